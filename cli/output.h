@@ -1,0 +1,33 @@
+/* Where a command's results go. */
+#ifndef ASSAY_CLI_OUTPUT_H
+#define ASSAY_CLI_OUTPUT_H
+
+#include "cli/command.h"
+#include "optimizer/support/text.h"
+
+#include <jansson.h>
+
+/* To `path` whole or not at all; NULL and `-` are standard output. Reports a failure. */
+bool output_write(const char *path, const void *bytes, size_t length);
+
+/* One line of JSON Lines on standard output. Releases `object`. */
+void output_json(json_t *object);
+
+/* Prints the verdicts of diff, validate and prove as text or JSON Lines, keeps the exit code
+ * that they add up to, and writes them as JUnit XML at the end. Set the first three fields. */
+typedef struct Verdicts {
+    const char *suite;
+    bool json;
+    const char *junit_path; /* or NULL */
+    ExitCode exit_code;
+    uint32_t counts[EXIT_NO_VERDICT + 1]; /* by exit code */
+    Text junit_cases;
+} Verdicts;
+
+/* `detail` may be NULL or span lines. `fields`, if not NULL, joins the JSON line and is released.
+ */
+void verdicts_add(Verdicts *verdicts, const char *name, const char *verdict, ExitCode code,
+                  const char *detail, json_t *fields);
+ExitCode verdicts_finish(Verdicts *verdicts);
+
+#endif

@@ -1,0 +1,41 @@
+/* Questions about one instruction that its operation alone does not answer. */
+#ifndef ASSAY_IR_INST_H
+#define ASSAY_IR_INST_H
+
+#include "optimizer/ir/constant.h"
+
+/* One index of a getelementptr. It adds `offset` for a struct field, and otherwise `index`
+ * (sign-extended or truncated to 64 bits) times `stride`. */
+typedef struct GepStep {
+    uint32_t position; /* of the operand; 0 before the first step */
+    Type type;         /* what the address points to after this step */
+    Value index;       /* NO_VALUE for a struct field */
+    uint64_t stride;
+    uint64_t offset;
+} GepStep;
+
+/* for (GepStep step = {0}; gep_step(f, v, &step);) */
+bool gep_step(const Func *f, Value v, GepStep *step);
+/* False unless every index is a scalar constant. The sum wraps. */
+bool gep_constant_offset(const Func *f, Value v, int64_t *offset);
+
+/* Which lane of the two joined operands a shuffle puts in `lane`; -1 for poison. */
+int32_t shuffle_lane(const Func *f, Value v, uint32_t lane);
+
+/* In the entry block with a constant count: it has one place in the frame. */
+bool alloca_is_static(const Func *f, Value v);
+/* The size in bytes, if the count is constant and the size below MAX_TYPE_SIZE. */
+bool alloca_size(const Func *f, Value v, uint64_t *size);
+
+/* The symbol that a call names, or NO_SYMBOL. The call's type may differ from the symbol's. */
+SymbolId call_callee(const Func *f, Value v);
+/* What the call site or the callee says about the function as a whole. */
+AttrBits call_attr_bits(const Func *f, Value v);
+uint8_t call_memory_denied(const Func *f, Value v);
+
+/* The operation's traits, sharpened by volatile and by attributes. */
+Traits inst_traits(const Func *f, Value v);
+/* It must stay even if nothing uses its result. */
+bool inst_has_effects(const Func *f, Value v);
+
+#endif

@@ -1,0 +1,13 @@
+/* Reads LLVM's text IR, as versions 14 to 22 write it. */
+#ifndef ASSAY_IR_TEXT_READ_H
+#define ASSAY_IR_TEXT_READ_H
+
+#include "optimizer/ir/func.h"
+
+enum { MAX_SOURCE_BYTES = 1 << 30, MAX_NESTING = 256 };
+
+/* Returns a verified module, or NULL with `error` set. A function or variable outside the subset
+ * is no error: see Symbol.unsupported. `source` need not end in NUL and is not kept. */
+Module *read_module(const char *source, size_t length, Diagnostic *error);
+
+#endif

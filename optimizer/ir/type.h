@@ -1,0 +1,131 @@
+/* Types and their layout in memory. Types are interned in their module, so equal ids mean
+ * equal types. A scalar's id is the same in every module, and the id of iN is N. */
+#ifndef ASSAY_IR_TYPE_H
+#define ASSAY_IR_TYPE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct Module Module;
+
+enum { MAX_INT_BITS = 256, MAX_LANES = 1024, MAX_TYPE_DEPTH = 64 };
+#define MAX_TYPE_SIZE (UINT64_C(1) << 48)
+
+typedef uint32_t Type;
+enum {
+    TYPE_VOID = 0,
+    TYPE_I1 = 1,
+    TYPE_I8 = 8,
+    TYPE_I16 = 16,
+    TYPE_I32 = 32,
+    TYPE_I64 = 64,
+    TYPE_I128 = 128,
+    TYPE_FLOAT = MAX_INT_BITS + 1,
+    TYPE_DOUBLE,
+    TYPE_PTR,
+    TYPE_FIRST_DERIVED,
+};
+
+typedef enum TypeKind {
+    KIND_VOID,
+    KIND_INT,
+    KIND_FLOAT,
+    KIND_PTR,
+    KIND_VECTOR,
+    KIND_ARRAY,
+    KIND_STRUCT,
+    KIND_FUNCTION,
+    KIND_FOREIGN, /* outside the subset (x86_fp80, an opaque struct); no value has such a type */
+} TypeKind;
+
+typedef struct TypeInfo {
+    TypeKind kind;
+    bool packed;
+    bool variadic;
+    bool sized;
+    uint8_t depth;
+    Type element;            /* of a vector or array; a function's result */
+    Type foreign;            /* the first foreign type that this is or holds, or TYPE_VOID */
+    uint64_t count;          /* lanes, elements, fields or parameters */
+    const Type *members;     /* fields or parameters */
+    const uint64_t *offsets; /* of the fields */
+    uint64_t size;           /* with tail padding; saturates at MAX_TYPE_SIZE */
+    uint32_t align;
+    const char *name; /* of a named struct (else NULL); a foreign type's spelling */
+} TypeInfo;
+
+/* `target datalayout`, as far as it can vary here. Each entry is log2 of the ABI alignment. */
+typedef struct DataLayout {
+    uint8_t int_align[MAX_INT_BITS + 1];
+    uint8_t float_align;
+    uint8_t double_align;
+    uint8_t pointer_align;
+    uint8_t aggregate_align;
+    uint8_t vector64_align;
+    uint8_t vector128_align;
+} DataLayout;
+
+static inline Type type_int(uint32_t bits)
+{
+    return bits;
+}
+
+/* These four are false for vectors; ask about type_scalar(m, t) to include them. */
+static inline bool type_is_int(Type t)
+{
+    return t - 1 < MAX_INT_BITS;
+}
+
+static inline bool type_is_float(Type t)
+{
+    return t == TYPE_FLOAT || t == TYPE_DOUBLE;
+}
+
+static inline bool type_is_scalar(Type t)
+{
+    return t != TYPE_VOID && t < TYPE_FIRST_DERIVED;
+}
+
+/* An integer that fits one 64-bit word. */
+static inline bool type_is_word(Type t)
+{
+    return t - 1 < 64;
+}
+
+static inline uint32_t scalar_bits(Type t)
+{
+    return t <= MAX_INT_BITS ? t : t == TYPE_FLOAT ? 32 : 64;
+}
+
+Type type_vector(Module *m, Type element, uint32_t lanes);
+Type type_array(Module *m, Type element, uint64_t count);
+/* `name` is NULL for a literal struct. */
+Type type_struct(Module *m, const char *name, const Type *fields, uint32_t count, bool packed);
+Type type_function(Module *m, Type result, const Type *parameters, uint32_t count, bool variadic);
+/* An `align` of 0 makes it unsized. */
+Type type_foreign(Module *m, const char *spelling, uint64_t size, uint32_t align);
+/* `t` of module `from`, as a type of `m`. */
+Type type_import(Module *m, const Module *from, Type t);
+
+/* For derived types only. The pointer stays valid as long as the module. */
+const TypeInfo *type_info(const Module *m, Type t);
+
+TypeKind type_kind(const Module *m, Type t);
+bool type_is_vector(const Module *m, Type t);
+bool type_is_aggregate(const Module *m, Type t); /* a struct or an array */
+bool type_is_sized(const Module *m, Type t);
+/* A vector's element type and lane count; for anything else, itself and 1. */
+Type type_scalar(const Module *m, Type t);
+uint32_t type_lanes(const Module *m, Type t);
+/* `scalar`, in as many lanes as `shape` has if that is a vector. */
+Type type_with_scalar(Module *m, Type shape, Type scalar);
+/* Member `index` of a vector, array or struct, and its byte offset (not for vectors). */
+Type type_member(const Module *m, Type t, uint64_t index);
+uint64_t type_member_offset(const Module *m, Type t, uint64_t index);
+
+uint32_t type_bits(const Module *m, Type t);       /* of a scalar or a whole vector */
+uint64_t type_store_size(const Module *m, Type t); /* the bytes that a store writes */
+uint64_t type_size(const Module *m, Type t);       /* the stride in an array */
+uint32_t type_align(const Module *m, Type t);
+
+#endif
