@@ -1,0 +1,36 @@
+/* The constant folder: one operation on constants gives a constant. It shares no arithmetic with
+ * the reference interpreter, or one mistake would hide on both sides. */
+#ifndef ASSAY_RULES_FOLD_H
+#define ASSAY_RULES_FOLD_H
+
+#include "optimizer/ir/constant.h"
+
+/* What an instruction does, apart from its operands. */
+typedef struct Operation {
+    Op op;
+    Type type; /* of the result */
+    Flags flags;
+    Predicate predicate;
+    uint32_t aux;
+} Operation;
+
+static inline Operation inst_operation(const Func *f, Value v)
+{
+    const Inst *inst = inst_at(f, v);
+    return (Operation){(Op)inst->op, inst->type, inst->flags, (Predicate)inst->predicate,
+                       inst->aux};
+}
+
+/* A constant of `f` that refines the operation on `operands`, which are all constants of `f` in
+ * any form (vectors, undef, poison and symbols too). NO_VALUE if there is none: the operation
+ * touches memory, is undefined behaviour, gives an address, or is the C library's to decide. */
+Value fold_operation(Func *f, Operation operation, const Value *operands, uint32_t count);
+
+/* The operation of `v` on other operands, or on its own for NULL. NO_VALUE too if any of them is
+ * not a constant. */
+Value fold_inst(Func *f, Value v, const Value *operands);
+
+/* What a load of `type` reads `offset` bytes into a constant global, or NO_VALUE. */
+Value fold_load(Func *f, Type type, SymbolId symbol, int64_t offset);
+
+#endif

@@ -1,0 +1,36 @@
+/* The simplifier: folds constants and applies the rewrite rules until none matches. It deletes
+ * what becomes unused, and never adds or removes a block or an edge. */
+#ifndef ASSAY_RULES_SIMPLIFY_H
+#define ASSAY_RULES_SIMPLIFY_H
+
+#include "optimizer/ir/dominators.h"
+
+/* Every rewrite has a number below rule_count(): the rules, then the few written in C. */
+typedef uint32_t RuleId;
+uint32_t rule_count(void);
+const char *rule_name(RuleId rule);
+
+/* Asked just before each rewrite, which happens only if `allow` returns true. Coverage counts
+ * the calls, and bisection refuses all after the nth. Wherever a hook is taken it may be NULL. */
+typedef struct RuleHook {
+    bool (*allow)(void *context, RuleId rule);
+    void *context;
+} RuleHook;
+
+typedef enum RuleStage {
+    STAGE_CANONICAL,
+    /* Also the rules that hide an operation from analysis, such as division by multiplying.
+     * Run it once, after the loop passes. */
+    STAGE_LOWERING,
+} RuleStage;
+
+/* True if anything changed. Unreachable blocks are left alone. */
+bool simplify_func(Func *f, const Dominators *dom, RuleStage stage, const RuleHook *hook);
+
+/* Simplifies one instruction that is in a block, and returns the value that now stands for it:
+ * `v` itself, or another, in which case its uses have moved there and `v` is deleted. New
+ * instructions go just before it. Nothing else is changed or deleted, so the caller's other ids
+ * stay good and the function may be unfinished. Phis are returned as they are. */
+Value simplify_inst(Func *f, Value v, const RuleHook *hook);
+
+#endif
