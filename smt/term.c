@@ -1,0 +1,1 @@
+#include "smt/term.h"
