@@ -64,6 +64,7 @@ typedef enum Shape {
     SHAPE_DEOPTIMIZE, /* snapshot...; aux is the exit's number. Hands both to the host and
                        * returns the host's answer from the function. */
     SHAPE_UNREACHABLE,
+    SHAPE_LOWERED, /* only inside a back end, never in text: see backend/legalize/legalize.h */
 } Shape;
 
 typedef uint32_t Flags;

@@ -1,0 +1,10 @@
+/* Writes an Object as a relocatable ELF file, for position-independent executables. */
+#ifndef ASSAY_BACKEND_ELF_H
+#define ASSAY_BACKEND_ELF_H
+
+#include "optimizer/backend/object.h"
+
+/* Appends the file's bytes to `out`, which must be empty. */
+void elf_write(Text *out, const Object *object);
+
+#endif

@@ -1,0 +1,147 @@
+/* Compiled code and data before they have addresses: sections, symbols and relocations.
+ *
+ * The encoders emit into an Object; elf.h writes it to a file and link.h lays it out in memory.
+ * An Object owns all that it points to, so it may outlive its module. */
+#ifndef ASSAY_BACKEND_OBJECT_H
+#define ASSAY_BACKEND_OBJECT_H
+
+#include "optimizer/ir/module.h"
+
+/* The most that code and data may take together: both targets reach this far from the PC. */
+#define MAX_IMAGE_SIZE (UINT64_C(2000) << 20)
+
+/* Section k, for each kind k, always exists. Sections with other names follow them. */
+typedef enum SectionKind {
+    SECTION_UNDEFINED, /* the "section" of a symbol that is defined elsewhere */
+    SECTION_TEXT,
+    SECTION_CONSTANTS,
+    SECTION_RELOCATED_CONSTANTS,
+    SECTION_DATA,
+    SECTION_ZEROS,
+    SECTION_THREAD_DATA,
+    SECTION_THREAD_ZEROS,
+    SECTION_CONSTRUCTORS,
+    SECTION_DESTRUCTORS,
+    SECTION_KIND_COUNT
+} SectionKind;
+
+typedef uint32_t SectionId;
+
+/* Symbol k, for each SectionKind k, is the start of that section. */
+typedef uint32_t ObjectSymbolId;
+
+/* S is the symbol's address, A the addend, P the address of the patched bytes, G the address of
+ * a slot that holds S, and T that of a slot that holds S less the thread pointer. */
+typedef enum RelocationKind {
+    RELOCATE_ABSOLUTE_64, /* S + A */
+    RELOCATE_ABSOLUTE_32,
+    RELOCATE_RELATIVE_64, /* S + A - P */
+    RELOCATE_RELATIVE_32,
+
+    RELOCATE_X86_CALL,     /* S + A - P, through a stub if S is far; A is -4 */
+    RELOCATE_X86_SLOT,     /* G + A - P */
+    RELOCATE_X86_TLS_SLOT, /* T + A - P, in `mov reg, [rip + ...]` or `add reg, [rip + ...]` */
+
+    RELOCATE_A64_CALL,        /* bl, through a stub if S is far */
+    RELOCATE_A64_JUMP,        /* b, likewise */
+    RELOCATE_A64_PAGE,        /* adrp of S + A */
+    RELOCATE_A64_ADD_LOW,     /* the low 12 bits of S + A, in an add */
+    RELOCATE_A64_ACCESS_LOW1, /* the same in a load or store of 1, 2, 4, 8 or 16 bytes */
+    RELOCATE_A64_ACCESS_LOW2,
+    RELOCATE_A64_ACCESS_LOW4,
+    RELOCATE_A64_ACCESS_LOW8,
+    RELOCATE_A64_ACCESS_LOW16,
+    RELOCATE_A64_SLOT_PAGE, /* adrp and ldr of G */
+    RELOCATE_A64_SLOT_LOW,
+    RELOCATE_A64_TLS_SLOT_PAGE, /* adrp and ldr of T */
+    RELOCATE_A64_TLS_SLOT_LOW,
+    RELOCATION_KIND_COUNT
+} RelocationKind;
+
+/* The field to be patched holds zero. */
+typedef struct Relocation {
+    uint32_t offset;
+    RelocationKind kind;
+    ObjectSymbolId symbol;
+    int64_t addend;
+} Relocation;
+
+typedef VEC(uint8_t) ByteList;
+
+typedef struct Section {
+    const char *name;
+    SectionKind kind;
+    uint64_t align;
+    ByteList bytes; /* on the heap; an encoder may append to it directly */
+    uint64_t zeros; /* the size of a section of zeros, which has no bytes */
+    VEC(Relocation) relocations;
+} Section;
+
+typedef enum Binding { BINDING_LOCAL, BINDING_GLOBAL, BINDING_WEAK, BINDING_COMMON } Binding;
+
+typedef struct ObjectSymbol {
+    const char *name;
+    Binding binding;
+    SymbolFlags flags;
+    bool is_function;
+    SectionId section;
+    uint64_t offset;
+    uint64_t size;
+    uint64_t align;
+} ObjectSymbol;
+
+/* Bytes inside SECTION_TEXT that are no instructions, such as a jump table. */
+typedef struct DataInCode {
+    uint32_t offset;
+    uint32_t size;
+} DataInCode;
+
+typedef struct Object {
+    Architecture architecture;
+    Arena arena;
+    VEC(Section) sections;
+    VEC(ObjectSymbol) symbols;
+    VEC(DataInCode) data_in_code; /* by ascending offset */
+    IdList symbol_of;             /* by SymbolId; 0 until object_symbol is asked */
+    IdMap constants;
+} Object;
+
+Object *object_new(Architecture architecture);
+void object_free(Object *object);
+
+/* The pointer lasts until object_add_data, which may add sections. */
+static inline Section *object_section(const Object *object, SectionId id)
+{
+    return &object->sections.items[id];
+}
+
+static inline uint64_t section_size(const Section *section)
+{
+    return section->bytes.count + section->zeros;
+}
+
+/* These two return the offset at which what comes next, or `bytes`, starts.
+ * Code is padded with traps. */
+uint64_t object_align(Object *object, SectionId section, uint64_t align);
+uint64_t object_append(Object *object, SectionId section, const void *bytes, size_t size);
+void object_relocate(Object *object, SectionId section, Relocation relocation);
+/* A literal of 4, 8 or 16 bytes, aligned to its size and shared with its equals. Returns the
+ * offset in SECTION_CONSTANTS: refer to it as that section's symbol with this addend. */
+uint32_t object_constant(Object *object, const void *bytes, uint32_t size);
+
+/* The object's symbol for one of the module's. An Object serves one module. */
+ObjectSymbolId object_symbol(Object *object, const Module *m, SymbolId id);
+void object_define(Object *object, ObjectSymbolId id, SectionId section, uint64_t offset,
+                   uint64_t size);
+/* 0 if there is none; takes linear time. */
+ObjectSymbolId object_find(const Object *object, const char *name);
+
+/* Whether `id` is compiled into the object. Code may then address it relative to the PC, with
+ * any addend inside it. Every other address must be loaded from a slot; calls need not care. */
+bool symbol_is_emitted(const Module *m, SymbolId id);
+
+/* Emits the variables, aliases, constructors and destructors. Call it once, after the functions.
+ * Fails on a definition outside the subset or past MAX_IMAGE_SIZE. */
+bool object_add_data(Object *object, const Module *m, Diagnostic *error);
+
+#endif
