@@ -1,0 +1,85 @@
+/* Induction variables and trip counts.
+ *
+ * An integer of at most 64 bits, or a pointer, is described as a function of i = 0, 1, ..., the
+ * number of back edges that its innermost loop has taken since it was entered. Arithmetic wraps.
+ * A description is a claim about every execution in which the value is neither poison nor undef.
+ *
+ * Loops are analysed one at a time, on demand, each in time linear in the blocks that belong to it
+ * and to no inner loop. Irreducible loops have no descriptions. */
+#ifndef ASSAY_ANALYSIS_INDUCTION_H
+#define ASSAY_ANALYSIS_INDUCTION_H
+
+#include "optimizer/analysis/formula.h"
+#include "optimizer/analysis/loops.h"
+
+typedef enum InductionClass {
+    INDUCTION_INVARIANT,  /* start */
+    INDUCTION_LINEAR,     /* start + step * i */
+    INDUCTION_NARROW,     /* the linear `rest`, extended by `op` */
+    INDUCTION_POLYNOMIAL, /* start + step * i + growth * i * (i - 1) / 2 */
+    INDUCTION_GEOMETRIC,  /* start, `op` (mul, sdiv or udiv) by step i times over, plus offset */
+    INDUCTION_WRAP,       /* start, then what `rest` was one iteration earlier */
+    INDUCTION_PERIODIC,   /* start, then the starts along `rest`, and round again */
+} InductionClass;
+
+enum { MAX_INDUCTION_CHAIN = 32 };
+
+/* Interned: equal descriptions are one pointer. NULL stands for "none". */
+typedef struct Induction {
+    InductionClass kind;
+    Type type;
+    Op op;
+    Formula start;
+    Formula step;
+    Formula growth;
+    Formula offset;
+    uint32_t length; /* of the chain through `rest`, this link included: a period */
+    const struct Induction *rest;
+} Induction;
+
+/* How often one exit's test lets the loop go on, as an unsigned number. So a loop that tests first
+ * runs its body `count` times, and one that tests last `count` + 1 times. */
+typedef struct TripCount {
+    Formula count;       /* NO_FORMULA if unknown */
+    Formula entry_test;  /* an i1, or NO_FORMULA for true; when it is false the count is 0 */
+    Formula finite_test; /* likewise; when it is false nothing is claimed */
+    bool exact;          /* no other edge leaves the loop; otherwise it is an upper bound */
+    bool whole_test;     /* nothing else decides the branch in `exiting` */
+    Block exiting;       /* where the test is; it dominates every back edge */
+    uint64_t most;       /* a bound that needs neither test; UINT64_MAX if there is none */
+} TripCount;
+
+/* The integers from `low` to `high`, both included. */
+typedef struct Interval {
+    __int128 low;
+    __int128 high;
+} Interval;
+
+typedef struct Inductions Inductions;
+
+/* Everything lives in `arena`. Answers about a loop hold as long as its blocks, the branches that
+ * lead to it and the values that it uses stay. */
+Inductions *inductions_new(const Func *f, const Dominators *dom, const Loops *loops, Arena *arena);
+Formulas *inductions_formulas(Inductions *inductions);
+
+/* `v` is defined outside `loop`, or in it; in an inner loop it has no description. */
+const Induction *induction_of(Inductions *inductions, LoopId loop, Value v);
+/* The description of `v` extended to 64 bits. It is linear only if `v` does not wrap. */
+const Induction *induction_extended(Inductions *inductions, LoopId loop, Value v, bool is_signed);
+/* The closed form in iteration `i`, an unsigned integer of any width. May be NO_FORMULA. */
+Formula induction_at(Inductions *inductions, const Induction *x, Formula i);
+
+const TripCount *induction_trip_count(Inductions *inductions, LoopId loop);
+/* The count with its entry test folded in, or NO_FORMULA if it needs a finiteness test. */
+Formula induction_back_edges(Inductions *inductions, LoopId loop);
+
+/* The values that `v` can have in `where`, a block of `loop`. */
+Interval induction_range(Inductions *inductions, LoopId loop, Value v, Block where, bool is_signed);
+/* True if the comparison holds whenever `where`, a block of `loop`, is reached. */
+bool induction_proves(Inductions *inductions, LoopId loop, Block where, Predicate predicate,
+                      Value x, Value y);
+
+/* Appends every loop of `f` with its trip count, descriptions and ranges. */
+void induction_print(Text *out, const Func *f);
+
+#endif
