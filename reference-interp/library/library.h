@@ -1,0 +1,73 @@
+/* The modelled C library, and the model of every function that it does not know.
+ *
+ * It reaches the program only through a LibraryHost, so the interpreter and the machine engines
+ * share it and print the same bytes. Output and events go to an Outcome. */
+#ifndef ASSAY_INTERP_LIBRARY_H
+#define ASSAY_INTERP_LIBRARY_H
+
+#include "reference-interp/outcome.h"
+
+/* A function that returns false has met a bad access: the host notes why, and the call stops. */
+typedef struct LibraryHost {
+    void *context;
+    /* The call's next argument, of an integer type of at most 64 bits, TYPE_PTR, TYPE_FLOAT or
+     * TYPE_DOUBLE; a float is given as its bits. Bits above the type's width are ignored. */
+    bool (*argument)(void *context, Type type, uint64_t *bits);
+    bool (*read)(void *context, uint64_t address, void *bytes, uint64_t size);
+    bool (*write)(void *context, uint64_t address, const void *bytes, uint64_t size);
+    /* As memmove. May be NULL, for read then write. */
+    bool (*move)(void *context, uint64_t to, uint64_t from, uint64_t size);
+    /* Uninitialized memory, aligned to 16 and to `align`; 0 if there is none left, which ends the
+     * run at a limit. Each block has its own address, even an empty one. */
+    uint64_t (*allocate)(void *context, uint64_t size, uint64_t align);
+    /* The library has checked that the block is allocated. May be NULL. */
+    bool (*release)(void *context, uint64_t address);
+    /* Calls the program's `int function(void *, void *)`. May be NULL: qsort is then unsupported.
+     */
+    bool (*compare)(void *context, uint64_t function, uint64_t a, uint64_t b, int32_t *result);
+    /* If set, receives standard output (1) and error (2) in place of the Outcome. */
+    void (*print)(void *context, int stream, const char *bytes, size_t length);
+    Architecture architecture; /* decides what a va_list is */
+} LibraryHost;
+
+/* The library's state during one run. Zero it once; library_start begins each run. */
+typedef struct Library {
+    LibraryHost host;
+    Outcome *outcome;
+    uint64_t seed;
+    uint64_t work; /* bytes handled so far, which a host may charge as fuel */
+    struct LibraryState *state;
+} Library;
+
+/* `seed` is RunInput.seed. */
+void library_start(Library *library, const LibraryHost *host, uint64_t seed, Outcome *outcome);
+void library_free(Library *library);
+
+typedef struct LibraryFunction LibraryFunction;
+
+/* NULL unless `name` is modelled. */
+const LibraryFunction *library_find(const char *name);
+/* TYPE_VOID, TYPE_I32, TYPE_I64, TYPE_PTR, TYPE_FLOAT or TYPE_DOUBLE. */
+Type library_result_type(const LibraryFunction *function);
+/* A name of the C library that is not modelled. Optimizers know what it does, so it cannot pass
+ * for an unknown function: a run that calls it is unsupported. */
+bool library_reserves(const char *name);
+/* The 8-byte contents of a variable that the library defines, such as stdout. */
+bool library_variable(const char *name, uint64_t *contents);
+
+/* False when the run is over. The library then has set the outcome's `end` and `reason` (exit,
+ * abort, a double free), unless it was the host that returned false. */
+bool library_call(Library *library, const LibraryFunction *function, uint64_t *result);
+
+/* For machine engines: a call of the declaration `function`, which is neither modelled nor
+ * reserved. Reads the declared arguments, records the event, and gives the result that the
+ * interpreter would. False when the run is over: the function is noreturn, or its signature holds
+ * more than word-sized scalars (END_UNSUPPORTED). */
+bool library_call_unknown(Library *library, const Module *m, SymbolId function, uint64_t *result);
+
+/* A failed guard in compiled code calls
+ *     uint64_t assay_side_exit(uint32_t exit, const uint64_t *snapshot, uint32_t count)
+ * and library_find knows that name: it records the event and gives a repeatable answer. */
+#define SIDE_EXIT_FUNCTION "assay_side_exit"
+
+#endif
