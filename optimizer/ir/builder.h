@@ -56,6 +56,8 @@ Value build_call(Builder *b, Type function, Value callee, const Value *arguments
 /* The same operation as `v` of `from` (a function of the same module, or the builder's own) on
  * other operands. NULL leaves them all NO_VALUE. A terminator's edges are not copied. */
 Value build_copy(Builder *b, const Func *from, Value v, const Value *operands);
+/* The same, but in no block yet. */
+Value inst_copy(Func *f, const Func *from, Value v, const Value *operands);
 
 /* Goes first in `block`, with a NO_VALUE operand for each edge that enters so far. */
 Value build_phi(Func *f, Block block, Type type);

@@ -32,6 +32,8 @@ void block_merge_succ(Func *f, Block b);
 /* Deletes a block that no edge enters, with its instructions. Their uses become poison. */
 void block_delete(Func *f, Block b);
 bool cfg_remove_unreachable(Func *f);
+/* The same, for a caller that already has the reachable blocks. */
+bool cfg_remove_other_blocks(Func *f, IdList reachable, Arena *scratch);
 
 /* The reachable blocks in reverse postorder, in `arena`. */
 IdList cfg_reverse_postorder(const Func *f, Arena *arena);

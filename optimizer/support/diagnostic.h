@@ -21,4 +21,7 @@ bool diagnose(Diagnostic *error, uint32_t line, uint32_t column, const char *for
 void diagnostic_render(Text *out, const Diagnostic *error, const char *path, const char *source,
                        size_t source_length);
 
+/* Lines and columns count from after the mark that some editors put first in a UTF-8 file. */
+size_t byte_order_mark_length(const char *source, size_t length);
+
 #endif

@@ -1,0 +1,110 @@
+#include "optimizer/ir/attrs.h"
+
+#include "optimizer/ir/module.h"
+
+#include <string.h>
+
+static const AttrList empty_list;
+
+static bool same_string(const char *a, const char *b)
+{
+    return a == b || (a && b && !strcmp(a, b));
+}
+
+static bool same_attrs(const Attrs *a, const Attrs *b)
+{
+    return a->bits == b->bits && a->memory_denied == b->memory_denied &&
+           a->nofpclass == b->nofpclass && a->pointee == b->pointee && a->align == b->align &&
+           a->stack_align == b->stack_align && a->dereferenceable == b->dereferenceable &&
+           a->dereferenceable_or_null == b->dereferenceable_or_null &&
+           a->range_count == b->range_count &&
+           (!a->range_count || !memcmp(a->ranges, b->ranges, a->range_count * sizeof(AttrRange))) &&
+           same_string(a->other, b->other) && same_string(a->unmodelled, b->unmodelled);
+}
+
+static bool same_list(const AttrList *a, const AttrList *b)
+{
+    if (a->parameter_count != b->parameter_count || !same_attrs(&a->function, &b->function) ||
+        !same_attrs(&a->result, &b->result) || !same_string(a->convention, b->convention))
+        return false;
+    for (uint32_t i = 0; i < a->parameter_count; i++)
+        if (!same_attrs(&a->parameters[i], &b->parameters[i]))
+            return false;
+    return true;
+}
+
+static uint64_t hash_attrs(uint64_t hash, const Attrs *attrs)
+{
+    hash = hash_mix(hash, attrs->bits | (uint64_t)attrs->memory_denied << 32);
+    hash = hash_mix(hash, attrs->dereferenceable + attrs->dereferenceable_or_null * 31 +
+                              (attrs->align << 20) + ((uint64_t)attrs->pointee << 32));
+    if (attrs->range_count)
+        hash = hash_mix(hash, hash_bytes(attrs->ranges, sizeof *attrs->ranges));
+    return attrs->other ? hash_mix(hash, hash_bytes(attrs->other, strlen(attrs->other))) : hash;
+}
+
+static const char *own_string(Module *m, const char *string)
+{
+    return string ? arena_string(&m->arena, string, strlen(string)) : NULL;
+}
+
+static void own_attrs(Module *m, Attrs *attrs)
+{
+    size_t range_bytes = attrs->range_count * sizeof(AttrRange);
+    attrs->ranges = range_bytes ? arena_copy(&m->arena, attrs->ranges, range_bytes) : NULL;
+    attrs->other = own_string(m, attrs->other);
+    attrs->unmodelled = own_string(m, attrs->unmodelled);
+}
+
+AttrsId attrs_intern(Module *m, const AttrList *list)
+{
+    AttrList trimmed = *list;
+    while (trimmed.parameter_count &&
+           same_attrs(&trimmed.parameters[trimmed.parameter_count - 1], &empty_list.result))
+        trimmed.parameter_count--;
+    if (same_list(&trimmed, &empty_list))
+        return NO_ATTRS;
+
+    uint64_t hash = hash_attrs(hash_attrs(0, &trimmed.function), &trimmed.result);
+    for (uint32_t i = 0; i < trimmed.parameter_count; i++)
+        hash = hash_attrs(hash, &trimmed.parameters[i]);
+    IDMAP_EACH (known, &m->attrs_index, hash)
+        if (same_list(attrs_get(m, known), &trimmed))
+            return known;
+
+    Attrs *parameters =
+        arena_copy(&m->arena, trimmed.parameters, trimmed.parameter_count * sizeof(Attrs));
+    for (uint32_t i = 0; i < trimmed.parameter_count; i++)
+        own_attrs(m, &parameters[i]);
+    trimmed.parameters = parameters;
+    own_attrs(m, &trimmed.function);
+    own_attrs(m, &trimmed.result);
+    trimmed.convention = own_string(m, trimmed.convention);
+    VEC_PUSH(&m->attr_lists, arena_copy(&m->arena, &trimmed, sizeof trimmed));
+    idmap_add(&m->attrs_index, hash, m->attr_lists.count);
+    return m->attr_lists.count;
+}
+
+AttrsId attrs_import(Module *m, const Module *from, AttrsId id)
+{
+    if (m == from || id == NO_ATTRS)
+        return id;
+    AttrList list = *attrs_get(from, id);
+    Attrs *parameters = heap_copy(list.parameters, list.parameter_count * sizeof(Attrs));
+    for (uint32_t i = 0; i < list.parameter_count; i++)
+        parameters[i].pointee = type_import(m, from, parameters[i].pointee);
+    list.parameters = parameters;
+    AttrsId imported = attrs_intern(m, &list);
+    free(parameters);
+    return imported;
+}
+
+const AttrList *attrs_get(const Module *m, AttrsId id)
+{
+    return id == NO_ATTRS ? &empty_list : m->attr_lists.items[id - 1];
+}
+
+const Attrs *attrs_parameter(const AttrList *list, uint32_t index)
+{
+    return index < list->parameter_count ? &list->parameters[index] : &empty_list.result;
+}

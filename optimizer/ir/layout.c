@@ -1,0 +1,111 @@
+/* `target datalayout`: the alignments that it sets, and the layouts that we refuse. */
+#include "optimizer/ir/module.h"
+#include "optimizer/support/bits.h"
+
+#include <string.h>
+
+enum { MOST_FIELDS = 5, UNSET = UINT8_MAX, LARGEST_ALIGN_BITS = 1 << 16 };
+
+/* One dash-separated item: a letter, then numbers that colons separate. Missing ones are 0. */
+typedef struct LayoutItem {
+    char letter;
+    uint64_t fields[MOST_FIELDS];
+} LayoutItem;
+
+static LayoutItem parse_item(const char *text)
+{
+    LayoutItem item = {.letter = *text++};
+    for (uint32_t i = 0; i < MOST_FIELDS; i++) {
+        size_t digits = strspn(text, "0123456789");
+        item.fields[i] = digits ? strtoull(text, NULL, 10) : 0;
+        if (text[digits] != ':')
+            break;
+        text += digits + 1;
+    }
+    return item;
+}
+
+static bool set_align(uint8_t *align_log2, uint64_t bits)
+{
+    if (bits < 8 || bits > LARGEST_ALIGN_BITS || !is_power_of_two(bits))
+        return false;
+    *align_log2 = (uint8_t)floor_log2(bits / 8);
+    return true;
+}
+
+static bool apply_item(Module *m, const LayoutItem *item)
+{
+    DataLayout *layout = &m->layout;
+    uint64_t size = item->fields[0];
+    uint64_t align = item->fields[1];
+    switch (item->letter) {
+    case 'E': m->unsupported = "big-endian layout"; return true;
+    case 'A':
+    case 'P':
+    case 'G':
+        if (size)
+            m->unsupported = "address spaces";
+        return true;
+    case 'p':
+        if (size != 0)
+            return true;
+        if (item->fields[1] != 64 || (item->fields[4] && item->fields[4] != 64))
+            m->unsupported = "pointers that are not 64 bits wide";
+        return set_align(&layout->pointer_align, item->fields[2]);
+    case 'i': return size > MAX_INT_BITS || set_align(&layout->int_align[size], align);
+    case 'f':
+        return (size != 32 && size != 64) ||
+               set_align(size == 32 ? &layout->float_align : &layout->double_align, align);
+    case 'v':
+        return (size != 64 && size != 128) ||
+               set_align(size == 64 ? &layout->vector64_align : &layout->vector128_align, align);
+    case 'a': return set_align(&layout->aggregate_align, MAX(align, 8));
+    default: return strchr("emnSFs", item->letter) != NULL;
+    }
+}
+
+/* An unlisted width takes the alignment of the next listed one, or else of the widest. */
+static void fill_int_alignments(uint8_t *int_align)
+{
+    uint32_t widest = MAX_INT_BITS;
+    while (int_align[widest] == UNSET)
+        widest--;
+    uint8_t align = int_align[widest];
+    for (uint32_t bits = MAX_INT_BITS + 1; bits-- > 0;) {
+        if (int_align[bits] == UNSET)
+            int_align[bits] = align;
+        align = int_align[bits];
+    }
+}
+
+static const char *apply_items(Module *m, const char *text)
+{
+    while (*text) {
+        LayoutItem item = parse_item(text);
+        if (!apply_item(m, &item))
+            return text;
+        text += strcspn(text, "-");
+        text += *text == '-';
+    }
+    return NULL;
+}
+
+bool module_set_layout(Module *m, const char *text, Diagnostic *error)
+{
+    m->layout = (DataLayout){.float_align = 2,
+                             .double_align = 3,
+                             .pointer_align = 3,
+                             .vector64_align = 3,
+                             .vector128_align = 4};
+    uint8_t *int_align = m->layout.int_align;
+    memset(int_align, UNSET, sizeof m->layout.int_align);
+    int_align[1] = int_align[8] = 0;
+    int_align[16] = 1;
+    int_align[32] = int_align[64] = 2;
+
+    const char *bad = apply_items(m, text);
+    fill_int_alignments(int_align);
+    m->layout_text = *text ? arena_string(&m->arena, text, strlen(text)) : NULL;
+    return !bad || diagnose(error, 0, 0, "invalid item '%.*s' in the data layout",
+                            (int)strcspn(bad, "-"), bad);
+}

@@ -1,0 +1,100 @@
+#include "optimizer/ir/op.h"
+
+#include "optimizer/support/bits.h"
+
+#include <string.h>
+
+/* The table's columns, without their prefixes. */
+enum {
+    NSW = FLAG_NSW,
+    NUW = FLAG_NUW,
+    EXACT = FLAG_EXACT,
+    DISJOINT = FLAG_DISJOINT,
+    NNEG = FLAG_NNEG,
+    SAMESIGN = FLAG_SAMESIGN,
+    INBOUNDS = FLAG_INBOUNDS,
+    NUSW = FLAG_NUSW,
+    EDGE_POISON = FLAG_EDGE_POISON,
+    FAST = FLAG_FAST,
+    VOLATILE = FLAG_VOLATILE,
+    TAIL = FLAG_TAIL,
+    MUST_PROGRESS = FLAG_MUST_PROGRESS,
+
+    CONSTANT = TRAIT_CONSTANT,
+    COMMUTES = TRAIT_COMMUTES,
+    ASSOCIATES = TRAIT_ASSOCIATES,
+    MAY_POISON = TRAIT_MAY_POISON,
+    MAY_TRAP = TRAIT_MAY_TRAP,
+    APPROXIMATE = TRAIT_APPROXIMATE,
+    READS = TRAIT_READS,
+    WRITES = TRAIT_WRITES,
+    MAY_LEAVE = TRAIT_MAY_LEAVE,
+    PINNED = TRAIT_PINNED,
+    TERMINATES = TRAIT_TERMINATES,
+};
+
+const OpInfo op_table[OP_COUNT] = {
+#define OP(name, text, shape, flags, traits) {text, SHAPE_##shape, flags, traits},
+#include "optimizer/ir/ops.def"
+#undef OP
+};
+
+bool op_is_intrinsic(Op op)
+{
+    return strncmp(op_table[op].text, "llvm.", strlen("llvm.")) == 0;
+}
+
+const char *flag_text(Flags flag)
+{
+    static const char *const texts[] = {
+        "nsw",  "nuw",         "exact",    "disjoint", "nneg",         "samesign", "inbounds",
+        "nusw", "edge_poison", "nnan",     "ninf",     "nsz",          "arcp",     "contract",
+        "afn",  "reassoc",     "volatile", "tail",     "mustprogress",
+    };
+    return texts[floor_log2(flag)];
+}
+
+const char *predicate_text(Predicate predicate)
+{
+    static const char *const texts[PRED_COUNT] = {
+        "false", "oeq", "ogt", "oge", "olt", "ole", "one",  "ord", "uno",
+        "ueq",   "ugt", "uge", "ult", "ule", "une", "true", "eq",  "ne",
+        "ugt",   "uge", "ult", "ule", "sgt", "sge", "slt",  "sle",
+    };
+    return texts[predicate];
+}
+
+Predicate predicate_swapped(Predicate predicate)
+{
+    switch (predicate) {
+    case PRED_EQ:
+    case PRED_NE: return predicate;
+    case PRED_UGT: return PRED_ULT;
+    case PRED_UGE: return PRED_ULE;
+    case PRED_ULT: return PRED_UGT;
+    case PRED_ULE: return PRED_UGE;
+    case PRED_SGT: return PRED_SLT;
+    case PRED_SGE: return PRED_SLE;
+    case PRED_SLT: return PRED_SGT;
+    case PRED_SLE: return PRED_SGE;
+    default:
+        return (predicate & PRED_FUEQ) | (predicate & PRED_OGT) << 1 | (predicate & PRED_OLT) >> 1;
+    }
+}
+
+Predicate predicate_inverted(Predicate predicate)
+{
+    switch (predicate) {
+    case PRED_EQ: return PRED_NE;
+    case PRED_NE: return PRED_EQ;
+    case PRED_UGT: return PRED_ULE;
+    case PRED_UGE: return PRED_ULT;
+    case PRED_ULT: return PRED_UGE;
+    case PRED_ULE: return PRED_UGT;
+    case PRED_SGT: return PRED_SLE;
+    case PRED_SGE: return PRED_SLT;
+    case PRED_SLT: return PRED_SGE;
+    case PRED_SLE: return PRED_SGT;
+    default: return predicate ^ PRED_TRUE;
+    }
+}
