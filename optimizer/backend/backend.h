@@ -1,0 +1,39 @@
+/* Compiles a module to machine code. Each function is cloned, legalized, prepared, selected into
+ * machine IR, given registers, laid out and encoded. No optimization pass runs here. */
+#ifndef ASSAY_BACKEND_BACKEND_H
+#define ASSAY_BACKEND_BACKEND_H
+
+#include "optimizer/backend/object.h"
+
+/* Instructions beyond a target's baseline (x86-64: SSE4.2 without these; AArch64: v8.0). */
+typedef uint32_t CpuFeatures;
+enum {
+    CPU_X86_POPCNT = 1 << 0, /* which Unicorn 2.0 lacks */
+    CPU_X86_BMI = 1 << 1,    /* lzcnt, tzcnt, andn, shlx, shrx, sarx and rorx */
+};
+
+typedef struct BackendOptions {
+    Architecture architecture;
+    /* 0 skips the work that only makes code faster; 1 and 2 are alike. */
+    uint32_t level;
+    CpuFeatures features;
+    /* For an ELF file. Otherwise a thread-local variable is an ordinary one: see link.h. */
+    bool thread_locals;
+    /* Prove each register allocation with the symbolic checker. */
+    bool check;
+    /* If not 0, seeds choices that are correct but unusual: few registers, arbitrary evictions,
+     * long branches, other block orders. */
+    uint64_t stress_seed;
+} BackendOptions;
+
+/* What the processor that runs this process has. */
+CpuFeatures backend_host_features(void);
+
+/* Returns NULL with `error` set for a module outside the subset or past a limit. A message that
+ * starts with BACKEND_FAULT is our own bug, caught by the checker. No function or variable of `m`
+ * changes, but it may gain types and declarations of library functions. */
+Object *backend_compile(Module *m, const BackendOptions *options, Diagnostic *error);
+
+#define BACKEND_FAULT "register allocation: "
+
+#endif

@@ -1,0 +1,60 @@
+/* Turns an allocated function into bytes, as a target's encoder sees it. The shared part orders
+ * the blocks, places the allocator's moves, sizes the branches and fills the jump tables. */
+#ifndef ASSAY_BACKEND_EMIT_H
+#define ASSAY_BACKEND_EMIT_H
+
+#include "optimizer/backend/backend.h"
+#include "optimizer/backend/target.h"
+
+#define MAX_FRAME_SIZE (UINT32_C(1) << 30)
+/* The stack is touched at least this often as it grows, so that it cannot skip a guard page. */
+enum { STACK_PROBE_INTERVAL = 4096 };
+
+/* From the stack pointer up, once the prologue has run: outgoing arguments, spill slots, objects.
+ * Offsets count from there. Saved registers and the return address are the target's to add. */
+typedef struct Frame {
+    uint32_t outgoing_size; /* both are multiples of STACK_ALIGN */
+    uint32_t size;
+    RegisterSet saved; /* the callee-saved registers that the function writes */
+} Frame;
+
+struct Emitter {
+    const MirFunc *mir;
+    const Target *target;
+    const BackendOptions *options;
+    Object *object;
+    Frame frame;
+    ByteList code; /* the blocks so far, without their branches; grows in `mir->arena` */
+    VEC(Relocation) relocations;
+    const struct Allocation *allocation;
+    uint32_t *table_offsets; /* by block */
+    uint32_t block;
+};
+
+/* Room for `size` more bytes. The caller adds what it writes to `code.count`. */
+static inline uint8_t *emit_reserve(Emitter *e, uint32_t size)
+{
+    ARENA_RESERVE(e->mir->arena, &e->code, size);
+    return e->code.items + e->code.count;
+}
+
+/* For the bytes that are emitted next. */
+void emit_relocation(Emitter *e, RelocationKind kind, ObjectSymbolId symbol, int64_t addend);
+/* Where a MIR_TABLE_JUMP's table starts in SECTION_CONSTANTS. Each entry is the signed 32-bit
+ * distance from that start to the code. */
+uint32_t emit_jump_table(Emitter *e, const MirInst *inst);
+/* The frame offset of the spill slot of `v`, for an operand that is IN_MEMORY. */
+uint32_t emit_slot_offset(const Emitter *e, Vreg v);
+
+static inline uint32_t emit_object_offset(const Emitter *e, uint32_t id)
+{
+    return e->mir->frame_objects.items[id].offset;
+}
+
+/* For the driver: appends the function to SECTION_TEXT and defines `symbol` there. Fails on a
+ * frame past MAX_FRAME_SIZE. */
+bool emit_function(MirFunc *mir, const struct Allocation *allocation, const Target *target,
+                   const BackendOptions *options, Object *object, ObjectSymbolId symbol,
+                   Diagnostic *error);
+
+#endif
