@@ -1,0 +1,30 @@
+/* Runs a module's functions on a machine as the interpreter would: from a RunInput to an Outcome,
+ * with the modelled C library, and with unknown functions as events. */
+#ifndef ASSAY_ENGINES_EXECUTE_H
+#define ASSAY_ENGINES_EXECUTE_H
+
+#include "fuzz/engines/machine.h"
+#include "reference-interp/interp.h"
+
+/* Makes `entry` callable whatever its signature. Returns `entry` itself if it takes and returns
+ * only words; otherwise adds a wrapper that passes them through memory. Call before compiling. */
+SymbolId execute_prepare_entry(Module *m, SymbolId entry);
+
+/* Why the module cannot run on `engine` as it does in the interpreter, or NULL. */
+const char *execute_obstacle(const Module *m, Engine engine);
+
+typedef struct Execution {
+    Machine *machine; /* with `object` loaded */
+    const Object *object;
+    const Module *module; /* that `object` was compiled from */
+    SymbolId entry;
+    SymbolId callable; /* what execute_prepare_entry returned */
+    uint64_t fuel;
+    /* Its `refuse_unknown_calls`, `print` and `print_context` apply. */
+    InterpOptions options;
+} Execution;
+
+/* Runs from fresh memory, replacing what `outcome` held. Its objects point into the machine. */
+MachineEnd execute(const Execution *execution, const RunInput *input, Outcome *outcome);
+
+#endif

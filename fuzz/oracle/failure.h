@@ -1,0 +1,74 @@
+/* One way in which a compiler went wrong on a module, with all that is needed to see it again. */
+#ifndef ASSAY_ORACLE_FAILURE_H
+#define ASSAY_ORACLE_FAILURE_H
+
+#include "fuzz/engines/machine.h"
+#include "reference-interp/input.h"
+
+#include <jansson.h>
+
+typedef enum FailureKind {
+    FAILURE_NONE,
+    /* Wrong code. These have a function and a witness. */
+    FAILURE_WRONG_VALUE,
+    FAILURE_NEW_POISON,
+    FAILURE_NEW_UNDEFINED, /* undefined behaviour; on a machine, a fault */
+    FAILURE_WRONG_EFFECTS, /* output, calls or side exits */
+    FAILURE_WRONG_END,     /* returns, exits, aborts or never stops, unlike the source */
+    FAILURE_CONVENTION,    /* a callee-saved register or the stack's alignment */
+    /* Only Z3 found an input that tells the two apart. Has a function. */
+    FAILURE_REFUTED,
+    /* The compiler itself. */
+    FAILURE_INVALID_IR,
+    FAILURE_ALLOCATION, /* the allocator's checker objected */
+    FAILURE_CRASH,
+    FAILURE_HANG,
+    FAILURE_KIND_COUNT
+} FailureKind;
+
+/* How our compiler is run. */
+typedef struct Configuration {
+    uint32_t level;          /* of the optimizer */
+    uint32_t backend_level;  /* see BackendOptions */
+    uint64_t pass_stress;    /* PipelineOptions.stress_seed */
+    uint64_t backend_stress; /* BackendOptions.stress_seed */
+    bool has_step_limit;     /* for bisection: see PipelineOptions */
+    uint64_t step_limit;
+} Configuration;
+
+/* A zeroed Failure is none, and ready. It owns all that it points to. */
+typedef struct Failure {
+    FailureKind kind;
+    /* ENGINE_INTERP: the optimizer is at fault. Otherwise the back end for that engine. */
+    Engine engine;
+    Configuration configuration;
+    Text function; /* the entry, without its @ */
+    RunInput witness;
+    Text expected; /* one line each */
+    Text actual;
+    Text detail; /* one line: what differs, or the compiler's last words */
+    Text pass;   /* that crashed, hung or left invalid IR, where that is known */
+} Failure;
+
+static inline bool failure_has_witness(const Failure *failure)
+{
+    return failure->kind >= FAILURE_WRONG_VALUE && failure->kind <= FAILURE_CONVENTION;
+}
+
+void failure_copy(Failure *to, const Failure *from);
+void failure_free(Failure *failure);
+
+/* "wrong-value", "new-poison", ... */
+const char *failure_kind_name(FailureKind kind);
+/* For people, on several lines. `m` is the module that failed. */
+void failure_describe(Text *out, const Failure *failure, const Module *m);
+json_t *failure_to_json(const Failure *failure, const Module *m);
+bool failure_from_json(Failure *failure, const json_t *object, Diagnostic *error);
+
+/* A comment line, `; assay-replay: {...}`, that holds the kind, engine, configuration, function
+ * and witness. `assay diff` tries it first, so a file that carries one replays by itself. */
+void failure_print_header(Text *out, const Failure *failure);
+/* False if `source` has no such line, or a damaged one. */
+bool failure_read_header(Failure *failure, const char *source, size_t length);
+
+#endif

@@ -1,0 +1,40 @@
+/* Someone else's optimizer: a shell command from IR on standard input to IR on standard output. */
+#ifndef ASSAY_ORACLE_OUTSIDE_H
+#define ASSAY_ORACLE_OUTSIDE_H
+
+#include "optimizer/ir/text/print.h"
+
+typedef struct Outside {
+    /* As it is run. An `opt` gains -opaque-pointers or no-verify-fixpoint where it needs them. */
+    Text command;
+    /* The newest that it reads, and so the meaning to judge by: pass it on as
+     * InterpOptions.llvm_version and ValidateOptions.dialect. */
+    Dialect dialect;
+    double seconds; /* for one run; outside_open sets a default */
+} Outside;
+
+/* Probes the command with a few tiny modules. Fails if it optimizes none of them. */
+bool outside_open(Outside *outside, const char *command, Diagnostic *error);
+void outside_close(Outside *outside);
+
+typedef enum OutsideEnd {
+    OUTSIDE_OPTIMIZED,
+    OUTSIDE_CRASHED,    /* a signal, or its own verifier: a finding */
+    OUTSIDE_HUNG,       /* a finding */
+    OUTSIDE_REFUSED,    /* it exited with an error, as for input that it does not know */
+    OUTSIDE_UNREADABLE, /* we cannot read what it wrote */
+} OutsideEnd;
+
+typedef struct OutsideRun {
+    OutsideEnd end;
+    /* The text that it was given, read back. Judge `target` against this, because its dialect may
+     * lack flags and attributes of the original. */
+    Module *source;
+    Module *target; /* NULL unless optimized */
+    Text detail;    /* one line, unless optimized */
+} OutsideRun;
+
+OutsideRun outside_run(const Outside *outside, const Module *m);
+void outside_run_free(OutsideRun *run);
+
+#endif
