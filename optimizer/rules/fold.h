@@ -6,25 +6,25 @@
 #include "optimizer/ir/constant.h"
 
 /* What an instruction does, apart from its operands. */
-typedef struct Operation {
+typedef struct FoldOperation {
     Op op;
     Type type; /* of the result */
     Flags flags;
     Predicate predicate;
     uint32_t aux;
-} Operation;
+} FoldOperation;
 
-static inline Operation inst_operation(const Func *f, Value v)
+static inline FoldOperation inst_operation(const Func *f, Value v)
 {
     const Inst *inst = inst_at(f, v);
-    return (Operation){(Op)inst->op, inst->type, inst->flags, (Predicate)inst->predicate,
-                       inst->aux};
+    return (FoldOperation){(Op)inst->op, inst->type, inst->flags, (Predicate)inst->predicate,
+                           inst->aux};
 }
 
 /* A constant of `f` that refines the operation on `operands`, which are all constants of `f` in
  * any form (vectors, undef, poison and symbols too). NO_VALUE if there is none: the operation
  * touches memory, is undefined behaviour, gives an address, or is the C library's to decide. */
-Value fold_operation(Func *f, Operation operation, const Value *operands, uint32_t count);
+Value fold_operation(Func *f, FoldOperation operation, const Value *operands, uint32_t count);
 
 /* The operation of `v` on other operands, or on its own for NULL. NO_VALUE too if any of them is
  * not a constant. */
