@@ -7,7 +7,7 @@
 #ifndef ASSAY_ANALYSIS_ALIAS_H
 #define ASSAY_ANALYSIS_ALIAS_H
 
-#include "optimizer/ir/inst.h"
+#include "optimizer/analysis/pointer_usage.h"
 
 enum { MAX_ADDRESS_TERMS = 3 };
 /* Any bytes of the object, before the address as well as after it. */
@@ -24,6 +24,7 @@ typedef struct Location {
     Value address;
     Value base;
     Value object; /* what `base` derives from, through any getelementptr, phi or select */
+    bool exact;   /* the sum stays within the object, so it does not wrap after all */
     uint32_t term_count;
     AddressTerm terms[MAX_ADDRESS_TERMS]; /* by ascending index */
     int64_t offset;
@@ -38,12 +39,12 @@ typedef enum AliasResult {
 
 typedef enum Access { ACCESS_NONE, ACCESS_READ, ACCESS_WRITE, ACCESS_BOTH } Access;
 
-typedef struct GlobalUsage GlobalUsage;
 typedef struct Alias Alias;
 
 /* Cheap: facts are found on demand and kept in `arena`. They stay true while a pass adds, moves
  * and deletes instructions, unless it lets a pointer escape that did not. `usage` may be NULL. */
-Alias *alias_new(const Func *f, const GlobalUsage *usage, Arena *arena);
+Alias *alias_new(const Func *f, GlobalUsage *usage, Arena *arena);
+const Func *alias_func(const Alias *alias);
 
 Location alias_location(Alias *alias, Value address, uint64_t size);
 /* What a load reads, or what a store, memset, memcpy or memmove writes. */

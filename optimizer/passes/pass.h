@@ -29,6 +29,13 @@ const Loops *pass_loops(PassContext *context);
 /* A new analysis in the scratch arena, which knows what was inferred about the module. */
 Alias *pass_alias(PassContext *context);
 
+/* What the last survey found about the module's symbols, or NULL if there has been none. */
+GlobalUsage *pass_global_usage(PassContext *context);
+/* For module passes: takes time in proportion to the module. */
+GlobalUsage *pass_survey_module(PassContext *context);
+/* For a pass that has changed something, though not the body, and so returns false. */
+void pass_count_change(PassContext *context);
+
 /* Wrap each decision that is about profit, never one about correctness. It returns `choice`,
  * except that stress mode sometimes returns the opposite. */
 bool pass_heuristic(PassContext *context, bool choice);

@@ -1,0 +1,321 @@
+/* Runs passes. Everything that is not a transformation happens here: caching analyses, counting
+ * steps, timing, verifying and reporting changes. */
+#include "optimizer/passes/pass.h"
+
+#include "optimizer/analysis/references.h"
+#include "optimizer/ir/cfg.h"
+#include "optimizer/ir/verify.h"
+#include "optimizer/passes/schedule.h"
+#include "optimizer/support/random.h"
+
+#include <string.h>
+#include <time.h>
+
+enum { FLIP_PERCENT = 25, LEAST_COMPACTED = 256 };
+
+typedef enum Scope { SCOPE_FUNCTION, SCOPE_MODULE } Scope;
+
+typedef struct Pass {
+    const char *name;
+    bool (*run)(PassContext *context);
+    Scope scope;
+    const char *summary;
+} Pass;
+
+static const Pass pass_table[] = {
+#define PASS(id, name, function, scope, summary) {name, function, SCOPE_##scope, summary},
+#include "optimizer/passes/passes.def"
+#undef PASS
+};
+
+typedef uint64_t PassSet;
+_Static_assert(PASS_COUNT <= 64, "a PassSet has a bit for each pass");
+
+typedef struct Driver {
+    PassContext context;
+    PipelineResult result;
+    PassId pass; /* the one that is running */
+    bool stopped;
+    bool surveyed;
+    GlobalUsage usage;
+    Random flips;
+    Arena lasting;
+    Arena scratch;
+    Arena analyses;
+    const Dominators *dom; /* these two are of context.f at `analyzed_version`, or NULL */
+    const Loops *loops;
+    uint32_t analyzed_version;
+    uint32_t compacted_count; /* of the function's values when they last had no gaps */
+} Driver;
+
+const char *pass_name(PassId pass)
+{
+    return pass_table[pass].name;
+}
+
+const char *pass_summary(PassId pass)
+{
+    return pass_table[pass].summary;
+}
+
+PassId pass_find(const char *name, size_t length)
+{
+    PassId pass = 0;
+    while (pass < PASS_COUNT &&
+           (strlen(pass_name(pass)) != length || memcmp(pass_name(pass), name, length) != 0))
+        pass++;
+    return pass;
+}
+
+const Dominators *pass_dominators(PassContext *context)
+{
+    Driver *driver = context->driver;
+    if (!driver->dom || driver->analyzed_version != context->f->cfg_version) {
+        arena_reset(&driver->analyses);
+        driver->dom = dom_compute(context->f, &driver->analyses);
+        driver->loops = NULL;
+        driver->analyzed_version = context->f->cfg_version;
+    }
+    return driver->dom;
+}
+
+const Loops *pass_loops(PassContext *context)
+{
+    Driver *driver = context->driver;
+    const Dominators *dom = pass_dominators(context);
+    if (!driver->loops)
+        driver->loops = loops_compute(context->f, dom, &driver->analyses);
+    return driver->loops;
+}
+
+GlobalUsage *pass_global_usage(PassContext *context)
+{
+    return context->driver->surveyed ? &context->driver->usage : NULL;
+}
+
+GlobalUsage *pass_survey_module(PassContext *context)
+{
+    Driver *driver = context->driver;
+    global_usage_survey(&driver->usage, context->module);
+    driver->surveyed = true;
+    return &driver->usage;
+}
+
+Alias *pass_alias(PassContext *context)
+{
+    return alias_new(context->f, pass_global_usage(context), context->scratch);
+}
+
+bool pass_heuristic(PassContext *context, bool choice)
+{
+    if (LIKELY(!context->options->stress_seed))
+        return choice;
+    return choice != random_percent(&context->driver->flips, FLIP_PERCENT);
+}
+
+static bool take_step(Driver *driver, const char *rule)
+{
+    const PipelineOptions *options = driver->context.options;
+    if (driver->stopped || (options->has_step_limit && driver->result.steps == options->step_limit))
+        return false;
+    const Func *f = driver->context.f;
+    driver->result.steps++;
+    driver->result.last = (PipelineStep){driver->pass, rule, f ? func_symbol(f)->name : NULL};
+    return true;
+}
+
+bool pass_rule_may_fire(PassContext *context, uint32_t rule, const char *name)
+{
+    if (!take_step(context->driver, name))
+        return false;
+    if (context->options->counters)
+        context->options->counters->rules[rule]++;
+    return true;
+}
+
+void pass_remark(PassContext *context, uint32_t line, const char *format, ...)
+{
+    Text *remarks = context->options->remarks;
+    if (!remarks)
+        return;
+    text_format(remarks, "%s:%u: %s: ", context->f ? func_symbol(context->f)->name : "module", line,
+                pass_name(context->driver->pass));
+    va_list arguments;
+    va_start(arguments, format);
+    text_vformat(remarks, format, arguments);
+    va_end(arguments);
+    text_add_char(remarks, '\n');
+}
+
+void pass_count_change(PassContext *context)
+{
+    if (context->options->counters)
+        context->options->counters->passes[context->driver->pass]++;
+}
+
+static void select_func(Driver *driver, Func *f)
+{
+    driver->context.f = f;
+    driver->dom = NULL;
+}
+
+static void reject(Driver *driver)
+{
+    driver->result.invalid = true;
+    driver->stopped = true;
+}
+
+static void report_change(Driver *driver, const Func *before)
+{
+    const PipelineOptions *options = driver->context.options;
+    const Func *f = driver->context.f;
+    PassChange change = {driver->pass, before, f, driver->usage.relied_on};
+    if (options->verify && !verify_func(f, &driver->result.error))
+        reject(driver);
+    else if (before && !options->on_change(options->user, &change))
+        driver->stopped = true;
+}
+
+static bool edit_func(Driver *driver, bool (*edit)(PassContext *, void *), void *user)
+{
+    Func *f = driver->context.f;
+    Func *before = driver->context.options->on_change ? func_clone(f) : NULL;
+    uint32_t version = f->cfg_version;
+    driver->usage.relied_on = false;
+    bool changed = edit(&driver->context, user);
+    if (f->cfg_version != version) {
+        cfg_remove_unreachable(f);
+        changed = true;
+    }
+    if (changed)
+        report_change(driver, before);
+    if (before)
+        func_free(before);
+    return changed;
+}
+
+bool pass_edit(PassContext *context, Func *f, bool (*edit)(PassContext *, void *), void *user)
+{
+    Driver *driver = context->driver;
+    if (driver->stopped)
+        return false;
+    select_func(driver, f);
+    bool changed = edit_func(driver, edit, user);
+    select_func(driver, NULL);
+    return changed;
+}
+
+static bool call_pass(PassContext *context, void *pass)
+{
+    return pass_table[*(PassId *)pass].run(context);
+}
+
+static double thread_seconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
+
+/* Passes size their arrays by the highest id, so gaps cost time. They come from growth, and from
+ * the variables that sroa takes out of memory. */
+static void compact_if_sparse(Driver *driver)
+{
+    Func *f = driver->context.f;
+    if (f->insts.count < LEAST_COMPACTED || f->insts.count / 3 <= driver->compacted_count / 2)
+        return;
+    func_compact(f);
+    driver->dom = NULL;
+    driver->compacted_count = f->insts.count;
+}
+
+static bool run_pass(Driver *driver, PassId pass)
+{
+    PassContext *context = &driver->context;
+    driver->pass = pass;
+    if (!take_step(driver, NULL))
+        return false;
+    double *seconds = context->options->pass_seconds;
+    double start = seconds ? thread_seconds() : 0;
+    bool changed = context->f ? edit_func(driver, call_pass, &pass) : call_pass(context, &pass);
+    arena_reset(&driver->scratch);
+    if (changed)
+        pass_count_change(context);
+    if (changed && context->f && !driver->stopped)
+        compact_if_sparse(driver);
+    if (seconds)
+        seconds[pass] += thread_seconds() - start;
+    return changed;
+}
+
+static void run_on_func(Driver *driver, Func *f, const uint32_t *passes, uint32_t count)
+{
+    select_func(driver, f);
+    driver->compacted_count = 0;
+    cfg_remove_unreachable(f);
+    PassSet settled = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        PassSet bit = UINT64_C(1) << passes[i];
+        if (pass_table[passes[i]].scope != SCOPE_FUNCTION || (settled & bit))
+            continue;
+        if (run_pass(driver, passes[i]))
+            settled = driver->context.options->passes ? 0 : bit;
+        else
+            settled |= bit;
+    }
+    select_func(driver, NULL);
+}
+
+static void run_bottom_up(Driver *driver, const uint32_t *passes, uint32_t count)
+{
+    Module *m = driver->context.module;
+    IdList order = symbols_bottom_up(m, true, &driver->lasting);
+    for (uint32_t i = 0; i < order.count && !driver->stopped; i++) {
+        Func *f = module_symbol(m, order.items[i])->body;
+        if (f)
+            run_on_func(driver, f, passes, count);
+    }
+}
+
+static void run_on_module(Driver *driver, IdList passes)
+{
+    PassContext *context = &driver->context;
+    for (uint32_t start = 0, end = 0; start < passes.count; start = end) {
+        while (end < passes.count && pass_table[passes.items[end]].scope == SCOPE_FUNCTION)
+            end++;
+        if (end > start)
+            run_bottom_up(driver, passes.items + start, end - start);
+        else if (run_pass(driver, passes.items[end++]) && context->options->verify &&
+                 !driver->stopped && !verify_module(context->module, &driver->result.error))
+            reject(driver);
+    }
+}
+
+static bool run_pipeline(Module *m, Func *only, const PipelineOptions *options,
+                         PipelineResult *result)
+{
+    Driver driver = {.flips = {~options->stress_seed}};
+    driver.context = (PassContext){m, NULL, &driver.scratch, options, &driver};
+    IdList passes = schedule_passes(options, &driver.lasting);
+    if (!only)
+        run_on_module(&driver, passes);
+    else if (passes.count)
+        run_on_func(&driver, only, passes.items, passes.count);
+    if (result)
+        *result = driver.result;
+    global_usage_free(&driver.usage);
+    arena_free(&driver.lasting);
+    arena_free(&driver.scratch);
+    arena_free(&driver.analyses);
+    return !driver.stopped;
+}
+
+bool pipeline_run(Module *m, const PipelineOptions *options, PipelineResult *result)
+{
+    return run_pipeline(m, NULL, options, result);
+}
+
+bool pipeline_run_func(Func *f, const PipelineOptions *options, PipelineResult *result)
+{
+    return run_pipeline(f->module, f, options, result);
+}

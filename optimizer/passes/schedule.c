@@ -1,0 +1,56 @@
+/* The order of passes at each level.
+ *
+ * The function passes between two module passes run on one function after another, callees first,
+ * so the inliner sees callees that are already simplified. The driver skips a pass if the function
+ * has not changed since that pass last ran, which makes a repeated clean-up cheap. */
+#include "optimizer/passes/schedule.h"
+
+#include "optimizer/support/random.h"
+
+typedef struct Entry {
+    PassId pass;
+    uint32_t level; /* the least that runs it */
+} Entry;
+
+/* clang-format off */
+static const Entry schedule[] = {
+    {PASS_DCE, 1},
+};
+/* clang-format on */
+
+enum { DROP_PERCENT = 10, EXTRA_PERCENT = 10, SWAP_PERCENT = 20 };
+
+static IdList perturbed(IdList passes, uint64_t seed, Arena *arena)
+{
+    Random random = {seed};
+    IdList result = {0};
+    for (uint32_t i = 0; i < passes.count; i++) {
+        if (random_percent(&random, EXTRA_PERCENT))
+            ARENA_PUSH(arena, &result, random_below(&random, PASS_COUNT));
+        if (!random_percent(&random, DROP_PERCENT))
+            ARENA_PUSH(arena, &result, passes.items[i]);
+    }
+    for (uint32_t i = 0; i < result.count; i++) {
+        if (!random_percent(&random, SWAP_PERCENT))
+            continue;
+        uint32_t other = random_below(&random, result.count);
+        uint32_t pass = result.items[i];
+        result.items[i] = result.items[other];
+        result.items[other] = pass;
+    }
+    return result;
+}
+
+IdList schedule_passes(const PipelineOptions *options, Arena *arena)
+{
+    IdList passes = {0};
+    if (options->passes) {
+        for (uint32_t i = 0; i < options->pass_count; i++)
+            ARENA_PUSH(arena, &passes, options->passes[i]);
+        return passes;
+    }
+    for (size_t i = 0; i < COUNT_OF(schedule); i++)
+        if (schedule[i].level <= options->level)
+            ARENA_PUSH(arena, &passes, schedule[i].pass);
+    return options->stress_seed ? perturbed(passes, options->stress_seed, arena) : passes;
+}
