@@ -50,6 +50,7 @@
  *   OP_JOIN            parts... -> bundle
  *   OP_RESULT_ADDRESS  -> ptr
  *   OP_UMULH, OP_SMULH i64, i64 -> the high half of the 128-bit product
+ *   OP_UDIV_WIDE       high, low, divisor -> the i64 quotient; high is below the divisor
  *   OP_SPLAT           scalar -> vector
  *   OP_COMPARE_MASK    vector, vector -> mask with as many lanes; has an icmp or fcmp predicate.
  *                      When one is refused, its swapped, inverted and signed forms are tried.
@@ -74,7 +75,7 @@
 #define SIDE_EXIT_SYMBOL "assay_side_exit"
 
 /* A value with more parts than this is refused. */
-enum { MAX_PARTS = 1 << 14 };
+enum { MAX_PARTS = 4096 };
 
 typedef struct LegalTarget {
     /* `features` is the field below. Must not change the function, beyond making constants. */
@@ -94,9 +95,9 @@ bool type_is_legal(const Module *m, Type t);
  *   - a legal type is its own only part, and void has none;
  *   - another integer has the next legal width or, above 64 bits, i64s from the lowest up;
  *   - a struct or array has the parts of its members, in order;
- *   - a vector fills as many 128-bit vectors as it needs, from lane 0 of the first. Pointer lanes
- *     are i64. Lanes of i1 are masks, as wide as fills one vector (8 to 64 bits). With lanes of
- *     any other illegal type, or only one lane, it has the parts of its lanes. */
+ *   - a vector fills as many 128-bit vectors as it needs, from lane 0 of the first. Lanes of i1
+ *     are masks, as wide as fills one vector (8 to 64 bits). With lanes that no legal vector has,
+ *     or only one lane, it has the parts of its lanes. */
 void legal_parts(Module *m, Type t, Arena *arena, IdList *parts);
 
 /* Changes `f` in place, so give it a clone. Unreachable blocks are removed; ids are left with
