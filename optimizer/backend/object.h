@@ -27,6 +27,8 @@ typedef enum SectionKind {
 
 typedef uint32_t SectionId;
 
+enum { DEFAULT_PRIORITY = 65535 };
+
 /* Symbol k, for each SectionKind k, is the start of that section. */
 typedef uint32_t ObjectSymbolId;
 
@@ -75,6 +77,7 @@ typedef struct Section {
     ByteList bytes; /* on the heap; an encoder may append to it directly */
     uint64_t zeros; /* the size of a section of zeros, which has no bytes */
     VEC(Relocation) relocations;
+    uint32_t priority; /* of constructors and destructors */
 } Section;
 
 typedef enum Binding { BINDING_LOCAL, BINDING_GLOBAL, BINDING_WEAK, BINDING_COMMON } Binding;
@@ -90,26 +93,22 @@ typedef struct ObjectSymbol {
     uint64_t align;
 } ObjectSymbol;
 
-/* Bytes inside SECTION_TEXT that are no instructions, such as a jump table. */
-typedef struct DataInCode {
-    uint32_t offset;
-    uint32_t size;
-} DataInCode;
-
 typedef struct Object {
     Architecture architecture;
     Arena arena;
     VEC(Section) sections;
     VEC(ObjectSymbol) symbols;
-    VEC(DataInCode) data_in_code; /* by ascending offset */
-    IdList symbol_of;             /* by SymbolId; 0 until object_symbol is asked */
+    IdList symbol_of; /* by SymbolId; 0 until object_symbol is asked */
     IdMap constants;
 } Object;
 
 Object *object_new(Architecture architecture);
 void object_free(Object *object);
 
-/* The pointer lasts until object_add_data, which may add sections. */
+/* The section of that name and kind, which is added if need be. */
+SectionId object_named_section(Object *object, const char *name, SectionKind kind);
+
+/* The pointer lasts until a section is added. */
 static inline Section *object_section(const Object *object, SectionId id)
 {
     return &object->sections.items[id];
@@ -121,7 +120,7 @@ static inline uint64_t section_size(const Section *section)
 }
 
 /* These two return the offset at which what comes next, or `bytes`, starts.
- * Code is padded with traps. */
+ * Code is padded with traps. NULL `bytes` are zeros. */
 uint64_t object_align(Object *object, SectionId section, uint64_t align);
 uint64_t object_append(Object *object, SectionId section, const void *bytes, size_t size);
 void object_relocate(Object *object, SectionId section, Relocation relocation);

@@ -20,7 +20,7 @@ static bool returns_in_memory(Legalizer *z, Type t)
 static Value take_parts(Legalizer *z, Value bundle, Type t, uint32_t *taken)
 {
     if (type_is_legal(z->m, t))
-        return legal_emit_final(z, (Operation){OP_PART, t, .aux = (*taken)++}, &bundle, 1);
+        return legal_emit_final(z, (FoldOperation){OP_PART, t, .aux = (*taken)++}, &bundle, 1);
     Value *pieces = new_values(z, legal_piece_count(z->m, t));
     for (uint32_t i = 0; i < legal_piece_count(z->m, t); i++)
         pieces[i] = take_parts(z, bundle, legal_piece_type(z->m, t, i), taken);
@@ -121,7 +121,8 @@ static Value call_through_memory(Legalizer *z, Value v)
         arguments[i] = i == 0 ? legal_stack_slot(z, result) : operand(f, v, i);
         types[i] = type_of(z, arguments[i]);
     }
-    Type function = type_function(z->m, TYPE_VOID, types, (uint32_t)signature->count + 1, signature->variadic);
+    Type function =
+        type_function(z->m, TYPE_VOID, types, (uint32_t)signature->count + 1, signature->variadic);
     AttrsId attrs = with_leading_sret(z, v, result);
     Value call = build_call(&z->at, function, operand(f, v, 0), arguments, count);
     inst_at(f, call)->attrs = attrs;
@@ -177,7 +178,7 @@ void legal_reshape_guard(Legalizer *z, Value v)
     Block home = value_block(f, v), passed = block_split(f, inst_at(f, v)->next);
     Block failed = block_new(f);
     z->at = builder_at_end(f, failed);
-    legal_emit_final(z, (Operation){OP_DEOPTIMIZE, .aux = inst_at(f, v)->aux}, snapshot, count);
+    legal_emit_final(z, (FoldOperation){OP_DEOPTIMIZE, .aux = inst_at(f, v)->aux}, snapshot, count);
     z->at = builder_at_end(f, home);
     build_branch(&z->at, operand(f, v, 0), passed, failed);
     inst_delete(f, v);
@@ -238,7 +239,8 @@ void legal_lower_deoptimize(Legalizer *z, Value v)
     }
     Value arguments[] = {NO_VALUE, buffer, const_int(f, TYPE_I32, words.count)};
     arguments[0] = const_int(f, TYPE_I32, inst_at(f, v)->aux);
-    Value answer = legal_call_library(z, SIDE_EXIT_SYMBOL, TYPE_I64, arguments, COUNT_OF(arguments));
+    Value answer =
+        legal_call_library(z, SIDE_EXIT_SYMBOL, TYPE_I64, arguments, COUNT_OF(arguments));
     inst_at(f, answer)->attrs = attrs_intern(z->m, &(AttrList){.function.bits = ATTR_COLD});
     legal_finish(z, build_ret(&z->at, answer_as(z, func_result_type(f), answer)));
 }

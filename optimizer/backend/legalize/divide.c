@@ -146,11 +146,12 @@ static Value two_word_quotient(Legalizer *z, Value high, Value low, Value diviso
 {
     if (high == number(z, high, 0))
         return binary(z, OP_UDIV, low, divisor);
-    Value whole = legal_offer(z, (Operation){OP_UDIV_WIDE, TYPE_I64}, (Value[]){high, low, divisor}, 3);
+    Value whole =
+        legal_offer(z, (FoldOperation){OP_UDIV_WIDE, TYPE_I64}, (Value[]){high, low, divisor}, 3);
     if (whole != NO_VALUE)
         return whole;
     Value shift = unary(z, OP_CTLZ, divisor);
-    Value rest = legal_emit(z, (Operation){OP_FSHL, TYPE_I64}, (Value[]){high, low, shift}, 3);
+    Value rest = legal_emit(z, (FoldOperation){OP_FSHL, TYPE_I64}, (Value[]){high, low, shift}, 3);
     low = binary(z, OP_SHL, low, shift);
     divisor = binary(z, OP_SHL, divisor, shift);
     Value upper = quotient_digit(z, &rest, binary_with(z, OP_LSHR, low, 32), divisor);
@@ -228,7 +229,7 @@ static Value divide_unsigned(Legalizer *z, Op op, Value x, Value y)
     Value low = cast(z, OP_ZEXT, type_of(z, y), cast(z, OP_TRUNC, TYPE_I64, y));
     build_branch(&z->at, compare(z, PRED_EQ, low, y), by_word, by_bits);
     z->at = builder_at_end(f, by_word);
-    Value quick = legal_emit_final(z, (Operation){op, type_of(z, x)}, (Value[]){x, low}, 2);
+    Value quick = legal_emit_final(z, (FoldOperation){op, type_of(z, x)}, (Value[]){x, low}, 2);
     build_jump(&z->at, after);
     z->at = builder_at_end(f, by_bits);
     Value slow = divide_by_bits(z, op, x, y, after);

@@ -32,7 +32,7 @@ static Value fold_comparison(Func *f, Predicate predicate, Value x, Value y)
     return NO_VALUE;
 }
 
-static Value fold(Func *f, Operation operation, const Value *operands, uint32_t count)
+static Value fold(Func *f, FoldOperation operation, const Value *operands, uint32_t count)
 {
     if (operation.op == OP_SELECT) {
         if (operands[1] == operands[2] || is_number(f, operands[0], 1))
@@ -56,7 +56,7 @@ static Value fold(Func *f, Operation operation, const Value *operands, uint32_t 
     return fold_identity(f, operation.op, operands[0], operands[1]);
 }
 
-Value legal_emit_final(Legalizer *z, Operation operation, const Value *operands, uint32_t count)
+Value legal_emit_final(Legalizer *z, FoldOperation operation, const Value *operands, uint32_t count)
 {
     Value v = build(&z->at, operation.op, operation.type, operands, count);
     Inst *inst = inst_at(z->f, v);
@@ -66,7 +66,7 @@ Value legal_emit_final(Legalizer *z, Operation operation, const Value *operands,
     return v;
 }
 
-Value legal_offer(Legalizer *z, Operation operation, const Value *operands, uint32_t count)
+Value legal_offer(Legalizer *z, FoldOperation operation, const Value *operands, uint32_t count)
 {
     Value v = legal_emit_final(z, operation, operands, count);
     if (legal_as_it_is(z, v))
@@ -89,7 +89,7 @@ Value legal_finish(Legalizer *z, Value v)
     return replacement;
 }
 
-Value legal_emit(Legalizer *z, Operation operation, const Value *operands, uint32_t count)
+Value legal_emit(Legalizer *z, FoldOperation operation, const Value *operands, uint32_t count)
 {
     Value swapped[2];
     if (count == 2 && op_has(operation.op, TRAIT_COMMUTES) &&

@@ -68,7 +68,7 @@ static Value extreme_number(Legalizer *z, bool least, Flags flags, Value x, Valu
         x = choose(z, compare(z, PRED_UNO, x, x), y, x);
         y = choose(z, compare(z, PRED_UNO, y, y), x, y);
     }
-    Operation operation = {least ? OP_MINIMUM : OP_MAXIMUM, type_of(z, x), flags};
+    FoldOperation operation = {least ? OP_MINIMUM : OP_MAXIMUM, type_of(z, x), flags};
     return legal_emit(z, operation, (Value[]){x, y}, 2);
 }
 
@@ -116,17 +116,19 @@ static Value saturating_conversion(Legalizer *z, Type to, Value x, bool is_signe
     uint32_t magnitude = lane_bits(z, to) - is_signed;
     double limit = ldexp(1, (int)magnitude);
     Value result = cast(z, is_signed ? OP_FPTOSI : OP_FPTOUI, to, x);
-    result = choose(z, compare(z, PRED_OGE, x, real(z, x, limit)), legal_bits_below(z, to, magnitude), result);
+    result = choose(z, compare(z, PRED_OGE, x, real(z, x, limit)),
+                    legal_bits_below(z, to, magnitude), result);
     if (!is_signed)
         return choose(z, compare(z, PRED_OGT, x, real(z, x, 0)), result, const_zero(z->f, to));
-    result = choose(z, compare(z, PRED_OLE, x, real(z, x, -limit)), legal_single_bit(z, to, magnitude), result);
+    result = choose(z, compare(z, PRED_OLE, x, real(z, x, -limit)),
+                    legal_single_bit(z, to, magnitude), result);
     return choose(z, compare(z, PRED_UNO, x, x), const_zero(z->f, to), result);
 }
 
 Value legal_expand_float(Legalizer *z, Value v)
 {
     Func *f = z->f;
-    Operation operation = inst_operation(f, v);
+    FoldOperation operation = inst_operation(f, v);
     Op op = operation.op;
     Type t = operation.type;
     Value x = operand(f, v, 0);
@@ -170,8 +172,10 @@ static Value wide_unsigned_to_float(Legalizer *z, Type to, Value x)
     Value inexact = compare_with(z, PRED_NE, binary_with(z, OP_SHL, normal, WORD_BITS), 0);
     top = binary(z, OP_OR, top, cast(z, OP_ZEXT, TYPE_I64, inexact));
     Value rounded = cast(z, OP_FPEXT, TYPE_DOUBLE, cast(z, OP_UITOFP, to, top));
-    Value exponent = binary(z, OP_SUB, number(z, top, DOUBLE_BIAS + below), cast(z, OP_TRUNC, TYPE_I64, zeros));
-    Value scale = cast(z, OP_BITCAST, TYPE_DOUBLE, binary_with(z, OP_SHL, exponent, DOUBLE_FRACTION_BITS));
+    Value exponent =
+        binary(z, OP_SUB, number(z, top, DOUBLE_BIAS + below), cast(z, OP_TRUNC, TYPE_I64, zeros));
+    Value scale =
+        cast(z, OP_BITCAST, TYPE_DOUBLE, binary_with(z, OP_SHL, exponent, DOUBLE_FRACTION_BITS));
     return cast(z, OP_FPTRUNC, to, binary(z, OP_FMUL, rounded, scale));
 }
 
@@ -256,7 +260,7 @@ Value legal_lower_float(Legalizer *z, Value v)
     Value result = legal_expand_float(z, v);
     if (result != NO_VALUE)
         return result;
-    Operation operation = inst_operation(f, v);
+    FoldOperation operation = inst_operation(f, v);
     Type t = operation.type;
     Value operands[3] = {0};
     for (uint32_t i = 0; i < operand_count(f, v); i++)

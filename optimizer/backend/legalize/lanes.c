@@ -85,13 +85,13 @@ Value legal_splat(Legalizer *z, Type t, Value element)
 {
     if (value_is_constant(z->f, element))
         return const_splat(z->f, t, element);
-    return legal_emit_final(z, (Operation){OP_SPLAT, t}, &element, 1);
+    return legal_emit_final(z, (FoldOperation){OP_SPLAT, t}, &element, 1);
 }
 
 Value legal_scalarize(Legalizer *z, Value v)
 {
     Func *f = z->f;
-    Operation operation = inst_operation(f, v);
+    FoldOperation operation = inst_operation(f, v);
     Type t = operation.type;
     bool pair = type_is_aggregate(z->m, t);
     Type results[2] = {pair ? type_member(z->m, t, 0) : t, pair ? type_member(z->m, t, 1) : t};
@@ -182,7 +182,8 @@ static Value shuffle_pair(Legalizer *z, Value x, Value y, const int32_t *mask, u
         identity &= mask[i] == POISON_LANE || mask[i] == (int32_t)i;
     if (identity)
         return x;
-    return build_shuffle(&z->at, x, y != NO_VALUE ? y : const_poison(z->f, type_of(z, x)), mask, count);
+    return build_shuffle(&z->at, x, y != NO_VALUE ? y : const_poison(z->f, type_of(z, x)), mask,
+                         count);
 }
 
 /* The first shuffle takes from two of the sources, and each later one merges in another. */
@@ -265,7 +266,8 @@ static Value shuffle(Legalizer *z, Value x, Value y, const int32_t *mask, uint32
         return shuffle_registers(z, t, (Value[]){x, y}, mask);
     uint32_t bits = legal_mask_bits(z, x);
     Value x_lanes = legal_mask_lanes(z, x, bits);
-    return legal_join(z, t, (Value[]){shuffle(z, x_lanes, legal_mask_lanes(z, y, bits), mask, count)});
+    return legal_join(z, t,
+                      (Value[]){shuffle(z, x_lanes, legal_mask_lanes(z, y, bits), mask, count)});
 }
 
 static Value lane_range(Legalizer *z, Value x, uint32_t first, uint32_t count)
@@ -320,14 +322,15 @@ static Value reduce_by_halves(Legalizer *z, Op reduction, Value x)
         return cast(z, OP_TRUNC, TYPE_I1, reduce_by_halves(z, reduction, lanes));
     }
     if (form == FORM_LEGAL && op_shape(reduction) != SHAPE_FLOAT_FOLD) {
-        Value whole = legal_offer(z, (Operation){reduction, scalar}, &x, 1);
+        Value whole = legal_offer(z, (FoldOperation){reduction, scalar}, &x, 1);
         if (whole != NO_VALUE)
             return whole;
     }
     if (form == FORM_LANES || count % 2 || count == 2)
         return reduce_in_order(z, op, NO_VALUE, x);
     Value low = lane_range(z, x, 0, count / 2);
-    return reduce_by_halves(z, reduction, binary(z, op, low, lane_range(z, x, count / 2, count / 2)));
+    return reduce_by_halves(z, reduction,
+                            binary(z, op, low, lane_range(z, x, count / 2, count / 2)));
 }
 
 Value legal_lower_across_lanes(Legalizer *z, Value v)

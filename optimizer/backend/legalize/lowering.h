@@ -47,11 +47,12 @@ Value legal_lower(Legalizer *z, Value v);
 
 /* emit.c */
 
-Value legal_emit(Legalizer *z, Operation operation, const Value *operands, uint32_t count);
+Value legal_emit(Legalizer *z, FoldOperation operation, const Value *operands, uint32_t count);
 /* Emits what the target must select, without lowering it. */
-Value legal_emit_final(Legalizer *z, Operation operation, const Value *operands, uint32_t count);
+Value legal_emit_final(Legalizer *z, FoldOperation operation, const Value *operands,
+                       uint32_t count);
 /* The same if the target accepts it; otherwise emits nothing and returns NO_VALUE. */
-Value legal_offer(Legalizer *z, Operation operation, const Value *operands, uint32_t count);
+Value legal_offer(Legalizer *z, FoldOperation operation, const Value *operands, uint32_t count);
 /* Lowers an instruction that was just built at `z->at`. */
 Value legal_finish(Legalizer *z, Value v);
 /* Where the entry block's own instructions start, after the parts of the arguments. */
@@ -162,7 +163,7 @@ static inline Value number(Legalizer *z, Value like, int64_t value)
 
 static inline Value cast(Legalizer *z, Op op, Type to, Value x)
 {
-    return type_of(z, x) == to ? x : legal_emit(z, (Operation){op, to}, &x, 1);
+    return type_of(z, x) == to ? x : legal_emit(z, (FoldOperation){op, to}, &x, 1);
 }
 
 static inline Value resize(Legalizer *z, Type to, Value x, bool is_signed)
@@ -173,12 +174,12 @@ static inline Value resize(Legalizer *z, Type to, Value x, bool is_signed)
 
 static inline Value unary(Legalizer *z, Op op, Value x)
 {
-    return legal_emit(z, (Operation){op, type_of(z, x)}, &x, 1);
+    return legal_emit(z, (FoldOperation){op, type_of(z, x)}, &x, 1);
 }
 
 static inline Value binary(Legalizer *z, Op op, Value x, Value y)
 {
-    return legal_emit(z, (Operation){op, type_of(z, x)}, (Value[]){x, y}, 2);
+    return legal_emit(z, (FoldOperation){op, type_of(z, x)}, (Value[]){x, y}, 2);
 }
 
 static inline Value binary_with(Legalizer *z, Op op, Value x, int64_t y)
@@ -198,8 +199,8 @@ static inline Value inverted(Legalizer *z, Value x)
 
 static inline Value compare(Legalizer *z, Predicate predicate, Value x, Value y)
 {
-    Operation operation = {predicate <= PRED_TRUE ? OP_FCMP : OP_ICMP,
-                           integers_like(z, type_of(z, x), 1), .predicate = predicate};
+    FoldOperation operation = {predicate <= PRED_TRUE ? OP_FCMP : OP_ICMP,
+                               integers_like(z, type_of(z, x), 1), .predicate = predicate};
     return legal_emit(z, operation, (Value[]){x, y}, 2);
 }
 
@@ -210,7 +211,7 @@ static inline Value compare_with(Legalizer *z, Predicate predicate, Value x, int
 
 static inline Value choose(Legalizer *z, Value condition, Value if_true, Value if_false)
 {
-    return legal_emit(z, (Operation){OP_SELECT, type_of(z, if_true)},
+    return legal_emit(z, (FoldOperation){OP_SELECT, type_of(z, if_true)},
                       (Value[]){condition, if_true, if_false}, 3);
 }
 

@@ -110,7 +110,7 @@ Value legal_mask_lanes(Legalizer *z, Value x, uint32_t bits)
     Value lanes = operand(z->f, x, 0);
     if (bits >= legal_mask_bits(z, x))
         return cast(z, OP_SEXT, wanted, lanes);
-    return legal_emit(z, (Operation){OP_TRUNC, wanted, FLAG_NSW}, &lanes, 1);
+    return legal_emit(z, (FoldOperation){OP_TRUNC, wanted, FLAG_NSW}, &lanes, 1);
 }
 
 Value legal_piece(Legalizer *z, Value x, uint32_t index)

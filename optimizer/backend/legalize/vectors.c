@@ -18,7 +18,7 @@ static bool is_mask(const Legalizer *z, Type t)
 }
 
 /* One operation for each register, or NO_VALUE if the target refuses. */
-static Value offer_by_register(Legalizer *z, Operation operation, const Value *operands,
+static Value offer_by_register(Legalizer *z, FoldOperation operation, const Value *operands,
                                uint32_t arity)
 {
     Type t = operation.type;
@@ -46,7 +46,7 @@ static Value offer_by_register(Legalizer *z, Operation operation, const Value *o
 static Value offer_comparison(Legalizer *z, Predicate predicate, Value x, Value y)
 {
     Type t = type_of(z, x);
-    Operation operation = {OP_COMPARE_MASK, integers_like(z, t, lane_bits(z, t))};
+    FoldOperation operation = {OP_COMPARE_MASK, integers_like(z, t, lane_bits(z, t))};
     for (int attempt = 0; attempt < 4; attempt++) {
         bool swap = attempt & 1, invert = attempt & 2;
         operation.predicate = swap ? predicate_swapped(predicate) : predicate;
@@ -54,7 +54,8 @@ static Value offer_comparison(Legalizer *z, Predicate predicate, Value x, Value 
             operation.predicate = predicate_inverted(operation.predicate);
         Value mask = offer_by_register(z, operation, (Value[]){swap ? y : x, swap ? x : y}, 2);
         if (mask != NO_VALUE)
-            return legal_join(z, integers_like(z, t, 1), (Value[]){invert ? inverted(z, mask) : mask});
+            return legal_join(z, integers_like(z, t, 1),
+                              (Value[]){invert ? inverted(z, mask) : mask});
     }
     return NO_VALUE;
 }
@@ -72,7 +73,8 @@ static Value lower_comparison(Legalizer *z, Type t, Predicate predicate, Value x
     case PRED_ONE:
     case PRED_ORD: {
         Value less = compare(z, PRED_OLT, x, y);
-        return binary(z, OP_OR, less, compare(z, predicate == PRED_ONE ? PRED_OGT : PRED_OGE, x, y));
+        return binary(z, OP_OR, less,
+                      compare(z, predicate == PRED_ONE ? PRED_OGT : PRED_OGE, x, y));
     }
     case PRED_FUEQ:
     case PRED_UNO: return inverted(z, compare(z, predicate_inverted(predicate), x, y));
@@ -92,7 +94,7 @@ static Value blend(Legalizer *z, Value condition, Value x, Value y)
 {
     Type t = type_of(z, x);
     Value mask = legal_mask_lanes(z, condition, lane_bits(z, t));
-    Value result = offer_by_register(z, (Operation){OP_BLEND, t}, (Value[]){mask, x, y}, 3);
+    Value result = offer_by_register(z, (FoldOperation){OP_BLEND, t}, (Value[]){mask, x, y}, 3);
     if (result != NO_VALUE)
         return result;
     x = cast(z, OP_BITCAST, type_of(z, mask), x);
@@ -118,8 +120,8 @@ static Value offer_widening(Legalizer *z, Op conversion, Type to, Value x)
     uint32_t count = legal_piece_count(z->m, to);
     Value *pieces = new_values(z, count);
     for (uint32_t k = 0; k < count; k++) {
-        Operation operation = {k % 2 ? OP_WIDEN_HIGH : OP_WIDEN_LOW, legal_piece_type(z->m, to, k),
-                               .aux = conversion};
+        FoldOperation operation = {k % 2 ? OP_WIDEN_HIGH : OP_WIDEN_LOW,
+                                   legal_piece_type(z->m, to, k), .aux = conversion};
         pieces[k] = legal_offer(z, operation, (Value[]){legal_piece(z, x, k / 2)}, 1);
         if (pieces[k] == NO_VALUE)
             return NO_VALUE;
@@ -130,8 +132,8 @@ static Value offer_widening(Legalizer *z, Op conversion, Type to, Value x)
 static Value offer_narrowing(Legalizer *z, Op conversion, Flags flags, Type to, Value x)
 {
     uint32_t count = legal_piece_count(z->m, to), last = legal_piece_count(z->m, type_of(z, x)) - 1;
-    Operation operation = {OP_NARROW, legal_piece_type(z->m, to, 0), flags & FLAG_NSW,
-                           .aux = conversion};
+    FoldOperation operation = {OP_NARROW, legal_piece_type(z->m, to, 0), flags & FLAG_NSW,
+                               .aux = conversion};
     Value *pieces = new_values(z, count);
     for (uint32_t k = 0; k < count; k++) {
         Value halves[] = {legal_piece(z, x, 2 * k), legal_piece(z, x, MIN(2 * k + 1, last))};
@@ -143,7 +145,7 @@ static Value offer_narrowing(Legalizer *z, Op conversion, Flags flags, Type to, 
 }
 
 /* Lanes double or halve one step at a time. */
-static Value lower_resize(Legalizer *z, Operation operation, Value x)
+static Value lower_resize(Legalizer *z, FoldOperation operation, Value x)
 {
     Type t = operation.type;
     uint32_t to = lane_bits(z, t), from = lane_bits(z, type_of(z, x));
@@ -151,7 +153,7 @@ static Value lower_resize(Legalizer *z, Operation operation, Value x)
         return offer_widening(z, operation.op, t, x);
     if (from == 2 * to)
         return offer_narrowing(z, operation.op, operation.flags, t, x);
-    Operation first = operation;
+    FoldOperation first = operation;
     first.type = integers_like(z, t, to > from ? 2 * from : from / 2);
     return legal_emit(z, operation, (Value[]){legal_emit(z, first, &x, 1)}, 1);
 }
@@ -168,7 +170,7 @@ static Value lower_mask_conversion(Legalizer *z, Op op, Type to, Value x)
     return cast(z, OP_SITOFP, to, lanes);
 }
 
-static Value lower_to_float(Legalizer *z, Operation operation, Value x)
+static Value lower_to_float(Legalizer *z, FoldOperation operation, Value x)
 {
     Type t = operation.type;
     uint32_t to = lane_bits(z, t), from = lane_bits(z, type_of(z, x));
@@ -179,8 +181,9 @@ static Value lower_to_float(Legalizer *z, Operation operation, Value x)
         return cast(z, OP_SITOFP, t, resize(z, integers_like(z, t, 32), x, is_signed));
     if (from < to) {
         Value result = is_signed ? offer_widening(z, OP_SITOFP, t, x) : NO_VALUE;
-        return result != NO_VALUE ? result
-                                  : cast(z, OP_SITOFP, t, resize(z, integers_like(z, t, to), x, is_signed));
+        return result != NO_VALUE
+                   ? result
+                   : cast(z, OP_SITOFP, t, resize(z, integers_like(z, t, to), x, is_signed));
     }
     if (is_signed || from != 32)
         return NO_VALUE;
@@ -200,11 +203,12 @@ static Value lower_from_float(Legalizer *z, Op op, Type t, Value x)
     if (to == from)
         return NO_VALUE;
     Value result = op == OP_FPTOSI ? offer_narrowing(z, op, 0, t, x) : NO_VALUE;
-    return result != NO_VALUE ? result
-                              : cast(z, OP_TRUNC, t, cast(z, OP_FPTOSI, integers_like(z, t, from), x));
+    return result != NO_VALUE
+               ? result
+               : cast(z, OP_TRUNC, t, cast(z, OP_FPTOSI, integers_like(z, t, from), x));
 }
 
-static Value lower_conversion(Legalizer *z, Operation operation, Value x)
+static Value lower_conversion(Legalizer *z, FoldOperation operation, Value x)
 {
     if (is_mask(z, operation.type) || is_mask(z, type_of(z, x)))
         return lower_mask_conversion(z, operation.op, operation.type, x);
@@ -233,7 +237,7 @@ static bool any_is_lane_by_lane(const Legalizer *z, Type t, const Value *operand
 /* NO_VALUE if there is nothing better than one lane at a time. */
 static Value lower_in_registers(Legalizer *z, Value v, const Value *operands, uint32_t arity)
 {
-    Operation operation = inst_operation(z->f, v);
+    FoldOperation operation = inst_operation(z->f, v);
     Op op = operation.op;
     Type t = operation.type, from = type_of(z, operands[0]);
     if (op == OP_ICMP || op == OP_FCMP)

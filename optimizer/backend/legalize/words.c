@@ -162,9 +162,11 @@ static Words shifted(Legalizer *z, Op op, Words x, Value amount)
         if (next == fill)
             result.at[i] = binary(z, op, x.at[i], bits);
         else if (op == OP_SHL)
-            result.at[i] = legal_emit(z, (Operation){OP_FSHL, TYPE_I64}, (Value[]){x.at[i], next, bits}, 3);
+            result.at[i] = legal_emit(z, (FoldOperation){OP_FSHL, TYPE_I64},
+                                      (Value[]){x.at[i], next, bits}, 3);
         else
-            result.at[i] = legal_emit(z, (Operation){OP_FSHR, TYPE_I64}, (Value[]){next, x.at[i], bits}, 3);
+            result.at[i] = legal_emit(z, (FoldOperation){OP_FSHR, TYPE_I64},
+                                      (Value[]){next, x.at[i], bits}, 3);
     }
     return result;
 }
@@ -177,7 +179,8 @@ static Value compare_words(Legalizer *z, Predicate predicate, Words x, Words y)
             differences = binary(z, OP_OR, differences, binary(z, OP_XOR, x.at[i], y.at[i]));
         return compare_with(z, predicate, differences, 0);
     }
-    Predicate lower = predicate_is_signed(predicate) ? predicate - (PRED_SGT - PRED_UGT) : predicate;
+    Predicate lower =
+        predicate_is_signed(predicate) ? predicate - (PRED_SGT - PRED_UGT) : predicate;
     Value result = compare(z, lower, x.at[0], y.at[0]);
     for (uint32_t i = 1; i < x.count; i++) {
         Value here = compare(z, i + 1 == x.count ? predicate : lower, x.at[i], y.at[i]);

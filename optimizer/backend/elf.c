@@ -1,0 +1,222 @@
+/* The ELF writer. Section k of the Object is section k of the file. The tables of symbols and
+ * strings follow, and then a table of relocations for each section that has any. */
+#include "optimizer/backend/elf.h"
+
+#include "optimizer/support/bits.h"
+
+#include <elf.h>
+#include <string.h>
+
+enum { MAX_FILE_ALIGN = 64 };
+
+/* By RelocationKind: the ELF type on x86-64, and on AArch64. */
+static const uint32_t relocation_types[RELOCATION_KIND_COUNT][2] = {
+    [RELOCATE_ABSOLUTE_64] = {R_X86_64_64, R_AARCH64_ABS64},
+    [RELOCATE_ABSOLUTE_32] = {R_X86_64_32, R_AARCH64_ABS32},
+    [RELOCATE_RELATIVE_64] = {R_X86_64_PC64, R_AARCH64_PREL64},
+    [RELOCATE_RELATIVE_32] = {R_X86_64_PC32, R_AARCH64_PREL32},
+    [RELOCATE_X86_CALL] = {R_X86_64_PLT32},
+    [RELOCATE_X86_SLOT] = {R_X86_64_GOTPCREL},
+    [RELOCATE_X86_TLS_SLOT] = {R_X86_64_GOTTPOFF},
+    [RELOCATE_A64_CALL] = {0, R_AARCH64_CALL26},
+    [RELOCATE_A64_JUMP] = {0, R_AARCH64_JUMP26},
+    [RELOCATE_A64_PAGE] = {0, R_AARCH64_ADR_PREL_PG_HI21},
+    [RELOCATE_A64_ADD_LOW] = {0, R_AARCH64_ADD_ABS_LO12_NC},
+    [RELOCATE_A64_ACCESS_LOW1] = {0, R_AARCH64_LDST8_ABS_LO12_NC},
+    [RELOCATE_A64_ACCESS_LOW2] = {0, R_AARCH64_LDST16_ABS_LO12_NC},
+    [RELOCATE_A64_ACCESS_LOW4] = {0, R_AARCH64_LDST32_ABS_LO12_NC},
+    [RELOCATE_A64_ACCESS_LOW8] = {0, R_AARCH64_LDST64_ABS_LO12_NC},
+    [RELOCATE_A64_ACCESS_LOW16] = {0, R_AARCH64_LDST128_ABS_LO12_NC},
+    [RELOCATE_A64_SLOT_PAGE] = {0, R_AARCH64_ADR_GOT_PAGE},
+    [RELOCATE_A64_SLOT_LOW] = {0, R_AARCH64_LD64_GOT_LO12_NC},
+    [RELOCATE_A64_TLS_SLOT_PAGE] = {0, R_AARCH64_TLSIE_ADR_GOTTPREL_PAGE21},
+    [RELOCATE_A64_TLS_SLOT_LOW] = {0, R_AARCH64_TLSIE_LD64_GOTTPREL_LO12_NC},
+};
+
+static const struct {
+    uint32_t type;
+    uint64_t flags;
+} section_traits[SECTION_KIND_COUNT] = {
+    [SECTION_TEXT] = {SHT_PROGBITS, SHF_ALLOC | SHF_EXECINSTR},
+    [SECTION_CONSTANTS] = {SHT_PROGBITS, SHF_ALLOC},
+    [SECTION_RELOCATED_CONSTANTS] = {SHT_PROGBITS, SHF_ALLOC | SHF_WRITE},
+    [SECTION_DATA] = {SHT_PROGBITS, SHF_ALLOC | SHF_WRITE},
+    [SECTION_ZEROS] = {SHT_NOBITS, SHF_ALLOC | SHF_WRITE},
+    [SECTION_THREAD_DATA] = {SHT_PROGBITS, SHF_ALLOC | SHF_WRITE | SHF_TLS},
+    [SECTION_THREAD_ZEROS] = {SHT_NOBITS, SHF_ALLOC | SHF_WRITE | SHF_TLS},
+    [SECTION_CONSTRUCTORS] = {SHT_INIT_ARRAY, SHF_ALLOC | SHF_WRITE},
+    [SECTION_DESTRUCTORS] = {SHT_FINI_ARRAY, SHF_ALLOC | SHF_WRITE},
+};
+
+typedef struct Writer {
+    const Object *object;
+    Text *out;
+    Text strings; /* of symbols and of sections */
+    VEC(Elf64_Shdr) headers;
+    VEC(Elf64_Sym) symbols;
+    uint32_t *index_of; /* by ObjectSymbolId */
+} Writer;
+
+static uint32_t add_string(Writer *w, const char *prefix, const char *string)
+{
+    uint32_t offset = (uint32_t)w->strings.length;
+    text_add(&w->strings, prefix);
+    text_append(&w->strings, string, strlen(string) + 1);
+    return offset;
+}
+
+static uint64_t write_aligned(Text *out, const void *bytes, size_t size, uint64_t align)
+{
+    while (out->length % MIN(align, MAX_FILE_ALIGN))
+        text_add_char(out, 0);
+    uint64_t offset = out->length;
+    if (size)
+        text_append(out, bytes, size);
+    return offset;
+}
+
+/* Returns the section's index. */
+static uint32_t write_section(Writer *w, Elf64_Shdr header, const void *bytes)
+{
+    size_t stored = header.sh_type == SHT_NOBITS ? 0 : header.sh_size;
+    header.sh_offset = write_aligned(w->out, bytes, stored, header.sh_addralign);
+    VEC_PUSH(&w->headers, header);
+    return w->headers.count - 1;
+}
+
+static uint8_t symbol_type(const ObjectSymbol *symbol, ObjectSymbolId id)
+{
+    if (id < SECTION_KIND_COUNT)
+        return STT_SECTION;
+    if (symbol->flags & SYMBOL_THREAD_LOCAL)
+        return STT_TLS;
+    if (symbol->section == SECTION_UNDEFINED)
+        return STT_NOTYPE;
+    return symbol->is_function ? STT_FUNC : STT_OBJECT;
+}
+
+static void add_symbol(Writer *w, ObjectSymbolId id)
+{
+    const ObjectSymbol *symbol = &w->object->symbols.items[id];
+    bool common = symbol->binding == BINDING_COMMON && symbol->section == SECTION_ZEROS;
+    unsigned binding = symbol->binding == BINDING_LOCAL  ? STB_LOCAL
+                       : symbol->binding == BINDING_WEAK ? STB_WEAK
+                                                         : STB_GLOBAL;
+    w->index_of[id] = w->symbols.count;
+    VEC_PUSH(&w->symbols,
+             (Elf64_Sym){
+                 .st_name = id < SECTION_KIND_COUNT ? 0 : add_string(w, "", symbol->name),
+                 .st_info = (uint8_t)ELF64_ST_INFO(binding, symbol_type(symbol, id)),
+                 .st_other = symbol->flags & SYMBOL_HIDDEN      ? STV_HIDDEN
+                             : symbol->flags & SYMBOL_PROTECTED ? STV_PROTECTED
+                                                                : STV_DEFAULT,
+                 .st_shndx = common ? SHN_COMMON : (uint16_t)symbol->section,
+                 .st_value = common ? symbol->align : symbol->offset,
+                 .st_size = symbol->size,
+             });
+}
+
+/* Tells AArch64 tools that a section of code starts with instructions. */
+static void add_mapping_symbol(Writer *w)
+{
+    if (w->object->architecture == ARCH_AARCH64)
+        VEC_PUSH(&w->symbols,
+                 (Elf64_Sym){.st_name = add_string(w, "", "$x"), .st_shndx = SECTION_TEXT});
+}
+
+/* Local symbols must come first. Returns the section's index. */
+static uint32_t write_symbols(Writer *w)
+{
+    const Object *object = w->object;
+    VEC_PUSH(&w->symbols, (Elf64_Sym){0});
+    add_mapping_symbol(w);
+    for (ObjectSymbolId id = 1; id < object->symbols.count; id++)
+        if (object->symbols.items[id].binding == BINDING_LOCAL)
+            add_symbol(w, id);
+    uint32_t first_global = w->symbols.count;
+    for (ObjectSymbolId id = 1; id < object->symbols.count; id++)
+        if (object->symbols.items[id].binding != BINDING_LOCAL)
+            add_symbol(w, id);
+    Elf64_Shdr header = {add_string(w, "", ".symtab"),
+                         SHT_SYMTAB,
+                         .sh_size = w->symbols.count * sizeof(Elf64_Sym),
+                         .sh_info = first_global,
+                         .sh_addralign = _Alignof(Elf64_Sym),
+                         .sh_entsize = sizeof(Elf64_Sym)};
+    return write_section(w, header, w->symbols.items);
+}
+
+static void write_relocations(Writer *w, SectionId id, uint32_t symbol_table)
+{
+    const Section *section = object_section(w->object, id);
+    size_t size = section->relocations.count * sizeof(Elf64_Rela);
+    if (size == 0)
+        return;
+    Elf64_Rela *entries = heap_alloc(size);
+    for (uint32_t i = 0; i < section->relocations.count; i++) {
+        Relocation relocation = section->relocations.items[i];
+        uint32_t type = relocation_types[relocation.kind][w->object->architecture == ARCH_AARCH64];
+        entries[i] =
+            (Elf64_Rela){relocation.offset, ELF64_R_INFO(w->index_of[relocation.symbol], type),
+                         relocation.addend};
+    }
+    Elf64_Shdr header = {add_string(w, ".rela", section->name),
+                         SHT_RELA,
+                         SHF_INFO_LINK,
+                         .sh_size = size,
+                         .sh_link = symbol_table,
+                         .sh_info = id,
+                         .sh_addralign = _Alignof(Elf64_Rela),
+                         .sh_entsize = sizeof(Elf64_Rela)};
+    write_section(w, header, entries);
+    free(entries);
+}
+
+static void write_sections(Writer *w)
+{
+    const Object *object = w->object;
+    VEC_PUSH(&w->headers, (Elf64_Shdr){0});
+    for (SectionId id = 1; id < object->sections.count; id++) {
+        const Section *section = object_section(object, id);
+        Elf64_Shdr header = {add_string(w, "", section->name), section_traits[section->kind].type,
+                             section_traits[section->kind].flags, .sh_size = section_size(section),
+                             .sh_addralign = section->align};
+        write_section(w, header, section->bytes.items);
+    }
+    /* Without this empty section the linker makes the stack executable. */
+    write_section(
+        w, (Elf64_Shdr){add_string(w, "", ".note.GNU-stack"), SHT_PROGBITS, .sh_addralign = 1},
+        NULL);
+    uint32_t symbol_table = write_symbols(w);
+    for (SectionId id = 1; id < object->sections.count; id++)
+        write_relocations(w, id, symbol_table);
+    Elf64_Shdr strings = {add_string(w, "", ".strtab"), SHT_STRTAB, .sh_addralign = 1};
+    strings.sh_size = w->strings.length;
+    uint32_t string_table = write_section(w, strings, w->strings.bytes);
+    w->headers.items[symbol_table].sh_link = string_table;
+}
+
+void elf_write(Text *out, const Object *object)
+{
+    Writer w = {object, out, .index_of = heap_alloc(object->symbols.count * sizeof(uint32_t))};
+    Elf64_Ehdr header = {
+        .e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB, EV_CURRENT},
+        .e_type = ET_REL,
+        .e_machine = object->architecture == ARCH_AARCH64 ? EM_AARCH64 : EM_X86_64,
+        .e_version = EV_CURRENT,
+        .e_ehsize = sizeof header,
+        .e_shentsize = sizeof(Elf64_Shdr),
+    };
+    text_append(out, &header, sizeof header);
+    add_string(&w, "", "");
+    write_sections(&w);
+    header.e_shoff = write_aligned(out, w.headers.items, w.headers.count * sizeof(Elf64_Shdr),
+                                   _Alignof(Elf64_Shdr));
+    header.e_shnum = (uint16_t)w.headers.count;
+    header.e_shstrndx = (uint16_t)(w.headers.count - 1);
+    memcpy(out->bytes, &header, sizeof header);
+    text_free(&w.strings);
+    VEC_FREE(&w.headers);
+    VEC_FREE(&w.symbols);
+    free(w.index_of);
+}
