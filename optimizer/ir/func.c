@@ -8,11 +8,11 @@ enum { USUAL_INST_COUNT = 64, USUAL_USE_COUNT = 128 };
 
 Func *func_new(Module *m, SymbolId symbol)
 {
-    const TypeInfo *type = type_info(m, module_symbol(m, symbol)->type);
+    const TypeInfo *type = symbol ? type_info(m, module_symbol(m, symbol)->type) : NULL;
     Func *f = heap_alloc(sizeof *f);
     f->module = m;
     f->symbol = symbol;
-    f->parameter_count = (uint32_t)type->count;
+    f->parameter_count = type ? (uint32_t)type->count : 0;
     VEC_RESERVE(&f->insts, USUAL_INST_COUNT);
     VEC_RESERVE(&f->uses, USUAL_USE_COUNT);
     VEC_PUSH(&f->insts, (Inst){0});

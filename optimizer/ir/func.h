@@ -95,7 +95,8 @@ struct Func {
 
 /* Gives `symbol` a new body with its arguments and an empty entry block, freeing any old one. */
 Func *func_define(Module *m, SymbolId symbol);
-/* The same, but the caller owns it and the symbol is left alone. */
+/* The same, but the caller owns it and the symbol is left alone. NO_SYMBOL gives a scratch
+ * function without arguments. */
 Func *func_new(Module *m, SymbolId symbol);
 /* A copy with the same ids, which the caller owns. */
 Func *func_clone(const Func *f);

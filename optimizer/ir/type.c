@@ -49,6 +49,13 @@ static void inherit(const Module *m, TypeInfo *info, Type part)
         info->foreign = inner->foreign;
 }
 
+static void count_members(const Module *m, TypeInfo *info, Type member, uint64_t copies)
+{
+    uint64_t each = 1 + (uint64_t)(is_derived(member) ? type_info(m, member)->nested_members : 0);
+    uint64_t total = info->nested_members + MIN(each, UINT32_MAX) * MIN(copies, UINT32_MAX);
+    info->nested_members = (uint32_t)MIN(total, UINT32_MAX);
+}
+
 static void lay_out_struct(Module *m, TypeInfo *info)
 {
     uint64_t *offsets = ARENA_ARRAY(&m->arena, uint64_t, info->count);
@@ -56,6 +63,7 @@ static void lay_out_struct(Module *m, TypeInfo *info)
     for (uint32_t i = 0; i < info->count; i++) {
         uint32_t align = info->packed ? 1 : type_align(m, info->members[i]);
         widest = MAX(widest, align);
+        count_members(m, info, info->members[i], 1);
         offsets[i] = align_up(info->size, align);
         info->size = MIN(offsets[i] + type_size(m, info->members[i]), MAX_TYPE_SIZE);
     }
@@ -94,6 +102,7 @@ static void lay_out(Module *m, TypeInfo *info)
         bool too_big = stride && info->count > MAX_TYPE_SIZE / stride;
         info->size = too_big ? MAX_TYPE_SIZE : info->count * stride;
         info->align = type_align(m, info->element);
+        count_members(m, info, info->element, info->count);
     }
 }
 

@@ -8,7 +8,7 @@
 
 typedef struct Module Module;
 
-enum { MAX_INT_BITS = 256, MAX_LANES = 1024, MAX_TYPE_DEPTH = 64 };
+enum { MAX_INT_BITS = 256, MAX_LANES = 1024, MAX_TYPE_DEPTH = 64, MAX_VALUE_MEMBERS = 1 << 16 };
 #define MAX_TYPE_SIZE (UINT64_C(1) << 48)
 
 typedef uint32_t Type;
@@ -51,7 +51,8 @@ typedef struct TypeInfo {
     const uint64_t *offsets; /* of the fields */
     uint64_t size;           /* with tail padding; saturates at MAX_TYPE_SIZE */
     uint32_t align;
-    const char *name; /* of a named struct (else NULL); a foreign type's spelling */
+    uint32_t nested_members; /* of an array or struct, at every depth; saturates */
+    const char *name;        /* of a named struct (else NULL); a foreign type's spelling */
 } TypeInfo;
 
 /* `target datalayout`, as far as it can vary here. Each entry is log2 of the ABI alignment. */

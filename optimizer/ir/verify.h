@@ -7,4 +7,9 @@
 bool verify_func(const Func *f, Diagnostic *error);
 bool verify_module(const Module *m, Diagnostic *error);
 
+/* verify_func without the checks of links, for a caller that cannot have broken them. */
+bool verify_func_meaning(const Func *f, Diagnostic *error);
+/* The types, flags and attributes of one instruction. */
+bool verify_inst(const Func *f, Value v, Diagnostic *error);
+
 #endif

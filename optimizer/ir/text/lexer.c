@@ -1,0 +1,348 @@
+/* Tokens, and the errors that point at them. The source ends in NUL, so no loop tests for its end.
+ */
+#include "optimizer/ir/text/reader.h"
+
+#include <stdio.h>
+
+enum { SHOWN_TOKEN_BYTES = 40, MAX_ALIGN_LOG2 = 32 };
+
+void read_fail(Reader *r, Position position, const char *format, ...)
+{
+    const char *line_start = position.at;
+    while (line_start > r->source && line_start[-1] != '\n')
+        line_start--;
+    r->error->line = position.line;
+    r->error->column = (uint32_t)(position.at - line_start) + 1;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(r->error->message, sizeof r->error->message, format, arguments);
+    va_end(arguments);
+    longjmp(r->on_error, 1);
+}
+
+void read_refuse(Reader *r, const char *format, ...)
+{
+    char feature[sizeof r->error->message];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(feature, sizeof feature, format, arguments);
+    va_end(arguments);
+    if (r->outside_symbol)
+        read_fail(r, r->token.start, "unsupported: %s", feature);
+    r->unsupported = arena_string(&r->module->arena, feature, strlen(feature));
+    longjmp(r->on_unsupported, 1);
+}
+
+void read_expected(Reader *r, const char *what)
+{
+    const Token *token = &r->token;
+    if (token->word->refused)
+        read_refuse(r, "%s", token->word->refused);
+    if (token->kind == TOKEN_END)
+        read_fail(r, token->start, "expected %s, but the input ends", what);
+    int shown = (int)MIN(r->next.at - token->start.at, SHOWN_TOKEN_BYTES);
+    read_fail(r, token->start, "expected %s, found '%.*s'", what, shown, token->start.at);
+}
+
+static inline bool is_digit(char c)
+{
+    return (unsigned)(c - '0') < 10;
+}
+
+/* Letters, digits, `-$._`, and whatever is not ASCII. */
+static inline bool is_name_byte(char c)
+{
+    static const uint64_t members[] = {UINT64_C(0x03ff601000000000), UINT64_C(0x07fffffe87fffffe),
+                                       UINT64_MAX, UINT64_MAX};
+    return members[(uint8_t)c / 64] >> ((uint8_t)c % 64) & 1;
+}
+
+static int hex_digit(char c)
+{
+    unsigned letter = (unsigned)((c | ' ') - 'a');
+    return is_digit(c) ? c - '0' : letter < 6 ? (int)letter + 10 : -1;
+}
+
+static void unescape(Reader *r)
+{
+    Token *token = &r->token;
+    char *plain = arena_alloc(&r->arena, token->length);
+    uint32_t length = 0;
+    for (const char *c = token->text; c < token->text + token->length; c++) {
+        if (c[0] == '\\' && hex_digit(c[1]) >= 0 && hex_digit(c[2]) >= 0) {
+            plain[length++] = (char)(hex_digit(c[1]) * 16 + hex_digit(c[2]));
+            c += 2;
+        } else {
+            plain[length++] = *c;
+            c += c[0] == '\\' && c[1] == '\\';
+        }
+    }
+    token->text = plain;
+    token->length = length;
+}
+
+/* Returns the closing quote. */
+static const char *skip_string(Reader *r, const char *open)
+{
+    Position start = {open, r->next.line};
+    for (const char *c = open + 1;; c++) {
+        c += strcspn(c, "\"\n");
+        if (*c == '"')
+            return c;
+        if (c == r->source_end)
+            read_fail(r, start, "this string has no closing quote");
+        r->next.line += *c == '\n';
+    }
+}
+
+static const char *lex_string(Reader *r, const char *open)
+{
+    const char *close = skip_string(r, open);
+    r->token.text = open + 1;
+    r->token.length = (uint32_t)(close - open - 1);
+    if (memchr(open, '\\', (size_t)(close - open)))
+        unescape(r);
+    return close + 1;
+}
+
+static inline const char *lex_digits(Token *token, const char *c)
+{
+    uint64_t number = 0;
+    for (; is_digit(*c); c++)
+        number = number < UINT64_MAX / 10 ? number * 10 + (uint64_t)(*c - '0') : UINT64_MAX;
+    token->number = number;
+    return c;
+}
+
+static inline const char *lex_name(Token *token, const char *start)
+{
+    const char *digits_end = lex_digits(token, start);
+    const char *c = digits_end;
+    while (is_name_byte(*c))
+        c++;
+    token->text = start;
+    token->length = (uint32_t)(c - start);
+    token->numbered = c == digits_end && c != start;
+    return c;
+}
+
+static void require_name(Reader *r)
+{
+    if (!r->token.length || memchr(r->token.text, '\0', r->token.length))
+        read_fail(r, r->token.start, "a name cannot be empty or hold a zero byte");
+}
+
+static inline const char *lex_after_sigil(Reader *r, TokenKind kind, const char *sigil)
+{
+    r->token.kind = kind;
+    const char *end = sigil[1] == '"' ? lex_string(r, sigil + 1) : lex_name(&r->token, sigil + 1);
+    if (sigil[1] == '"' || !r->token.length)
+        require_name(r);
+    return end;
+}
+
+static const char *lex_number(Reader *r, const char *start, const char *end)
+{
+    Token *token = &r->token;
+    const char *digits = start + (*start == '-' || *start == '+');
+    const char *digits_end = lex_digits(token, digits);
+    if (digits_end == end && digits != end) {
+        token->kind = TOKEN_INTEGER;
+    } else if (start[0] == '0' && start[1] == 'x') {
+        token->kind = TOKEN_HEX;
+    } else if (*digits_end == '.' && digits != digits_end) {
+        token->kind = TOKEN_FLOAT;
+        if (*end == '+')
+            end = lex_digits(token, end + 1);
+    }
+    token->text = start;
+    token->length = (uint32_t)(end - start);
+    return end;
+}
+
+static inline const char *lex_bare(Reader *r, const char *start)
+{
+    Token *token = &r->token;
+    const char *end = lex_name(token, start + (*start == '+'));
+    token->kind = TOKEN_WORD;
+    if (*end == ':') {
+        token->kind = TOKEN_LABEL;
+        require_name(r);
+        return end + 1;
+    }
+    if (token->numbered)
+        token->kind = TOKEN_INTEGER;
+    else if (is_digit(*start) || *start == '-' || *start == '+')
+        return lex_number(r, start, end);
+    else if (*start == 'i' && is_digit(start[1]) && lex_digits(token, start + 1) == end)
+        token->kind = TOKEN_INT_TYPE;
+    else if ((token->word = words_find(&r->words, start, token->length))->text)
+        return end;
+    else if (*start == 'c' && start[1] == '"')
+        return token->kind = TOKEN_BYTES, lex_string(r, end);
+    else if ((*start == 'u' || *start == 's') && start[1] == '0' && start[2] == 'x')
+        token->kind = TOKEN_HEX;
+    else if (*start == '$')
+        return lex_after_sigil(r, TOKEN_AUXILIARY, start);
+    else if (token_is(token, "..."))
+        token->kind = TOKEN_ELLIPSIS;
+    return end;
+}
+
+static const char *lex_quoted(Reader *r, const char *open)
+{
+    const char *end = lex_string(r, open);
+    r->token.kind = *end == ':' ? TOKEN_LABEL : TOKEN_STRING;
+    if (*end == ':')
+        require_name(r);
+    return end + (*end == ':');
+}
+
+static const char *skip_block_comment(Reader *r, const char *open)
+{
+    const char *close = strstr(open + 2, "*/");
+    if (!close)
+        read_fail(r, (Position){open, r->next.line}, "this comment has no end");
+    for (const char *c = open; c < close; c++)
+        r->next.line += *c == '\n';
+    return close + 2;
+}
+
+static inline const char *skip_blanks(Reader *r, const char *c)
+{
+    for (;;) {
+        while (*c == ' ')
+            c++;
+        if (*c > ';')
+            return c;
+        if (*c == '\n' || *c == '\t' || *c == '\r' || *c == '\f')
+            r->next.line += *c++ == '\n';
+        else if (*c == ';')
+            c += strcspn(c, "\r\n");
+        else if (c[0] == '/' && c[1] == '*')
+            c = skip_block_comment(r, c);
+        else
+            return c;
+    }
+}
+
+static inline const char *lex_token(Reader *r, const char *c)
+{
+    switch (*c) {
+    case '%': return lex_after_sigil(r, TOKEN_LOCAL, c);
+    case '@': return lex_after_sigil(r, TOKEN_GLOBAL, c);
+    case '#': return lex_after_sigil(r, TOKEN_GROUP, c);
+    case '^': return lex_after_sigil(r, TOKEN_AUXILIARY, c);
+    case '"': return lex_quoted(r, c);
+    case '!':
+        if (is_name_byte(c[1]))
+            return lex_after_sigil(r, TOKEN_METADATA, c);
+        /* fall through */
+    case ',':
+    case '=':
+    case '*':
+    case ':':
+    case '|':
+    case '(':
+    case ')':
+    case '[':
+    case ']':
+    case '{':
+    case '}':
+    case '<':
+    case '>': r->token.kind = *c; return c + 1;
+    default:
+        if (is_name_byte(*c) || *c == '+')
+            return lex_bare(r, c);
+        if (c != r->source_end)
+            read_fail(
+                r, r->token.start,
+                *c > ' ' && *c < 0x7f ? "unexpected character '%c'" : "unexpected byte 0x%02x", *c);
+        r->token.kind = TOKEN_END;
+        return c;
+    }
+}
+
+void lex(Reader *r)
+{
+    r->previous_end = r->next.at;
+    const char *c = skip_blanks(r, r->next.at);
+    r->token = (Token){.start = {c, r->next.line}, .text = c, .word = r->words.entries};
+    r->next.at = lex_token(r, c);
+}
+
+void lex_from(Reader *r, Position position)
+{
+    r->next = position;
+    lex(r);
+}
+
+void lex_skip_brackets(Reader *r)
+{
+    char open = *r->token.start.at;
+    char close = open == '(' ? ')' : open == '[' ? ']' : '}';
+    const char stops[] = {open, close, '"', ';', '/', '\n', '\0'};
+    const char *c = r->next.at;
+    for (uint32_t depth = 1; depth; c++) {
+        c += strcspn(c, stops);
+        if (*c == '\n')
+            r->next.line++;
+        else if (*c == '"')
+            c = skip_string(r, c);
+        else if (*c == ';')
+            c += strcspn(c, "\r\n") - 1;
+        else if (c[0] == '/' && c[1] == '*')
+            c = skip_block_comment(r, c) - 1;
+        else if (c == r->source_end)
+            read_fail(r, r->token.start, "this '%c' is never closed", open);
+        else if (*c == open || *c == close)
+            depth = *c == open ? depth + 1 : depth - 1;
+    }
+    r->next.at = c;
+    lex(r);
+}
+
+void expect(Reader *r, TokenKind punctuation)
+{
+    if (!accept(r, punctuation))
+        read_expected(r, (char[]){'\'', (char)punctuation, '\'', '\0'});
+}
+
+void expect_keyword(Reader *r, Keyword keyword, const char *quoted)
+{
+    if (!accept_keyword(r, keyword))
+        read_expected(r, quoted);
+}
+
+uint64_t read_count(Reader *r)
+{
+    if (r->token.kind != TOKEN_INTEGER || !r->token.numbered)
+        read_expected(r, "a number");
+    uint64_t count = r->token.number;
+    lex(r);
+    return count;
+}
+
+uint64_t read_alignment(Reader *r)
+{
+    Position position = r->token.start;
+    uint64_t align = read_count(r);
+    if (!is_power_of_two(align) || floor_log2(align) > MAX_ALIGN_LOG2)
+        read_fail(r, position, "an alignment must be a power of two, at most 2^%d", MAX_ALIGN_LOG2);
+    return align;
+}
+
+const char *read_string(Reader *r)
+{
+    if (r->token.kind != TOKEN_STRING)
+        read_expected(r, "a string");
+    const char *string = arena_string(&r->module->arena, r->token.text, r->token.length);
+    lex(r);
+    return string;
+}
+
+void nest(Reader *r)
+{
+    if (++r->nesting > MAX_NESTING)
+        read_fail(r, r->token.start, "nested more than %d deep", MAX_NESTING);
+}

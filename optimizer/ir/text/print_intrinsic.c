@@ -1,0 +1,233 @@
+/* Operations that LLVM writes as calls, with the mangled names and the constant arguments that
+ * each version expects. */
+#include "optimizer/ir/inst.h"
+#include "optimizer/ir/text/printer.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum { SINCE_MANGLED_STACKSAVE = 18, SINCE_MANGLED_VA_START = 19, SINCE_UNSIZED_LIFETIME = 22 };
+
+static void put_mangled(Printer *p, Type t)
+{
+    if (type_is_int(t) || type_is_float(t)) {
+        text_format(p->out, "%c%u", type_is_int(t) ? 'i' : 'f', scalar_bits(t));
+        return;
+    }
+    if (t < TYPE_FIRST_DERIVED) {
+        put(p, t == TYPE_PTR ? "p0" : "isVoid");
+        return;
+    }
+    const TypeInfo *info = type_info(p->module, t);
+    if (info->kind != KIND_STRUCT) {
+        text_format(p->out, "%c%" PRIu64, info->kind == KIND_VECTOR ? 'v' : 'a', info->count);
+        put_mangled(p, info->element);
+        return;
+    }
+    put(p, "sl_");
+    for (uint32_t i = 0; i < info->count; i++)
+        put_mangled(p, info->members[i]);
+    put(p, "s");
+}
+
+static void put_suffix(Printer *p, Type t)
+{
+    put(p, ".");
+    put_mangled(p, t);
+}
+
+static void put_operand_suffixes(Printer *p, Value v, uint32_t first, uint32_t step)
+{
+    for (uint32_t i = first; i < operand_count(p->f, v); i += step)
+        put_suffix(p, value_type(p->f, operand(p->f, v, i)));
+}
+
+static bool is_lifetime_marker(Op op)
+{
+    return op == OP_LIFETIME_START || op == OP_LIFETIME_END;
+}
+
+static Type result_in_text(const Printer *p, Value v)
+{
+    return value_op(p->f, v) == OP_DEOPTIMIZE ? func_result_type(p->f) : value_type(p->f, v);
+}
+
+static void put_suffixes(Printer *p, Value v)
+{
+    enum { FIRST_ONLY = 3 }; /* a step past the last operand */
+    Op op = value_op(p->f, v);
+    switch (op_shape(op)) {
+    case SHAPE_ASSUME:
+    case SHAPE_TRAP:
+    case SHAPE_GUARD: break;
+    case SHAPE_DEOPTIMIZE: put_suffix(p, result_in_text(p, v)); break;
+    case SHAPE_CAST:
+    case SHAPE_THREE_WAY:
+        put_suffix(p, value_type(p->f, v));
+        put_operand_suffixes(p, v, 0, FIRST_ONLY);
+        break;
+    case SHAPE_FLOAT_SPLIT:
+        put_operand_suffixes(p, v, 0, FIRST_ONLY);
+        if (op == OP_FREXP)
+            put_suffix(p, type_member(p->module, value_type(p->f, v), 1));
+        break;
+    case SHAPE_FLOAT_SCALE:
+    case SHAPE_PTRMASK:
+    case SHAPE_MEMORY_COPY: put_operand_suffixes(p, v, 0, 1); break;
+    case SHAPE_MEMORY_SET: put_operand_suffixes(p, v, 0, 2); break;
+    case SHAPE_FLOAT_FOLD:
+    case SHAPE_LOAD_RELATIVE: put_operand_suffixes(p, v, 1, 1); break;
+    case SHAPE_STACKSAVE:
+    case SHAPE_ON_POINTER:
+    case SHAPE_ON_TWO_POINTERS: {
+        bool on_stack = op == OP_STACKSAVE || op == OP_STACKRESTORE;
+        if (is_lifetime_marker(op) ||
+            p->dialect >= (on_stack ? SINCE_MANGLED_STACKSAVE : SINCE_MANGLED_VA_START))
+            put(p, ".p0");
+        break;
+    }
+    default: put_operand_suffixes(p, v, 0, FIRST_ONLY);
+    }
+}
+
+/* One intrinsic call, with the arguments that are not operands. */
+typedef struct IntrinsicCall {
+    const char *name;
+    const Symbol *declared; /* by text that is kept verbatim */
+    bool sized_marker;
+    uint32_t operand_count;
+    Type trailing_type;
+    uint64_t trailing;
+    bool variadic;
+} IntrinsicCall;
+
+static IntrinsicCall describe(Printer *p, Value v)
+{
+    const Inst *inst = inst_at(p->f, v);
+    size_t start = p->out->length;
+    put(p, op_table[inst->op].text);
+    put_suffixes(p, v);
+    IntrinsicCall call = {
+        .name = arena_string(&p->func_arena, p->out->bytes + start, p->out->length - start),
+        .operand_count = inst->operand_count};
+    text_truncate(p->out, start);
+
+    SymbolId id = module_find(p->module, call.name);
+    call.declared =
+        id && module_symbol(p->module, id)->verbatim ? module_symbol(p->module, id) : NULL;
+    if (is_lifetime_marker(inst->op))
+        call.sized_marker = call.declared ? strstr(call.declared->verbatim, "(i64") != NULL
+                                          : p->dialect < SINCE_UNSIZED_LIFETIME;
+    Flags switched = op_table[inst->op].flags & (FLAG_EDGE_POISON | FLAG_VOLATILE);
+    call.variadic = inst->op == OP_GUARD || inst->op == OP_DEOPTIMIZE;
+    if (call.variadic)
+        call.operand_count = inst->op == OP_GUARD;
+    if (switched) {
+        call.trailing_type = TYPE_I1;
+        call.trailing = (inst->flags & switched) != 0;
+    } else if (inst->op == OP_IS_FPCLASS || (call.variadic && inst->aux)) {
+        call.trailing_type = TYPE_I32;
+        call.trailing = inst->aux;
+    }
+    return call;
+}
+
+static void put_parameter_types(Printer *p, Value v, const IntrinsicCall *call)
+{
+    put(p, call->sized_marker ? "(i64, " : "(");
+    for (uint32_t i = 0; i < call->operand_count; i++) {
+        put(p, i ? ", " : "");
+        put_type(p, value_type(p->f, operand(p->f, v, i)));
+    }
+    if (call->variadic || call->trailing_type)
+        put(p, call->operand_count ? ", " : "");
+    if (call->variadic)
+        put(p, "...");
+    else if (call->trailing_type)
+        put_type(p, call->trailing_type);
+    put(p, ")");
+}
+
+static void declare(Printer *p, Value v, const IntrinsicCall *call)
+{
+    size_t start = p->out->length;
+    put_type(p, result_in_text(p, v));
+    text_format(p->out, " @%s", call->name);
+    put_parameter_types(p, v, call);
+    printer_collect(p, &p->intrinsics, start);
+}
+
+static void put_marker_size(Printer *p, Value v)
+{
+    Value object = operand(p->f, v, 0);
+    uint64_t size;
+    bool known = value_op(p->f, object) == OP_ALLOCA && alloca_size(p->f, object, &size);
+    text_format(p->out, "i64 %" PRId64 ", ", known ? (int64_t)size : -1);
+}
+
+static void put_arguments(Printer *p, Value v, const IntrinsicCall *call)
+{
+    put(p, "(");
+    if (call->sized_marker)
+        put_marker_size(p, v);
+    for (uint32_t i = 0; i < call->operand_count; i++) {
+        put(p, i ? ", " : "");
+        put_argument(p, v, i, operand(p->f, v, i));
+    }
+    if (call->trailing_type) {
+        text_format(p->out, "%si%u ", call->operand_count ? ", " : "", call->trailing_type);
+        print_scalar(p->out, call->trailing_type, (WideInt){{call->trailing}});
+    }
+    put(p, ")");
+}
+
+static void put_snapshot(Printer *p, Value v, uint32_t first)
+{
+    put(p, " [ \"deopt\"(");
+    for (uint32_t i = first; i < operand_count(p->f, v); i++) {
+        put(p, i > first ? ", " : "");
+        put_typed_value(p, operand(p->f, v, i));
+    }
+    put(p, ") ]");
+}
+
+static void put_call(Printer *p, Value v)
+{
+    IntrinsicCall call = describe(p, v);
+    if (!call.declared)
+        declare(p, v, &call);
+    Type result = result_in_text(p, v);
+    put(p, "call");
+    put_flags(p, v);
+    put_value_attrs(p, &attrs_get(p->module, inst_at(p->f, v)->attrs)->result, result);
+    put(p, " ");
+    put_type(p, result);
+    if (call.variadic) {
+        put(p, " ");
+        put_parameter_types(p, v, &call);
+    }
+    text_format(p->out, " @%s", call.name);
+    put_arguments(p, v, &call);
+    if (call.variadic)
+        put_snapshot(p, v, call.operand_count);
+}
+
+void put_intrinsic_call(Printer *p, Value v)
+{
+    if (value_op(p->f, v) != OP_DEOPTIMIZE) {
+        put_call(p, v);
+        return;
+    }
+    Type result = func_result_type(p->f);
+    if (result != TYPE_VOID) {
+        put_value(p, v);
+        put(p, " = ");
+    }
+    put_call(p, v);
+    put(p, "\n  ret ");
+    put_type(p, result);
+    if (result != TYPE_VOID) {
+        put(p, " ");
+        put_value(p, v);
+    }
+}

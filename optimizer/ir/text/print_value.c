@@ -1,0 +1,195 @@
+/* Types, literals and operands. */
+#include "optimizer/ir/constant.h"
+#include "optimizer/ir/text/literal_bits.h"
+#include "optimizer/ir/text/printer.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+enum { FIRST_DIALECT_WITH_SPLAT = 19 };
+
+static void put_type_list(Printer *p, const TypeInfo *info)
+{
+    for (uint32_t i = 0; i < info->count; i++) {
+        put(p, i ? ", " : "");
+        put_type(p, info->members[i]);
+    }
+}
+
+void put_members_open(Printer *p, Type t)
+{
+    const TypeInfo *info = type_info(p->module, t);
+    put(p, info->kind == KIND_ARRAY    ? "["
+           : info->kind == KIND_VECTOR ? "<"
+           : info->packed              ? "<{ "
+                                       : "{ ");
+}
+
+void put_members_close(Printer *p, Type t)
+{
+    const TypeInfo *info = type_info(p->module, t);
+    put(p, info->kind == KIND_ARRAY    ? "]"
+           : info->kind == KIND_VECTOR ? ">"
+           : info->packed              ? " }>"
+                                       : " }");
+}
+
+void put_struct_body(Printer *p, Type t)
+{
+    put_members_open(p, t);
+    put_type_list(p, type_info(p->module, t));
+    put_members_close(p, t);
+}
+
+/* A number stays a number, because verbatim text may use it. */
+static void put_type_name(Printer *p, Type t, const char *name)
+{
+    if (p->type_is_used)
+        p->type_is_used[t - TYPE_FIRST_DERIVED] = true;
+    put(p, "%");
+    if (name[strspn(name, "0123456789")] || (name[0] == '0' && name[1]))
+        put_name(p, name);
+    else
+        put(p, name);
+}
+
+static void put_derived_type(Printer *p, Type t)
+{
+    const TypeInfo *info = type_info(p->module, t);
+    switch (info->kind) {
+    case KIND_FOREIGN:
+        if (info->name[0] == '%')
+            put_type_name(p, t, info->name + 1);
+        else
+            put(p, info->name);
+        break;
+    case KIND_STRUCT:
+        if (info->name)
+            put_type_name(p, t, info->name);
+        else
+            put_struct_body(p, t);
+        break;
+    case KIND_FUNCTION:
+        put_type(p, info->element);
+        put(p, " (");
+        put_type_list(p, info);
+        put(p, !info->variadic ? ")" : info->count ? ", ...)" : "...)");
+        break;
+    default:
+        put_members_open(p, t);
+        put_number(p, info->count);
+        put(p, " x ");
+        put_type(p, info->element);
+        put_members_close(p, t);
+    }
+}
+
+void put_type(Printer *p, Type t)
+{
+    if (type_is_int(t)) {
+        put(p, "i");
+        put_number(p, t);
+    } else if (t >= TYPE_FIRST_DERIVED) {
+        put_derived_type(p, t);
+    } else {
+        put(p, t == TYPE_PTR     ? "ptr"
+               : t == TYPE_VOID  ? "void"
+               : t == TYPE_FLOAT ? "float"
+                                 : "double");
+    }
+}
+
+static uint32_t divide_by_ten(WideInt *n)
+{
+    uint64_t remainder = 0;
+    for (size_t i = COUNT_OF(n->words); i-- > 0;) {
+        uint64_t high = remainder << 32 | n->words[i] >> 32;
+        uint64_t low = high % 10 << 32 | (n->words[i] & UINT32_MAX);
+        n->words[i] = high / 10 << 32 | low / 10;
+        remainder = low % 10;
+    }
+    return (uint32_t)remainder;
+}
+
+static void put_magnitude(Printer *p, WideInt n)
+{
+    if (!(n.words[1] | n.words[2] | n.words[3])) {
+        put_number(p, n.words[0]);
+        return;
+    }
+    uint32_t last_digit = divide_by_ten(&n);
+    put_magnitude(p, n);
+    put_number(p, last_digit);
+}
+
+/* In decimal when six places give the value back, as LLVM does. */
+static void print_double(Text *out, uint64_t bits)
+{
+    double value;
+    memcpy(&value, &bits, sizeof value);
+    char decimal[sizeof "-1.000000e+308"];
+    if (isfinite(value) && snprintf(decimal, sizeof decimal, "%e", value) > 0 &&
+        strchr(decimal, '.') && strtod(decimal, NULL) == value)
+        text_add(out, decimal);
+    else
+        text_format(out, "0x%016" PRIX64, bits);
+}
+
+void print_scalar(Text *out, Type t, WideInt bits)
+{
+    uint64_t low = bits.words[0];
+    if (type_is_float(t)) {
+        print_double(out, t == TYPE_FLOAT ? double_bits_from_float((uint32_t)low) : low);
+    } else if (t == TYPE_PTR && low) {
+        text_format(out, "inttoptr (i64 %" PRId64 " to ptr)", (int64_t)low);
+    } else if (t == TYPE_PTR || t == TYPE_I1) {
+        text_add(out, t == TYPE_PTR ? "null" : low & 1 ? "true" : "false");
+    } else {
+        bool negative = bits.words[(t - 1) / 64] >> (t - 1) % 64 & 1;
+        text_add(out, negative ? "-" : "");
+        put_magnitude(&(Printer){.out = out},
+                      wide_truncated(negative ? wide_negated(bits) : bits, t));
+    }
+}
+
+static void put_aggregate(Printer *p, Value v)
+{
+    const Func *f = p->f;
+    Value element = const_splat_element(f, v);
+    if (const_is_zero(f, v)) {
+        put(p, op_table[OP_ZERO].text);
+    } else if (element && p->dialect >= FIRST_DIALECT_WITH_SPLAT) {
+        put(p, "splat (");
+        put_typed_value(p, element);
+        put(p, ")");
+    } else {
+        put_members_open(p, value_type(f, v));
+        for (uint32_t i = 0; i < operand_count(f, v); i++) {
+            put(p, i ? ", " : "");
+            put_typed_value(p, operand(f, v, i));
+        }
+        put_members_close(p, value_type(f, v));
+    }
+}
+
+void put_value(Printer *p, Value v)
+{
+    const Inst *inst = inst_at(p->f, v);
+    switch (inst->op) {
+    case OP_CONST: print_scalar(p->out, inst->type, const_words(p->f, v)); break;
+    case OP_AGGREGATE: put_aggregate(p, v); break;
+    case OP_SYMBOL: put_symbol(p, inst->aux); break;
+    case OP_DELETED:
+    case OP_UNDEF:
+    case OP_POISON:
+    case OP_ZERO: put(p, op_table[inst->op].text); break;
+    default: put(p, "%"); put_local_name(p, p->value_names[v]);
+    }
+}
+
+void put_typed_value(Printer *p, Value v)
+{
+    put_type(p, value_type(p->f, v));
+    put(p, " ");
+    put_value(p, v);
+}

@@ -1,0 +1,80 @@
+/* What the printer's files share. Named types, intrinsics, attribute groups and metadata are
+ * collected as the symbols are printed, and only those that were met are defined. */
+#ifndef ASSAY_IR_TEXT_PRINTER_H
+#define ASSAY_IR_TEXT_PRINTER_H
+
+#include "optimizer/ir/text/print.h"
+
+/* Distinct strings, numbered in the order first met. */
+typedef struct StringTable {
+    VEC(const char *) strings;
+    IdMap index;
+} StringTable;
+
+/* How a value or block is written: by `text`, or by `number` when that is NULL. */
+typedef struct LocalName {
+    const char *text;
+    uint32_t number;
+} LocalName;
+
+typedef struct Printer {
+    Text *out;
+    const Module *module;
+    Dialect dialect;
+    Arena arena;
+    bool *type_is_used; /* by derived type; NULL when nothing is collected */
+    StringTable intrinsics;
+    StringTable groups;
+    StringTable metadata;
+
+    const Func *f;
+    Arena func_arena;
+    LocalName *value_names;
+    LocalName *block_names;
+} Printer;
+
+static inline void put(Printer *p, const char *string)
+{
+    text_add(p->out, string);
+}
+
+/* print_names.c */
+Printer printer_start(Text *out, const Module *m);
+void printer_finish(Printer *p);
+/* Moves what was printed since `start` into `table`, and returns its number there. */
+uint32_t printer_collect(Printer *p, StringTable *table, size_t start);
+void printer_enter(Printer *p, const Func *f);
+void put_number(Printer *p, uint64_t number);
+void put_quoted(Printer *p, const char *bytes, size_t length);
+void put_name(Printer *p, const char *name);
+void put_local_name(Printer *p, LocalName name);
+void put_symbol(Printer *p, SymbolId id);
+
+/* print_value.c */
+void put_type(Printer *p, Type t);
+void put_struct_body(Printer *p, Type t);
+void put_members_open(Printer *p, Type t);
+void put_members_close(Printer *p, Type t);
+void put_value(Printer *p, Value v);
+void put_typed_value(Printer *p, Value v);
+
+/* print_data.c */
+void put_data(Printer *p, const Symbol *symbol);
+
+/* print_attrs.c. Each attribute is printed with a space before it. */
+void put_value_attrs(Printer *p, const Attrs *attrs, Type t);
+void put_function_attrs(Printer *p, const Attrs *attrs);
+/* The attachments, each with its comma, for what `v` has that only metadata can say. */
+void put_metadata(Printer *p, Value v);
+
+/* print_inst.c */
+void put_inst(Printer *p, Value v);
+void put_block(Printer *p, Block b);
+void put_flags(Printer *p, Value v);
+/* The argument `v` of a call, with the attributes of parameter `index` of `call`. */
+void put_argument(Printer *p, Value call, uint32_t index, Value v);
+
+/* print_intrinsic.c */
+void put_intrinsic_call(Printer *p, Value v);
+
+#endif

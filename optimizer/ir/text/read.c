@@ -1,0 +1,124 @@
+#include "optimizer/ir/text/read.h"
+
+#include "optimizer/ir/text/reader.h"
+
+static void keep_verbatim(Reader *r, const Entity *entity)
+{
+    Symbol *symbol = module_symbol(r->module, entity->symbol);
+    symbol->unsupported = r->unsupported;
+    symbol->data = NULL;
+    symbol->verbatim = copy_verbatim(r, entity);
+    symbol->verbatim_defines |= entity->kind == ENTITY_ASSEMBLY;
+    if (symbol->kind == SYMBOL_FUNCTION && symbol->type == TYPE_VOID)
+        symbol->type = type_function(r->module, TYPE_VOID, NULL, 0, false);
+}
+
+static void read_symbol(Reader *r, const Entity *entity)
+{
+    r->stack.count = r->parameter_attrs.count = r->nesting = 0;
+    if (setjmp(r->on_unsupported)) {
+        keep_verbatim(r, entity);
+        return;
+    }
+    lex_from(r, entity->start);
+    if (entity->kind == ENTITY_FUNCTION)
+        read_function(r, entity);
+    else if (entity->kind == ENTITY_VARIABLE)
+        read_variable(r, entity);
+    else
+        read_refuse(r, "inline assembly");
+    if (r->token.start.at != entity->end)
+        read_expected(r, "a definition or declaration");
+}
+
+static bool is_intrinsic_declaration(const Reader *r, const Entity *entity)
+{
+    return entity->kind == ENTITY_FUNCTION &&
+           !strncmp(entity->start.at, "declare", strlen("declare")) &&
+           is_known_intrinsic(r, entity->name, entity->name_length);
+}
+
+/* Calls to these have become operations, and the printer declares what it needs. Only text that
+ * is kept verbatim can still name one; copy_verbatim marks those by setting `unsupported`. */
+static void settle_intrinsic_declaration(Reader *r, const Entity *entity)
+{
+    r->unsupported = module_symbol(r->module, entity->symbol)->unsupported;
+    if (r->unsupported)
+        keep_verbatim(r, entity);
+    else
+        module_delete(r->module, entity->symbol);
+}
+
+static void read_entities(Reader *r)
+{
+    r->outside_symbol = true;
+    read_outline(r);
+    r->outside_symbol = false;
+
+    Entity *end = r->entities.items + r->entities.count;
+    for (Entity *entity = r->entities.items; entity < end; entity++)
+        if (entity->kind == ENTITY_TYPE)
+            resolve_named_type(r, entity);
+    for (Entity *entity = r->entities.items; entity < end; entity++)
+        if (entity->kind <= ENTITY_ASSEMBLY && !is_intrinsic_declaration(r, entity))
+            read_symbol(r, entity);
+    for (Entity *entity = r->entities.items; entity < end; entity++)
+        if (is_intrinsic_declaration(r, entity))
+            settle_intrinsic_declaration(r, entity);
+}
+
+static bool try_read(Reader *r)
+{
+    if (setjmp(r->on_error))
+        return false;
+    read_entities(r);
+    return true;
+}
+
+static void reader_free(Reader *r)
+{
+    func_free(r->body.f);
+    arena_free(&r->arena);
+    arena_free(&r->body_arena);
+    VEC_FREE(&r->entities);
+    VEC_FREE(&r->stack);
+    VEC_FREE(&r->parameter_attrs);
+    idmap_free(&r->entity_index);
+    idmap_free(&r->block_addresses);
+    text_free(&r->inline_attrs_text);
+    text_free(&r->group_text);
+    text_free(&r->verbatim);
+    free(r);
+}
+
+static bool is_readable_text(const char *source, size_t length, Diagnostic *error)
+{
+    if (length > MAX_SOURCE_BYTES)
+        return diagnose(error, 0, 0, "the input is larger than the limit of %d bytes",
+                        MAX_SOURCE_BYTES);
+    if (length >= 4 && !memcmp(source, "BC\xc0\xde", 4))
+        return diagnose(error, 0, 0, "this is LLVM bitcode; turn it into text with llvm-dis");
+    if (length >= 2 && (!memcmp(source, "\xff\xfe", 2) || !memcmp(source, "\xfe\xff", 2)))
+        return diagnose(error, 0, 0, "this is UTF-16 text; save it as UTF-8");
+    return true;
+}
+
+Module *read_module(const char *source, size_t length, Diagnostic *error)
+{
+    if (!is_readable_text(source, length, error))
+        return NULL;
+    Reader *r = heap_alloc(sizeof *r);
+    r->error = error;
+    r->source = arena_string(&r->arena, source, length) + byte_order_mark_length(source, length);
+    r->source_end = r->source + length - byte_order_mark_length(source, length);
+    VEC_RESERVE(&r->entities, 1);
+    VEC_RESERVE(&r->stack, 1);
+    words_fill(&r->words);
+    Module *m = r->module = module_new();
+    bool read = try_read(r);
+    reader_free(r);
+    if (read)
+        return m;
+    module_free(m);
+    return NULL;
+}

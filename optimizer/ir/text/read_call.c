@@ -1,0 +1,290 @@
+/* Calls. A call to an intrinsic becomes the operation of that name, or nothing if it is a hint. */
+#include "optimizer/ir/text/reader.h"
+
+#include <ctype.h>
+
+/* The callee and arguments are on the Reader's stack from `base`, followed by any snapshot. */
+typedef struct CallSite {
+    Position position;
+    Token callee;
+    Type type; /* of the function, or of the result alone */
+    Flags flags;
+    AttrList attrs;
+    uint32_t base;
+    uint32_t argument_count;
+    const char *bundle; /* the first that is not "deopt" */
+    bool has_snapshot;
+} CallSite;
+
+static bool starts_with(const char *name, size_t length, const char *prefix)
+{
+    return length >= strlen(prefix) && !memcmp(name, prefix, strlen(prefix));
+}
+
+static bool is_type_suffix(const char *part, size_t length)
+{
+    size_t letters = 0;
+    while (letters < length && islower((unsigned char)part[letters]))
+        letters++;
+    if (letters < length && isdigit((unsigned char)part[letters]))
+        return letters == 1 || starts_with(part, length, "nxv") ||
+               starts_with(part, length, "bf") || starts_with(part, length, "ppcf");
+    return starts_with(part, length, "sl_") || starts_with(part, length, "s_") ||
+           starts_with(part, length, "isVoid");
+}
+
+/* The length of "llvm.sadd.sat" in "llvm.sadd.sat.v4i32". */
+static uint32_t stem_length(const char *name, size_t length)
+{
+    for (size_t i = 0; i < length; i++)
+        if (name[i] == '.' && is_type_suffix(name + i + 1, length - i - 1))
+            return (uint32_t)i;
+    return (uint32_t)length;
+}
+
+static Token stem_of(const char *name, size_t length)
+{
+    return (Token){.text = name, .length = stem_length(name, length)};
+}
+
+bool is_dropped_intrinsic(const char *name, size_t length)
+{
+    Token stem = stem_of(name, length);
+    return starts_with(name, length, "llvm.dbg.") || token_is(&stem, "llvm.donothing") ||
+           token_is(&stem, "llvm.prefetch") || token_is(&stem, "llvm.fake.use") ||
+           token_is(&stem, "llvm.experimental.noalias.scope.decl");
+}
+
+static Op intrinsic_op(const Reader *r, const Token *stem)
+{
+    Op op = words_find(&r->words, stem->text, stem->length)->op;
+    if (op)
+        return op;
+    if (token_is(stem, "llvm.memcpy.inline"))
+        return OP_MEMCPY;
+    if (token_is(stem, "llvm.memset.inline"))
+        return OP_MEMSET;
+    if (token_is(stem, "llvm.ubsantrap"))
+        return OP_TRAP;
+    return token_is(stem, "llvm.expect.with.probability") ? OP_EXPECT : OP_DELETED;
+}
+
+/* These may always answer "I do not know", which makes them constants. */
+static bool is_query(const Token *stem)
+{
+    return token_is(stem, "llvm.objectsize") || token_is(stem, "llvm.is.constant");
+}
+
+bool is_known_intrinsic(const Reader *r, const char *name, size_t length)
+{
+    if (!starts_with(name, length, "llvm."))
+        return false;
+    Token stem = stem_of(name, length);
+    return intrinsic_op(r, &stem) || is_query(&stem) || is_dropped_intrinsic(name, length);
+}
+
+static void read_arguments(Reader *r, CallSite *call)
+{
+    r->parameter_attrs.count = 0;
+    expect(r, '(');
+    for (bool more = r->token.kind != ')'; more; more = accept(r, ',')) {
+        Type t = read_value_type(r);
+        Attrs attrs = {0};
+        read_parameter_attrs(r, &attrs);
+        VEC_PUSH(&r->parameter_attrs, attrs);
+        VEC_PUSH(&r->stack, read_value(r, t));
+    }
+    expect(r, ')');
+    call->argument_count = call->attrs.parameter_count = r->parameter_attrs.count;
+    call->attrs.parameters = r->parameter_attrs.items;
+}
+
+static void read_bundles(Reader *r, CallSite *call)
+{
+    if (!accept(r, '['))
+        return;
+    do {
+        Token tag = r->token;
+        if (!accept(r, TOKEN_STRING) || r->token.kind != '(')
+            read_expected(r, "an operand bundle");
+        if (!token_is(&tag, "deopt")) {
+            call->bundle = arena_string(&r->body_arena, tag.text, tag.length);
+            lex_skip_brackets(r);
+            continue;
+        }
+        call->has_snapshot = true;
+        lex(r);
+        for (bool more = r->token.kind != ')'; more; more = accept(r, ','))
+            VEC_PUSH(&r->stack, read_typed_value(r));
+        expect(r, ')');
+    } while (accept(r, ','));
+    expect(r, ']');
+}
+
+static Type result_type(const Reader *r, const CallSite *call)
+{
+    bool is_whole = type_kind(r->module, call->type) == KIND_FUNCTION;
+    return is_whole ? type_info(r->module, call->type)->element : call->type;
+}
+
+static Value argument(Reader *r, const CallSite *call, uint32_t index)
+{
+    if (index >= call->argument_count)
+        read_fail(r, call->position, "this intrinsic needs more arguments");
+    return r->stack.items[call->base + 1 + index];
+}
+
+static uint64_t constant_argument(Reader *r, const CallSite *call, uint32_t index)
+{
+    Value v = argument(r, call, index);
+    if (!value_is_word_const(r->body.f, v))
+        read_fail(r, call->position, "argument %u of this intrinsic must be a constant", index + 1);
+    return const_unsigned(r->body.f, v);
+}
+
+static Value finish_call(Reader *r, CallSite *call)
+{
+    Func *f = r->body.f;
+    const Value *operands = r->stack.items + call->base;
+    if (type_kind(r->module, call->type) != KIND_FUNCTION) {
+        Type *parameters = ARENA_ARRAY(&r->body_arena, Type, call->argument_count);
+        for (uint32_t i = 0; i < call->argument_count; i++)
+            parameters[i] = value_type(f, operands[i + 1]);
+        call->type = type_function(r->module, call->type, parameters, call->argument_count, false);
+    }
+    Value v = build_call(&r->body.at, call->type, operands[0], operands + 1, call->argument_count);
+    inst_at(f, v)->flags = call->flags;
+    inst_at(f, v)->attrs = attrs_intern(r->module, &call->attrs);
+    return v;
+}
+
+/* The arguments of a guard after its condition, and of deoptimize, are the exit's number alone. */
+static Value finish_exit(Reader *r, const CallSite *call, Op op)
+{
+    Func *f = r->body.f;
+    uint32_t fixed = op == OP_GUARD;
+    Value number =
+        call->argument_count > fixed ? argument(r, call, fixed) : const_zero(f, TYPE_I32);
+    if (call->argument_count > fixed + 1 || !value_is_word_const(f, number) ||
+        value_type(f, number) != TYPE_I32)
+        read_refuse(r, "arguments to %s other than an i32 constant", op_table[op].text);
+    if (op == OP_DEOPTIMIZE && result_type(r, call) != func_result_type(f))
+        read_fail(r, call->position, "deoptimize must have the function's result type");
+    Value v = build(&r->body.at, op, TYPE_VOID, NULL, 0);
+    inst_at(f, v)->aux = (uint32_t)const_unsigned(f, number);
+    if (op == OP_GUARD)
+        operand_append(f, v, argument(r, call, 0));
+    for (uint32_t i = call->base + 1 + call->argument_count; i < r->stack.count; i++)
+        operand_append(f, v, r->stack.items[i]);
+    return v;
+}
+
+static Value finish_lifetime_marker(Reader *r, const CallSite *call, Op op)
+{
+    Value object = argument(r, call, call->argument_count == 2);
+    if (value_type(r->body.f, object) != TYPE_PTR)
+        read_fail(r, call->position, "a lifetime marker needs a pointer");
+    Value v = build(&r->body.at, op, TYPE_VOID, &object, 1);
+    ARENA_PUSH(&r->body_arena, &r->body.lifetime_markers, v);
+    return v;
+}
+
+/* A trailing constant argument becomes a flag or `aux`, and is no operand. */
+static Value finish_operation(Reader *r, CallSite *call, Op op)
+{
+    Flags flags = call->flags & op_table[op].flags;
+    uint32_t count = call->argument_count;
+    uint32_t aux = 0;
+    Flags switched = op_table[op].flags & (FLAG_EDGE_POISON | FLAG_VOLATILE);
+    if (switched && constant_argument(r, call, --count))
+        flags |= switched;
+    if (op == OP_IS_FPCLASS)
+        aux = constant_argument(r, call, --count) & CLASS_ALL;
+    if (op == OP_EXPECT || op == OP_TRAP)
+        count = MIN(count, op == OP_EXPECT ? 2 : 0);
+
+    Value v = build(&r->body.at, op, result_type(r, call), r->stack.items + call->base + 1, count);
+    AttrList attrs = {.result = call->attrs.result,
+                      .parameter_count = count,
+                      .parameters = call->attrs.parameters};
+    Inst *inst = inst_at(r->body.f, v);
+    inst->flags = flags;
+    inst->aux = aux;
+    inst->attrs = attrs_intern(r->module, &attrs);
+    return v;
+}
+
+static Value finish_query(Reader *r, const CallSite *call, const Token *stem)
+{
+    Type t = result_type(r, call);
+    if (!type_is_int(t))
+        read_fail(r, call->position, "this intrinsic returns an integer");
+    bool wants_maximum = token_is(stem, "llvm.objectsize") && !constant_argument(r, call, 1);
+    note_unmodelled(r, arena_string(&r->body_arena, stem->text, stem->length));
+    return const_int(r->body.f, t, wants_maximum ? -1 : 0);
+}
+
+static void refuse_bundles(Reader *r, const CallSite *call, Op op)
+{
+    if (call->has_snapshot && op != OP_GUARD && op != OP_DEOPTIMIZE)
+        read_refuse(r, "operand bundles (deopt)");
+    if (call->bundle && op != OP_ASSUME)
+        read_refuse(r, "operand bundles (%s)", call->bundle);
+    if (call->bundle)
+        note_unmodelled(r, "an operand bundle on llvm.assume");
+}
+
+static Value finish_intrinsic(Reader *r, CallSite *call)
+{
+    Token stem = stem_of(call->callee.text, call->callee.length);
+    Op op = intrinsic_op(r, &stem);
+    refuse_bundles(r, call, op);
+    switch (op) {
+    case OP_DELETED: return finish_query(r, call, &stem);
+    case OP_GUARD:
+    case OP_DEOPTIMIZE: return finish_exit(r, call, op);
+    case OP_LIFETIME_START:
+    case OP_LIFETIME_END: return finish_lifetime_marker(r, call, op);
+    default: return finish_operation(r, call, op);
+    }
+}
+
+Value read_call(Reader *r, Flags tail)
+{
+    CallSite call = {.position = r->token.start, .base = r->stack.count};
+    lex(r);
+    call.flags = tail | read_flags(r, OP_CALL);
+    call.attrs.convention = read_convention(r);
+    read_parameter_attrs(r, &call.attrs.result);
+    read_address_space(r);
+    call.type = read_type(r);
+    const Token *callee = &call.callee;
+    call.callee = r->token;
+
+    bool is_intrinsic =
+        callee->kind == TOKEN_GLOBAL && starts_with(callee->text, callee->length, "llvm.");
+    if (result_type(r, &call) != TYPE_VOID)
+        require_value_type(r, result_type(r, &call), call.position);
+    if (is_intrinsic && !is_known_intrinsic(r, callee->text, callee->length))
+        read_refuse(r, "the intrinsic %.*s", (int)stem_length(callee->text, callee->length),
+                    callee->text);
+    if (is_intrinsic)
+        lex(r);
+    uint64_t ignored_align;
+    if (is_intrinsic && is_dropped_intrinsic(callee->text, callee->length) &&
+        r->token.kind == '(') {
+        lex_skip_brackets(r);
+        read_function_attrs(r, &call.attrs.function, &ignored_align);
+        return NO_VALUE;
+    }
+
+    VEC_PUSH(&r->stack, is_intrinsic ? NO_VALUE : read_value(r, TYPE_PTR));
+    read_arguments(r, &call);
+    read_function_attrs(r, &call.attrs.function, &ignored_align);
+    read_bundles(r, &call);
+    if (!is_intrinsic)
+        refuse_bundles(r, &call, OP_CALL);
+    Value v = is_intrinsic ? finish_intrinsic(r, &call) : finish_call(r, &call);
+    r->stack.count = call.base;
+    return v;
+}

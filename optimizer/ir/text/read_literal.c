@@ -1,0 +1,117 @@
+/* Integer and float literals, as the bits that a constant of their type holds. */
+#include "optimizer/ir/text/literal_bits.h"
+#include "optimizer/ir/text/reader.h"
+
+#include <ctype.h>
+
+enum { WORD_DIGITS = 18 }; /* this many decimal digits always fit a token's `number` */
+
+bool at_literal(const Reader *r)
+{
+    TokenKind kind = r->token.kind;
+    return kind == TOKEN_INTEGER || kind == TOKEN_FLOAT || kind == TOKEN_HEX ||
+           at_keyword(r, KEYWORD_TRUE) || at_keyword(r, KEYWORD_FALSE) ||
+           at_keyword(r, KEYWORD_NULL);
+}
+
+static void multiply_add(WideInt *n, uint32_t factor, uint64_t carry)
+{
+    for (size_t i = 0; i < COUNT_OF(n->words); i++) {
+        uint64_t low = (n->words[i] & UINT32_MAX) * factor + carry;
+        uint64_t high = (n->words[i] >> 32) * factor + (low >> 32);
+        n->words[i] = high << 32 | (low & UINT32_MAX);
+        carry = high >> 32;
+    }
+}
+
+static WideInt hex_digits(Reader *r, uint32_t prefix)
+{
+    const Token *token = &r->token;
+    WideInt n = {0};
+    if (token->length == prefix)
+        read_expected(r, "hexadecimal digits");
+    for (uint32_t i = prefix; i < token->length; i++) {
+        int digit = (unsigned char)token->text[i];
+        if (!isxdigit(digit))
+            read_expected(r, "hexadecimal digits");
+        multiply_add(&n, 16, (uint64_t)(isdigit(digit) ? digit - '0' : tolower(digit) - 'a' + 10));
+    }
+    return n;
+}
+
+static WideInt decimal_digits(const Token *token)
+{
+    WideInt n = {0};
+    if (token->length <= WORD_DIGITS)
+        n.words[0] = token->number;
+    else
+        for (uint32_t i = !isdigit((unsigned char)token->text[0]); i < token->length; i++)
+            multiply_add(&n, 10, (uint64_t)(token->text[i] - '0'));
+    return token->text[0] == '-' ? wide_negated(n) : n;
+}
+
+/* In s0x the highest bit that is set counts as the sign. */
+static WideInt extend_highest_bit(WideInt n)
+{
+    for (size_t i = COUNT_OF(n.words); i-- > 0;) {
+        if (n.words[i]) {
+            n.words[i] |= ~low_mask(floor_log2(n.words[i]) + 1);
+            return n;
+        }
+        n.words[i] = UINT64_MAX;
+    }
+    return (WideInt){0};
+}
+
+static WideInt int_literal(Reader *r, Type t)
+{
+    const Token *token = &r->token;
+    if (token->kind == TOKEN_INTEGER)
+        return decimal_digits(token);
+    if (token->kind == TOKEN_HEX && token->text[0] != '0') {
+        WideInt n = hex_digits(r, strlen("u0x"));
+        return token->text[0] == 's' ? extend_highest_bit(n) : n;
+    }
+    if (t == TYPE_I1 && (at_keyword(r, KEYWORD_TRUE) || at_keyword(r, KEYWORD_FALSE)))
+        return (WideInt){{at_keyword(r, KEYWORD_TRUE)}};
+    read_expected(r, "an integer");
+}
+
+static uint64_t double_literal(Reader *r)
+{
+    const Token *token = &r->token;
+    if (token->kind == TOKEN_HEX && token->text[0] == '0' && token->length <= strlen("0x") + 16)
+        return hex_digits(r, strlen("0x")).words[0];
+    char *end = NULL;
+    double value = token->kind == TOKEN_FLOAT ? strtod(token->text, &end) : 0;
+    if (end != token->text + token->length)
+        read_expected(r, "a float such as 1.0");
+    uint64_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+static uint64_t float_literal(Reader *r, Type t)
+{
+    uint64_t bits = double_literal(r);
+    if (t == TYPE_DOUBLE)
+        return bits;
+    uint32_t narrow = float_bits_from_double(bits);
+    if (double_bits_from_float(narrow) != bits)
+        read_fail(r, r->token.start, "no float has exactly this value; the nearest is 0x%016jX",
+                  (uintmax_t)double_bits_from_float(narrow));
+    return narrow;
+}
+
+WideInt read_literal(Reader *r, Type t)
+{
+    WideInt bits = {0};
+    if (type_is_int(t))
+        bits = wide_truncated(int_literal(r, t), t);
+    else if (type_is_float(t))
+        bits.words[0] = float_literal(r, t);
+    else if (t != TYPE_PTR || !at_keyword(r, KEYWORD_NULL))
+        read_expected(r, arena_format(&r->arena, "a value of type %s", type_for_message(r, t)));
+    lex(r);
+    return bits;
+}

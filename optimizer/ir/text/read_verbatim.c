@@ -1,0 +1,126 @@
+/* Copies a symbol that is outside the subset, so that printing the module loses nothing that runs.
+ * The copy must stand without the parts of the module that we do not keep: attribute groups are
+ * written out in place, and metadata and comdats are left out. */
+#include "optimizer/ir/text/reader.h"
+
+static void copy_token(Reader *r)
+{
+    text_append(&r->verbatim, r->token.start.at, (size_t)(r->next.at - r->token.start.at));
+    lex(r);
+}
+
+static void trim_end(Text *text, const char *unwanted)
+{
+    size_t length = text->length;
+    while (length && strchr(unwanted, text->bytes[length - 1]))
+        length--;
+    text_truncate(text, length);
+}
+
+static void copy_spacing(Reader *r)
+{
+    size_t gap = (size_t)(r->token.start.at - r->previous_end);
+    if (memchr(r->previous_end, '\n', gap)) {
+        trim_end(&r->verbatim, " \n");
+        text_add(&r->verbatim,
+                 r->token.kind == TOKEN_LABEL || r->token.kind == '}' ? "\n" : "\n  ");
+    } else if (gap) {
+        text_add_char(&r->verbatim, ' ');
+    }
+}
+
+static void copy_group(Reader *r)
+{
+    const Entity *group = find_entity(r, ENTITY_GROUP);
+    Position resume = r->next;
+    if (group) {
+        lex_from(r, group->start);
+        while (r->token.start.at < group->end && !accept(r, '{'))
+            lex(r);
+        while (r->token.start.at < group->end && r->token.kind != '}') {
+            bool has_other_form = at_keyword(r, KEYWORD_ALIGN) || at_keyword(r, KEYWORD_ALIGNSTACK);
+            if (has_other_form && *r->next.at == '=') {
+                for (int i = 0; i < 3; i++)
+                    lex(r);
+                continue;
+            }
+            if (r->token.start.at != r->previous_end)
+                text_add_char(&r->verbatim, ' ');
+            copy_token(r);
+        }
+    }
+    lex_from(r, resume);
+}
+
+static void skip_with_brackets(Reader *r)
+{
+    lex(r);
+    if (r->token.kind == '(')
+        lex_skip_brackets(r);
+}
+
+/* Takes back what was copied of the line, and skips the rest of it. */
+static void drop_line(Reader *r)
+{
+    const char *newline = r->verbatim.length ? strrchr(r->verbatim.bytes, '\n') : NULL;
+    text_truncate(&r->verbatim, (size_t)(newline - r->verbatim.bytes));
+    skip_with_brackets(r);
+    uint32_t line = r->token.start.line;
+    if (!memchr(r->previous_end, '\n', (size_t)(r->token.start.at - r->previous_end)))
+        while (r->token.start.line == line && r->token.kind != '}' && r->token.kind != TOKEN_END)
+            lex(r);
+}
+
+static void copy_global(Reader *r)
+{
+    const Token *name = &r->token;
+    if (is_dropped_intrinsic(name->text, name->length) && strchr(text_string(&r->verbatim), '\n')) {
+        drop_line(r);
+        return;
+    }
+    SymbolId id = module_find_bytes(r->module, name->text, name->length);
+    if (id && is_known_intrinsic(r, name->text, name->length))
+        module_symbol(r->module, id)->unsupported = "an intrinsic that unsupported code calls";
+    if (!name->numbered) {
+        copy_token(r);
+        return;
+    }
+    text_format(&r->verbatim, "@\"%.*s\"", (int)name->length, name->text);
+    lex(r);
+}
+
+static void copy_metadata(Reader *r)
+{
+    bool is_attachment = !r->token.numbered && *r->next.at != '(';
+    if (is_attachment) {
+        trim_end(&r->verbatim, " ,");
+        lex(r);
+    } else {
+        text_add(&r->verbatim, "!{}");
+    }
+    skip_metadata(r);
+}
+
+const char *copy_verbatim(Reader *r, const Entity *entity)
+{
+    text_truncate(&r->verbatim, 0);
+    r->outside_symbol = true;
+    for (lex_from(r, entity->start); r->token.start.at < entity->end;) {
+        copy_spacing(r);
+        if (r->token.kind == TOKEN_GROUP && r->token.numbered) {
+            copy_group(r);
+        } else if (r->token.kind == TOKEN_GROUP || at_keyword(r, KEYWORD_COMDAT)) {
+            trim_end(&r->verbatim, r->token.kind == TOKEN_GROUP ? "" : " ,");
+            skip_with_brackets(r);
+        } else if (r->token.kind == TOKEN_METADATA) {
+            copy_metadata(r);
+        } else if (r->token.kind == TOKEN_GLOBAL) {
+            copy_global(r);
+        } else {
+            copy_token(r);
+        }
+        trim_end(&r->verbatim, " ");
+    }
+    r->outside_symbol = false;
+    return arena_string(&r->module->arena, r->verbatim.bytes, r->verbatim.length);
+}

@@ -1,0 +1,100 @@
+#include "optimizer/ir/text/words.h"
+
+#include <string.h>
+
+static const char *const keyword_texts[] = {
+    NULL,
+#define KEYWORD(name, text) text,
+#include "optimizer/ir/text/keywords.def"
+#undef KEYWORD
+};
+
+static const struct {
+    const char *word;
+    const char *feature;
+} refused_words[] = {
+    {"invoke", "exceptions (invoke)"},
+    {"landingpad", "exceptions (landingpad)"},
+    {"resume", "exceptions (resume)"},
+    {"catchswitch", "exceptions (catchswitch)"},
+    {"catchpad", "exceptions (catchpad)"},
+    {"catchret", "exceptions (catchret)"},
+    {"cleanuppad", "exceptions (cleanuppad)"},
+    {"cleanupret", "exceptions (cleanupret)"},
+    {"personality", "exceptions (personality)"},
+    {"atomic", "atomics (atomic load or store)"},
+    {"atomicrmw", "atomics (atomicrmw)"},
+    {"cmpxchg", "atomics (cmpxchg)"},
+    {"fence", "atomics (fence)"},
+    {"asm", "inline assembly"},
+    {"callbr", "inline assembly (callbr)"},
+    {"addrspacecast", "address spaces (addrspacecast)"},
+    {"ptrtoaddr", "ptrtoaddr"},
+    {"ptrauth", "pointer authentication"},
+    {"va_arg", "the va_arg instruction"},
+    {"musttail", "musttail calls"},
+    {"ifunc", "indirect functions (ifunc)"},
+    {"gc", "garbage collection strategies"},
+    {"prefix", "prefix data"},
+    {"prologue", "prologue data"},
+    {"partition", "partitions"},
+};
+
+/* Words are short and few, and these three bytes with the length already tell most apart. */
+static uint32_t slot_of(const Words *words, const char *text, size_t length)
+{
+    const uint8_t *bytes = (const uint8_t *)text;
+    uint32_t key = bytes[0] | (uint32_t)bytes[length * 2 / 3] << 8 |
+                   (uint32_t)bytes[length - 1] << 16 | (uint32_t)length << 24;
+    for (uint32_t slot = key * 0x9e3779b1U >> 16;; slot++) {
+        uint32_t index = words->slots[slot % WORD_SLOTS];
+        const Word *word = &words->entries[index];
+        if (!index || (word->length == length && !memcmp(word->text, text, length)))
+            return slot % WORD_SLOTS;
+    }
+}
+
+const Word *words_find(const Words *words, const char *text, size_t length)
+{
+    return &words->entries[words->slots[slot_of(words, text, length)]];
+}
+
+static Word *entry(Words *words, const char *text)
+{
+    size_t length = strlen(text);
+    uint16_t *index = &words->slots[slot_of(words, text, length)];
+    if (!*index) {
+        CHECK(words->count + 1 < MOST_WORDS);
+        *index = (uint16_t)++words->count;
+        words->entries[*index] = (Word){.text = text, .length = (uint8_t)length};
+    }
+    return &words->entries[*index];
+}
+
+void words_fill(Words *words)
+{
+    for (Op op = 0; op < OP_COUNT; op++)
+        if (op_shape(op) != SHAPE_LEAF && op_shape(op) != SHAPE_LOWERED)
+            entry(words, op_table[op].text)->op = (uint8_t)op;
+    entry(words, op_table[OP_UNDEF].text)->op = OP_UNDEF;
+    entry(words, op_table[OP_POISON].text)->op = OP_POISON;
+    entry(words, op_table[OP_ZERO].text)->op = OP_ZERO;
+    for (size_t i = 1; i < COUNT_OF(keyword_texts); i++)
+        entry(words, keyword_texts[i])->keyword = (uint8_t)i;
+    for (Flags flag = 1; flag <= FLAG_TAIL; flag <<= 1)
+        if (flag != FLAG_EDGE_POISON)
+            entry(words, flag_text(flag))->flags = flag;
+    entry(words, "fast")->flags = FLAG_FAST;
+    for (Predicate p = PRED_FALSE; p <= PRED_TRUE; p++)
+        entry(words, predicate_text(p))->float_predicate_plus_one = (uint8_t)(p + 1);
+    for (Predicate p = PRED_EQ; p < PRED_COUNT; p++)
+        entry(words, predicate_text(p))->int_predicate = (uint8_t)p;
+    for (Linkage linkage = 0; linkage < LINKAGE_COUNT; linkage++)
+        entry(words, linkage_words[linkage])->linkage_plus_one = (uint8_t)(linkage + 1);
+    for (const NamedBits *flag = symbol_flag_words; flag->text; flag++)
+        entry(words, flag->text)->symbol_flag = (uint8_t)flag->bits;
+    for (const AttributeWord *attribute = attribute_words; attribute->text; attribute++)
+        entry(words, attribute->text)->attribute = attribute;
+    for (size_t i = 0; i < COUNT_OF(refused_words); i++)
+        entry(words, refused_words[i].word)->refused = refused_words[i].feature;
+}
