@@ -12,7 +12,7 @@ static void add_offset(Location *location, int64_t count, uint64_t stride)
     location->exact &= !wraps;
 }
 
-static bool add_term(Location *location, AddressTerm term)
+static bool insert_term(Location *location, AddressTerm term)
 {
     uint32_t place = 0;
     while (place < location->term_count && location->terms[place].index < term.index)
@@ -56,20 +56,23 @@ static bool peel_index(const Func *f, Location *location, AddressTerm *term)
     return true;
 }
 
+bool location_add_term(const Func *f, Location *location, AddressTerm term)
+{
+    if (!type_is_word(value_type(f, term.index)))
+        return false;
+    for (uint32_t depth = 0; depth < MAX_INDEX_DEPTH && peel_index(f, location, &term);)
+        depth++;
+    if (value_op(f, term.index) != OP_CONST)
+        return insert_term(location, term);
+    add_offset(location, const_signed(f, term.index), term.stride);
+    return true;
+}
+
 static bool add_step(const Func *f, Location *location, const GepStep *step)
 {
-    if (step->index == NO_VALUE) {
-        add_offset(location, 1, step->offset);
-    } else if (value_is_word_const(f, step->index)) {
-        add_offset(location, const_signed(f, step->index), step->stride);
-    } else {
-        if (!type_is_word(value_type(f, step->index)))
-            return false;
-        AddressTerm term = {step->index, step->stride};
-        for (uint32_t depth = 0; depth < MAX_INDEX_DEPTH && peel_index(f, location, &term);)
-            depth++;
-        return add_term(location, term);
-    }
+    if (step->index != NO_VALUE)
+        return location_add_term(f, location, (AddressTerm){step->index, step->stride});
+    add_offset(location, 1, step->offset);
     return true;
 }
 

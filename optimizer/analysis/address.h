@@ -13,6 +13,8 @@ static inline bool is_pointer_step(const Func *f, Value v)
 
 /* As alias_location, but `object` is just the base. */
 Location address_decompose(const Func *f, Value address, uint64_t size);
+/* False if there is no room for it. */
+bool location_add_term(const Func *f, Location *location, AddressTerm term);
 /* All of `part` lies in `whole`, from byte `*start` on. */
 bool location_covers(const Location *whole, const Location *part, uint64_t *start);
 /* Equal for locations at distance 0. */

@@ -70,6 +70,8 @@ bool alias_is_private(Alias *alias, Value object);
 /* Nothing may write to it: it lies in a constant global. */
 bool alias_is_constant(const Alias *alias, const Location *location);
 
+/* Markers say when it is alive; otherwise it is until the function returns. */
+bool alloca_has_lifetime(const Func *f, Value alloca);
 /* A load of these bytes with this alignment is defined anywhere that its address is available. */
 bool alias_is_dereferenceable(Alias *alias, const Location *location, uint64_t align);
 /* Likewise a store, which may then be added on paths that had none. */

@@ -141,8 +141,7 @@ void global_usage_survey(GlobalUsage *usage, const Module *m)
         bool hidden = symbol_is_local(symbol) && (symbol->body || symbol->data) &&
                       symbol->kind != SYMBOL_ALIAS && !symbol->section &&
                       !(symbol->flags & SYMBOL_EXTERNALLY_INITIALIZED);
-        usage->symbols.items[id].usage = hidden ? 0 : USAGE_ANY;
-        usage->symbols.items[id].calls = 0;
+        usage->symbols.items[id] = (SymbolUsage){.usage = hidden ? 0 : USAGE_ANY};
     }
     EACH_SYMBOL (id, m) {
         const Symbol *symbol = module_symbol(m, id);

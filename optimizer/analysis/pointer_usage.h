@@ -41,7 +41,8 @@ typedef struct GlobalUsage {
     bool relied_on; /* set by whoever draws a conclusion that one function does not support */
 } GlobalUsage;
 
-/* Fills in `usage` and `calls` for each symbol, and keeps the sets. */
+/* Fills in `usage` and `calls` for each symbol. It empties the sets, which say nothing of a
+ * variable that has only now become confined. */
 void global_usage_survey(GlobalUsage *usage, const Module *m);
 void global_usage_free(GlobalUsage *usage);
 

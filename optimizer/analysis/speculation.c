@@ -10,13 +10,22 @@ typedef struct Extent {
     bool writable;
 } Extent;
 
-static bool has_lifetime_markers(const Func *f, Value alloca)
+static bool is_marker(const Func *f, Value v)
+{
+    return value_op(f, v) == OP_LIFETIME_START || value_op(f, v) == OP_LIFETIME_END;
+}
+
+bool alloca_has_lifetime(const Func *f, Value alloca)
 {
     EACH_USE (use, f, alloca) {
         Value user = use_user(f, use);
-        if (value_op(f, user) == OP_LIFETIME_START || value_op(f, user) == OP_LIFETIME_END ||
-            value_op(f, user) == OP_BITCAST)
+        if (is_marker(f, user))
             return true;
+        /* With typed pointers a marker is given a cast of the alloca. */
+        if (is_pointer_step(f, user))
+            EACH_USE (inner, f, user)
+                if (is_marker(f, use_user(f, inner)))
+                    return true;
     }
     return false;
 }
@@ -55,7 +64,7 @@ static Extent object_extent(const Func *f, Value object)
     case OP_ARG: return argument_extent(f, inst_at(f, object)->aux);
     case OP_ALLOCA:
         if (alloca_is_static(f, object) && alloca_size(f, object, &size) &&
-            !has_lifetime_markers(f, object))
+            !alloca_has_lifetime(f, object))
             return (Extent){size, inst_align(f, object), true};
         return (Extent){0};
     default: return (Extent){0};

@@ -11,7 +11,7 @@
 #include <string.h>
 #include <time.h>
 
-enum { FLIP_PERCENT = 25, LEAST_COMPACTED = 256 };
+enum { FLIP_PERCENT = 25, LEAST_COMPACTED = 256, COPY_ALLOWANCE = 20000, COPY_FACTOR = 4 };
 
 typedef enum Scope { SCOPE_FUNCTION, SCOPE_MODULE } Scope;
 
@@ -38,6 +38,7 @@ typedef struct Driver {
     bool stopped;
     bool surveyed;
     GlobalUsage usage;
+    uint64_t copies_left;
     Random flips;
     Arena lasting;
     Arena scratch;
@@ -151,6 +152,16 @@ void pass_count_change(PassContext *context)
 {
     if (context->options->counters)
         context->options->counters->passes[context->driver->pass]++;
+}
+
+bool pass_may_copy(PassContext *context, uint32_t count)
+{
+    return count <= context->driver->copies_left;
+}
+
+void pass_note_copy(PassContext *context, uint32_t count)
+{
+    context->driver->copies_left -= count;
 }
 
 static void select_func(Driver *driver, Func *f)
@@ -291,10 +302,18 @@ static void run_on_module(Driver *driver, IdList passes)
     }
 }
 
+static uint64_t copy_budget(const Module *m, const Func *only)
+{
+    uint64_t size = only ? only->insts.count : 0;
+    for (SymbolId id = 1; !only && id < m->symbols.count; id++)
+        size += module_symbol(m, id)->body ? module_symbol(m, id)->body->insts.count : 0;
+    return COPY_ALLOWANCE + COPY_FACTOR * size;
+}
+
 static bool run_pipeline(Module *m, Func *only, const PipelineOptions *options,
                          PipelineResult *result)
 {
-    Driver driver = {.flips = {~options->stress_seed}};
+    Driver driver = {.copies_left = copy_budget(m, only), .flips = {~options->stress_seed}};
     driver.context = (PassContext){m, NULL, &driver.scratch, options, &driver};
     IdList passes = schedule_passes(options, &driver.lasting);
     if (!only)

@@ -33,6 +33,10 @@ Alias *pass_alias(PassContext *context);
 GlobalUsage *pass_global_usage(PassContext *context);
 /* For module passes: takes time in proportion to the module. */
 GlobalUsage *pass_survey_module(PassContext *context);
+/* The inliner may copy only so many instructions in one run over a module, in proportion to its
+ * size. The first says whether there is room, and the second uses it. */
+bool pass_may_copy(PassContext *context, uint32_t count);
+void pass_note_copy(PassContext *context, uint32_t count);
 /* For a pass that has changed something, though not the body, and so returns false. */
 void pass_count_change(PassContext *context);
 

@@ -14,7 +14,28 @@ typedef struct Entry {
 
 /* clang-format off */
 static const Entry schedule[] = {
+    {PASS_LIBRARY, 1},
+    {PASS_GLOBALS, 1},
+
+    {PASS_SROA, 1},
+    {PASS_CFG, 1},
+    {PASS_SROA, 1},
+    {PASS_CFG, 1},
+    {PASS_LOADS, 1},
+    {PASS_DEAD_STORES, 2},
     {PASS_DCE, 1},
+    {PASS_CFG, 1},
+    {PASS_TAIL_RECURSION, 2},
+    {PASS_IF_CONVERSION, 1},
+    {PASS_EFFECTS, 1},
+
+    {PASS_ARGUMENTS, 2},
+    {PASS_GLOBALS, 1},
+
+    {PASS_EFFECTS, 2},
+    {PASS_LOAD_PHIS, 2},
+    {PASS_DCE, 1},
+    {PASS_CFG, 1},
 };
 /* clang-format on */
 

@@ -1,0 +1,57 @@
+/* What a location is known to hold in a state of memory, from earlier loads and writes. */
+#ifndef ASSAY_PASSES_MEMORY_CONTENTS_H
+#define ASSAY_PASSES_MEMORY_CONTENTS_H
+
+#include "optimizer/ir/builder.h"
+#include "optimizer/passes/memory/states.h"
+
+typedef struct Contents {
+    Func *f;
+    const Dominators *dom;
+    Alias *alias;
+    MemoryStates *states;
+    Arena *arena;
+    IdMap newest; /* from a location and a state to an index into `readings`, plus one */
+    IdMap read;   /* the locations that have any */
+    VEC(struct Reading) readings;
+} Contents;
+
+/* A load that might be made. */
+typedef struct Question {
+    Location location;
+    Type type;
+    State state;
+    Block block;
+} Question;
+
+typedef enum AnswerKind {
+    ANSWER_NONE,
+    ANSWER_READ,   /* `source` is what an earlier load gave */
+    ANSWER_STORED, /* the bytes from `offset` on of the stored value `source` */
+    ANSWER_FILLED, /* each byte is the i8 `source` */
+    ANSWER_UNSET,  /* nothing has been written */
+    ANSWER_COPIED, /* by the memcpy `source`, at `offset` within its range */
+} AnswerKind;
+
+typedef struct Answer {
+    AnswerKind kind;
+    Value source;
+    uint64_t offset;
+    State state; /* where the search ended */
+} Answer;
+
+void contents_init(Contents *contents, PassContext *context);
+Question contents_question(Contents *contents, Value load, State state);
+Answer contents_ask(Contents *contents, const Question *question);
+/* From here on, `v` answers the question. */
+void contents_record(Contents *contents, const Question *question, Value v);
+
+static inline bool answer_is_value(Answer answer)
+{
+    return answer.kind != ANSWER_NONE && answer.kind != ANSWER_COPIED;
+}
+
+/* Needs answer_is_value. `load` is the one that the value will stand for. */
+Value answer_build(Builder *b, Answer answer, Value load);
+
+#endif
