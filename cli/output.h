@@ -28,6 +28,9 @@ typedef struct Verdicts {
  */
 void verdicts_add(Verdicts *verdicts, const char *name, const char *verdict, ExitCode code,
                   const char *detail, json_t *fields);
+/* The same without printing anything. */
+void verdicts_record(Verdicts *verdicts, const char *name, const char *verdict, ExitCode code,
+                     const char *detail);
 ExitCode verdicts_finish(Verdicts *verdicts);
 
 #endif

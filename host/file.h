@@ -11,6 +11,7 @@ bool file_read(const char *path, size_t limit, Text *out);
 bool file_read_descriptor(int descriptor, size_t limit, Text *out);
 /* Writes beside `path` and renames, so a failure or a kill leaves any old file as it was. */
 bool file_write(const char *path, const void *bytes, size_t length);
+bool file_write_descriptor(int descriptor, const void *bytes, size_t length);
 /* As mkdir -p. */
 bool directory_create(const char *path);
 

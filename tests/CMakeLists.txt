@@ -17,7 +17,7 @@ file(GLOB units CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} unit/*/*.
 foreach(file ${units})
   string(REGEX REPLACE "^unit/(.*)/(.*)\\.c$" "test_\\1_\\2" program ${file})
   add_executable(${program} ${file})
-  foreach(part harness smt interp libassay)
+  foreach(part harness smt interp host libassay)
     if(TARGET ${part})
       target_link_libraries(${program} PRIVATE ${part})
     endif()

@@ -136,7 +136,9 @@ static inline const char *lex_after_sigil(Reader *r, TokenKind kind, const char 
 {
     r->token.kind = kind;
     const char *end = sigil[1] == '"' ? lex_string(r, sigil + 1) : lex_name(&r->token, sigil + 1);
-    if (sigil[1] == '"' || !r->token.length)
+    /* The outline gives @"" the next free number. */
+    bool is_unnamed = kind == TOKEN_GLOBAL && sigil[1] == '"' && !r->token.length;
+    if ((sigil[1] == '"' || !r->token.length) && !is_unnamed)
         require_name(r);
     return end;
 }

@@ -56,7 +56,11 @@ static void add_named_entity(Reader *r, EntityKind kind, Position start, const T
 static void add_symbol(Reader *r, EntityKind kind, Position start, const Token *name)
 {
     Module *m = r->module;
-    const char *text = arena_string(&r->arena, name->text, name->length);
+    const char *text = name->length
+                           ? arena_string(&r->arena, name->text, name->length)
+                           : arena_format(&r->arena, "%ju", (uintmax_t)r->next_global_number);
+    if (name->numbered || !name->length)
+        r->next_global_number = (name->numbered ? name->number : r->next_global_number) + 1;
     if (module_find(m, text))
         read_fail(r, name->start, "@%s is defined twice", text);
     add_entity(r, kind, start, name);

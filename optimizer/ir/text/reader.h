@@ -121,6 +121,7 @@ typedef struct Reader {
     VEC(Entity) entities;
     IdMap entity_index;
     IdMap block_addresses;
+    uint64_t next_global_number;
     Body body;
     Arena body_arena;
     IdList stack; /* lists under construction; nested ones stack up */

@@ -1,0 +1,21 @@
+/* Fills a command's settings from its table of options, through getopt_long. */
+#ifndef ASSAY_CLI_OPTIONS_H
+#define ASSAY_CLI_OPTIONS_H
+
+#include "cli/command.h"
+
+typedef enum Parsed { PARSED_RUN, PARSED_HELP, PARSED_BADLY } Parsed;
+
+/* argv[0] is the command's name. Reports what is wrong. The caller frees `arguments->operands`. */
+Parsed options_parse(const Command *command, int argc, char **argv, void *settings,
+                     Arguments *arguments);
+
+#define EACH_OPTION(option, command) \
+    for (const Option *option = (command)->options; option && option->name; option++)
+
+static inline const char *option_dashes(const Option *option)
+{
+    return option->name[1] ? "--" : "-";
+}
+
+#endif

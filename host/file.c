@@ -1,0 +1,118 @@
+#include "host/file.h"
+
+#include "optimizer/support/memory.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+bool file_read_descriptor(int descriptor, size_t limit, Text *out)
+{
+    struct stat status;
+    bool too_big =
+        !fstat(descriptor, &status) && S_ISREG(status.st_mode) && (size_t)status.st_size > limit;
+    char buffer[1 << 16];
+    text_append(out, "", 0);
+    for (size_t total = 0; !too_big;) {
+        ssize_t count = read(descriptor, buffer, sizeof buffer);
+        if (count < 0 && errno == EINTR)
+            continue;
+        if (count <= 0)
+            return count == 0;
+        total += (size_t)count;
+        too_big = total > limit;
+        if (!too_big)
+            text_append(out, buffer, (size_t)count);
+    }
+    errno = EFBIG;
+    return false;
+}
+
+/* Keeps the first failure's errno. */
+static bool close_after(int descriptor, bool succeeded)
+{
+    int cause = errno;
+    bool closed = close(descriptor) == 0;
+    if (!succeeded)
+        errno = cause;
+    return succeeded && closed;
+}
+
+bool file_read(const char *path, size_t limit, Text *out)
+{
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    return descriptor >= 0 && close_after(descriptor, file_read_descriptor(descriptor, limit, out));
+}
+
+bool file_write_descriptor(int descriptor, const void *bytes, size_t length)
+{
+    for (const char *next = bytes; length;) {
+        ssize_t count = write(descriptor, next, length);
+        if (count < 0 && errno == EINTR)
+            continue;
+        if (count < 0)
+            return false;
+        next += count;
+        length -= (size_t)count;
+    }
+    return true;
+}
+
+/* `old` is NULL if there is no such file yet. */
+static bool replace(const char *path, const struct stat *old, const void *bytes, size_t length)
+{
+    const char *slash = strrchr(path, '/');
+    Text temporary = {0};
+    text_format(&temporary, "%.*s.assay-%d.tmp", slash ? (int)(slash - path) + 1 : 0, path,
+                (int)gettid());
+    unlink(temporary.bytes);
+    int descriptor = open(temporary.bytes, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, DEFFILEMODE);
+    bool written =
+        descriptor >= 0 &&
+        close_after(descriptor, (!old || !fchmod(descriptor, old->st_mode & ACCESSPERMS)) &&
+                                    file_write_descriptor(descriptor, bytes, length)) &&
+        !rename(temporary.bytes, path);
+    int cause = errno;
+    if (!written)
+        unlink(temporary.bytes);
+    text_free(&temporary);
+    errno = cause;
+    return written;
+}
+
+bool file_write(const char *path, const void *bytes, size_t length)
+{
+    struct stat old;
+    if (stat(path, &old))
+        return replace(path, NULL, bytes, length);
+    /* A device or a pipe must be written to, not replaced; a link is followed. */
+    if (!S_ISREG(old.st_mode)) {
+        int descriptor = open(path, O_WRONLY | O_CLOEXEC);
+        return descriptor >= 0 &&
+               close_after(descriptor, file_write_descriptor(descriptor, bytes, length));
+    }
+    char *target = realpath(path, NULL);
+    bool written = target && !access(target, W_OK) && replace(target, &old, bytes, length);
+    free(target);
+    return written;
+}
+
+bool directory_create(const char *path)
+{
+    char *partial = heap_copy(path, strlen(path) + 1);
+    for (char *slash = partial; *slash && (slash = strchr(slash + 1, '/')) != NULL; *slash = '/') {
+        *slash = '\0';
+        mkdir(partial, ACCESSPERMS);
+    }
+    free(partial);
+    if (!mkdir(path, ACCESSPERMS))
+        return true;
+    struct stat status;
+    if (errno != EEXIST || stat(path, &status))
+        return false;
+    errno = ENOTDIR;
+    return S_ISDIR(status.st_mode);
+}
