@@ -33,6 +33,7 @@ static void copy_group(Reader *r)
 {
     const Entity *group = find_entity(r, ENTITY_GROUP);
     Position resume = r->next;
+    trim_end(&r->verbatim, " ");
     if (group) {
         lex_from(r, group->start);
         while (r->token.start.at < group->end && !accept(r, '{'))
@@ -44,7 +45,7 @@ static void copy_group(Reader *r)
                     lex(r);
                 continue;
             }
-            if (r->token.start.at != r->previous_end)
+            if (r->token.start.at != r->previous_end || r->previous_end[-1] == '{')
                 text_add_char(&r->verbatim, ' ');
             copy_token(r);
         }
