@@ -1,6 +1,6 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_library(smt STATIC ${sources})
-target_link_libraries(smt PUBLIC libassay PkgConfig::Z3)
+target_link_libraries(smt PUBLIC libassay PkgConfig::Z3 Threads::Threads)
 foreach(part interp host)
   target_link_libraries(smt PUBLIC $<TARGET_NAME_IF_EXISTS:${part}>)
 endforeach()

@@ -7,12 +7,13 @@
 #include "smt/term.h"
 
 /* An integer, a float or an address. `bits` mean nothing where `poison` is true. */
-typedef struct Scalar {
+typedef struct TermScalar {
     Term bits;
     Term poison;
-} Scalar;
+} TermScalar;
 
 enum { FLAG_BITS = 16 }; /* FLAG_NSW to FLAG_REASSOC */
+enum { NAN_CHOICE_BITS = 4 };
 
 typedef struct Operation {
     Op op;
@@ -24,12 +25,13 @@ typedef struct Operation {
      * NO_TERM counts as false. */
     Flags flags;
     Term flag_terms[FLAG_BITS];
-    Scalar operands[3];
+    TermScalar operands[3]; /* zero beyond those that it takes */
 } Operation;
 
 typedef struct Meaning {
-    Scalar result;
-    Scalar second;  /* the second field: an overflow bit, frexp's exponent, modf's integral part */
+    TermScalar result;
+    TermScalar
+        second;     /* the second field: an overflow bit, frexp's exponent, modf's integral part */
     Term undefined; /* true where the behaviour is undefined */
     /* The result is an unknown function of the operands (sin, or anything under reassoc, arcp,
      * contract or afn). A proof still holds, but a model may be no counterexample. */
@@ -46,6 +48,8 @@ typedef struct Chooser {
     Term (*choose)(struct Chooser *chooser, Term subject, uint32_t width);
 } Chooser;
 
+Term chooser_choose(Chooser *chooser, Term subject, uint32_t width);
+
 /* Covers the shapes from SHAPE_INT_UNARY to SHAPE_CAST (a phi has one operand, and only its flags
  * do anything) and SHAPE_EXPECT. Pointers are plain addresses here. */
 Meaning encode_operation(Chooser *chooser, const Operation *operation);
@@ -55,6 +59,6 @@ Term encode_predicate(Terms *t, Predicate predicate, Term x, Term y);
 /* True if the float `x` is in one of the FloatClass bits of `mask`. */
 Term encode_float_class(Terms *t, Term x, uint32_t mask);
 /* True if `target` may stand for `source`. */
-Term encode_refines(Terms *t, Scalar source, Scalar target);
+Term encode_refines(Terms *t, TermScalar source, TermScalar target);
 
 #endif

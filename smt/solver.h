@@ -1,4 +1,4 @@
-/* Asks Z3 whether a formula can be true. Each query has a context of its own and caps on time and
+/* Asks Z3 whether a formula can be true. Each query has caps on time and
  * memory; an error inside Z3 is an unknown answer. Only a crash needs a separate process. */
 #ifndef ASSAY_SMT_SOLVER_H
 #define ASSAY_SMT_SOLVER_H
@@ -11,8 +11,8 @@ typedef enum Encoding {
     /* Each of the others in turn, as far as it suits the formula, with growing shares of the time.
      */
     ENCODING_ANY,
-    /* Products, quotients and float arithmetic are unknown functions. Never satisfiable if the
-     * formula has any. */
+    /* Products, quotients and float arithmetic are unknown functions. A model is checked
+     * against the exact meaning, and the answer is unknown if it fails. */
     ENCODING_ABSTRACT,
     ENCODING_BITS,
     /* Integers modulo 2^width, which settle products and quotients where bits stall. */
@@ -28,8 +28,9 @@ typedef struct Query {
     const Term *universal;
     uint32_t universal_count;
     Encoding encoding;
-    double seconds;     /* of this thread's CPU time */
-    uint32_t megabytes; /* 0 for the default */
+    double seconds;             /* of this thread's CPU time */
+    uint32_t megabytes;         /* 0 for the default */
+    bool accept_abstract_model; /* a model of the encoding will do, though it may be wrong */
 } Query;
 
 typedef struct Solver Solver;

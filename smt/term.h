@@ -54,7 +54,6 @@ typedef enum TermOp {
     T_FCONVERT,    /* to the other float format */
     T_FROM_SIGNED, /* integer to float */
     T_FROM_UNSIGNED,
-    T_TO_INTEGER, /* toward zero, modulo 2^width; 0 unless it is within [-2^width, 2^width) */
 } TermOp;
 
 typedef enum Rounding { ROUND_EVEN, ROUND_AWAY, ROUND_UP, ROUND_DOWN, ROUND_TO_ZERO } Rounding;
@@ -146,6 +145,10 @@ Term term_sign(Terms *t, Term x); /* the highest bit */
 Term term_zext(Terms *t, Term x, uint32_t width);
 Term term_sext(Terms *t, Term x, uint32_t width);
 
+/* Calls `visit` on `root` and all below it, operands first, leaving out whatever `is_done`. A visit
+ * must make its term done, and may make new terms. */
+void terms_visit(const Terms *t, Term root, bool (*is_done)(void *user, Term x),
+                 void (*visit)(void *user, Term x), void *user);
 /* Every term that `roots` depend on, themselves included, operands first. */
 IdList terms_below(const Terms *t, const Term *roots, uint32_t count, Arena *arena);
 /* `x` with each key of `replacements` replaced by its value. The map also keeps what was worked

@@ -1,0 +1,20 @@
+/* Runs one Z3 check under caps on CPU time and memory. */
+#ifndef ASSAY_SMT_WATCHDOG_H
+#define ASSAY_SMT_WATCHDOG_H
+
+#include "host/clock.h"
+
+#include <stdint.h>
+#include <z3.h>
+
+static inline double thread_seconds(void)
+{
+    return clock_seconds(CLOCK_THREAD_CPUTIME_ID);
+}
+
+/* `deadline` is in thread_seconds. If a cap was reached, `*cap` names it, and the context stays
+ * interrupted and must be deleted. */
+Z3_lbool watched_check(Z3_context z3, Z3_solver solver, double deadline, uint32_t megabytes,
+                       const char **cap);
+
+#endif
