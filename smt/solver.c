@@ -84,7 +84,7 @@ static Answer give_up(Solver *s, const char *reason)
 static Bits numeral_value(Z3_context z3, Z3_ast numeral)
 {
     uint64_t word;
-    if (!Z3_is_numeral_ast(z3, numeral))
+    if (Z3_get_bool_value(z3, numeral) != Z3_L_UNDEF)
         return Z3_get_bool_value(z3, numeral) == Z3_L_TRUE;
     if (Z3_get_numeral_uint64(z3, numeral, &word))
         return word;
