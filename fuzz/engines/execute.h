@@ -3,12 +3,7 @@
 #ifndef ASSAY_ENGINES_EXECUTE_H
 #define ASSAY_ENGINES_EXECUTE_H
 
-#include "fuzz/engines/machine.h"
-#include "reference-interp/interp.h"
-
-/* Makes `entry` callable whatever its signature. Returns `entry` itself if it takes and returns
- * only words; otherwise adds a wrapper that passes them through memory. Call before compiling. */
-SymbolId execute_prepare_entry(Module *m, SymbolId entry);
+#include "fuzz/engines/entry.h"
 
 /* Why the module cannot run on `engine` as it does in the interpreter, or NULL. */
 const char *execute_obstacle(const Module *m, Engine engine);
@@ -18,7 +13,7 @@ typedef struct Execution {
     const Object *object;
     const Module *module; /* that `object` was compiled from */
     SymbolId entry;
-    SymbolId callable; /* what execute_prepare_entry returned */
+    SymbolId callable; /* what entry_prepare returned */
     uint64_t fuel;
     /* Its `refuse_unknown_calls`, `print` and `print_context` apply. */
     InterpOptions options;

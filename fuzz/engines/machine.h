@@ -30,6 +30,10 @@ typedef struct Machine Machine;
 Machine *machine_open(Engine engine, Diagnostic *error);
 void machine_close(Machine *machine);
 
+/* For the native engine: later loads bind each import that this process has, such as the real C
+ * library's functions, in place of the host. */
+void machine_use_process_symbols(Machine *machine);
+
 /* Replaces the loaded code. `object` must last until the next load. A variable that it imports
  * gets zeroed memory. Constructors are the caller's to run. */
 bool machine_load(Machine *machine, const Object *object, Diagnostic *error);
@@ -58,7 +62,8 @@ typedef enum MachineEnd {
     MACHINE_RETURNED,
     MACHINE_STOPPED, /* by the host */
     MACHINE_TRAPPED, /* by an instruction that is there to trap */
-    MACHINE_FAULTED, /* a bad access, a bad jump or a division error */
+    MACHINE_FAULTED, /* a bad access or a bad jump */
+    MACHINE_DIVISION_ERROR,
     MACHINE_STACK_OVERFLOW,
     MACHINE_OUT_OF_FUEL,
     MACHINE_BROKE_CONVENTION, /* lost a callee-saved register, or misaligned the stack */

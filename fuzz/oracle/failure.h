@@ -32,6 +32,7 @@ typedef struct Configuration {
     uint32_t backend_level;  /* see BackendOptions */
     uint64_t pass_stress;    /* PipelineOptions.stress_seed */
     uint64_t backend_stress; /* BackendOptions.stress_seed */
+    bool host_features;      /* native code may use what this processor has and Unicorn lacks */
     bool has_step_limit;     /* for bisection: see PipelineOptions */
     uint64_t step_limit;
 } Configuration;
@@ -60,6 +61,8 @@ void failure_free(Failure *failure);
 
 /* "wrong-value", "new-poison", ... */
 const char *failure_kind_name(FailureKind kind);
+/* Appends `detail` without its numbers and the names of values, which vary for one cause. */
+void failure_detail_shape(Text *out, const Failure *failure);
 /* For people, on several lines. `m` is the module that failed. */
 void failure_describe(Text *out, const Failure *failure, const Module *m);
 json_t *failure_to_json(const Failure *failure, const Module *m);

@@ -21,6 +21,7 @@ typedef struct OracleOptions {
     uint64_t fuel;              /* instructions for one run of the source */
     uint32_t inputs;            /* for each function, before and after optimizing */
     uint32_t machine_inputs;    /* for each function on each machine */
+    uint64_t steps;             /* once a function has run this long, it gets no more inputs */
     double compile_seconds;     /* of CPU time, past which the compiler hangs */
     double proof_seconds;       /* of CPU time, for one function */
     PipelineCounters *counters; /* or NULL */
@@ -47,6 +48,8 @@ typedef struct EntryReport {
     RunVerdict verdict; /* never RUN_SOURCE_UNDEFINED */
     Waste waste;
     uint32_t compared[ENGINE_COUNT]; /* runs that agreed */
+    bool proof_tried;
+    bool proved;
     Failure failure;                 /* of a mismatch */
     Text detail;                     /* why there is no verdict, or what was left out */
 } EntryReport;

@@ -1,0 +1,278 @@
+/* A processor emulated by Unicorn, over the machine's memory.
+ *
+ * One block hook does what Unicorn cannot do cheaply or at all: it counts fuel, stops at stubs, and
+ * checks the stack's alignment where a function starts. Three defects of Unicorn 2.0 shape the
+ * rest. Rewritten code runs stale unless its translations are removed. The buffer of translations
+ * only grows, and crashes when full, so the engine is replaced now and then. An exception leaves
+ * state behind that hides the next one, so every run starts from a saved context. */
+#include "fuzz/engines/cpu.h"
+
+#include <string.h>
+#include <unicorn/unicorn.h>
+
+enum { LOADS_PER_ENGINE = 2000, CODE_BYTES_PER_ENGINE = 1 << 21 };
+enum { MAX_MOVED = 2 * ARGUMENT_REGISTERS + MAX_PRESERVED + 2, X86_DIVIDE_ERROR = 0 };
+
+typedef struct EmulatedCpu {
+    Cpu cpu;
+    Architecture architecture;
+    MemoryMap map;
+    uc_engine *engine;
+    uc_context *clean;
+    uint32_t loads;
+    uint64_t code_bytes;
+
+    Range code;
+    uint8_t *starts_function; /* for each byte of `code` */
+
+    /* Unicorn's number for each field of `registers`, and where the field is. */
+    Registers registers;
+    int numbers[MAX_MOVED];
+    void *fields[MAX_MOVED];
+    int moved;
+
+    Stop stop;
+    uint64_t block; /* the last one entered */
+} EmulatedCpu;
+
+static bool is_x86(const EmulatedCpu *e)
+{
+    return e->architecture == ARCH_X86_64;
+}
+
+static void stop_with(EmulatedCpu *e, StopKind kind)
+{
+    e->stop.kind = kind;
+    uc_emu_stop(e->engine);
+}
+
+static bool stack_is_aligned_for_entry(const EmulatedCpu *e)
+{
+    uint64_t sp;
+    uc_reg_read(e->engine, is_x86(e) ? UC_X86_REG_RSP : UC_ARM64_REG_SP, &sp);
+    return sp % 16 == (is_x86(e) ? 8 : 0);
+}
+
+static void on_block(uc_engine *engine, uint64_t address, uint32_t size, void *context)
+{
+    (void)engine;
+    (void)size;
+    EmulatedCpu *e = context;
+    e->block = address;
+    if (UNLIKELY(!range_holds(e->code, address))) {
+        e->stop.address = address;
+        stop_with(e, range_holds(e->map.stubs, address) ? STOP_AT_STUB : STOP_BAD_ACCESS);
+    } else if (UNLIKELY(e->starts_function[address - e->code.start]) &&
+               !stack_is_aligned_for_entry(e)) {
+        stop_with(e, STOP_MISALIGNED_STACK);
+    } else if (UNLIKELY(e->cpu.fuel == 0)) {
+        stop_with(e, STOP_OUT_OF_FUEL);
+    } else {
+        e->cpu.fuel--;
+    }
+}
+
+static void on_exception(uc_engine *engine, uint32_t vector, void *context)
+{
+    (void)engine;
+    EmulatedCpu *e = context;
+    stop_with(e, is_x86(e) && vector == X86_DIVIDE_ERROR ? STOP_ARITHMETIC : STOP_TRAP);
+}
+
+static bool on_bad_access(uc_engine *engine, uc_mem_type type, uint64_t address, int size,
+                          int64_t value, void *context)
+{
+    (void)engine;
+    (void)type;
+    (void)size;
+    (void)value;
+    ((EmulatedCpu *)context)->stop = (Stop){STOP_BAD_ACCESS, address};
+    return false;
+}
+
+static void move_register(EmulatedCpu *e, int number, uint64_t *field)
+{
+    e->numbers[e->moved] = number;
+    e->fields[e->moved++] = field;
+}
+
+/* An x86 vector register moves as 16 bytes, so those go separately: see move_x86_floats. */
+static void list_x86_registers(EmulatedCpu *e)
+{
+    static const int passed[] = {UC_X86_REG_RDI, UC_X86_REG_RSI, UC_X86_REG_RDX, UC_X86_REG_RCX,
+                                 UC_X86_REG_R8,  UC_X86_REG_R9,  UC_X86_REG_RAX};
+    static const int preserved[] = {UC_X86_REG_RBX, UC_X86_REG_RBP, UC_X86_REG_R12,
+                                    UC_X86_REG_R13, UC_X86_REG_R14, UC_X86_REG_R15};
+    for (size_t i = 0; i < COUNT_OF(passed); i++)
+        move_register(e, passed[i], &e->registers.integers[i]);
+    for (size_t i = 0; i < COUNT_OF(preserved); i++)
+        move_register(e, preserved[i], &e->registers.preserved[i]);
+    move_register(e, UC_X86_REG_RSP, &e->registers.sp);
+}
+
+static void list_aarch64_registers(EmulatedCpu *e)
+{
+    uint64_t *preserved = e->registers.preserved;
+    for (int number = UC_ARM64_REG_X19; number <= UC_ARM64_REG_X28; number++)
+        move_register(e, number, preserved++);
+    move_register(e, UC_ARM64_REG_X29, preserved++);
+    for (int i = 0; i < ARGUMENT_REGISTERS; i++) {
+        move_register(e, UC_ARM64_REG_X0 + i, &e->registers.integers[i]);
+        move_register(e, UC_ARM64_REG_D0 + i, &e->registers.floats[i]);
+        move_register(e, UC_ARM64_REG_D8 + i, preserved++);
+    }
+    move_register(e, UC_ARM64_REG_SP, &e->registers.sp);
+    move_register(e, UC_ARM64_REG_X30, &e->registers.link);
+}
+
+static void move_x86_floats(EmulatedCpu *e, bool in)
+{
+    for (int i = 0; i < ARGUMENT_REGISTERS; i++) {
+        uint64_t halves[2] = {e->registers.floats[i], JUNK};
+        if (in)
+            uc_reg_write(e->engine, UC_X86_REG_XMM0 + i, halves);
+        else
+            uc_reg_read(e->engine, UC_X86_REG_XMM0 + i, halves);
+        e->registers.floats[i] = halves[0];
+    }
+}
+
+static void write_junk(const EmulatedCpu *e, int first, int last)
+{
+    const uint64_t junk[2] = {JUNK, JUNK};
+    for (int number = first; number <= last; number++)
+        uc_reg_write(e->engine, number, junk);
+}
+
+static uc_err map_range(const EmulatedCpu *e, Range range, uint32_t protection)
+{
+    return uc_mem_map_ptr(e->engine, range.start, range.size, protection,
+                          machine_pointer(range.start));
+}
+
+static uc_err add_hook(EmulatedCpu *e, int type, void (*function)(void))
+{
+    void *callback;
+    memcpy(&callback, &function, sizeof callback);
+    uc_hook hook;
+    return uc_hook_add(e->engine, &hook, type, callback, e, UINT64_C(1), UINT64_C(0));
+}
+
+static uc_err start_engine(EmulatedCpu *e)
+{
+    uc_err error = is_x86(e) ? uc_open(UC_ARCH_X86, UC_MODE_64, &e->engine)
+                             : uc_open(UC_ARCH_ARM64, UC_MODE_ARM, &e->engine);
+    /* Unicorn 2.1's default processor lacks SSE4. */
+    if (!error && is_x86(e))
+        error = uc_ctl_set_cpu_model(e->engine, UC_CPU_X86_HASWELL);
+    error = error ? error : map_range(e, e->map.stubs, UC_PROT_READ | UC_PROT_EXEC);
+    error = error ? error : map_range(e, e->map.code, UC_PROT_READ | UC_PROT_EXEC);
+    error = error ? error : map_range(e, e->map.data, UC_PROT_READ | UC_PROT_WRITE);
+    error = error ? error : map_range(e, e->map.stack, UC_PROT_READ | UC_PROT_WRITE);
+    error = error ? error : add_hook(e, UC_HOOK_BLOCK, (void (*)(void))on_block);
+    error = error ? error : add_hook(e, UC_HOOK_INTR, (void (*)(void))on_exception);
+    error = error ? error : add_hook(e, UC_HOOK_MEM_INVALID, (void (*)(void))on_bad_access);
+    error = error ? error : uc_context_alloc(e->engine, &e->clean);
+    if (error)
+        return error;
+    if (is_x86(e)) {
+        write_junk(e, UC_X86_REG_R8, UC_X86_REG_R15);
+        write_junk(e, UC_X86_REG_XMM0, UC_X86_REG_XMM15);
+    } else {
+        write_junk(e, UC_ARM64_REG_X0, UC_ARM64_REG_X28);
+        write_junk(e, UC_ARM64_REG_Q0, UC_ARM64_REG_Q31);
+    }
+    e->loads = 0;
+    e->code_bytes = 0;
+    return uc_context_save(e->engine, e->clean);
+}
+
+static void stop_engine(EmulatedCpu *e)
+{
+    if (e->clean)
+        uc_context_free(e->clean);
+    if (e->engine)
+        uc_close(e->engine);
+    e->clean = NULL;
+    e->engine = NULL;
+}
+
+static void emulated_unload(Cpu *cpu, Range image)
+{
+    (void)image;
+    EmulatedCpu *e = (EmulatedCpu *)cpu;
+    if (e->loads >= LOADS_PER_ENGINE || e->code_bytes >= CODE_BYTES_PER_ENGINE) {
+        stop_engine(e);
+        CHECK(start_engine(e) == UC_ERR_OK);
+    } else if (e->code.size) {
+        uc_ctl_remove_cache(e->engine, e->code.start, range_end(e->code));
+    }
+}
+
+static void emulated_load(Cpu *cpu, Range image, const LinkPlan *plan)
+{
+    EmulatedCpu *e = (EmulatedCpu *)cpu;
+    e->code = (Range){image.start, plan->segments[SEGMENT_CODE].filled};
+    e->loads++;
+    e->code_bytes += e->code.size;
+    free(e->starts_function);
+    e->starts_function = heap_alloc(e->code.size + 1);
+    for (ObjectSymbolId id = SECTION_KIND_COUNT; id < plan->object->symbols.count; id++) {
+        const ObjectSymbol *symbol = &plan->object->symbols.items[id];
+        if (symbol->is_function && symbol->section != SECTION_UNDEFINED)
+            e->starts_function[MIN(link_offset(plan, id), e->code.size)] = true;
+    }
+}
+
+static Stop emulated_resume(Cpu *cpu, Registers *registers)
+{
+    EmulatedCpu *e = (EmulatedCpu *)cpu;
+    e->registers = *registers;
+    uc_context_restore(e->engine, e->clean);
+    uc_reg_write_batch(e->engine, e->numbers, e->fields, e->moved);
+    if (is_x86(e))
+        move_x86_floats(e, true);
+
+    /* The hooks say why it stopped, except after an invalid instruction. */
+    e->stop = (Stop){STOP_TRAP};
+    e->block = registers->pc;
+    uc_emu_start(e->engine, registers->pc, range_end(e->map.stubs) - STUB_SIZE, 0, 0);
+
+    if (e->stop.kind == STOP_AT_STUB) {
+        uc_reg_read_batch(e->engine, e->numbers, e->fields, e->moved);
+        if (is_x86(e))
+            move_x86_floats(e, false);
+        *registers = e->registers;
+    }
+    registers->pc = e->block;
+    return e->stop;
+}
+
+static void emulated_close(Cpu *cpu)
+{
+    EmulatedCpu *e = (EmulatedCpu *)cpu;
+    stop_engine(e);
+    free(e->starts_function);
+    free(e);
+}
+
+Cpu *emulated_cpu_open(Architecture architecture, const MemoryMap *map, Diagnostic *error)
+{
+    EmulatedCpu *e = heap_alloc(sizeof *e);
+    e->cpu = (Cpu){UNLIMITED_FUEL, emulated_unload, emulated_load, emulated_resume, emulated_close};
+    e->architecture = architecture;
+    e->map = *map;
+    if (is_x86(e)) {
+        list_x86_registers(e);
+        /* A stub is translated, though never run. int3 ends its block, as zeros do on AArch64. */
+        memset(machine_pointer(map->stubs.start), 0xcc, map->stubs.size);
+    } else {
+        list_aarch64_registers(e);
+    }
+    uc_err failure = start_engine(e);
+    if (!failure)
+        return &e->cpu;
+    emulated_close(&e->cpu);
+    diagnose(error, 0, 0, "Unicorn cannot start: %s", uc_strerror(failure));
+    return NULL;
+}

@@ -1,0 +1,326 @@
+/* Sets a RunInput up in a machine, serves the code's calls from the modelled library, and reads the
+ * Outcome back. Each of the input's objects has just the alignment that it was promised and a
+ * fence on either side, so code that assumes more, or stores too wide, is caught. */
+#include "fuzz/engines/execute.h"
+
+#include "optimizer/backend/link.h"
+#include "optimizer/support/bits.h"
+#include "reference-interp/library/library.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { FENCE_SIZE = 16, FENCE_BYTE = 0xc7, HEAP_ALIGN = 16, SIZE_CLASSES = 32 };
+
+typedef struct Run {
+    const Execution *execution;
+    Machine *machine;
+    Outcome *outcome;
+    Library library;
+    HostCall *call;
+    MachineEnd end;
+    IdMap size_class;                       /* of each heap block, by address */
+    VEC(uint64_t) free_blocks[SIZE_CLASSES]; /* by log2 of the size */
+} Run;
+
+static bool uses_va_list(const Module *m)
+{
+    EACH_SYMBOL(id, m) {
+        const Func *f = module_symbol(m, id)->body;
+        for (Value v = 1; f && v < f->insts.count; v++)
+            if (value_op(f, v) == OP_VA_START || value_op(f, v) == OP_VA_COPY)
+                return true;
+    }
+    return false;
+}
+
+const char *execute_obstacle(const Module *m, Engine engine)
+{
+    Architecture stated = module_architecture(m) == ARCH_AARCH64 ? ARCH_AARCH64 : ARCH_X86_64;
+    if (stated != engine_target(engine).architecture && uses_va_list(m))
+        return "its va_list is that of another target";
+    return NULL;
+}
+
+/* Always returns false, which stops the machine. */
+PRINTF_LIKE(3, 4) static bool end_run(Run *run, RunEnd end, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(run->outcome->reason, sizeof run->outcome->reason, format, arguments);
+    va_end(arguments);
+    run->outcome->end = end;
+    return false;
+}
+
+/* True if the call returned. Otherwise the run is over, and the outcome says why. */
+static bool note_result(Run *run, const MachineResult *result)
+{
+    static const RunEnd ends[] = {
+        [MACHINE_TRAPPED] = END_ABORTED,       [MACHINE_FAULTED] = END_UNDEFINED,
+        [MACHINE_STACK_OVERFLOW] = END_LIMIT,  [MACHINE_OUT_OF_FUEL] = END_LIMIT,
+        [MACHINE_DIVISION_ERROR] = END_UNDEFINED, [MACHINE_BROKE_CONVENTION] = END_UNDEFINED,
+    };
+    if (result->end == MACHINE_RETURNED)
+        return true;
+    if (run->end == MACHINE_RETURNED)
+        run->end = result->end;
+    return result->end != MACHINE_STOPPED && end_run(run, ends[result->end], "%s", result->reason);
+}
+
+/* The library's view of the machine */
+
+static bool take_argument(void *context, Type type, uint64_t *bits)
+{
+    *bits = host_call_argument(((Run *)context)->call, type_is_float(type)) &
+            low_mask(scalar_bits(type));
+    return true;
+}
+
+static bool may_access(Run *run, uint64_t address, uint64_t size, bool write)
+{
+    return machine_accessible(run->machine, address, write) >= size ||
+           end_run(run, END_UNDEFINED, "bad access at 0x%" PRIx64 " in %s", address,
+                   run->call->name);
+}
+
+static bool move_bytes(void *to, const void *from, uint64_t size)
+{
+    if (size)
+        memmove(to, from, size);
+    return true;
+}
+
+static bool read_memory(void *context, uint64_t address, void *bytes, uint64_t size)
+{
+    return may_access(context, address, size, false) &&
+           move_bytes(bytes, machine_pointer(address), size);
+}
+
+static bool write_memory(void *context, uint64_t address, const void *bytes, uint64_t size)
+{
+    return may_access(context, address, size, true) &&
+           move_bytes(machine_pointer(address), bytes, size);
+}
+
+static bool move_memory(void *context, uint64_t to, uint64_t from, uint64_t size)
+{
+    return may_access(context, from, size, false) &&
+           write_memory(context, to, machine_pointer(from), size);
+}
+
+static uint64_t allocate_block(void *context, uint64_t size, uint64_t align)
+{
+    Run *run = context;
+    uint32_t size_class = ceil_log2(MAX(size, HEAP_ALIGN));
+    if (size_class >= SIZE_CLASSES)
+        return 0;
+    if (align <= HEAP_ALIGN && run->free_blocks[size_class].count)
+        return VEC_POP(&run->free_blocks[size_class]);
+    void *block = machine_allocate(run->machine, UINT64_C(1) << size_class, MAX(align, HEAP_ALIGN));
+    if (block)
+        idmap_put(&run->size_class, (uintptr_t)block, size_class);
+    return (uintptr_t)block;
+}
+
+static bool release_block(void *context, uint64_t address)
+{
+    Run *run = context;
+    ARENA_PUSH(&run->outcome->arena, &run->free_blocks[idmap_get(&run->size_class, address)],
+               address);
+    return true;
+}
+
+static void print_output(void *context, int stream, const char *bytes, size_t length)
+{
+    const InterpOptions *options = &((Run *)context)->execution->options;
+    options->print(options->print_context, stream, bytes, length);
+}
+
+static bool answer_call(void *context, HostCall *call)
+{
+    Run *run = context;
+    const Execution *execution = run->execution;
+    run->call = call;
+    const LibraryFunction *function = library_find(call->name);
+    if (function)
+        return library_call(&run->library, function, &call->result);
+    if (library_reserves(call->name) || execution->options.refuse_unknown_calls)
+        return end_run(run, END_UNSUPPORTED, "call of @%s, which is neither defined nor modelled", call->name);
+    return library_call_unknown(&run->library, execution->module,
+                                module_find(execution->module, call->name), &call->result);
+}
+
+static bool call_comparison(void *context, uint64_t function, uint64_t a, uint64_t b,
+                            int32_t *order)
+{
+    Run *run = context;
+    HostCall *outer = run->call;
+    const Word arguments[] = {{.bits = a}, {.bits = b}};
+    MachineResult result = machine_call(run->machine, function, arguments, COUNT_OF(arguments),
+                                        (Host){answer_call, run});
+    run->call = outer;
+    *order = (int32_t)result.integer;
+    return note_result(run, &result);
+}
+
+static void start_library(Run *run, uint64_t seed)
+{
+    LibraryHost host = {.context = run,
+                        .argument = take_argument,
+                        .read = read_memory,
+                        .write = write_memory,
+                        .move = move_memory,
+                        .allocate = allocate_block,
+                        .release = release_block,
+                        .compare = call_comparison,
+                        .print = run->execution->options.print ? print_output : NULL,
+                        .architecture = run->execution->object->architecture};
+    library_start(&run->library, &host, seed, run->outcome);
+}
+
+/* Memory before and after */
+
+/* 0 if the object does not mention it. */
+static uint64_t symbol_address(const Run *run, SymbolId id)
+{
+    const IdList *symbol_of = &run->execution->object->symbol_of;
+    bool placed = id && id < symbol_of->count && symbol_of->items[id];
+    return placed ? machine_address(run->machine, symbol_of->items[id]) : 0;
+}
+
+static uint64_t place_fenced(Run *run, uint64_t size, uint64_t align)
+{
+    uint64_t lead = align_up(FENCE_SIZE, 2 * align) + align;
+    uint8_t *block = machine_allocate(run->machine, lead + size + FENCE_SIZE, MAX(2 * align, 16));
+    if (!block)
+        return 0;
+    memset(block + lead - FENCE_SIZE, FENCE_BYTE, FENCE_SIZE);
+    memset(block + lead + size, FENCE_BYTE, FENCE_SIZE);
+    return (uintptr_t)(block + lead);
+}
+
+static bool place_input(Run *run, const RunInput *input)
+{
+    Outcome *outcome = run->outcome;
+    for (uint32_t i = 0; i < input->objects.count; i++) {
+        const InputObject *object = &input->objects.items[i];
+        uint64_t address =
+            object->global ? symbol_address(run, module_find(run->execution->module, object->global))
+                           : 0;
+        if (!address)
+            address = place_fenced(run, object->size, object->global ? 16 : MAX(object->align, 1));
+        if (!address || machine_accessible(run->machine, address, object->bytes) < object->size)
+            return end_run(run, END_UNSUPPORTED, "the input does not fit the machine's memory");
+        if (object->bytes)
+            memcpy(machine_pointer(address), object->bytes, object->size);
+        ARENA_PUSH(&outcome->arena, &outcome->objects,
+                   (OutcomeObject){object->global, address, object->size, machine_pointer(address)});
+    }
+    for (uint32_t i = 0; i < input->objects.count; i++) {
+        const InputObject *object = &input->objects.items[i];
+        for (uint32_t k = 0; k < object->pointer_count; k++) {
+            InputPointer pointer = object->pointers[k];
+            uint64_t target = pointer.object ? outcome->objects.items[pointer.object - 1].address : 0;
+            target += pointer.displacement;
+            memcpy(machine_pointer(outcome->objects.items[i].address + pointer.offset), &target,
+                   sizeof target);
+        }
+    }
+    return true;
+}
+
+static void place_symbols(Run *run)
+{
+    const Module *m = run->execution->module;
+    Outcome *outcome = run->outcome;
+    bool *listed = ARENA_ARRAY(&outcome->arena, bool, m->symbols.count);
+    for (uint32_t i = 0; i < outcome->objects.count; i++)
+        if (outcome->objects.items[i].global)
+            listed[module_find(m, outcome->objects.items[i].global)] = true;
+    EACH_SYMBOL(id, m) {
+        const Symbol *symbol = module_symbol(m, id);
+        OutcomeObject object = {symbol->name, symbol_address(run, id)};
+        if (!object.address || listed[id] || symbol->kind == SYMBOL_ALIAS)
+            continue;
+        if (symbol->kind == SYMBOL_VARIABLE && type_is_sized(m, symbol->type)) {
+            object.size = type_size(m, symbol->type);
+            if (machine_accessible(run->machine, object.address, false) >= object.size)
+                object.bytes = machine_pointer(object.address);
+        }
+        uint64_t contents;
+        if (object.bytes && object.size == sizeof contents && !symbol->data &&
+            library_variable(symbol->name, &contents))
+            memcpy(machine_pointer(object.address), &contents, sizeof contents);
+        ARENA_PUSH(&outcome->arena, &outcome->objects, object);
+    }
+}
+
+static void check_fences(Run *run, const RunInput *input)
+{
+    uint8_t fence[FENCE_SIZE];
+    memset(fence, FENCE_BYTE, sizeof fence);
+    for (uint32_t i = 0; i < input->objects.count; i++) {
+        const OutcomeObject *object = &run->outcome->objects.items[i];
+        if (!object->global && (memcmp(object->bytes - FENCE_SIZE, fence, FENCE_SIZE) != 0 ||
+                                memcmp(object->bytes + object->size, fence, FENCE_SIZE) != 0))
+            end_run(run, END_UNDEFINED, "a store just outside the input's memory");
+    }
+}
+
+/* The run */
+
+static bool run_initializers(Run *run, SectionKind kind)
+{
+    const Execution *execution = run->execution;
+    if (strcmp(module_symbol(execution->module, execution->entry)->name, "main") != 0)
+        return true;
+    IdList functions = {0};
+    link_initializers(execution->object, kind, &functions);
+    bool returned = true;
+    for (uint32_t i = 0; returned && i < functions.count; i++) {
+        uint64_t address = machine_address(run->machine, functions.items[i]);
+        MachineResult result =
+            machine_call(run->machine, address, NULL, 0, (Host){answer_call, run});
+        returned = note_result(run, &result);
+    }
+    VEC_FREE(&functions);
+    return returned;
+}
+
+static bool run_entry(Run *run, const RunInput *input)
+{
+    const Execution *execution = run->execution;
+    EntryCall call = {.machine = run->machine,
+                      .host = {answer_call, run},
+                      .module = execution->module,
+                      .entry = execution->entry,
+                      .wrapped = execution->callable != execution->entry,
+                      .address = symbol_address(run, execution->callable),
+                      .input = input};
+    MachineResult result = entry_call(&call, run->outcome);
+    return note_result(run, &result);
+}
+
+MachineEnd execute(const Execution *execution, const RunInput *input, Outcome *outcome)
+{
+    outcome_reset(outcome);
+    outcome->concrete = true;
+    Run run = {.execution = execution, .machine = execution->machine, .outcome = outcome};
+    run.size_class.arena = &outcome->arena;
+    machine_reset(run.machine);
+    machine_set_fuel(run.machine, execution->fuel);
+    if (!place_input(&run, input))
+        return MACHINE_STOPPED;
+    place_symbols(&run);
+    start_library(&run, input->seed);
+    if (run_initializers(&run, SECTION_CONSTRUCTORS))
+        run_entry(&run, input);
+    if (outcome->end <= END_EXITED && run_initializers(&run, SECTION_DESTRUCTORS))
+        check_fences(&run, input);
+    if (outcome->end != END_RETURNED)
+        outcome->result = (Datum){0};
+    library_free(&run.library);
+    return run.end;
+}

@@ -1,0 +1,220 @@
+/* Failures as text and as JSON. Seeds are written as strings, because JSON's integers are signed
+ * and many readers keep only 53 bits. */
+#include "fuzz/oracle/failure.h"
+
+#include "host/json.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <string.h>
+
+#define HEADER_PREFIX "; assay-replay: "
+
+enum { FORMAT_VERSION = 1 };
+
+static const char *const kind_names[FAILURE_KIND_COUNT] = {
+    "none",       "wrong-value", "new-poison", "new-undefined", "wrong-effects", "wrong-end",
+    "convention", "refuted",     "invalid-ir", "allocation",    "crash",         "hang"};
+
+const char *failure_kind_name(FailureKind kind)
+{
+    return kind_names[kind];
+}
+
+static void text_set(Text *text, const char *string)
+{
+    text_truncate(text, 0);
+    text_add(text, string);
+}
+
+void failure_copy(Failure *to, const Failure *from)
+{
+    if (to == from)
+        return;
+    to->kind = from->kind;
+    to->engine = from->engine;
+    to->configuration = from->configuration;
+    run_input_copy(&to->witness, &from->witness);
+    text_set(&to->function, text_string(&from->function));
+    text_set(&to->expected, text_string(&from->expected));
+    text_set(&to->actual, text_string(&from->actual));
+    text_set(&to->detail, text_string(&from->detail));
+    text_set(&to->pass, text_string(&from->pass));
+}
+
+void failure_free(Failure *failure)
+{
+    run_input_free(&failure->witness);
+    text_free(&failure->function);
+    text_free(&failure->expected);
+    text_free(&failure->actual);
+    text_free(&failure->detail);
+    text_free(&failure->pass);
+    *failure = (Failure){0};
+}
+
+void failure_detail_shape(Text *out, const Failure *failure)
+{
+    for (const char *c = text_string(&failure->detail); *c;) {
+        if (*c != '%' && *c != '@' && !isdigit((unsigned char)*c)) {
+            text_add_char(out, *c++);
+            continue;
+        }
+        do
+            c++;
+        while (isalnum((unsigned char)*c) || *c == '.' || *c == '_');
+    }
+}
+
+/* NULL unless the failure has a witness for a function of `m`. */
+static const Func *witnessed_function(const Failure *failure, const Module *m)
+{
+    SymbolId id = m && failure_has_witness(failure) ? module_find(m, text_string(&failure->function))
+                                                    : NO_SYMBOL;
+    const Func *f = id ? module_symbol(m, id)->body : NULL;
+    return f && input_fits(&failure->witness, f) ? f : NULL;
+}
+
+static void describe_place(Text *out, const Failure *failure)
+{
+    const Configuration *configuration = &failure->configuration;
+    if (failure->engine != ENGINE_INTERP)
+        text_format(out, " on %s", engine_name(failure->engine));
+    else if (failure->pass.length)
+        text_format(out, " in pass %s", failure->pass.bytes);
+    else
+        text_add(out, " from the optimizer");
+    if (configuration->level || failure->engine != ENGINE_INTERP)
+        text_format(out, " at -O%u", MAX(configuration->level, configuration->backend_level));
+    if (configuration->pass_stress || configuration->backend_stress)
+        text_add(out, " under stress");
+}
+
+void failure_describe(Text *out, const Failure *failure, const Module *m)
+{
+    text_add(out, failure_kind_name(failure->kind));
+    describe_place(out, failure);
+    text_format(out, ": %s\n", text_string(&failure->detail));
+    const Func *f = witnessed_function(failure, m);
+    if (f)
+        input_describe(out, &failure->witness, f);
+    if (failure->expected.length)
+        text_format(out, "expected: %s\nactual:   %s\n", failure->expected.bytes,
+                    text_string(&failure->actual));
+}
+
+static void set_text(json_t *object, const char *key, const Text *text)
+{
+    if (text->length)
+        json_object_set_new(object, key, json_text(text->bytes, text->length));
+}
+
+static void set_seed(json_t *object, const char *key, uint64_t seed)
+{
+    if (seed)
+        json_object_set_new(object, key, json_sprintf("%" PRIu64, seed));
+}
+
+/* What it takes to see the failure again. */
+static json_t *replay_json(const Failure *failure)
+{
+    const Configuration *configuration = &failure->configuration;
+    json_t *object = json_pack("{si ss ss si si}", "version", FORMAT_VERSION, "kind",
+                               failure_kind_name(failure->kind), "engine",
+                               engine_name(failure->engine), "level", (int)configuration->level,
+                               "backend_level", (int)configuration->backend_level);
+    set_seed(object, "pass_stress", configuration->pass_stress);
+    set_seed(object, "backend_stress", configuration->backend_stress);
+    if (configuration->host_features)
+        json_object_set_new(object, "host_features", json_true());
+    set_text(object, "function", &failure->function);
+    if (failure_has_witness(failure)) {
+        Text witness = {0};
+        input_print(&witness, &failure->witness);
+        set_text(object, "witness", &witness);
+        text_free(&witness);
+    }
+    return object;
+}
+
+json_t *failure_to_json(const Failure *failure, const Module *m)
+{
+    json_t *object = replay_json(failure);
+    const Func *f = witnessed_function(failure, m);
+    if (f) {
+        Text arguments = {0};
+        input_describe(&arguments, &failure->witness, f);
+        json_object_set_new(object, "arguments", json_c_string(text_string(&arguments)));
+        text_free(&arguments);
+    }
+    set_text(object, "expected", &failure->expected);
+    set_text(object, "actual", &failure->actual);
+    set_text(object, "detail", &failure->detail);
+    set_text(object, "pass", &failure->pass);
+    return object;
+}
+
+static const char *get_string(const json_t *object, const char *key)
+{
+    const char *string = json_string_value(json_object_get(object, key));
+    return string ? string : "";
+}
+
+static uint32_t get_level(const json_t *object, const char *key)
+{
+    return (uint32_t)MIN((uint64_t)json_integer_value(json_object_get(object, key)), 2);
+}
+
+bool failure_from_json(Failure *failure, const json_t *object, Diagnostic *error)
+{
+    if (json_integer_value(json_object_get(object, "version")) != FORMAT_VERSION)
+        return diagnose(error, 0, 0, "not a failure of format version %d", FORMAT_VERSION);
+    FailureKind kind = FAILURE_KIND_COUNT - 1;
+    while (kind != FAILURE_NONE && strcmp(kind_names[kind], get_string(object, "kind")) != 0)
+        kind--;
+    Engine engine = engine_find(get_string(object, "engine"));
+    if (kind == FAILURE_NONE || engine == ENGINE_COUNT)
+        return diagnose(error, 0, 0, "the failure has an unknown kind or engine");
+
+    failure->kind = kind;
+    failure->engine = engine;
+    failure->configuration =
+        (Configuration){.level = get_level(object, "level"),
+                        .backend_level = get_level(object, "backend_level"),
+                        .pass_stress = strtoull(get_string(object, "pass_stress"), NULL, 10),
+                        .backend_stress = strtoull(get_string(object, "backend_stress"), NULL, 10),
+                        .host_features = json_is_true(json_object_get(object, "host_features"))};
+    text_set(&failure->function, get_string(object, "function"));
+    text_set(&failure->expected, get_string(object, "expected"));
+    text_set(&failure->actual, get_string(object, "actual"));
+    text_set(&failure->detail, get_string(object, "detail"));
+    text_set(&failure->pass, get_string(object, "pass"));
+    const char *witness = get_string(object, "witness");
+    return !failure_has_witness(failure) ||
+           input_parse(&failure->witness, witness, strlen(witness), error);
+}
+
+void failure_print_header(Text *out, const Failure *failure)
+{
+    json_t *object = replay_json(failure);
+    char *line = json_dumps(object, JSON_COMPACT | JSON_ENSURE_ASCII);
+    text_format(out, HEADER_PREFIX "%s\n", line);
+    free(line);
+    json_decref(object);
+}
+
+bool failure_read_header(Failure *failure, const char *source, size_t length)
+{
+    const char *line = length ? memmem(source, length, HEADER_PREFIX, strlen(HEADER_PREFIX)) : NULL;
+    if (!line)
+        return false;
+    line += strlen(HEADER_PREFIX);
+    json_t *object =
+        json_loadb(line, length - (size_t)(line - source), JSON_DISABLE_EOF_CHECK, NULL);
+    Diagnostic ignored;
+    bool read = failure_from_json(failure, object, &ignored);
+    json_decref(object);
+    if (!read)
+        failure_free(failure);
+    return read;
+}

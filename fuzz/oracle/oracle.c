@@ -1,0 +1,479 @@
+/* Decides what is run on which inputs.
+ *
+ * For each entry, the source runs once on each input and every target is held against that run.
+ * The first useful inputs are concrete and are kept for the machines; the rest may be poison and
+ * go to the interpreter alone. The optimizer is judged before any back end and an emulator before
+ * the hardware, so a failure names the earliest stage, and wild code seldom runs in this process. */
+#include "fuzz/oracle/trial.h"
+
+#include <string.h>
+
+enum {
+    DEFAULT_INPUTS = 256,
+    DEFAULT_MACHINE_INPUTS = 16,
+    DEFAULT_STEPS = 1 << 22,
+    DEFAULT_COMPILE_SECONDS = 10,
+    DEFAULT_PROOF_SECONDS = 2,
+    TRIES_PER_MACHINE_INPUT = 8,
+    STEPS_TO_START_A_RUN = 20,
+};
+
+static const Engine machine_order[] = {ENGINE_X86_64, ENGINE_AARCH64, ENGINE_NATIVE};
+
+static const Configuration every_level[] = {
+    {.level = 0, .backend_level = 0, .host_features = true},
+    {.level = 1, .backend_level = 1, .host_features = true},
+    {.level = 2, .backend_level = 2, .host_features = true},
+};
+
+#define SET_DEFAULT(field, value) ((field) = (field) > 0 ? (field) : (value))
+
+Oracle *oracle_new(const OracleOptions *options)
+{
+    Oracle *oracle = heap_alloc(sizeof *oracle);
+    if (options)
+        oracle->options = *options;
+    SET_DEFAULT(oracle->options.inputs, DEFAULT_INPUTS);
+    SET_DEFAULT(oracle->options.machine_inputs, DEFAULT_MACHINE_INPUTS);
+    SET_DEFAULT(oracle->options.steps, DEFAULT_STEPS);
+    SET_DEFAULT(oracle->options.compile_seconds, DEFAULT_COMPILE_SECONDS);
+    SET_DEFAULT(oracle->options.proof_seconds, DEFAULT_PROOF_SECONDS);
+    oracle->trials = heap_alloc((oracle->options.machine_inputs + 1) * sizeof(Trial));
+    return oracle;
+}
+
+void oracle_free(Oracle *oracle)
+{
+    if (!oracle)
+        return;
+    for (Engine engine = 0; engine < ENGINE_COUNT; engine++)
+        machine_close(oracle->machines[engine]);
+    for (uint32_t i = 0; i <= oracle->options.machine_inputs; i++) {
+        run_input_free(&oracle->trials[i].input);
+        comparison_free(&oracle->trials[i].comparison);
+    }
+    free(oracle->trials);
+    outcome_free(&oracle->outcome);
+    free(oracle);
+}
+
+/* Reports */
+
+static void entry_report_free(EntryReport *entry)
+{
+    failure_free(&entry->failure);
+    text_free(&entry->detail);
+}
+
+static void report_clear(Report *report)
+{
+    while (report->entries.count)
+        entry_report_free(&VEC_POP(&report->entries));
+}
+
+void report_free(Report *report)
+{
+    report_clear(report);
+    VEC_FREE(&report->entries);
+}
+
+const Failure *report_failure(const Report *report)
+{
+    for (uint32_t i = 0; i < report->entries.count; i++)
+        if (report->entries.items[i].failure.kind)
+            return &report->entries.items[i].failure;
+    return NULL;
+}
+
+/* Examinations */
+
+static bool is_definition(const Symbol *symbol)
+{
+    return symbol->kind == SYMBOL_FUNCTION && (symbol->body || symbol->verbatim_defines);
+}
+
+/* An optimizer may delete or change any other function. */
+static bool must_be_kept(const Symbol *symbol)
+{
+    return symbol->linkage == LINKAGE_EXTERNAL || symbol->linkage == LINKAGE_WEAK ||
+           symbol->linkage == LINKAGE_WEAK_ODR;
+}
+
+static void list_entries(const Module *m, bool kept_only, IdList *entries)
+{
+    SymbolId main = module_find(m, "main");
+    if (main && is_definition(module_symbol(m, main)) &&
+        (!kept_only || must_be_kept(module_symbol(m, main)))) {
+        VEC_PUSH(entries, main);
+        return;
+    }
+    EACH_SYMBOL(id, m) {
+        const Symbol *symbol = module_symbol(m, id);
+        if (is_definition(symbol) && (!kept_only || must_be_kept(symbol)))
+            VEC_PUSH(entries, id);
+    }
+}
+
+/* A module that shows nothing to the outside is tested as if it showed everything. */
+static void choose_entries(Examination *exam)
+{
+    list_entries(exam->source, true, &exam->entries);
+    if (exam->entries.count)
+        return;
+    list_entries(exam->source, false, &exam->entries);
+    exam->source = exam->exported = module_clone(exam->source);
+    for (uint32_t i = 0; i < exam->entries.count; i++)
+        module_symbol(exam->exported, exam->entries.items[i])->linkage = LINKAGE_EXTERNAL;
+}
+
+static void add_build(Examination *exam, Configuration configuration)
+{
+    VEC_PUSH(&exam->builds,
+             (Build){&exam->oracle->options, exam->source, &exam->entries, configuration});
+}
+
+static void use_source(Examination *exam, const Module *source)
+{
+    const Outside *outside = exam->oracle->options.outside;
+    if (exam->interp)
+        interp_free(exam->interp);
+    exam->source = source;
+    exam->interp =
+        interp_new(source, &(InterpOptions){.llvm_version = outside ? outside->dialect : 0});
+}
+
+static void examination_begin(Examination *exam, Oracle *oracle, const Module *m)
+{
+    *exam = (Examination){.oracle = oracle, .source = m};
+    choose_entries(exam);
+    use_source(exam, exam->source);
+    exam->limits = limits_of(m);
+    memset(oracle->loaded, 0, sizeof oracle->loaded);
+}
+
+/* From here on the source is what the optimizer was given, whose symbols have other ids. */
+static void add_outside_build(Examination *exam)
+{
+    OutsideRun *run = &exam->outside;
+    *run = outside_run(exam->oracle->options.outside, exam->source);
+    for (uint32_t i = 0; i < exam->entries.count; i++)
+        exam->entries.items[i] =
+            module_find(run->source, module_symbol(exam->source, exam->entries.items[i])->name);
+    use_source(exam, run->source);
+    add_build(exam, (Configuration){0});
+    Build *build = &VEC_LAST(&exam->builds);
+    build->optimized = run->target;
+    run->target = NULL;
+    if (run->end == OUTSIDE_CRASHED || run->end == OUTSIDE_HUNG) {
+        build->failure.kind = run->end == OUTSIDE_HUNG ? FAILURE_HANG : FAILURE_CRASH;
+        build->failure.engine = ENGINE_INTERP;
+        text_add(&build->failure.detail, text_string(&run->detail));
+    }
+}
+
+static bool outside_gave_nothing(const Examination *exam)
+{
+    return exam->outside.end == OUTSIDE_REFUSED || exam->outside.end == OUTSIDE_UNREADABLE;
+}
+
+static const Failure *compiler_failure(const Examination *exam)
+{
+    for (uint32_t i = 0; i < exam->builds.count; i++)
+        if (exam->builds.items[i].failure.kind)
+            return &exam->builds.items[i].failure;
+    return NULL;
+}
+
+static void examination_end(Examination *exam)
+{
+    for (uint32_t i = 0; i < exam->builds.count; i++)
+        build_free(&exam->builds.items[i]);
+    interp_free(exam->interp);
+    outside_run_free(&exam->outside);
+    module_free(exam->exported);
+    VEC_FREE(&exam->builds);
+    VEC_FREE(&exam->entries);
+}
+
+/* Checking everything */
+
+typedef struct EntryCheck {
+    Examination *exam;
+    EntryReport *report;
+    const Func *f;
+    uint64_t seed;
+    uint64_t steps;
+    uint32_t kept; /* trials, for the machines */
+} EntryCheck;
+
+/* The builds that are still to be tried, until something fails. */
+#define EACH_BUILD(build, check) \
+    for (Build *build = (check)->exam->builds.items; \
+         build < (check)->exam->builds.items + (check)->exam->builds.count && !has_failed(check); \
+         build++)
+
+static bool has_failed(const EntryCheck *check)
+{
+    return check->report->failure.kind || compiler_failure(check->exam);
+}
+
+static void note_wasted_source(EntryReport *report, Waste waste, const Outcome *source)
+{
+    if (report->waste && waste != WASTE_UNSUPPORTED)
+        return;
+    Text description = {0};
+    outcome_describe(&description, source);
+    entry_note_waste(report, waste, "%s", text_string(&description));
+    text_free(&description);
+}
+
+/* True if the source's run is one that a machine can be held against. */
+static bool try_input(EntryCheck *check, Trial *trial)
+{
+    Waste waste = trial_run_source(check->exam, check->report->entry, trial);
+    const Outcome *source = &trial->comparison.source;
+    check->steps += source->steps + STEPS_TO_START_A_RUN;
+    if (waste) {
+        note_wasted_source(check->report, waste, source);
+        return false;
+    }
+    if (!outcome_finished(source))
+        note_wasted_source(check->report, WASTE_LIMIT, source);
+    EACH_BUILD(build, check)
+        if (build_has_passes(build))
+            trial_optimized(check->exam, build, trial, check->report);
+    return outcome_finished(source);
+}
+
+static bool may_try_more(const EntryCheck *check)
+{
+    return check->steps < check->exam->oracle->options.steps && !has_failed(check);
+}
+
+static void try_concrete_inputs(EntryCheck *check)
+{
+    Oracle *oracle = check->exam->oracle;
+    uint32_t wanted = oracle->options.machine_inputs;
+    InputMaker *maker =
+        input_maker_new(check->f, NULL, (InputOptions){.seed = check->seed, .concrete = true});
+    uint64_t total = input_maker_total(maker);
+    /* The first inputs of every function are alike, so start anywhere. */
+    uint64_t first = total > wanted ? check->seed % MIN(total, DEFAULT_INPUTS) : 0;
+    uint64_t tries = MIN(total, (uint64_t)wanted * TRIES_PER_MACHINE_INPUT);
+    for (uint64_t i = 0; i < tries && check->kept < wanted && may_try_more(check); i++) {
+        Trial *trial = &oracle->trials[check->kept];
+        input_make(maker, (first + i) % total, &trial->input);
+        check->kept += try_input(check, trial);
+    }
+    input_maker_free(maker);
+}
+
+static void try_all_kinds_of_input(EntryCheck *check)
+{
+    Oracle *oracle = check->exam->oracle;
+    Build *last = &VEC_LAST(&check->exam->builds);
+    const Module *optimized = build_has_passes(last) ? build_optimized(last) : NULL;
+    if (!optimized)
+        return;
+    SymbolId twin = module_find(optimized, func_symbol(check->f)->name);
+    InputMaker *maker = input_maker_new(check->f, twin ? module_symbol(optimized, twin)->body : NULL,
+                                        (InputOptions){.seed = check->seed + 1});
+    uint64_t count = MIN(input_maker_total(maker), oracle->options.inputs);
+    Trial *spare = &oracle->trials[oracle->options.machine_inputs];
+    for (uint64_t i = 0; i < count && may_try_more(check); i++) {
+        input_make(maker, i, &spare->input);
+        try_input(check, spare);
+    }
+    input_maker_free(maker);
+}
+
+static void try_machines(EntryCheck *check)
+{
+    Trial *trials = check->exam->oracle->trials;
+    EACH_BUILD(build, check)
+        for (size_t i = 0; i < COUNT_OF(machine_order); i++)
+            for (uint32_t k = 0; k < check->kept && !has_failed(check); k++)
+                trial_machine(check->exam, build, machine_order[i], &trials[k], check->report);
+}
+
+static void check_entry(Examination *exam, const CheckPlan *plan, EntryReport *report)
+{
+    const Symbol *symbol = module_symbol(exam->source, report->entry);
+    if (!symbol->body || outside_gave_nothing(exam)) {
+        entry_note_waste(report, WASTE_UNSUPPORTED, "%s",
+                         symbol->body ? text_string(&exam->outside.detail) : symbol->unsupported);
+        return;
+    }
+    EntryCheck check = {exam, report, symbol->body,
+                        hash_mix(plan->seed, hash_bytes(symbol->name, strlen(symbol->name)))};
+    Oracle *oracle = exam->oracle;
+    if (strcmp(symbol->name, "main") == 0) {
+        input_reset(&oracle->trials[0].input);
+        input_for_main(&oracle->trials[0].input, check.f, 1, (const char *[]){"program"});
+        check.kept = try_input(&check, &oracle->trials[0]);
+    } else {
+        if (!oracle->options.outside)
+            try_concrete_inputs(&check);
+        try_all_kinds_of_input(&check);
+    }
+    if (!oracle->options.outside)
+        try_machines(&check);
+    EACH_BUILD(build, &check)
+        if (plan->prove && build_has_passes(build))
+            trial_proof(exam, build, report);
+}
+
+/* A function that could not be run must still be compiled. */
+static void finish_builds(Examination *exam)
+{
+    for (uint32_t i = 0; i < exam->builds.count && !compiler_failure(exam); i++)
+        for (size_t k = 0; k < COUNT_OF(machine_order) && !exam->oracle->options.outside; k++)
+            build_object(&exam->builds.items[i], machine_order[k]);
+}
+
+static void conclude(const Examination *exam, EntryReport *report)
+{
+    if (!report->failure.kind && compiler_failure(exam))
+        failure_copy(&report->failure, compiler_failure(exam));
+    bool outside = exam->oracle->options.outside, compared = false, left_out = false;
+    for (Engine engine = 0; engine < ENGINE_COUNT; engine++) {
+        compared |= report->compared[engine] && (engine != ENGINE_INTERP || outside);
+        left_out |= !report->compared[engine] && engine != ENGINE_INTERP && !outside;
+    }
+    if (report->failure.kind)
+        report->verdict = RUN_MISMATCH;
+    else if (compared)
+        report->verdict = RUN_AGREE;
+    else
+        report->verdict = report->waste == WASTE_UNSUPPORTED ? RUN_UNSUPPORTED : RUN_INCONCLUSIVE;
+    if (report->verdict <= RUN_MISMATCH) {
+        report->waste = WASTE_NONE;
+        if (!left_out)
+            text_truncate(&report->detail, 0);
+    }
+}
+
+void oracle_check(Oracle *oracle, const Module *m, const CheckPlan *plan, Report *report)
+{
+    report_clear(report);
+    Examination exam;
+    examination_begin(&exam, oracle, m);
+    IdList original = {0};
+    for (uint32_t i = 0; i < exam.entries.count; i++)
+        VEC_PUSH(&original, exam.entries.items[i]);
+    uint32_t count = plan->configurations ? plan->configuration_count : COUNT_OF(every_level);
+    if (oracle->options.outside)
+        add_outside_build(&exam);
+    for (uint32_t i = 0; !oracle->options.outside && i < count; i++)
+        add_build(&exam, (plan->configurations ? plan->configurations : every_level)[i]);
+
+    for (uint32_t i = 0; i < exam.entries.count; i++) {
+        VEC_PUSH(&report->entries, (EntryReport){.entry = exam.entries.items[i]});
+        check_entry(&exam, plan, &VEC_LAST(&report->entries));
+    }
+    finish_builds(&exam);
+    for (uint32_t i = 0; i < report->entries.count; i++) {
+        conclude(&exam, &report->entries.items[i]);
+        report->entries.items[i].entry = original.items[i];
+    }
+    VEC_FREE(&original);
+    examination_end(&exam);
+}
+
+/* Checking one failure */
+
+static bool same_failure(const Failure *wanted, const Failure *seen)
+{
+    if (seen->kind != wanted->kind || seen->engine != wanted->engine)
+        return false;
+    if (wanted->kind != FAILURE_CRASH || !wanted->detail.length)
+        return true;
+    Text a = {0}, b = {0};
+    failure_detail_shape(&a, wanted);
+    failure_detail_shape(&b, seen);
+    bool same = strcmp(text_string(&a), text_string(&b)) == 0;
+    text_free(&a);
+    text_free(&b);
+    return same;
+}
+
+/* False unless the source has the entry, and does something on the witness that can be compared. */
+static bool run_witness(Examination *exam, const Failure *wanted, EntryReport *report)
+{
+    report->entry = module_find(exam->source, text_string(&wanted->function));
+    const Func *f = report->entry ? module_symbol(exam->source, report->entry)->body : NULL;
+    if (!f || !must_be_kept(func_symbol(f)))
+        return false;
+    exam->entries.count = 0;
+    VEC_PUSH(&exam->entries, report->entry);
+    if (!failure_has_witness(wanted))
+        return true;
+    Trial *trial = exam->oracle->trials;
+    run_input_copy(&trial->input, &wanted->witness);
+    return input_fits(&trial->input, f) && !trial_run_source(exam, report->entry, trial);
+}
+
+static void recheck(Examination *exam, const Failure *wanted, EntryReport *report)
+{
+    bool has_entry = wanted->kind <= FAILURE_REFUTED;
+    if (has_entry && !run_witness(exam, wanted, report))
+        return;
+    if (!exam->oracle->options.outside) {
+        add_build(exam, wanted->configuration);
+    } else {
+        add_outside_build(exam);
+        if (outside_gave_nothing(exam) || wanted->engine != ENGINE_INTERP ||
+            (has_entry && !run_witness(exam, wanted, report)))
+            return;
+    }
+    Build *build = exam->builds.items;
+    if (wanted->kind == FAILURE_REFUTED)
+        trial_proof(exam, build, report);
+    else if (has_entry && wanted->engine == ENGINE_INTERP)
+        trial_optimized(exam, build, exam->oracle->trials, report);
+    else if (has_entry)
+        trial_machine(exam, build, wanted->engine, exam->oracle->trials, report);
+    else if (wanted->engine == ENGINE_INTERP)
+        build_optimized(build);
+    else
+        build_object(build, wanted->engine);
+}
+
+bool oracle_recheck(Oracle *oracle, const Module *m, const Failure *wanted, Failure *seen)
+{
+    Examination exam;
+    examination_begin(&exam, oracle, m);
+    EntryReport report = {0};
+    recheck(&exam, wanted, &report);
+    const Failure *failure = compiler_failure(&exam) ? compiler_failure(&exam) : &report.failure;
+    bool same = failure->kind && same_failure(wanted, failure);
+    if (seen)
+        failure_copy(seen, failure);
+    entry_report_free(&report);
+    examination_end(&exam);
+    return same;
+}
+
+Module *oracle_optimize(Oracle *oracle, const Module *m, const Configuration *configuration,
+                        PipelineResult *result)
+{
+    Module *optimized = NULL;
+    if (oracle->options.outside) {
+        OutsideRun run = outside_run(oracle->options.outside, m);
+        optimized = run.target;
+        run.target = NULL;
+        outside_run_free(&run);
+        return optimized;
+    }
+    Build build = {.options = &oracle->options, .source = m, .configuration = *configuration};
+    if (build_optimized(&build)) {
+        optimized = build.optimized ? build.optimized : module_clone(m);
+        build.optimized = NULL;
+    }
+    if (result) {
+        *result = build.pipeline;
+        result->last.function = optimized ? result->last.function : NULL;
+    }
+    build_free(&build);
+    return optimized;
+}

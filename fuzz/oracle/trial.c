@@ -1,0 +1,240 @@
+/* Judges targets by refinement, which reference-interp/refine.h decides. The one judgement made here
+ * is that our own compiler's code has run far too long or too deep: see limits.h. */
+#include "fuzz/oracle/trial.h"
+
+#include "fuzz/engines/execute.h"
+#include "smt/validate.h"
+
+#include <string.h>
+
+enum { MAIN_FUEL = 1 << 30, FUNCTION_FUEL = 1 << 20 };
+
+void entry_note_waste(EntryReport *report, Waste waste, const char *format, ...)
+{
+    if (report->waste == WASTE_UNSUPPORTED || (report->waste && waste != WASTE_UNSUPPORTED))
+        return;
+    report->waste = waste;
+    text_truncate(&report->detail, 0);
+    va_list arguments;
+    va_start(arguments, format);
+    text_vformat(&report->detail, format, arguments);
+    va_end(arguments);
+}
+
+static const char *entry_name(const Examination *exam, const EntryReport *report)
+{
+    return module_symbol(exam->source, report->entry)->name;
+}
+
+Waste trial_run_source(const Examination *exam, SymbolId entry, Trial *trial)
+{
+    uint64_t fuel = exam->oracle->options.fuel;
+    if (!fuel)
+        fuel = entry == module_find(exam->source, "main") ? MAIN_FUEL : FUNCTION_FUEL;
+    interp_set_fuel(exam->interp, fuel);
+    interp_run(exam->interp, entry, &trial->input, &trial->comparison.source);
+    switch (trial->comparison.source.end) {
+    case END_UNDEFINED:
+        return WASTE_UNDEFINED;
+    case END_LIMIT:
+        return WASTE_LIMIT;
+    case END_UNSUPPORTED:
+        return WASTE_UNSUPPORTED;
+    default:
+        return WASTE_NONE;
+    }
+}
+
+static Failure *begin_failure(const Examination *exam, const Build *build, FailureKind kind,
+                              Engine engine, EntryReport *report)
+{
+    Failure *failure = &report->failure;
+    failure->kind = kind;
+    failure->engine = engine;
+    failure->configuration = build->configuration;
+    text_add(&failure->function, entry_name(exam, report));
+    return failure;
+}
+
+static void witness(Failure *failure, const Trial *trial, const Outcome *target, const char *detail)
+{
+    run_input_copy(&failure->witness, &trial->input);
+    outcome_describe(&failure->expected, &trial->comparison.source);
+    outcome_describe(&failure->actual, target);
+    text_add(&failure->detail, detail);
+}
+
+static void note_comparison(const Examination *exam, const Build *build, Engine engine,
+                            const Trial *trial, const Outcome *target, EntryReport *report)
+{
+    static const FailureKind kinds[] = {
+        [DIFFERENCE_NONE] = FAILURE_WRONG_VALUE,      [DIFFERENCE_VALUE] = FAILURE_WRONG_VALUE,
+        [DIFFERENCE_POISON] = FAILURE_NEW_POISON,     [DIFFERENCE_UNDEFINED] = FAILURE_NEW_UNDEFINED,
+        [DIFFERENCE_EFFECTS] = FAILURE_WRONG_EFFECTS, [DIFFERENCE_END] = FAILURE_WRONG_END,
+    };
+    const Comparison *comparison = &trial->comparison;
+    const char *detail = text_string(&comparison->detail);
+    switch (comparison->verdict) {
+    case RUN_AGREE:
+        report->compared[engine]++;
+        break;
+    case RUN_MISMATCH:
+        witness(begin_failure(exam, build, kinds[comparison->difference], engine, report), trial,
+                target, detail);
+        break;
+    case RUN_SOURCE_UNDEFINED:
+        entry_note_waste(report, WASTE_UNDEFINED, "%s", detail);
+        break;
+    case RUN_INCONCLUSIVE:
+        entry_note_waste(report, target->end == END_LIMIT ? WASTE_LIMIT : WASTE_CHOICE, "%s: %s",
+                         engine_name(engine), detail);
+        break;
+    case RUN_UNSUPPORTED:
+        entry_note_waste(report, WASTE_UNSUPPORTED, "%s: %s", engine_name(engine), detail);
+        break;
+    }
+}
+
+static RefineOptions refine_options(const Examination *exam)
+{
+    return (RefineOptions){.own_target = !exam->oracle->options.outside, .early_exits = true};
+}
+
+/* The source finishes after about as many steps whatever is chosen and wherever things lie. */
+static bool has_settled_length(const Examination *exam, SymbolId entry, Trial *trial)
+{
+    const Outcome *source = &trial->comparison.source;
+    bool settled = outcome_finished(source) && !source->choice_count;
+    uint32_t first_layout = trial->input.layout;
+    for (uint32_t layout = 0; settled && layout < LAYOUT_COUNT; layout++) {
+        trial->input.layout = layout;
+        interp_run(exam->interp, entry, &trial->input, &trial->comparison.scratch);
+        settled = trial->comparison.scratch.steps == source->steps;
+    }
+    trial->input.layout = first_layout;
+    return settled;
+}
+
+/* NULL, with the reason in `report`, if the optimizer gave no such function. */
+static const Func *optimized_entry(const Examination *exam, Build *build, EntryReport *report)
+{
+    const Module *m = build_optimized(build);
+    if (!m)
+        return NULL;
+    SymbolId id = module_find(m, entry_name(exam, report));
+    const Symbol *symbol = id ? module_symbol(m, id) : NULL;
+    if (!symbol || !symbol->body)
+        entry_note_waste(report, WASTE_UNSUPPORTED, "after optimizing: %s",
+                         symbol && symbol->unsupported ? symbol->unsupported : "it has no body");
+    return symbol ? symbol->body : NULL;
+}
+
+void trial_optimized(const Examination *exam, Build *build, Trial *trial, EntryReport *report)
+{
+    const Func *f = optimized_entry(exam, build, report);
+    if (!f)
+        return;
+    const Outside *outside = exam->oracle->options.outside;
+    if (!build->interp)
+        build->interp =
+            interp_new(f->module, &(InterpOptions){.llvm_version = outside ? outside->dialect : 0});
+    Comparison *comparison = &trial->comparison;
+    uint64_t fuel = limits_interp_fuel(comparison->source.steps);
+    interp_set_fuel(build->interp, fuel);
+    refine_target((Subject){exam->interp, report->entry}, (Subject){build->interp, f->symbol},
+                  &trial->input, refine_options(exam), comparison);
+    const Outcome *target = &comparison->target;
+    if (!outside && comparison->verdict == RUN_INCONCLUSIVE && target->end == END_LIMIT &&
+        target->steps >= fuel && has_settled_length(exam, report->entry, trial))
+        witness(begin_failure(exam, build, FAILURE_WRONG_END, ENGINE_INTERP, report), trial, target,
+                "it runs on long after the source has finished");
+    else
+        note_comparison(exam, build, ENGINE_INTERP, trial, target, report);
+}
+
+static Machine *machine_with(Oracle *oracle, Engine engine, const Object *object, Diagnostic *error)
+{
+    if (!oracle->machines[engine])
+        oracle->machines[engine] = machine_open(engine, error);
+    Machine *machine = oracle->machines[engine];
+    if (machine && oracle->loaded[engine] != object)
+        oracle->loaded[engine] = machine_load(machine, object, error) ? object : NULL;
+    return oracle->loaded[engine] ? machine : NULL;
+}
+
+static bool prepare_execution(const Examination *exam, Build *build, Engine engine,
+                              EntryReport *report, Execution *execution)
+{
+    const Object *object = build_object(build, engine);
+    if (build->failure.kind)
+        return false;
+    Diagnostic error;
+    const char *obstacle = build->obstacles[engine];
+    if (object && !build->callables[report->entry])
+        obstacle = "it is not compiled, or its signature is too large";
+    Machine *machine = obstacle ? NULL : machine_with(exam->oracle, engine, object, &error);
+    if (!machine) {
+        entry_note_waste(report, WASTE_UNSUPPORTED, "%s: %s", engine_name(engine),
+                         obstacle ? obstacle : error.message);
+        return false;
+    }
+    *execution = (Execution){machine, object, build->lowered, report->entry,
+                             build->callables[report->entry]};
+    return true;
+}
+
+void trial_machine(const Examination *exam, Build *build, Engine engine, Trial *trial,
+                   EntryReport *report)
+{
+    Execution execution;
+    if (!prepare_execution(exam, build, engine, report, &execution))
+        return;
+    uint64_t steps = trial->comparison.source.steps;
+    execution.fuel = limits_machine_fuel(exam->limits, steps);
+    Outcome *target = &exam->oracle->outcome;
+    MachineEnd end = execute(&execution, &trial->input, target);
+    refine_outcome((Subject){exam->interp, report->entry}, target, &trial->input,
+                   refine_options(exam), &trial->comparison);
+
+    bool runaway = end == MACHINE_OUT_OF_FUEL ||
+                   (end == MACHINE_STACK_OVERFLOW && limits_stack_must_suffice(exam->limits, steps));
+    if (runaway && has_settled_length(exam, report->entry, trial))
+        witness(begin_failure(exam, build, FAILURE_WRONG_END, engine, report), trial, target,
+                target->reason);
+    else
+        note_comparison(exam, build, engine, trial, target, report);
+    if (report->failure.kind && end == MACHINE_BROKE_CONVENTION)
+        report->failure.kind = FAILURE_CONVENTION;
+}
+
+/* An optimizer may use what it knows of a variable that no other module sees, which a proof about
+ * one function cannot follow. */
+static bool has_hidden_state(const Module *m)
+{
+    EACH_SYMBOL(id, m) {
+        const Symbol *symbol = module_symbol(m, id);
+        if (symbol->kind == SYMBOL_VARIABLE && symbol_is_local(symbol) &&
+            !(symbol->flags & SYMBOL_CONSTANT))
+            return true;
+    }
+    return false;
+}
+
+void trial_proof(const Examination *exam, Build *build, EntryReport *report)
+{
+    const Func *target = optimized_entry(exam, build, report);
+    if (!target || has_hidden_state(exam->source))
+        return;
+    const OracleOptions *options = &exam->oracle->options;
+    Validation validation = validate_pair_contained(
+        module_symbol(exam->source, report->entry)->body, target,
+        &(ValidateOptions){.seconds = options->proof_seconds,
+                           .dialect = options->outside ? options->outside->dialect : 0,
+                           .skip_testing = true});
+    report->proof_tried = true;
+    report->proved = validation.verdict == PROOF_PROVED;
+    if (validation.verdict == PROOF_REFUTED)
+        text_add(&begin_failure(exam, build, FAILURE_REFUTED, ENGINE_INTERP, report)->detail,
+                 text_string(&validation.detail));
+    validation_free(&validation);
+}
