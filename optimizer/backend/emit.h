@@ -29,6 +29,7 @@ struct Emitter {
     const struct Allocation *allocation;
     uint32_t *table_offsets; /* by block */
     uint32_t block;
+    uint32_t block_start; /* in `code`: a branch may arrive here, so nothing merges across it */
 };
 
 /* Room for `size` more bytes. The caller adds what it writes to `code.count`. */

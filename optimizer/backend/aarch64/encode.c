@@ -1,0 +1,179 @@
+/* Writes allocated instructions, moves and constants as words. */
+#include "optimizer/backend/aarch64/aarch64.h"
+
+#include <string.h>
+
+void a64_put(Emitter *e, Encoding word)
+{
+    memcpy(emit_reserve(e, sizeof word), &word, sizeof word);
+    e->code.count += sizeof word;
+}
+
+void a64_put_number(Emitter *e, uint32_t to, uint64_t value)
+{
+    Encoding words[A64_MAX_MOVE_WORDS];
+    uint32_t count = a64_move_immediate(value, words);
+    for (uint32_t i = 0; i < count; i++)
+        a64_put(e, words[i] | a64_d(to));
+}
+
+void a64_put_add(Emitter *e, uint32_t to, uint32_t from, int64_t amount)
+{
+    Encoding kind = A64_WIDE | (amount < 0 ? A64_SUBTRACT : 0) | a64_d(to), fields;
+    uint64_t size = amount < 0 ? -(uint64_t)amount : (uint64_t)amount;
+    if (a64_add_immediate(size, &fields)) {
+        if (size != 0 || to != from)
+            a64_put(e, A64_ADD_IMMEDIATE | kind | fields | a64_n(from));
+    } else if (a64_add_immediate(size & ~UINT64_C(0xfff), &fields)) {
+        a64_put(e, A64_ADD_IMMEDIATE | kind | fields | a64_n(from));
+        a64_put_add(e, to, to, amount % 0x1000);
+    } else {
+        a64_put_number(e, A64_SCRATCH2, size);
+        a64_put(e, A64_ADD_EXTENDED | kind | a64_extended(A64_UXTX, 0) | a64_n(from) |
+                       a64_m(A64_SCRATCH2));
+    }
+}
+
+void a64_put_page(Emitter *e, uint32_t to, RelocationKind kind, ObjectSymbolId id, int64_t addend)
+{
+    emit_relocation(e, kind, id, addend);
+    a64_put(e, A64_ADRP | a64_d(to));
+}
+
+void a64_put_local_branch(Emitter *e, A64Condition condition, int32_t words)
+{
+    a64_put(e, A64_B_CONDITION | ((Encoding)words & (Encoding)low_mask(19)) << 5 | condition);
+}
+
+static void put_symbol_address(Emitter *e, uint32_t to, ObjectSymbolId id, int64_t addend)
+{
+    a64_put_page(e, to, RELOCATE_A64_PAGE, id, addend);
+    emit_relocation(e, RELOCATE_A64_ADD_LOW, id, addend);
+    a64_put(e, A64_ADD_IMMEDIATE | A64_WIDE | a64_d(to) | a64_n(to));
+}
+
+/* `page` is RELOCATE_A64_SLOT_PAGE or its thread-local twin. */
+static void put_slot_load(Emitter *e, Register to, RelocationKind page, ObjectSymbolId id)
+{
+    a64_put_page(e, A64_SCRATCH, page, id, 0);
+    emit_relocation(
+        e, page == RELOCATE_A64_SLOT_PAGE ? RELOCATE_A64_SLOT_LOW : RELOCATE_A64_TLS_SLOT_LOW, id,
+        0);
+    a64_put_access(e, A64_LOAD, to, 8, (Location){A64_SCRATCH});
+}
+
+static void put_copy(Emitter *e, Register to, Register from, uint32_t size)
+{
+    Encoding registers = a64_d(to) | a64_n(from), wide = size == 8 ? A64_WIDE | A64_DOUBLE : 0;
+    if (to == from)
+        return;
+    if (register_is_vector(to) != register_is_vector(from))
+        a64_put(e, (register_is_vector(to) ? A64_FMOV_IN : A64_FMOV_OUT) | wide | registers);
+    else if (register_is_vector(to))
+        a64_put(e, A64_V_ORR | registers | a64_m(from));
+    else
+        a64_put(e, A64_AND_SHIFTED | A64_OR | A64_WIDE | a64_d(to) | a64_n(A64_ZR) | a64_m(from));
+}
+
+void a64_emit_move(Emitter *e, Register to, Register from)
+{
+    put_copy(e, to, from, 8);
+}
+
+static void put_vector_constant(Emitter *e, Register to, const MirConstant *constant)
+{
+    uint32_t size = constant->size;
+    uint64_t bits =
+        size == 4 ? (constant->bits[0] & UINT32_MAX) * (UINT64_C(1) << 32 | 1) : constant->bits[0];
+    Encoding word;
+    if ((size < 16 || constant->bits[1] == bits) && a64_vector_immediate(bits, &word)) {
+        a64_put(e, word | a64_d(to));
+    } else if (size < 16 && a64_float_immediate(constant->bits[0], size == 8, &word)) {
+        a64_put(e, A64_FMOV_IMMEDIATE | (size == 8 ? A64_DOUBLE : 0) | word | a64_d(to));
+    } else {
+        uint32_t offset = object_constant(e->object, constant->bits, size);
+        a64_put_symbol_access(e, A64_LOAD, to, size, SECTION_CONSTANTS, offset);
+    }
+}
+
+void a64_emit_constant(Emitter *e, Register to, const MirConstant *constant, bool keep_flags)
+{
+    (void)keep_flags;
+    int64_t addend = (int64_t)constant->bits[0];
+    switch ((ConstantKind)constant->kind) {
+    case CONSTANT_BITS:
+        if (register_is_vector(to))
+            put_vector_constant(e, to, constant);
+        else
+            a64_put_number(e, to, constant->bits[0]);
+        break;
+    case CONSTANT_SYMBOL: put_symbol_address(e, to, constant->id, addend); break;
+    case CONSTANT_IMPORT: put_slot_load(e, to, RELOCATE_A64_SLOT_PAGE, constant->id); break;
+    case CONSTANT_FRAME: {
+        Location at = a64_frame_location(e, emit_object_offset(e, constant->id) + addend);
+        a64_put_add(e, to, at.base, at.offset);
+        break;
+    }
+    }
+}
+
+static void emit_word(Emitter *e, const MirInst *inst, const MirOperand *operand)
+{
+    Encoding word = inst->variant;
+    if (inst->condition & FIELD_D) {
+        word |= a64_d(operand->reg);
+        operand += operand->role == ROLE_DEF_TIED ? 2 : 1;
+    }
+    word |= inst->condition & FIELD_N ? a64_n(operand++->reg) : 0;
+    word |= inst->condition & FIELD_M ? a64_m(operand++->reg) : 0;
+    word |= inst->condition & FIELD_A ? a64_a(operand->reg) : 0;
+    if (!a64_fold_advance(e, word))
+        a64_put(e, word);
+}
+
+static void emit_table_jump(Emitter *e, const MirInst *inst, Register index)
+{
+    put_symbol_address(e, A64_SCRATCH, SECTION_CONSTANTS, emit_jump_table(e, inst));
+    a64_put_indexed(e, A64_LOAD_SIGNED_64, A64_SCRATCH2, 4, A64_SCRATCH,
+                    a64_m(index) | a64_extended(A64_UXTX, 0) | A64_SCALE_INDEX);
+    a64_put(e, A64_ADD_SHIFTED | A64_WIDE | a64_d(A64_SCRATCH) | a64_n(A64_SCRATCH) |
+                   a64_m(A64_SCRATCH2));
+    a64_put(e, A64_BR | a64_n(A64_SCRATCH));
+}
+
+static void emit_thread_local(Emitter *e, Register to, ObjectSymbolId id)
+{
+    put_slot_load(e, A64_SCRATCH, RELOCATE_A64_TLS_SLOT_PAGE, id);
+    a64_put(e, A64_THREAD_POINTER | a64_d(to));
+    a64_put(e, A64_ADD_SHIFTED | A64_WIDE | a64_d(to) | a64_n(to) | a64_m(A64_SCRATCH));
+}
+
+void a64_emit(Emitter *e, const MirInst *inst)
+{
+    const MirOperand *operands = mir_operands(e->mir, inst);
+    switch (inst->opcode) {
+    case A64_MIR_WORD: emit_word(e, inst, operands); break;
+    case MIR_COPY: put_copy(e, operands[0].reg, operands[1].reg, inst->size); break;
+    case MIR_LOAD:
+    case MIR_STORE:
+    case A64_MIR_STORE_ZERO: a64_emit_access(e, inst); break;
+    case MIR_CALL:
+        if (inst->id)
+            emit_relocation(e, RELOCATE_A64_CALL, inst->id, 0);
+        a64_put(e, inst->id ? A64_BL : A64_BLR | a64_n(operands[inst->operand_count - 1].reg));
+        break;
+    case MIR_RETURN: a64_emit_return(e); break;
+    case MIR_TRAP:
+    case MIR_UNREACHABLE: a64_put(e, A64_BRK); break;
+    case MIR_TABLE_JUMP: emit_table_jump(e, inst, operands[2].reg); break;
+    case A64_MIR_ADDRESS: {
+        Location at = a64_stack_location(e, inst);
+        a64_put_add(e, operands[0].reg, at.base, at.offset);
+        break;
+    }
+    case A64_MIR_THREAD_LOCAL: emit_thread_local(e, operands[0].reg, inst->id); break;
+    case A64_MIR_ALLOCATE: a64_emit_allocate(e, operands[0].reg, operands[1].reg); break;
+    case A64_MIR_COPY_ARGUMENT: a64_emit_argument_copy(e, inst); break;
+    default: internal_error("@%s: no AArch64 encoding for opcode %u", e->mir->name, inst->opcode);
+    }
+}

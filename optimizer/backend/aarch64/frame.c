@@ -1,0 +1,159 @@
+/* The stack frame. From the caller's stack pointer down: the saved registers, then the shared
+ * Frame. x29 is a frame pointer only where the stack pointer moves, and then points at its own
+ * saved value and the return address, which come lowest among the saved registers. */
+#include "optimizer/backend/aarch64/aarch64.h"
+
+enum { MAX_SAVED = 20, SLOT = 8 };
+
+typedef struct SavedRegisters {
+    uint32_t count;
+    Register in_order[MAX_SAVED];
+} SavedRegisters;
+
+static RegisterSet saved_set(const Emitter *e)
+{
+    RegisterSet saved = e->frame.saved;
+    if (e->mir->moves_stack_pointer)
+        saved |= REGISTER_BIT(A64_FP) | REGISTER_BIT(A64_LR);
+    return saved | (e->mir->has_calls ? REGISTER_BIT(A64_LR) : 0);
+}
+
+static int64_t saved_size(const Emitter *e)
+{
+    return (int64_t)align_up(SLOT * (uint64_t)__builtin_popcountll(saved_set(e)), STACK_ALIGN);
+}
+
+static SavedRegisters saved_registers(const Emitter *e)
+{
+    const RegisterSet record = REGISTER_BIT(A64_FP) | REGISTER_BIT(A64_LR);
+    SavedRegisters saved = {0};
+    EACH_REGISTER (r, saved_set(e) & record)
+        saved.in_order[saved.count++] = (Register)r;
+    EACH_REGISTER (r, saved_set(e) & ~record)
+        saved.in_order[saved.count++] = (Register)r;
+    return saved;
+}
+
+Location a64_frame_location(const Emitter *e, int64_t offset)
+{
+    if (e->mir->moves_stack_pointer)
+        return (Location){A64_FP, offset - e->frame.size};
+    return (Location){A64_SP, offset};
+}
+
+Location a64_stack_location(const Emitter *e, const MirInst *inst)
+{
+    if (inst->base == BASE_OUTGOING)
+        return (Location){A64_SP, inst->offset};
+    int64_t start =
+        inst->base == BASE_FRAME ? emit_object_offset(e, inst->id) : e->frame.size + saved_size(e);
+    return a64_frame_location(e, start + inst->offset);
+}
+
+/* How many of the saved registers the instruction that moves the stack pointer can take. */
+static uint32_t leading_count(const SavedRegisters *saved)
+{
+    bool pair = saved->count > 1 &&
+                register_is_vector(saved->in_order[0]) == register_is_vector(saved->in_order[1]);
+    return pair ? 2 : 1;
+}
+
+/* Pushes or pops the lowest saved registers, and with them the room for all. */
+static void transfer_leading(Emitter *e, const SavedRegisters *saved, Encoding direction)
+{
+    Register first = saved->in_order[0];
+    Location step = {A64_SP, direction == A64_LOAD ? saved_size(e) : -saved_size(e)};
+    if (leading_count(saved) == 2) {
+        Encoding form = direction == A64_LOAD ? A64_PAIR_AFTER | A64_LOAD : A64_PAIR_BEFORE;
+        a64_put(e, a64_pair(form, first, saved->in_order[1], SLOT, step));
+        return;
+    }
+    Encoding form = direction == A64_LOAD ? A64_STORE_AFTER | A64_LOAD : A64_STORE_BEFORE;
+    a64_put(e, form | (register_is_vector(first) ? A64_VECTOR_ACCESS : 0) | a64_access_size(SLOT) |
+                   a64_unscaled(step.offset) | a64_n(A64_SP) | a64_d(first));
+}
+
+static void transfer_others(Emitter *e, const SavedRegisters *saved, Encoding direction)
+{
+    for (uint32_t i = leading_count(saved); i < saved->count; i++)
+        a64_put_access(e, direction, saved->in_order[i], SLOT, (Location){A64_SP, SLOT * i});
+}
+
+/* Lowers the stack pointer to x16, touching each page on the way. */
+static void descend_to_scratch(Emitter *e)
+{
+    const Encoding compare =
+        A64_ADD_EXTENDED | A64_SUBTRACT | A64_SET_FLAGS | A64_WIDE | a64_d(A64_ZR);
+    a64_put(e, A64_B | 2);
+    a64_put_access(e, A64_LOAD, A64_ZR, SLOT, (Location){A64_SP});
+    a64_put_add(e, A64_SP, A64_SP, -STACK_PROBE_INTERVAL);
+    a64_put(e, compare | a64_extended(A64_UXTX, 0) | a64_n(A64_SP) | a64_m(A64_SCRATCH));
+    a64_put_local_branch(e, A64_GT, -3);
+    a64_put_access(e, A64_LOAD, A64_ZR, SLOT, (Location){A64_SCRATCH});
+    a64_put_add(e, A64_SP, A64_SCRATCH, 0);
+}
+
+static void save_argument_registers(Emitter *e)
+{
+    int64_t area = emit_object_offset(e, e->mir->register_save_area);
+    for (Register r = 0; r < A64_ARGUMENT_REGISTERS; r++)
+        a64_put_access(e, 0, FIRST_VECTOR_REGISTER + r, 16, a64_frame_location(e, area + 16 * r));
+    for (Register r = 0; r < A64_ARGUMENT_REGISTERS; r++)
+        a64_put_access(e, 0, r, SLOT,
+                       a64_frame_location(e, area + A64_SAVED_VECTORS_SIZE + SLOT * r));
+}
+
+void a64_emit_prologue(Emitter *e)
+{
+    SavedRegisters saved = saved_registers(e);
+    if (saved.count) {
+        transfer_leading(e, &saved, 0);
+        transfer_others(e, &saved, 0);
+    }
+    if (e->mir->moves_stack_pointer)
+        a64_put_add(e, A64_FP, A64_SP, 0);
+    bool probes = e->frame.size > STACK_PROBE_INTERVAL;
+    a64_put_add(e, probes ? A64_SCRATCH : A64_SP, A64_SP, -(int64_t)e->frame.size);
+    if (probes)
+        descend_to_scratch(e);
+    if (e->mir->register_save_area)
+        save_argument_registers(e);
+}
+
+void a64_emit_return(Emitter *e)
+{
+    SavedRegisters saved = saved_registers(e);
+    Location lowest = a64_frame_location(e, e->frame.size);
+    a64_put_add(e, A64_SP, lowest.base, lowest.offset);
+    if (saved.count) {
+        transfer_others(e, &saved, A64_LOAD);
+        transfer_leading(e, &saved, A64_LOAD);
+    }
+    a64_put(e, A64_RET);
+}
+
+void a64_emit_allocate(Emitter *e, Register to, Register bytes)
+{
+    a64_put(e, A64_ADD_EXTENDED | A64_SUBTRACT | A64_WIDE | a64_extended(A64_UXTX, 0) |
+                   a64_d(A64_SCRATCH) | a64_n(A64_SP) | a64_m(bytes));
+    descend_to_scratch(e);
+    a64_put_add(e, to, A64_SP, e->frame.outgoing_size);
+}
+
+/* Copies words from the end down. The first word is copied last and may overlap the second. */
+void a64_emit_argument_copy(Emitter *e, const MirInst *inst)
+{
+    const MirOperand *operands = mir_operands(e->mir, inst);
+    Register word = operands[0].reg, source = operands[1].reg;
+    Encoding index = a64_m(A64_SCRATCH2) | a64_extended(A64_UXTX, 0), step;
+    a64_add_immediate(SLOT, &step);
+    a64_put_add(e, A64_SCRATCH, A64_SP, inst->offset);
+    a64_put_number(e, A64_SCRATCH2, (uint64_t)inst->immediate - SLOT);
+    a64_put_indexed(e, A64_LOAD, word, SLOT, source, index);
+    a64_put_indexed(e, 0, word, SLOT, A64_SCRATCH, index);
+    a64_put(e, A64_ADD_IMMEDIATE | A64_SUBTRACT | A64_SET_FLAGS | A64_WIDE | step |
+                   a64_d(A64_SCRATCH2) | a64_n(A64_SCRATCH2));
+    a64_put_local_branch(e, A64_GT, -3);
+    a64_put_access(e, A64_LOAD, word, SLOT, (Location){source});
+    a64_put_access(e, 0, word, SLOT, (Location){A64_SCRATCH});
+}
