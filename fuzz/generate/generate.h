@@ -1,0 +1,33 @@
+/* Makes and mutates test programs. The same options always give the same module. */
+#ifndef ASSAY_GENERATE_GENERATE_H
+#define ASSAY_GENERATE_GENERATE_H
+
+#include "optimizer/ir/text/print.h"
+#include "optimizer/support/random.h"
+
+typedef enum ProgramStyle {
+    /* One entry function, and perhaps helpers and globals. It terminates and is free of undefined
+     * behaviour on every input, so each run ends in a comparison. */
+    STYLE_PROGRAM,
+    /* Several unrelated functions of a few narrow instructions, with flags that need not hold.
+     * They terminate, but are poison or undefined on some inputs: run each on many. */
+    STYLE_IDIOMS,
+} ProgramStyle;
+
+/* Zero gives each field its default. */
+typedef struct GenerateOptions {
+    uint64_t seed;
+    ProgramStyle style;
+    uint32_t size;   /* instructions in a program (about 100); functions of idioms (8) */
+    Dialect dialect; /* for an outside optimizer: only what it knows, no guards, and a triple */
+    bool with_main;  /* for programs: a @main prints a checksum, and nothing is left undeclared */
+} GenerateOptions;
+
+Module *generate_module(const GenerateOptions *options);
+
+/* Makes a few changes to `m`, which may be any verified module and stays one. Parts of `donor`, if
+ * it is not NULL, may be spliced in. `options->size` is ignored, and `options->style` says whether
+ * the changes may bring in poison. A mutant usually keeps its parent's guarantees, not always. */
+void mutate_module(Module *m, const Module *donor, const GenerateOptions *options);
+
+#endif
