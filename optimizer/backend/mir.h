@@ -73,12 +73,14 @@ typedef struct MirOperand {
 
 /* Opcodes that the shared selector emits and every target encodes. */
 enum {
-    MIR_ENTRY,  /* defines the parameters that arrive in registers; encodes as nothing */
-    MIR_COPY,   /* def, use; either may be of any kind. `size` bytes matter. */
-    MIR_LOAD,   /* def, address: `size` bytes, zero-extended */
-    MIR_STORE,  /* use, address: `size` bytes */
-    MIR_CALL,   /* to object symbol `id` or, if that is 0, to the last operand */
-    MIR_RETURN, /* the target's epilogue and return */
+    MIR_ENTRY,   /* defines the parameters that arrive in registers; encodes as nothing */
+    MIR_COPY,    /* def, use; either may be of any kind. `size` bytes matter. */
+    MIR_LOAD,    /* def, address: `size` bytes, zero-extended */
+    MIR_STORE,   /* use, address: `size` bytes */
+    MIR_ADDRESS, /* def, address: the address itself */
+    MIR_LOW_BIT, /* def, use: bit 0 of the use, zero-extended */
+    MIR_CALL,    /* to object symbol `id` or, if that is 0, to the last operand */
+    MIR_RETURN,  /* the target's epilogue and return */
     MIR_TRAP,
     MIR_UNREACHABLE, /* ends a block; encodes as MIR_TRAP */
     MIR_JUMP,
@@ -88,12 +90,14 @@ enum {
 };
 
 enum {
-    /* Operands 1 and 2 may be exchanged, roles staying in place. */
+    /* The allocator may exchange operands 1 and 2, roles staying in place. It then sets
+     * MIR_EXCHANGED, so that an encoder can make up for it, say by inverting a condition. */
     MIR_COMMUTES = 1 << 0,
     /* The condition flags are live on entry, so moves before it must leave them alone. */
     MIR_KEEPS_FLAGS = 1 << 1,
     /* The address has an index register. */
     MIR_INDEXED = 1 << 2,
+    MIR_EXCHANGED = 1 << 3,
 };
 
 /* An address is base + (index << shift) + offset. Its registers are the last operands: the base
@@ -133,7 +137,7 @@ typedef struct Span {
 typedef struct MirEdge {
     uint32_t from;
     uint32_t to;
-    uint32_t arguments; /* in `phi_arguments`: one for each phi of `to`; NO_VREG for undef */
+    uint32_t arguments; /* in `phi_arguments`: one for each phi of `to` */
     float frequency;
 } MirEdge;
 

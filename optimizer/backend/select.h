@@ -47,7 +47,6 @@ struct Selector {
     ValueState *values;
     IdList aliases; /* by Vreg */
     IdMap constants;
-    IdMap frame_objects; /* by alloca */
 };
 
 /* Registers */
@@ -61,8 +60,7 @@ Value select_find_part(const Selector *s, Value bundle, uint32_t index);
 Vreg select_temp(Selector *s, VregKind kind);
 Vreg select_constant(Selector *s, VregKind kind, MirConstant constant);
 Vreg select_integer(Selector *s, uint64_t bits);
-/* The current instruction needs no code: its result is `same`, which is of the same kind or, for
- * a float and a vector, is not a constant and has all the bytes that matter in its low 8. */
+/* The result of the current instruction is `same`. That needs no code unless their kinds differ. */
 void select_alias(Selector *s, Vreg same);
 /* Returns the id of a new object in the frame. */
 uint32_t select_frame_object(Selector *s, uint64_t size, uint32_t align);
@@ -135,12 +133,13 @@ void select_emit_at(Selector *s, MirInst inst, Address address, const MirOperand
     (const MirOperand[]){__VA_ARGS__}, \
         sizeof((const MirOperand[]){__VA_ARGS__}) / sizeof(MirOperand)
 
-/* For the driver and the shared selector's own files. */
+/* For the driver */
 
 /* Makes the promises above true of a legal function. */
 void prepare_function(Func *f, const BackendOptions *options);
 /* `mir` is zeroed but for its arena. Fails on arguments that take more stack than a frame may. */
-bool select_function(MirFunc *mir, Func *f, const Target *target, const BackendOptions *options,
-                     Object *object, Diagnostic *error);
+bool select_function(MirFunc *mir, const Func *f, const Target *target,
+                     const BackendOptions *options, Object *object, Arena *scratch,
+                     Diagnostic *error);
 
 #endif

@@ -1,0 +1,98 @@
+/* The driver: takes each function through the stages, reusing two arenas. */
+#include "optimizer/backend/backend.h"
+
+#include "optimizer/backend/allocate/allocation.h"
+#include "optimizer/backend/emit.h"
+#include "optimizer/backend/select.h"
+
+typedef struct Compiler {
+    const Target *target;
+    const BackendOptions *options;
+    Object *object;
+    Diagnostic *error;
+    Arena arena;   /* for one function */
+    Arena scratch; /* for one stage */
+} Compiler;
+
+CpuFeatures backend_host_features(void)
+{
+    CpuFeatures features = 0;
+#if defined(__x86_64__)
+    /* The compiler's run-time library has asked once already; cpuid is slow in a guest. */
+    if (__builtin_cpu_supports("popcnt"))
+        features |= CPU_X86_POPCNT;
+    /* Every processor with BMI2 has lzcnt. */
+    if (__builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2"))
+        features |= CPU_X86_BMI;
+#endif
+    return features;
+}
+
+static const Target *target_for(Architecture architecture)
+{
+    switch (architecture) {
+    case ARCH_X86_64: return &target_x86_64;
+    case ARCH_AARCH64: return &target_aarch64;
+    default: return NULL;
+    }
+}
+
+static bool lower_to_mir(Compiler *c, const Func *source, MirFunc *mir)
+{
+    LegalTarget legal = c->target->legal;
+    legal.features = c->options->features;
+    legal.thread_locals = c->options->thread_locals;
+    Func *f = func_clone(source);
+    bool lowered = legalize(f, &legal, c->error);
+    if (lowered) {
+        prepare_function(f, c->options);
+        lowered = select_function(mir, f, c->target, c->options, c->object, &c->scratch, c->error);
+    }
+    func_free(f);
+    arena_reset(&c->scratch);
+    return lowered;
+}
+
+static bool compile_function(Compiler *c, const Func *f)
+{
+    arena_reset(&c->arena);
+    MirFunc mir = {.arena = &c->arena, .name = func_symbol(f)->name};
+    if (!lower_to_mir(c, f, &mir))
+        return false;
+    uint64_t seed = c->options->stress_seed ? hash_mix(c->options->stress_seed, f->symbol) | 1 : 0;
+    const Allocation *allocation = allocate_registers(&mir, c->target, seed, &c->scratch);
+    arena_reset(&c->scratch);
+    if (c->options->check && !check_allocation(&mir, c->target, allocation, c->error))
+        return false;
+    return emit_function(&mir, allocation, c->target, c->options, c->object,
+                         object_symbol(c->object, f->module, f->symbol), c->error);
+}
+
+static bool compile_functions(Compiler *c, Module *m)
+{
+    EACH_SYMBOL (id, m) {
+        const Symbol *symbol = module_symbol(m, id);
+        if (symbol->body && symbol_is_emitted(m, id) && !compile_function(c, symbol->body)) {
+            c->error->line = c->error->line ? c->error->line : symbol->line;
+            return false;
+        }
+    }
+    return true;
+}
+
+Object *backend_compile(Module *m, const BackendOptions *options, Diagnostic *error)
+{
+    Compiler c = {target_for(options->architecture), options, .error = error};
+    if (!c.target) {
+        diagnose(error, 0, 0, "there is no back end for this architecture");
+        return NULL;
+    }
+    c.object = object_new(options->architecture);
+    bool compiled = compile_functions(&c, m) && object_add_data(c.object, m, error);
+    arena_free(&c.arena);
+    arena_free(&c.scratch);
+    if (compiled)
+        return c.object;
+    object_free(c.object);
+    return NULL;
+}

@@ -1,0 +1,325 @@
+/* Encodes each node's straight-line code once, then settles the branches between them. Branches
+ * start short and only ever grow, until every one reaches; then the pieces are copied into place.
+ */
+#include "optimizer/backend/emit.h"
+
+#include "optimizer/backend/layout.h"
+#include "optimizer/support/bits.h"
+
+#include <string.h>
+
+enum {
+    SMALL_OBJECT = 64,
+    /* Growth can cascade. After this many rounds, every branch takes its longest form. */
+    MAX_ROUNDS = 12,
+    FAR_DISTANCE = 1 << 30,
+    TABLE_ENTRY_SIZE = 4,
+};
+
+/* A loop that runs less often than this, for each call, is not worth padding for. */
+#define ALIGNED_FREQUENCY 2.0f
+
+typedef struct Exit {
+    Branch branch;
+    uint32_t target; /* a node */
+    uint32_t size;
+} Exit;
+
+typedef struct Piece {
+    Span code;
+    uint32_t relocations_end;
+    uint32_t address; /* from the function's start, after any padding */
+    uint32_t exit_count;
+    bool aligned;
+    Exit exits[2];
+} Piece;
+
+typedef struct Assembly {
+    Emitter e;
+    Layout layout;
+    Piece *pieces;      /* as in `layout.order` */
+    uint32_t *piece_of; /* by node */
+} Assembly;
+
+/* The frame */
+
+/* Small objects go first, where offsets are short. */
+static bool frame_lay_out(MirFunc *mir, const Allocation *allocation, Frame *frame)
+{
+    frame->outgoing_size = (uint32_t)align_up(mir->outgoing_size, STACK_ALIGN);
+    uint64_t size = frame->outgoing_size + (uint64_t)allocation->slot_count * SLOT_SIZE;
+    for (int large = 0; large < 2; large++) {
+        for (uint32_t id = 1; id < mir->frame_objects.count && size <= MAX_FRAME_SIZE; id++) {
+            FrameObject *object = &mir->frame_objects.items[id];
+            if ((object->size > SMALL_OBJECT) != large)
+                continue;
+            size = align_up(size, object->align);
+            object->offset = (uint32_t)size;
+            size += object->size;
+        }
+    }
+    frame->size = (uint32_t)align_up(size, STACK_ALIGN);
+    return size <= MAX_FRAME_SIZE;
+}
+
+static uint32_t slot_offset(const Emitter *e, Location slot)
+{
+    return e->frame.outgoing_size + (slot - FIRST_SLOT) * SLOT_SIZE;
+}
+
+uint32_t emit_slot_offset(const Emitter *e, Vreg v)
+{
+    return slot_offset(e, e->allocation->slots[v]);
+}
+
+/* Straight-line code */
+
+void emit_relocation(Emitter *e, RelocationKind kind, ObjectSymbolId symbol, int64_t addend)
+{
+    ARENA_PUSH(e->mir->arena, &e->relocations, (Relocation){e->code.count, kind, symbol, addend});
+}
+
+uint32_t emit_jump_table(Emitter *e, const MirInst *inst)
+{
+    static const uint8_t empty_entry[TABLE_ENTRY_SIZE];
+    uint64_t start = object_align(e->object, SECTION_CONSTANTS, TABLE_ENTRY_SIZE);
+    for (uint32_t i = 0; i < inst->variant; i++)
+        object_append(e->object, SECTION_CONSTANTS, empty_entry, sizeof empty_entry);
+    return e->table_offsets[e->block] = (uint32_t)start;
+}
+
+static void emit_one_move(Emitter *e, const Move *move, bool keep_flags)
+{
+    const Target *target = e->target;
+    if (move->from == CONSTANT_LOCATION)
+        target->emit_constant(e, (Register)move->to, vreg_constant(e->mir, move->constant),
+                              keep_flags);
+    else if (!location_is_register(move->to))
+        target->emit_spill(e, slot_offset(e, move->to), (Register)move->from, move->size);
+    else if (!location_is_register(move->from))
+        target->emit_reload(e, (Register)move->to, slot_offset(e, move->from), move->size);
+    else
+        target->emit_move(e, (Register)move->to, (Register)move->from);
+}
+
+static void emit_edge_moves(Emitter *e, uint32_t edge)
+{
+    EACH_INDEX (m, e->allocation->edge_spans[edge])
+        emit_one_move(e, &e->allocation->edge_moves.items[m], false);
+}
+
+static void add_exit(Piece *piece, const MirInst *inst, bool inverted, uint32_t target)
+{
+    piece->exits[piece->exit_count++] = (Exit){{inst, inverted}, target, 0};
+}
+
+static void add_branch(const Assembly *as, Piece *piece, uint32_t b, uint32_t following)
+{
+    const MirFunc *mir = as->e.mir;
+    uint32_t first = mir->blocks.items[b].succs.start;
+    uint32_t targets[2] = {as->layout.edge_node[first], as->layout.edge_node[first + 1]};
+    bool second_is_likelier =
+        mir->edges.items[first + 1].frequency > mir->edges.items[first].frequency;
+    bool inverted = targets[0] == following || (targets[1] != following && second_is_likelier);
+    add_exit(piece, mir_terminator(mir, b), inverted, targets[inverted]);
+    if (targets[!inverted] != following)
+        add_exit(piece, NULL, false, targets[!inverted]);
+}
+
+static void emit_block(Assembly *as, Piece *piece, uint32_t b, uint32_t following)
+{
+    Emitter *e = &as->e;
+    const MirBlock *block = &e->mir->blocks.items[b];
+    const Move *moves = e->allocation->moves.items;
+    Span pending = e->allocation->block_moves[b];
+    e->block = b;
+    EACH_INDEX (i, block->insts) {
+        const MirInst *inst = &e->mir->insts.items[i];
+        for (; pending.start < pending.end && moves[pending.start].inst == i; pending.start++)
+            emit_one_move(e, &moves[pending.start], inst->flags & MIR_KEEPS_FLAGS);
+        if (inst->opcode == MIR_JUMP) {
+            emit_edge_moves(e, block->succs.start);
+            if (as->layout.edge_node[block->succs.start] != following)
+                add_exit(piece, NULL, false, as->layout.edge_node[block->succs.start]);
+        } else if (i + 1 == block->insts.end && inst->opcode >= MIR_FIRST_TARGET_OPCODE) {
+            add_branch(as, piece, b, following);
+        } else if (inst->opcode != MIR_ENTRY) {
+            e->target->emit(e, inst);
+        }
+    }
+}
+
+static void emit_pieces(Assembly *as)
+{
+    Emitter *e = &as->e;
+    const IdList *order = &as->layout.order;
+    e->target->emit_prologue(e);
+    for (uint32_t p = 0, start = 0; p < order->count; p++) {
+        Piece *piece = &as->pieces[p];
+        uint32_t node = order->items[p];
+        uint32_t following = p + 1 < order->count ? order->items[p + 1] : UINT32_MAX;
+        as->piece_of[node] = p;
+        e->block_start = e->code.count;
+        if (node < e->mir->blocks.count) {
+            emit_block(as, piece, node, following);
+        } else {
+            uint32_t edge = node - e->mir->blocks.count;
+            uint32_t target = as->layout.entry_node[e->mir->edges.items[edge].to];
+            emit_edge_moves(e, edge);
+            if (target != following)
+                add_exit(piece, NULL, false, target);
+        }
+        piece->code = (Span){start, e->code.count};
+        piece->relocations_end = e->relocations.count;
+        start = e->code.count;
+    }
+}
+
+/* Branches */
+
+static const MirBlock *node_block(const Assembly *as, uint32_t node)
+{
+    const MirFunc *mir = as->e.mir;
+    bool is_edge = node >= mir->blocks.count;
+    return &mir->blocks.items[is_edge ? mir->edges.items[node - mir->blocks.count].from : node];
+}
+
+/* Aligns the first piece of each innermost loop. */
+static void choose_alignment(Assembly *as)
+{
+    const MirFunc *mir = as->e.mir;
+    bool *seen = ARENA_ARRAY(mir->arena, bool, mir->loops.count);
+    for (uint32_t p = 0; p < as->layout.order.count; p++) {
+        const MirBlock *block = node_block(as, as->layout.order.items[p]);
+        as->pieces[p].aligned = mir->loops.items[block->loop].innermost && !seen[block->loop] &&
+                                block->frequency >= ALIGNED_FREQUENCY;
+        seen[block->loop] = true;
+    }
+}
+
+static uint64_t assign_addresses(Assembly *as)
+{
+    uint64_t address = 0;
+    for (uint32_t p = 0; p < as->layout.order.count; p++) {
+        Piece *piece = &as->pieces[p];
+        if (piece->aligned)
+            address = align_up(address, as->e.target->loop_align);
+        piece->address = (uint32_t)address;
+        address +=
+            piece->code.end - piece->code.start + piece->exits[0].size + piece->exits[1].size;
+    }
+    return address;
+}
+
+static uint32_t node_address(const Assembly *as, uint32_t node)
+{
+    return as->pieces[as->piece_of[node]].address;
+}
+
+typedef enum Reach { REACH_NOTHING, REACH_TARGET, REACH_ANYWHERE } Reach;
+
+static bool grow_branches(Assembly *as, Reach reach)
+{
+    bool grown = false;
+    for (uint32_t p = 0; p < as->layout.order.count; p++) {
+        Piece *piece = &as->pieces[p];
+        int64_t address = (int64_t)piece->address + piece->code.end - piece->code.start;
+        for (Exit *exit = piece->exits; exit < piece->exits + piece->exit_count; exit++) {
+            int64_t distance = reach == REACH_TARGET     ? node_address(as, exit->target) - address
+                               : reach == REACH_ANYWHERE ? FAR_DISTANCE
+                                                         : 0;
+            uint32_t size = as->e.target->branch_size(&as->e, exit->branch, distance);
+            address += exit->size;
+            grown |= size > exit->size;
+            exit->size = MAX(exit->size, size);
+        }
+    }
+    return grown;
+}
+
+/* Returns the size of the function. */
+static uint64_t settle_branches(Assembly *as)
+{
+    grow_branches(as, as->e.options->stress_seed % 4 == 1 ? REACH_ANYWHERE : REACH_NOTHING);
+    for (uint32_t round = 0;; round++) {
+        uint64_t size = assign_addresses(as);
+        if (!grow_branches(as, round < MAX_ROUNDS ? REACH_TARGET : REACH_ANYWHERE))
+            return size;
+    }
+}
+
+/* Output */
+
+static void write_code(const Assembly *as, uint8_t *out, uint32_t base)
+{
+    const Emitter *e = &as->e;
+    for (uint32_t p = 0, address = 0, r = 0; p < as->layout.order.count; p++) {
+        const Piece *piece = &as->pieces[p];
+        if (piece->address != address)
+            e->target->write_padding(out + address, piece->address - address);
+        memcpy(out + piece->address, e->code.items + piece->code.start,
+               piece->code.end - piece->code.start);
+        for (; r < piece->relocations_end; r++) {
+            Relocation relocation = e->relocations.items[r];
+            relocation.offset += base + piece->address - piece->code.start;
+            object_relocate(e->object, SECTION_TEXT, relocation);
+        }
+        address = piece->address + piece->code.end - piece->code.start;
+        for (const Exit *exit = piece->exits; exit < piece->exits + piece->exit_count; exit++) {
+            e->target->write_branch(e, out + address, exit->branch,
+                                    (int64_t)node_address(as, exit->target) - address, exit->size);
+            address += exit->size;
+        }
+    }
+}
+
+static void fill_jump_tables(const Assembly *as, uint32_t base)
+{
+    const MirFunc *mir = as->e.mir;
+    for (uint32_t b = 0; b < mir->blocks.count; b++) {
+        const MirInst *inst = mir_terminator(mir, b);
+        for (uint32_t i = 0; inst->opcode == MIR_TABLE_JUMP && i < inst->variant; i++) {
+            uint32_t node = as->layout.edge_node[mir->table_edges.items[inst->id + i]];
+            uint32_t from_start = i * TABLE_ENTRY_SIZE;
+            object_relocate(as->e.object, SECTION_CONSTANTS,
+                            (Relocation){as->e.table_offsets[b] + from_start, RELOCATE_RELATIVE_32,
+                                         SECTION_TEXT,
+                                         (int64_t)base + node_address(as, node) + from_start});
+        }
+    }
+}
+
+bool emit_function(MirFunc *mir, const Allocation *allocation, const Target *target,
+                   const BackendOptions *options, Object *object, ObjectSymbolId symbol,
+                   Diagnostic *error)
+{
+    Assembly as = {.e = {mir, target, options, object, .allocation = allocation}};
+    if (!frame_lay_out(mir, allocation, &as.e.frame))
+        return diagnose(error, 0, 0, "@%s needs a stack frame of more than %u MiB", mir->name,
+                        MAX_FRAME_SIZE >> 20);
+    as.e.frame.saved = allocation->written & target->convention.callee_saved;
+    as.e.table_offsets = ARENA_ARRAY(mir->arena, uint32_t, mir->blocks.count);
+    as.layout = layout_compute(mir, allocation, options);
+    as.pieces = ARENA_ARRAY(mir->arena, Piece, as.layout.order.count);
+    as.piece_of = ARENA_ARRAY(mir->arena, uint32_t, mir->blocks.count + mir->edges.count);
+    emit_reserve(&as.e, 6 * mir->insts.count);
+    emit_pieces(&as);
+    if (options->level)
+        choose_alignment(&as);
+    uint64_t size = settle_branches(&as);
+
+    uint64_t align = MAX(object->symbols.items[symbol].align, target->function_align);
+    uint64_t base = object_align(object, SECTION_TEXT,
+                                 mir->loops.count > 1 ? MAX(align, target->loop_align) : align);
+    if (base + size > MAX_IMAGE_SIZE)
+        return diagnose(error, 0, 0, "with @%s the code exceeds %u MiB", mir->name,
+                        (uint32_t)(MAX_IMAGE_SIZE >> 20));
+    ByteList *text = &object_section(object, SECTION_TEXT)->bytes;
+    VEC_RESERVE(text, size);
+    write_code(&as, text->items + base, (uint32_t)base);
+    text->count += (uint32_t)size;
+    if (mir->table_edges.count)
+        fill_jump_tables(&as, (uint32_t)base);
+    object_define(object, symbol, SECTION_TEXT, base, size);
+    return true;
+}

@@ -1,0 +1,32 @@
+/* What the files of the shared selector call in one another. */
+#ifndef ASSAY_BACKEND_SELECT_INTERNAL_H
+#define ASSAY_BACKEND_SELECT_INTERNAL_H
+
+#include "optimizer/backend/select.h"
+
+/* switches.c: leaves only switches whose i64 selector indexes a table. Their cases ascend from 0;
+ * the default serves the gaps, and no value lies past the last case. */
+void lower_switch(Func *f, Value v, Arena *arena);
+
+/* facts.c: fills in every ValueState but for `vreg`. */
+void find_value_facts(Selector *s);
+
+/* calls.c */
+void select_parameters(Selector *s);
+void select_call(Selector *s, Value v);
+void select_return(Selector *s, Value v);
+/* Places the parameters without emitting anything, to fill in Selector.parameters. */
+void measure_parameters(Selector *s);
+
+/* likelihood.c */
+/* By Block: whether it leads only to a trap, an unreachable or a cold call. */
+const bool *find_cold_blocks(const Selector *s);
+/* The probability that the branch that ends `b` goes to successor 0. */
+float branch_probability(const Selector *s, const bool *cold, Block b);
+
+static inline Address area_address(AddressBase base, uint64_t offset)
+{
+    return (Address){.base = base, .offset = (int32_t)offset};
+}
+
+#endif

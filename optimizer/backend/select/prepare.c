@@ -1,0 +1,170 @@
+/* The last IR-to-IR step: brings addresses, allocas and switches into the few forms that select.h
+ * promises, and orders a loop's updates so that each variable can stay in one register. */
+#include "optimizer/backend/select/internal.h"
+
+#include "optimizer/ir/builder.h"
+#include "optimizer/ir/cfg.h"
+
+enum { MAX_GEP_SHIFT = 3, MAX_SINK_DISTANCE = 64 };
+
+static Value word(Func *f, uint64_t bits)
+{
+    return const_bits(f, TYPE_I64, bits);
+}
+
+static Value build_scaled(Builder *b, Value x, uint64_t factor)
+{
+    if (factor == 1)
+        return x;
+    if (is_power_of_two(factor))
+        return build_binary(b, OP_SHL, 0, x, word(b->f, floor_log2(factor)));
+    return build_binary(b, OP_MUL, 0, x, word(b->f, factor));
+}
+
+static Value build_indexed(Builder *b, Value base, Value index, uint64_t stride)
+{
+    uint32_t shift = MIN((uint32_t)__builtin_ctzll(stride), MAX_GEP_SHIFT);
+    /* One shift or multiplication serves as well as two, unless the rest is a cheap 3, 5 or 9. */
+    if (stride >> shift > 9 || (stride >> shift) % 2 == 0)
+        shift = 0;
+    index = build_scaled(b, build_resize(b, TYPE_I64, index, true), stride >> shift);
+    return build_gep(b, 0, type_int(8U << shift), base, index);
+}
+
+/* Most have one index and a small stride already, and change in place. */
+static bool simplify_gep_in_place(Func *f, Value v)
+{
+    Value index = NO_VALUE;
+    uint64_t offset = 0, stride = 1;
+    for (GepStep step = {0}; gep_step(f, v, &step);) {
+        if (!step.index) {
+            offset += step.offset;
+        } else if (value_op(f, step.index) == OP_CONST) {
+            offset += (uint64_t)const_signed(f, step.index) * step.stride;
+        } else if (index) {
+            return false;
+        } else {
+            index = step.index;
+            stride = step.stride;
+        }
+    }
+    if (operand_count(f, v) < 2 ||
+        (index && (offset || value_type(f, index) != TYPE_I64 || !is_power_of_two(stride) ||
+                   stride > 1 << MAX_GEP_SHIFT)))
+        return false;
+    while (operand_count(f, v) > 2)
+        operand_remove(f, v, operand_count(f, v) - 1);
+    operand_set(f, v, 1, index ? index : word(f, offset));
+    inst_at(f, v)->aux = type_int(8 * (uint32_t)stride);
+    return true;
+}
+
+static void simplify_gep(Func *f, Value v)
+{
+    if (simplify_gep_in_place(f, v))
+        return;
+    Builder b = builder_before(f, v);
+    Value address = operand(f, v, 0);
+    uint64_t offset = 0;
+    for (GepStep step = {0}; gep_step(f, v, &step);) {
+        if (!step.index)
+            offset += step.offset;
+        else if (value_op(f, step.index) == OP_CONST)
+            offset += (uint64_t)const_signed(f, step.index) * step.stride;
+        else if (step.stride)
+            address = build_indexed(&b, address, step.index, step.stride);
+    }
+    inst_replace(f, v, offset ? build_gep(&b, 0, TYPE_I8, address, word(f, offset)) : address);
+}
+
+static Value build_rounded_up(Builder *b, Value x, uint64_t align)
+{
+    Value sum = build_binary(b, OP_ADD, 0, x, word(b->f, align - 1));
+    return build_binary(b, OP_AND, 0, sum, word(b->f, ~(align - 1)));
+}
+
+/* The stack is never realigned: an over-aligned object is found inside a larger one. */
+static void simplify_alloca(Func *f, Value v)
+{
+    uint64_t align = inst_align(f, v), slack = align > STACK_ALIGN ? align - STACK_ALIGN : 0, size;
+    bool is_static = alloca_is_static(f, v) && alloca_size(f, v, &size);
+    if (is_static && !slack)
+        return;
+    Builder b = builder_before(f, v);
+    Value bytes;
+    if (is_static) {
+        bytes = word(f, size + slack);
+    } else {
+        Value count = build_resize(&b, TYPE_I64, operand(f, v, 0), false);
+        bytes = build_scaled(&b, count, type_size(f->module, inst_at(f, v)->aux));
+        bytes =
+            build_rounded_up(&b, build_binary(&b, OP_ADD, 0, bytes, word(f, slack)), STACK_ALIGN);
+    }
+    Value space = build_alloca(&b, TYPE_I8, STACK_ALIGN);
+    operand_set(f, space, 0, bytes);
+    if (slack) {
+        Value address = build_rounded_up(&b, build_cast(&b, OP_PTRTOINT, TYPE_I64, space), align);
+        space = build_cast(&b, OP_INTTOPTR, TYPE_PTR, address);
+    }
+    inst_replace(f, v, space);
+}
+
+static bool reads(const Func *f, Value user, Value v)
+{
+    for (uint32_t i = 0; i < operand_count(f, user); i++)
+        if (operand(f, user, i) == v)
+            return true;
+    return false;
+}
+
+/* Moves `phi + constant` down to its first user, past the last users of the phi, which may include
+ * addresses that get folded into later loads. Then the two are not live together. */
+static void sink_step(Func *f, Value phi, Value step)
+{
+    Op op = value_op(f, step);
+    if ((op != OP_ADD && op != OP_SUB && op != OP_GEP) || operand(f, step, 0) != phi ||
+        !value_is_constant(f, operand(f, step, 1)))
+        return;
+    Value place = inst_at(f, step)->next, last = block_terminator(f, value_block(f, step));
+    for (uint32_t n = 0; place != last && !reads(f, place, step); n++) {
+        if (n == MAX_SINK_DISTANCE)
+            return;
+        place = inst_at(f, place)->next;
+    }
+    /* Nothing may come between a bundle and its parts or joins. */
+    if (value_op(f, place) != OP_JOIN && value_op(f, inst_at(f, place)->prev) != OP_JOIN &&
+        (place != last || value_op(f, inst_at(f, place)->prev) != OP_PART))
+        inst_move(f, step, value_block(f, step), place);
+}
+
+void prepare_function(Func *f, const BackendOptions *options)
+{
+    Arena arena = {0};
+    bool had_switch = false;
+    for (Value v = 1, limit = f->insts.count; v < limit; v++) {
+        if (!value_block(f, v))
+            continue;
+        switch (value_op(f, v)) {
+        case OP_GEP: simplify_gep(f, v); break;
+        case OP_ALLOCA: simplify_alloca(f, v); break;
+        case OP_SWITCH:
+            lower_switch(f, v, &arena);
+            had_switch = true;
+            break;
+        case OP_BRANCH:
+            if (block_succ(f, value_block(f, v), 0) == block_succ(f, value_block(f, v), 1))
+                block_keep_succ(f, value_block(f, v), 0);
+            break;
+        default: break;
+        }
+    }
+    arena_free(&arena);
+    if (had_switch)
+        cfg_remove_unreachable(f);
+    if (!options->level)
+        return;
+    EACH_BLOCK (b, f)
+        EACH_PHI (phi, f, b)
+            for (uint32_t i = 0; i < operand_count(f, phi); i++)
+                sink_step(f, phi, operand(f, phi, i));
+}
