@@ -1,0 +1,169 @@
+/* Calls to helpers, to unknown functions and to the C library, and guards. */
+#include "fuzz/generate/generator.h"
+
+enum { MOST_ARGUMENTS = 24 };
+
+static Value argument_for(Generator *g, Type t, const Attrs *attrs, uint32_t depth)
+{
+    if (t != TYPE_PTR) {
+        Risk outer = g->risk;
+        g->risk = outer == RISK_POISON ? RISK_NONE : outer;
+        Value v =
+            percent(g, 25) ? some_constant(g, t) : expression(g, t, percent(g, 70) ? 0 : depth);
+        g->risk = outer;
+        return v;
+    }
+    uint32_t size =
+        (uint32_t)(attrs->pointee ? type_size(g->m, attrs->pointee) : attrs->dereferenceable);
+    Region region;
+    if (!some_region(g, size, !attrs->pointee, &region))
+        return NO_VALUE;
+    Region part = part_of(g, region, size, 0);
+    return part.align >= attrs->align     ? part.base
+           : region.align >= attrs->align ? region.base
+                                          : NO_VALUE;
+}
+
+/* A function of the same type and attributes, to choose between at run time. */
+static Value callee_value(Generator *g, const Helper *helper)
+{
+    Value callee = const_symbol(g->f, helper->symbol);
+    const Symbol *symbol = module_symbol(g->m, helper->symbol);
+    const Helper *other = &g->helpers.items[below(g, g->helpers.count)];
+    const Symbol *twin = module_symbol(g->m, other->symbol);
+    if (twin->type != symbol->type || twin->attrs != symbol->attrs ||
+        other->iterations > helper->iterations || percent(g, 70))
+        return callee;
+    Value test = condition(g, 0);
+    return build_select(&g->at, test, callee, const_symbol(g->f, other->symbol));
+}
+
+static Value call_helper(Generator *g, uint32_t depth)
+{
+    const Helper *helper = g->helpers.count ? &g->helpers.items[below(g, g->helpers.count)] : NULL;
+    if (!helper || trips_allowed(g, helper->iterations) < helper->iterations)
+        return NO_VALUE;
+    const Symbol *symbol = module_symbol(g->m, helper->symbol);
+    const TypeInfo *type = type_info(g->m, symbol->type);
+    AttrList attrs = *attrs_get(g->m, symbol->attrs);
+    Value arguments[MOST_ARGUMENTS];
+    for (uint32_t i = 0; i < type->count; i++) {
+        arguments[i] = argument_for(g, type->members[i], attrs_parameter(&attrs, i), depth);
+        if (!arguments[i])
+            return NO_VALUE;
+    }
+    g->w.most_iterations = MAX(g->w.most_iterations, g->w.iterations * helper->iterations);
+    Value call =
+        build_call(&g->at, symbol->type, callee_value(g, helper), arguments, (uint32_t)type->count);
+    attrs.function = (Attrs){0};
+    inst_at(g->f, call)->attrs = attrs_intern(g->m, &attrs);
+    return call;
+}
+
+Value make_call(Generator *g, Type t, uint32_t depth)
+{
+    Value call = call_helper(g, depth);
+    if (!call || type_of(g, call) == TYPE_VOID)
+        return NO_VALUE;
+    if (type_is_aggregate(g->m, type_of(g, call)))
+        call = build_extract_field(&g->at, call,
+                                   below(g, (uint32_t)type_info(g->m, type_of(g, call))->count));
+    return convert(g, call, t);
+}
+
+void write_call(Generator *g)
+{
+    Value call = call_helper(g, 1);
+    if (type_of(g, call) != TYPE_VOID)
+        mix(g, call);
+}
+
+static Value call_named(Generator *g, const char *name, Type result, const Value *arguments,
+                        uint32_t count, bool variadic)
+{
+    Type parameters[MOST_ARGUMENTS];
+    for (uint32_t i = 0; i < count; i++)
+        parameters[i] = type_of(g, arguments[i]);
+    Type type = type_function(g->m, result, parameters, variadic ? 1 : count, variadic);
+    return build_call(&g->at, type, const_symbol(g->f, module_declare(g->m, name, type)), arguments,
+                      count);
+}
+
+/* The engines see the arguments where the calling convention puts them, which checks it. */
+void write_unknown_call(Generator *g)
+{
+    bool variadic = percent(g, 20);
+    uint32_t count = between(g, variadic, percent(g, 30) ? 18 : 3);
+    Value arguments[MOST_ARGUMENTS];
+    for (uint32_t i = 0; i < count; i++) {
+        Type t = has(g, FEATURE_FLOATS) && percent(g, 50) ? TYPE_DOUBLE
+                                                          : ONE_OF(g, Type, TYPE_I32, TYPE_I64);
+        arguments[i] = without_nan(g, argument_for(g, t, NULL, 1));
+    }
+    Type result = ONE_OF(g, Type, TYPE_VOID, TYPE_I32, TYPE_I64);
+    const char *name = arena_format(&g->arena, "unknown%u", g->m->symbols.count);
+    if (module_find(g->m, name))
+        return;
+    Value call = call_named(g, name, result, arguments, count, variadic);
+    if (result != TYPE_VOID)
+        mix(g, remember(g, call));
+}
+
+static void write_heap_object(Generator *g)
+{
+    enum { SIZE = 32 };
+    Scope scope = scope_open(g);
+    Value sizes[] = {const_int(g->f, TYPE_I64, 1), const_int(g->f, TYPE_I64, SIZE)};
+    Value object = call_named(g, "calloc", TYPE_PTR, sizes, 2, false);
+    add_region(g, (Region){object, SIZE, 16, true});
+    write_store(g);
+    write_store(g);
+    mix(g, build_load(&g->at, TYPE_I64, object, 16));
+    call_named(g, "free", TYPE_VOID, &object, 1, false);
+    scope_close(g, scope);
+}
+
+void write_library_call(Generator *g)
+{
+    Region x;
+    Region y;
+    uint32_t size = between(g, 1, 8);
+    if (percent(g, 30)) {
+        write_heap_object(g);
+    } else if (percent(g, 50) && some_region(g, size, false, &x) &&
+               some_region(g, size, false, &y)) {
+        Value arguments[] = {x.base, y.base, const_int(g->f, TYPE_I64, size)};
+        Value order = call_named(g, "memcmp", TYPE_I32, arguments, 3, false);
+        mix(g, build_compare(&g->at, ONE_OF(g, Predicate, PRED_EQ, PRED_SLT), order,
+                             const_zero(g->f, TYPE_I32)));
+    } else if (has(g, FEATURE_FLOATS)) {
+        Value real = build_unary(&g->at, OP_FABS, 0, defined_expression(g, TYPE_DOUBLE, 1));
+        const char *name = percent(g, 50) ? "sqrt" : percent(g, 50) ? "floor" : "fabs";
+        mix(g, remember(g, call_named(g, name, TYPE_DOUBLE, &real, 1, false)));
+    } else {
+        Value number = expression_fitting(g, TYPE_I32, 31, true, 1);
+        mix(g, remember(g, call_named(g, "abs", TYPE_I32, &number, 1, false)));
+    }
+}
+
+/* Most guards hold, or the rest of the function would seldom run. */
+void write_guard(Generator *g)
+{
+    if (!g->w.is_entry)
+        return;
+    Type t = some_word_type(g);
+    Value small = expression_below(g, t, 16, 1);
+    Value holds = build_compare(&g->at, ONE_OF(g, Predicate, PRED_NE, PRED_ULT), small,
+                                const_int(g->f, t, 15));
+    if (percent(g, 15))
+        holds = condition(g, 0);
+    Value snapshot[MOST_VARIABLES + 1] = {remember(g, holds)};
+    uint32_t count = 1;
+    for (uint32_t i = 0; i < g->w.variable_count; i++) {
+        Value v = g->w.variables.values[i];
+        if (type_is_word(type_of(g, v)) || type_is_float(type_of(g, v)))
+            snapshot[count++] = without_nan(g, v);
+    }
+    Value guard = build(&g->at, OP_GUARD, TYPE_VOID, snapshot, count);
+    inst_at(g->f, guard)->aux = guard;
+}

@@ -1,0 +1,50 @@
+#include "fuzz/generate/generate.h"
+
+#include "fuzz/generate/generator.h"
+
+enum { USUAL_PROGRAM_SIZE = 100, USUAL_IDIOM_COUNT = 8 };
+
+/* What x86-64 and AArch64 have in common. */
+#define LAYOUT "e-i64:64-i128:128-n8:16:32:64-S128"
+
+static void write_program(Generator *g)
+{
+    uint32_t size = g->options->size ? g->options->size : USUAL_PROGRAM_SIZE;
+    draw_palette(g);
+    add_globals(g);
+    for (uint32_t n = has(g, FEATURE_CALLS) ? between(g, 1, 3) : 0; n > 0; n--) {
+        uint32_t share = between(g, 1, size / 5 + 1);
+        write_helper(g, share);
+        size -= MIN(func_size(g->f), size / 3);
+    }
+    SymbolId entry = write_entry(g, size);
+    if (g->options->with_main)
+        write_main(g, entry);
+}
+
+static void write_idioms(Generator *g)
+{
+    for (uint32_t i = 0; i < (g->options->size ? g->options->size : USUAL_IDIOM_COUNT); i++) {
+        draw_palette(g);
+        write_idiom_function(g, i);
+    }
+}
+
+Module *generate_module(const GenerateOptions *options)
+{
+    /* Mixed, because neighbouring states of the generator give overlapping sequences. */
+    Random seeder = {options->seed};
+    Generator g = {.random = {random_next(&seeder)}, .options = options, .m = module_new()};
+    module_set_layout(g.m, LAYOUT, &(Diagnostic){0});
+    if (options->dialect)
+        g.m->triple = "x86_64-unknown-linux-gnu";
+    if (options->style == STYLE_IDIOMS)
+        write_idioms(&g);
+    else
+        write_program(&g);
+    EACH_SYMBOL (id, g.m)
+        if (module_symbol(g.m, id)->body)
+            func_compact(module_symbol(g.m, id)->body);
+    arena_free(&g.arena);
+    return g.m;
+}

@@ -1,0 +1,190 @@
+/* Draws the features, types and operations that one module is made of. */
+#include "fuzz/generate/generator.h"
+
+/* Percent of the modules of each style that have a feature. */
+static const struct {
+    Features feature;
+    uint8_t chance[2];
+} feature_chances[] = {
+    {FEATURE_ODD_WIDTHS, {20, 20}}, {FEATURE_WIDE, {10, 3}},
+    {FEATURE_FLOATS, {30, 18}},     {FEATURE_VECTORS, {25, 20}},
+    {FEATURE_AGGREGATES, {20, 5}},  {FEATURE_MEMORY, {60, 15}},
+    {FEATURE_POINTERS, {40, 50}},   {FEATURE_BRANCHES, {75, 25}},
+    {FEATURE_SWITCHES, {30, 10}},   {FEATURE_LOOPS, {60, 15}},
+    {FEATURE_WEBS, {20, 2}},        {FEATURE_ARRAY_LOOPS, {20, 3}},
+    {FEATURE_CALLS, {35, 0}},       {FEATURE_UNKNOWN_CALLS, {20, 3}},
+    {FEATURE_PRESSURE, {15, 0}},    {FEATURE_FLAGS, {50, 80}},
+    {FEATURE_POISON, {30, 0}},      {FEATURE_GUARDS, {8, 0}},
+    {FEATURE_RULES, {40, 50}},      {FEATURE_FAST_MATH, {0, 50}},
+    {FEATURE_UNDEF, {15, 8}},       {FEATURE_LIBRARY, {10, 0}},
+};
+
+bool op_suits_dialect(const Generator *g, Op op)
+{
+    Dialect dialect = g->options->dialect ? g->options->dialect : NEWEST_DIALECT;
+    switch (op) {
+    case OP_IS_FPCLASS: return dialect >= 15;
+    case OP_LDEXP:
+    case OP_FREXP:
+    case OP_REDUCE_FMINIMUM:
+    case OP_REDUCE_FMAXIMUM: return dialect >= 17;
+    case OP_SCMP:
+    case OP_UCMP: return dialect >= 19;
+    case OP_MINIMUMNUM:
+    case OP_MAXIMUMNUM: return dialect >= 20;
+    case OP_MODF: return dialect >= 21;
+    default: return !op_has(op, TRAIT_APPROXIMATE) || !g->options->dialect;
+    }
+}
+
+static bool involves_floats(Op op)
+{
+    return (op_table[op].flags & FLAG_FAST && op != OP_SELECT && op != OP_PHI && op != OP_CALL) ||
+           op == OP_FREXP || op == OP_IS_FPCLASS || (op >= OP_FPTOUI && op <= OP_SITOFP) ||
+           (op >= OP_FPTOUI_SAT && op <= OP_LLRINT);
+}
+
+/* How often an operation is listed; 0 for those that no expression starts with. */
+static uint32_t weight_of(const Generator *g, Op op)
+{
+    enum { RARE = 1, USUAL = 3, COMMON = 6 };
+    if ((involves_floats(op) && !has(g, FEATURE_FLOATS)) || !op_suits_dialect(g, op))
+        return 0;
+    switch (op_shape(op)) {
+    case SHAPE_INT_BINARY:
+        return op_is_intrinsic(op) ? RARE : op_has(op, TRAIT_MAY_TRAP) ? 2 : COMMON;
+    case SHAPE_FLOAT_BINARY:
+    case SHAPE_FLOAT_UNARY:
+        return op_has(op, TRAIT_APPROXIMATE) ? 0 : op_is_intrinsic(op) ? RARE : COMMON;
+    case SHAPE_CAST:
+        return op == OP_PTRTOINT || op == OP_INTTOPTR ? 0 : op <= OP_SEXT ? USUAL : RARE;
+    case SHAPE_SELECT: return COMMON;
+    case SHAPE_PHI: return has(g, FEATURE_BRANCHES) ? USUAL : 0;
+    case SHAPE_LOAD: return has(g, FEATURE_MEMORY) ? 2 * COMMON : 0;
+    case SHAPE_CALL: return has(g, FEATURE_CALLS) ? USUAL : 0;
+    case SHAPE_EXTRACT_LANE:
+    case SHAPE_INSERT_LANE:
+    case SHAPE_SHUFFLE: return has(g, FEATURE_VECTORS) ? COMMON : 0;
+    case SHAPE_INT_REDUCE:
+    case SHAPE_FLOAT_REDUCE:
+    case SHAPE_FLOAT_FOLD: return has(g, FEATURE_VECTORS) ? RARE : 0;
+    case SHAPE_EXTRACT_FIELD: return has(g, FEATURE_AGGREGATES) ? USUAL : 0;
+    case SHAPE_IDENTITY: return op == OP_FREEZE ? RARE : 0;
+    case SHAPE_INT_UNARY:
+    case SHAPE_INT_TERNARY:
+    case SHAPE_THREE_WAY:
+    case SHAPE_OVERFLOW:
+    case SHAPE_EXPECT:
+    case SHAPE_FLOAT_TERNARY:
+    case SHAPE_FLOAT_SPLIT: return RARE;
+    case SHAPE_FLOAT_SCALE: return op == OP_LDEXP ? RARE : 0;
+    default: return 0;
+    }
+}
+
+static void draw_ops(Generator *g)
+{
+    uint32_t rare_chance = ONE_OF(g, uint32_t, 0, 15, 40, 100);
+    uint32_t usual_chance = ONE_OF(g, uint32_t, 40, 70, 100);
+    for (Op op = 0; op < OP_COUNT; op++) {
+        uint32_t weight = weight_of(g, op);
+        bool is_featured = op == OP_LOAD || op == OP_CALL || op == OP_FADD || op == OP_XOR;
+        if (!weight || !(is_featured || percent(g, weight > 1 ? usual_chance : rare_chance)))
+            continue;
+        if (weight == 1 && rare_chance < 40)
+            weight = 3;
+        while (weight--)
+            ARENA_PUSH(&g->arena, &g->ops, op);
+    }
+}
+
+static Type draw_int_type(Generator *g)
+{
+    if (has(g, FEATURE_WIDE) && percent(g, 40))
+        return percent(g, 50)   ? TYPE_I128
+               : percent(g, 70) ? between(g, 65, 127)
+                                : between(g, 129, MAX_INT_BITS);
+    if (has(g, FEATURE_ODD_WIDTHS) && percent(g, 60))
+        return between(g, 1, percent(g, 50) ? 9 : 63);
+    if (g->options->style == STYLE_IDIOMS)
+        return ONE_OF(g, Type, 8, 8, 8, 8, 8, 16, 16, 32, 32, 64);
+    return ONE_OF(g, Type, 8, 16, 32, 32, 32, 64, 64);
+}
+
+static void draw_types(Generator *g)
+{
+    for (uint32_t n = between(g, 1, g->options->style == STYLE_IDIOMS ? 2 : 4); n > 0; n--)
+        ARENA_PUSH(&g->arena, &g->types, draw_int_type(g));
+    for (uint32_t n = has(g, FEATURE_FLOATS) ? between(g, 1, 3) : 0; n > 0; n--)
+        ARENA_PUSH(&g->arena, &g->types, percent(g, 50) ? TYPE_FLOAT : TYPE_DOUBLE);
+    uint32_t scalars = g->types.count;
+    for (uint32_t n = has(g, FEATURE_VECTORS) ? between(g, 1, 3) : 0; n > 0; n--)
+        ARENA_PUSH(&g->arena, &g->types, some_vector_of(g, g->types.items[below(g, scalars)]));
+}
+
+void draw_palette(Generator *g)
+{
+    g->features = g->types.count = g->ops.count = 0;
+    for (size_t i = 0; i < COUNT_OF(feature_chances); i++)
+        if (percent(g, feature_chances[i].chance[g->options->style]))
+            g->features |= feature_chances[i].feature;
+    if (has(g, FEATURE_ARRAY_LOOPS))
+        g->features |= FEATURE_MEMORY;
+    if (g->options->with_main)
+        g->features &= ~(Features)(FEATURE_UNKNOWN_CALLS | FEATURE_GUARDS);
+    /* Old versions read undef differently enough to make a finding doubtful. */
+    if (g->options->dialect)
+        g->features &= ~(Features)(FEATURE_GUARDS | FEATURE_UNDEF);
+    g->risk = g->options->style == STYLE_IDIOMS ? RISK_UNDEFINED : RISK_NONE;
+    draw_types(g);
+    draw_ops(g);
+}
+
+Type some_type(Generator *g)
+{
+    return g->types.items[below(g, g->types.count)];
+}
+
+/* The palette starts with an integer. */
+Type some_int_type(Generator *g)
+{
+    Type t = lane_type(g, some_type(g));
+    return type_is_int(t) ? t : g->types.items[0];
+}
+
+Type some_word_type(Generator *g)
+{
+    Type t = some_int_type(g);
+    return t >= TYPE_I8 && t <= TYPE_I64 ? t : TYPE_I32;
+}
+
+Type some_float_type(Generator *g)
+{
+    Type t = lane_type(g, some_type(g));
+    return type_is_float(t) ? t : ONE_OF(g, Type, TYPE_FLOAT, TYPE_DOUBLE);
+}
+
+Type some_vector_of(Generator *g, Type element)
+{
+    enum { REGISTER_BITS = 128, MOST_LANES = 16 };
+    Type listed = some_type(g);
+    if (lane_type(g, listed) == element && listed != element)
+        return listed;
+    uint32_t filling = MIN(MAX(REGISTER_BITS / scalar_bits(element), 2), MOST_LANES);
+    bool fills = percent(g, g->options->style == STYLE_IDIOMS ? 10 : 60);
+    return type_vector(g->m, element,
+                       fills ? filling : ONE_OF(g, uint32_t, 1, 2, 2, 2, 3, 4, 4, 4, 8));
+}
+
+/* A load of a width that is not whole bytes is defined only after a store of that same type. */
+bool suits_memory(const Generator *g, Type t)
+{
+    return type_is_scalar(lane_type(g, t)) && lane_type(g, t) != TYPE_PTR &&
+           scalar_bits(lane_type(g, t)) % 8 == 0;
+}
+
+Type some_memory_type(Generator *g)
+{
+    Type t = some_type(g);
+    return suits_memory(g, t) && percent(g, 85) ? t : ONE_OF(g, Type, 8, 16, 32, 64);
+}

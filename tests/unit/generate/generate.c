@@ -1,0 +1,73 @@
+#include "tests/unit/test.h"
+
+#include "fuzz/generate/generate.h"
+#include "optimizer/ir/verify.h"
+
+#include <stdlib.h>
+
+enum { SEEDS = 400 };
+
+static uint64_t seed_count(void)
+{
+    const char *wanted = getenv("ASSAY_SEEDS");
+    return wanted ? strtoull(wanted, NULL, 10) : SEEDS;
+}
+
+static Text checked_text(const Module *m, uint64_t seed)
+{
+    Diagnostic error;
+    if (!verify_module(m, &error))
+        fail_msg("seed %ju: %s", (uintmax_t)seed, error.message);
+    Text text = {0};
+    print_module(&text, m);
+    return text;
+}
+
+TEST(modules_verify_and_survive_printing)
+{
+    for (uint64_t seed = 0; seed < seed_count(); seed++) {
+        GenerateOptions options = {.seed = seed, .style = seed % 2, .with_main = seed % 4 == 0};
+        Module *m = generate_module(&options);
+        Text first = checked_text(m, seed);
+        Module *again = read_or_fail(first.bytes);
+        Text second = checked_text(again, seed);
+        assert_string_equal(first.bytes, second.bytes);
+        text_free(&first);
+        text_free(&second);
+        module_free(m);
+        module_free(again);
+    }
+}
+
+TEST(mutants_verify_and_differ)
+{
+    enum { ROUNDS = 4 };
+    uint64_t changed = 0;
+    for (uint64_t seed = 0; seed < seed_count(); seed++) {
+        GenerateOptions options = {.seed = seed, .style = seed % 2};
+        Module *m = generate_module(&options);
+        Module *donor = generate_module(&(GenerateOptions){.seed = ~seed, .style = seed / 2 % 2});
+        Text before = checked_text(m, seed);
+        for (int round = 0; round < ROUNDS; round++) {
+            options.seed += UINT32_MAX;
+            mutate_module(m, donor, &options);
+            Text after = checked_text(m, seed);
+            changed += strcmp(before.bytes, after.bytes) != 0;
+            text_free(&before);
+            before = after;
+        }
+        text_free(&before);
+        module_free(m);
+        module_free(donor);
+    }
+    assert_true(changed > seed_count() * ROUNDS * 9 / 10);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(modules_verify_and_survive_printing),
+        cmocka_unit_test(mutants_verify_and_differ),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
