@@ -16,7 +16,6 @@ enum {
     A64_MIR_WORD = MIR_FIRST_TARGET_OPCODE,
     A64_MIR_BRANCH,        /* `variant` is a b.cond, or a cbz or tbz on the operand */
     A64_MIR_STORE_ZERO,    /* address */
-    A64_MIR_ADDRESS,       /* def, address */
     A64_MIR_THREAD_LOCAL,  /* def: the address of object symbol `id` */
     A64_MIR_ALLOCATE,      /* def, bytes */
     A64_MIR_COPY_ARGUMENT, /* temporary, source: `immediate` bytes, to the outgoing `offset` */
@@ -129,20 +128,20 @@ void a64_emit_move(Emitter *e, Register to, Register from);
 void a64_emit_constant(Emitter *e, Register to, const MirConstant *constant, bool keep_flags);
 
 /* access.c */
-typedef struct Location {
+typedef struct A64Address {
     uint32_t base;
     int64_t offset;
-} Location;
+} A64Address;
 
 /* `direction` is 0 to store, A64_LOAD, or one of the signed loads. */
-void a64_put_access(Emitter *e, Encoding direction, Register r, uint32_t size, Location at);
+void a64_put_access(Emitter *e, Encoding direction, Register r, uint32_t size, A64Address at);
 /* The symbol and addend must be aligned to `size`. */
 void a64_put_symbol_access(Emitter *e, Encoding direction, Register r, uint32_t size,
                            ObjectSymbolId id, int64_t addend);
 /* `index` has the fields of the index register, its extension and its scaling. */
 void a64_put_indexed(Emitter *e, Encoding direction, Register r, uint32_t size, uint32_t base,
                      Encoding index);
-Encoding a64_pair(Encoding form, Register first, Register second, uint32_t size, Location at);
+Encoding a64_pair(Encoding form, Register first, Register second, uint32_t size, A64Address at);
 void a64_emit_access(Emitter *e, const MirInst *inst);
 /* Folds `word` into the access before it, if it only advances that access's base. */
 bool a64_fold_advance(Emitter *e, Encoding word);
@@ -150,9 +149,9 @@ void a64_emit_spill(Emitter *e, uint32_t offset, Register from, uint32_t size);
 void a64_emit_reload(Emitter *e, Register to, uint32_t offset, uint32_t size);
 
 /* frame.c */
-Location a64_frame_location(const Emitter *e, int64_t offset);
+A64Address a64_frame_location(const Emitter *e, int64_t offset);
 /* Of an instruction whose address is in the frame or in an argument area. */
-Location a64_stack_location(const Emitter *e, const MirInst *inst);
+A64Address a64_stack_location(const Emitter *e, const MirInst *inst);
 void a64_emit_prologue(Emitter *e);
 void a64_emit_return(Emitter *e);
 void a64_emit_allocate(Emitter *e, Register to, Register bytes);

@@ -15,7 +15,7 @@
 typedef struct Access {
     Encoding kind; /* its direction, class of register and size */
     uint32_t r;
-    Location at;
+    A64Address at;
 } Access;
 
 static Encoding access_kind(Encoding direction, Register r, uint32_t size)
@@ -61,7 +61,7 @@ static void replace_previous(Emitter *e, Encoding word)
     memcpy(e->code.items + e->code.count - sizeof word, &word, sizeof word);
 }
 
-Encoding a64_pair(Encoding form, Register first, Register second, uint32_t size, Location at)
+Encoding a64_pair(Encoding form, Register first, Register second, uint32_t size, A64Address at)
 {
     bool vector = register_is_vector(first);
     Encoding size_field = (vector ? floor_log2(size / 4) : size / 8 * 2) << 30;
@@ -106,13 +106,13 @@ bool a64_fold_advance(Emitter *e, Encoding word)
     return true;
 }
 
-void a64_put_access(Emitter *e, Encoding direction, Register r, uint32_t size, Location at)
+void a64_put_access(Emitter *e, Encoding direction, Register r, uint32_t size, A64Address at)
 {
     Encoding kind = access_kind(direction, r, size);
     if (!a64_fits_scaled(at.offset, size) && !a64_fits_unscaled(at.offset)) {
         int64_t rest = at.offset % size == 0 && at.offset > 0 ? at.offset % 0x1000 : 0;
         a64_put_add(e, A64_SCRATCH, at.base, at.offset - rest);
-        at = (Location){A64_SCRATCH, rest};
+        at = (A64Address){A64_SCRATCH, rest};
     }
     if (merge_into_pair(e, (Access){kind, r % 32u, at}))
         return;
@@ -127,7 +127,7 @@ void a64_put_symbol_access(Emitter *e, Encoding direction, Register r, uint32_t 
 {
     a64_put_page(e, A64_SCRATCH, RELOCATE_A64_PAGE, id, addend);
     emit_relocation(e, RELOCATE_A64_ACCESS_LOW1 + floor_log2(size), id, addend);
-    a64_put_access(e, direction, r, size, (Location){A64_SCRATCH});
+    a64_put_access(e, direction, r, size, (A64Address){A64_SCRATCH});
 }
 
 void a64_put_indexed(Emitter *e, Encoding direction, Register r, uint32_t size, uint32_t base,
@@ -149,7 +149,7 @@ void a64_emit_access(Emitter *e, const MirInst *inst)
         a64_put_indexed(e, direction, r, inst->size, next->reg,
                         index | (inst->shift ? A64_SCALE_INDEX : 0));
     } else if (inst->base == BASE_REGISTER) {
-        a64_put_access(e, direction, r, inst->size, (Location){next->reg, inst->offset});
+        a64_put_access(e, direction, r, inst->size, (A64Address){next->reg, inst->offset});
     } else if (inst->base != BASE_SYMBOL) {
         a64_put_access(e, direction, r, inst->size, a64_stack_location(e, inst));
     } else if (e->object->symbols.items[inst->id].align >= inst->size &&
@@ -158,7 +158,7 @@ void a64_emit_access(Emitter *e, const MirInst *inst)
     } else {
         MirConstant address = {CONSTANT_SYMBOL, 8, inst->id, {(uint64_t)(int64_t)inst->offset}};
         a64_emit_constant(e, A64_SCRATCH, &address, true);
-        a64_put_access(e, direction, r, inst->size, (Location){A64_SCRATCH});
+        a64_put_access(e, direction, r, inst->size, (A64Address){A64_SCRATCH});
     }
 }
 

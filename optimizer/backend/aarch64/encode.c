@@ -59,7 +59,7 @@ static void put_slot_load(Emitter *e, Register to, RelocationKind page, ObjectSy
     emit_relocation(
         e, page == RELOCATE_A64_SLOT_PAGE ? RELOCATE_A64_SLOT_LOW : RELOCATE_A64_TLS_SLOT_LOW, id,
         0);
-    a64_put_access(e, A64_LOAD, to, 8, (Location){A64_SCRATCH});
+    a64_put_access(e, A64_LOAD, to, 8, (A64Address){A64_SCRATCH});
 }
 
 static void put_copy(Emitter *e, Register to, Register from, uint32_t size)
@@ -110,7 +110,7 @@ void a64_emit_constant(Emitter *e, Register to, const MirConstant *constant, boo
     case CONSTANT_SYMBOL: put_symbol_address(e, to, constant->id, addend); break;
     case CONSTANT_IMPORT: put_slot_load(e, to, RELOCATE_A64_SLOT_PAGE, constant->id); break;
     case CONSTANT_FRAME: {
-        Location at = a64_frame_location(e, emit_object_offset(e, constant->id) + addend);
+        A64Address at = a64_frame_location(e, emit_object_offset(e, constant->id) + addend);
         a64_put_add(e, to, at.base, at.offset);
         break;
     }
@@ -162,12 +162,15 @@ void a64_emit(Emitter *e, const MirInst *inst)
             emit_relocation(e, RELOCATE_A64_CALL, inst->id, 0);
         a64_put(e, inst->id ? A64_BL : A64_BLR | a64_n(operands[inst->operand_count - 1].reg));
         break;
+    case MIR_LOW_BIT:
+        a64_put(e, A64_AND_IMMEDIATE | a64_d(operands[0].reg) | a64_n(operands[1].reg));
+        break;
     case MIR_RETURN: a64_emit_return(e); break;
     case MIR_TRAP:
     case MIR_UNREACHABLE: a64_put(e, A64_BRK); break;
     case MIR_TABLE_JUMP: emit_table_jump(e, inst, operands[2].reg); break;
-    case A64_MIR_ADDRESS: {
-        Location at = a64_stack_location(e, inst);
+    case MIR_ADDRESS: {
+        A64Address at = a64_stack_location(e, inst);
         a64_put_add(e, operands[0].reg, at.base, at.offset);
         break;
     }

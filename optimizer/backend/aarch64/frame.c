@@ -34,17 +34,17 @@ static SavedRegisters saved_registers(const Emitter *e)
     return saved;
 }
 
-Location a64_frame_location(const Emitter *e, int64_t offset)
+A64Address a64_frame_location(const Emitter *e, int64_t offset)
 {
     if (e->mir->moves_stack_pointer)
-        return (Location){A64_FP, offset - e->frame.size};
-    return (Location){A64_SP, offset};
+        return (A64Address){A64_FP, offset - e->frame.size};
+    return (A64Address){A64_SP, offset};
 }
 
-Location a64_stack_location(const Emitter *e, const MirInst *inst)
+A64Address a64_stack_location(const Emitter *e, const MirInst *inst)
 {
     if (inst->base == BASE_OUTGOING)
-        return (Location){A64_SP, inst->offset};
+        return (A64Address){A64_SP, inst->offset};
     int64_t start =
         inst->base == BASE_FRAME ? emit_object_offset(e, inst->id) : e->frame.size + saved_size(e);
     return a64_frame_location(e, start + inst->offset);
@@ -62,7 +62,7 @@ static uint32_t leading_count(const SavedRegisters *saved)
 static void transfer_leading(Emitter *e, const SavedRegisters *saved, Encoding direction)
 {
     Register first = saved->in_order[0];
-    Location step = {A64_SP, direction == A64_LOAD ? saved_size(e) : -saved_size(e)};
+    A64Address step = {A64_SP, direction == A64_LOAD ? saved_size(e) : -saved_size(e)};
     if (leading_count(saved) == 2) {
         Encoding form = direction == A64_LOAD ? A64_PAIR_AFTER | A64_LOAD : A64_PAIR_BEFORE;
         a64_put(e, a64_pair(form, first, saved->in_order[1], SLOT, step));
@@ -76,7 +76,7 @@ static void transfer_leading(Emitter *e, const SavedRegisters *saved, Encoding d
 static void transfer_others(Emitter *e, const SavedRegisters *saved, Encoding direction)
 {
     for (uint32_t i = leading_count(saved); i < saved->count; i++)
-        a64_put_access(e, direction, saved->in_order[i], SLOT, (Location){A64_SP, SLOT * i});
+        a64_put_access(e, direction, saved->in_order[i], SLOT, (A64Address){A64_SP, SLOT * i});
 }
 
 /* Lowers the stack pointer to x16, touching each page on the way. */
@@ -85,11 +85,11 @@ static void descend_to_scratch(Emitter *e)
     const Encoding compare =
         A64_ADD_EXTENDED | A64_SUBTRACT | A64_SET_FLAGS | A64_WIDE | a64_d(A64_ZR);
     a64_put(e, A64_B | 2);
-    a64_put_access(e, A64_LOAD, A64_ZR, SLOT, (Location){A64_SP});
+    a64_put_access(e, A64_LOAD, A64_ZR, SLOT, (A64Address){A64_SP});
     a64_put_add(e, A64_SP, A64_SP, -STACK_PROBE_INTERVAL);
     a64_put(e, compare | a64_extended(A64_UXTX, 0) | a64_n(A64_SP) | a64_m(A64_SCRATCH));
     a64_put_local_branch(e, A64_GT, -3);
-    a64_put_access(e, A64_LOAD, A64_ZR, SLOT, (Location){A64_SCRATCH});
+    a64_put_access(e, A64_LOAD, A64_ZR, SLOT, (A64Address){A64_SCRATCH});
     a64_put_add(e, A64_SP, A64_SCRATCH, 0);
 }
 
@@ -123,7 +123,7 @@ void a64_emit_prologue(Emitter *e)
 void a64_emit_return(Emitter *e)
 {
     SavedRegisters saved = saved_registers(e);
-    Location lowest = a64_frame_location(e, e->frame.size);
+    A64Address lowest = a64_frame_location(e, e->frame.size);
     a64_put_add(e, A64_SP, lowest.base, lowest.offset);
     if (saved.count) {
         transfer_others(e, &saved, A64_LOAD);
@@ -154,6 +154,6 @@ void a64_emit_argument_copy(Emitter *e, const MirInst *inst)
     a64_put(e, A64_ADD_IMMEDIATE | A64_SUBTRACT | A64_SET_FLAGS | A64_WIDE | step |
                    a64_d(A64_SCRATCH2) | a64_n(A64_SCRATCH2));
     a64_put_local_branch(e, A64_GT, -3);
-    a64_put_access(e, A64_LOAD, word, SLOT, (Location){source});
-    a64_put_access(e, 0, word, SLOT, (Location){A64_SCRATCH});
+    a64_put_access(e, A64_LOAD, word, SLOT, (A64Address){source});
+    a64_put_access(e, 0, word, SLOT, (A64Address){A64_SCRATCH});
 }

@@ -90,8 +90,7 @@ static void select_va_start(Selector *s, Vreg list)
         s->mir->register_save_area = select_frame_object(s, A64_SAVE_AREA_SIZE, STACK_ALIGN);
     Address area = {BASE_FRAME, .id = s->mir->register_save_area};
     Vreg stack = select_temp(s, VREG_INTEGER);
-    MirInst incoming = {A64_MIR_ADDRESS, .base = BASE_INCOMING,
-                        .offset = (int32_t)s->parameters.stack};
+    MirInst incoming = {MIR_ADDRESS, .base = BASE_INCOMING, .offset = (int32_t)s->parameters.stack};
     select_emit(s, incoming, OPERANDS(mir_def(stack)));
     store_field(s, list, VA_STACK, stack);
     store_field(s, list, VA_INTEGERS_END, constant_address(s, area, A64_SAVE_AREA_SIZE));
@@ -113,12 +112,8 @@ void a64_select_memory(Selector *s, Value v)
     case OP_STORE: select_store(s, v); break;
     case OP_VA_START: select_va_start(s, a64_input(s, v, 0)); break;
     case OP_STACKSAVE: a64_unary(s, move_with_sp, select_reg(s, v), REGISTER_31); break;
-    case OP_STACKRESTORE:
-        s->mir->moves_stack_pointer = true;
-        a64_unary(s, move_with_sp, REGISTER_31, a64_input(s, v, 0));
-        break;
+    case OP_STACKRESTORE: a64_unary(s, move_with_sp, REGISTER_31, a64_input(s, v, 0)); break;
     case OP_ALLOCA: {
-        s->mir->moves_stack_pointer = true;
         Vreg bytes = a64_input(s, v, 0);
         select_emit(s, (MirInst){A64_MIR_ALLOCATE},
                     OPERANDS(mir_def(select_reg(s, v)), mir_use(bytes)));
