@@ -17,6 +17,8 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_definitions(_GNU_SOURCE ASSAY_VERSION="${PROJECT_VERSION}")
 # The folder and the interpreter must round every float operation by itself.
 add_compile_options(-ffp-contract=off)
+# The static libraries also go into shared ones: a host's extension, or AFL++'s mutator.
+add_compile_options(-fPIC -fno-semantic-interposition)
 add_compile_options(-Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes
   -Wformat=2 -Wundef -Wvla -Wwrite-strings -Wno-missing-field-initializers)
 if(ASSAY_WERROR)

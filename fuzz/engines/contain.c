@@ -97,7 +97,7 @@ static void forget_timer(void)
     timer_running = false;
 }
 
-static void install_handlers(void)
+void contain_claim_signals(void)
 {
     /* A sanitizer has set up a stack already, and frees it itself. */
     static char handler_stack[HANDLER_STACK_SIZE];
@@ -108,11 +108,16 @@ static void install_handlers(void)
     /* With SA_NODEFER there is no signal mask to restore after a jump. */
     struct sigaction action = {.sa_sigaction = on_fatal_signal,
                                .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER | SA_RESTART};
-    for (size_t i = 0; i < COUNT_OF(fatal_signals); i++)
-        sigaction(fatal_signals[i], &action, &earlier_actions[fatal_signals[i]]);
+    for (size_t i = 0; i < COUNT_OF(fatal_signals); i++) {
+        struct sigaction earlier;
+        sigaction(fatal_signals[i], &action, &earlier);
+        if (earlier.sa_sigaction != on_fatal_signal || !(earlier.sa_flags & SA_SIGINFO))
+            earlier_actions[fatal_signals[i]] = earlier;
+    }
     action.sa_sigaction = on_tick;
     sigaction(SIGVTALRM, &action, NULL);
-    pthread_atfork(NULL, NULL, forget_timer);
+    if (!installed)
+        pthread_atfork(NULL, NULL, forget_timer);
     installed = true;
 }
 
@@ -129,7 +134,7 @@ static uint64_t deadline_after(double seconds)
 bool contain(Containment limits, void (*body)(void *), void *argument, Crash *crash)
 {
     if (!installed)
-        install_handlers();
+        contain_claim_signals();
     Frame frame;
     frame.limits = limits;
     frame.deadline = limits.seconds > 0 ? deadline_after(limits.seconds) : 0;

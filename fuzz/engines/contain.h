@@ -24,6 +24,10 @@ typedef struct Containment {
     uintptr_t code_size;
 } Containment;
 
+/* Takes the signals over from whoever has them now. contain() does so at its first call; call this
+ * again where someone else may have set handlers since, as test frameworks and fuzzers do. */
+void contain_claim_signals(void);
+
 /* True if `body` returned. Costs no system call. */
 bool contain(Containment limits, void (*body)(void *), void *argument, Crash *crash);
 

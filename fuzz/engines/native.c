@@ -156,6 +156,7 @@ Cpu *native_cpu_open(const MemoryMap *map)
     void (*leave)(void) = native_leave;
     memcpy(stubs + slot, &leave, sizeof leave);
     make_executable(map->stubs);
+    contain_claim_signals();
 
     NativeCpu *native = heap_alloc(sizeof *native);
     native->cpu = (Cpu){UNLIMITED_FUEL, native_unload, native_load, native_resume, native_close};

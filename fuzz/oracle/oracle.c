@@ -6,6 +6,8 @@
  * the hardware, so a failure names the earliest stage, and wild code seldom runs in this process. */
 #include "fuzz/oracle/trial.h"
 
+#include "fuzz/engines/contain.h"
+
 #include <string.h>
 
 enum {
@@ -30,6 +32,7 @@ static const Configuration every_level[] = {
 
 Oracle *oracle_new(const OracleOptions *options)
 {
+    contain_claim_signals();
     Oracle *oracle = heap_alloc(sizeof *oracle);
     if (options)
         oracle->options = *options;
@@ -152,10 +155,12 @@ static void examination_begin(Examination *exam, Oracle *oracle, const Module *m
 }
 
 /* From here on the source is what the optimizer was given, whose symbols have other ids. */
-static void add_outside_build(Examination *exam)
+static void add_outside_build(Examination *exam, OutsideRun *given)
 {
     OutsideRun *run = &exam->outside;
-    *run = outside_run(exam->oracle->options.outside, exam->source);
+    if (given && exam->exported)
+        outside_run_free(given);
+    *run = given && given->source ? *given : outside_run(exam->oracle->options.outside, exam->source);
     for (uint32_t i = 0; i < exam->entries.count; i++)
         exam->entries.items[i] =
             module_find(run->source, module_symbol(exam->source, exam->entries.items[i])->name);
@@ -363,7 +368,7 @@ void oracle_check(Oracle *oracle, const Module *m, const CheckPlan *plan, Report
         VEC_PUSH(&original, exam.entries.items[i]);
     uint32_t count = plan->configurations ? plan->configuration_count : COUNT_OF(every_level);
     if (oracle->options.outside)
-        add_outside_build(&exam);
+        add_outside_build(&exam, plan->outside_run);
     for (uint32_t i = 0; !oracle->options.outside && i < count; i++)
         add_build(&exam, (plan->configurations ? plan->configurations : every_level)[i]);
 
@@ -421,7 +426,7 @@ static void recheck(Examination *exam, const Failure *wanted, EntryReport *repor
     if (!exam->oracle->options.outside) {
         add_build(exam, wanted->configuration);
     } else {
-        add_outside_build(exam);
+        add_outside_build(exam, NULL);
         if (outside_gave_nothing(exam) || wanted->engine != ENGINE_INTERP ||
             (has_entry && !run_witness(exam, wanted, report)))
             return;

@@ -68,6 +68,8 @@ typedef struct CheckPlan {
     uint32_t configuration_count;
     uint64_t seed; /* of the inputs */
     bool prove;    /* also give each function that agreed to Z3 */
+/* If not NULL, the outside optimizer's run on the module, which the check takes and frees. */
+    OutsideRun *outside_run;
 } CheckPlan;
 
 void oracle_check(Oracle *oracle, const Module *m, const CheckPlan *plan, Report *report);

@@ -2,6 +2,7 @@
  * LLVM added, so a wrapper script or a fork is judged like the `opt` that it is built on. */
 #include "fuzz/oracle/outside.h"
 
+#include "fuzz/oracle/import.h"
 #include "host/process.h"
 #include "optimizer/ir/text/read.h"
 
@@ -9,7 +10,7 @@
 #include <signal.h>
 #include <string.h>
 
-enum { DEFAULT_SECONDS = 60, MAX_DETAIL = 200, FIRST_WITH_FIXPOINT_OPTION = 18 };
+enum { DEFAULT_SECONDS = 60, PROBE_SECONDS = 10, MAX_DETAIL = 200, FIRST_WITH_FIXPOINT_OPTION = 18 };
 
 #define PLAIN_PROBE "define i32 @f(i32 %x) {\n  ret i32 %x\n}\n"
 
@@ -111,6 +112,55 @@ OutsideRun outside_run(const Outside *outside, const Module *m)
     return run;
 }
 
+static bool same_text(const char *a, const char *b)
+{
+    return a && b ? strcmp(a, b) == 0 : a == b;
+}
+
+static bool can_join(Module *const *modules, uint32_t count)
+{
+    for (uint32_t i = 1; i < count; i++)
+        if (!same_text(modules[i]->layout_text, modules[0]->layout_text) ||
+            !same_text(modules[i]->triple, modules[0]->triple))
+            return false;
+    return true;
+}
+
+static Module *part_of(const Module *joined, const Module *part)
+{
+    Module *m = module_new_like(joined);
+    module_import(m, joined, part);
+    return m;
+}
+
+static bool run_joined(const Outside *outside, Module *const *modules, uint32_t count,
+                       OutsideRun *runs)
+{
+    Module *joined = module_new_like(modules[0]);
+    for (uint32_t i = 0; i < count; i++)
+        module_import(joined, modules[i], modules[i]);
+    OutsideRun all = outside_run(outside, joined);
+    bool optimized = all.end == OUTSIDE_OPTIMIZED;
+    for (uint32_t i = 0; optimized && i < count; i++)
+        runs[i] = (OutsideRun){OUTSIDE_OPTIMIZED, part_of(all.source, modules[i]),
+                               part_of(all.target, modules[i])};
+    outside_run_free(&all);
+    module_free(joined);
+    return optimized;
+}
+
+void outside_run_batch(const Outside *outside, Module *const *modules, uint32_t count,
+                       OutsideRun *runs)
+{
+    if (count == 1) {
+        *runs = outside_run(outside, *modules);
+    } else if (!can_join(modules, count) || !run_joined(outside, modules, count, runs)) {
+        uint32_t half = count / 2;
+        outside_run_batch(outside, modules, half, runs);
+        outside_run_batch(outside, modules + half, count - half, runs + half);
+    }
+}
+
 void outside_run_free(OutsideRun *run)
 {
     module_free(run->source);
@@ -201,7 +251,7 @@ static Dialect find_dialect(const Outside *outside)
 
 bool outside_open(Outside *outside, const char *command, Diagnostic *error)
 {
-    *outside = (Outside){.seconds = DEFAULT_SECONDS};
+    *outside = (Outside){.seconds = PROBE_SECONDS};
     text_add(&outside->command, command);
     Text detail = {0};
     OutsideEnd end = probe(outside, PLAIN_PROBE, &detail);
@@ -220,6 +270,7 @@ bool outside_open(Outside *outside, const char *command, Diagnostic *error)
         try_command(outside, with_opaque_pointers(command), probes[0]);
     if (outside->dialect >= FIRST_WITH_FIXPOINT_OPTION && strstr(command, "passes"))
         try_command(outside, without_fixpoint_check(command), PLAIN_PROBE);
+    outside->seconds = end == OUTSIDE_HUNG ? PROBE_SECONDS : DEFAULT_SECONDS;
     return true;
 }
 

@@ -35,6 +35,10 @@ typedef struct OutsideRun {
 } OutsideRun;
 
 OutsideRun outside_run(const Outside *outside, const Module *m);
+/* The same for many modules in as few processes as it takes: a batch that fails is halved until the
+ * cause is alone. They must share no name but those of the C library. */
+void outside_run_batch(const Outside *outside, Module *const *modules, uint32_t count,
+                       OutsideRun *runs);
 void outside_run_free(OutsideRun *run);
 
 #endif

@@ -1,0 +1,256 @@
+/* The supervisor. It runs no program itself, so nothing that a program does can end the campaign.
+ * It keeps the workers alive, adds up their counts, and saves how far they have all come. Workers
+ * die with it, and a run that was cut short is done again when the campaign resumes. */
+#include "fuzz/campaign/crew.h"
+#include "fuzz/campaign/progress.h"
+#include "host/clock.h"
+#include "host/directory.h"
+#include "host/file.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { POLL_NANOSECONDS = 100 * 1000 * 1000 };
+#define SAVE_SECONDS 1.0
+#define STALL_CPU_SECONDS 120.0
+/* How long workers get to finish what they hold, such as a reduction. */
+#define GRACE_AT_LIMIT 30.0
+#define GRACE_AT_INTERRUPT 1.0
+
+typedef struct Worker {
+    pid_t pid; /* 0 when it is not running */
+    uint32_t starts;
+    uint64_t watched_run;
+    double watched_since; /* on its CPU clock */
+    bool stalled;
+} Worker;
+
+typedef struct Supervisor {
+    Crew crew;
+    Progress progress;
+    CampaignStatus earlier; /* as the sitting began */
+    Worker *workers;
+    sigset_t outer_mask;
+    double start;
+    double last_save;
+    double kill_time; /* 0 until it is stopping */
+    IdMap announced;
+} Supervisor;
+
+const char *driver_name(CampaignDriver driver)
+{
+    static const char *const names[] = {"builtin", "libfuzzer", "afl"};
+    return names[driver];
+}
+
+const char *target_name(FuzzTarget target)
+{
+    static const char *const names[] = {"differential", "allocator", "reader", "rules"};
+    return names[target];
+}
+
+static void start_worker(Supervisor *s, uint32_t job)
+{
+    Worker *worker = &s->workers[job];
+    pid_t parent = getpid();
+    fflush(NULL);
+    pid_t pid = fork();
+    if (pid == 0) {
+        /* In a group of its own, a terminal's Ctrl-C reaches it only through us. */
+        setpgid(0, 0);
+        prctl(PR_SET_PDEATHSIG, SIGKILL);
+        sigprocmask(SIG_SETMASK, &s->outer_mask, NULL);
+        if (getppid() == parent)
+            s->crew.work(&s->crew, job, worker->starts);
+        exit(0);
+    }
+    *worker = (Worker){MAX(pid, 0), worker->starts + 1, NO_RUN};
+    Diagnostic error;
+    if (pid < 0 && !diagnose(&error, 0, 0, "cannot start a worker: %s", strerror(errno)))
+        board_fail(s->crew.board, &error);
+}
+
+static void watch_for_stall(Worker *worker, const Slot *slot)
+{
+    clockid_t clock;
+    if (clock_getcpuclockid(worker->pid, &clock) != 0)
+        return;
+    uint64_t run = slot->is_reducing ? NO_RUN : slot->run;
+    if (run == NO_RUN || run != worker->watched_run) {
+        worker->watched_run = run;
+        worker->watched_since = clock_seconds(clock);
+    } else if (clock_seconds(clock) > worker->watched_since + STALL_CPU_SECONDS) {
+        worker->stalled = true;
+        kill(worker->pid, SIGKILL);
+    }
+}
+
+/* False once the worker is gone for good. */
+static bool tend_worker(Supervisor *s, uint32_t job)
+{
+    Worker *worker = &s->workers[job];
+    if (!worker->pid)
+        return false;
+    bool cut_short = s->kill_time > 0 && wall_seconds() > s->kill_time;
+    if (cut_short) {
+        kill(-worker->pid, SIGKILL);
+        kill(worker->pid, SIGKILL);
+    }
+    int status;
+    if (waitpid(worker->pid, &status, cut_short ? 0 : WNOHANG) != worker->pid) {
+        watch_for_stall(worker, &s->crew.board->slots[job]);
+        return true;
+    }
+    worker->pid = 0;
+    if (!cut_short && s->crew.ended(&s->crew, job, (WorkerEnd){status, worker->stalled}) &&
+        !s->crew.board->stopping)
+        start_worker(s, job);
+    return worker->pid != 0;
+}
+
+static void stop_within(Supervisor *s, double seconds)
+{
+    s->crew.board->stopping = true;
+    for (uint32_t job = 0; s->kill_time <= 0 && job < s->crew.options->jobs; job++)
+        if (s->workers[job].pid && s->crew.stop_signal)
+            kill(s->workers[job].pid, s->crew.stop_signal);
+    double when = wall_seconds() + seconds;
+    s->kill_time = s->kill_time > 0 ? MIN(s->kill_time, when) : when;
+}
+
+/* An unreduced finding may yet turn out to be a duplicate, so it counts only at the end. */
+static uint32_t announce_findings(Supervisor *s, bool at_end)
+{
+    const CampaignListener *listener = &s->crew.options->listener;
+    Text path = {0};
+    text_format(&path, "%s/findings", s->crew.options->out);
+    Directory folders = directory_list(path.bytes, "");
+    size_t stem = path.length;
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < folders.names.count; i++) {
+        const char *name = folders.names.items[i];
+        if (!at_end && finding_is_unreduced(name))
+            continue;
+        count++;
+        uint64_t key = hash_bytes(name, strlen(name));
+        if (idmap_get(&s->announced, key))
+            continue;
+        idmap_put(&s->announced, key, 1);
+        text_truncate(&path, stem);
+        text_format(&path, "/%s", name);
+        if (listener->finding)
+            listener->finding(listener->context, path.bytes);
+    }
+    directory_free(&folders);
+    text_free(&path);
+    return count;
+}
+
+static void take_stock(Supervisor *s, bool at_end)
+{
+    Board *board = s->crew.board;
+    CampaignStatus *status = &s->progress.status;
+    double now = wall_seconds();
+    s->progress.next = board_first_unfinished(board);
+    *status = s->earlier;
+    status->seconds += now - s->start;
+    status->findings = announce_findings(s, at_end);
+    for (uint32_t job = 0; job < board->slot_count; job++)
+        tally_add(&status->tally, &board->slots[job].tally);
+    Diagnostic error;
+    if (at_end || now > s->last_save + SAVE_SECONDS) {
+        s->last_save = now;
+        if (!progress_save(&s->progress, &error))
+            board_fail(board, &error);
+    }
+    const CampaignListener *listener = &s->crew.options->listener;
+    if (listener->status && !at_end)
+        listener->status(listener->context, status);
+}
+
+static void supervise(Supervisor *s)
+{
+    const CampaignOptions *options = s->crew.options;
+    sigset_t awaited;
+    sigemptyset(&awaited);
+    sigaddset(&awaited, SIGCHLD);
+    sigaddset(&awaited, SIGINT);
+    sigaddset(&awaited, SIGTERM);
+    sigprocmask(SIG_BLOCK, &awaited, &s->outer_mask);
+    s->start = wall_seconds();
+    for (uint32_t job = 0; job < s->crew.size; job++)
+        start_worker(s, job);
+
+    for (bool working = true; working;) {
+        int arrived = sigtimedwait(&awaited, NULL, &(struct timespec){.tv_nsec = POLL_NANOSECONDS});
+        if (arrived == SIGINT || arrived == SIGTERM || s->crew.board->has_error ||
+            (options->stop_at_finding && s->progress.status.findings))
+            stop_within(s, GRACE_AT_INTERRUPT);
+        if (options->seconds > 0 && wall_seconds() - s->start >= options->seconds)
+            stop_within(s, GRACE_AT_LIMIT);
+        working = false;
+        for (uint32_t job = 0; job < s->crew.size; job++)
+            working |= tend_worker(s, job);
+        take_stock(s, !working);
+    }
+    sigprocmask(SIG_SETMASK, &s->outer_mask, NULL);
+}
+
+static bool create_folders(const char *out, Diagnostic *error)
+{
+    static const char *const folders[] = {"findings", "progress", "work/seen"};
+    bool created = true;
+    for (size_t i = 0; created && i < COUNT_OF(folders); i++) {
+        Text path = {0};
+        text_format(&path, "%s/%s", out, folders[i]);
+        created = (*out && directory_create(path.bytes)) ||
+                  diagnose(error, 0, 0, "cannot create %s: %s", path.bytes, strerror(errno));
+        text_free(&path);
+    }
+    return created;
+}
+
+static bool open_board(Supervisor *s, Diagnostic *error)
+{
+    Crew *crew = &s->crew;
+    Board *board = crew->board = board_create(crew->options->jobs + 1, &crew->board_descriptor);
+    if (!board || !realpath(crew->options->out, board->out) ||
+        !realpath("/proc/self/exe", board->assay))
+        return diagnose(error, 0, 0, "cannot start the campaign: %s", strerror(errno));
+    board->seed = s->progress.status.seed;
+    board->next_run = s->progress.next;
+    return true;
+}
+
+bool campaign_run(const CampaignOptions *options, CampaignStatus *status, Diagnostic *error)
+{
+    /* A write past a file size limit must fail like any other. */
+    signal(SIGXFSZ, SIG_IGN);
+    Supervisor s = {.crew = {.options = options, .board_descriptor = -1}};
+    bool ran = create_folders(options->out, error) && progress_open(&s.progress, options, error) &&
+               open_board(&s, error) &&
+               (options->driver == DRIVER_BUILTIN ? builtin_crew_open(&s.crew, error)
+                                                  : guided_crew_open(&s.crew, error));
+    if (ran) {
+        s.earlier = s.progress.status;
+        s.workers = heap_alloc(s.crew.size * sizeof(Worker));
+        supervise(&s);
+        ran = !s.crew.board->has_error;
+        *error = s.crew.board->error;
+    }
+    *status = s.progress.status;
+    if (s.crew.close)
+        s.crew.close(&s.crew);
+    board_close(s.crew.board);
+    if (s.crew.board_descriptor >= 0)
+        close(s.crew.board_descriptor);
+    progress_close(&s.progress);
+    idmap_free(&s.announced);
+    free(s.workers);
+    return ran;
+}

@@ -1,0 +1,62 @@
+/* A fuzzing campaign. All that it saves goes under one folder, each file whole or not at all:
+ *
+ *   findings/SIGNATURE/   see findings.h
+ *   progress/             see progress.h
+ *   corpus/TARGET/        what libFuzzer and AFL++ found worth keeping, as text
+ *   work/                 anything else; it may be deleted between runs
+ */
+#ifndef ASSAY_CAMPAIGN_CAMPAIGN_H
+#define ASSAY_CAMPAIGN_CAMPAIGN_H
+
+#include "fuzz/campaign/tally.h"
+
+typedef enum CampaignDriver { DRIVER_BUILTIN, DRIVER_LIBFUZZER, DRIVER_AFL } CampaignDriver;
+#define DRIVER_NAMES "builtin|libfuzzer|afl"
+
+/* What libFuzzer or AFL++ runs: one program in fuzz/targets each. */
+typedef enum FuzzTarget { TARGET_DIFFERENTIAL, TARGET_ALLOCATOR, TARGET_READER, TARGET_RULES } FuzzTarget;
+#define TARGET_NAMES "differential|allocator|reader|rules"
+
+enum { MAX_JOBS = 1024 };
+
+/* The totals include earlier sittings of a campaign that was resumed. */
+typedef struct CampaignStatus {
+    uint64_t seed;
+    double seconds;
+    uint32_t findings;
+    Tally tally;
+} CampaignStatus;
+
+/* Called in the process that called campaign_run. */
+typedef struct CampaignListener {
+    void *context;
+    void (*status)(void *context, const CampaignStatus *status); /* a few times a second */
+    void (*finding)(void *context, const char *folder);          /* once each */
+    void (*notice)(void *context, const char *message);
+} CampaignListener;
+
+typedef struct CampaignOptions {
+    const char *out;
+    CampaignDriver driver;
+    FuzzTarget target;
+    const char *optimizer; /* or NULL for our own compiler */
+    const char *corpus;    /* a folder of .ll files to mutate, or NULL */
+    double seconds;        /* of this sitting; 0 for no limit */
+    uint64_t runs;         /* of this shard, over all sittings; 0 for no limit */
+    bool has_seed;
+    uint64_t seed;
+    uint32_t jobs;
+    uint32_t shard; /* below `shards` */
+    uint32_t shards;
+    bool stop_at_finding;
+    CampaignListener listener;
+} CampaignOptions;
+
+const char *driver_name(CampaignDriver driver);
+const char *target_name(FuzzTarget target);
+
+/* Runs until a limit is reached, or SIGINT or SIGTERM arrives. False, with `error` set, if it
+ * could not start or could not save. `status` is filled either way. */
+bool campaign_run(const CampaignOptions *options, CampaignStatus *status, Diagnostic *error);
+
+#endif

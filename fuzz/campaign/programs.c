@@ -1,0 +1,132 @@
+/* The mix of programs, levels and stress in a campaign, and how hard each program is tried. */
+#include "fuzz/campaign/programs.h"
+
+#include "fuzz/generate/generate.h"
+#include "host/directory.h"
+#include "host/file.h"
+#include "optimizer/ir/text/read.h"
+#include "reference-interp/library/library.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum { MAX_CORPUS_FILE = 1 << 18, MAX_CORPUS_FILES = 10000 };
+
+/* In percent. */
+enum {
+    OWN_IDIOMS = 20,
+    OUTSIDE_IDIOMS = 80,
+    FROM_CORPUS = 75, /* of the mutated */
+    MUTATED = 15,
+    SPLICED = 40,
+    UNOPTIMIZED = 25, /* the back ends then see what the optimizer would have removed */
+    LEVEL_1 = 15,
+    BACKEND_LEVEL_0 = 40, /* of the unoptimized */
+    STRESSED = 30,
+    HOST_FEATURES = 10, /* costs a third compilation */
+};
+
+bool corpus_load(Corpus *corpus, const char *folder, Diagnostic *error)
+{
+    Directory files = directory_list(folder, ".ll");
+    for (uint32_t i = 0; i < files.names.count && corpus->count < MAX_CORPUS_FILES; i++) {
+        const char *path = arena_format(&files.arena, "%s/%s", folder, files.names.items[i]);
+        Text text = {0};
+        Module *m = file_read(path, MAX_CORPUS_FILE, &text)
+                        ? read_module(text.bytes, text.length, error)
+                        : NULL;
+        if (m)
+            VEC_PUSH(corpus, m);
+        text_free(&text);
+    }
+    directory_free(&files);
+    return corpus->count || diagnose(error, 0, 0, "%s holds no valid .ll file of at most %d KB",
+                                     folder, MAX_CORPUS_FILE >> 10);
+}
+
+void corpus_free(Corpus *corpus)
+{
+    while (corpus->count)
+        module_free(VEC_POP(corpus));
+    VEC_FREE(corpus);
+}
+
+static bool has_fixed_name(const Symbol *symbol)
+{
+    uint64_t contents;
+    bool in_library = library_find(symbol->name) || library_reserves(symbol->name) ||
+                      library_variable(symbol->name, &contents);
+    return (in_library && !symbol->body && !symbol->data) || symbol->unsupported ||
+           strncmp(symbol->name, "llvm.", strlen("llvm.")) == 0;
+}
+
+static void mark_names(Module *m, uint64_t run)
+{
+    EACH_SYMBOL (id, m) {
+        const char *name = module_symbol(m, id)->name;
+        if (has_fixed_name(module_symbol(m, id)))
+            continue;
+        do
+            name = arena_format(&m->arena, "%s.%" PRIu64, name, run);
+        while (module_find(m, name));
+        module_rename(m, id, name);
+    }
+}
+
+static Module *pick_module(Random *random, const Corpus *corpus, GenerateOptions options)
+{
+    if (corpus && corpus->count && random_percent(random, FROM_CORPUS))
+        return module_clone(corpus->items[random_below(random, corpus->count)]);
+    options.seed = random_next(random);
+    return generate_module(&options);
+}
+
+Program program_make(uint64_t seed, uint64_t run, const Corpus *corpus, const Outside *outside)
+{
+    Random random = {hash_mix(hash_mix(0, seed), run)};
+    random.state = random_next(&random);
+    bool idioms = random_percent(&random, outside ? OUTSIDE_IDIOMS : OWN_IDIOMS);
+    GenerateOptions options = {.style = idioms ? STYLE_IDIOMS : STYLE_PROGRAM,
+                               .dialect = outside ? outside->dialect : 0};
+    bool mutated = random_percent(&random, corpus && corpus->count ? 2 * MUTATED : MUTATED);
+    Module *m = pick_module(&random, mutated ? corpus : NULL, options);
+    if (mutated) {
+        Module *donor = random_percent(&random, SPLICED) ? pick_module(&random, corpus, options) : NULL;
+        options.seed = random_next(&random);
+        mutate_module(m, donor, &options);
+        module_free(donor);
+    }
+    if (outside)
+        mark_names(m, run);
+    return (Program){m, random_next(&random)};
+}
+
+OracleOptions program_oracle_options(const Outside *outside, PipelineCounters *counters)
+{
+    /* An outside optimizer takes far longer than we do, so its output is worth more inputs. */
+    return (OracleOptions){.outside = outside,
+                           .fuel = 200000,
+                           .inputs = outside ? 256 : 48,
+                           .machine_inputs = 3,
+                           .steps = outside ? 20000 : 1500,
+                           .compile_seconds = 3,
+                           .proof_seconds = 0.5,
+                           .counters = counters};
+}
+
+Configuration program_configuration(uint64_t seed)
+{
+    Random random = {seed};
+    Configuration configuration = {.backend_level = MAX_LEVEL};
+    if (!random_percent(&random, UNOPTIMIZED))
+        configuration.level = configuration.backend_level =
+            random_percent(&random, LEVEL_1) ? 1 : MAX_LEVEL;
+    else if (random_percent(&random, BACKEND_LEVEL_0))
+        configuration.backend_level = 0;
+    if (configuration.level && random_percent(&random, STRESSED))
+        configuration.pass_stress = random_next(&random) >> 40 | 1;
+    if (random_percent(&random, STRESSED))
+        configuration.backend_stress = random_next(&random) >> 40 | 1;
+    configuration.host_features = random_percent(&random, HOST_FEATURES);
+    return configuration;
+}

@@ -1,0 +1,29 @@
+/* What a campaign tests in each run. It depends on the seed, the run's number and the corpus, and
+ * on nothing that happened in other runs, so jobs and shards can take runs in any order. */
+#ifndef ASSAY_CAMPAIGN_PROGRAMS_H
+#define ASSAY_CAMPAIGN_PROGRAMS_H
+
+#include "fuzz/oracle/oracle.h"
+
+typedef VEC(Module *) Corpus;
+
+/* Every .ll file in the folder that reads and is small enough to run often. Fails if none is. */
+bool corpus_load(Corpus *corpus, const char *folder, Diagnostic *error);
+void corpus_free(Corpus *corpus);
+
+typedef struct Program {
+    Module *module; /* the caller frees it */
+    uint64_t seed;  /* of its configuration and its inputs */
+} Program;
+
+/* The last two may be NULL. An outside optimizer gets more of the small idioms, and names that no other
+ * run has, so that its programs can be joined into one module. */
+Program program_make(uint64_t seed, uint64_t run, const Corpus *corpus, const Outside *outside);
+
+/* The limits that suit generated programs. */
+OracleOptions program_oracle_options(const Outside *outside, PipelineCounters *counters);
+/* The level and the stress that `seed` selects. */
+Configuration program_configuration(uint64_t seed);
+
+
+#endif

@@ -1,0 +1,139 @@
+/* A symbol is declared when it is first mentioned, and gets its body or data from a work list. A
+ * body is cloned, and then each id in it that belongs to the module is translated. */
+#include "fuzz/oracle/import.h"
+
+#include "optimizer/ir/constant.h"
+
+#include <string.h>
+
+typedef struct Import {
+    Module *to;
+    const Module *from;
+    IdList undefined; /* ids in `from` */
+} Import;
+
+static const char *import_string(Module *to, const char *string)
+{
+    return string ? arena_string(&to->arena, string, strlen(string)) : NULL;
+}
+
+Module *module_new_like(const Module *m)
+{
+    Module *like = module_new();
+    like->triple = import_string(like, m->triple);
+    like->layout_text = import_string(like, m->layout_text);
+    like->layout = m->layout;
+    return like;
+}
+
+static SymbolId import_symbol(Import *import, SymbolId id)
+{
+    if (!id)
+        return NO_SYMBOL;
+    Module *to = import->to;
+    const Symbol *old = module_symbol(import->from, id);
+    SymbolId known = module_find(to, old->name);
+    if (known)
+        return known;
+    SymbolId added = module_add(to, old->name, old->kind, type_import(to, import->from, old->type));
+    Symbol *symbol = module_symbol(to, added);
+    symbol->linkage = old->linkage;
+    symbol->flags = old->flags;
+    symbol->align = old->align;
+    symbol->attrs = attrs_import(to, import->from, old->attrs);
+    symbol->section = import_string(to, old->section);
+    symbol->unsupported = import_string(to, old->unsupported);
+    symbol->verbatim = import_string(to, old->verbatim);
+    symbol->verbatim_defines = old->verbatim_defines;
+    VEC_PUSH(&import->undefined, id);
+    return added;
+}
+
+static Data *import_data(Import *import, const Symbol *old)
+{
+    Arena *arena = &import->to->arena;
+    Data *data = arena_copy(arena, old->data, sizeof *data);
+    size_t size = data->bytes || data->states ? type_size(import->from, old->type) : 0;
+    data->bytes = data->bytes ? arena_copy(arena, data->bytes, size) : NULL;
+    data->states = data->states ? arena_copy(arena, data->states, size) : NULL;
+    data->relocations = ARENA_ARRAY(arena, DataRelocation, data->relocation_count);
+    for (uint32_t i = 0; i < data->relocation_count; i++) {
+        DataRelocation *relocation = &data->relocations[i];
+        *relocation = old->data->relocations[i];
+        relocation->symbol = import_symbol(import, relocation->symbol);
+        relocation->minus = import_symbol(import, relocation->minus);
+    }
+    return data;
+}
+
+static Value import_constant(Import *import, Func *f, const Func *old, Value v)
+{
+    Type t = type_import(import->to, import->from, value_type(old, v));
+    switch (value_op(old, v)) {
+    case OP_CONST:
+        return const_wide(f, t, const_words(old, v));
+    case OP_UNDEF:
+        return const_undef(f, t);
+    case OP_POISON:
+        return const_poison(f, t);
+    case OP_ZERO:
+        return const_zero(f, t);
+    case OP_SYMBOL:
+        return const_symbol(f, import_symbol(import, inst_at(old, v)->aux));
+    default:
+        break;
+    }
+    IdList members = {0};
+    for (uint32_t i = 0; i < operand_count(old, v); i++)
+        VEC_PUSH(&members, import_constant(import, f, old, operand(old, v, i)));
+    Value aggregate = const_aggregate(f, t, members.items);
+    VEC_FREE(&members);
+    return aggregate;
+}
+
+static void import_inst(Import *import, Func *f, const Func *old, Value v)
+{
+    Inst *inst = inst_at(f, v);
+    inst->type = type_import(import->to, import->from, inst->type);
+    inst->attrs = attrs_import(import->to, import->from, inst->attrs);
+    inst->line = 0;
+    if (inst->op == OP_ALLOCA || inst->op == OP_GEP || inst->op == OP_CALL)
+        inst->aux = type_import(import->to, import->from, inst->aux);
+    for (uint32_t i = 0; i < operand_count(old, v); i++)
+        if (value_is_constant(old, operand(old, v, i)))
+            operand_set(f, v, i, import_constant(import, f, old, operand(old, v, i)));
+}
+
+static Func *import_body(Import *import, const Func *old, SymbolId symbol)
+{
+    Func *f = func_clone(old);
+    f->module = import->to;
+    f->symbol = symbol;
+    f->unmodelled = import_string(import->to, old->unmodelled);
+    idmap_clear(&f->constants);
+    for (uint32_t i = 0; i < old->parameter_count; i++)
+        import_inst(import, f, old, func_arg(i));
+    EACH_BLOCK (b, old)
+        EACH_INST (v, old, b)
+            import_inst(import, f, old, v);
+    for (Value v = 1; v < old->insts.count; v++)
+        if (value_is_constant(old, v))
+            *inst_at(f, v) = (Inst){.op = OP_DELETED};
+    return f;
+}
+
+void module_import(Module *to, const Module *from, const Module *names)
+{
+    Import import = {to, from};
+    EACH_SYMBOL (id, names)
+        import_symbol(&import, module_find(from, module_symbol(names, id)->name));
+    while (import.undefined.count) {
+        const Symbol *old = module_symbol(from, VEC_POP(&import.undefined));
+        SymbolId id = module_find(to, old->name);
+        if (old->data)
+            module_symbol(to, id)->data = import_data(&import, old);
+        if (old->body)
+            module_symbol(to, id)->body = import_body(&import, old->body, id);
+    }
+    VEC_FREE(&import.undefined);
+}
