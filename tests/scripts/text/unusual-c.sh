@@ -1,0 +1,29 @@
+#!/usr/bin/env bash
+# What we print for C with features outside the subset, and for computed goto, still runs.
+# shellcheck source=tests/common.sh
+source "$(dirname "$0")/../../common.sh"
+
+cat >odd.c <<'END'
+#include <stdatomic.h>
+#include <stdio.h>
+static _Atomic int counter;
+static struct { int tag; long double value; } mixed = {1, 2.5L};
+int bump(void) { int scratch[4] = {1}; return atomic_fetch_add(&counter, scratch[0]) + counter; }
+int half(void) { return (int)(mixed.value * 2); }
+int dispatch(int n) {
+    static void *const table[] = {&&even, &&odd};
+    goto *table[n & 1];
+even: return 10;
+odd: return 20;
+}
+int main(int argc, char **argv) { printf("%d %d %d\n", bump(), half(), dispatch(argc)); }
+END
+for version in 14 22; do
+    for level in -O0 -O2; do
+        "clang-$version" "$level" -g -S -emit-llvm odd.c -o odd.ll
+        assay opt -O0 odd.ll >printed.ll 2>errors || true
+        grep -q '@bump is unsupported: atomics' errors || fail "atomics are not named"
+        ! grep -q '@dispatch' errors || fail "computed goto is refused"
+        [[ $(lli-22 printed.ll) == '1 5 20' ]] || fail "clang-$version $level: the printed module differs"
+    done
+done
