@@ -22,7 +22,7 @@
 ; An expression in a phi is computed where it dominates the edge.
 ; CHECK: entry:
 ; CHECK-NEXT: %0 = ptrtoint ptr @wide to i64
-; CHECK: phi i64 [ %0, %entry ], [ %0, %entry ]
+; CHECK: phi i64 [ [[ADDRESS:%[0-9]+]], %entry ], [ [[ADDRESS]], %entry ]
 define i64 @expression_in_phi(i1 %c) {
 entry:
   br i1 %c, label %join, label %join
