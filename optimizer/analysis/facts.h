@@ -29,6 +29,23 @@ Facts facts_intersect(Facts a, Facts b, uint32_t width);
 Facts facts_given(Facts a, Predicate predicate, Facts b, uint32_t width);
 Truth facts_compare(Predicate predicate, Facts a, Facts b);
 
+/* An integer operation, compare, select, trunc or extension, as far as facts can follow it. */
+typedef struct FactsOperation {
+    Op op;
+    Flags flags;
+    Predicate predicate;
+    uint32_t width;
+    uint32_t operand_width; /* of the first operand */
+    Facts operands[3];
+} FactsOperation;
+
+/* Completes each view of `facts` from the others. */
+Facts facts_sharpen(Facts facts, uint32_t width);
+/* Unknown for an operation that facts do not follow. */
+Facts facts_of_operation(const FactsOperation *operation);
+/* The operation, with its flags, is neither undefined nor poison unless an operand is poison. */
+bool facts_rule_out_poison(const FactsOperation *operation);
+
 static inline bool facts_are_constant(Facts facts)
 {
     return facts.unsigned_min == facts.unsigned_max;
@@ -36,6 +53,24 @@ static inline bool facts_are_constant(Facts facts)
 
 /* Looks a few instructions deep from `v`, in bounded time, and needs no other analysis. */
 Facts value_facts(const Func *f, Value v);
+
+/* Remembers facts, so that asking about every value takes linear time and sees further. Set the
+ * first two fields and zero the rest. */
+typedef struct FactCache {
+    const Func *f;
+    Arena *arena;    /* NULL remembers nothing */
+    bool skips_phis; /* in an unfinished function, where a phi may yet gain inputs */
+    IdList slots;    /* by Value: an index into `known`, or 0 */
+    VEC(Facts) known;
+    IdList pending;
+} FactCache;
+
+Facts facts_get(FactCache *cache, Value v);
+/* From the facts of its operands, whatever is remembered about `v` itself. */
+Facts facts_derive(FactCache *cache, Value v);
+void facts_set(FactCache *cache, Value v, Facts facts);
+/* Call before replacing `v`: what its users were known by may have rested on its flags. */
+void facts_forget_users(FactCache *cache, Value v);
 
 /* These two take a value of any type, and also look only a few instructions deep.
  * No bit of it is undef, so that all its uses see one value. It may be poison. */

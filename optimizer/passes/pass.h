@@ -9,6 +9,7 @@
 #include "optimizer/analysis/alias.h"
 #include "optimizer/analysis/loops.h"
 #include "optimizer/passes/pipeline.h"
+#include "optimizer/rules/simplify.h"
 
 typedef struct PassContext {
     Module *module;
@@ -47,6 +48,8 @@ bool pass_heuristic(PassContext *context, bool choice);
 /* Ask once a rule has matched and before it changes anything; it must fire if and only if this
  * is true. `rule` is below MAX_RULES, and `name` is static. */
 bool pass_rule_may_fire(PassContext *context, uint32_t rule, const char *name);
+/* The same, for the functions of rules/simplify.h. */
+RuleHook pass_rule_hook(PassContext *context);
 
 /* Adds "function:line: pass: message" to the remarks, if they were asked for. */
 void pass_remark(PassContext *context, uint32_t line, const char *format, ...) PRINTF_LIKE(3, 4);

@@ -33,4 +33,7 @@ Value fold_inst(Func *f, Value v, const Value *operands);
 /* What a load of `type` reads `offset` bytes into a constant global, or NO_VALUE. */
 Value fold_load(Func *f, Type type, SymbolId symbol, int64_t offset);
 
+/* Its address differs from that of every other symbol of which this is true. */
+bool symbol_has_own_address(const Module *m, SymbolId id);
+
 #endif

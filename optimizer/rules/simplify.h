@@ -3,7 +3,9 @@
 #ifndef ASSAY_RULES_SIMPLIFY_H
 #define ASSAY_RULES_SIMPLIFY_H
 
+#include "optimizer/analysis/facts.h"
 #include "optimizer/ir/dominators.h"
+#include "optimizer/rules/rule.h"
 
 /* Every rewrite has a number below rule_count(): the rules, then the few written in C. */
 typedef uint32_t RuleId;
@@ -17,13 +19,6 @@ typedef struct RuleHook {
     void *context;
 } RuleHook;
 
-typedef enum RuleStage {
-    STAGE_CANONICAL,
-    /* Also the rules that hide an operation from analysis, such as division by multiplying.
-     * Run it once, after the loop passes. */
-    STAGE_LOWERING,
-} RuleStage;
-
 /* True if anything changed. Unreachable blocks are left alone. */
 bool simplify_func(Func *f, const Dominators *dom, RuleStage stage, const RuleHook *hook);
 
@@ -32,5 +27,9 @@ bool simplify_func(Func *f, const Dominators *dom, RuleStage stage, const RuleHo
  * instructions go just before it. Nothing else is changed or deleted, so the caller's other ids
  * stay good and the function may be unfinished. Phis are returned as they are. */
 Value simplify_inst(Func *f, Value v, const RuleHook *hook);
+
+/* For a pass that knows more than the instructions show: simplify_inst in STAGE_RANGES, taking
+ * `facts` to hold where `v` stands. It neither forgets nor replaces any of them. */
+Value simplify_inst_with_facts(Func *f, Value v, FactCache *facts, const RuleHook *hook);
 
 #endif

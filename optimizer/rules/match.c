@@ -1,0 +1,149 @@
+/* The steps of the generated matcher that do not concern phis. */
+#include "optimizer/rules/match.h"
+
+#include "optimizer/rules/builtins.h"
+
+uint32_t rule_count(void)
+{
+    return compiled_rule_count + BUILTIN_COUNT;
+}
+
+const char *rule_name(RuleId rule)
+{
+    return rule < compiled_rule_count ? compiled_rule_names[rule]
+                                      : builtin_name((Builtin)(rule - compiled_rule_count));
+}
+
+Rule compiled_form(uint32_t form)
+{
+    Rule rule = compiled_forms[form].rule;
+    rule.nodes = compiled_nodes + compiled_forms[form].first_node;
+    rule.types = compiled_types + compiled_forms[form].first_type;
+    return rule;
+}
+
+bool match_allowed(const Match *m, RuleId rule)
+{
+    return !m->hook || m->hook->allow(m->hook->context, rule);
+}
+
+Value match_rules(Match *m, Value v)
+{
+    const Func *f = m->f;
+    if (value_op(f, v) == OP_PHI && !m->dom)
+        return NO_VALUE;
+    m->root = v;
+    uint32_t count = operand_count(f, v);
+    if (count == 0)
+        return NO_VALUE;
+    for (uint32_t i = 0; i < COUNT_OF(m->root_keys); i++)
+        m->root_keys[i] = i < count ? value_key(f, operand(f, v, i)) : m->root_keys[i - 1];
+    return match_compiled(m, value_key(f, v)) ? m->result : NO_VALUE;
+}
+
+bool match_open(Match *m, NodeId id, NodeId first, NodeId second, NodeId third)
+{
+    Value v = m->values[id];
+    match_load(m, first, operand(m->f, v, 0));
+    if (second)
+        match_load(m, second, operand(m->f, v, 1));
+    if (third)
+        match_load(m, third, operand(m->f, v, 2));
+    return true;
+}
+
+bool match_pair(Match *m, NodeId id, NodeId first, NodeId second, bool swapped)
+{
+    match_load(m, first, operand(m->f, m->values[id], swapped));
+    match_load(m, second, operand(m->f, m->values[id], !swapped));
+    return true;
+}
+
+bool match_address(Match *m, NodeId id, NodeId base, NodeId index, NodeId stride)
+{
+    Func *f = m->f;
+    Value v = m->values[id];
+    if (operand_count(f, v) != 2)
+        return false;
+    match_load(m, stride, const_bits(f, TYPE_I64, type_size(f->module, inst_at(f, v)->aux)));
+    return match_pair(m, id, base, index, false);
+}
+
+/* The node holds an OP_CONST. Its type is checked later, so a float may pass for now. */
+bool match_integer(const Match *m, NodeId id, int64_t number)
+{
+    Value v = m->values[id];
+    uint32_t width = scalar_bits(value_type(m->f, v));
+    if (width <= 64)
+        return const_unsigned(m->f, v) == ((uint64_t)number & low_mask(width));
+    return width == MAX_FOLDED_BITS && arith_read(m->f, v) == (Uint128)number;
+}
+
+bool match_literal(const Match *m, NodeId id, NodeKind kind, int64_t number)
+{
+    Type type = value_type(m->f, m->values[id]);
+    RuleNode literal = {.kind = (uint8_t)kind, .number = number};
+    return scalar_bits(type) <= MAX_FOLDED_BITS &&
+           arith_read(m->f, m->values[id]) == rule_literal(&literal, type, type);
+}
+
+bool match_power(Match *m, NodeId id, NodeId exponent)
+{
+    Func *f = m->f;
+    Value v = m->values[id];
+    if (!value_is_word_const(f, v) || !is_power_of_two(const_unsigned(f, v)))
+        return false;
+    m->values[exponent] = const_bits(f, value_type(f, v), floor_log2(const_unsigned(f, v)));
+    return true;
+}
+
+Flags match_flags_of(const Func *f, Value v)
+{
+    Flags flags = inst_at(f, v)->flags;
+    return flags & FLAG_INBOUNDS ? flags | FLAG_NUSW : flags;
+}
+
+bool match_flags(const Match *m, NodeId id, Flags required)
+{
+    return (match_flags_of(m->f, m->values[id]) & required) == required;
+}
+
+bool match_once(const Match *m, NodeId id)
+{
+    return value_has_one_use(m->f, m->values[id]);
+}
+
+bool match_bind_types(Match *m, uint32_t edge)
+{
+    const Rule *rule = m->rule;
+    for (NodeId id = 1; id < rule->pattern_end; id++) {
+        const RuleNode *node = &rule->nodes[id];
+        if (node->edge != edge || (node->traits & NODE_ONLY_IN_PHI))
+            continue;
+        Type type = value_type(m->f, m->values[id]);
+        if (m->types[node->type] == type)
+            continue;
+        if (m->types[node->type] || !type_set_has(rule->types[node->type], type))
+            return false;
+        m->types[node->type] = type;
+    }
+    return true;
+}
+
+bool match_complete_types(Match *m)
+{
+    const Rule *rule = m->rule;
+    for (uint32_t i = 0; i < rule->type_count; i++)
+        if (!m->types[i] && !(m->types[i] = type_set_only(rule->types[i])))
+            return false;
+    return rule->type_count == 1 || rule_casts_fit(rule, m->types);
+}
+
+bool match_finish(Match *m, uint32_t form)
+{
+    match_choose_form(m, form);
+    for (uint32_t i = 0; i < MAX_RULE_TYPES; i++)
+        m->types[i] = TYPE_VOID;
+    return match_bind_types(m, 0) && match_complete_types(m) && evaluate_conditions(m, 0) &&
+           rewrite_is_possible(m, 0) && rewrite_apply(m);
+}
