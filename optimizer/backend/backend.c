@@ -53,11 +53,25 @@ static bool lower_to_mir(Compiler *c, const Func *source, MirFunc *mir)
     return lowered;
 }
 
+/* Clang has written the module's own layout of a va_list into the code that reads one. */
+static bool check_va_list(const Compiler *c, const Func *f)
+{
+    Architecture stated = module_architecture(f->module);
+    if (stated == ARCH_UNSTATED || stated == c->options->architecture)
+        return true;
+    for (Value v = 1; v < f->insts.count; v++)
+        if (value_op(f, v) == OP_VA_START || value_op(f, v) == OP_VA_COPY)
+            return diagnose(c->error, inst_at(f, v)->line, 0,
+                            "@%.100s is unsupported on this target: its va_list is that of %.60s",
+                            func_symbol(f)->name, f->module->triple);
+    return true;
+}
+
 static bool compile_function(Compiler *c, const Func *f)
 {
     arena_reset(&c->arena);
     MirFunc mir = {.arena = &c->arena, .name = func_symbol(f)->name};
-    if (!lower_to_mir(c, f, &mir))
+    if (!check_va_list(c, f) || !lower_to_mir(c, f, &mir))
         return false;
     uint64_t seed = c->options->stress_seed ? hash_mix(c->options->stress_seed, f->symbol) | 1 : 0;
     const Allocation *allocation = allocate_registers(&mir, c->target, seed, &c->scratch);
