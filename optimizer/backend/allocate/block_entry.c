@@ -200,7 +200,8 @@ static void ration_class(Allocator *a, Invariants *invariants, const LoopDemand 
             wanted &= shelter(a, v), saved_room--;
         else if (calls_often(a, demand))
             wanted &= weight > 2 * demand->calls ? ~saved : 0;
-        else if (weight < demand->calls && !set_has(shelter(a, v), a->vregs[v].reg))
+        else if (MAX(weight, current_frequency(a) / 16) < demand->calls &&
+                 !set_has(shelter(a, v), a->vregs[v].reg))
             wanted = 0;
         invariants->wanted[i] = wanted;
         room -= wanted != 0;
