@@ -5,7 +5,7 @@ target_link_libraries(harness PUBLIC smt libassay PkgConfig::UNICORN PkgConfig::
 target_link_options(harness INTERFACE LINKER:--wrap=internal_error LINKER:-u,__wrap_internal_error)
 
 # The libFuzzer and AFL++ targets are not built by default; `assay fuzz --driver` asks for them.
-find_program(ASSAY_CLANG NAMES clang-19 clang-14 clang DOC "A clang with libFuzzer and sanitizers")
+find_program(ASSAY_CLANG NAMES clang-14 clang DOC "A clang with libFuzzer and sanitizers")
 set(targets_build ${PROJECT_BINARY_DIR}/fuzz-targets)
 add_custom_command(OUTPUT ${targets_build}/cmake_install.cmake
   COMMAND ${CMAKE_COMMAND} -S ${CMAKE_CURRENT_SOURCE_DIR}/targets -B ${targets_build}
@@ -17,3 +17,5 @@ add_custom_target(fuzz-targets
   COMMAND ${CMAKE_COMMAND} --build ${targets_build} --parallel ${cores}
   DEPENDS harness ${targets_build}/cmake_install.cmake
   VERBATIM)
+install(DIRECTORY ${targets_build}/ DESTINATION libexec/assay OPTIONAL USE_SOURCE_PERMISSIONS
+  FILES_MATCHING PATTERN libfuzzer-* PATTERN afl-* PATTERN CMakeFiles EXCLUDE PATTERN assay EXCLUDE)

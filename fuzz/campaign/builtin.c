@@ -1,9 +1,11 @@
 /* The builtin driver. Each worker claims runs from the board and checks their programs: one at a
  * time for our compiler, and joined into batches for an outside optimizer, whose start-up costs far
  * more than a small function. */
+#include "fuzz/campaign/corpus.h"
 #include "fuzz/campaign/crew.h"
 #include "fuzz/campaign/programs.h"
 #include "fuzz/engines/contain.h"
+#include "optimizer/rules/simplify.h"
 
 #include <string.h>
 #include <sys/wait.h>
@@ -31,6 +33,8 @@ typedef struct Worker {
     Board *board;
     Slot *slot;
     FindingStore store;
+    bool passes_kept[PASS_COUNT]; /* in the corpus */
+    bool rules_kept[MAX_RULES];
 } Worker;
 
 /* A shard's runs are numbered from 0; this is the number across all shards. */
@@ -92,17 +96,47 @@ static void file_failure(Worker *w, const Module *m, const Failure *failure, uin
     text_free(&name);
 }
 
+static void keep_as(Worker *w, const Module *m, const char *kind, const char *name)
+{
+    Arena arena = {0};
+    Text text = {0};
+    print_module(&text, m);
+    Diagnostic error;
+    if (!corpus_add(corpus_folder(&arena, w->board->out, TARGET_DIFFERENTIAL), TARGET_DIFFERENTIAL,
+                    arena_format(&arena, "%s-%s.ll", kind, name), &text, &error))
+        board_fail(w->board, &error);
+    text_free(&text);
+    arena_free(&arena);
+}
+
+/* A program joins the corpus if it is the first to reach a pass or a rule. */
+static void keep_if_new(Worker *w, const Module *m)
+{
+    const PipelineCounters *counters = &w->slot->tally.pipeline;
+    for (PassId pass = 0; pass < PASS_COUNT; pass++) {
+        if (m && counters->passes[pass] && !w->passes_kept[pass])
+            keep_as(w, m, "pass", pass_name(pass));
+        w->passes_kept[pass] = counters->passes[pass];
+    }
+    for (RuleId rule = 0, count = rule_count(); rule < count; rule++) {
+        if (m && counters->rules[rule] && !w->rules_kept[rule])
+            keep_as(w, m, "rule", rule_name(rule));
+        w->rules_kept[rule] = counters->rules[rule];
+    }
+}
+
 static void check_program(Worker *w, Program program, OutsideRun *outside_run, uint64_t run)
 {
     uint64_t period = outside_run ? OUTSIDE_PROOF_PERIOD : OWN_PROOF_PERIOD;
     Configuration configuration = program_configuration(program.seed);
     CheckPlan plan = {&configuration, 1, program.seed, program.seed % period == 0, outside_run};
-    
+
     Report report = {0};
     oracle_check(w->store.oracle, program.module, &plan, &report);
     tally_program(&w->slot->tally, program.module, &report);
     if (report_failure(&report))
         file_failure(w, program.module, report_failure(&report), run);
+    keep_if_new(w, program.module);
     report_free(&report);
 }
 
@@ -142,6 +176,7 @@ static void work(Crew *crew, uint32_t job, uint32_t starts)
     OracleOptions options =
         program_oracle_options(optimizer ? &builtin->outside : NULL, &w.slot->tally.pipeline);
     w.store = board_store(w.board, optimizer, oracle_new(&options));
+    keep_if_new(&w, NULL); /* for what an earlier worker in this slot reached */
 
     Diagnostic error;
     if (job == 0 && starts == 0 && !findings_reduce_all(&w.store, &error))
@@ -170,7 +205,8 @@ static void file_death(Crew *crew, uint64_t run, WorkerEnd end)
 {
     Printing printing = {crew, run};
     Crash crash;
-    bool printed = contain((Containment){.seconds = OUTSIDE_SECONDS}, print_program, &printing, &crash);
+    bool printed =
+        contain((Containment){.seconds = OUTSIDE_SECONDS}, print_program, &printing, &crash);
     Failure failure = {.kind = end.stalled ? FAILURE_HANG : FAILURE_CRASH, .engine = ENGINE_INTERP};
     text_add(&failure.detail, printed ? "a worker " : "the generator ");
     if (end.stalled)

@@ -40,6 +40,7 @@ typedef struct Supervisor {
     double last_save;
     double kill_time; /* 0 until it is stopping */
     IdMap announced;
+    uint32_t findings;
 } Supervisor;
 
 const char *driver_name(CampaignDriver driver)
@@ -123,32 +124,36 @@ static void stop_within(Supervisor *s, double seconds)
     s->kill_time = s->kill_time > 0 ? MIN(s->kill_time, when) : when;
 }
 
-/* An unreduced finding may yet turn out to be a duplicate, so it counts only at the end. */
-static uint32_t announce_findings(Supervisor *s, bool at_end)
+/* A folder may also hold what other optimizers did wrong, which is no finding of this campaign. */
+static bool announce_finding(const CampaignOptions *options, const char *name)
 {
-    const CampaignListener *listener = &s->crew.options->listener;
+    Text folder = {0};
+    text_format(&folder, "%s/findings/%s", options->out, name);
+    json_t *record = finding_record(folder.bytes);
+    bool ours = record && finding_is_from(record, options->optimizer);
+    if (ours && options->listener.finding)
+        options->listener.finding(options->listener.context, folder.bytes, record);
+    json_decref(record);
+    text_free(&folder);
+    return ours;
+}
+
+/* An unreduced finding may yet turn out to be a duplicate, so it is announced only at the end. */
+static void announce_findings(Supervisor *s, bool at_end)
+{
     Text path = {0};
     text_format(&path, "%s/findings", s->crew.options->out);
     Directory folders = directory_list(path.bytes, "");
-    size_t stem = path.length;
-    uint32_t count = 0;
     for (uint32_t i = 0; i < folders.names.count; i++) {
         const char *name = folders.names.items[i];
-        if (!at_end && finding_is_unreduced(name))
-            continue;
-        count++;
         uint64_t key = hash_bytes(name, strlen(name));
-        if (idmap_get(&s->announced, key))
-            continue;
-        idmap_put(&s->announced, key, 1);
-        text_truncate(&path, stem);
-        text_format(&path, "/%s", name);
-        if (listener->finding)
-            listener->finding(listener->context, path.bytes);
+        if ((at_end || !finding_is_unreduced(name)) && !idmap_get(&s->announced, key)) {
+            idmap_put(&s->announced, key, 1);
+            s->findings += announce_finding(s->crew.options, name);
+        }
     }
     directory_free(&folders);
     text_free(&path);
-    return count;
 }
 
 static void take_stock(Supervisor *s, bool at_end)
@@ -159,7 +164,8 @@ static void take_stock(Supervisor *s, bool at_end)
     s->progress.next = board_first_unfinished(board);
     *status = s->earlier;
     status->seconds += now - s->start;
-    status->findings = announce_findings(s, at_end);
+    announce_findings(s, at_end);
+    status->findings = s->findings;
     for (uint32_t job = 0; job < board->slot_count; job++)
         tally_add(&status->tally, &board->slots[job].tally);
     Diagnostic error;
@@ -201,7 +207,7 @@ static void supervise(Supervisor *s)
     sigprocmask(SIG_SETMASK, &s->outer_mask, NULL);
 }
 
-static bool create_folders(const char *out, Diagnostic *error)
+bool campaign_create_folders(const char *out, Diagnostic *error)
 {
     static const char *const folders[] = {"findings", "progress", "work/seen"};
     bool created = true;
@@ -232,8 +238,8 @@ bool campaign_run(const CampaignOptions *options, CampaignStatus *status, Diagno
     /* A write past a file size limit must fail like any other. */
     signal(SIGXFSZ, SIG_IGN);
     Supervisor s = {.crew = {.options = options, .board_descriptor = -1}};
-    bool ran = create_folders(options->out, error) && progress_open(&s.progress, options, error) &&
-               open_board(&s, error) &&
+    bool ran = campaign_create_folders(options->out, error) &&
+               progress_open(&s.progress, options, error) && open_board(&s, error) &&
                (options->driver == DRIVER_BUILTIN ? builtin_crew_open(&s.crew, error)
                                                   : guided_crew_open(&s.crew, error));
     if (ran) {

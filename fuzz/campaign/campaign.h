@@ -2,7 +2,7 @@
  *
  *   findings/SIGNATURE/   see findings.h
  *   progress/             see progress.h
- *   corpus/TARGET/        what libFuzzer and AFL++ found worth keeping, as text
+ *   corpus/TARGET/        see corpus.h
  *   work/                 anything else; it may be deleted between runs
  */
 #ifndef ASSAY_CAMPAIGN_CAMPAIGN_H
@@ -14,7 +14,13 @@ typedef enum CampaignDriver { DRIVER_BUILTIN, DRIVER_LIBFUZZER, DRIVER_AFL } Cam
 #define DRIVER_NAMES "builtin|libfuzzer|afl"
 
 /* What libFuzzer or AFL++ runs: one program in fuzz/targets each. */
-typedef enum FuzzTarget { TARGET_DIFFERENTIAL, TARGET_ALLOCATOR, TARGET_READER, TARGET_RULES } FuzzTarget;
+typedef enum FuzzTarget {
+    TARGET_DIFFERENTIAL,
+    TARGET_ALLOCATOR,
+    TARGET_READER,
+    TARGET_RULES,
+    TARGET_COUNT
+} FuzzTarget;
 #define TARGET_NAMES "differential|allocator|reader|rules"
 
 enum { MAX_JOBS = 1024 };
@@ -31,7 +37,8 @@ typedef struct CampaignStatus {
 typedef struct CampaignListener {
     void *context;
     void (*status)(void *context, const CampaignStatus *status); /* a few times a second */
-    void (*finding)(void *context, const char *folder);          /* once each */
+    /* Once for each in the folder that came from the optimizer under test. */
+    void (*finding)(void *context, const char *folder, const json_t *record);
     void (*notice)(void *context, const char *message);
 } CampaignListener;
 
@@ -54,6 +61,11 @@ typedef struct CampaignOptions {
 
 const char *driver_name(CampaignDriver driver);
 const char *target_name(FuzzTarget target);
+/* Where that target's program belongs, in the build tree or installation of the command `assay`. */
+const char *target_program(Arena *arena, const char *assay, CampaignDriver driver,
+                           FuzzTarget target);
+
+bool campaign_create_folders(const char *out, Diagnostic *error);
 
 /* Runs until a limit is reached, or SIGINT or SIGTERM arrives. False, with `error` set, if it
  * could not start or could not save. `status` is filled either way. */

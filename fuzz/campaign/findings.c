@@ -29,7 +29,6 @@ typedef struct Finding {
     json_t *record;
     Text original;
     Text reduced; /* empty until then */
-    const char *replayer;
 } Finding;
 
 static void finding_free(Finding *finding)
@@ -58,14 +57,16 @@ static char *new_work_folder(const FindingStore *store, Finding *finding)
 
 static json_t *replay_command(const FindingStore *store, Finding *finding)
 {
+    const char *replayer = json_string_value(json_object_get(finding->record, "replayer"));
+    const char *optimizer = json_string_value(json_object_get(finding->record, "optimizer"));
     Text command = {0};
-    shell_quote(&command, finding->replayer ? finding->replayer : store->assay);
-    text_add(&command, finding->replayer ? " " : " diff ");
+    shell_quote(&command, replayer ? replayer : store->assay);
+    text_add(&command, replayer ? " " : " diff ");
     shell_quote(&command,
                 file_of(store, finding, finding->reduced.length ? "reduced.ll" : "original.ll"));
-    if (store->optimizer) {
+    if (optimizer) {
         text_add(&command, " --optimizer ");
-        shell_quote(&command, store->optimizer);
+        shell_quote(&command, optimizer);
     }
     json_t *string = json_c_string(command.bytes);
     text_free(&command);
@@ -89,7 +90,8 @@ static bool publish(const FindingStore *store, Finding *finding, Diagnostic *err
 
     const char *work = new_work_folder(store, finding);
     bool published =
-        work && chmod(work, 0755) == 0 && write_file(finding, work, "original.ll", &finding->original) &&
+        work && chmod(work, 0755) == 0 &&
+        write_file(finding, work, "original.ll", &finding->original) &&
         write_file(finding, work, "finding.json", &record) &&
         (!finding->reduced.length || write_file(finding, work, "reduced.ll", &finding->reduced)) &&
         (rename(work, folder_of(store, finding)) == 0 || errno == ENOTEMPTY || errno == EEXIST);
@@ -159,8 +161,9 @@ bool findings_add_fatal(const FindingStore *store, const Text *input, const Fail
 {
     Text name = {0};
     signature_of_fatal(&name, failure);
-    Finding finding = {
-        .name = name.bytes, .record = new_record(store, NULL, failure, run), .replayer = replayer};
+    Finding finding = {.name = name.bytes, .record = new_record(store, NULL, failure, run)};
+    if (replayer)
+        json_object_set_new(finding.record, "replayer", json_c_string(replayer));
     text_append(&finding.original, text_string(input), input->length);
     bool saved = publish(store, &finding, error);
     finding_free(&finding);
@@ -170,22 +173,39 @@ bool findings_add_fatal(const FindingStore *store, const Text *input, const Fail
 
 /* Reducing */
 
-static bool is_ours(const FindingStore *store, const json_t *record)
+json_t *finding_record(const char *folder)
 {
-    json_t *ours = store->optimizer ? json_c_string(store->optimizer) : NULL;
+    Text path = {0};
+    text_format(&path, "%s/finding.json", folder);
+    json_t *record = json_load_file(path.bytes, 0, NULL);
+    text_free(&path);
+    return record;
+}
+
+bool finding_is_from(const json_t *record, const char *optimizer)
+{
+    json_t *ours = optimizer ? json_c_string(optimizer) : NULL;
     const json_t *theirs = json_object_get(record, "optimizer");
     bool same = ours == theirs || json_equal(ours, theirs);
     json_decref(ours);
     return same;
 }
 
-/* NULL if it is gone, damaged or another optimizer's. */
+/* False if it is gone or damaged. */
+static bool read_files(const FindingStore *store, Finding *finding)
+{
+    finding->record = finding_record(folder_of(store, finding));
+    file_read(file_of(store, finding, "reduced.ll"), MAX_SOURCE_BYTES, &finding->reduced);
+    return json_is_object(finding->record) &&
+           file_read(file_of(store, finding, "original.ll"), MAX_SOURCE_BYTES, &finding->original);
+}
+
+/* NULL also if it is another optimizer's. */
 static Module *load(const FindingStore *store, Finding *finding, Failure *failure)
 {
     Diagnostic ignored;
-    finding->record = json_load_file(file_of(store, finding, "finding.json"), 0, NULL);
-    if (!failure_from_json(failure, finding->record, &ignored) || !is_ours(store, finding->record) ||
-        !file_read(file_of(store, finding, "original.ll"), MAX_SOURCE_BYTES, &finding->original))
+    if (!read_files(store, finding) || !failure_from_json(failure, finding->record, &ignored) ||
+        !finding_is_from(finding->record, store->optimizer))
         return NULL;
     return read_module(finding->original.bytes, finding->original.length, &ignored);
 }
@@ -224,6 +244,32 @@ bool findings_reduce_all(const FindingStore *store, Diagnostic *error)
     directory_free(&folders);
     text_free(&path);
     return saved;
+}
+
+/* Merging */
+
+static size_t smallest_size(const Finding *finding)
+{
+    return finding->reduced.length ? finding->reduced.length : finding->original.length;
+}
+
+bool findings_adopt(const FindingStore *store, const char *from, const char *name,
+                    Diagnostic *error)
+{
+    Finding theirs = {.name = name}, ours = {.name = name};
+    const FindingStore source = {.out = from};
+    bool adopted = read_files(&source, &theirs);
+    if (!adopted) {
+        /* A campaign that is still running withdraws each finding that it has reduced. */
+        adopted = access(folder_of(&source, &theirs), F_OK) != 0 ||
+                  diagnose(error, 0, 0, "%s is not a whole finding", folder_of(&source, &theirs));
+    } else if (!read_files(store, &ours) || smallest_size(&theirs) < smallest_size(&ours)) {
+        withdraw(store, &ours);
+        adopted = publish(store, &theirs, error);
+    }
+    finding_free(&theirs);
+    finding_free(&ours);
+    return adopted;
 }
 
 bool finding_is_unreduced(const char *name)

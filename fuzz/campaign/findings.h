@@ -6,7 +6,8 @@
  *   reduced.ll     once reduced
  *
  * A failure is first saved as it is, under a name that starts with UNREDUCED_PREFIX. Reducing it
- * gives the signature. If that folder exists already, the failure was a duplicate and is dropped. */
+ * gives the signature. If that folder exists already, the failure was a duplicate and is dropped.
+ */
 #ifndef ASSAY_CAMPAIGN_FINDINGS_H
 #define ASSAY_CAMPAIGN_FINDINGS_H
 
@@ -23,6 +24,10 @@ typedef struct FindingStore {
 } FindingStore;
 
 bool finding_is_unreduced(const char *name);
+/* The contents of a folder's finding.json, or NULL. */
+json_t *finding_record(const char *folder);
+/* `optimizer` is NULL for our own compiler. */
+bool finding_is_from(const json_t *record, const char *optimizer);
 
 /* The rest return false, with `error` set, if they cannot write. */
 
@@ -34,6 +39,11 @@ bool findings_add(const FindingStore *store, const Module *m, const Failure *fai
 bool findings_reduce(const FindingStore *store, const char *name, Diagnostic *error);
 /* The same for each that is waiting and came from the same optimizer. */
 bool findings_reduce_all(const FindingStore *store, Diagnostic *error);
+
+/* Copies a finding of the campaign in the folder `from`, unless the store has one of that name
+ * which is no larger. */
+bool findings_adopt(const FindingStore *store, const char *from, const char *name,
+                    Diagnostic *error);
 
 /* A failure that took a whole process down, so that the oracle cannot check it again. `replayer`
  * is the program that takes the input's path, or NULL for `assay diff`. */

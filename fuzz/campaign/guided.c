@@ -2,34 +2,36 @@
  * which counts on the board and saves the failures that it meets. One more worker, the collector,
  * does what would be slow in an instrumented process: it reduces those failures, turns the crashes
  * that the fuzzers keep into findings, and copies their queues into the corpus. */
+#include "fuzz/campaign/corpus.h"
 #include "fuzz/campaign/crew.h"
 #include "fuzz/campaign/programs.h"
 #include "host/directory.h"
 #include "host/file.h"
 #include "host/process.h"
+#include "optimizer/rules/language/parse.h"
+#include "optimizer/rules/sources.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
 enum {
     FIRST_SEEDS = 16,
-    MAX_INPUT_BYTES = 1 << 16,
+
     INPUT_SECONDS = 60,
     COLLECT_NANOSECONDS = 200 * 1000 * 1000,
     CANNOT_START = 127,
 };
 
-#define RULE_SEED "add_zero: add(x, 0) => x\n"
-
 typedef struct Guided {
     Arena arena;
-    const char *programs; /* the folder of the built targets */
+
     const char *replayer; /* the libFuzzer program, which runs the files that it is given */
     const char *corpus;
     const char *work;
@@ -42,9 +44,59 @@ static const char *job_folder(const Crew *crew, uint32_t job)
     return arena_format(&guided->arena, "%s/job%u", guided->work, job);
 }
 
-static const char *input_suffix(const Crew *crew)
+/* The targets' programs */
+
+static const char *folder_above(Arena *arena, const char *path)
 {
-    return crew->options->target == TARGET_RULES ? ".rules" : ".ll";
+    return arena_string(arena, path, (size_t)(strrchr(path, '/') - path));
+}
+
+static bool is_in_build_tree(Arena *arena, const char *assay)
+{
+    return access(arena_format(arena, "%s/CMakeCache.txt", folder_above(arena, assay)), F_OK) == 0;
+}
+
+static const char *targets_folder(Arena *arena, const char *assay)
+{
+    return arena_format(arena, "%s/%s", folder_above(arena, assay),
+                        is_in_build_tree(arena, assay) ? "fuzz-targets" : "../libexec/assay");
+}
+
+const char *target_program(Arena *arena, const char *assay, CampaignDriver driver,
+                           FuzzTarget target)
+{
+    return arena_format(arena, "%s/%s-%s", targets_folder(arena, assay), driver_name(driver),
+                        target_name(target));
+}
+
+/* In a build tree they are made when they are first wanted, and again once the command is newer. */
+static bool find_programs(const Crew *crew, Diagnostic *error)
+{
+    Arena *arena = &((Guided *)crew->state)->arena;
+    const char *assay = crew->board->assay, *home = folder_above(arena, assay);
+    const char *program =
+        target_program(arena, assay, crew->options->driver, crew->options->target);
+    if (!is_in_build_tree(arena, assay))
+        return access(program, X_OK) == 0 ||
+               diagnose(error, 0, 0,
+                        "%s is missing: build the target fuzz-targets, then install again",
+                        program);
+    struct stat ours, theirs;
+    if (stat(assay, &ours) == 0 && stat(program, &theirs) == 0 && theirs.st_mtime >= ours.st_mtime)
+        return true;
+
+    const CampaignListener *listener = &crew->options->listener;
+    if (listener->notice)
+        listener->notice(listener->context, "building the instrumented targets");
+    const char *build[] = {"flock", home,       "cmake",        "--build",
+                           home,    "--target", "fuzz-targets", NULL};
+    ProcessResult result = {0};
+    bool built = process_run(build, NULL, 0, &result) && utimensat(AT_FDCWD, program, NULL, 0) == 0;
+    process_result_free(&result);
+    return built || diagnose(error, 0, 0,
+                             "`cmake --build %s --target fuzz-targets` does not make %s; it needs "
+                             "the packages clang-14, libclang-rt-14-dev and afl++",
+                             home, strrchr(program, '/') + 1);
 }
 
 /* The fuzzers */
@@ -89,7 +141,8 @@ static void exec_afl(const Crew *crew, uint32_t job, uint32_t seed)
         setenv(switches[i], "1", true);
     if (target != TARGET_RULES)
         setenv("AFL_CUSTOM_MUTATOR_LIBRARY",
-               arena_format(arena, "%s/afl-mutator.so", guided->programs), true);
+               arena_format(arena, "%s/afl-mutator.so", targets_folder(arena, crew->board->assay)),
+               true);
     if (target <= TARGET_ALLOCATOR)
         setenv("AFL_CUSTOM_MUTATOR_ONLY", "1", true);
     const char *argv[] = {"afl-fuzz",
@@ -101,7 +154,7 @@ static void exec_afl(const Crew *crew, uint32_t job, uint32_t seed)
                           arena_format(arena, "-G%d", MAX_INPUT_BYTES),
                           arena_format(arena, "-t%d", INPUT_SECONDS * 1000),
                           "--",
-                          arena_format(arena, "%s/afl-%s", guided->programs, target_name(target)),
+                          target_program(arena, crew->board->assay, DRIVER_AFL, target),
                           NULL};
     execvp(argv[0], (char *const *)argv);
 }
@@ -116,9 +169,10 @@ static void run_fuzzer(Crew *crew, uint32_t job, uint32_t starts)
                    O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
     dup2(log, STDOUT_FILENO);
     dup2(log, STDERR_FILENO);
-    setenv(BOARD_VARIABLE,
-           arena_format(&guided->arena, "%u:/proc/%d/fd/%d", job, getppid(), crew->board_descriptor),
-           true);
+    setenv(
+        BOARD_VARIABLE,
+        arena_format(&guided->arena, "%u:/proc/%d/fd/%d", job, getppid(), crew->board_descriptor),
+        true);
     uint64_t stream = hash_mix(hash_mix(crew->options->shard, job), starts);
     uint32_t seed = (uint32_t)hash_mix(hash_mix(crew->board->seed, stream), crew->board->next_run);
     if (crew->options->driver == DRIVER_AFL)
@@ -132,15 +186,7 @@ static void run_fuzzer(Crew *crew, uint32_t job, uint32_t starts)
 
 static bool add_to_corpus(const Crew *crew, const Text *input, Diagnostic *error)
 {
-    const Guided *guided = crew->state;
-    Text path = {0};
-    text_format(&path, "%s/%016" PRIx64 "%s", guided->corpus,
-                hash_bytes(text_string(input), input->length), input_suffix(crew));
-    bool added = access(path.bytes, F_OK) == 0 ||
-                 file_write(path.bytes, text_string(input), input->length) ||
-                 diagnose(error, 0, 0, "cannot write %s: %s", path.bytes, strerror(errno));
-    text_free(&path);
-    return added;
+    return corpus_add(((Guided *)crew->state)->corpus, crew->options->target, NULL, input, error);
 }
 
 static bool keep_input(Crew *crew, const char *path, const Text *input, Diagnostic *error)
@@ -185,8 +231,8 @@ static bool collect_folder(Crew *crew, const char *folder, const char *suffix, K
         uint64_t key = hash_bytes(path, strlen(path));
         Text input = {0};
         if (!idmap_get(&guided->collected, key) && !strstr(files.names.items[i], "README") &&
-            !strstr(files.names.items[i], "slow-unit") && file_read(path, MAX_INPUT_BYTES, &input) &&
-            input.length) {
+            !strstr(files.names.items[i], "slow-unit") &&
+            file_read(path, MAX_INPUT_BYTES, &input) && input.length) {
             idmap_put(&guided->collected, key, 1);
             kept = keep(crew, path, &input, error);
         }
@@ -278,55 +324,51 @@ static void close_guided(Crew *crew)
     free(guided);
 }
 
-/* In a build tree the targets are made when they are first wanted, and kept up to date. */
-static bool find_programs(Crew *crew, Diagnostic *error)
+static bool seed_with_programs(const Crew *crew, Diagnostic *error)
 {
-    Guided *guided = crew->state;
-    Arena *arena = &guided->arena;
-    const char *assay = crew->board->assay;
-    const char *home = arena_string(arena, assay, (size_t)(strrchr(assay, '/') - assay));
-    bool in_tree = access(arena_format(arena, "%s/CMakeCache.txt", home), F_OK) == 0;
-    guided->programs =
-        arena_format(arena, in_tree ? "%s/fuzz-targets" : "%s/../libexec/assay", home);
-    guided->replayer = arena_format(arena, "%s/libfuzzer-%s", guided->programs,
-                                    target_name(crew->options->target));
-    const CampaignListener *listener = &crew->options->listener;
-    if (in_tree && access(guided->replayer, X_OK) != 0 && listener->notice)
-        listener->notice(listener->context, "building the instrumented targets, once");
+    bool seeded = true;
+    for (uint32_t i = 0; seeded && i < FIRST_SEEDS; i++) {
+        Text text = {0};
+        Program program = program_make(crew->board->seed, i, NULL, NULL);
+        print_module(&text, program.module);
+        seeded = add_to_corpus(crew, &text, error);
+        module_free(program.module);
+        text_free(&text);
+    }
+    return seeded;
+}
 
-    ProcessResult result = {0};
-    const char *build[] = {"flock", home, "cmake", "--build", home, "--target", "fuzz-targets", NULL};
-    bool built = !in_tree || process_run(build, NULL, 0, &result);
-    process_result_free(&result);
-    if (!built)
-        return diagnose(error, 0, 0,
-                        "`cmake --build %s --target fuzz-targets` fails; it needs the packages "
-                        "clang-19, libclang-rt-19-dev and afl++", home);
-    return access(guided->replayer, X_OK) == 0 ||
-           diagnose(error, 0, 0, "%s is not installed", guided->replayer);
+/* Each paragraph of our own rules is a seed. */
+static bool seed_with_rules(const Crew *crew, Diagnostic *error)
+{
+    bool seeded = true;
+    for (const RuleSource *file = rule_sources; file < rule_sources + rule_source_count; file++) {
+        for (size_t at = 0, length; seeded && at < file->length; at += length + 1) {
+            const char *start = file->text + at, *end = memmem(start, file->length - at, "\n\n", 2);
+            length = end ? (size_t)(end + 1 - start) : file->length - at;
+            Text seed = {0};
+            if (at)
+                text_format(&seed, "version %d\n", RULES_VERSION);
+            text_append(&seed, start, length);
+            seeded = add_to_corpus(crew, &seed, error);
+            text_free(&seed);
+        }
+    }
+    return seeded;
 }
 
 static bool seed_corpus(Crew *crew, Diagnostic *error)
 {
     const CampaignOptions *options = crew->options;
+    FuzzTarget target = options->target;
+    if (options->corpus && !corpus_size(options->corpus, target))
+        return diagnose(error, 0, 0, "%s holds no %s file", options->corpus, corpus_suffix(target));
     if (options->corpus &&
-        !collect_folder(crew, options->corpus, input_suffix(crew), keep_input, error))
+        !collect_folder(crew, options->corpus, corpus_suffix(target), keep_input, error))
         return false;
-    Directory files = directory_list(((Guided *)crew->state)->corpus, input_suffix(crew));
-    bool seeded = true;
-    for (uint32_t i = 0; seeded && !files.names.count && i < FIRST_SEEDS; i++) {
-        Text text = {0};
-        Program program = program_make(crew->board->seed, i, NULL, NULL);
-        if (options->target == TARGET_RULES)
-            text_add(&text, RULE_SEED);
-        else
-            print_module(&text, program.module);
-        seeded = text.length > MAX_INPUT_BYTES || add_to_corpus(crew, &text, error);
-        module_free(program.module);
-        text_free(&text);
-    }
-    directory_free(&files);
-    return seeded;
+    if (corpus_size(((Guided *)crew->state)->corpus, target))
+        return true;
+    return target == TARGET_RULES ? seed_with_rules(crew, error) : seed_with_programs(crew, error);
 }
 
 bool guided_crew_open(Crew *crew, Diagnostic *error)
@@ -340,13 +382,13 @@ bool guided_crew_open(Crew *crew, Diagnostic *error)
     crew->close = close_guided;
 
     const char *out = crew->board->out, *target = target_name(options->target);
-    guided->corpus = arena_format(&guided->arena, "%s/corpus/%s", out, target);
+    guided->corpus = corpus_folder(&guided->arena, out, options->target);
+    guided->replayer =
+        target_program(&guided->arena, crew->board->assay, DRIVER_LIBFUZZER, options->target);
     guided->work = arena_format(&guided->arena, "%s/work/%s-%s-%u", out,
                                 driver_name(options->driver), target, options->shard);
     if (!find_programs(crew, error))
         return false;
-    if (!directory_create(guided->corpus))
-        return diagnose(error, 0, 0, "cannot create %s: %s", guided->corpus, strerror(errno));
     /* What an interrupted sitting left behind is collected before its folder is reused. */
     for (uint32_t job = 0; access(job_folder(crew, job), F_OK) == 0; job++)
         if (!collect_job(crew, job, error))

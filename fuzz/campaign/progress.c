@@ -46,23 +46,43 @@ static void name_record(Progress *progress, const CampaignOptions *options)
     text_free(&stem);
 }
 
+json_t *progress_read(const char *path, Diagnostic *error)
+{
+    json_t *record = json_load_file(path, 0, NULL);
+    if (json_integer_value(json_object_get(record, "version")) == FORMAT_VERSION &&
+        json_is_array(json_object_get(record, "samples")))
+        return record;
+    json_decref(record);
+    diagnose(error, 0, 0, "%s is damaged or of another version; delete it to go on", path);
+    return NULL;
+}
+
+bool progress_write(const char *path, const json_t *record, Diagnostic *error)
+{
+    char *text = json_dumps(record, JSON_COMPACT | JSON_REAL_PRECISION(9));
+    bool saved = file_write(path, text, strlen(text)) ||
+                 diagnose(error, 0, 0, "cannot write %s: %s", path, strerror(errno));
+    free(text);
+    return saved;
+}
+
 bool progress_open(Progress *progress, const CampaignOptions *options, Diagnostic *error)
 {
     *progress = (Progress){0};
     name_record(progress, options);
     if (access(progress->path.bytes, F_OK) != 0) {
-        progress->record = json_pack(
-            "{si ss so s[ii] so? s[]}", "version", FORMAT_VERSION, "driver",
-            driver_name(options->driver), "seed", json_sprintf("%" PRIu64, progress->status.seed),
-            "shard", (int)options->shard, (int)options->shards, "optimizer",
-            options->optimizer ? json_c_string(options->optimizer) : NULL, "samples");
+        progress->record =
+            json_pack("{si ss ss* so s[ii] so? s[]}", "version", FORMAT_VERSION, "driver",
+                      driver_name(options->driver), "target",
+                      options->driver == DRIVER_BUILTIN ? NULL : target_name(options->target),
+                      "seed", json_sprintf("%" PRIu64, progress->status.seed), "shard",
+                      (int)options->shard, (int)options->shards, "optimizer",
+                      options->optimizer ? json_c_string(options->optimizer) : NULL, "samples");
         return true;
     }
-    json_t *record = progress->record = json_load_file(progress->path.bytes, 0, NULL);
-    if (json_integer_value(json_object_get(record, "version")) != FORMAT_VERSION ||
-        !json_is_array(json_object_get(record, "samples")))
-        return diagnose(error, 0, 0, "%s is damaged or of another version; delete it to start anew",
-                        progress->path.bytes);
+    json_t *record = progress->record = progress_read(progress->path.bytes, error);
+    if (!record)
+        return false;
     progress->next = (uint64_t)json_integer_value(json_object_get(record, "next"));
     progress->status.seconds = json_number_value(json_object_get(record, "seconds"));
     tally_from_json(&progress->status.tally, json_object_get(record, "tally"));
@@ -95,11 +115,7 @@ bool progress_save(Progress *progress, Diagnostic *error)
     json_object_set_new(progress->record, "next", json_integer((json_int_t)progress->next));
     json_object_set_new(progress->record, "seconds", json_real(progress->status.seconds));
     json_object_set_new(progress->record, "tally", tally_to_json(&progress->status.tally));
-    char *text = json_dumps(progress->record, JSON_COMPACT | JSON_REAL_PRECISION(9));
-    bool saved = file_write(progress->path.bytes, text, strlen(text)) ||
-                 diagnose(error, 0, 0, "cannot write %s: %s", progress->path.bytes, strerror(errno));
-    free(text);
-    return saved;
+    return progress_write(progress->path.bytes, progress->record, error);
 }
 
 void progress_close(Progress *progress)

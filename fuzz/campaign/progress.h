@@ -1,6 +1,7 @@
 /* How far one shard of a campaign has come: a file DIR/progress/NAME.json that is always whole.
  *
  *   {"version": 1, "driver": "builtin", "seed": "7", "shard": [0, 1], "optimizer": CMD or null,
+ *    "target": for libFuzzer and AFL++,
  *    "next": the first run not known to be done, "seconds": wall time over all sittings,
  *    "tally": {"totals", "wasted", "runs", "passes", "rules", "operations": {NAME: COUNT}},
  *    "samples": [{"seconds", "programs", "compared", "findings", "passes", "rules",
@@ -24,5 +25,9 @@ bool progress_open(Progress *progress, const CampaignOptions *options, Diagnosti
 /* Stores `next` and `status`, and a sample if one is due. */
 bool progress_save(Progress *progress, Diagnostic *error);
 void progress_close(Progress *progress);
+
+/* A record by itself. NULL if it is damaged. */
+json_t *progress_read(const char *path, Diagnostic *error);
+bool progress_write(const char *path, const json_t *record, Diagnostic *error);
 
 #endif

@@ -193,17 +193,24 @@ static void describe_unreached(Text *out, const char *what, uint32_t reached, co
     text_add_char(out, '\n');
 }
 
-void tally_describe(Text *out, const Tally *tally, bool own_compiler)
+void tally_describe(Text *out, const Tally *tally)
 {
     double programs = (double)MAX(tally->programs, 1);
     text_format(out, "compared    %" PRIu64 " of %" PRIu64 " programs (%.1f%%)", tally->compared,
                 tally->programs, 100 * (double)tally->compared / programs);
-    text_format(out, ", of %.0f instructions on average\n", (double)tally->instructions / programs);
+    if (tally->instructions)
+        text_format(out, ", of %.0f instructions on average",
+                    (double)tally->instructions / programs);
+    text_add_char(out, '\n');
     describe_counts(out, tally, &groups[GROUP_RUNS], "runs        ");
     describe_counts(out, tally, &groups[GROUP_WASTED], "wasted      ");
     if (tally->proofs_tried)
         text_format(out, "proved      %" PRIu64 " of %" PRIu64 " functions given to Z3\n",
                     tally->proofs, tally->proofs_tried);
+}
+
+void tally_describe_unreached(Text *out, const Tally *tally, bool own_compiler)
+{
     json_t *unreached = tally_unreached_json(tally, own_compiler);
     for (Reach reach = 0; reach < REACH_COUNT; reach++) {
         const json_t *names = json_object_get(unreached, reach_name(reach));

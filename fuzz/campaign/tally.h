@@ -32,6 +32,7 @@ void tally_from_json(Tally *tally, const json_t *object);
 /* The names of what was never reached. Passes and rules are listed for our own compiler alone. */
 json_t *tally_unreached_json(const Tally *tally, bool own_compiler);
 /* For people, on several lines. */
-void tally_describe(Text *out, const Tally *tally, bool own_compiler);
+void tally_describe(Text *out, const Tally *tally);
+void tally_describe_unreached(Text *out, const Tally *tally, bool own_compiler);
 
 #endif

@@ -20,13 +20,13 @@ typedef struct Run {
     Library library;
     HostCall *call;
     MachineEnd end;
-    IdMap size_class;                       /* of each heap block, by address */
+    IdMap size_class;                        /* of each heap block, by address */
     VEC(uint64_t) free_blocks[SIZE_CLASSES]; /* by log2 of the size */
 } Run;
 
 static bool uses_va_list(const Module *m)
 {
-    EACH_SYMBOL(id, m) {
+    EACH_SYMBOL (id, m) {
         const Func *f = module_symbol(m, id)->body;
         for (Value v = 1; f && v < f->insts.count; v++)
             if (value_op(f, v) == OP_VA_START || value_op(f, v) == OP_VA_COPY)
@@ -41,6 +41,18 @@ const char *execute_obstacle(const Module *m, Engine engine)
     if (stated != engine_target(engine).architecture && uses_va_list(m))
         return "its va_list is that of another target";
     return NULL;
+}
+
+void execute_declare_unsupported(Module *m)
+{
+    EACH_SYMBOL (id, m) {
+        Symbol *symbol = module_symbol(m, id);
+        if (symbol->unsupported && symbol->kind != SYMBOL_ALIAS) {
+            symbol->unsupported = symbol->verbatim = NULL;
+            symbol->verbatim_defines = false;
+            symbol->linkage = LINKAGE_EXTERNAL;
+        }
+    }
 }
 
 /* Always returns false, which stops the machine. */
@@ -58,8 +70,8 @@ PRINTF_LIKE(3, 4) static bool end_run(Run *run, RunEnd end, const char *format, 
 static bool note_result(Run *run, const MachineResult *result)
 {
     static const RunEnd ends[] = {
-        [MACHINE_TRAPPED] = END_ABORTED,       [MACHINE_FAULTED] = END_UNDEFINED,
-        [MACHINE_STACK_OVERFLOW] = END_LIMIT,  [MACHINE_OUT_OF_FUEL] = END_LIMIT,
+        [MACHINE_TRAPPED] = END_ABORTED,          [MACHINE_FAULTED] = END_UNDEFINED,
+        [MACHINE_STACK_OVERFLOW] = END_LIMIT,     [MACHINE_OUT_OF_FUEL] = END_LIMIT,
         [MACHINE_DIVISION_ERROR] = END_UNDEFINED, [MACHINE_BROKE_CONVENTION] = END_UNDEFINED,
     };
     if (result->end == MACHINE_RETURNED)
@@ -147,7 +159,8 @@ static bool answer_call(void *context, HostCall *call)
     if (function)
         return library_call(&run->library, function, &call->result);
     if (library_reserves(call->name) || execution->options.refuse_unknown_calls)
-        return end_run(run, END_UNSUPPORTED, "call of @%s, which is neither defined nor modelled", call->name);
+        return end_run(run, END_UNSUPPORTED, "call of @%s, which is neither defined nor modelled",
+                       call->name);
     return library_call_unknown(&run->library, execution->module,
                                 module_find(execution->module, call->name), &call->result);
 }
@@ -207,22 +220,25 @@ static bool place_input(Run *run, const RunInput *input)
     for (uint32_t i = 0; i < input->objects.count; i++) {
         const InputObject *object = &input->objects.items[i];
         uint64_t address =
-            object->global ? symbol_address(run, module_find(run->execution->module, object->global))
-                           : 0;
+            object->global
+                ? symbol_address(run, module_find(run->execution->module, object->global))
+                : 0;
         if (!address)
             address = place_fenced(run, object->size, object->global ? 16 : MAX(object->align, 1));
         if (!address || machine_accessible(run->machine, address, object->bytes) < object->size)
             return end_run(run, END_UNSUPPORTED, "the input does not fit the machine's memory");
         if (object->bytes)
             memcpy(machine_pointer(address), object->bytes, object->size);
-        ARENA_PUSH(&outcome->arena, &outcome->objects,
-                   (OutcomeObject){object->global, address, object->size, machine_pointer(address)});
+        ARENA_PUSH(
+            &outcome->arena, &outcome->objects,
+            (OutcomeObject){object->global, address, object->size, machine_pointer(address)});
     }
     for (uint32_t i = 0; i < input->objects.count; i++) {
         const InputObject *object = &input->objects.items[i];
         for (uint32_t k = 0; k < object->pointer_count; k++) {
             InputPointer pointer = object->pointers[k];
-            uint64_t target = pointer.object ? outcome->objects.items[pointer.object - 1].address : 0;
+            uint64_t target =
+                pointer.object ? outcome->objects.items[pointer.object - 1].address : 0;
             target += pointer.displacement;
             memcpy(machine_pointer(outcome->objects.items[i].address + pointer.offset), &target,
                    sizeof target);
@@ -239,7 +255,7 @@ static void place_symbols(Run *run)
     for (uint32_t i = 0; i < outcome->objects.count; i++)
         if (outcome->objects.items[i].global)
             listed[module_find(m, outcome->objects.items[i].global)] = true;
-    EACH_SYMBOL(id, m) {
+    EACH_SYMBOL (id, m) {
         const Symbol *symbol = module_symbol(m, id);
         OutcomeObject object = {symbol->name, symbol_address(run, id)};
         if (!object.address || listed[id] || symbol->kind == SYMBOL_ALIAS)
@@ -289,6 +305,15 @@ static bool run_initializers(Run *run, SectionKind kind)
     return returned;
 }
 
+static void leave_destructors_to_exit(const Run *run)
+{
+    IdList functions = {0};
+    link_initializers(run->execution->object, SECTION_DESTRUCTORS, &functions);
+    while (functions.count)
+        atexit((void (*)(void))(uintptr_t)machine_address(run->machine, VEC_POP(&functions)));
+    VEC_FREE(&functions);
+}
+
 static bool run_entry(Run *run, const RunInput *input)
 {
     const Execution *execution = run->execution;
@@ -315,9 +340,12 @@ MachineEnd execute(const Execution *execution, const RunInput *input, Outcome *o
         return MACHINE_STOPPED;
     place_symbols(&run);
     start_library(&run, input->seed);
+    if (execution->real_library)
+        leave_destructors_to_exit(&run);
     if (run_initializers(&run, SECTION_CONSTRUCTORS))
         run_entry(&run, input);
-    if (outcome->end <= END_EXITED && run_initializers(&run, SECTION_DESTRUCTORS))
+    if (outcome->end <= END_EXITED && !execution->real_library &&
+        run_initializers(&run, SECTION_DESTRUCTORS))
         check_fences(&run, input);
     if (outcome->end != END_RETURNED)
         outcome->result = (Datum){0};

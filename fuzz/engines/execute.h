@@ -8,6 +8,10 @@
 /* Why the module cannot run on `engine` as it does in the interpreter, or NULL. */
 const char *execute_obstacle(const Module *m, Engine engine);
 
+/* Puts a declaration in place of each symbol outside the subset, so that the rest can be compiled.
+ */
+void execute_declare_unsupported(Module *m);
+
 typedef struct Execution {
     Machine *machine; /* with `object` loaded */
     const Object *object;
@@ -17,6 +21,8 @@ typedef struct Execution {
     uint64_t fuel;
     /* Its `refuse_unknown_calls`, `print` and `print_context` apply. */
     InterpOptions options;
+    /* The machine uses the process's symbols. Destructors are then left to the process's exit. */
+    bool real_library;
 } Execution;
 
 /* Runs from fresh memory, replacing what `outcome` held. Its objects point into the machine. */

@@ -22,7 +22,7 @@ static void fail(Build *build, FailureKind kind, Engine engine, const char *mess
 static bool run_stage(Build *build, Engine engine, void (*stage)(void *), void *argument)
 {
     Containment limits = {.seconds = build->options->compile_seconds};
-    EACH_SYMBOL(id, build->source) {
+    EACH_SYMBOL (id, build->source) {
         const Func *f = module_symbol(build->source, id)->body;
         limits.seconds += f ? f->insts.count * SECONDS_PER_VALUE : 0;
     }
@@ -64,24 +64,10 @@ const Module *build_optimized(Build *build)
     return NULL;
 }
 
-/* A run that reaches something outside the subset has been set aside by the interpreter, so a
- * declaration can stand in for it and the rest can be compiled. */
-static void declare_unsupported(Module *m)
-{
-    EACH_SYMBOL(id, m) {
-        Symbol *symbol = module_symbol(m, id);
-        if (symbol->unsupported && symbol->kind != SYMBOL_ALIAS) {
-            symbol->unsupported = symbol->verbatim = NULL;
-            symbol->verbatim_defines = false;
-            symbol->linkage = LINKAGE_EXTERNAL;
-        }
-    }
-}
-
 static void lower(Build *build, const Module *optimized)
 {
     Module *m = build->lowered = module_clone(optimized);
-    declare_unsupported(m);
+    execute_declare_unsupported(m);
     build->callables = ARENA_ARRAY(&m->arena, SymbolId, build->source->symbols.count);
     for (uint32_t i = 0; i < build->entries->count; i++) {
         SymbolId entry = build->entries->items[i];
@@ -121,7 +107,8 @@ static void compile_for(Build *build, Engine engine)
 
 const Object *build_object(Build *build, Engine engine)
 {
-    if (engine == ENGINE_NATIVE && !(build->configuration.host_features && backend_host_features())) {
+    if (engine == ENGINE_NATIVE &&
+        !(build->configuration.host_features && backend_host_features())) {
         Engine twin = HOST_ARCHITECTURE == ARCH_X86_64 ? ENGINE_X86_64 : ENGINE_AARCH64;
         const Object *shared = build_object(build, twin);
         build->obstacles[engine] = build->obstacles[twin];

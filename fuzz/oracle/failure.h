@@ -37,6 +37,12 @@ typedef struct Configuration {
     uint64_t step_limit;
 } Configuration;
 
+/* What users get at a level, if `stress` is 0. */
+static inline Configuration configuration_at(uint32_t level, uint64_t stress)
+{
+    return (Configuration){level, level, level ? stress : 0, stress, .host_features = true};
+}
+
 /* A zeroed Failure is none, and ready. It owns all that it points to. */
 typedef struct Failure {
     FailureKind kind;

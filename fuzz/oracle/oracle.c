@@ -3,7 +3,8 @@
  * For each entry, the source runs once on each input and every target is held against that run.
  * The first useful inputs are concrete and are kept for the machines; the rest may be poison and
  * go to the interpreter alone. The optimizer is judged before any back end and an emulator before
- * the hardware, so a failure names the earliest stage, and wild code seldom runs in this process. */
+ * the hardware, so a failure names the earliest stage, and wild code seldom runs in this process.
+ */
 #include "fuzz/oracle/trial.h"
 
 #include "fuzz/engines/contain.h"
@@ -21,12 +22,6 @@ enum {
 };
 
 static const Engine machine_order[] = {ENGINE_X86_64, ENGINE_AARCH64, ENGINE_NATIVE};
-
-static const Configuration every_level[] = {
-    {.level = 0, .backend_level = 0, .host_features = true},
-    {.level = 1, .backend_level = 1, .host_features = true},
-    {.level = 2, .backend_level = 2, .host_features = true},
-};
 
 #define SET_DEFAULT(field, value) ((field) = (field) > 0 ? (field) : (value))
 
@@ -110,7 +105,7 @@ static void list_entries(const Module *m, bool kept_only, IdList *entries)
         VEC_PUSH(entries, main);
         return;
     }
-    EACH_SYMBOL(id, m) {
+    EACH_SYMBOL (id, m) {
         const Symbol *symbol = module_symbol(m, id);
         if (is_definition(symbol) && (!kept_only || must_be_kept(symbol)))
             VEC_PUSH(entries, id);
@@ -160,7 +155,8 @@ static void add_outside_build(Examination *exam, OutsideRun *given)
     OutsideRun *run = &exam->outside;
     if (given && exam->exported)
         outside_run_free(given);
-    *run = given && given->source ? *given : outside_run(exam->oracle->options.outside, exam->source);
+    *run =
+        given && given->source ? *given : outside_run(exam->oracle->options.outside, exam->source);
     for (uint32_t i = 0; i < exam->entries.count; i++)
         exam->entries.items[i] =
             module_find(run->source, module_symbol(exam->source, exam->entries.items[i])->name);
@@ -245,8 +241,8 @@ static bool try_input(EntryCheck *check, Trial *trial)
     if (!outcome_finished(source))
         note_wasted_source(check->report, WASTE_LIMIT, source);
     EACH_BUILD(build, check)
-        if (build_has_passes(build))
-            trial_optimized(check->exam, build, trial, check->report);
+    if (build_has_passes(build))
+        trial_optimized(check->exam, build, trial, check->report);
     return outcome_finished(source);
 }
 
@@ -281,8 +277,9 @@ static void try_all_kinds_of_input(EntryCheck *check)
     if (!optimized)
         return;
     SymbolId twin = module_find(optimized, func_symbol(check->f)->name);
-    InputMaker *maker = input_maker_new(check->f, twin ? module_symbol(optimized, twin)->body : NULL,
-                                        (InputOptions){.seed = check->seed + 1});
+    InputMaker *maker =
+        input_maker_new(check->f, twin ? module_symbol(optimized, twin)->body : NULL,
+                        (InputOptions){.seed = check->seed + 1});
     uint64_t count = MIN(input_maker_total(maker), oracle->options.inputs);
     Trial *spare = &oracle->trials[oracle->options.machine_inputs];
     for (uint64_t i = 0; i < count && may_try_more(check); i++) {
@@ -296,9 +293,9 @@ static void try_machines(EntryCheck *check)
 {
     Trial *trials = check->exam->oracle->trials;
     EACH_BUILD(build, check)
-        for (size_t i = 0; i < COUNT_OF(machine_order); i++)
-            for (uint32_t k = 0; k < check->kept && !has_failed(check); k++)
-                trial_machine(check->exam, build, machine_order[i], &trials[k], check->report);
+    for (size_t i = 0; i < COUNT_OF(machine_order); i++)
+        for (uint32_t k = 0; k < check->kept && !has_failed(check); k++)
+            trial_machine(check->exam, build, machine_order[i], &trials[k], check->report);
 }
 
 static void check_entry(Examination *exam, const CheckPlan *plan, EntryReport *report)
@@ -324,8 +321,8 @@ static void check_entry(Examination *exam, const CheckPlan *plan, EntryReport *r
     if (!oracle->options.outside)
         try_machines(&check);
     EACH_BUILD(build, &check)
-        if (plan->prove && build_has_passes(build))
-            trial_proof(exam, build, report);
+    if (plan->prove && build_has_passes(build))
+        trial_proof(exam, build, report);
 }
 
 /* A function that could not be run must still be compiled. */
@@ -361,21 +358,30 @@ static void conclude(const Examination *exam, EntryReport *report)
 void oracle_check(Oracle *oracle, const Module *m, const CheckPlan *plan, Report *report)
 {
     report_clear(report);
+    Failure replayed = {0};
+    if (plan->recorded && plan->recorded->kind <= FAILURE_REFUTED)
+        oracle_recheck(oracle, m, plan->recorded, &replayed);
     Examination exam;
     examination_begin(&exam, oracle, m);
     IdList original = {0};
     for (uint32_t i = 0; i < exam.entries.count; i++)
         VEC_PUSH(&original, exam.entries.items[i]);
-    uint32_t count = plan->configurations ? plan->configuration_count : COUNT_OF(every_level);
+    uint32_t count = plan->configurations ? plan->configuration_count : MAX_LEVEL + 1;
     if (oracle->options.outside)
         add_outside_build(&exam, plan->outside_run);
     for (uint32_t i = 0; !oracle->options.outside && i < count; i++)
-        add_build(&exam, (plan->configurations ? plan->configurations : every_level)[i]);
+        add_build(&exam, plan->configurations ? plan->configurations[i] : configuration_at(i, 0));
 
     for (uint32_t i = 0; i < exam.entries.count; i++) {
         VEC_PUSH(&report->entries, (EntryReport){.entry = exam.entries.items[i]});
-        check_entry(&exam, plan, &VEC_LAST(&report->entries));
+        EntryReport *entry = &VEC_LAST(&report->entries);
+        if (replayed.kind &&
+            entry->entry == module_find(exam.source, text_string(&replayed.function)))
+            failure_copy(&entry->failure, &replayed);
+        else
+            check_entry(&exam, plan, entry);
     }
+    failure_free(&replayed);
     finish_builds(&exam);
     for (uint32_t i = 0; i < report->entries.count; i++) {
         conclude(&exam, &report->entries.items[i]);

@@ -50,8 +50,8 @@ typedef struct EntryReport {
     uint32_t compared[ENGINE_COUNT]; /* runs that agreed */
     bool proof_tried;
     bool proved;
-    Failure failure;                 /* of a mismatch */
-    Text detail;                     /* why there is no verdict, or what was left out */
+    Failure failure; /* of a mismatch */
+    Text detail;     /* why there is no verdict, or what was left out */
 } EntryReport;
 
 /* A zeroed Report is ready, and one can serve any number of checks. */
@@ -68,8 +68,9 @@ typedef struct CheckPlan {
     uint32_t configuration_count;
     uint64_t seed; /* of the inputs */
     bool prove;    /* also give each function that agreed to Z3 */
-/* If not NULL, the outside optimizer's run on the module, which the check takes and frees. */
+    /* If not NULL, the outside optimizer's run on the module, which the check takes and frees. */
     OutsideRun *outside_run;
+    const Failure *recorded; /* if not NULL, its witness is tried first */
 } CheckPlan;
 
 void oracle_check(Oracle *oracle, const Module *m, const CheckPlan *plan, Report *report);

@@ -25,7 +25,8 @@ set(harness ${HARNESS_BUILD}/fuzz/libharness.a ${HARNESS_BUILD}/smt/libsmt.a
 
 add_library(shared OBJECT target.c mutate_text.c)
 target_link_libraries(shared PUBLIC ${harness} libassay PkgConfig::LIBRARIES)
-target_link_options(shared INTERFACE ${sanitizers}
+# At a random address, clang 14's AddressSanitizer can collide with its own heap on recent kernels.
+target_link_options(shared INTERFACE ${sanitizers} -no-pie
   LINKER:--wrap=internal_error LINKER:-u,__wrap_internal_error)
 
 # With BYTE_PERCENT, the target takes IR and gets our mutator.
@@ -47,6 +48,7 @@ endfunction()
 fuzz_target(differential BYTE_PERCENT 0)
 fuzz_target(allocator BYTE_PERCENT 0)
 fuzz_target(reader BYTE_PERCENT 95)
+fuzz_target(rules)
 
 # afl-fuzz has no sanitizer's runtime, so its mutator takes the main build's libassay.
 add_library(afl-mutator MODULE afl_mutator.c mutate_text.c)
