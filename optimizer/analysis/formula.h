@@ -85,7 +85,11 @@ bool formula_is_constant(const Formulas *pool, Formula x, int64_t *bits);
 bool formula_is_zero(const Formulas *pool, Formula x);
 /* The constant part of `x`, sign-extended. */
 int64_t formula_offset(const Formulas *pool, Formula x);
+/* True if `to` is `from` plus a constant, which is then stored, sign-extended. */
+bool formula_distance(const Formulas *pool, Formula from, Formula to, int64_t *distance);
 bool formula_mentions(const Formulas *pool, Formula x, Formula atom);
+/* It is a multiple of `power`, a power of two, whatever its atoms are. */
+bool formula_is_multiple(const Formulas *pool, Formula x, uint64_t power);
 /* The pointer atom of a pointer formula. */
 Formula formula_base(const Formulas *pool, Formula x);
 

@@ -9,6 +9,7 @@
 #ifndef ASSAY_ANALYSIS_INDUCTION_H
 #define ASSAY_ANALYSIS_INDUCTION_H
 
+#include "optimizer/analysis/facts.h"
 #include "optimizer/analysis/formula.h"
 #include "optimizer/analysis/loops.h"
 
@@ -49,12 +50,6 @@ typedef struct TripCount {
     uint64_t most;       /* a bound that needs neither test; UINT64_MAX if there is none */
 } TripCount;
 
-/* The integers from `low` to `high`, both included. */
-typedef struct Interval {
-    __int128 low;
-    __int128 high;
-} Interval;
-
 typedef struct Inductions Inductions;
 
 /* Everything lives in `arena`. Answers about a loop hold as long as its blocks, the branches that
@@ -73,13 +68,44 @@ const TripCount *induction_trip_count(Inductions *inductions, LoopId loop);
 /* The count with its entry test folded in, or NO_FORMULA if it needs a finiteness test. */
 Formula induction_back_edges(Inductions *inductions, LoopId loop);
 
-/* The values that `v` can have in `where`, a block of `loop`. */
-Interval induction_range(Inductions *inductions, LoopId loop, Value v, Block where, bool is_signed);
+/* The values that the integer `v` can have in `where`, a block of `loop`. */
+Facts induction_range(Inductions *inductions, LoopId loop, Value v, Block where);
 /* True if the comparison holds whenever `where`, a block of `loop`, is reached. */
 bool induction_proves(Inductions *inductions, LoopId loop, Block where, Predicate predicate,
                       Value x, Value y);
 
+/* The same about two formulas, on entry to `loop`. */
+bool induction_proves_on_entry(Inductions *inductions, LoopId loop, Predicate predicate, Formula x,
+                               Formula y);
+
+/* The branches that lead to `loop` contradict each other. */
+bool induction_never_entered(Inductions *inductions, LoopId loop);
+
 /* Appends every loop of `f` with its trip count, descriptions and ranges. */
 void induction_print(Text *out, const Func *f);
+
+/* The position in `blocks` of the next block after `position` that no inner loop holds. */
+static inline uint32_t loop_next_own(const Loops *loops, LoopId loop, uint32_t position)
+{
+    const Loop *info = &loops->items[loop];
+    for (position++; position < info->block_count;) {
+        LoopId inner = loops->innermost[info->blocks[position]];
+        if (inner == loop)
+            break;
+        position += loops->items[inner].block_count;
+    }
+    return position;
+}
+
+#define EACH_OWN_BLOCK(b, loops, loop) \
+    for (Block b##_at = 0, b; b##_at < (loops)->items[loop].block_count && \
+                              (b = (loops)->items[loop].blocks[b##_at], true); \
+         b##_at = loop_next_own(loops, loop, b##_at))
+
+/* With the blocks of inner loops. */
+#define EACH_LOOP_BLOCK(b, loops, loop) \
+    for (Block b##_at = 0, b; b##_at < (loops)->items[loop].block_count && \
+                              (b = (loops)->items[loop].blocks[b##_at], true); \
+         b##_at++)
 
 #endif

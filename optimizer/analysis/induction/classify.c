@@ -1,0 +1,449 @@
+/* Classifies a loop's values by the strongly connected components of its SSA graph (Gerlek, Stoltz
+ * and Wolfe, "Beyond Induction Variables"). Tarjan's walk finishes a component after everything
+ * that it uses, so a value on no cycle is simply derived from its operands.
+ *
+ * A cycle through one header phi k is solved by pretending that k is invariant and deriving the
+ * rest of the cycle. That gives the update as a formula in k, whose form names the class. */
+#include "optimizer/analysis/induction/internal.h"
+
+#define FINISHED UINT32_MAX
+
+typedef struct Frame {
+    Value v;
+    uint32_t next_operand;
+} Frame;
+
+typedef struct Walk {
+    Inductions *inductions;
+    const Func *f;
+    LoopId loop;
+    Block header;
+    uint32_t visits;
+    VEC(Frame) frames;
+    IdList open;       /* visited values whose component is not finished */
+    IdList components; /* the finished ones in turn, each followed by NO_VALUE */
+} Walk;
+
+static bool is_header_phi(const Walk *walk, Value v)
+{
+    return value_op(walk->f, v) == OP_PHI && value_block(walk->f, v) == walk->header;
+}
+
+static bool is_back_edge(const Walk *walk, uint32_t index)
+{
+    return loop_contains(walk->inductions->loops, walk->loop,
+                         block_pred(walk->f, walk->header, index));
+}
+
+/* What a header phi takes over all its back edges, or over all its other edges. */
+static Views incoming(const Walk *walk, Value phi, bool over_back_edges)
+{
+    Views result = {0};
+    bool first = true;
+    for (uint32_t i = 0; i < operand_count(walk->f, phi); i++) {
+        if (is_back_edge(walk, i) != over_back_edges)
+            continue;
+        Views views = induction_views(walk->inductions, walk->loop, operand(walk->f, phi, i));
+        result = first ? views : induction_merge(result, views);
+        first = false;
+    }
+    return result;
+}
+
+static Value only_update(const Walk *walk, Value phi)
+{
+    Value update = NO_VALUE;
+    for (uint32_t i = 0; i < operand_count(walk->f, phi); i++) {
+        if (!is_back_edge(walk, i))
+            continue;
+        if (update && update != operand(walk->f, phi, i))
+            return NO_VALUE;
+        update = operand(walk->f, phi, i);
+    }
+    return update;
+}
+
+static Formula start_of(const Induction *x)
+{
+    return x ? x->start : NO_FORMULA;
+}
+
+static void describe(const Walk *walk, Value v, Views views)
+{
+    views = induction_complete(walk->inductions, walk->loop, views);
+    induction_state(walk->inductions, v)->inside = views;
+}
+
+static void derive_members(const Walk *walk, const Value *members, uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++)
+        if (!is_header_phi(walk, members[i])) {
+            Views views = induction_derive(walk->inductions, walk->loop, members[i]);
+            induction_state(walk->inductions, members[i])->inside = views;
+        }
+}
+
+/* Solving one cycle */
+
+typedef struct Recurrence {
+    Inductions *inductions;
+    Formulas *pool;
+    LoopId loop;
+    Formula self; /* the phi, as an atom */
+    Formula start;
+} Recurrence;
+
+static Formula without_self(const Recurrence *r, Formula x)
+{
+    return formula_mentions(r->pool, x, r->self) ? NO_FORMULA : x;
+}
+
+/* `next` is `current` plus something that is invariant or linear. */
+static const Induction *solve_sum(const Recurrence *r, Formula current, const Induction *next)
+{
+    if (!next || (next->kind != INDUCTION_INVARIANT && next->kind != INDUCTION_LINEAR) ||
+        (next->type == TYPE_PTR && formula_base(r->pool, next->start) != r->self))
+        return NULL;
+    Formula step = without_self(r, formula_subtract(r->pool, next->start, current));
+    if (next->kind == INDUCTION_INVARIANT)
+        return induction_linear(r->inductions, r->start, step);
+    return induction_intern(r->inductions, (Induction){.kind = INDUCTION_POLYNOMIAL,
+                                                       .start = r->start,
+                                                       .step = step,
+                                                       .growth = without_self(r, next->step)});
+}
+
+static const Induction *geometric(const Recurrence *r, Op op, Formula ratio)
+{
+    Formula zero = formula_constant(r->pool, formula_type(r->pool, r->start), 0);
+    return induction_intern(r->inductions, (Induction){.kind = INDUCTION_GEOMETRIC,
+                                                       .op = op,
+                                                       .start = r->start,
+                                                       .step = ratio,
+                                                       .offset = zero});
+}
+
+static const Induction *alternating(const Recurrence *r, Formula second)
+{
+    return induction_periodic(r->inductions, (Formula[]){r->start, second}, 2);
+}
+
+static const Induction *solve_shift(const Recurrence *r, Op op, Formula amount)
+{
+    Type t = formula_type(r->pool, r->start);
+    int64_t known;
+    if (!formula_is_constant(r->pool, amount, &known) || (uint64_t)known >= scalar_bits(t))
+        return NULL;
+    /* Shifting a negative number rounds down, and dividing it does not. */
+    if (op == OP_ASHR && induction_entry_facts(r->inductions, r->loop, r->start).signed_min < 0)
+        return NULL;
+    return geometric(r, OP_UDIV, formula_constant(r->pool, t, UINT64_C(1) << known));
+}
+
+/* k = k op c */
+static const Induction *solve_operation(const Recurrence *r, const FormulaNode *next)
+{
+    if (op_shape(next->op) != SHAPE_INT_BINARY)
+        return NULL;
+    bool swapped = op_has(next->op, TRAIT_COMMUTES) && next->operands[1] == r->self;
+    Formula c = without_self(r, next->operands[!swapped]);
+    if (next->operands[swapped] != r->self || !c)
+        return NULL;
+    Formula second = formula_binary(r->pool, next->op, r->start, c);
+    switch (next->op) {
+    case OP_MUL:
+    case OP_SDIV:
+    case OP_UDIV: return geometric(r, next->op, c);
+    case OP_SHL: return NULL;
+    case OP_LSHR:
+    case OP_ASHR: return solve_shift(r, next->op, c);
+    case OP_XOR: return alternating(r, second);
+    /* The others (remainders, and, or, minimum, maximum) change nothing the second time. */
+    default:
+        return induction_wrap(r->inductions, r->start, induction_invariant(r->inductions, second));
+    }
+}
+
+/* k = extend(truncate(k) + c), for a start that survives the round trip. */
+static const Induction *solve_narrow(const Recurrence *r, const FormulaNode *next)
+{
+    if (next->op != OP_SEXT && next->op != OP_ZEXT)
+        return NULL;
+    Type narrow = formula_type(r->pool, next->operands[0]);
+    if (!induction_fits(r->inductions, r->loop, r->start, narrow, next->op))
+        return NULL;
+    Formula current = formula_resize(r->pool, narrow, r->self, false);
+    Formula step = without_self(r, formula_subtract(r->pool, next->operands[0], current));
+    const Induction *linear =
+        induction_linear(r->inductions, formula_resize(r->pool, narrow, r->start, false), step);
+    return induction_resize(r->inductions, next->type, linear, next->op == OP_SEXT);
+}
+
+typedef struct Substitution {
+    Value v;
+    uint64_t bits;
+} Substitution;
+
+static bool substitute(void *context, Value v, uint64_t *bits)
+{
+    const Substitution *substitution = context;
+    *bits = substitution->bits;
+    return v == substitution->v;
+}
+
+/* An update that exchanges 0 and 1, as k = (k == 0) does. */
+static const Induction *solve_toggle(const Recurrence *r, Formula next)
+{
+    for (uint64_t bit = 0; bit <= 1; bit++) {
+        Substitution substitution = {formula_node(r->pool, r->self)->value, bit};
+        uint64_t result;
+        if (!formula_evaluate(r->pool, next, substitute, &substitution, &result) || result != !bit)
+            return NULL;
+    }
+    if (induction_entry_facts(r->inductions, r->loop, r->start).unsigned_max > 1)
+        return NULL;
+    Formula one = formula_constant(r->pool, formula_type(r->pool, next), 1);
+    return alternating(r, formula_binary(r->pool, OP_XOR, r->start, one));
+}
+
+static const Induction *solve(const Recurrence *r, const Induction *next)
+{
+    const Induction *result = solve_sum(r, r->self, next);
+    if (result || !next || next->kind != INDUCTION_INVARIANT || next->type == TYPE_PTR)
+        return result;
+    Formula mirror = without_self(r, formula_add(r->pool, next->start, r->self));
+    if (mirror)
+        return alternating(r, formula_subtract(r->pool, mirror, r->start));
+    const FormulaNode *node = formula_node(r->pool, next->start);
+    if (node->addend_count == 1 && node->addends[0].atom == r->self && !node->constant)
+        return geometric(r, OP_MUL, formula_constant(r->pool, node->type, node->addends[0].factor));
+    result = solve_operation(r, node);
+    result = result ? result : solve_narrow(r, node);
+    return result ? result : solve_toggle(r, next->start);
+}
+
+static void classify_cycle(const Walk *walk, const Value *members, uint32_t count)
+{
+    Inductions *inductions = walk->inductions;
+    Value phi = members[0];
+    Formula self = formula_value(&inductions->pool, phi);
+    describe(walk, phi, (Views){{induction_invariant(inductions, self)}});
+    Views current = induction_views(inductions, walk->loop, phi);
+    derive_members(walk, members, count);
+
+    Views entry = incoming(walk, phi, false), next = incoming(walk, phi, true), result = {0};
+    Recurrence r = {inductions, &inductions->pool, walk->loop, self};
+    for (View view = VIEW_PLAIN; view < VIEW_COUNT; view++) {
+        r.start = start_of(entry.as[view]);
+        if (r.start)
+            result.as[view] = view == VIEW_PLAIN
+                                  ? solve(&r, next.as[view])
+                                  : solve_sum(&r, start_of(current.as[view]), next.as[view]);
+    }
+    describe(walk, phi, result);
+    derive_members(walk, members, count);
+
+    /* The update is the phi's next value, even where its operation has no rule. */
+    Value update = only_update(walk, phi);
+    if (update && result.as[VIEW_PLAIN] &&
+        inductions->loops->innermost[value_block(walk->f, update)] == walk->loop &&
+        !induction_views(inductions, walk->loop, update).as[VIEW_PLAIN])
+        describe(walk, update, (Views){{induction_advance(inductions, result.as[VIEW_PLAIN])}});
+}
+
+/* Header phis that hand their values round. */
+static void classify_rotation(const Walk *walk, Value first, uint32_t count)
+{
+    Formula starts[2 * MAX_INDUCTION_CHAIN];
+    Value phi = first;
+    for (uint32_t i = 0; i < count; i++) {
+        starts[i] = starts[count + i] = start_of(incoming(walk, phi, false).as[VIEW_PLAIN]);
+        phi = only_update(walk, phi);
+        if (!phi)
+            return;
+    }
+    for (uint32_t i = 0; i < count; i++, phi = only_update(walk, phi))
+        describe(walk, phi, (Views){{induction_periodic(walk->inductions, starts + i, count)}});
+}
+
+static bool uses_itself(const Func *f, Value phi)
+{
+    for (uint32_t i = 0; i < operand_count(f, phi); i++)
+        if (operand(f, phi, i) == phi)
+            return true;
+    return false;
+}
+
+static void classify_trailing(const Walk *walk, Value phi)
+{
+    Views entry = incoming(walk, phi, false), next = incoming(walk, phi, true), result;
+    for (View view = VIEW_PLAIN; view < VIEW_COUNT; view++)
+        result.as[view] = induction_wrap(walk->inductions, start_of(entry.as[view]), next.as[view]);
+    if (result.as[VIEW_PLAIN] && result.as[VIEW_PLAIN]->kind == INDUCTION_LINEAR)
+        for (View view = VIEW_SIGNED; view < VIEW_COUNT; view++)
+            if (result.as[view] && result.as[view]->kind == INDUCTION_WRAP)
+                result.as[view] = NULL;
+    describe(walk, phi, result);
+}
+
+/* `members` are in program order, so header phis come first. */
+static void classify_component(const Walk *walk, const Value *members, uint32_t count)
+{
+    uint32_t phis = 0;
+    while (phis < count && is_header_phi(walk, members[phis]))
+        phis++;
+    if (phis == 1 && count == 1 && !uses_itself(walk->f, members[0]))
+        classify_trailing(walk, members[0]);
+    else if (phis == 1)
+        classify_cycle(walk, members, count);
+    else if (phis == count && count <= MAX_INDUCTION_CHAIN)
+        classify_rotation(walk, members[0], count);
+    else
+        derive_members(walk, members, count);
+}
+
+static void classify_components(const Walk *walk)
+{
+    const Value *items = walk->components.items;
+    for (uint32_t first = 0, end = 0; end < walk->components.count; end++)
+        if (items[end] == NO_VALUE) {
+            classify_component(walk, items + first, end - first);
+            first = end + 1;
+        }
+}
+
+/* Finding the components */
+
+static bool takes_part(const Walk *walk, Value v)
+{
+    const Inst *inst = inst_at(walk->f, v);
+    if (!value_is_inst(walk->f, v) || !type_has_formulas(inst->type) ||
+        walk->inductions->loops->innermost[inst->block] != walk->loop)
+        return false;
+    Shape shape = op_shape((Op)inst->op);
+    return shape == SHAPE_INT_BINARY || shape == SHAPE_CAST || shape == SHAPE_GEP ||
+           shape == SHAPE_ICMP || shape == SHAPE_SELECT || shape == SHAPE_PHI;
+}
+
+static int by_sequence(const void *a, const void *b)
+{
+    uint64_t x = *(const uint64_t *)a, y = *(const uint64_t *)b;
+    return (x > y) - (x < y);
+}
+
+static void finish_component(Walk *walk, Value root)
+{
+    Arena *arena = walk->inductions->arena;
+    uint32_t first = walk->open.count - 1;
+    while (walk->open.items[first] != root)
+        first--;
+    uint32_t count = walk->open.count - first;
+    uint64_t only, *keys = count == 1 ? &only : ARENA_ARRAY(arena, uint64_t, count);
+    for (uint32_t i = 0; i < count; i++) {
+        Value v = VEC_POP(&walk->open);
+        ValueState *state = induction_state(walk->inductions, v);
+        state->visit = FINISHED;
+        keys[i] = (uint64_t)state->sequence << 32 | v;
+    }
+    if (count > 1)
+        qsort(keys, count, sizeof *keys, by_sequence);
+    for (uint32_t i = 0; i < count; i++)
+        ARENA_PUSH(arena, &walk->components, (Value)keys[i]);
+    ARENA_PUSH(arena, &walk->components, NO_VALUE);
+}
+
+static void enter(Walk *walk, Value v)
+{
+    ValueState *state = induction_state(walk->inductions, v);
+    state->visit = state->lowest_visit = ++walk->visits;
+    ARENA_PUSH(walk->inductions->arena, &walk->frames, (Frame){v, 0});
+    ARENA_PUSH(walk->inductions->arena, &walk->open, v);
+}
+
+static void find_components(Walk *walk, Value root)
+{
+    enter(walk, root);
+    while (walk->frames.count) {
+        Frame *frame = &VEC_LAST(&walk->frames);
+        ValueState *state = induction_state(walk->inductions, frame->v);
+        if (frame->next_operand == operand_count(walk->f, frame->v)) {
+            if (state->lowest_visit == state->visit)
+                finish_component(walk, frame->v);
+            walk->frames.count--;
+            continue;
+        }
+        Value used = operand(walk->f, frame->v, frame->next_operand);
+        if (takes_part(walk, used)) {
+            const ValueState *used_state = induction_state(walk->inductions, used);
+            if (!used_state->visit) {
+                enter(walk, used);
+                continue;
+            }
+            if (used_state->visit != FINISHED)
+                state->lowest_visit = MIN(state->lowest_visit, used_state->lowest_visit);
+        }
+        frame->next_operand++;
+    }
+}
+
+LoopState *induction_analyse(Inductions *inductions, LoopId loop)
+{
+    LoopState *state = &inductions->states[loop];
+    const Loop *info = &inductions->loops->items[loop];
+    if (state->analysed)
+        return state;
+    state->analysed = true;
+    state->trip.most = UINT64_MAX;
+    if (info->irreducible)
+        return state;
+
+    Walk walk = {inductions, inductions->f, loop, info->header};
+    IdList values = {0};
+    EACH_OWN_BLOCK (b, inductions->loops, loop)
+        EACH_INST (v, walk.f, b)
+            if (takes_part(&walk, v)) {
+                induction_state(inductions, v)->sequence = values.count;
+                ARENA_PUSH(inductions->arena, &values, v);
+            }
+    for (uint32_t i = 0; i < values.count; i++)
+        if (!induction_state(inductions, values.items[i])->visit)
+            find_components(&walk, values.items[i]);
+    classify_components(&walk);
+
+    induction_find_trip_count(inductions, loop);
+    state->counted = true;
+    if (state->trip.count && state->extension_wraps)
+        classify_components(&walk);
+    return state;
+}
+
+Inductions *inductions_new(const Func *f, const Dominators *dom, const Loops *loops, Arena *arena)
+{
+    Inductions *inductions = ARENA_NEW(arena, Inductions);
+    *inductions = (Inductions){.f = f,
+                               .dom = dom,
+                               .loops = loops,
+                               .arena = arena,
+                               .description_index = {.arena = arena},
+                               .states = ARENA_ARRAY(arena, LoopState, loops->count)};
+    formulas_init(&inductions->pool, f, arena);
+    induction_count_exits(inductions);
+    return inductions;
+}
+
+Formulas *inductions_formulas(Inductions *inductions)
+{
+    return &inductions->pool;
+}
+
+const Induction *induction_of(Inductions *inductions, LoopId loop, Value v)
+{
+    induction_analyse(inductions, loop);
+    return induction_views(inductions, loop, v).as[VIEW_PLAIN];
+}
+
+const Induction *induction_extended(Inductions *inductions, LoopId loop, Value v, bool is_signed)
+{
+    induction_analyse(inductions, loop);
+    return induction_views(inductions, loop, v).as[is_signed ? VIEW_SIGNED : VIEW_UNSIGNED];
+}

@@ -1,0 +1,47 @@
+/* The loop vectorizer: see plan.h. */
+#include "optimizer/passes/vectorize/plan.h"
+
+static bool make_plan(VectorPlan *plan, Alias *alias)
+{
+    if (!plan_survey(plan) || !plan_accesses(plan, alias))
+        return false;
+    plan_forms(plan);
+    bool has_vectors = false;
+    for (uint32_t i = 0; i < plan->node_count; i++)
+        has_vectors |= plan->nodes[i].role == ROLE_VECTOR || plan->nodes[i].wanted_as_vector;
+    if (!has_vectors)
+        return plan_refuse(plan, "nothing in it would use a vector");
+    return plan_width(plan) && plan_overlap_tests(plan);
+}
+
+static void remark(const VectorPlan *plan)
+{
+    PassContext *context = plan->pass->context;
+    uint32_t line = loop_line(plan->f, &plan->shape);
+    if (plan->refusal)
+        pass_remark(context, line, "loop not vectorized: %s", plan->refusal);
+    else
+        pass_remark(context, line, "loop vectorized with %u lanes%s", plan->width,
+                    plan->tests.count ? ", behind a run-time test for overlap" : "");
+}
+
+bool run_vectorize(PassContext *context)
+{
+    LoopPass pass;
+    if (!loop_pass_begin(&pass, context))
+        return false;
+    loops_close_innermost(&pass);
+    Alias *alias = pass_alias(context);
+    VEC(VectorPlan) plans = {0};
+    for (LoopId loop = 1; loop < pass.loops->count; loop++) {
+        VectorPlan plan = {&pass, pass.f};
+        if (!loop_shape(&pass, loop, &plan.shape) || !plan.shape.innermost)
+            continue;
+        if (make_plan(&plan, alias))
+            ARENA_PUSH(pass.arena, &plans, plan);
+        remark(&plan);
+    }
+    for (uint32_t i = 0; i < plans.count; i++)
+        plan_emit(&plans.items[i]);
+    return pass.changed;
+}
