@@ -246,6 +246,27 @@ static Value with_second_result(Generator *g, Value result, Type pair)
         &g->at, build_insert_field(&g->at, const_poison(g->f, pair), result, 0), other, 1);
 }
 
+static void start_idiom(Generator *g, uint32_t number, Type result, Signature *signature)
+{
+    const char *name = arena_format(&g->arena, "idiom%u", number);
+    start_writing(g, func_define(g->m, declare(g, name, result, signature)));
+    g->w.size_limit = signature->count + between(g, 4, 12);
+}
+
+void start_idiom_function(Generator *g, uint32_t number, Type result, const Type *parameters,
+                          uint32_t count)
+{
+    Signature signature = {0};
+    for (uint32_t i = 0; i < count; i++) {
+        if (parameters[i] == TYPE_PTR)
+            add_pointer(&signature, POINTEE_BYTES, 1);
+        else
+            add_parameter(&signature, parameters[i],
+                          (Attrs){.bits = percent(g, 20) ? ATTR_NOUNDEF : 0});
+    }
+    start_idiom(g, number, result, &signature);
+}
+
 void write_idiom_function(Generator *g, uint32_t number)
 {
     Signature signature = {0};
@@ -261,9 +282,7 @@ void write_idiom_function(Generator *g, uint32_t number)
              : percent(g, 80) ? main_type
                               : some_type(g);
     Type result = percent(g, 12) ? type_struct(g->m, NULL, (Type[]){t, main_type}, 2, false) : t;
-    start_writing(g, func_define(g->m, declare(g, arena_format(&g->arena, "idiom%u", number),
-                                               result, &signature)));
-    g->w.size_limit = signature.count + between(g, 4, 12);
+    start_idiom(g, number, result, &signature);
     if (has_statements(g)) {
         g->w.size_limit += 8;
         start_variables(g, some_word_type(g), between(g, 1, 3));

@@ -262,7 +262,10 @@ void start_writing(Generator *g, Func *f);
 void write_return(Generator *g);
 void write_helper(Generator *g, uint32_t size);
 SymbolId write_entry(Generator *g, uint32_t size);
+void start_idiom_function(Generator *g, uint32_t number, Type result, const Type *parameters,
+                          uint32_t count);
 void write_idiom_function(Generator *g, uint32_t number);
+void write_rule_instance(Generator *g, uint32_t number); /* rule_instances.c */
 void write_main(Generator *g, SymbolId entry);
 
 /* splice.c */
