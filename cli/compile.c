@@ -22,6 +22,7 @@ typedef struct Settings {
     bool listing;
     bool host_features;
     bool verify;
+    bool scalar;
 } Settings;
 
 static Architecture chosen_architecture(const Settings *settings, const Module *m)
@@ -49,7 +50,9 @@ static ExitCode write_object(const Settings *settings, const Object *object)
 
 static ExitCode compile(const Settings *settings, const Input *input)
 {
-    PipelineOptions passes = {.level = (uint32_t)settings->level, .verify = settings->verify};
+    PipelineOptions passes = {.level = (uint32_t)settings->level,
+                              .verify = settings->verify,
+                              .vector_width = settings->scalar};
     PipelineResult result;
     if (!pipeline_run(input->module, &passes, &result)) {
         report_error("%s made invalid IR: %s", pass_name(result.last.pass), result.error.message);
@@ -98,6 +101,7 @@ static const Option options[] = {
     {"o", OPTION_STRING, FIELD(output), "OUT", "write here instead of to standard output"},
     {"host-features", OPTION_FLAG, FIELD(host_features), NULL,
      "use popcnt and BMI if this processor has them"},
+    {"no-vectorize", OPTION_FLAG, FIELD(scalar), NULL, "leave every loop scalar"},
     {"verify", OPTION_FLAG, FIELD(verify), NULL, "check each pass and each register allocation"},
     {"stress", OPTION_COUNT, FIELD(stress), "SEED", "use few registers and unusual block orders"},
     {0},

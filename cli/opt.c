@@ -60,8 +60,8 @@ static bool check_settings(const Settings *settings)
 {
     uint64_t width = settings->vector_width;
     int64_t threshold = settings->inline_threshold;
-    if (width && (width < 2 || width > MAX_VECTOR_WIDTH || (width & (width - 1))))
-        report_error("--vector-width must be a power of two from 2 to %d", MAX_VECTOR_WIDTH);
+    if (width > MAX_VECTOR_WIDTH || (width & (width - 1)))
+        report_error("--vector-width must be a power of two from 1 to %d", MAX_VECTOR_WIDTH);
     else if (threshold != NO_THRESHOLD && (threshold < INT32_MIN || threshold > INT32_MAX))
         report_error("--inline-threshold must fit in 32 bits");
     else

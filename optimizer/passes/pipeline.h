@@ -37,7 +37,8 @@ typedef struct PipelineOptions {
 
     bool has_inline_threshold;
     int32_t inline_threshold;
-    uint32_t vector_width; /* forces this many lanes; 0 leaves it to the cost model */
+    uint32_t vector_width; /* forces this many lanes, so 1 forbids vectors; 0 leaves it to the cost
+                              model */
 
     bool verify; /* after each pass; a failure ends the run */
     /* Not 0: shuffles, drops and repeats the level's passes, and flips heuristics. */

@@ -28,7 +28,7 @@ static void remark(const VectorPlan *plan)
 bool run_vectorize(PassContext *context)
 {
     LoopPass pass;
-    if (!loop_pass_begin(&pass, context))
+    if (context->options->vector_width == 1 || !loop_pass_begin(&pass, context))
         return false;
     loops_close_innermost(&pass);
     Alias *alias = pass_alias(context);
