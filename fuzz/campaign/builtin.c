@@ -21,7 +21,8 @@ enum {
     TURN_NANOSECONDS = 2 * 1000 * 1000,
 };
 
-#define OUTSIDE_SECONDS 20.0
+#define OUTSIDE_SECONDS 5.0
+#define GENERATOR_SECONDS 20.0
 
 typedef struct Builtin {
     Outside outside;
@@ -206,7 +207,7 @@ static void file_death(Crew *crew, uint64_t run, WorkerEnd end)
     Printing printing = {crew, run};
     Crash crash;
     bool printed =
-        contain((Containment){.seconds = OUTSIDE_SECONDS}, print_program, &printing, &crash);
+        contain((Containment){.seconds = GENERATOR_SECONDS}, print_program, &printing, &crash);
     Failure failure = {.kind = end.stalled ? FAILURE_HANG : FAILURE_CRASH, .engine = ENGINE_INTERP};
     text_add(&failure.detail, printed ? "a worker " : "the generator ");
     if (end.stalled)

@@ -3,6 +3,7 @@
 #include "fuzz/oracle/outside.h"
 
 #include "fuzz/oracle/import.h"
+#include "host/clock.h"
 #include "host/process.h"
 #include "optimizer/ir/text/read.h"
 
@@ -10,7 +11,16 @@
 #include <signal.h>
 #include <string.h>
 
-enum { DEFAULT_SECONDS = 60, PROBE_SECONDS = 10, MAX_DETAIL = 200, FIRST_WITH_FIXPOINT_OPTION = 18 };
+enum {
+    DEFAULT_SECONDS = 60,
+    PROBE_SECONDS = 10,
+    MAX_DETAIL = 200,
+    FIRST_WITH_FIXPOINT_OPTION = 18
+};
+
+/* A run may take this many times as long as an empty one before it is said to hang. */
+#define PATIENCE 100.0
+#define SECONDS_PER_JOINED_MODULE 0.05
 
 #define PLAIN_PROBE "define i32 @f(i32 %x) {\n  ret i32 %x\n}\n"
 
@@ -98,7 +108,19 @@ static OutsideEnd run_on_text(const Outside *outside, const Text *text, Module *
     return end;
 }
 
-OutsideRun outside_run(const Outside *outside, const Module *m)
+static OutsideEnd probe(const Outside *outside, const char *source, Text *detail)
+{
+    Text text = {0}, unwanted = {0};
+    text_add(&text, source);
+    Module *target = NULL;
+    OutsideEnd end = run_on_text(outside, &text, &target, detail ? detail : &unwanted);
+    module_free(target);
+    text_free(&text);
+    text_free(&unwanted);
+    return end;
+}
+
+static OutsideRun run_once(const Outside *outside, const Module *m)
 {
     OutsideRun run = {0};
     Text text = {0};
@@ -110,6 +132,22 @@ OutsideRun outside_run(const Outside *outside, const Module *m)
     run.end = run_on_text(outside, &text, &run.target, &run.detail);
     text_free(&text);
     return run;
+}
+
+/* On a busy machine everything is slow, so a timeout is believed only if an empty run is quick. */
+OutsideRun outside_run(const Outside *outside, const Module *m)
+{
+    OutsideRun run = run_once(outside, m);
+    if (run.end != OUTSIDE_HUNG || outside->always_hangs)
+        return run;
+    Outside patient = *outside;
+    double start = wall_seconds();
+    probe(outside, PLAIN_PROBE, NULL);
+    patient.seconds = MIN(PATIENCE * (wall_seconds() - start), DEFAULT_SECONDS);
+    if (patient.seconds <= outside->seconds)
+        return run;
+    outside_run_free(&run);
+    return run_once(&patient, m);
 }
 
 static bool same_text(const char *a, const char *b)
@@ -139,7 +177,9 @@ static bool run_joined(const Outside *outside, Module *const *modules, uint32_t 
     Module *joined = module_new_like(modules[0]);
     for (uint32_t i = 0; i < count; i++)
         module_import(joined, modules[i], modules[i]);
-    OutsideRun all = outside_run(outside, joined);
+    Outside patient = *outside;
+    patient.seconds += count * SECONDS_PER_JOINED_MODULE;
+    OutsideRun all = run_once(&patient, joined);
     bool optimized = all.end == OUTSIDE_OPTIMIZED;
     for (uint32_t i = 0; optimized && i < count; i++)
         runs[i] = (OutsideRun){OUTSIDE_OPTIMIZED, part_of(all.source, modules[i]),
@@ -170,18 +210,6 @@ void outside_run_free(OutsideRun *run)
 }
 
 /* Probing */
-
-static OutsideEnd probe(const Outside *outside, const char *source, Text *detail)
-{
-    Text text = {0}, unwanted = {0};
-    text_add(&text, source);
-    Module *target = NULL;
-    OutsideEnd end = run_on_text(outside, &text, &target, detail ? detail : &unwanted);
-    module_free(target);
-    text_free(&text);
-    text_free(&unwanted);
-    return end;
-}
 
 /* Keeps `edited` as the command only if it then optimizes `source`. */
 static void try_command(Outside *outside, Text edited, const char *source)
@@ -270,7 +298,8 @@ bool outside_open(Outside *outside, const char *command, Diagnostic *error)
         try_command(outside, with_opaque_pointers(command), probes[0]);
     if (outside->dialect >= FIRST_WITH_FIXPOINT_OPTION && strstr(command, "passes"))
         try_command(outside, without_fixpoint_check(command), PLAIN_PROBE);
-    outside->seconds = end == OUTSIDE_HUNG ? PROBE_SECONDS : DEFAULT_SECONDS;
+    outside->always_hangs = end == OUTSIDE_HUNG;
+    outside->seconds = outside->always_hangs ? PROBE_SECONDS : DEFAULT_SECONDS;
     return true;
 }
 

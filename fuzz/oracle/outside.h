@@ -11,6 +11,7 @@ typedef struct Outside {
      * InterpOptions.llvm_version and ValidateOptions.dialect. */
     Dialect dialect;
     double seconds; /* for one run; outside_open sets a default */
+    bool always_hangs;
 } Outside;
 
 /* Probes the command with a few tiny modules. Fails if it optimizes none of them. */
