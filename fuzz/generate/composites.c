@@ -38,9 +38,7 @@ static Value make_shuffle(Generator *g, Type t, uint32_t depth)
     for (uint32_t i = 0; i < type_lanes(g->m, t); i++) {
         lanes[i] = (int32_t)(shuffled_lane(g, pattern, i, sources, shift) %
                              (has_second ? 2 * sources : sources));
-        /* Before LLVM 17 such a lane is undef, and the text cannot say poison. */
-        if (g->risk != RISK_NONE && (!g->options->dialect || g->options->dialect >= 17) &&
-            percent(g, 8))
+        if (may_leave_lane_out(g) && percent(g, 8))
             lanes[i] = -1;
     }
     return build_shuffle(&g->at, x, y, lanes, type_lanes(g->m, t));

@@ -158,6 +158,12 @@ static inline Type lane_type(const Generator *g, Type t)
     return type_scalar(g->m, t);
 }
 
+/* In a shuffle's mask. Before LLVM 17 such a lane is undef, and the text cannot say poison. */
+static inline bool may_leave_lane_out(const Generator *g)
+{
+    return g->risk != RISK_NONE && (!g->options->dialect || g->options->dialect >= 17);
+}
+
 /* palette.c */
 void draw_palette(Generator *g);
 Type some_type(Generator *g);

@@ -1,20 +1,19 @@
 /* Shapes that optimizers look for. A random tree almost never has one value in the two or three
  * places that a rewrite needs it in, so these put it there and leave the rest to chance. */
-#include "fuzz/generate/generator.h"
+#include "fuzz/generate/idioms.h"
 
-static Value binary(Generator *g, Op op, Value x, Value y)
+Value idiom_binary(Generator *g, Op op, Value x, Value y)
 {
     return remember(g, build_binary(&g->at, op, some_flags(g, op), x, y));
 }
 
-static Op some_total_op(Generator *g, Type t)
+Op some_total_op(Generator *g, Type t)
 {
     return type_is_float(lane_type(g, t)) ? ONE_OF(g, Op, OP_FADD, OP_FSUB, OP_FMUL, OP_FDIV)
                                           : some_op_like(g, OP_ADD);
 }
 
-/* `x` under one operation with a constant. */
-static Value nudged(Generator *g, Value x)
+Value nudged(Generator *g, Value x)
 {
     Type t = type_of(g, x);
     if (type_is_float(lane_type(g, t)) && percent(g, 50)) {
@@ -23,26 +22,26 @@ static Value nudged(Generator *g, Value x)
     }
     if (type_is_int(lane_type(g, t))) {
         switch (below(g, 8)) {
-        case 0: return binary(g, OP_SUB, const_zero(g->f, t), x);
-        case 1: return binary(g, OP_XOR, x, const_int(g->f, t, -1));
+        case 0: return idiom_binary(g, OP_SUB, const_zero(g->f, t), x);
+        case 1: return idiom_binary(g, OP_XOR, x, const_int(g->f, t, -1));
         case 2:
         case 3: {
             Op op = ONE_OF(g, Op, OP_SHL, OP_LSHR, OP_ASHR);
-            return binary(g, op, x, constant_between(g, t, 0, lane_type(g, t)));
+            return idiom_binary(g, op, x, constant_between(g, t, 0, lane_type(g, t)));
         }
         default: break;
         }
     }
     Op op = some_total_op(g, t);
-    return binary(g, op, x, some_constant(g, t));
+    return idiom_binary(g, op, x, some_constant(g, t));
 }
 
-static Value perhaps_nudged(Generator *g, Value x)
+Value perhaps_nudged(Generator *g, Value x)
 {
     return percent(g, 50) ? x : nudged(g, x);
 }
 
-static Value compare(Generator *g, Value x, Value y)
+Value idiom_compare(Generator *g, Value x, Value y)
 {
     bool is_float = type_is_float(lane_type(g, type_of(g, x)));
     Value test = build_compare(
@@ -51,41 +50,29 @@ static Value compare(Generator *g, Value x, Value y)
     return remember(g, test);
 }
 
-static Value test_of(Generator *g, Value x, Value other)
+Value test_of(Generator *g, Value x, Value other)
 {
-    Value tested = perhaps_nudged(g, x);
-    return compare(g, tested, percent(g, 65) ? some_constant(g, type_of(g, x)) : other);
+    Value tested = percent(g, 15) ? idiom_binary(g, some_total_op(g, type_of(g, x)), x, other)
+                                  : perhaps_nudged(g, x);
+    return idiom_compare(g, tested, percent(g, 65) ? some_constant(g, type_of(g, x)) : other);
 }
 
-static Value select_with_flags(Generator *g, Value test, Value if_true, Value if_false)
+Value idiom_select(Generator *g, Value test, Value one, Value other)
 {
     bool swapped = percent(g, 50);
-    Value v =
-        build_select(&g->at, test, swapped ? if_false : if_true, swapped ? if_true : if_false);
+    Value v = build_select(&g->at, test, swapped ? other : one, swapped ? one : other);
     inst_at(g->f, v)->flags =
         type_is_float(lane_type(g, type_of(g, v))) ? some_flags(g, OP_SELECT) : 0;
     return v;
-}
-
-/* Range checks and bit tests, joined eagerly or by a select that hides the second one's poison. */
-static Value two_tests(Generator *g, Value x, Value y)
-{
-    Value first = test_of(g, x, y);
-    Value second = percent(g, 70) ? test_of(g, x, y) : test_of(g, y, x);
-    Type t = type_of(g, first);
-    switch (below(g, 5)) {
-    case 0: return build_select(&g->at, first, second, const_zero(g->f, t));
-    case 1: return build_select(&g->at, first, const_int(g->f, t, -1), second);
-    default: return binary(g, ONE_OF(g, Op, OP_AND, OP_AND, OP_OR, OP_OR, OP_XOR), first, second);
-    }
 }
 
 static Value related_sides(Generator *g, Value x, Value y)
 {
     Op op = some_total_op(g, type_of(g, x));
     Value shared = expression_or_constant(g, type_of(g, x), 0);
-    Value left = binary(g, op, x, shared);
-    return compare(g, left, percent(g, 50) ? binary(g, op, y, shared) : perhaps_nudged(g, x));
+    Value left = idiom_binary(g, op, x, shared);
+    return idiom_compare(g, left,
+                         percent(g, 50) ? idiom_binary(g, op, y, shared) : perhaps_nudged(g, x));
 }
 
 /* Minimum, maximum, absolute value, clamps, saturation, and their near misses. */
@@ -93,12 +80,12 @@ static Value select_on_own_operands(Generator *g, Value x, Value y)
 {
     Type t = type_of(g, x);
     Value bound = percent(g, 50) ? y : some_constant(g, t);
-    Value test = compare(g, percent(g, 70) ? x : nudged(g, x), bound);
-    Value one = percent(g, 30) ? binary(g, some_total_op(g, t), x, y) : perhaps_nudged(g, x);
+    Value test = idiom_compare(g, percent(g, 70) ? x : nudged(g, x), bound);
+    Value one = percent(g, 30) ? idiom_binary(g, some_total_op(g, t), x, y) : perhaps_nudged(g, x);
     Value other = percent(g, 40)   ? bound
                   : percent(g, 50) ? some_constant(g, t)
                                    : perhaps_nudged(g, x);
-    return select_with_flags(g, test, one, other);
+    return idiom_select(g, test, one, other);
 }
 
 /* Factoring, absorption and cancellation. */
@@ -106,14 +93,15 @@ static Value shared_operand(Generator *g, Value x, Value y)
 {
     Type t = type_of(g, x);
     Op inner = some_total_op(g, t);
-    Value left = binary(g, inner, perhaps_nudged(g, x), y);
+    Value left = idiom_binary(g, inner, perhaps_nudged(g, x), y);
     Value right = perhaps_nudged(g, percent(g, 50) ? x : y);
     if (percent(g, 60)) {
         Value third = percent(g, 50) ? x : expression_or_constant(g, t, 0);
-        right = binary(g, percent(g, 50) ? inner : some_total_op(g, t), right, third);
+        right = idiom_binary(g, percent(g, 50) ? inner : some_total_op(g, t), right, third);
     }
     Op outer = some_total_op(g, t);
-    return percent(g, 50) ? binary(g, outer, left, right) : binary(g, outer, right, left);
+    return percent(g, 50) ? idiom_binary(g, outer, left, right)
+                          : idiom_binary(g, outer, right, left);
 }
 
 /* An operation in a wider type, cut back or compared. */
@@ -128,11 +116,11 @@ static Value widened(Generator *g, Value x, Value y, Type result)
     Value left = build_resize(&g->at, wide, x, is_signed);
     Value right = percent(g, 35) ? some_constant(g, wide)
                                  : build_resize(&g->at, wide, y, is_signed != percent(g, 15));
-    Value v = binary(g, percent(g, 40) ? OP_MUL : some_total_op(g, t), left, right);
+    Value v = idiom_binary(g, percent(g, 40) ? OP_MUL : some_total_op(g, t), left, right);
     if (percent(g, 40))
-        v = binary(g, is_signed ? OP_ASHR : OP_LSHR, v, const_bits(g->f, wide, width));
+        v = idiom_binary(g, is_signed ? OP_ASHR : OP_LSHR, v, const_bits(g->f, wide, width));
     if (result != t)
-        return compare(g, v, some_constant(g, wide));
+        return idiom_compare(g, v, some_constant(g, wide));
     return build_resize(&g->at, t, perhaps_nudged(g, v), false);
 }
 
@@ -174,8 +162,9 @@ static Value make_test_idiom(Generator *g, Type t, uint32_t depth)
     Type compared = type_with_scalar(g->m, t, lane_type(g, some_type(g)));
     Value x = expression(g, compared, depth);
     Value y = expression(g, compared, 0);
-    switch (below(g, 5)) {
+    switch (below(g, 7)) {
     case 0: return related_sides(g, x, y);
+    case 3: return boolean_formula(g, x, y);
     case 1: return test_of(g, nudged(g, x), y);
     case 2:
         if (type_is_int(lane_type(g, compared)) && compared != t)
@@ -191,6 +180,10 @@ Value make_idiom(Generator *g, Type t, uint32_t depth)
         return make_test_idiom(g, t, depth);
     Value x = expression(g, t, depth);
     Value y = leaf(g, t);
+    if (!type_is_scalar(t) && percent(g, 35))
+        return percent(g, 70) ? across_shuffles(g, x, y) : lane_by_lane(g, x, y);
+    if (percent(g, 30))
+        return percent(g, 55) ? special_case(g, x, y) : near_twins(g, x, y);
     switch (below(g, type_is_int(lane_type(g, t)) ? 12 : 8)) {
     case 0:
     case 1:
@@ -201,7 +194,7 @@ Value make_idiom(Generator *g, Type t, uint32_t depth)
     case 6: return nudged(g, nudged(g, perhaps_nudged(g, x)));
     case 7: {
         Value test = two_tests(g, x, y);
-        return select_with_flags(g, test, perhaps_nudged(g, x), y);
+        return idiom_select(g, test, perhaps_nudged(g, x), y);
     }
     case 8:
     case 9: return widened(g, x, y, t);

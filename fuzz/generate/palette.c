@@ -1,6 +1,8 @@
 /* Draws the features, types and operations that one module is made of. */
 #include "fuzz/generate/generator.h"
 
+enum { MOST_IN_FAMILY = 10 };
+
 /* Percent of the modules of each style that have a feature. */
 static const struct {
     Features feature;
@@ -82,6 +84,49 @@ static uint32_t weight_of(const Generator *g, Op op)
     }
 }
 
+/* Operations that rewrites relate to each other. A function of one family alone is far likelier to
+ * match a pattern of three or four instructions. */
+static const Op families[][MOST_IN_FAMILY] = {
+    {OP_AND, OP_OR, OP_XOR, OP_ADD, OP_SUB, OP_SELECT},
+    {OP_SHL, OP_LSHR, OP_ASHR, OP_AND, OP_OR, OP_ADD, OP_SUB, OP_MUL},
+    {OP_ADD, OP_SUB, OP_MUL, OP_SHL, OP_SELECT, OP_ABS},
+    {OP_UDIV, OP_SDIV, OP_UREM, OP_SREM, OP_MUL, OP_SHL, OP_SUB, OP_ADD, OP_SELECT},
+    {OP_SMIN, OP_SMAX, OP_UMIN, OP_UMAX, OP_ADD, OP_SUB, OP_XOR, OP_ABS, OP_SELECT},
+    {OP_TRUNC, OP_ZEXT, OP_SEXT, OP_LSHR, OP_ASHR, OP_SHL, OP_AND, OP_ADD, OP_MUL, OP_SELECT},
+    {OP_CTLZ, OP_CTTZ, OP_CTPOP, OP_SELECT, OP_SUB, OP_AND, OP_XOR, OP_SHL, OP_LSHR, OP_ZEXT},
+    {OP_SADD_SAT, OP_UADD_SAT, OP_SSUB_SAT, OP_USUB_SAT, OP_USHL_SAT, OP_SSHL_SAT, OP_ADD, OP_SUB,
+     OP_SELECT},
+    {OP_SADD_OVERFLOW, OP_UADD_OVERFLOW, OP_SSUB_OVERFLOW, OP_USUB_OVERFLOW, OP_SMUL_OVERFLOW,
+     OP_UMUL_OVERFLOW, OP_ADD, OP_SELECT},
+    {OP_FSHL, OP_FSHR, OP_BSWAP, OP_BITREVERSE, OP_SHL, OP_LSHR, OP_OR, OP_AND, OP_SELECT},
+    {OP_SELECT, OP_FREEZE, OP_PHI, OP_AND, OP_OR, OP_ADD, OP_ZEXT, OP_SEXT},
+};
+
+/* These join an integer family where the palette has their types. */
+static const Op typed_families[][MOST_IN_FAMILY] = {
+    {OP_FNEG, OP_FABS, OP_FSUB, OP_FADD, OP_FMUL, OP_FDIV, OP_COPYSIGN, OP_SELECT},
+    {OP_SITOFP, OP_UITOFP, OP_FPTOSI, OP_FPTOUI, OP_FPEXT, OP_FPTRUNC, OP_FADD, OP_FMUL},
+    {OP_SHUFFLE, OP_INSERTELEMENT, OP_EXTRACTELEMENT, OP_BITCAST},
+};
+
+static void draw_from_family(Generator *g, const Op *family)
+{
+    for (uint32_t i = 0; i < MOST_IN_FAMILY && family[i]; i++)
+        if (weight_of(g, family[i]) && (percent(g, 65) || !g->ops.count))
+            ARENA_PUSH(&g->arena, &g->ops, family[i]);
+}
+
+static void draw_families(Generator *g)
+{
+    draw_from_family(g, families[below(g, COUNT_OF(families))]);
+    if (has(g, FEATURE_FLOATS))
+        draw_from_family(g, typed_families[percent(g, 30)]);
+    if (has(g, FEATURE_VECTORS))
+        draw_from_family(g, typed_families[2]);
+    if (has(g, FEATURE_MEMORY))
+        ARENA_PUSH(&g->arena, &g->ops, OP_LOAD);
+}
+
 static void draw_ops(Generator *g)
 {
     uint32_t rare_chance = ONE_OF(g, uint32_t, 0, 15, 40, 100);
@@ -137,7 +182,10 @@ void draw_palette(Generator *g)
         g->features &= ~(Features)(FEATURE_GUARDS | FEATURE_UNDEF);
     g->risk = g->options->style == STYLE_IDIOMS ? RISK_UNDEFINED : RISK_NONE;
     draw_types(g);
-    draw_ops(g);
+    if (g->options->style == STYLE_IDIOMS && percent(g, 60))
+        draw_families(g);
+    else
+        draw_ops(g);
 }
 
 Type some_type(Generator *g)
