@@ -45,7 +45,7 @@ static bool lower_to_mir(Compiler *c, const Func *source, MirFunc *mir)
     Func *f = func_clone(source);
     bool lowered = legalize(f, &legal, c->error);
     if (lowered) {
-        prepare_function(f, c->options);
+        prepare_function(f, c->target, c->options);
         lowered = select_function(mir, f, c->target, c->options, c->object, &c->scratch, c->error);
     }
     func_free(f);

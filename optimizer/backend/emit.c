@@ -9,11 +9,13 @@
 #include <string.h>
 
 enum {
-    SMALL_OBJECT = 64,
     /* Growth can cascade. After this many rounds, every branch takes its longest form. */
     MAX_ROUNDS = 12,
     FAR_DISTANCE = 1 << 30,
     TABLE_ENTRY_SIZE = 4,
+    /* Padding that runs on each entry to a loop costs time itself. */
+    MAX_EXECUTED_PADDING = 27,
+    MAX_PADDED_LINES = 4,
 };
 
 /* A loop that runs less often than this, for each call, is not worth padding for. */
@@ -30,7 +32,8 @@ typedef struct Piece {
     uint32_t relocations_end;
     uint32_t address; /* from the function's start, after any padding */
     uint32_t exit_count;
-    bool aligned;
+    uint32_t loop_end; /* if it starts a loop that is worth padding: one past its last piece */
+    bool is_fallen_into;
     Exit exits[2];
 } Piece;
 
@@ -42,25 +45,6 @@ typedef struct Assembly {
 } Assembly;
 
 /* The frame */
-
-/* Small objects go first, where offsets are short. */
-static bool frame_lay_out(MirFunc *mir, const Allocation *allocation, Frame *frame)
-{
-    frame->outgoing_size = (uint32_t)align_up(mir->outgoing_size, STACK_ALIGN);
-    uint64_t size = frame->outgoing_size + (uint64_t)allocation->slot_count * SLOT_SIZE;
-    for (int large = 0; large < 2; large++) {
-        for (uint32_t id = 1; id < mir->frame_objects.count && size <= MAX_FRAME_SIZE; id++) {
-            FrameObject *object = &mir->frame_objects.items[id];
-            if ((object->size > SMALL_OBJECT) != large)
-                continue;
-            size = align_up(size, object->align);
-            object->offset = (uint32_t)size;
-            size += object->size;
-        }
-    }
-    frame->size = (uint32_t)align_up(size, STACK_ALIGN);
-    return size <= MAX_FRAME_SIZE;
-}
 
 static uint32_t slot_offset(const Emitter *e, Location slot)
 {
@@ -82,10 +66,13 @@ void emit_relocation(Emitter *e, RelocationKind kind, ObjectSymbolId symbol, int
 uint32_t emit_jump_table(Emitter *e, const MirInst *inst)
 {
     static const uint8_t empty_entry[TABLE_ENTRY_SIZE];
-    uint64_t start = object_align(e->object, SECTION_CONSTANTS, TABLE_ENTRY_SIZE);
-    for (uint32_t i = 0; i < inst->variant; i++)
-        object_append(e->object, SECTION_CONSTANTS, empty_entry, sizeof empty_entry);
-    return e->table_offsets[e->block] = (uint32_t)start;
+    uint32_t *offset = &e->table_offsets[e->block];
+    if (!*offset) {
+        *offset = (uint32_t)object_align(e->object, SECTION_CONSTANTS, TABLE_ENTRY_SIZE) + 1;
+        for (uint32_t i = 0; i < inst->variant; i++)
+            object_append(e->object, SECTION_CONSTANTS, empty_entry, sizeof empty_entry);
+    }
+    return *offset - 1;
 }
 
 static void emit_one_move(Emitter *e, const Move *move, bool keep_flags)
@@ -102,8 +89,10 @@ static void emit_one_move(Emitter *e, const Move *move, bool keep_flags)
         target->emit_move(e, (Register)move->to, (Register)move->from);
 }
 
-static void emit_edge_moves(Emitter *e, uint32_t edge)
+static void emit_edge(Emitter *e, uint32_t edge)
 {
+    if (edge_opens_frame(&e->frame, &e->mir->edges.items[edge]))
+        e->target->emit_prologue(e);
     EACH_INDEX (m, e->allocation->edge_spans[edge])
         emit_one_move(e, &e->allocation->edge_moves.items[m], false);
 }
@@ -126,6 +115,16 @@ static void add_branch(const Assembly *as, Piece *piece, uint32_t b, uint32_t fo
         add_exit(piece, NULL, false, targets[!inverted]);
 }
 
+static void mark_adjacent(const Emitter *e, uint32_t b)
+{
+    MirInst *insts = e->mir->insts.items;
+    Span span = e->mir->blocks.items[b].insts;
+    for (uint32_t i = span.start + 1; i < span.end; i++)
+        insts[i].flags |= MIR_ADJACENT;
+    EACH_INDEX (m, e->allocation->block_moves[b])
+        insts[e->allocation->moves.items[m].inst].flags &= (uint8_t)~MIR_ADJACENT;
+}
+
 static void emit_block(Assembly *as, Piece *piece, uint32_t b, uint32_t following)
 {
     Emitter *e = &as->e;
@@ -133,39 +132,50 @@ static void emit_block(Assembly *as, Piece *piece, uint32_t b, uint32_t followin
     const Move *moves = e->allocation->moves.items;
     Span pending = e->allocation->block_moves[b];
     e->block = b;
+    if (e->options->level)
+        mark_adjacent(e, b);
     EACH_INDEX (i, block->insts) {
         const MirInst *inst = &e->mir->insts.items[i];
         for (; pending.start < pending.end && moves[pending.start].inst == i; pending.start++)
             emit_one_move(e, &moves[pending.start], inst->flags & MIR_KEEPS_FLAGS);
         if (inst->opcode == MIR_JUMP) {
-            emit_edge_moves(e, block->succs.start);
+            emit_edge(e, block->succs.start);
             if (as->layout.edge_node[block->succs.start] != following)
                 add_exit(piece, NULL, false, as->layout.edge_node[block->succs.start]);
         } else if (i + 1 == block->insts.end && inst->opcode >= MIR_FIRST_TARGET_OPCODE) {
             add_branch(as, piece, b, following);
         } else if (inst->opcode != MIR_ENTRY) {
+            if (inst->opcode == MIR_RETURN && block_has_frame(&e->frame, b))
+                e->target->emit_epilogue(e);
             e->target->emit(e, inst);
         }
     }
+}
+
+static uint32_t node_at(const Assembly *as, uint32_t piece)
+{
+    return as->layout.order.items[piece] & ~REPEATED_NODE;
 }
 
 static void emit_pieces(Assembly *as)
 {
     Emitter *e = &as->e;
     const IdList *order = &as->layout.order;
-    e->target->emit_prologue(e);
+    if (block_has_frame(&e->frame, 0))
+        e->target->emit_prologue(e);
     for (uint32_t p = 0, start = 0; p < order->count; p++) {
         Piece *piece = &as->pieces[p];
-        uint32_t node = order->items[p];
-        uint32_t following = p + 1 < order->count ? order->items[p + 1] : UINT32_MAX;
-        as->piece_of[node] = p;
+        uint32_t node = node_at(as, p);
+        uint32_t following = p + 1 < order->count ? node_at(as, p + 1) : UINT32_MAX;
+        if (node == order->items[p])
+            as->piece_of[node] = p;
         e->block_start = e->code.count;
         if (node < e->mir->blocks.count) {
             emit_block(as, piece, node, following);
         } else {
             uint32_t edge = node - e->mir->blocks.count;
             uint32_t target = as->layout.entry_node[e->mir->edges.items[edge].to];
-            emit_edge_moves(e, edge);
+            emit_edge(e, edge);
             if (target != following)
                 add_exit(piece, NULL, false, target);
         }
@@ -184,17 +194,54 @@ static const MirBlock *node_block(const Assembly *as, uint32_t node)
     return &mir->blocks.items[is_edge ? mir->edges.items[node - mir->blocks.count].from : node];
 }
 
-/* Aligns the first piece of each innermost loop. */
-static void choose_alignment(Assembly *as)
+static bool falls_through(const Assembly *as, uint32_t p)
+{
+    const Piece *piece = &as->pieces[p];
+    uint32_t node = node_at(as, p);
+    if (piece->exit_count)
+        return piece->exits[piece->exit_count - 1].branch.inst != NULL;
+    return node >= as->e.mir->blocks.count || mir_terminator(as->e.mir, node)->opcode == MIR_JUMP;
+}
+
+/* In an innermost loop, the pieces from the target of a backward branch to the first such branch
+ * are taken to be what runs. Returns whether there are any. */
+static bool mark_loops(Assembly *as)
 {
     const MirFunc *mir = as->e.mir;
-    bool *seen = ARENA_ARRAY(mir->arena, bool, mir->loops.count);
+    bool *seen = ARENA_ARRAY(mir->arena, bool, mir->loops.count), found = false;
     for (uint32_t p = 0; p < as->layout.order.count; p++) {
-        const MirBlock *block = node_block(as, as->layout.order.items[p]);
-        as->pieces[p].aligned = mir->loops.items[block->loop].innermost && !seen[block->loop] &&
-                                block->frequency >= ALIGNED_FREQUENCY;
-        seen[block->loop] = true;
+        const MirBlock *block = node_block(as, node_at(as, p));
+        if (!mir->loops.items[block->loop].innermost || block->frequency < ALIGNED_FREQUENCY)
+            continue;
+        for (uint32_t k = 0; k < as->pieces[p].exit_count && !seen[block->loop]; k++) {
+            uint32_t target = as->pieces[p].exits[k].target, first = as->piece_of[target];
+            if (first > p || node_block(as, target)->loop != block->loop)
+                continue;
+            as->pieces[first].loop_end = p + 1;
+            as->pieces[first].is_fallen_into = first == 0 || falls_through(as, first - 1);
+            found = seen[block->loop] = true;
+        }
     }
+    return found;
+}
+
+static uint32_t piece_size(const Piece *piece)
+{
+    return piece->code.end - piece->code.start + piece->exits[0].size + piece->exits[1].size;
+}
+
+/* What it takes to start the loop on a line, if it then spans one line fewer. */
+static uint64_t loop_padding(const Assembly *as, uint32_t first, uint64_t address)
+{
+    uint64_t line = as->e.target->fetch_line, size = 0;
+    for (uint32_t p = first; p < as->pieces[first].loop_end; p++)
+        if ((size += piece_size(&as->pieces[p])) > MAX_PADDED_LINES * line)
+            return 0;
+    uint64_t padding = align_up(address, line) - address;
+    bool helps = align_up(address % line + size, line) > align_up(size, line);
+    bool affordable =
+        padding <= MAX_EXECUTED_PADDING || size <= line || !as->pieces[first].is_fallen_into;
+    return helps && affordable ? padding : 0;
 }
 
 static uint64_t assign_addresses(Assembly *as)
@@ -202,11 +249,10 @@ static uint64_t assign_addresses(Assembly *as)
     uint64_t address = 0;
     for (uint32_t p = 0; p < as->layout.order.count; p++) {
         Piece *piece = &as->pieces[p];
-        if (piece->aligned)
-            address = align_up(address, as->e.target->loop_align);
+        if (piece->loop_end && p)
+            address += loop_padding(as, p, address);
         piece->address = (uint32_t)address;
-        address +=
-            piece->code.end - piece->code.start + piece->exits[0].size + piece->exits[1].size;
+        address += piece_size(piece);
     }
     return address;
 }
@@ -282,8 +328,8 @@ static void fill_jump_tables(const Assembly *as, uint32_t base)
             uint32_t node = as->layout.edge_node[mir->table_edges.items[inst->id + i]];
             uint32_t from_start = i * TABLE_ENTRY_SIZE;
             object_relocate(as->e.object, SECTION_CONSTANTS,
-                            (Relocation){as->e.table_offsets[b] + from_start, RELOCATE_RELATIVE_32,
-                                         SECTION_TEXT,
+                            (Relocation){as->e.table_offsets[b] - 1 + from_start,
+                                         RELOCATE_RELATIVE_32, SECTION_TEXT,
                                          (int64_t)base + node_address(as, node) + from_start});
         }
     }
@@ -294,23 +340,23 @@ bool emit_function(MirFunc *mir, const Allocation *allocation, const Target *tar
                    Diagnostic *error)
 {
     Assembly as = {.e = {mir, target, options, object, .allocation = allocation}};
-    if (!frame_lay_out(mir, allocation, &as.e.frame))
+    if (!frame_lay_out(&as.e.frame, mir, allocation, target))
         return diagnose(error, 0, 0, "@%s needs a stack frame of more than %u MiB", mir->name,
                         MAX_FRAME_SIZE >> 20);
-    as.e.frame.saved = allocation->written & target->convention.callee_saved;
+    if (options->level)
+        frame_delay(&as.e.frame, mir, allocation);
     as.e.table_offsets = ARENA_ARRAY(mir->arena, uint32_t, mir->blocks.count);
-    as.layout = layout_compute(mir, allocation, options);
+    as.layout = layout_compute(mir, allocation, &as.e.frame, options);
     as.pieces = ARENA_ARRAY(mir->arena, Piece, as.layout.order.count);
     as.piece_of = ARENA_ARRAY(mir->arena, uint32_t, mir->blocks.count + mir->edges.count);
     emit_reserve(&as.e, 6 * mir->insts.count);
     emit_pieces(&as);
-    if (options->level)
-        choose_alignment(&as);
+    bool pads = options->level && target->fetch_line > 1 && mark_loops(&as);
     uint64_t size = settle_branches(&as);
 
     uint64_t align = MAX(object->symbols.items[symbol].align, target->function_align);
-    uint64_t base = object_align(object, SECTION_TEXT,
-                                 mir->loops.count > 1 ? MAX(align, target->loop_align) : align);
+    uint64_t base =
+        object_align(object, SECTION_TEXT, pads ? MAX(align, target->fetch_line) : align);
     if (base + size > MAX_IMAGE_SIZE)
         return diagnose(error, 0, 0, "with @%s the code exceeds %u MiB", mir->name,
                         (uint32_t)(MAX_IMAGE_SIZE >> 20));

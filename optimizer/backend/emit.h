@@ -4,19 +4,7 @@
 #define ASSAY_BACKEND_EMIT_H
 
 #include "optimizer/backend/backend.h"
-#include "optimizer/backend/target.h"
-
-#define MAX_FRAME_SIZE (UINT32_C(1) << 30)
-/* The stack is touched at least this often as it grows, so that it cannot skip a guard page. */
-enum { STACK_PROBE_INTERVAL = 4096 };
-
-/* From the stack pointer up, once the prologue has run: outgoing arguments, spill slots, objects.
- * Offsets count from there. Saved registers and the return address are the target's to add. */
-typedef struct Frame {
-    uint32_t outgoing_size; /* both are multiples of STACK_ALIGN */
-    uint32_t size;
-    RegisterSet saved; /* the callee-saved registers that the function writes */
-} Frame;
+#include "optimizer/backend/frame.h"
 
 struct Emitter {
     const MirFunc *mir;
@@ -26,8 +14,8 @@ struct Emitter {
     Frame frame;
     ByteList code; /* the blocks so far, without their branches; grows in `mir->arena` */
     VEC(Relocation) relocations;
-    const struct Allocation *allocation;
-    uint32_t *table_offsets; /* by block */
+    const Allocation *allocation;
+    uint32_t *table_offsets; /* by block, plus 1 */
     uint32_t block;
     uint32_t block_start; /* in `code`: a branch may arrive here, so nothing merges across it */
 };
@@ -54,7 +42,7 @@ static inline uint32_t emit_object_offset(const Emitter *e, uint32_t id)
 
 /* For the driver: appends the function to SECTION_TEXT and defines `symbol` there. Fails on a
  * frame past MAX_FRAME_SIZE. */
-bool emit_function(MirFunc *mir, const struct Allocation *allocation, const Target *target,
+bool emit_function(MirFunc *mir, const Allocation *allocation, const Target *target,
                    const BackendOptions *options, Object *object, ObjectSymbolId symbol,
                    Diagnostic *error);
 

@@ -19,10 +19,15 @@ typedef struct Link {
     uint32_t to;
 } Link;
 
-enum { NO_NODE = UINT32_MAX };
+/* A jump with less than this share of its target's runs does not earn a repeat of the target. */
+#define REPEAT_SHARE 0.2f
+
+enum { NO_NODE = UINT32_MAX, MAX_REPEATED_INSTS = 7 };
 
 typedef struct Chains {
     const MirFunc *mir;
+    const Allocation *allocation;
+    const Frame *frame;
     Layout *layout;
     uint32_t *next;
     uint32_t *previous;
@@ -32,6 +37,7 @@ typedef struct Chains {
     VEC(uint64_t) ranking; /* a weight's complement, then the index of its link */
     Random random;
     bool stress;
+    bool repeats;
 } Chains;
 
 static bool is_empty(Span span)
@@ -39,29 +45,36 @@ static bool is_empty(Span span)
     return span.start == span.end;
 }
 
-static bool only_jumps(const MirFunc *mir, const Allocation *allocation, uint32_t b)
+static bool edge_has_code(const Chains *c, uint32_t e)
 {
+    return !is_empty(c->allocation->edge_spans[e]) ||
+           edge_opens_frame(c->frame, &c->mir->edges.items[e]);
+}
+
+static bool only_jumps(const Chains *c, uint32_t b)
+{
+    const MirFunc *mir = c->mir;
     const MirBlock *block = &mir->blocks.items[b];
     return mir->insts.items[block->insts.start].opcode == MIR_JUMP &&
-           is_empty(allocation->block_moves[b]) &&
-           is_empty(allocation->edge_spans[block->succs.start]) &&
+           is_empty(c->allocation->block_moves[b]) && !edge_has_code(c, block->succs.start) &&
            mir->loops.items[block->loop].blocks.start != b;
 }
 
 /* Every backward edge enters a loop's header, which is never skipped, so this ends. */
-static void skip_empty_blocks(const MirFunc *mir, const Allocation *allocation, Layout *layout)
+static void skip_empty_blocks(const Chains *c)
 {
+    const MirFunc *mir = c->mir;
+    Layout *layout = c->layout;
     for (uint32_t b = mir->blocks.count; b-- > 0;) {
         layout->entry_node[b] = b;
-        if (only_jumps(mir, allocation, b)) {
+        if (only_jumps(c, b)) {
             uint32_t to = mir->edges.items[mir->blocks.items[b].succs.start].to;
             layout->entry_node[b] = to > b ? layout->entry_node[to] : to;
         }
     }
     for (uint32_t e = 0; e < mir->edges.count; e++) {
         const MirEdge *edge = &mir->edges.items[e];
-        bool own_node = !is_empty(allocation->edge_spans[e]) &&
-                        mir_terminator(mir, edge->from)->opcode != MIR_JUMP;
+        bool own_node = edge_has_code(c, e) && mir_terminator(mir, edge->from)->opcode != MIR_JUMP;
         layout->edge_node[e] = own_node ? mir->blocks.count + e : layout->entry_node[edge->to];
     }
 }
@@ -118,6 +131,49 @@ static void join_chains(Chains *c)
     }
 }
 
+static bool is_short(const Chains *c, uint32_t b)
+{
+    Span insts = c->mir->blocks.items[b].insts, moves = c->allocation->block_moves[b];
+    return insts.end - insts.start + moves.end - moves.start <= MAX_REPEATED_INSTS;
+}
+
+static bool jumps_by_table(const Chains *c, uint32_t node)
+{
+    return node < c->mir->blocks.count && is_short(c, node) &&
+           mir_terminator(c->mir, node)->opcode == MIR_TABLE_JUMP;
+}
+
+static const MirEdge *likeliest_exit(const MirFunc *mir, uint32_t b)
+{
+    Span succs = mir->blocks.items[b].succs;
+    const MirEdge *first = &mir->edges.items[succs.start], *last = &mir->edges.items[succs.end - 1];
+    return last->frequency > first->frequency ? last : first;
+}
+
+/* A chain that ends by jumping into a loop repeats its target if that would only branch again.
+ * Repeating an interpreter's dispatch also gives each of its jumps a history of its own. */
+static void repeat_jump_target(Chains *c, uint32_t node)
+{
+    const MirFunc *mir = c->mir;
+    bool is_edge = node >= mir->blocks.count;
+    if (!is_edge && mir_terminator(mir, node)->opcode != MIR_JUMP)
+        return;
+    const MirEdge *jump =
+        &mir->edges.items[is_edge ? node - mir->blocks.count : mir->blocks.items[node].succs.start];
+    uint32_t target = c->layout->entry_node[jump->to];
+    const MirBlock *block = &mir->blocks.items[target];
+    if (!block->loop || !is_short(c, target))
+        return;
+    uint32_t onward = c->layout->edge_node[likeliest_exit(mir, target) - mir->edges.items];
+    bool dispatches = jumps_by_table(c, target) || jumps_by_table(c, onward);
+    if (!dispatches &&
+        (onward == c->next[target] || jump->frequency < REPEAT_SHARE * block->frequency))
+        return;
+    ARENA_PUSH(mir->arena, &c->layout->order, target | REPEATED_NODE);
+    if (!jumps_by_table(c, target) && dispatches)
+        ARENA_PUSH(mir->arena, &c->layout->order, onward | REPEATED_NODE);
+}
+
 static void place_chain(Chains *c, uint32_t node)
 {
     if (c->placed[node])
@@ -127,28 +183,33 @@ static void place_chain(Chains *c, uint32_t node)
     for (; node != NO_NODE; node = c->next[node]) {
         c->placed[node] = true;
         ARENA_PUSH(c->mir->arena, &c->layout->order, node);
+        if (c->next[node] == NO_NODE && c->repeats)
+            repeat_jump_target(c, node);
     }
 }
 
-Layout layout_compute(const MirFunc *mir, const Allocation *allocation,
+Layout layout_compute(const MirFunc *mir, const Allocation *allocation, const Frame *frame,
                       const BackendOptions *options)
 {
     uint32_t nodes = mir->blocks.count + mir->edges.count;
     Layout layout = {.entry_node = ARENA_ARRAY(mir->arena, uint32_t, mir->blocks.count),
                      .edge_node = ARENA_ARRAY(mir->arena, uint32_t, mir->edges.count)};
     Chains c = {mir,
+                allocation,
+                frame,
                 &layout,
                 ARENA_ARRAY(mir->arena, uint32_t, nodes),
                 ARENA_ARRAY(mir->arena, uint32_t, nodes),
                 ARENA_ARRAY(mir->arena, uint32_t, nodes),
                 ARENA_ARRAY(mir->arena, bool, nodes),
                 .random = {options->stress_seed},
-                .stress = options->stress_seed != 0};
+                .stress = options->stress_seed != 0,
+                .repeats = options->level != 0};
     for (uint32_t node = 0; node < nodes; node++) {
         c.next[node] = c.previous[node] = NO_NODE;
         c.other_end[node] = node;
     }
-    skip_empty_blocks(mir, allocation, &layout);
+    skip_empty_blocks(&c);
     collect_links(&c);
     join_chains(&c);
     for (uint32_t b = 0; b < mir->blocks.count; b++) {

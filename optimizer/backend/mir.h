@@ -80,7 +80,7 @@ enum {
     MIR_ADDRESS, /* def, address: the address itself */
     MIR_LOW_BIT, /* def, use: bit 0 of the use, zero-extended */
     MIR_CALL,    /* to object symbol `id` or, if that is 0, to the last operand */
-    MIR_RETURN,  /* the target's epilogue and return */
+    MIR_RETURN,  /* after the epilogue: returns or, for a tail call, jumps to object symbol `id` */
     MIR_TRAP,
     MIR_UNREACHABLE, /* ends a block; encodes as MIR_TRAP */
     MIR_JUMP,
@@ -98,6 +98,9 @@ enum {
     /* The address has an index register. */
     MIR_INDEXED = 1 << 2,
     MIR_EXCHANGED = 1 << 3,
+    /* Set for the encoder: it runs straight after the instruction before it, with no move between.
+     */
+    MIR_ADJACENT = 1 << 4,
 };
 
 /* An address is base + (index << shift) + offset. Its registers are the last operands: the base

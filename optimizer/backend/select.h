@@ -44,6 +44,7 @@ struct Selector {
     Arena *arena;              /* lasts until selection ends */
     Value current;             /* the instruction being visited */
     ArgumentCursor parameters; /* after the named ones, for va_start */
+    bool frame_may_escape;     /* to a callee: by an alloca, va_start or setjmp */
     ValueState *values;
     IdList aliases; /* by Vreg */
     IdMap constants;
@@ -136,7 +137,7 @@ void select_emit_at(Selector *s, MirInst inst, Address address, const MirOperand
 /* For the driver */
 
 /* Makes the promises above true of a legal function. */
-void prepare_function(Func *f, const BackendOptions *options);
+void prepare_function(Func *f, const Target *target, const BackendOptions *options);
 /* `mir` is zeroed but for its arena. Fails on arguments that take more stack than a frame may. */
 bool select_function(MirFunc *mir, const Func *f, const Target *target,
                      const BackendOptions *options, Object *object, Arena *scratch,

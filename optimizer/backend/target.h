@@ -51,7 +51,10 @@ typedef struct Target {
     /* Leaves `allocatable` in a function that moves the stack pointer; or NO_REGISTER. */
     Register frame_pointer;
     uint32_t function_align;
-    uint32_t loop_align;
+    /* Padding keeps an inner loop in as few lines of this size as it can; 1 for no padding. */
+    uint32_t fetch_line;
+    /* Two branches cost less than one on two compares joined. */
+    bool splits_conditions;
 
     /* Emits `v`, whose result is needed or which has effects. The shared selector keeps for
      * itself: phi, freeze, expect, trunc (but to i1), ptrtoint, inttoptr, bitcast, parts and joins,
@@ -66,7 +69,10 @@ typedef struct Target {
     /* Whether the code for `v`, an i32 instruction that `select` handles, zeroes bits 32 to 63. */
     bool (*zeroes_upper_half)(const Func *f, Value v);
 
+    /* For a frame of less than half STACK_PROBE_INTERVAL, with no dynamic part and no register
+     * save area, it may come in mid-function and must leave every allocatable register alone. */
     void (*emit_prologue)(Emitter *e);
+    void (*emit_epilogue)(Emitter *e);
     /* Any instruction but MIR_ENTRY, MIR_JUMP and conditional branches. */
     void (*emit)(Emitter *e, const MirInst *inst);
     /* The allocator's own moves, which keep the condition flags. A move stays in one class of

@@ -153,7 +153,7 @@ A64Address a64_frame_location(const Emitter *e, int64_t offset);
 /* Of an instruction whose address is in the frame or in an argument area. */
 A64Address a64_stack_location(const Emitter *e, const MirInst *inst);
 void a64_emit_prologue(Emitter *e);
-void a64_emit_return(Emitter *e);
+void a64_emit_epilogue(Emitter *e);
 void a64_emit_allocate(Emitter *e, Register to, Register bytes);
 void a64_emit_argument_copy(Emitter *e, const MirInst *inst);
 

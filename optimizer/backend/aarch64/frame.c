@@ -120,7 +120,7 @@ void a64_emit_prologue(Emitter *e)
         save_argument_registers(e);
 }
 
-void a64_emit_return(Emitter *e)
+void a64_emit_epilogue(Emitter *e)
 {
     SavedRegisters saved = saved_registers(e);
     A64Address lowest = a64_frame_location(e, e->frame.size);
@@ -129,7 +129,6 @@ void a64_emit_return(Emitter *e)
         transfer_others(e, &saved, A64_LOAD);
         transfer_leading(e, &saved, A64_LOAD);
     }
-    a64_put(e, A64_RET);
 }
 
 void a64_emit_allocate(Emitter *e, Register to, Register bytes)

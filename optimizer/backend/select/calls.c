@@ -283,53 +283,32 @@ static void copy_argument(Selector *s, Value source, uint64_t offset, uint64_t s
     }
 }
 
+/* Those of the call if they say how to pass it, or else those of the callee. */
+static const Attrs *argument_attrs(const Func *f, Value call, uint32_t index)
+{
+    const Module *m = f->module;
+    const Attrs *attrs = attrs_parameter(attrs_get(m, inst_at(f, call)->attrs), index);
+    SymbolId callee = call_callee(f, call);
+    if ((attrs->bits & (ATTR_BYVAL | ATTR_SRET | ATTR_SIGNEXT | ATTR_ZEROEXT)) ||
+        attrs->stack_align || !callee || module_symbol(m, callee)->type != inst_at(f, call)->aux)
+        return attrs;
+    return attrs_parameter(attrs_get(m, module_symbol(m, callee)->attrs), index);
+}
+
 static void send_arguments(Placer *p, Value v)
 {
     Selector *s = p->s;
     const Func *f = s->f;
-    const Module *m = f->module;
-    SymbolId callee = call_callee(f, v);
-    bool same_type = callee && module_symbol(m, callee)->type == inst_at(f, v)->aux;
-    const AttrList *site = attrs_get(m, inst_at(f, v)->attrs);
-    const AttrList *declared = attrs_get(m, same_type ? module_symbol(m, callee)->attrs : NO_ATTRS);
-    const AttrBits passing = ATTR_BYVAL | ATTR_SRET | ATTR_SIGNEXT | ATTR_ZEROEXT;
     for (uint32_t i = 1; i < operand_count(f, v); i++) {
-        const Attrs *attrs = attrs_parameter(site, i - 1);
-        if (!(attrs->bits & passing) && !attrs->stack_align)
-            attrs = attrs_parameter(declared, i - 1);
+        const Attrs *attrs = argument_attrs(f, v, i - 1);
         place_argument(p, value_type(f, operand(f, v, i)), attrs);
         if (attrs->bits & ATTR_BYVAL)
             copy_argument(s, operand(f, v, i), p->places.items[0].offset,
-                          type_size(m, attrs->pointee));
+                          type_size(f->module, attrs->pointee));
         else
             send(p, operand(f, v, i), attrs->bits);
     }
     s->mir->outgoing_size = MAX(s->mir->outgoing_size, (uint32_t)p->cursor.stack);
-}
-
-void select_call(Selector *s, Value v)
-{
-    const Func *f = s->f;
-    Placer p;
-    start_placer(&p, s);
-    send_arguments(&p, v);
-    Register vector_count = s->target->convention.vector_count;
-    if (type_info(f->module, inst_at(f, v)->aux)->variadic && vector_count != NO_REGISTER)
-        add_operand(&p, ROLE_USE, select_integer(s, p.cursor.vectors), vector_count);
-
-    ArrivalList later = {0};
-    if (value_is_used(f, v)) {
-        place_result(&p, value_type(f, v));
-        receive(&p, &later, v, false);
-    }
-    SymbolId callee = call_callee(f, v);
-    if (!callee)
-        add_operand(&p, ROLE_USE, select_reg(s, operand(f, v, 0)), NO_REGISTER);
-    MirInst call = {MIR_CALL, .id = callee ? object_symbol(s->object, f->module, callee) : 0};
-    select_emit(s, call, p.operands, p.operand_count);
-    finish_arrivals(s, &later);
-    s->mir->has_calls = true;
-    s->mir->calls_returns_twice |= (call_attr_bits(f, v) & ATTR_RETURNS_TWICE) != 0;
 }
 
 /* Where sret is an ordinary argument, the function hands it back. */
@@ -345,8 +324,68 @@ static Value returned_value(const Selector *s, Value v)
     return NO_VALUE;
 }
 
+static bool passes_only_registers(const Selector *s, Value call)
+{
+    const Func *f = s->f;
+    const Convention *convention = &s->target->convention;
+    if (operand_count(f, call) - 1 >
+        MIN(convention->integer_arguments.count, convention->vector_arguments.count))
+        return false;
+    for (uint32_t i = 1; i < operand_count(f, call); i++)
+        if (value_op(f, operand(f, call, i)) == OP_JOIN ||
+            (argument_attrs(f, call, i - 1)->bits & ATTR_BYVAL))
+            return false;
+    return true;
+}
+
+/* A direct call whose callee can return in our place. */
+static bool is_tail_call(const Selector *s, Value v)
+{
+    const Func *f = s->f;
+    Value next = inst_at(f, v)->next;
+    if (value_op(f, v) != OP_CALL || value_op(f, next) != OP_RET || !s->options->level ||
+        s->frame_may_escape || !call_callee(f, v))
+        return false;
+    const AttrBits extension = ATTR_SIGNEXT | ATTR_ZEROEXT;
+    AttrBits given = attrs_get(f->module, inst_at(f, v)->attrs)->result.bits;
+    Value result = returned_value(s, next);
+    return (!result || result == v) && !(func_attrs(f)->result.bits & extension & ~given) &&
+           passes_only_registers(s, v);
+}
+
+void select_call(Selector *s, Value v)
+{
+    const Func *f = s->f;
+    Placer p;
+    start_placer(&p, s);
+    send_arguments(&p, v);
+    Register vector_count = s->target->convention.vector_count;
+    if (type_info(f->module, inst_at(f, v)->aux)->variadic && vector_count != NO_REGISTER)
+        add_operand(&p, ROLE_USE, select_integer(s, p.cursor.vectors), vector_count);
+
+    SymbolId callee = call_callee(f, v);
+    ObjectSymbolId symbol = callee ? object_symbol(s->object, f->module, callee) : 0;
+    if (is_tail_call(s, v)) {
+        select_emit(s, (MirInst){MIR_RETURN, .id = symbol}, p.operands, p.operand_count);
+        return;
+    }
+    ArrivalList later = {0};
+    if (value_is_used(f, v)) {
+        place_result(&p, value_type(f, v));
+        receive(&p, &later, v, false);
+    }
+    if (!callee)
+        add_operand(&p, ROLE_USE, select_reg(s, operand(f, v, 0)), NO_REGISTER);
+    select_emit(s, (MirInst){MIR_CALL, .id = symbol}, p.operands, p.operand_count);
+    finish_arrivals(s, &later);
+    s->mir->has_calls = true;
+    s->mir->calls_returns_twice |= (call_attr_bits(f, v) & ATTR_RETURNS_TWICE) != 0;
+}
+
 void select_return(Selector *s, Value v)
 {
+    if (is_tail_call(s, inst_at(s->f, v)->prev))
+        return;
     Placer p;
     start_placer(&p, s);
     Value result = returned_value(s, v);

@@ -11,6 +11,13 @@ static bool may_write_memory(const Func *f, Value v)
            (op == OP_LOAD && (inst_at(f, v)->flags & FLAG_VOLATILE));
 }
 
+static bool exposes_frame(const Func *f, Value v)
+{
+    Op op = value_op(f, v);
+    return op == OP_ALLOCA || op == OP_VA_START ||
+           (op == OP_CALL && (call_attr_bits(f, v) & ATTR_RETURNS_TWICE));
+}
+
 static bool is_zero_extended_by_itself(const Selector *s, Value v)
 {
     switch (value_op(s->f, v)) {
@@ -62,6 +69,7 @@ void find_value_facts(Selector *s)
         EACH_INST (v, f, b) {
             s->values[v].epoch = epoch & INT32_MAX;
             epoch += may_write_memory(f, v);
+            s->frame_may_escape |= exposes_frame(f, v);
             Type t = value_type(f, v);
             if (t < TYPE_I8 || t > TYPE_I32)
                 continue;

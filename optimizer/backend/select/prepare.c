@@ -24,8 +24,9 @@ static Value build_scaled(Builder *b, Value x, uint64_t factor)
 static Value build_indexed(Builder *b, Value base, Value index, uint64_t stride)
 {
     uint32_t shift = MIN((uint32_t)__builtin_ctzll(stride), MAX_GEP_SHIFT);
-    /* One shift or multiplication serves as well as two, unless the rest is a cheap 3, 5 or 9. */
-    if (stride >> shift > 9 || (stride >> shift) % 2 == 0)
+    /* One shift or multiplication serves as well as two, unless the rest is one addition. */
+    uint64_t rest = stride >> shift;
+    if (rest > 2 && !(rest <= 9 && is_power_of_two(rest - 1)))
         shift = 0;
     index = build_scaled(b, build_resize(b, TYPE_I64, index, true), stride >> shift);
     return build_gep(b, 0, type_int(8U << shift), base, index);
@@ -137,7 +138,24 @@ static void sink_step(Func *f, Value phi, Value step)
         inst_move(f, step, value_block(f, step), place);
 }
 
-void prepare_function(Func *f, const BackendOptions *options)
+/* Backward, so that a block which has just been given a return can pass it on. */
+static void tune_blocks(Func *f, const Target *target)
+{
+    for (Block b = f->blocks.count; b-- > ENTRY_BLOCK;) {
+        if (block_at(f, b)->deleted)
+            continue;
+        EACH_PHI (phi, f, b)
+            for (uint32_t i = 0; i < operand_count(f, phi); i++)
+                sink_step(f, phi, operand(f, phi, i));
+        Op op = value_op(f, block_terminator(f, b));
+        if (op == OP_RET)
+            copy_return(f, b);
+        else if (op == OP_BRANCH && target->splits_conditions)
+            split_conditions(f, b);
+    }
+}
+
+void prepare_function(Func *f, const Target *target, const BackendOptions *options)
 {
     Arena arena = {0};
     bool had_switch = false;
@@ -161,10 +179,6 @@ void prepare_function(Func *f, const BackendOptions *options)
     arena_free(&arena);
     if (had_switch)
         cfg_remove_unreachable(f);
-    if (!options->level)
-        return;
-    EACH_BLOCK (b, f)
-        EACH_PHI (phi, f, b)
-            for (uint32_t i = 0; i < operand_count(f, phi); i++)
-                sink_step(f, phi, operand(f, phi, i));
+    if (options->level)
+        tune_blocks(f, target);
 }

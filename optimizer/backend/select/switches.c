@@ -27,13 +27,6 @@ typedef struct Lowering {
     bool exhaustive; /* the default is unreachable */
 } Lowering;
 
-static void copy_phi_operands(Func *f, Block from, uint32_t succ, Edge like)
-{
-    uint32_t index = succ_edge(f, from, succ).index;
-    EACH_PHI (phi, f, like.block)
-        operand_set(f, phi, index, operand(f, phi, like.index));
-}
-
 static void jump_along(Builder *b, Edge edge)
 {
     build_jump(b, edge.block);

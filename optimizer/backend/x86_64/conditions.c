@@ -22,13 +22,13 @@ Condition x86_overflow_condition(Op op)
 
 static void emit_test(Selector *s, uint32_t size, Vreg x, Vreg y)
 {
-    select_emit(s, x86_inst(X86_REG_RM, TEST, size), OPERANDS(mir_use(x), mir_use(y)));
+    select_emit(s, x86_inst(X86_COMPARE, TEST, size), OPERANDS(mir_use(x), mir_use(y)));
 }
 
 static void emit_with_immediate(Selector *s, Encoding encoding, uint32_t size, Value x,
                                 int64_t immediate)
 {
-    x86_emit_from(s, x86_inst_with(X86_ON_LAST, encoding, size, immediate), x, size, NULL, 0);
+    x86_emit_from(s, x86_inst_with(X86_COMPARE, encoding, size, immediate), x, size, NULL, 0);
 }
 
 static bool is_constant(const Selector *s, Value v, int64_t expected)
@@ -73,7 +73,7 @@ static Condition test_common_bits(Selector *s, Value x, Value y)
         emit_with_immediate(s, TEST_IMMEDIATE, size, x, mask);
     } else {
         bool swapped = x86_folds_load(s, x, size);
-        x86_emit_from(s, x86_inst(X86_REG_RM, TEST, size), swapped ? x : y, size,
+        x86_emit_from(s, x86_inst(X86_COMPARE, TEST, size), swapped ? x : y, size,
                       OPERANDS(mir_use(select_reg(s, swapped ? y : x))));
     }
     return CC_NE;
@@ -83,21 +83,31 @@ static Condition compare_integers(Selector *s, Predicate predicate, Value x, Val
 {
     const Func *f = s->f;
     uint32_t size = type_bytes(value_type(f, x));
-    if (value_op(f, y) != OP_CONST && (value_op(f, x) == OP_CONST || x86_folds_load(s, x, size))) {
+    /* "Above" reads two flags, which takes cmov and setcc an extra step. */
+    bool slow = (predicate == PRED_UGT || predicate == PRED_ULE) && !x86_folds_load(s, y, size);
+    if (value_op(f, y) != OP_CONST &&
+        (value_op(f, x) == OP_CONST || x86_folds_load(s, x, size) || slow)) {
         Value first = x;
         x = y;
         y = first;
         predicate = predicate_swapped(predicate);
     }
     int64_t immediate;
-    if (!x86_immediate(s, y, &immediate)) {
-        x86_emit_from(s, x86_inst(X86_REG_RM, ALU_TO_REG(ALU_CMP), size), y, size,
+    bool is_immediate = x86_immediate(s, y, &immediate);
+    if (is_immediate && immediate == -1 && (predicate == PRED_SGT || predicate == PRED_SLE)) {
+        predicate = predicate == PRED_SGT ? PRED_SGE : PRED_SLT;
+        immediate = 0;
+    }
+    if (!is_immediate) {
+        x86_emit_from(s, x86_inst(X86_COMPARE, ALU_TO_REG(ALU_CMP), size), y, size,
                       OPERANDS(mir_use(select_reg(s, x))));
     } else if (immediate == 0 && predicate <= PRED_NE && select_can_fold(s, x, OP_AND)) {
         Condition any = test_common_bits(s, operand(f, x, 0), operand(f, x, 1));
         return predicate == PRED_NE ? any : inverted(any);
     } else if (immediate == 0 && !x86_folds_load(s, x, size)) {
         emit_test(s, size, select_reg(s, x), select_reg(s, x));
+        if (predicate == PRED_SLT || predicate == PRED_SGE)
+            return predicate == PRED_SLT ? CC_S : CC_NS;
     } else if (size == 2 && !fits_int8(immediate) && !predicate_is_signed(predicate) &&
                select_is_zero_extended(s, x)) {
         /* A 16-bit immediate stalls the decoder. */
@@ -119,7 +129,7 @@ static Condition compare_floats(Selector *s, Predicate predicate, Value x, Value
     bool swapped = predicate == PRED_OLT || predicate == PRED_OLE || predicate == PRED_FUGT ||
                    predicate == PRED_FUGE;
     uint32_t size = type_bytes(value_type(s->f, x));
-    x86_emit_from(s, x86_inst(X86_REG_RM, UCOMISS | (size == 8 ? PREFIX_66 : 0), size),
+    x86_emit_from(s, x86_inst(X86_COMPARE, UCOMISS | (size == 8 ? PREFIX_66 : 0), size),
                   swapped ? x : y, size, OPERANDS(mir_use(select_reg(s, swapped ? y : x))));
     return conditions[swapped ? predicate_swapped(predicate) : predicate];
 }
@@ -221,10 +231,10 @@ void x86_select_extreme(Selector *s, Value v)
     Condition first = op == OP_SMIN ? CC_L : op == OP_SMAX ? CC_G : op == OP_UMIN ? CC_B : CC_AE;
     int64_t immediate;
     if (x86_immediate(s, operand(f, v, 1), &immediate))
-        select_emit(s, x86_inst_with(X86_ON_LAST, ALU_IMMEDIATE(ALU_CMP), size, immediate),
+        select_emit(s, x86_inst_with(X86_COMPARE, ALU_IMMEDIATE(ALU_CMP), size, immediate),
                     OPERANDS(mir_use(x)));
     else
-        select_emit(s, x86_inst(X86_REG_RM, ALU_TO_REG(ALU_CMP), size),
+        select_emit(s, x86_inst(X86_COMPARE, ALU_TO_REG(ALU_CMP), size),
                     OPERANDS(mir_use(x), mir_use(y)));
     x86_emit_cmov(s, first, size, select_reg(s, v), x, y);
 }

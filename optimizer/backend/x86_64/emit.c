@@ -13,6 +13,7 @@ enum {
     MOV_SHORT = 0xb8,
     BSWAP = MAP_0F | 0xc8,
     CALL = 0xe8,
+    JMP = 0xe9,
     RET = 0xc3,
     UD2 = 0x0b0f,
     CDQ = 0x99,
@@ -101,7 +102,7 @@ void x86_emit_prologue(Emitter *e)
         save_argument_registers(e);
 }
 
-static void emit_return(Emitter *e)
+void x86_emit_epilogue(Emitter *e)
 {
     if (e->mir->moves_stack_pointer)
         x86_encode(e, LEA, WORD, RSP, in_frame(e, adjustment(e)), 0);
@@ -112,7 +113,6 @@ static void emit_return(Emitter *e)
             x86_encode_short(e, POP, 4, r);
     if (e->mir->moves_stack_pointer)
         x86_encode_short(e, POP, 4, RBP);
-    x86_encode_bytes(e, RET, 1);
 }
 
 /* Moves */
@@ -265,8 +265,61 @@ static void emit_add(Emitter *e, const MirInst *inst, const MirOperand *operands
     }
 }
 
-static void emit_set(Emitter *e, Condition condition, const MirOperand *operands)
+/* setcc writes one byte. Clearing the register ahead of the compare saves extending it afterwards,
+ * and waiting for what it held. */
+static bool is_cleared_early(const Emitter *e, const MirInst *set)
 {
+    const MirInst *compare = set - 1;
+    if (set->opcode != X86_SET || !(set->flags & MIR_ADJACENT) || set->condition >= CC_FLOAT_E ||
+        compare->opcode != X86_COMPARE)
+        return false;
+    for (uint32_t k = 0; k < compare->operand_count; k++)
+        if (mir_operands(e->mir, compare)[k].reg == mir_operands(e->mir, set)->reg)
+            return false;
+    return true;
+}
+
+/* Whether the code for `inst` sets the zero and sign flags by its def, operand 0. */
+static bool flags_describe_result(const MirInst *inst, const MirOperand *operands)
+{
+    if (inst->opcode == X86_ADD)
+        return operands[0].reg == operands[1].reg;
+    if ((inst->opcode != X86_REG_RM && inst->opcode != X86_ON_FIRST) || !inst->operand_count ||
+        operands[0].role != ROLE_DEF_TIED)
+        return false;
+    static const Alu operations[] = {ALU_ADD, ALU_OR, ALU_AND, ALU_SUB, ALU_XOR};
+    for (size_t i = 0; i < COUNT_OF(operations); i++)
+        if (inst->variant == ALU_TO_REG(operations[i]) ||
+            inst->variant == ALU_IMMEDIATE(operations[i]))
+            return true;
+    return false;
+}
+
+static bool test_is_redundant(const Emitter *e, const MirInst *test)
+{
+    if (test->variant != TEST || !(test->flags & MIR_ADJACENT) || test->base != BASE_NONE)
+        return false;
+    const MirInst *before = test - 1;
+    const MirOperand *tested = mir_operands(e->mir, test), *made = mir_operands(e->mir, before);
+    /* Signed conditions read the overflow flag too, which only the test would clear. */
+    Condition when = (Condition)(test[1].condition & ~1);
+    return (test[1].flags & MIR_KEEPS_FLAGS) && (when == CC_E || when == CC_S) &&
+           before->size == test->size && flags_describe_result(before, made) &&
+           tested[0].vreg == made[0].vreg && tested[1].vreg == made[0].vreg;
+}
+
+static void emit_compare(Emitter *e, const MirInst *inst, const MirOperand *operands)
+{
+    if (is_cleared_early(e, inst + 1))
+        emit_integer(e, mir_operands(e->mir, inst + 1)->reg, 0, false);
+    else if (test_is_redundant(e, inst))
+        return;
+    emit_plain(e, inst, inst->operand_count ? operands[0].reg : 0, inst->operand_count - 1U);
+}
+
+static void emit_set(Emitter *e, const MirInst *inst, const MirOperand *operands)
+{
+    Condition condition = inst->condition;
     Register to = operands[0].reg;
     if (condition < CC_FLOAT_E) {
         encode_registers(e, SETCC + condition, 1, 0, to);
@@ -276,7 +329,8 @@ static void emit_set(Emitter *e, Condition condition, const MirOperand *operands
         encode_registers(e, SETCC + (equal ? CC_NP : CC_P), 1, 0, operands[1].reg);
         encode_registers(e, ALU_TO_REG(equal ? ALU_AND : ALU_OR), 1, to, operands[1].reg);
     }
-    encode_registers(e, MOVZX_8, 4, to, to);
+    if (!is_cleared_early(e, inst))
+        encode_registers(e, MOVZX_8, 4, to, to);
 }
 
 static Condition choice_condition(const MirInst *inst)
@@ -312,13 +366,18 @@ static void emit_table_jump(Emitter *e, const MirInst *inst, const MirOperand *o
     encode_registers(e, JMP_INDIRECT, 4, 0, entry);
 }
 
-static void emit_call(Emitter *e, const MirInst *inst)
+/* A call or a return. */
+static void emit_transfer(Emitter *e, const MirInst *inst)
 {
+    bool calls = inst->opcode == MIR_CALL;
     if (!inst->id) {
-        x86_encode(e, CALL_INDIRECT, 4, 0, rm_operand(e, inst, inst->operand_count - 1U), 0);
+        if (calls)
+            x86_encode(e, CALL_INDIRECT, 4, 0, rm_operand(e, inst, inst->operand_count - 1U), 0);
+        else
+            x86_encode_bytes(e, RET, 1);
         return;
     }
-    x86_encode_bytes(e, CALL, 1);
+    x86_encode_bytes(e, calls ? CALL : JMP, 1);
     emit_relocation(e, RELOCATE_X86_CALL, inst->id, -4);
     x86_encode_bytes(e, 0, 4);
 }
@@ -357,14 +416,15 @@ void x86_emit(Emitter *e, const MirInst *inst)
         emit_copy(e, first, operands[1].reg, 4);
         encode_immediate(e, ALU_AND, 4, first, 1);
         break;
-    case MIR_CALL: emit_call(e, inst); break;
-    case MIR_RETURN: emit_return(e); break;
+    case MIR_CALL:
+    case MIR_RETURN: emit_transfer(e, inst); break;
     case MIR_TRAP:
     case MIR_UNREACHABLE: x86_encode_bytes(e, UD2, 2); break;
     case MIR_TABLE_JUMP: emit_table_jump(e, inst, operands); break;
     case X86_CLEARED: encode_registers(e, XORPS, 0, first, first); /* fall through */
     case X86_REG_RM:
     case X86_ON_LAST: emit_plain(e, inst, first, last); break;
+    case X86_COMPARE: emit_compare(e, inst, operands); break;
     case X86_RM_REG: emit_plain(e, inst, operands[last].reg, 0); break;
     case X86_ON_FIRST: emit_plain(e, inst, 0, 0); break;
     case X86_VEX:
@@ -375,7 +435,7 @@ void x86_emit(Emitter *e, const MirInst *inst)
     case X86_ADD: emit_add(e, inst, operands); break;
     case X86_BSWAP: x86_encode_short(e, BSWAP, inst->size, first); break;
     case X86_DIVIDE: emit_divide(e, inst); break;
-    case X86_SET: emit_set(e, inst->condition, operands); break;
+    case X86_SET: emit_set(e, inst, operands); break;
     case X86_CMOV:
         x86_encode(e, CMOV + choice_condition(inst), inst->size, first, rm_operand(e, inst, last),
                    0);

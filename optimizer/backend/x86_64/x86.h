@@ -27,6 +27,7 @@ enum {
     X86_RM_REG,                           /* r/m is the first operand and reg the last */
     X86_ON_FIRST,                         /* reg extends the opcode; r/m is the first operand */
     X86_ON_LAST,                          /* likewise, the last */
+    X86_COMPARE,      /* X86_REG_RM or, with a digit, X86_ON_LAST, that writes only the flags */
     X86_CLEARED,      /* X86_REG_RM after zeroing the def, which it would otherwise wait for */
     X86_VEX,          /* def, the VEX source, r/m; or def, r/m */
     X86_ADD,          /* def, use, and a use or the immediate: add, or lea to another register */
@@ -164,6 +165,7 @@ Vreg x86_select_extended(Selector *s, Value v, bool is_signed);
 void x86_select_argument_copy(Selector *s, Vreg source, uint32_t offset, uint32_t size);
 bool x86_zeroes_upper_half(const Func *f, Value v);
 void x86_emit_prologue(Emitter *e);
+void x86_emit_epilogue(Emitter *e);
 void x86_emit(Emitter *e, const MirInst *inst);
 void x86_emit_move(Emitter *e, Register to, Register from);
 void x86_emit_spill(Emitter *e, uint32_t offset, Register from, uint32_t size);
