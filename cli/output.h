@@ -4,6 +4,7 @@
 
 #include "cli/command.h"
 #include "optimizer/support/text.h"
+#include "smt/validate.h"
 
 #include <jansson.h>
 
@@ -12,6 +13,14 @@ bool output_write(const char *path, const void *bytes, size_t length);
 
 /* One line of JSON Lines on standard output. Releases `object`. */
 void output_json(json_t *object);
+
+static inline ExitCode exit_code_of_proof(ProofVerdict verdict)
+{
+    return verdict == PROOF_PROVED        ? EXIT_OK
+           : verdict == PROOF_REFUTED     ? EXIT_FINDING
+           : verdict == PROOF_UNSUPPORTED ? EXIT_BAD_INPUT
+                                          : EXIT_NO_VERDICT;
+}
 
 /* Prints the verdicts of diff, validate and prove as text or JSON Lines, keeps the exit code
  * that they add up to, and writes them as JUnit XML at the end. Set the first three fields. */
