@@ -31,7 +31,7 @@ static void write_idioms(Generator *g)
     }
 }
 
-Module *generate_module(const GenerateOptions *options)
+static Generator generator_start(const GenerateOptions *options)
 {
     /* Mixed, because neighbouring states of the generator give overlapping sequences. */
     Random seeder = {options->seed};
@@ -39,13 +39,33 @@ Module *generate_module(const GenerateOptions *options)
     module_set_layout(g.m, LAYOUT, &(Diagnostic){0});
     if (options->dialect)
         g.m->triple = "x86_64-unknown-linux-gnu";
+    return g;
+}
+
+static Module *generator_finish(Generator *g)
+{
+    EACH_SYMBOL (id, g->m)
+        if (module_symbol(g->m, id)->body)
+            func_compact(module_symbol(g->m, id)->body);
+    arena_free(&g->arena);
+    return g->m;
+}
+
+Module *generate_module(const GenerateOptions *options)
+{
+    Generator g = generator_start(options);
     if (options->style == STYLE_IDIOMS)
         write_idioms(&g);
     else
         write_program(&g);
-    EACH_SYMBOL (id, g.m)
-        if (module_symbol(g.m, id)->body)
-            func_compact(module_symbol(g.m, id)->body);
-    arena_free(&g.arena);
-    return g.m;
+    return generator_finish(&g);
+}
+
+Module *generate_rule_instance(uint32_t form, uint64_t seed)
+{
+    GenerateOptions options = {.seed = seed, .style = STYLE_IDIOMS};
+    Generator g = generator_start(&options);
+    draw_palette(&g);
+    CHECK(write_instance_of(&g, 0, form));
+    return generator_finish(&g);
 }

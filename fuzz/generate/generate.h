@@ -24,6 +24,8 @@ typedef struct GenerateOptions {
 } GenerateOptions;
 
 Module *generate_module(const GenerateOptions *options);
+/* One function that is, or nearly is, the left side of a form below compiled_form_count. */
+Module *generate_rule_instance(uint32_t form, uint64_t seed);
 
 /* Makes a few changes to `m`, which may be any verified module and stays one. Parts of `donor`, if
  * it is not NULL, may be spliced in. `options->size` is ignored, and `options->style` says whether

@@ -271,8 +271,12 @@ SymbolId write_entry(Generator *g, uint32_t size);
 void start_idiom_function(Generator *g, uint32_t number, Type result, const Type *parameters,
                           uint32_t count);
 void write_idiom_function(Generator *g, uint32_t number);
-void write_rule_instance(Generator *g, uint32_t number); /* rule_instances.c */
 void write_main(Generator *g, SymbolId entry);
+
+/* rule_instances.c */
+/* False, with nothing written, if the dialect has no words for it. */
+bool write_instance_of(Generator *g, uint32_t number, uint32_t form);
+void write_rule_instance(Generator *g, uint32_t number);
 
 /* splice.c */
 Value splice_expression(Generator *g, const Module *donor, Type t);

@@ -14,7 +14,6 @@ typedef struct Instance {
     Match match; /* the rule, with the type and the value of each node */
     const RuleNode *nodes;
     NodeId spoiled; /* the node that is built wrongly, or NO_NODE */
-    bool needs_facts;
     uint32_t next_parameter;
 } Instance;
 
@@ -35,16 +34,14 @@ static Type some_type_in(Generator *g, TypeSet set)
     return type_set_next(set, TYPE_VOID);
 }
 
-static bool choose_types(Instance *in)
+/* Every form has some types that fit, or it would have no proof. */
+static void choose_types(Instance *in)
 {
     const Rule *rule = in->match.rule;
-    for (uint32_t i = 0; i < TRIES; i++) {
+    do {
         for (uint32_t k = 0; k < rule->type_count; k++)
             in->match.types[k] = some_type_in(in->g, rule->types[k]);
-        if (rule_casts_fit(rule, in->match.types))
-            return true;
-    }
-    return false;
+    } while (!rule_casts_fit(rule, in->match.types));
 }
 
 static bool suits_dialect(const Instance *in)
@@ -56,14 +53,12 @@ static bool suits_dialect(const Instance *in)
     return true;
 }
 
-static void choose_rule(Instance *in)
+static bool needs_facts(const Instance *in)
 {
-    do {
-        match_choose_form(&in->match, below(in->g, compiled_form_count));
-        in->nodes = in->match.rule->nodes;
-    } while (!suits_dialect(in) || !choose_types(in));
     for (uint32_t i = 0; i < in->match.rule->condition_count; i++)
-        in->needs_facts |= in->nodes[in->match.rule->conditions[i].node].traits & NODE_NEEDS_FACTS;
+        if (in->nodes[in->match.rule->conditions[i].node].traits & NODE_NEEDS_FACTS)
+            return true;
+    return false;
 }
 
 /* Constants */
@@ -149,7 +144,7 @@ static Value free_value(Instance *in, Type t)
 {
     Generator *g = in->g;
     Value x = next_argument(in, t);
-    if (type_is_word(t) && percent(g, in->needs_facts ? 75 : 5))
+    if (type_is_word(t) && percent(g, needs_facts(in) ? 75 : 5))
         return bounded(g, x);
     return t != TYPE_PTR && percent(g, 10) ? expression_or_constant(g, t, 1) : x;
 }
@@ -350,13 +345,15 @@ static void start_function(Instance *in, uint32_t number, Type result)
     in->match.f = in->g->f;
 }
 
-void write_rule_instance(Generator *g, uint32_t number)
+bool write_instance_of(Generator *g, uint32_t number, uint32_t form)
 {
     Instance in = {.g = g};
-    g->features &= ~(Features)(FEATURE_BRANCHES | FEATURE_MEMORY);
-    g->lanewise = true;
-    choose_rule(&in);
+    match_choose_form(&in.match, form);
     const Rule *rule = in.match.rule;
+    in.nodes = rule->nodes;
+    if (!suits_dialect(&in))
+        return false;
+    choose_types(&in);
     if (percent(g, 40))
         in.spoiled = (NodeId)between(g, 1, rule->pattern_end - 1U);
     NodeId second = choose_second_result(&in);
@@ -372,5 +369,11 @@ void write_rule_instance(Generator *g, uint32_t number)
         v = build_insert_field(&g->at, v, build_node(&in, second), 1);
     }
     build_ret(&g->at, v);
-    g->lanewise = false;
+    return true;
+}
+
+void write_rule_instance(Generator *g, uint32_t number)
+{
+    while (!write_instance_of(g, number, below(g, compiled_form_count)))
+        continue;
 }
