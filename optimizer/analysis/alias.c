@@ -251,6 +251,11 @@ bool alias_is_private(Alias *alias, Value object)
     return object_kind(alias->f, object) == OBJECT_LOCAL && !escapes(alias, object);
 }
 
+bool alias_is_unshared(Alias *alias, Value object)
+{
+    return is_unshared(alias, object, object_kind(alias->f, object));
+}
+
 bool alias_is_constant(const Alias *alias, const Location *location)
 {
     const Func *f = alias->f;

@@ -67,6 +67,8 @@ Access alias_access(Alias *alias, Value v, const Location *location);
 /* `object` is an alloca or a fresh heap block that no other function and no loaded pointer can
  * reach, so nothing can look at it once this function has returned. */
 bool alias_is_private(Alias *alias, Value object);
+/* Only pointers that visibly derive from `object` can point into it. */
+bool alias_is_unshared(Alias *alias, Value object);
 /* Nothing may write to it: it lies in a constant global. */
 bool alias_is_constant(const Alias *alias, const Location *location);
 

@@ -9,6 +9,7 @@ enum { MAX_DERIVED_DEPTH = 32, MAX_MERGES = 24, MAX_USES_PAST_MERGES = 512 };
 
 typedef struct Walk {
     const Func *f;
+    Value root;
     Value merges[MAX_MERGES];
     uint32_t merge_count;
     uint32_t uses_past_merges;
@@ -39,6 +40,15 @@ static PointerUsage argument_usage(const Func *f, Value call, uint32_t index)
     return USAGE_LENT | USAGE_READ | (writes ? USAGE_WRITTEN : 0);
 }
 
+/* A recursive call does with a parameter just what the rest of the walk finds. */
+static bool passes_root_on(const Walk *walk, Value call, uint32_t index)
+{
+    const Func *f = walk->f;
+    return index > 0 && index <= f->parameter_count && walk->root == func_arg(index - 1) &&
+           call_callee(f, call) == f->symbol && inst_at(f, call)->aux == func_symbol(f)->type &&
+           !symbol_is_interposable(func_symbol(f));
+}
+
 static PointerUsage all_uses(Walk *walk, Value v, uint32_t depth);
 
 static PointerUsage merged_uses(Walk *walk, Value merge, uint32_t depth)
@@ -66,7 +76,8 @@ static PointerUsage one_use(Walk *walk, Value user, uint32_t index, uint32_t dep
     case OP_LIFETIME_START:
     case OP_LIFETIME_END: return USAGE_WRITTEN;
     case OP_ICMP: return USAGE_COMPARED;
-    case OP_CALL: return argument_usage(f, user, index);
+    case OP_CALL:
+        return passes_root_on(walk, user, index) ? USAGE_LENT : argument_usage(f, user, index);
     case OP_GEP:
     case OP_BITCAST:
         return value_type(f, user) == TYPE_PTR ? all_uses(walk, user, depth + 1) : USAGE_ANY;
@@ -95,7 +106,7 @@ static PointerUsage all_uses(Walk *walk, Value v, uint32_t depth)
 
 PointerUsage pointer_usage(const Func *f, Value v)
 {
-    Walk walk = {.f = f};
+    Walk walk = {.f = f, .root = v};
     return all_uses(&walk, v, 0);
 }
 

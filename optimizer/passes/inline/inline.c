@@ -1,0 +1,270 @@
+/* Inlines the calls of one function whose cost is below a threshold.
+ *
+ * The driver visits callees first, so they are already simplified and have had their own calls
+ * inlined. Calls that arrive with a callee's body are not considered again, which bounds the work
+ * on recursion. Budgets bound the growth of the function, of its frame and of the module. */
+#include "optimizer/passes/pass.h"
+
+#include "optimizer/ir/cfg.h"
+#include "optimizer/passes/inline/cost.h"
+#include "optimizer/passes/inline/splice.h"
+
+#include <inttypes.h>
+
+enum {
+    THRESHOLD_AT_O1 = 100,
+    THRESHOLD_AT_O2 = 225,
+    HINT_BONUS = 100,
+    LOOP_BONUS = 275,
+    COLD_THRESHOLD = 25,
+    /* The last call to an internal function takes its body along, so nothing grows. */
+    LAST_CALL_THRESHOLD = 10000,
+    /* In instructions: a function may grow by the first, plus the second times its own size. */
+    GROWTH_ALLOWANCE = 4000,
+    GROWTH_FACTOR = 4,
+    MAX_CALLEE_VALUES = 8000,
+    /* In bytes. */
+    MAX_FRAME_GROWTH = 32 << 10,
+    MAX_RECURSIVE_FRAME_GROWTH = 256,
+};
+
+typedef struct Callee {
+    Func *body;
+    const char *obstacle; /* why no call to it can be inlined, or NULL */
+    IdList order;
+    CostModel *model;
+    uint32_t size;
+    uint64_t frame_size;
+} Callee;
+
+typedef struct Site {
+    Value call;
+    bool in_loop;
+} Site;
+
+typedef struct Inliner {
+    PassContext *context;
+    Func *f;
+    Arena *arena;
+    GlobalUsage *usage;
+    IdMap callee_index;
+    VEC(Callee) callees;
+    VEC(Site) sites;
+    uint64_t growth_left;
+    uint64_t frame_left;
+} Inliner;
+
+static const char *inst_obstacle(const Func *f, Value v)
+{
+    switch (value_op(f, v)) {
+    case OP_ALLOCA: return alloca_is_static(f, v) ? NULL : "its frame has no fixed size";
+    case OP_STACKSAVE:
+    case OP_STACKRESTORE: return "its frame has no fixed size";
+    case OP_GUARD:
+    case OP_DEOPTIMIZE: return "it has a side exit";
+    case OP_CALL:
+        if (call_callee(f, v) == f->symbol)
+            return "it is recursive";
+        return call_attr_bits(f, v) & ATTR_RETURNS_TWICE ? "it calls setjmp or the like" : NULL;
+    default: return NULL;
+    }
+}
+
+static void measure_callee(Callee *callee, Arena *arena)
+{
+    const Func *f = callee->body;
+    callee->order = cfg_reverse_postorder(f, arena);
+    for (uint32_t i = 0; i < callee->order.count && !callee->obstacle; i++) {
+        EACH_INST (v, f, callee->order.items[i]) {
+            uint64_t bytes;
+            if (value_op(f, v) == OP_ALLOCA && alloca_size(f, v, &bytes))
+                callee->frame_size += bytes;
+            if (!callee->obstacle)
+                callee->obstacle = inst_obstacle(f, v);
+            callee->size++;
+        }
+    }
+    for (uint32_t i = 0; i < f->parameter_count; i++)
+        if (attrs_parameter(func_attrs(f), i)->bits & ATTR_BYVAL)
+            callee->frame_size += type_size(f->module, attrs_parameter(func_attrs(f), i)->pointee);
+    callee->model = cost_model_new(callee->body, callee->order, arena);
+}
+
+static const char *symbol_obstacle(const Inliner *inliner, const Symbol *symbol)
+{
+    const Attrs *own = &func_attrs(inliner->f)->function;
+    const Attrs *attrs = &func_attrs(symbol->body)->function;
+    if (symbol->body->symbol == inliner->f->symbol)
+        return "it is recursive";
+    if (symbol_is_interposable(symbol))
+        return "the linker may replace it";
+    if (type_info(inliner->f->module, symbol->type)->variadic)
+        return "it is variadic";
+    if (attrs->unmodelled || own->unmodelled || (attrs->bits & ATTR_RETURNS_TWICE) ||
+        ((attrs->bits ^ own->bits) & ATTR_NULL_POINTER_IS_VALID))
+        return "its attributes do not suit the caller";
+    return symbol->body->insts.count > MAX_CALLEE_VALUES ? "it is too large" : NULL;
+}
+
+static const Callee *callee_of(Inliner *inliner, SymbolId id)
+{
+    uint32_t number = idmap_get(&inliner->callee_index, id);
+    if (!number) {
+        const Symbol *symbol = module_symbol(inliner->f->module, id);
+        Callee callee = {.body = symbol->body, .obstacle = symbol_obstacle(inliner, symbol)};
+        if (!callee.obstacle)
+            measure_callee(&callee, inliner->arena);
+        ARENA_PUSH(inliner->arena, &inliner->callees, callee);
+        number = inliner->callees.count;
+        idmap_put(&inliner->callee_index, id, number);
+    }
+    return &inliner->callees.items[number - 1];
+}
+
+static SymbolUsage *usage_of(const Inliner *inliner, SymbolId id)
+{
+    bool surveyed = inliner->usage && id < inliner->usage->symbols.count;
+    return surveyed ? &inliner->usage->symbols.items[id] : NULL;
+}
+
+static bool is_last_call(const Inliner *inliner, SymbolId id)
+{
+    const SymbolUsage *usage = usage_of(inliner, id);
+    return usage && !usage->usage && usage->calls == 1;
+}
+
+static int64_t threshold_for(const Inliner *inliner, Site site)
+{
+    const PipelineOptions *options = inliner->context->options;
+    const Func *f = inliner->f;
+    AttrBits bits = call_attr_bits(f, site.call);
+    if (bits & ATTR_ALWAYSINLINE)
+        return INT32_MAX;
+    if (options->has_inline_threshold)
+        return options->inline_threshold;
+    if (bits & (ATTR_COLD | ATTR_NORETURN))
+        return COLD_THRESHOLD;
+    if (is_last_call(inliner, call_callee(f, site.call)))
+        return LAST_CALL_THRESHOLD;
+    if (options->level == 1)
+        return THRESHOLD_AT_O1;
+    return THRESHOLD_AT_O2 + (bits & ATTR_INLINEHINT ? HINT_BONUS : 0) +
+           (site.in_loop ? LOOP_BONUS : 0);
+}
+
+static bool byval_matches(const Func *f, Value call, const Func *callee)
+{
+    const AttrList *site = attrs_get(f->module, inst_at(f, call)->attrs);
+    for (uint32_t i = 0; i < callee->parameter_count; i++)
+        if (attrs_parameter(site, i)->bits & ~attrs_parameter(func_attrs(callee), i)->bits &
+            ATTR_BYVAL)
+            return false;
+    return true;
+}
+
+static const char *site_obstacle(const Inliner *inliner, Value call, const Callee *callee)
+{
+    const Func *f = inliner->f;
+    if (callee->obstacle)
+        return callee->obstacle;
+    if (call_attr_bits(f, call) & ATTR_NOINLINE)
+        return "it is marked noinline";
+    if (inst_at(f, call)->aux != func_symbol(callee->body)->type ||
+        !byval_matches(f, call, callee->body))
+        return "the call's type differs from its own";
+    if (callee->frame_size > inliner->frame_left)
+        return "the caller's frame would grow too much";
+    if (callee->size > inliner->growth_left)
+        return "the caller has used up its budget";
+    return pass_may_copy(inliner->context, callee->size) ? NULL
+                                                         : "the module has used up its budget";
+}
+
+/* A body that loses its last call is about to go, so its own calls have only moved. */
+static void count_calls(const Inliner *inliner, const Func *callee)
+{
+    SymbolUsage *own = usage_of(inliner, callee->symbol);
+    if (!own || (own->calls && --own->calls == 0 && !own->usage))
+        return;
+    for (Value v = 1; v < callee->insts.count; v++)
+        if (value_op(callee, v) == OP_CALL && usage_of(inliner, call_callee(callee, v)))
+            usage_of(inliner, call_callee(callee, v))->calls++;
+}
+
+/* The caller's promise to make progress does not bind its callees. */
+static void reconcile_attributes(Func *f, const Func *callee)
+{
+    if (!f->unmodelled)
+        f->unmodelled = callee->unmodelled;
+    AttrList list = *func_attrs(f);
+    if (!(list.function.bits & ATTR_MUSTPROGRESS) ||
+        (func_attrs(callee)->function.bits & (ATTR_MUSTPROGRESS | ATTR_WILLRETURN)))
+        return;
+    list.function.bits &= ~(AttrBits)ATTR_MUSTPROGRESS;
+    func_symbol(f)->attrs = attrs_intern(f->module, &list);
+}
+
+static bool try_site(Inliner *inliner, Site site)
+{
+    PassContext *context = inliner->context;
+    Func *f = inliner->f;
+    const Callee *callee = callee_of(inliner, call_callee(f, site.call));
+    const char *name = func_symbol(callee->body)->name;
+    uint32_t line = inst_at(f, site.call)->line;
+    const char *obstacle = site_obstacle(inliner, site.call, callee);
+    if (obstacle) {
+        pass_remark(context, line, "kept the call to @%s: %s", name, obstacle);
+        return false;
+    }
+    int64_t threshold = threshold_for(inliner, site);
+    int64_t cost = cost_of_inlining(callee->model, f, site.call,
+                                    context->options->remarks ? INT64_MAX : threshold);
+    bool inlines = pass_heuristic(context, cost < threshold);
+    pass_remark(context, line, "%s @%s: cost %" PRId64 ", threshold %" PRId64,
+                inlines ? "inlined" : "kept the call to", name, cost, threshold);
+    if (!inlines)
+        return false;
+    splice_call(f, site.call, callee->body, callee->order, inliner->arena);
+    reconcile_attributes(f, callee->body);
+    count_calls(inliner, callee->body);
+    pass_note_copy(context, callee->size);
+    inliner->growth_left -= callee->size;
+    inliner->frame_left -= callee->frame_size;
+    return true;
+}
+
+static void find_sites(Inliner *inliner)
+{
+    const Func *f = inliner->f;
+    EACH_BLOCK (b, f) {
+        EACH_INST (v, f, b) {
+            inliner->growth_left += GROWTH_FACTOR;
+            if (value_op(f, v) != OP_CALL || !module_symbol(f->module, call_callee(f, v))->body)
+                continue;
+            if (call_callee(f, v) == f->symbol)
+                inliner->frame_left = MAX_RECURSIVE_FRAME_GROWTH;
+            bool in_loop = loop_depth(pass_loops(inliner->context), b) > 0;
+            ARENA_PUSH(inliner->arena, &inliner->sites, (Site){v, in_loop});
+        }
+    }
+}
+
+bool run_inline(PassContext *context)
+{
+    Inliner inliner = {.context = context,
+                       .f = context->f,
+                       .arena = context->scratch,
+                       .usage = pass_global_usage(context),
+                       .callee_index = {.arena = context->scratch},
+                       .growth_left = GROWTH_ALLOWANCE,
+                       .frame_left = MAX_FRAME_GROWTH};
+    find_sites(&inliner);
+    bool changed = false;
+    /* Calls in loops get the budget first. Within a block the last goes first, so that splitting
+     * the block moves little. */
+    for (int in_loop = 1; in_loop >= 0; in_loop--)
+        for (uint32_t i = inliner.sites.count; i-- > 0;)
+            if (inliner.sites.items[i].in_loop == in_loop)
+                changed |= try_site(&inliner, inliner.sites.items[i]);
+    return changed;
+}

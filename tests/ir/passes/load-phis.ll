@@ -1,0 +1,78 @@
+; RUN: assay opt %s --verify --passes load-phis | FileCheck %s
+
+declare void @may_exit() memory(none)
+
+; CHECK-LABEL: @carried(
+; CHECK: load i32
+; CHECK: loop:
+; CHECK-NOT: load
+; CHECK: done:
+define void @carried(ptr %a) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %p = getelementptr i32, ptr %a, i64 %i
+  %v = load i32, ptr %p
+  %w = mul i32 %v, 3
+  %next = add i64 %i, 1
+  %q = getelementptr i32, ptr %a, i64 %next
+  store i32 %w, ptr %q
+  %more = icmp ult i64 %next, 2
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+
+; CHECK-LABEL: @stored_further_ahead(
+; CHECK: loop:
+; CHECK: load
+define void @stored_further_ahead(ptr %a) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %p = getelementptr i32, ptr %a, i64 %i
+  %v = load i32, ptr %p
+  %next = add i64 %i, 1
+  %q = getelementptr i32, ptr %p, i64 2
+  store i32 %v, ptr %q
+  %more = icmp ult i64 %next, 2
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+
+; CHECK-LABEL: @one_arm_knows(
+; CHECK: right:
+; CHECK-NEXT: load
+; CHECK: phi i8 [ 1, %left ]
+define i8 @one_arm_knows(i1 %c, ptr %p) {
+entry:
+  br i1 %c, label %left, label %right
+left:
+  store i8 1, ptr %p
+  br label %join
+right:
+  br label %join
+join:
+  %v = load i8, ptr %p
+  ret i8 %v
+}
+
+; CHECK-LABEL: @load_might_not_run(
+; CHECK: call void @may_exit
+; CHECK-NEXT: load
+define i8 @load_might_not_run(i1 %c, ptr %p) {
+entry:
+  br i1 %c, label %left, label %right
+left:
+  store i8 1, ptr %p
+  br label %join
+right:
+  br label %join
+join:
+  call void @may_exit()
+  %v = load i8, ptr %p
+  ret i8 %v
+}

@@ -1,0 +1,46 @@
+; RUN: assay opt %s --verify --passes sink | FileCheck %s
+
+; CHECK-LABEL: @one_arm_needs_it(
+; CHECK: needs:
+; CHECK-NEXT: load
+; CHECK-NEXT: udiv
+define i8 @one_arm_needs_it(i1 %c, ptr %p, i8 %y) {
+entry:
+  %x = load i8, ptr %p
+  %q = udiv i8 %x, %y
+  br i1 %c, label %needs, label %other
+needs:
+  ret i8 %q
+other:
+  ret i8 0
+}
+
+; CHECK-LABEL: @load_before_a_store(
+; CHECK: load
+; CHECK-NEXT: store
+define i8 @load_before_a_store(i1 %c, ptr %p, ptr %q) {
+entry:
+  %x = load i8, ptr %p
+  store i8 0, ptr %q
+  br i1 %c, label %needs, label %other
+needs:
+  ret i8 %x
+other:
+  ret i8 0
+}
+
+; CHECK-LABEL: @not_into_a_loop(
+; CHECK: mul
+; CHECK: loop:
+define void @not_into_a_loop(i1 %c, ptr %p, i8 %x) {
+entry:
+  %square = mul i8 %x, %x
+  br label %loop
+loop:
+  br i1 %c, label %body, label %done
+body:
+  store i8 %square, ptr %p
+  br label %loop
+done:
+  ret void
+}
