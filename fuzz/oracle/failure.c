@@ -13,8 +13,9 @@
 enum { FORMAT_VERSION = 1 };
 
 static const char *const kind_names[FAILURE_KIND_COUNT] = {
-    "none",       "wrong-value", "new-poison", "new-undefined", "wrong-effects", "wrong-end",
-    "convention", "refuted",     "invalid-ir", "allocation",    "crash",         "hang"};
+    "none",       "wrong-value", "new-poison", "new-undefined", "wrong-effects",
+    "wrong-end",  "false-claim", "convention", "refuted",       "invalid-ir",
+    "allocation", "crash",       "hang"};
 
 const char *failure_kind_name(FailureKind kind)
 {
@@ -69,8 +70,9 @@ void failure_detail_shape(Text *out, const Failure *failure)
 /* NULL unless the failure has a witness for a function of `m`. */
 static const Func *witnessed_function(const Failure *failure, const Module *m)
 {
-    SymbolId id = m && failure_has_witness(failure) ? module_find(m, text_string(&failure->function))
-                                                    : NO_SYMBOL;
+    SymbolId id = m && failure_has_witness(failure)
+                      ? module_find(m, text_string(&failure->function))
+                      : NO_SYMBOL;
     const Func *f = id ? module_symbol(m, id)->body : NULL;
     return f && input_fits(&failure->witness, f) ? f : NULL;
 }
@@ -119,10 +121,10 @@ static void set_seed(json_t *object, const char *key, uint64_t seed)
 static json_t *replay_json(const Failure *failure)
 {
     const Configuration *configuration = &failure->configuration;
-    json_t *object = json_pack("{si ss ss si si}", "version", FORMAT_VERSION, "kind",
-                               failure_kind_name(failure->kind), "engine",
-                               engine_name(failure->engine), "level", (int)configuration->level,
-                               "backend_level", (int)configuration->backend_level);
+    json_t *object =
+        json_pack("{si ss ss si si}", "version", FORMAT_VERSION, "kind",
+                  failure_kind_name(failure->kind), "engine", engine_name(failure->engine), "level",
+                  (int)configuration->level, "backend_level", (int)configuration->backend_level);
     set_seed(object, "pass_stress", configuration->pass_stress);
     set_seed(object, "backend_stress", configuration->backend_stress);
     if (configuration->host_features)

@@ -15,6 +15,7 @@ typedef enum FailureKind {
     FAILURE_NEW_UNDEFINED, /* undefined behaviour; on a machine, a fault */
     FAILURE_WRONG_EFFECTS, /* output, calls or side exits */
     FAILURE_WRONG_END,     /* returns, exits, aborts or never stops, unlike the source */
+    FAILURE_FALSE_CLAIM,   /* the run contradicts the induction analysis: see claims.h */
     FAILURE_CONVENTION,    /* a callee-saved register or the stack's alignment */
     /* Only Z3 found an input that tells the two apart. Has a function. */
     FAILURE_REFUTED,

@@ -320,6 +320,8 @@ static void check_entry(Examination *exam, const CheckPlan *plan, EntryReport *r
     }
     if (!oracle->options.outside)
         try_machines(&check);
+    if (!oracle->options.outside && check.kept && !has_failed(&check))
+        trial_claims(exam, &VEC_LAST(&exam->builds), &oracle->trials[check.kept - 1], report);
     EACH_BUILD(build, &check)
     if (plan->prove && build_has_passes(build))
         trial_proof(exam, build, report);
@@ -440,6 +442,8 @@ static void recheck(Examination *exam, const Failure *wanted, EntryReport *repor
     Build *build = exam->builds.items;
     if (wanted->kind == FAILURE_REFUTED)
         trial_proof(exam, build, report);
+    else if (wanted->kind == FAILURE_FALSE_CLAIM)
+        trial_claims(exam, build, exam->oracle->trials, report);
     else if (has_entry && wanted->engine == ENGINE_INTERP)
         trial_optimized(exam, build, exam->oracle->trials, report);
     else if (has_entry)

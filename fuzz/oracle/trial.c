@@ -1,13 +1,14 @@
-/* Judges targets by refinement, which reference-interp/refine.h decides. The one judgement made here
- * is that our own compiler's code has run far too long or too deep: see limits.h. */
+/* Judges targets by refinement, which reference-interp/refine.h decides. The one judgement made
+ * here is that our own compiler's code has run far too long or too deep: see limits.h. */
 #include "fuzz/oracle/trial.h"
 
 #include "fuzz/engines/execute.h"
+#include "fuzz/oracle/claims.h"
 #include "smt/validate.h"
 
 #include <string.h>
 
-enum { MAIN_FUEL = 1 << 30, FUNCTION_FUEL = 1 << 20 };
+enum { MAIN_FUEL = 1 << 30, FUNCTION_FUEL = 1 << 20, CLAIM_FUEL = 1 << 16 };
 
 void entry_note_waste(EntryReport *report, Waste waste, const char *format, ...)
 {
@@ -34,14 +35,10 @@ Waste trial_run_source(const Examination *exam, SymbolId entry, Trial *trial)
     interp_set_fuel(exam->interp, fuel);
     interp_run(exam->interp, entry, &trial->input, &trial->comparison.source);
     switch (trial->comparison.source.end) {
-    case END_UNDEFINED:
-        return WASTE_UNDEFINED;
-    case END_LIMIT:
-        return WASTE_LIMIT;
-    case END_UNSUPPORTED:
-        return WASTE_UNSUPPORTED;
-    default:
-        return WASTE_NONE;
+    case END_UNDEFINED: return WASTE_UNDEFINED;
+    case END_LIMIT: return WASTE_LIMIT;
+    case END_UNSUPPORTED: return WASTE_UNSUPPORTED;
+    default: return WASTE_NONE;
     }
 }
 
@@ -68,23 +65,22 @@ static void note_comparison(const Examination *exam, const Build *build, Engine 
                             const Trial *trial, const Outcome *target, EntryReport *report)
 {
     static const FailureKind kinds[] = {
-        [DIFFERENCE_NONE] = FAILURE_WRONG_VALUE,      [DIFFERENCE_VALUE] = FAILURE_WRONG_VALUE,
-        [DIFFERENCE_POISON] = FAILURE_NEW_POISON,     [DIFFERENCE_UNDEFINED] = FAILURE_NEW_UNDEFINED,
-        [DIFFERENCE_EFFECTS] = FAILURE_WRONG_EFFECTS, [DIFFERENCE_END] = FAILURE_WRONG_END,
+        [DIFFERENCE_NONE] = FAILURE_WRONG_VALUE,
+        [DIFFERENCE_VALUE] = FAILURE_WRONG_VALUE,
+        [DIFFERENCE_POISON] = FAILURE_NEW_POISON,
+        [DIFFERENCE_UNDEFINED] = FAILURE_NEW_UNDEFINED,
+        [DIFFERENCE_EFFECTS] = FAILURE_WRONG_EFFECTS,
+        [DIFFERENCE_END] = FAILURE_WRONG_END,
     };
     const Comparison *comparison = &trial->comparison;
     const char *detail = text_string(&comparison->detail);
     switch (comparison->verdict) {
-    case RUN_AGREE:
-        report->compared[engine]++;
-        break;
+    case RUN_AGREE: report->compared[engine]++; break;
     case RUN_MISMATCH:
         witness(begin_failure(exam, build, kinds[comparison->difference], engine, report), trial,
                 target, detail);
         break;
-    case RUN_SOURCE_UNDEFINED:
-        entry_note_waste(report, WASTE_UNDEFINED, "%s", detail);
-        break;
+    case RUN_SOURCE_UNDEFINED: entry_note_waste(report, WASTE_UNDEFINED, "%s", detail); break;
     case RUN_INCONCLUSIVE:
         entry_note_waste(report, target->end == END_LIMIT ? WASTE_LIMIT : WASTE_CHOICE, "%s: %s",
                          engine_name(engine), detail);
@@ -152,6 +148,20 @@ void trial_optimized(const Examination *exam, Build *build, Trial *trial, EntryR
         note_comparison(exam, build, ENGINE_INTERP, trial, target, report);
 }
 
+void trial_claims(const Examination *exam, Build *build, Trial *trial, EntryReport *report)
+{
+    const Func *f =
+        trial->comparison.source.steps < CLAIM_FUEL ? optimized_entry(exam, build, report) : NULL;
+    ClaimCheck check = {CLAIM_FUEL};
+    if (f && !(claims_hold(&check, exam->source, report->entry, &trial->input) &&
+               claims_hold(&check, f->module, f->symbol, &trial->input))) {
+        Failure *failure = begin_failure(exam, build, FAILURE_FALSE_CLAIM, ENGINE_INTERP, report);
+        run_input_copy(&failure->witness, &trial->input);
+        text_add(&failure->detail, text_string(&check.violation));
+    }
+    text_free(&check.violation);
+}
+
 static Machine *machine_with(Oracle *oracle, Engine engine, const Object *object, Diagnostic *error)
 {
     if (!oracle->machines[engine])
@@ -196,8 +206,8 @@ void trial_machine(const Examination *exam, Build *build, Engine engine, Trial *
     refine_outcome((Subject){exam->interp, report->entry}, target, &trial->input,
                    refine_options(exam), &trial->comparison);
 
-    bool runaway = end == MACHINE_OUT_OF_FUEL ||
-                   (end == MACHINE_STACK_OVERFLOW && limits_stack_must_suffice(exam->limits, steps));
+    bool runaway = end == MACHINE_OUT_OF_FUEL || (end == MACHINE_STACK_OVERFLOW &&
+                                                  limits_stack_must_suffice(exam->limits, steps));
     if (runaway && has_settled_length(exam, report->entry, trial))
         witness(begin_failure(exam, build, FAILURE_WRONG_END, engine, report), trial, target,
                 target->reason);
@@ -211,7 +221,7 @@ void trial_machine(const Examination *exam, Build *build, Engine engine, Trial *
  * one function cannot follow. */
 static bool has_hidden_state(const Module *m)
 {
-    EACH_SYMBOL(id, m) {
+    EACH_SYMBOL (id, m) {
         const Symbol *symbol = module_symbol(m, id);
         if (symbol->kind == SYMBOL_VARIABLE && symbol_is_local(symbol) &&
             !(symbol->flags & SYMBOL_CONSTANT))

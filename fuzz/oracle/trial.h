@@ -39,6 +39,7 @@ Waste trial_run_source(const Examination *exam, SymbolId entry, Trial *trial);
 void trial_optimized(const Examination *exam, Build *build, Trial *trial, EntryReport *report);
 void trial_machine(const Examination *exam, Build *build, Engine engine, Trial *trial,
                    EntryReport *report);
+void trial_claims(const Examination *exam, Build *build, Trial *trial, EntryReport *report);
 void trial_proof(const Examination *exam, Build *build, EntryReport *report);
 
 /* Keeps the first reason that is given, unless a later one is that it is unsupported. */
