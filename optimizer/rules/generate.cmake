@@ -20,7 +20,7 @@ add_custom_command(OUTPUT ${generator}
   VERBATIM)
 
 # Where several rules match, the first wins, so the files are listed in order.
-set(rule_files phi)
+set(rule_files algebra bits shifts compare casts select division floats addresses phi ranges)
 list(TRANSFORM rule_files REPLACE "(.+)" "${rules}/book/\\1.rules")
 set(generated_rules
   ${CMAKE_CURRENT_BINARY_DIR}/rule_matcher.c ${CMAKE_CURRENT_BINARY_DIR}/rule_sources.c)

@@ -33,6 +33,11 @@ Flags rule_flag(Op op, uint32_t index)
     return flags & -flags;
 }
 
+const char *rule_flag_text(Flags flag)
+{
+    return flag == FLAG_EDGE_POISON ? "poison" : flag_text(flag);
+}
+
 bool rule_casts_fit(const Rule *rule, const Type *types)
 {
     for (NodeId id = 1; id < rule->node_count; id++) {

@@ -149,6 +149,7 @@ static inline bool rule_is_pattern(const Rule *rule, NodeId id)
 
 /* The `index`th flag of `op` that can make poison, or 0. Rules carry no others. */
 Flags rule_flag(Op op, uint32_t index);
+const char *rule_flag_text(Flags flag);
 /* The one type of a set that has no other; otherwise TYPE_VOID. */
 Type type_set_only(TypeSet set);
 /* With these types, every cast of the rule is one that the IR has. */

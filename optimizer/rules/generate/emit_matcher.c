@@ -123,7 +123,7 @@ static void emit_chain(Text *out, Chain *chain)
 {
     if (chain->swaps)
         text_format(out, "    for (uint32_t order = 0; order < %u; order++)\n", 1U << chain->swaps);
-    text_format(out, "        if (%s)\n            return true;\n", chain->tests.bytes);
+    text_format(out, "    {\n        if (%s)\n            return true;\n    }\n", chain->tests.bytes);
     text_free(&chain->tests);
 }
 

@@ -32,11 +32,6 @@ NodeId parse_condition(RuleParser *p)
     return id;
 }
 
-static const char *rule_flag_text(Flags flag)
-{
-    return flag == FLAG_EDGE_POISON ? "poison" : flag_text(flag);
-}
-
 /* The index for rule_flag. */
 static uint32_t find_flag(RuleParser *p, Op op, const RuleToken *name)
 {
