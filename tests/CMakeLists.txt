@@ -1,5 +1,5 @@
 # Three kinds of test, each found by its place. The folder below the kind is its CTest label.
-#   unit/AREA/NAME.c      a cmocka program
+#   unit/AREA/NAME.c      a cmocka program, with any further sources in unit/AREA/NAME/
 #   ir/AREA/NAME.ll       IR with `; RUN:` lines (see run-ir-test)
 #   scripts/AREA/NAME.sh  a script that uses the command (see common.sh); exit 77 skips
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
@@ -16,15 +16,13 @@ endfunction()
 file(GLOB units CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} unit/*/*.c)
 foreach(file ${units})
   string(REGEX REPLACE "^unit/(.*)/(.*)\\.c$" "test_\\1_\\2" program ${file})
-  add_executable(${program} ${file})
-  foreach(part harness smt interp host libassay)
-    if(TARGET ${part})
-      target_link_libraries(${program} PRIVATE ${part})
-    endif()
-  endforeach()
-  target_link_libraries(${program} PRIVATE PkgConfig::CMOCKA PkgConfig::CAPSTONE)
+  string(REGEX REPLACE "\\.c$" "/*.c" folder ${file})
+  file(GLOB parts CONFIGURE_DEPENDS ${folder})
+  add_executable(${program} ${file} ${parts})
+  target_link_libraries(${program} PRIVATE harness host PkgConfig::CMOCKA Threads::Threads)
   assay_test(${file} ${program})
 endforeach()
+target_link_libraries(test_trace_scripts PRIVATE tracevm_language)
 
 file(GLOB cases CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ir/*/*.ll)
 foreach(file ${cases})
