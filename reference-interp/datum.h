@@ -36,6 +36,12 @@ Datum datum_copy(Arena *arena, Datum datum);
 
 /* Appends "i8 -1", "i8 poison" or "<i32 1, i32 undef>". */
 void datum_describe(Text *out, Datum datum);
+/* The same, but `name_pointer` may write a defined pointer its own way and return true. */
+typedef bool PointerNamer(Text *out, const Scalar *pointer, const void *context);
+void datum_describe_in(Text *out, Datum datum, PointerNamer *name_pointer, const void *context);
+
+/* "@name+8", or for an object with no name "object1+8". */
+void place_describe(Text *out, const char *global, uint32_t number, uint64_t offset);
 
 /* Memory is a pair of byte arrays, `bytes` and `undef`. A set bit of `undef` marks that bit undef
  * (and it is then clear in `bytes`), except that a byte of all ones in both is poison. */
@@ -45,5 +51,8 @@ static inline bool byte_is_poison(uint8_t byte, uint8_t undef)
 {
     return (byte & undef) == POISON_BYTE;
 }
+
+/* The first bytes in hexadecimal. Either array may be NULL for zeros. */
+void bytes_describe(Text *out, const uint8_t *bytes, const uint8_t *undef, uint64_t size);
 
 #endif

@@ -4,7 +4,7 @@
 #ifndef ASSAY_INTERP_INPUT_H
 #define ASSAY_INTERP_INPUT_H
 
-#include "optimizer/ir/func.h"
+#include "optimizer/ir/builder.h"
 #include "reference-interp/datum.h"
 
 /* The 8 bytes at `offset` point `displacement` bytes into `object` (an index plus one). */
@@ -73,7 +73,11 @@ void run_input_free(RunInput *input);
 uint32_t input_add_object(RunInput *input, const char *global, uint64_t size, uint64_t align);
 /* The arguments of `main`: as many of argc and argv as `f` takes. */
 void input_for_main(RunInput *input, const Func *f, int argc, const char *const *argv);
-/* The arguments have the types that `f` takes, and each global exists with that size. */
+/* The arguments have the types that `f` takes. */
+bool input_arguments_fit(const RunInput *input, const Func *f);
+/* Every pointer and write names one of its objects. */
+bool input_is_consistent(const RunInput *input);
+/* Both hold, and each global exists with that size. */
 bool input_fits(const RunInput *input, const Func *f);
 
 /* Making inputs */
@@ -103,6 +107,13 @@ void input_describe(Text *out, const RunInput *input, const Func *f);
 /* One versioned line of printable ASCII, with no newline, that input_parse reads back. */
 void input_print(Text *out, const RunInput *input);
 bool input_parse(RunInput *input, const char *text, size_t length, Diagnostic *error);
+
+/* As IR */
+
+/* Makes each object a global of `m` with those contents; gives their symbols, by index. */
+const SymbolId *input_define_objects(Module *m, const RunInput *input);
+/* The value of type `t`, a constant unless it holds pointers with offsets. */
+Value input_build_datum(Builder *b, Type t, Datum datum, const SymbolId *objects);
 /* A copy of the module of `f` with a @main that sets the input up, calls `f` and prints its result
  * and the input's memory. Unknown functions stay declarations. The caller frees it. */
 Module *input_runnable_module(const RunInput *input, const Func *f);

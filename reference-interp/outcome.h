@@ -29,6 +29,15 @@ typedef VEC(OutcomeObject) ObjectList;
 
 typedef enum EventKind { EVENT_CALL, EVENT_SIDE_EXIT, EVENT_VOLATILE } EventKind;
 
+/* A byte that an unknown function wrote, through an argument or else in one of the input's objects.
+ */
+typedef struct Scribble {
+    uint32_t argument; /* its index plus one, or 0 */
+    uint32_t object;
+    uint64_t offset;
+    uint8_t byte;
+} Scribble;
+
 typedef struct Event {
     EventKind kind;
     const char *function;   /* of a call; "load" or "store" for a volatile access */
@@ -36,6 +45,12 @@ typedef struct Event {
     Datum arguments;        /* joined; a side exit's snapshot; an access's address and value */
     uint64_t output_length; /* how much had been printed before it */
     ObjectList memory;      /* what a call could see, under RunInput.calls_use_memory */
+
+    /* The rest is the interpreter's alone. */
+    bool removable;        /* its attributes let an optimizer drop or merge the call */
+    ObjectList pointed_to; /* by scalar of `arguments`: the stack or heap bytes there, if any */
+    VEC(Scribble) scribbles;
+    bool left; /* it never returned */
 } Event;
 
 /* A zeroed Outcome is ready. What it points to lives in `arena`, or else in the Interp, the module
@@ -49,7 +64,7 @@ typedef struct Outcome {
     Text output; /* standard output */
     Text errors; /* standard error */
     VEC(Event) events;
-    ObjectList objects; /* final memory, after END_RETURNED */
+    ObjectList objects; /* final memory after END_RETURNED; otherwise addresses alone */
 
     /* Why and where, unless it returned or exited. */
     char reason[160];
@@ -63,6 +78,9 @@ typedef struct Outcome {
     uint64_t choice_count;        /* 0 if nothing but addresses was left to the implementation */
     /* Something met on the way that can make the run undefined and is not checked ("!tbaa"). */
     const char *unmodelled;
+    /* A promise that the run may have broken, though that is not certain ("captures(none)"). */
+    const char *doubt;
+    bool partial_volatiles; /* its volatile events cannot be compared */
 } Outcome;
 
 /* Empties it and keeps its memory. */
@@ -79,5 +97,9 @@ static inline bool outcome_finished(const Outcome *outcome)
 
 /* One line with no newline: "returns i8 3", "undefined behaviour at line 4 in @f: ...". */
 void outcome_describe(Text *out, const Outcome *outcome);
+/* Names a pointer by the object of `outcome` that it is in. */
+void outcome_describe_datum(Text *out, const Outcome *outcome, Datum datum);
+/* The first bytes, quoted. */
+void output_describe(Text *out, const char *bytes, size_t length);
 
 #endif

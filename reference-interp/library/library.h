@@ -5,6 +5,7 @@
 #ifndef ASSAY_INTERP_LIBRARY_H
 #define ASSAY_INTERP_LIBRARY_H
 
+#include "optimizer/ir/op.h"
 #include "reference-interp/outcome.h"
 
 /* A function that returns false has met a bad access: the host notes why, and the call stops. */
@@ -14,8 +15,10 @@ typedef struct LibraryHost {
      * TYPE_DOUBLE; a float is given as its bits. Bits above the type's width are ignored. */
     bool (*argument)(void *context, Type type, uint64_t *bits);
     bool (*read)(void *context, uint64_t address, void *bytes, uint64_t size);
+    /* As `read`, for bytes that may be uninitialized, as padding is. May be NULL. */
+    bool (*peek)(void *context, uint64_t address, void *bytes, uint64_t size);
     bool (*write)(void *context, uint64_t address, const void *bytes, uint64_t size);
-    /* As memmove. May be NULL, for read then write. */
+    /* As memmove. */
     bool (*move)(void *context, uint64_t to, uint64_t from, uint64_t size);
     /* Uninitialized memory, aligned to 16 and to `align`; 0 if there is none left, which ends the
      * run at a limit. Each block has its own address, even an empty one. */
@@ -35,6 +38,7 @@ typedef struct Library {
     LibraryHost host;
     Outcome *outcome;
     uint64_t seed;
+    uint32_t call_events;
     uint64_t work; /* bytes handled so far, which a host may charge as fuel */
     struct LibraryState *state;
 } Library;
@@ -43,12 +47,31 @@ typedef struct Library {
 void library_start(Library *library, const LibraryHost *host, uint64_t seed, Outcome *outcome);
 void library_free(Library *library);
 
-typedef struct LibraryFunction LibraryFunction;
+typedef enum LibraryTraits {
+    LIBRARY_EFFECTS = 1 << 0,     /* it changes state that the program cannot address */
+    LIBRARY_SIGN_ONLY = 1 << 1,   /* only the sign of its result is specified */
+    LIBRARY_APPROXIMATE = 1 << 2, /* another library may give other last bits */
+} LibraryTraits;
+
+typedef struct LibraryCall LibraryCall;
+
+typedef struct LibraryFunction {
+    const char *name;
+    /* The result, then the fixed parameters: v void, i int, l long, p pointer, f float, d double.
+     */
+    const char *signature;
+    uint64_t (*run)(LibraryCall *call);
+    uint8_t traits;
+    Op op;                /* the operation that means the same, or OP_DELETED */
+    void (*helper)(void); /* the host's function that `run` applies, if any */
+} LibraryFunction;
 
 /* NULL unless `name` is modelled. */
 const LibraryFunction *library_find(const char *name);
 /* TYPE_VOID, TYPE_I32, TYPE_I64, TYPE_PTR, TYPE_FLOAT or TYPE_DOUBLE. */
 Type library_result_type(const LibraryFunction *function);
+/* The type of fixed parameter `index`, or TYPE_VOID past the last. Ask in order. */
+Type library_parameter_type(const LibraryFunction *function, uint32_t index);
 /* A name of the C library that is not modelled. Optimizers know what it does, so it cannot pass
  * for an unknown function: a run that calls it is unsupported. */
 bool library_reserves(const char *name);

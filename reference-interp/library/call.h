@@ -1,0 +1,65 @@
+/* What the library's functions are written with. A bad access stops the call: from then on reads
+ * give zeros and writes do nothing, so a function need only make sure that its loops end. */
+#ifndef ASSAY_INTERP_LIBRARY_CALL_H
+#define ASSAY_INTERP_LIBRARY_CALL_H
+
+#include "reference-interp/library/library.h"
+
+enum { MAX_FIXED_ARGUMENTS = 5, RANDOM_STATE_BYTES = 128 };
+
+typedef enum CharacterTable { TABLE_CLASSES, TABLE_LOWER, TABLE_UPPER, TABLE_COUNT } CharacterTable;
+
+/* What a run changes. */
+typedef struct LibraryRun {
+    bool seeded;
+    uint64_t printed;
+    uint64_t token_rest;   /* of strtok */
+    uint64_t shared_block; /* what unknown functions that write nothing point to */
+    uint64_t tables[TABLE_COUNT];
+} LibraryRun;
+
+typedef struct LibraryState {
+    LibraryRun run;
+    IdMap block_at; /* an index in `block_sizes`, plus one; the size of a freed block is FREED */
+    VEC(uint64_t) block_sizes;
+    struct random_data random;
+    int32_t random_state[RANDOM_STATE_BYTES / sizeof(int32_t)];
+    Text texts[3]; /* scratch for one call; no function holds one across a callback */
+} LibraryState;
+
+struct LibraryCall {
+    Library *library;
+    const LibraryFunction *function;
+    uint64_t arguments[MAX_FIXED_ARGUMENTS];
+    bool stopped;
+};
+
+LibraryCall call_begin(Library *library, const LibraryFunction *function);
+/* Ends the run, unless it is already over. Returns 0. */
+uint64_t call_stop(LibraryCall *call, RunEnd end, const char *format, ...) PRINTF_LIKE(3, 4);
+uint64_t call_next_argument(LibraryCall *call, Type type);
+/* An unsigned number of at most 8 bytes. */
+uint64_t call_load(LibraryCall *call, uint64_t address, uint32_t size);
+void call_store(LibraryCall *call, uint64_t address, uint64_t bits, uint32_t size);
+void call_write(LibraryCall *call, uint64_t address, const void *bytes, uint64_t size);
+void call_fill(LibraryCall *call, uint64_t address, uint8_t byte, uint64_t size);
+void call_move(LibraryCall *call, uint64_t to, uint64_t from, uint64_t size);
+/* These two read into scratch text number `slot`. The bytes may be uninitialized; the string ends
+ * at its NUL or after `limit` bytes. */
+Text *call_bytes(LibraryCall *call, uint32_t slot, uint64_t address, uint64_t size);
+Text *call_string(LibraryCall *call, uint32_t slot, uint64_t address, uint64_t limit);
+Text *call_scratch(LibraryCall *call, uint32_t slot);
+
+/* heap.c: a block that the program may free. */
+uint64_t call_allocate(LibraryCall *call, uint64_t size, uint64_t align);
+void call_release(LibraryCall *call, uint64_t address);
+
+/* format.c: the text for the format string at `format`, in scratch text 0. The values come from the
+ * va_list at `list`, or from the call's further arguments if that is 0. */
+Text *call_format(LibraryCall *call, uint64_t format, uint64_t list);
+
+/* Each table ends with a NULL name. */
+extern const LibraryFunction character_functions[], control_functions[], heap_functions[],
+    math_functions[], number_functions[], output_functions[], string_functions[];
+
+#endif

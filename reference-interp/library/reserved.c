@@ -1,0 +1,35 @@
+/* Names of the C and C++ libraries that are not modelled, but that optimizers know or programs
+ * depend on. */
+#include "reference-interp/library/library.h"
+
+#include <string.h>
+
+static const char reserved_names[] =
+    " _longjmp _setjmp access atexit bcopy cabs cabsf chmod chown clearerr close closedir ctermid "
+    "div execl execle execlp execv execve execvp execvpe fclose fdopen feof fgetc fgetc_unlocked "
+    "fgetpos fgets fgets_unlocked fileno fiprintf flockfile fls flsl flsll fmaximum_num "
+    "fmaximum_numf fminimum_num fminimum_numf fopen fopen64 fork fputc_unlocked fputs_unlocked "
+    "fread fread_unlocked freopen fscanf fseek fseeko fseeko64 fsetpos fstat fstat64 fstatvfs "
+    "ftell ftello ftello64 ftrylockfile funlockfile fwrite_unlocked getc getc_unlocked getchar "
+    "getchar_unlocked getdelim getitimer getline getlogin_r getpwnam gets gettimeofday htonl htons "
+    "ilogb ilogbf iprintf isatty lchown ldiv lldiv longjmp lseek lstat lstat64 memccpy memrchr "
+    "memset_pattern16 memset_pattern4 memset_pattern8 mkdir mktime mmap munmap nan nanf nexttoward "
+    "nexttowardf ntohl ntohs open open64 opendir pclose perror popen pread pthread_create "
+    "putc_unlocked putchar_unlocked pvalloc pwrite raise read readlink reallocarray reallocf "
+    "realpath remove remquo remquof rename rewind rmdir scalbln scalblnf scanf setitimer setjmp "
+    "siglongjmp signal sincos sincosf siprintf sscanf stat stat64 statvfs strerror strlcat strlcpy "
+    "strsep strtold strxfrm system times tmpfile tmpfile64 uname ungetc unlink unsetenv utime "
+    "utimes valloc vec_calloc vec_free vec_malloc vec_realloc vfork vfscanf vscanf vsscanf wcslen ";
+
+bool library_reserves(const char *name)
+{
+    static const char *const prefixes[] = {"__", "_IO_", "_Zn", "_Zd", "_ZSt", "llvm.", "objc_"};
+    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
+        if (strncmp(name, prefixes[i], strlen(prefixes[i])) == 0)
+            return true;
+    size_t length = strlen(name);
+    for (const char *found = reserved_names; length && (found = strstr(found + 1, name)) != NULL;)
+        if (found[-1] == ' ' && found[length] == ' ')
+            return true;
+    return false;
+}

@@ -1,0 +1,251 @@
+/* <string.h>. Each function reads no further than C lets it, so that the host sees just the
+ * accesses that the program is answerable for. */
+#include "reference-interp/library/call.h"
+
+#include <ctype.h>
+#include <string.h>
+
+static Text *string_argument(LibraryCall *call, uint32_t index)
+{
+    return call_string(call, index, call->arguments[index], UINT64_MAX);
+}
+
+static void forbid_overlap(LibraryCall *call, uint64_t to, uint64_t written, uint64_t from,
+                           uint64_t read)
+{
+    if (written && read && (to - from < read || from - to < written))
+        call_stop(call, END_UNDEFINED, "%s between ranges that overlap", call->function->name);
+}
+
+static uint64_t run_memmove(LibraryCall *call)
+{
+    call_move(call, call->arguments[0], call->arguments[1], call->arguments[2]);
+    return call->arguments[0];
+}
+
+/* Compilers copy a struct onto itself with it, so equal addresses pass. */
+static uint64_t run_memcpy(LibraryCall *call)
+{
+    const uint64_t *a = call->arguments;
+    if (a[0] != a[1])
+        forbid_overlap(call, a[0], a[2], a[1], a[2]);
+    return run_memmove(call);
+}
+
+static uint64_t run_mempcpy(LibraryCall *call)
+{
+    return run_memcpy(call) + call->arguments[2];
+}
+
+static uint64_t run_memset(LibraryCall *call)
+{
+    call_fill(call, call->arguments[0], (uint8_t)call->arguments[1], call->arguments[2]);
+    return call->arguments[0];
+}
+
+static uint64_t run_bzero(LibraryCall *call)
+{
+    call_fill(call, call->arguments[0], 0, call->arguments[1]);
+    return 0;
+}
+
+static uint64_t run_memcmp(LibraryCall *call)
+{
+    const Text *first = call_bytes(call, 0, call->arguments[0], call->arguments[2]);
+    const Text *second = call_bytes(call, 1, call->arguments[1], call->arguments[2]);
+    for (size_t i = 0; i < MIN(first->length, second->length); i++)
+        if (first->bytes[i] != second->bytes[i])
+            return (uint64_t)(uint8_t)first->bytes[i] - (uint8_t)second->bytes[i];
+    return 0;
+}
+
+static uint64_t run_memchr(LibraryCall *call)
+{
+    for (uint64_t i = 0; i < call->arguments[2] && !call->stopped; i++)
+        if (call_load(call, call->arguments[0] + i, 1) == (uint8_t)call->arguments[1])
+            return call->arguments[0] + i;
+    return 0;
+}
+
+static uint64_t run_strlen(LibraryCall *call)
+{
+    return string_argument(call, 0)->length;
+}
+
+static uint64_t run_strnlen(LibraryCall *call)
+{
+    return call_string(call, 0, call->arguments[0], call->arguments[1])->length;
+}
+
+/* A third parameter limits the length, and a helper maps each character first. */
+static uint64_t run_strcmp(LibraryCall *call)
+{
+    uint64_t limit = library_parameter_type(call->function, 2) ? call->arguments[2] : UINT64_MAX;
+    int (*map)(int) = (int (*)(int))call->function->helper;
+    for (uint64_t i = 0; i < limit; i++) {
+        int first = (int)call_load(call, call->arguments[0] + i, 1);
+        int second = (int)call_load(call, call->arguments[1] + i, 1);
+        int order = map ? map(first) - map(second) : first - second;
+        if (order || !first)
+            return (uint64_t)order;
+    }
+    return 0;
+}
+
+/* Copies at most `limit` characters and a NUL, and gives the address of that. */
+static uint64_t copy_string(LibraryCall *call, uint64_t to, uint64_t limit)
+{
+    const Text *text = call_string(call, 1, call->arguments[1], limit);
+    forbid_overlap(call, to, text->length + 1, call->arguments[1], MIN(text->length + 1, limit));
+    call_write(call, to, text->bytes, text->length + 1);
+    return to + text->length;
+}
+
+static uint64_t run_stpcpy(LibraryCall *call)
+{
+    return copy_string(call, call->arguments[0], UINT64_MAX);
+}
+
+static uint64_t run_strcpy(LibraryCall *call)
+{
+    run_stpcpy(call);
+    return call->arguments[0];
+}
+
+static uint64_t run_strcat(LibraryCall *call)
+{
+    copy_string(call, call->arguments[0] + run_strlen(call), UINT64_MAX);
+    return call->arguments[0];
+}
+
+static uint64_t run_strncat(LibraryCall *call)
+{
+    copy_string(call, call->arguments[0] + run_strlen(call), call->arguments[2]);
+    return call->arguments[0];
+}
+
+static uint64_t run_stpncpy(LibraryCall *call)
+{
+    uint64_t to = call->arguments[0], size = call->arguments[2];
+    const Text *text = call_string(call, 1, call->arguments[1], size);
+    forbid_overlap(call, to, size, call->arguments[1], MIN(text->length + 1, size));
+    call_write(call, to, text->bytes, text->length);
+    call_fill(call, to + text->length, 0, size - text->length);
+    return to + text->length;
+}
+
+static uint64_t run_strncpy(LibraryCall *call)
+{
+    run_stpncpy(call);
+    return call->arguments[0];
+}
+
+static uint64_t run_strchr(LibraryCall *call)
+{
+    for (uint64_t address = call->arguments[0];; address++) {
+        uint64_t c = call_load(call, address, 1);
+        if (c == (uint8_t)call->arguments[1])
+            return address;
+        if (!c)
+            return 0;
+    }
+}
+
+static uint64_t address_in_first(const LibraryCall *call, const Text *text, const char *found)
+{
+    return found ? call->arguments[0] + (uint64_t)(found - text->bytes) : 0;
+}
+
+static uint64_t run_strrchr(LibraryCall *call)
+{
+    const Text *text = string_argument(call, 0);
+    return address_in_first(call, text, strrchr(text->bytes, (char)call->arguments[1]));
+}
+
+static uint64_t run_strstr(LibraryCall *call)
+{
+    const Text *text = string_argument(call, 0);
+    return address_in_first(call, text, strstr(text->bytes, string_argument(call, 1)->bytes));
+}
+
+/* The first address from `start` on that holds a NUL, or whose character is `in_set` or not. */
+static uint64_t scan(LibraryCall *call, uint64_t start, bool in_set)
+{
+    const Text *set = string_argument(call, 1);
+    for (int c; (c = (int)call_load(call, start, 1)) && (strchr(set->bytes, c) != NULL) != in_set;)
+        start++;
+    return start;
+}
+
+static uint64_t run_strspn(LibraryCall *call)
+{
+    return scan(call, call->arguments[0], false) - call->arguments[0];
+}
+
+static uint64_t run_strcspn(LibraryCall *call)
+{
+    return scan(call, call->arguments[0], true) - call->arguments[0];
+}
+
+static uint64_t run_strpbrk(LibraryCall *call)
+{
+    uint64_t found = scan(call, call->arguments[0], true);
+    return call_load(call, found, 1) ? found : 0;
+}
+
+static uint64_t next_token(LibraryCall *call, uint64_t *rest)
+{
+    uint64_t start = scan(call, call->arguments[0] ? call->arguments[0] : *rest, false);
+    *rest = scan(call, start, true);
+    if (*rest == start)
+        return 0;
+    if (call_load(call, *rest, 1))
+        call_store(call, (*rest)++, 0, 1);
+    return start;
+}
+
+static uint64_t run_strtok(LibraryCall *call)
+{
+    return next_token(call, &call->library->state->run.token_rest);
+}
+
+static uint64_t run_strtok_r(LibraryCall *call)
+{
+    uint64_t rest = call->arguments[0] ? 0 : call_load(call, call->arguments[2], sizeof rest);
+    uint64_t token = next_token(call, &rest);
+    call_store(call, call->arguments[2], rest, sizeof rest);
+    return token;
+}
+
+const LibraryFunction string_functions[] = {
+    {"memcpy", "pppl", run_memcpy},
+    {"memset", "ppil", run_memset},
+    {"memmove", "pppl", run_memmove},
+    {"mempcpy", "pppl", run_mempcpy},
+    {"bzero", "vpl", run_bzero},
+    {"memcmp", "ippl", run_memcmp, LIBRARY_SIGN_ONLY},
+    {"bcmp", "ippl", run_memcmp, LIBRARY_SIGN_ONLY},
+    {"memchr", "ppil", run_memchr},
+    {"strlen", "lp", run_strlen},
+    {"strnlen", "lpl", run_strnlen},
+    {"strcmp", "ipp", run_strcmp, LIBRARY_SIGN_ONLY},
+    {"strcoll", "ipp", run_strcmp, LIBRARY_SIGN_ONLY},
+    {"strncmp", "ippl", run_strcmp, LIBRARY_SIGN_ONLY},
+    {"strcasecmp", "ipp", run_strcmp, LIBRARY_SIGN_ONLY, .helper = (void (*)(void))tolower},
+    {"strncasecmp", "ippl", run_strcmp, LIBRARY_SIGN_ONLY, .helper = (void (*)(void))tolower},
+    {"strcpy", "ppp", run_strcpy},
+    {"stpcpy", "ppp", run_stpcpy},
+    {"strncpy", "pppl", run_strncpy},
+    {"stpncpy", "pppl", run_stpncpy},
+    {"strcat", "ppp", run_strcat},
+    {"strncat", "pppl", run_strncat},
+    {"strchr", "ppi", run_strchr},
+    {"strrchr", "ppi", run_strrchr},
+    {"strstr", "ppp", run_strstr},
+    {"strspn", "lpp", run_strspn},
+    {"strcspn", "lpp", run_strcspn},
+    {"strpbrk", "ppp", run_strpbrk},
+    {"strtok", "ppp", run_strtok, LIBRARY_EFFECTS},
+    {"strtok_r", "pppp", run_strtok_r},
+    {NULL},
+};

@@ -1,0 +1,156 @@
+#include "reference-interp/library/unknown.h"
+
+#include "optimizer/support/random.h"
+#include "reference-interp/float_bits.h"
+#include "reference-interp/library/call.h"
+#include "reference-interp/wide.h"
+
+enum { BLOCK_BYTES = 64, MAX_EVENTS = 1 << 20 };
+
+Event *library_add_event(Library *library, Event event)
+{
+    Outcome *outcome = library->outcome;
+    event.output_length = outcome->output.length;
+    ARENA_PUSH(&outcome->arena, &outcome->events, event);
+    return &VEC_LAST(&outcome->events);
+}
+
+uint64_t unknown_side_exit_answer(const Library *library, uint32_t exit)
+{
+    return random_next(&(Random){hash_mix(library->seed, exit)});
+}
+
+/* It ignores what differs between engines: addresses, a NaN's bits and variadic arguments. */
+static uint64_t hash_arguments(const Module *m, const Symbol *function, Datum arguments)
+{
+    const TypeInfo *signature = type_info(m, function->type);
+    uint64_t hash = 0, count = 0;
+    for (uint32_t i = 0; i < signature->count; i++)
+        count += type_scalar_count(m, signature->members[i]);
+    for (uint32_t i = 0; i < MIN(count, arguments.count); i++) {
+        const Scalar *x = &arguments.scalars[i];
+        if (x->type != TYPE_PTR &&
+            !(type_is_float(x->type) && bits_are_nan(x->type, x->bits.words[0])))
+            hash = hash_mix(hash, hash_bytes(&x->bits, sizeof x->bits));
+    }
+    return hash;
+}
+
+static WideInt draw_integer(Random *random, Type t, const Attrs *attrs)
+{
+    WideInt bits;
+    for (int i = 0; i < U256_WORDS; i++)
+        bits.words[i] = random_next(random);
+    if (random_percent(random, 50))
+        bits = u256_subtract(u256(random_below(random, 6)), u256(1));
+    if (attrs->range_count) {
+        const AttrRange *range = attrs->ranges;
+        WideInt length = u256_truncate(u256_subtract(range->high, range->low), t);
+        if (!u256_is_zero(length))
+            u256_divide(bits, length, &bits);
+        bits = u256_add(bits, range->low);
+    }
+    return u256_truncate(bits, t);
+}
+
+static uint64_t draw_pointer(LibraryCall *call, Random *random, const Attrs *attrs, bool is_event)
+{
+    if (random_percent(random, 10) && !(attrs->bits & ATTR_NONNULL) && !attrs->dereferenceable)
+        return 0;
+    uint64_t *shared = &call->library->state->run.shared_block;
+    if (!is_event && *shared)
+        return *shared;
+    uint64_t size = MAX(BLOCK_BYTES, MAX(attrs->dereferenceable, attrs->dereferenceable_or_null));
+    uint64_t address = call_allocate(call, size, MAX(attrs->align, 1));
+    call_fill(call, address, 0, size);
+    if (!is_event)
+        *shared = address;
+    return address;
+}
+
+static bool copy_returned_argument(const Module *m, const Symbol *function, Datum arguments,
+                                   Datum result)
+{
+    const TypeInfo *signature = type_info(m, function->type);
+    const AttrList *attrs = attrs_get(m, function->attrs);
+    for (uint32_t i = 0, first = 0; i < signature->count; i++) {
+        if (attrs_parameter(attrs, i)->bits & ATTR_RETURNED &&
+            signature->members[i] == signature->element && result.count) {
+            memcpy(result.scalars, arguments.scalars + first, result.count * sizeof(Scalar));
+            return true;
+        }
+        first += type_scalar_count(m, signature->members[i]);
+    }
+    return false;
+}
+
+bool unknown_result(Library *library, const Module *m, const Symbol *function, Datum arguments,
+                    Datum result)
+{
+    LibraryCall call = call_begin(library, NULL);
+    bool is_event = unknown_is_event(m, function);
+    uint64_t key = is_event ? library->call_events++ : hash_arguments(m, function, arguments);
+    if (library->call_events > MAX_EVENTS)
+        return call_stop(&call, END_LIMIT, "too many calls of unknown functions");
+    if (copy_returned_argument(m, function, arguments, result))
+        return true;
+    const Attrs *attrs = &attrs_get(m, function->attrs)->result;
+    Random random = {
+        hash_mix(hash_mix(library->seed, hash_bytes(function->name, strlen(function->name))), key)};
+    for (uint32_t i = 0; i < result.count; i++) {
+        Scalar *x = &result.scalars[i];
+        if (x->type == TYPE_PTR)
+            x->bits = u256(draw_pointer(&call, &random, attrs, is_event));
+        else if (type_is_float(x->type))
+            x->bits =
+                u256(bits_of_real(x->type, ((double)random_below(&random, 4096) - 2048) / 16));
+        else
+            x->bits = draw_integer(&random, x->type, attrs);
+    }
+    return !call.stopped;
+}
+
+static bool fits_word(Type t)
+{
+    return type_is_scalar(t) && scalar_bits(t) <= 64;
+}
+
+static bool takes_words(const Module *m, const Symbol *function)
+{
+    const TypeInfo *signature = type_info(m, function->type);
+    const AttrList *attrs = attrs_get(m, function->attrs);
+    for (uint32_t i = 0; i < signature->count; i++)
+        if (!fits_word(signature->members[i]) ||
+            attrs_parameter(attrs, i)->bits & (ATTR_BYVAL | ATTR_SRET))
+            return false;
+    return signature->element == TYPE_VOID || fits_word(signature->element);
+}
+
+bool library_call_unknown(Library *library, const Module *m, SymbolId function, uint64_t *result)
+{
+    LibraryCall call = call_begin(library, NULL);
+    const Symbol *symbol = function ? module_symbol(m, function) : NULL;
+    if (!symbol || symbol->kind != SYMBOL_FUNCTION || symbol->unsupported ||
+        !takes_words(m, symbol))
+        return call_stop(&call, END_UNSUPPORTED,
+                         "an unknown function whose signature holds more than words");
+    const TypeInfo *signature = type_info(m, symbol->type);
+    Datum arguments = {(uint32_t)signature->count,
+                       ARENA_ARRAY(&library->outcome->arena, Scalar, signature->count)};
+    for (uint32_t i = 0; i < arguments.count; i++)
+        arguments.scalars[i] =
+            scalar_of(signature->members[i], call_next_argument(&call, signature->members[i]));
+    if (unknown_is_event(m, symbol))
+        library_add_event(library, (Event){EVENT_CALL, symbol->name, .arguments = arguments});
+    if (attrs_get(m, symbol->attrs)->function.bits & ATTR_NORETURN)
+        call_stop(&call, END_EXITED, "@%s never returns", symbol->name);
+    Scalar scalar = {.type = signature->element};
+    if (call.stopped ||
+        !unknown_result(library, m, symbol, arguments, (Datum){scalar.type != TYPE_VOID, &scalar}))
+        return false;
+    bool extends =
+        attrs_get(m, symbol->attrs)->result.bits & ATTR_SIGNEXT && type_is_int(scalar.type);
+    *result =
+        extends ? (uint64_t)sign_extend(scalar.bits.words[0], scalar.type) : scalar.bits.words[0];
+    return true;
+}

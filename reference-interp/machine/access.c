@@ -1,0 +1,332 @@
+/* Reading and writing memory, with every check.
+ *
+ * Memory holds addresses, not provenance, since a pointer inside its object names that object by
+ * its address alone. Storing one leaves a hint of the object's id, which a load trusts only if the
+ * address fits; so integer accesses need not know about pointers. A stray pointer (outside its
+ * object, or tagged) leaves an exact hint instead, and puts its holder on the checked path, where
+ * every write clears the hints that it covers. Anything else loads as if by inttoptr. */
+#include "reference-interp/machine/machine.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+/* An exact hint is the pointer's shadow, with its offset modulo 8 and this bit. */
+#define EXACT_HINT (UINT64_C(8) << PLACE_SHIFT)
+
+static uint64_t exact_mark(uint64_t offset)
+{
+    return EXACT_HINT | (offset % 8) << PLACE_SHIFT;
+}
+
+ObjectId pointer_resolve(const Interp *interp, Cell pointer)
+{
+    return pointer_tag(pointer) == WILD_TAG ? object_find(interp, pointer.bits)
+                                            : pointer_object(pointer);
+}
+
+static bool holds_range(const Object *object, uint64_t address, uint64_t size)
+{
+    return object_spans(object, address) && size <= object->size - (address - object->base);
+}
+
+bool pointer_is_dereferenceable(const Interp *interp, Cell pointer, uint64_t size)
+{
+    const Object *object = object_at(interp, pointer_resolve(interp, pointer));
+    return object->kind != OBJECT_NONE && !object->freed && holds_range(object, pointer.bits, size);
+}
+
+static bool refuse_access(Interp *interp, Cell pointer, ObjectId id, uint64_t size, bool writes)
+{
+    const Object *object = object_at(interp, id);
+    const char *verb = writes ? "write" : "read";
+    if (!id)
+        return machine_undefined(interp, "%s through %s", verb,
+                                 pointer.bits ? "a pointer to no live object" : "a null pointer");
+    if (!object->contents.bytes && object->kind == OBJECT_GLOBAL) {
+        const Symbol *symbol = module_symbol(interp->module, id);
+        return symbol->unsupported
+                   ? machine_stop(interp, END_UNSUPPORTED, "%s in @%s", symbol->unsupported,
+                                  symbol->name)
+                   : machine_stop(interp, END_LIMIT, "@%s is too large", symbol->name);
+    }
+    if (object->freed)
+        return machine_undefined(interp, "%s of %s", verb,
+                                 object->kind == OBJECT_STACK ? "a stack object that is gone"
+                                                              : "freed memory");
+    if (object->reused && !object_spans(object, pointer.bits))
+        return machine_undefined(interp, "%s out of bounds, or of an object that is gone", verb);
+    return machine_undefined(interp,
+                             "%s out of bounds: %" PRIu64 " bytes at offset %" PRId64
+                             " of an object of %" PRIu64,
+                             verb, size, (int64_t)(pointer.bits - object->base), object->size);
+}
+
+bool access_check(Interp *interp, Cell pointer, uint64_t size, uint64_t align, bool writes,
+                  Access *access)
+{
+    const char *verb = writes ? "write" : "read";
+    if (!pointer_is_defined(pointer))
+        return machine_undefined(interp, "%s through %s pointer", verb,
+                                 cell_is_poison(pointer) ? "a poison" : "an undef");
+    ObjectId id = pointer_resolve(interp, pointer);
+    Object *object = object_at(interp, id);
+    if (!object->contents.bytes || object->freed || !holds_range(object, pointer.bits, size))
+        return refuse_access(interp, pointer, id, size, writes);
+    if (pointer.bits & (align - 1))
+        return machine_undefined(interp, "misaligned %s: the address is no multiple of %" PRIu64,
+                                 verb, align);
+    if (object->hidden)
+        return machine_undefined(interp, "%s of the caller's stack in a tail call", verb);
+    if (writes && object->read_only)
+        return machine_undefined(interp, "write to constant memory");
+    if (writes && object->dormant)
+        return machine_undefined(interp, "write to a stack object outside its lifetime");
+    if (interp->watchers && !promises_check_access(interp, pointer, id, size, writes))
+        return false;
+    if (writes && object->shared && !object_make_private(interp, id))
+        return false;
+    interp->changes += writes;
+    *access = (Access){object, pointer.bits - object->base};
+    return true;
+}
+
+/* Clears the exact hint of each pointer that overlaps the range. */
+static void clear_strays(Object *object, uint64_t offset, uint64_t size)
+{
+    if (!object->has_strays || !size)
+        return;
+    for (uint64_t i = (MAX(offset, 7) - 7) / 8; 8 * i < offset + size; i++) {
+        uint64_t *hint = &object->contents.hints[i];
+        uint64_t start = 8 * i + ((*hint >> PLACE_SHIFT) & 7);
+        if (*hint & EXACT_HINT && start < offset + size && offset < start + 8)
+            *hint = 0;
+    }
+}
+
+void object_write(Object *object, uint64_t offset, const uint8_t *bytes, const uint8_t *undef,
+                  uint64_t size)
+{
+    clear_strays(object, offset, size);
+    memcpy(object->contents.bytes + offset, bytes, size);
+    if (undef)
+        memcpy(object->contents.undef + offset, undef, size);
+    else
+        memset(object->contents.undef + offset, 0, size);
+}
+
+static void set_exact_hint(Object *object, uint64_t offset, uint64_t shadow)
+{
+    object->contents.hints[offset / 8] = (shadow & low_mask(PLACE_SHIFT)) | exact_mark(offset);
+    object->has_strays = true;
+    object_refresh(object);
+}
+
+void object_write_pointer(const Object *objects, Object *object, uint64_t offset, Cell pointer)
+{
+    object_write(object, offset, (const uint8_t *)&pointer.bits, NULL, sizeof pointer.bits);
+    TagId tag = pointer_tag(pointer);
+    if (tag == WILD_TAG)
+        object->contents.hints[offset / 8] = NO_OBJECT;
+    else if (!tag && object_spans(&objects[pointer_object(pointer)], pointer.bits))
+        object->contents.hints[offset / 8] = pointer.shadow;
+    else
+        set_exact_hint(object, offset, pointer.shadow);
+}
+
+Cell object_read_pointer(const Interp *interp, Object *object, uint64_t offset, uint64_t address)
+{
+    uint64_t hint = object->contents.hints[offset / 8];
+    if ((hint & ~low_mask(PLACE_SHIFT)) == exact_mark(offset))
+        return (Cell){address, hint & low_mask(PLACE_SHIFT)};
+    if (!(hint & EXACT_HINT) && object_spans(object_at(interp, (ObjectId)hint), address))
+        return (Cell){address, hint};
+    return pointer_from_address(interp, address);
+}
+
+/* Bytes are copied straight into words, which is right on the little-endian hosts that we support.
+ */
+static Scalar read_leaf(const Interp *interp, const Contents *contents, uint64_t offset, Leaf leaf)
+{
+    uint32_t width = scalar_bits(leaf.type), skip = leaf.bit_offset % 8;
+    uint32_t size = (skip + width + 7) / 8;
+    const uint8_t *bytes = contents->bytes + offset, *undef = contents->undef + offset;
+    for (uint32_t i = 0; i < size; i++)
+        if (byte_is_poison(bytes[i], undef[i]))
+            return scalar_poison(leaf.type);
+    Scalar scalar = {.type = leaf.type};
+    if (skip) {
+        for (uint32_t i = 0, at = skip; i < width; i++, at++) {
+            scalar.bits.words[i / 64] |= (uint64_t)((bytes[at / 8] >> at % 8) & 1) << i % 64;
+            scalar.undef.words[i / 64] |= (uint64_t)((undef[at / 8] >> at % 8) & 1) << i % 64;
+        }
+        return scalar;
+    }
+    memcpy(scalar.bits.words, bytes, size);
+    memcpy(scalar.undef.words, undef, size);
+    /* An odd width may be loaded only from where the same width was stored. */
+    if (width % 8 && !leaf.in_vector && u256_length(scalar.bits) > width &&
+        interp->plan->stance != STANCE_TARGET)
+        return scalar_undef(leaf.type);
+    return scalar_with_undef(scalar_wide(leaf.type, scalar.bits), scalar.undef);
+}
+
+bool memory_load(Interp *interp, Cell pointer, const Form *form, uint64_t align, Cell *cells)
+{
+    Access access;
+    if (!form->store_size)
+        return true;
+    if (!access_check(interp, pointer, form->store_size, align, false, &access))
+        return false;
+    for (uint32_t i = 0; i < form->leaf_count; i++) {
+        Leaf leaf = form->leaves[i];
+        uint64_t offset = access.offset + leaf.bit_offset / 8;
+        Scalar scalar = access.object->dormant
+                            ? scalar_poison(leaf.type)
+                            : read_leaf(interp, &access.object->contents, offset, leaf);
+        if (leaf.type == TYPE_PTR && scalar_is_defined(&scalar))
+            cells[leaf.cell] =
+                object_read_pointer(interp, access.object, offset, scalar.bits.words[0]);
+        else
+            cells_write(&cells[leaf.cell], &scalar);
+    }
+    return true;
+}
+
+/* The bytes start out undef. Poison takes the whole of each byte that it touches. */
+static void write_leaf(uint8_t *bytes, uint8_t *undef, uint32_t skip, const Scalar *scalar)
+{
+    uint32_t width = scalar_bits(scalar->type), size = (skip + width + 7) / 8;
+    if (scalar->poison) {
+        memset(bytes, POISON_BYTE, size);
+        memset(undef, POISON_BYTE, size);
+    } else if (!skip && width % 8 == 0) {
+        memcpy(bytes, scalar->bits.words, size);
+        memcpy(undef, scalar->undef.words, size);
+    } else {
+        for (uint32_t i = 0, at = skip; i < width; i++, at++) {
+            uint8_t bit = (uint8_t)(1 << at % 8);
+            if (byte_is_poison(bytes[at / 8], undef[at / 8]) || u256_bit(scalar->undef, i))
+                continue;
+            undef[at / 8] &= (uint8_t)~bit;
+            bytes[at / 8] |= u256_bit(scalar->bits, i) ? bit : 0;
+        }
+    }
+}
+
+static void fill(Object *object, uint64_t offset, Cell byte, uint64_t size)
+{
+    clear_strays(object, offset, size);
+    memset(object->contents.bytes + offset, (uint8_t)byte.bits, size);
+    memset(object->contents.undef + offset, (uint8_t)byte.shadow, size);
+}
+
+static void note_stored_pointer(Interp *interp, const Object *holder, Cell pointer)
+{
+    TagId tag = pointer_tag(pointer);
+    if (!tag || tag == WILD_TAG)
+        return;
+    interp->pinned_tags = MAX(interp->pinned_tags, tag + 1);
+    if (holder->kind != OBJECT_STACK)
+        promises_note_capture(interp, pointer);
+}
+
+bool memory_store(Interp *interp, Cell pointer, const Form *form, uint64_t align, const Cell *cells)
+{
+    Access access;
+    if (!form->store_size)
+        return true;
+    if (!access_check(interp, pointer, form->store_size, align, true, &access))
+        return false;
+    Object *object = access.object;
+    fill(object, access.offset, (Cell){0, 0xff}, form->store_size);
+    for (uint32_t i = 0; i < form->leaf_count; i++) {
+        Leaf leaf = form->leaves[i];
+        uint64_t offset = access.offset + leaf.bit_offset / 8;
+        if (leaf.type == TYPE_PTR && pointer_is_defined(cells[leaf.cell])) {
+            note_stored_pointer(interp, object, cells[leaf.cell]);
+            object_write_pointer(interp->memory.objects.items, object, offset, cells[leaf.cell]);
+        } else {
+            Scalar scalar = cells_read(&cells[leaf.cell], leaf.type);
+            write_leaf(object->contents.bytes + offset, object->contents.undef + offset,
+                       leaf.bit_offset % 8, &scalar);
+        }
+    }
+    return true;
+}
+
+bool memory_fill(Interp *interp, Cell to, Cell byte, uint64_t size)
+{
+    Access access;
+    if (!access_check(interp, to, size, 1, true, &access))
+        return false;
+    fill(access.object, access.offset, byte, size);
+    charge_bytes(interp, size);
+    return true;
+}
+
+typedef struct MovedHint {
+    uint64_t offset;
+    uint64_t hint;
+} MovedHint;
+
+/* The ranges may overlap, so the hints are gathered before any is written. */
+static void move_with_strays(Access to, Access from, uint64_t size)
+{
+    VEC(MovedHint) moved = {0};
+    for (uint64_t i = from.offset / 8; 8 * i + 8 <= from.offset + size; i++) {
+        uint64_t hint = from.object->contents.hints[i];
+        uint64_t start = 8 * i + ((hint >> PLACE_SHIFT) & 7);
+        if (hint && start >= from.offset && start + 8 <= from.offset + size)
+            VEC_PUSH(&moved, (MovedHint){start - from.offset + to.offset, hint});
+    }
+    clear_strays(to.object, to.offset, size);
+    for (uint32_t i = 0; i < moved.count; i++) {
+        MovedHint one = moved.items[i];
+        uint64_t *hint = &to.object->contents.hints[one.offset / 8];
+        if (one.hint & EXACT_HINT)
+            set_exact_hint(to.object, one.offset, one.hint);
+        else if (!(*hint & EXACT_HINT))
+            *hint = one.hint;
+    }
+    VEC_FREE(&moved);
+}
+
+bool memory_move(Interp *interp, Cell to_pointer, Cell from_pointer, uint64_t size)
+{
+    Access to, from;
+    if (!access_check(interp, from_pointer, size, 1, false, &from) ||
+        !access_check(interp, to_pointer, size, 1, true, &to))
+        return false;
+    charge_bytes(interp, size);
+    if (from.object->dormant) {
+        fill(to.object, to.offset, POISON_CELL, size);
+        return true;
+    }
+    const Contents *source = &from.object->contents, *target = &to.object->contents;
+    memmove(target->bytes + to.offset, source->bytes + from.offset, size);
+    memmove(target->undef + to.offset, source->undef + from.offset, size);
+    if (from.object->has_strays || to.object->has_strays)
+        move_with_strays(to, from, size);
+    else
+        memmove(target->hints + to.offset / 8, source->hints + from.offset / 8, size / 8 * 8);
+    return true;
+}
+
+bool memory_set_lifetime(Interp *interp, Cell pointer, bool starts)
+{
+    if (!pointer_is_defined(pointer))
+        return true;
+    Object *object = object_at(interp, pointer_resolve(interp, pointer));
+    if (object->kind != OBJECT_STACK || object->freed || object->base != pointer.bits) {
+        machine_doubt(interp, "a lifetime marker on something other than an alloca");
+        return true;
+    }
+    if (starts) {
+        object_forget(object);
+        charge_bytes(interp, object->size);
+    }
+    object->dormant = !starts;
+    object_refresh(object);
+    interp->changes++;
+    return true;
+}

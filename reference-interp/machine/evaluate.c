@@ -1,0 +1,515 @@
+/* The general meaning of every instruction that stays in its block and calls nothing: any type,
+ * any flags, and operands that may be poison or undef. Scalar arithmetic is in integer.c and
+ * floating.c; this file takes values apart into lanes and puts the results together. */
+#include "reference-interp/machine/machine.h"
+
+#include <string.h>
+
+static const Func *current_func(const Interp *interp)
+{
+    return top_frame(interp)->code->f;
+}
+
+static Cell *operand_cells(const Interp *interp, Value v, uint32_t index)
+{
+    return value_cells(interp, operand(current_func(interp), v, index));
+}
+
+static Type lane_type(const Interp *interp, Value v)
+{
+    return type_scalar(interp->module, value_type(current_func(interp), v));
+}
+
+Cell *lane_cells(const Interp *interp, Value v, uint32_t lane)
+{
+    Type t = value_type(current_func(interp), v);
+    if (type_is_scalar(t))
+        return value_cells(interp, v);
+    return value_cells(interp, v) + lane * scalar_cells(type_scalar(interp->module, t));
+}
+
+static Scalar read_lane(const Interp *interp, Value v, uint32_t lane)
+{
+    return cells_read(lane_cells(interp, v, lane), lane_type(interp, v));
+}
+
+static Scalar read_operand(const Interp *interp, Value v, uint32_t index, uint32_t lane)
+{
+    return read_lane(interp, operand(current_func(interp), v, index), lane);
+}
+
+static const Form *form_of(Interp *interp, Value v)
+{
+    return machine_form(interp, value_type(current_func(interp), v));
+}
+
+static void fill_poison(const Form *form, Cell *cells)
+{
+    for (uint32_t i = 0; i < form->cell_count; i++)
+        cells[i] = POISON_CELL;
+}
+
+static bool apply(Interp *interp, Operation *operation, Scalar results[2])
+{
+    if (!type_is_float(operation->result) && !type_is_float(operation->operands[0].type))
+        return integer_evaluate(interp, operation, results);
+    float_evaluate(interp, operation, results);
+    return true;
+}
+
+/* The result is one value, or a struct of two. */
+static bool evaluate_arithmetic(Interp *interp, Value v, uint32_t lane)
+{
+    const Inst *inst = inst_at(current_func(interp), v);
+    const Form *form = form_of(interp, v);
+    Shape shape = op_shape((Op)inst->op);
+    bool paired = shape == SHAPE_OVERFLOW || shape == SHAPE_FLOAT_SPLIT;
+    Leaf first = form->leaves[lane],
+         second = form->leaves[paired ? lane + form->leaf_count / 2 : 0];
+    Operation operation = {(Op)inst->op,
+                           inst->flags,
+                           (Predicate)inst->predicate,
+                           paired ? second.type : inst->aux,
+                           first.type,
+                           inst->operand_count};
+    for (uint32_t i = 0; i < operation.count; i++)
+        operation.operands[i] = read_operand(interp, v, i, lane);
+    Scalar results[2];
+    if (!apply(interp, &operation, results))
+        return false;
+    cells_write(value_cells(interp, v) + first.cell, &results[0]);
+    if (paired)
+        cells_write(value_cells(interp, v) + second.cell, &results[1]);
+    return true;
+}
+
+static bool evaluate_icmp(Interp *interp, Value v, uint32_t lane)
+{
+    const Func *f = current_func(interp);
+    if (!evaluate_arithmetic(interp, v, lane))
+        return false;
+    Predicate predicate = (Predicate)inst_at(f, v)->predicate;
+    if (lane_type(interp, operand(f, v, 0)) != TYPE_PTR || predicate > PRED_NE)
+        return true;
+    Cell a = *lane_cells(interp, operand(f, v, 0), lane);
+    Cell b = *lane_cells(interp, operand(f, v, 1), lane);
+    Scalar result = read_lane(interp, v, lane);
+    if (pointer_is_defined(a) && pointer_is_defined(b) && !result.poison &&
+        pointers_may_coincide(interp, a, b)) {
+        result = choose_leniently(interp, result, u256(1));
+        cells_write(lane_cells(interp, v, lane), &result);
+    }
+    return true;
+}
+
+static void apply_float_flags(Interp *interp, Flags flags, Leaf leaf, Cell *cells)
+{
+    if (!flags || !type_is_float(leaf.type))
+        return;
+    Scalar value = float_apply_flags(interp, flags, cells_read(&cells[leaf.cell], leaf.type));
+    cells_write(&cells[leaf.cell], &value);
+}
+
+void values_apply_float_flags(Interp *interp, Value v)
+{
+    const Form *form = form_of(interp, v);
+    Flags flags = inst_at(current_func(interp), v)->flags;
+    for (uint32_t i = 0; i < form->leaf_count; i++)
+        apply_float_flags(interp, flags, form->leaves[i], value_cells(interp, v));
+}
+
+/* A value that covers both `a` and `b`. */
+static void write_either(Interp *interp, Cell *to, const Cell *a, const Cell *b, Type t)
+{
+    if (!memcmp(a, b, scalar_cells(t) * sizeof(Cell))) {
+        memmove(to, a, scalar_cells(t) * sizeof(Cell));
+        return;
+    }
+    Scalar first = cells_read(a, t), second = cells_read(b, t);
+    WideInt undef = u256_or(first.undef, second.undef);
+    interp->choices.mixed |= !u256_is_zero(undef);
+    WideInt differing = t == TYPE_PTR ? u256_ones(64) : u256_xor(first.bits, second.bits);
+    first = scalar_with_undef(first, u256_or(undef, differing));
+    first.poison |= second.poison;
+    cells_write(to, &first);
+}
+
+static void select_leaves(Interp *interp, Value v, Scalar condition, uint32_t first, uint32_t end)
+{
+    const Form *form = form_of(interp, v);
+    Cell *to = value_cells(interp, v);
+    const Cell *arms[2] = {operand_cells(interp, v, 2), operand_cells(interp, v, 1)};
+    if (!u256_is_zero(condition.undef))
+        settle_undef(interp, &condition, 1);
+    for (uint32_t i = first; i < end; i++) {
+        Leaf leaf = form->leaves[i];
+        uint32_t at = leaf.cell;
+        if (condition.poison)
+            cells_write(to + at, &(Scalar){.type = leaf.type, .poison = true});
+        else if (!scalar_is_defined(&condition))
+            write_either(interp, to + at, arms[0] + at, arms[1] + at, leaf.type);
+        else
+            memmove(to + at, arms[condition.bits.words[0]] + at,
+                    scalar_cells(leaf.type) * sizeof(Cell));
+        apply_float_flags(interp, inst_at(current_func(interp), v)->flags, leaf, to);
+    }
+}
+
+static void freeze_leaf(Interp *interp, Value v, uint32_t index)
+{
+    Leaf leaf = form_of(interp, v)->leaves[index];
+    const Cell *from = operand_cells(interp, v, 0) + leaf.cell;
+    Cell *to = value_cells(interp, v) + leaf.cell;
+    Scalar value = cells_read(from, leaf.type);
+    if (scalar_is_defined(&value)) {
+        memmove(to, from, scalar_cells(leaf.type) * sizeof(Cell));
+        return;
+    }
+    value = value.poison ? scalar_undef(leaf.type) : value;
+    value = choose_in(interp, value, value.undef);
+    cells_write(to, &value);
+}
+
+static void convert_address(Interp *interp, Value v, uint32_t lane)
+{
+    const Func *f = current_func(interp);
+    Type to = lane_type(interp, v);
+    Scalar from = read_operand(interp, v, 0, lane);
+    if (to == TYPE_PTR && !u256_is_zero(from.undef))
+        settle_undef(interp, &from, 1);
+    Scalar result =
+        from.poison ? scalar_poison(to) : scalar_with_undef(scalar_wide(to, from.bits), from.undef);
+    interp->choices.exposed = true;
+    if (to != TYPE_PTR)
+        promises_note_capture(interp, *lane_cells(interp, operand(f, v, 0), lane));
+    if (to == TYPE_PTR && scalar_is_defined(&result))
+        *lane_cells(interp, v, lane) = pointer_from_address(interp, result.bits.words[0]);
+    else
+        cells_write(lane_cells(interp, v, lane), &result);
+}
+
+static bool mask_pointer(Interp *interp, Value v, uint32_t lane)
+{
+    Cell pointer = *lane_cells(interp, operand(current_func(interp), v, 0), lane);
+    Operation operation = {.op = OP_AND, .result = TYPE_PTR, .count = 2};
+    interp->choices.exposed = true;
+    operation.operands[0] = cells_read(&pointer, TYPE_PTR);
+    operation.operands[1] = read_operand(interp, v, 1, lane);
+    if (!u256_is_zero(u256_or(operation.operands[0].undef, operation.operands[1].undef)))
+        settle_undef(interp, operation.operands, 2);
+    Scalar results[2];
+    if (!integer_evaluate(interp, &operation, results))
+        return false;
+    Cell *to = lane_cells(interp, v, lane);
+    cells_write(to, &results[0]);
+    if (pointer_is_defined(*to) && pointer_is_defined(pointer))
+        to->shadow = pointer.shadow;
+    return true;
+}
+
+bool evaluate_lane(Interp *interp, Value v, uint32_t lane)
+{
+    switch (value_op(current_func(interp), v)) {
+    case OP_ICMP: return evaluate_icmp(interp, v, lane);
+    case OP_PTRMASK: return mask_pointer(interp, v, lane);
+    case OP_SELECT:
+        select_leaves(interp, v, read_operand(interp, v, 0, lane), lane, lane + 1);
+        break;
+    case OP_FREEZE: freeze_leaf(interp, v, lane); break;
+    case OP_GEP: pointer_offset(interp, v, lane); break;
+    case OP_PTRTOINT:
+    case OP_INTTOPTR: convert_address(interp, v, lane); break;
+    default: return evaluate_arithmetic(interp, v, lane);
+    }
+    return true;
+}
+
+/* A lane of the result is poison if any of its bits came from a poison lane. */
+static void regroup_bits(Interp *interp, Value v)
+{
+    Value from = operand(current_func(interp), v, 0);
+    Type to = lane_type(interp, v);
+    uint32_t to_width = scalar_bits(to), from_width = scalar_bits(lane_type(interp, from));
+    for (uint32_t lane = 0; lane < form_of(interp, v)->leaf_count; lane++) {
+        Scalar result = {.type = to};
+        for (uint32_t done = 0; done < to_width;) {
+            uint32_t at = lane * to_width + done, skip = at % from_width;
+            Scalar part = read_lane(interp, from, at / from_width);
+            result.poison |= part.poison;
+            result.bits =
+                u256_or(result.bits, u256_shift_left(u256_shift_right(part.bits, skip), done));
+            result.undef =
+                u256_or(result.undef, u256_shift_left(u256_shift_right(part.undef, skip), done));
+            done += from_width - skip;
+        }
+        result.bits = u256_truncate(result.bits, to_width);
+        result.undef = u256_truncate(result.undef, to_width);
+        cells_write(lane_cells(interp, v, lane), &result);
+    }
+}
+
+/* False if the result is poison, as it may be for an index with undef bits. */
+static bool lane_index(Interp *interp, Scalar index, uint32_t lanes, uint32_t *lane)
+{
+    if (!u256_is_zero(index.undef))
+        settle_undef(interp, &index, 1);
+    *lane = (uint32_t)index.bits.words[0];
+    return scalar_is_defined(&index) && u256_saturate(index.bits) < lanes;
+}
+
+static void move_lane(Interp *interp, Value v)
+{
+    const Func *f = current_func(interp);
+    bool inserts = value_op(f, v) == OP_INSERTELEMENT;
+    Value vector = operand(f, v, 0);
+    const Form *form = form_of(interp, vector);
+    size_t size = scalar_cells(lane_type(interp, vector)) * sizeof(Cell);
+    uint32_t lane;
+    if (!lane_index(interp, read_operand(interp, v, inserts ? 2 : 1, 0), form->leaf_count, &lane)) {
+        fill_poison(form_of(interp, v), value_cells(interp, v));
+    } else if (inserts) {
+        memmove(value_cells(interp, v), value_cells(interp, vector),
+                form->cell_count * sizeof(Cell));
+        memmove(lane_cells(interp, v, lane), operand_cells(interp, v, 1), size);
+    } else {
+        memmove(value_cells(interp, v), lane_cells(interp, vector, lane), size);
+    }
+}
+
+static const uint8_t reduced_by[OP_COUNT] = {
+    [OP_REDUCE_ADD] = OP_ADD,          [OP_REDUCE_MUL] = OP_MUL,
+    [OP_REDUCE_AND] = OP_AND,          [OP_REDUCE_OR] = OP_OR,
+    [OP_REDUCE_XOR] = OP_XOR,          [OP_REDUCE_SMIN] = OP_SMIN,
+    [OP_REDUCE_SMAX] = OP_SMAX,        [OP_REDUCE_UMIN] = OP_UMIN,
+    [OP_REDUCE_UMAX] = OP_UMAX,        [OP_REDUCE_FMIN] = OP_MINNUM,
+    [OP_REDUCE_FMAX] = OP_MAXNUM,      [OP_REDUCE_FMINIMUM] = OP_MINIMUM,
+    [OP_REDUCE_FMAXIMUM] = OP_MAXIMUM, [OP_REDUCE_FADD] = OP_FADD,
+    [OP_REDUCE_FMUL] = OP_FMUL,
+};
+
+static bool reduce(Interp *interp, Value v)
+{
+    const Func *f = current_func(interp);
+    const Inst *inst = inst_at(f, v);
+    bool has_start = inst->operand_count == 2;
+    Value vector = operand(f, v, has_start);
+    Scalar results[2] = {read_operand(interp, v, 0, 0)};
+    if (type_is_float(inst->type))
+        results[0] = float_apply_flags(interp, inst->flags, results[0]);
+    for (uint32_t lane = !has_start; lane < form_of(interp, vector)->leaf_count; lane++) {
+        Operation operation = {.op = (Op)reduced_by[inst->op],
+                               .flags = inst->flags,
+                               .result = inst->type,
+                               .count = 2,
+                               .operands = {results[0], read_lane(interp, vector, lane)}};
+        if (!apply(interp, &operation, results))
+            return false;
+    }
+    cells_write(value_cells(interp, v), &results[0]);
+    return true;
+}
+
+bool operand_word(Interp *interp, Value v, uint32_t index, const char *what, uint64_t *word)
+{
+    Scalar value = read_operand(interp, v, index, 0);
+    *word = u256_saturate(value.bits);
+    return scalar_is_defined(&value) ||
+           machine_undefined(interp, "%s %s", what, value.poison ? "poison" : "undef");
+}
+
+static bool allocate(Interp *interp, Value v)
+{
+    const Func *f = current_func(interp);
+    uint64_t count, size;
+    if (!operand_word(interp, v, 0, "the size of an alloca is", &count))
+        return false;
+    if (__builtin_mul_overflow(count, type_size(f->module, inst_at(f, v)->aux), &size))
+        size = UINT64_MAX;
+    ObjectId id = object_new_local(interp, OBJECT_STACK, size, inst_align(f, v));
+    if (!id)
+        return false;
+    *value_cells(interp, v) = pointer_cell(object_at(interp, id)->base, id, NO_TAG);
+    interp->changes++;
+    return true;
+}
+
+static bool load(Interp *interp, Value v)
+{
+    const Func *f = current_func(interp);
+    const Inst *inst = inst_at(f, v);
+    const Form *form = form_of(interp, v);
+    Cell pointer = *operand_cells(interp, v, 0), *cells = value_cells(interp, v);
+    if (!memory_load(interp, pointer, form, inst_align(f, v), cells))
+        return false;
+    if (inst->flags & FLAG_VOLATILE)
+        event_volatile(interp, "load", pointer, form, NULL);
+    if (!inst->attrs)
+        return true;
+    Attrs attrs = attrs_get(f->module, inst->attrs)->result;
+    if (follows_old_llvm(interp) && (attrs.range_count || attrs.align || attrs.bits & ATTR_NONNULL))
+        attrs.bits |= ATTR_NOUNDEF;
+    return promise_check_value(interp, form, &attrs, cells, "a loaded value");
+}
+
+static bool store(Interp *interp, Value v)
+{
+    const Func *f = current_func(interp);
+    const Form *form = form_of(interp, operand(f, v, 1));
+    Cell pointer = *operand_cells(interp, v, 0), *cells = operand_cells(interp, v, 1);
+    if (!memory_store(interp, pointer, form, inst_align(f, v), cells))
+        return false;
+    if (inst_at(f, v)->flags & FLAG_VOLATILE)
+        event_volatile(interp, "store", pointer, form, cells);
+    return true;
+}
+
+static bool load_relative(Interp *interp, Value v)
+{
+    Cell table = *operand_cells(interp, v, 0), entry = table, distance;
+    uint64_t offset;
+    if (!operand_word(interp, v, 1, "the offset of a relative load is", &offset))
+        return false;
+    Type t = lane_type(interp, operand(current_func(interp), v, 1));
+    if (pointer_is_defined(entry))
+        entry.bits += (uint64_t)sign_extend(offset, MIN(scalar_bits(t), 64));
+    if (!memory_load(interp, entry, machine_form(interp, TYPE_I32), 1, &distance))
+        return false;
+    uint64_t address = table.bits + (uint64_t)sign_extend(distance.bits, 32);
+    *value_cells(interp, v) = distance.shadow ? POISON_CELL : pointer_from_address(interp, address);
+    return true;
+}
+
+static bool ranges_overlap(Cell a, Cell b, uint64_t size)
+{
+    return a.bits != b.bits && (a.bits - b.bits < size || b.bits - a.bits < size);
+}
+
+static bool write_range(Interp *interp, Value v)
+{
+    Op op = value_op(current_func(interp), v);
+    Cell to = *operand_cells(interp, v, 0), from = *operand_cells(interp, v, 1);
+    uint64_t size;
+    if (!operand_word(interp, v, 2, "the length is", &size))
+        return false;
+    if (!size)
+        return true;
+    /* An optimizer may turn it into volatile loads and stores of any width. */
+    if (inst_at(current_func(interp), v)->flags & FLAG_VOLATILE)
+        interp->outcome->partial_volatiles = true;
+    if (op == OP_MEMSET)
+        return memory_fill(interp, to, from, size);
+    if (!memory_move(interp, to, from, size))
+        return false;
+    return op == OP_MEMMOVE || !ranges_overlap(to, from, size) ||
+           machine_undefined(interp, "memcpy between ranges that overlap");
+}
+
+static bool restore_stack(Interp *interp, Cell token)
+{
+    if (!pointer_is_defined(token) || token.bits <= top_frame(interp)->first_local)
+        return machine_undefined(interp, "stackrestore of something that stacksave did not give");
+    stack_truncate(interp, (uint32_t)MIN(token.bits - 1, UINT32_MAX));
+    return true;
+}
+
+static bool assume(Interp *interp, Value v)
+{
+    uint64_t holds;
+    return operand_word(interp, v, 0, "assuming", &holds) &&
+           (holds || machine_undefined(interp, "an assumption is false"));
+}
+
+static bool evaluate_lanes(Interp *interp, Value v)
+{
+    const Func *f = current_func(interp);
+    bool by_result = value_op(f, v) == OP_FREEZE || value_op(f, v) == OP_GEP;
+    uint32_t lanes = form_of(interp, by_result ? v : operand(f, v, 0))->leaf_count;
+    for (uint32_t lane = 0; lane < lanes; lane++)
+        if (!evaluate_lane(interp, v, lane))
+            return false;
+    return true;
+}
+
+static bool evaluate_op(Interp *interp, Value v)
+{
+    const Func *f = current_func(interp);
+    Op op = value_op(f, v);
+    switch (op) {
+    case OP_PHI: values_apply_float_flags(interp, v); return true;
+    case OP_SELECT:
+        if (!type_is_scalar(value_type(f, operand(f, v, 0))))
+            return evaluate_lanes(interp, v);
+        select_leaves(interp, v, read_operand(interp, v, 0, 0), 0, form_of(interp, v)->leaf_count);
+        return true;
+    case OP_BITCAST:
+    case OP_EXPECT:
+    case OP_THREAD_LOCAL:
+        if (lane_type(interp, v) != TYPE_PTR)
+            regroup_bits(interp, v);
+        else
+            memmove(value_cells(interp, v), operand_cells(interp, v, 0),
+                    form_of(interp, v)->cell_count * sizeof(Cell));
+        return true;
+    case OP_EXTRACTELEMENT:
+    case OP_INSERTELEMENT: move_lane(interp, v); return true;
+    case OP_ALLOCA: return allocate(interp, v);
+    case OP_LOAD: return load(interp, v);
+    case OP_STORE: return store(interp, v);
+    case OP_LOAD_RELATIVE: return load_relative(interp, v);
+    case OP_MEMCPY:
+    case OP_MEMMOVE:
+    case OP_MEMSET: return write_range(interp, v);
+    case OP_LIFETIME_START:
+    case OP_LIFETIME_END:
+        return memory_set_lifetime(interp, *operand_cells(interp, v, 0), op == OP_LIFETIME_START);
+    case OP_STACKSAVE:
+        *value_cells(interp, v) = (Cell){interp->memory.stack.residents.count + 1, NO_OBJECT};
+        return true;
+    case OP_STACKRESTORE: return restore_stack(interp, *operand_cells(interp, v, 0));
+    case OP_VA_START: return variadic_start(interp, *operand_cells(interp, v, 0));
+    case OP_VA_END: return true;
+    case OP_VA_COPY:
+        return memory_move(interp, *operand_cells(interp, v, 0), *operand_cells(interp, v, 1),
+                           variadic_list_size(interp));
+    case OP_ASSUME: return assume(interp, v);
+    case OP_TRAP: return machine_stop(interp, END_ABORTED, "llvm.trap");
+    case OP_UNREACHABLE: return machine_undefined(interp, "reached unreachable");
+    default: return reduced_by[op] ? reduce(interp, v) : evaluate_lanes(interp, v);
+    }
+}
+
+/* An operand that breaks its attributes is poison for this instruction alone, so its cells are
+ * saved in `passing` and put back afterwards. */
+static bool evaluate_intrinsic(Interp *interp, Value v, const AttrList *attrs)
+{
+    const Func *f = current_func(interp);
+    uint32_t count = MIN(attrs->parameter_count, operand_count(f, v));
+    interp->passing.count = 0;
+    machine_unmodelled(interp, attrs->result.unmodelled);
+    for (uint32_t i = 0; i < count; i++) {
+        const Form *form = form_of(interp, operand(f, v, i));
+        passing_append(interp, operand_cells(interp, v, i), form->cell_count);
+        machine_unmodelled(interp, attrs->parameters[i].unmodelled);
+        if (!promise_check_value(interp, form, &attrs->parameters[i], operand_cells(interp, v, i),
+                                 "an argument"))
+            return false;
+    }
+    if (!evaluate_op(interp, v))
+        return false;
+    for (uint32_t i = count; i-- > 0;) {
+        uint32_t cell_count = form_of(interp, operand(f, v, i))->cell_count;
+        interp->passing.count -= cell_count;
+        memcpy(operand_cells(interp, v, i), interp->passing.items + interp->passing.count,
+               cell_count * sizeof(Cell));
+    }
+    return promise_check_value(interp, form_of(interp, v), &attrs->result, value_cells(interp, v),
+                               "the result");
+}
+
+bool evaluate(Interp *interp, Value v)
+{
+    const Inst *inst = inst_at(current_func(interp), v);
+    if (inst->attrs && inst->op != OP_LOAD)
+        return evaluate_intrinsic(interp, v, attrs_get(interp->module, inst->attrs));
+    return evaluate_op(interp, v);
+}

@@ -1,0 +1,320 @@
+/* Calls of functions that are only declared, and the interpreter as the library's host.
+ *
+ * The library deals in bare addresses. Each is given the provenance of the argument that it was
+ * reached from, so the checks on an access are those that the program's own would get. */
+#include "reference-interp/float_bits.h"
+#include "reference-interp/machine/machine.h"
+
+enum { MAX_CALLBACK_DEPTH = 64, BYTES_PER_STEP = 4, MIN_HEAP_ALIGN = 16, FEW_ARGUMENTS = 16 };
+
+typedef struct OutsideCall {
+    const char *name;
+    const Signature *site;
+    const Cell *cells; /* a copy of the arguments, one cell each */
+    uint32_t next;
+    Cell allocated; /* the newest block */
+} OutsideCall;
+
+/* Of two arguments with one address, a write goes through the first and a read through the last. */
+static Cell pointer_to(const Interp *interp, uint64_t address, bool writes)
+{
+    const OutsideCall *call = interp->outside;
+    Cell best = call->allocated;
+    bool found = best.bits && object_spans(object_at(interp, pointer_object(best)), address);
+    for (uint32_t i = 0; i < call->next; i++) {
+        Cell cell = call->cells[i];
+        if (call->site->ports[i].type != TYPE_PTR || cell.bits > address ||
+            (found && cell.bits < best.bits + writes))
+            continue;
+        const Object *object = object_at(interp, pointer_object(cell));
+        if (cell.bits == address || (object->size && object_spans(object, address))) {
+            best = cell;
+            found = true;
+        }
+    }
+    return found ? (Cell){address, best.shadow} : pointer_from_address(interp, address);
+}
+
+static bool take_argument(void *context, Type type, uint64_t *bits)
+{
+    Interp *interp = context;
+    OutsideCall *call = interp->outside;
+    if (call->next == call->site->count)
+        return machine_undefined(interp, "too few arguments for %s", call->name);
+    Type given = call->site->ports[call->next].type;
+    Cell cell = call->cells[call->next++];
+    /* Both conventions put any integer or pointer in the same place, so taking less of one works.
+     */
+    if (type_is_float(given) != type_is_float(type) || scalar_bits(given) < scalar_bits(type))
+        return machine_undefined(interp, "argument %u of %s has the wrong type", call->next,
+                                 call->name);
+    if (!cell_is_defined(cell, given))
+        return machine_undefined(interp, "argument %u of %s is %s", call->next, call->name,
+                                 cell_is_poison(cell) ? "poison" : "undef");
+    *bits = cell.bits;
+    return true;
+}
+
+static bool read_bytes(Interp *interp, uint64_t address, uint8_t *bytes, uint64_t size,
+                       bool allows_undef)
+{
+    Access access;
+    if (!access_check(interp, pointer_to(interp, address, false), size, 1, false, &access))
+        return false;
+    const uint8_t *undef = access.object->contents.undef + access.offset;
+    memcpy(bytes, access.object->contents.bytes + access.offset, size);
+    for (uint64_t i = 0; i < size; i++) {
+        if (!undef[i] && !access.object->dormant)
+            continue;
+        if (!allows_undef || access.object->dormant || byte_is_poison(bytes[i], undef[i]) ||
+            interp->plan->stance == STANCE_OPEN)
+            return machine_undefined(interp, "%s reads uninitialized memory or poison",
+                                     interp->outside->name);
+        bytes[i] |= (uint8_t)choose_bits(interp, undef[i], 0);
+        interp->choices.beyond_nans = interp->choices.incomplete = true;
+    }
+    return true;
+}
+
+static bool read_memory(void *context, uint64_t address, void *bytes, uint64_t size)
+{
+    return read_bytes(context, address, bytes, size, false);
+}
+
+static bool peek_memory(void *context, uint64_t address, void *bytes, uint64_t size)
+{
+    return read_bytes(context, address, bytes, size, true);
+}
+
+static bool write_memory(void *context, uint64_t address, const void *bytes, uint64_t size)
+{
+    Access access;
+    if (!access_check(context, pointer_to(context, address, true), size, 1, true, &access))
+        return false;
+    object_write(access.object, access.offset, bytes, NULL, size);
+    return true;
+}
+
+static bool move_memory(void *context, uint64_t to, uint64_t from, uint64_t size)
+{
+    return memory_move(context, pointer_to(context, to, true), pointer_to(context, from, false),
+                       size);
+}
+
+static uint64_t allocate_block(void *context, uint64_t size, uint64_t align)
+{
+    Interp *interp = context;
+    ObjectId id = object_new_local(interp, OBJECT_HEAP, size, MAX(align, MIN_HEAP_ALIGN));
+    if (id)
+        interp->outside->allocated = pointer_cell(object_at(interp, id)->base, id, NO_TAG);
+    return id ? interp->outside->allocated.bits : 0;
+}
+
+static bool release_block(void *context, uint64_t address)
+{
+    Interp *interp = context;
+    AttrBits bits = promises_about(interp, pointer_to(interp, address, true));
+    for (uint32_t i = 0; i < interp->frames.count && i < MAX_CALLBACK_DEPTH; i++)
+        bits |= interp->frames.items[interp->frames.count - 1 - i].bits & ATTR_NOFREE;
+    if (bits & (ATTR_NOFREE | ATTR_READONLY | ATTR_READNONE))
+        machine_doubt(interp, "nofree");
+    object_free_heap(interp, object_find(interp, address));
+    return true;
+}
+
+static bool call_comparison(void *context, uint64_t function, uint64_t a, uint64_t b,
+                            int32_t *order)
+{
+    Interp *interp = context;
+    OutsideCall *outer = interp->outside;
+    SymbolId id;
+    if (!call_function_at(interp, pointer_to(interp, function, false), &id))
+        return false;
+    const Symbol *symbol = module_symbol(interp->module, id);
+    const TypeInfo *type = type_info(interp->module, symbol->type);
+    if (!symbol->body || type->element != TYPE_I32 || type->count != 2 ||
+        type->members[0] != TYPE_PTR || type->members[1] != TYPE_PTR)
+        return machine_stop(interp, END_UNSUPPORTED, "@%s as a comparison function", symbol->name);
+    if (interp->callbacks == MAX_CALLBACK_DEPTH)
+        return machine_stop(interp, END_LIMIT, "calls from the library nest too deep");
+    const Cell arguments[] = {pointer_to(interp, a, false), pointer_to(interp, b, false)};
+    interp->passing.count = 0;
+    passing_append(interp, arguments, COUNT_OF(arguments));
+    interp->callbacks++;
+    if (!call_enter(interp, id, NULL) || !execute(interp))
+        return false;
+    interp->callbacks--;
+    interp->outside = outer;
+    *order = (int32_t)interp->passing.items->bits;
+    return !interp->passing.items->shadow ||
+           machine_undefined(interp, "a comparison function gives poison or undef");
+}
+
+static void print_output(void *context, int stream, const char *bytes, size_t length)
+{
+    const InterpOptions *options = &((Interp *)context)->options;
+    options->print(options->print_context, stream, bytes, length);
+}
+
+void outside_start(Interp *interp)
+{
+    LibraryHost host = {.context = interp,
+                        .argument = take_argument,
+                        .read = read_memory,
+                        .peek = peek_memory,
+                        .write = write_memory,
+                        .move = move_memory,
+                        .allocate = allocate_block,
+                        .release = release_block,
+                        .compare = call_comparison,
+                        .print = interp->options.print ? print_output : NULL,
+                        .architecture = module_architecture(interp->module)};
+    library_start(&interp->library, &host, interp->input->seed, interp->outcome);
+}
+
+static bool suits_library(const LibraryFunction *function, const Signature *site)
+{
+    uint32_t fixed = 0;
+    for (; library_parameter_type(function, fixed); fixed++)
+        if (fixed == site->count ||
+            site->ports[fixed].type != library_parameter_type(function, fixed))
+            return false;
+    for (uint32_t i = fixed; i < site->count; i++)
+        if (site->ports[i].form->cell_count != 1 || !type_is_scalar(site->ports[i].type))
+            return false;
+    return site->result.type == library_result_type(function) &&
+           !(site->parameter_bits & ATTR_BYVAL);
+}
+
+static Flags call_flags(const Interp *interp)
+{
+    const Frame *frame = top_frame(interp);
+    return inst_at(frame->code->f, frame->step->value)->flags & FLAG_FAST;
+}
+
+static void set_result(Interp *interp, Cell result)
+{
+    interp->passing.count = 0;
+    passing_append(interp, &result, 1);
+}
+
+/* Optimizers turn such a call into its operation and back, so the two have one meaning. */
+static void call_as_operation(Interp *interp, const LibraryFunction *function,
+                              const Signature *site)
+{
+    Operation operation = {function->op, call_flags(interp), .result = site->result.type};
+    for (uint32_t i = 0; library_parameter_type(function, i); i++)
+        operation.operands[operation.count++] =
+            cells_read(&interp->passing.items[i], site->ports[i].type);
+    Scalar results[2];
+    float_evaluate(interp, &operation, results);
+    Cell result;
+    cells_write(&result, &results[0]);
+    set_result(interp, result);
+}
+
+/* The size of a result of which only the sign counts varies with the layout, as addresses do, so a
+ * program that depends on it is found out in the same way. */
+static uint64_t vary_magnitude(const Interp *interp, uint64_t bits)
+{
+    const int32_t large = 1 << 12;
+    uint32_t layout = interp->plan->local_layout;
+    int32_t order = (int32_t)bits, sign = (order > 0) - (order < 0);
+    return (uint32_t)(!layout ? order : layout & 1 ? sign : sign * (large + (int32_t)layout));
+}
+
+static Cell library_result(Interp *interp, const LibraryFunction *function, uint64_t bits)
+{
+    Type t = library_result_type(function);
+    if (t == TYPE_PTR)
+        return bits ? pointer_to(interp, bits, true) : (Cell){0};
+    if (!type_is_float(t))
+        return (Cell){function->traits & LIBRARY_SIGN_ONLY ? vary_magnitude(interp, bits) : bits,
+                      0};
+    Scalar result = scalar_of(t, bits);
+    if (call_flags(interp) ||
+        (function->traits & LIBRARY_APPROXIMATE && !interp->plan->exact_library))
+        result = choose_approximation(interp, result);
+    if (scalar_is_defined(&result) && bits_are_nan(t, bits))
+        result = float_choose_nan(interp, t, bits, true);
+    Cell cell;
+    cells_write(&cell, &result);
+    return cell;
+}
+
+static bool call_library(Interp *interp, const LibraryFunction *function, const Signature *site)
+{
+    if (!suits_library(function, site))
+        return machine_stop(interp, END_UNSUPPORTED, "a call of @%s with another type than C's",
+                            function->name);
+    if (function->op) {
+        call_as_operation(interp, function, site);
+        return true;
+    }
+    if (function->traits & LIBRARY_EFFECTS &&
+        top_frame(interp)->all_denied & MEMORY_WRITE_INACCESSIBLE)
+        machine_doubt(interp, "memory(...)");
+    Cell few[FEW_ARGUMENTS];
+    Cell *cells = site->count <= FEW_ARGUMENTS
+                      ? few
+                      : ARENA_ARRAY(&interp->outcome->arena, Cell, site->count);
+    interp->outside->cells = memcpy(cells, interp->passing.items, site->count * sizeof(Cell));
+    uint64_t bits;
+    bool returned = library_call(&interp->library, function, &bits);
+    if (returned)
+        set_result(interp, library_result(interp, function, bits));
+    interp->outside->cells = NULL;
+    interp->fuel -= (int64_t)(interp->library.work / BYTES_PER_STEP);
+    interp->library.work = 0;
+    return returned;
+}
+
+static const Callee *resolve(Interp *interp, SymbolId id)
+{
+    if (!interp->callees[id]) {
+        const Symbol *symbol = module_symbol(interp->module, id);
+        Callee *callee = interp->callees[id] = ARENA_NEW(&interp->arena, Callee);
+        callee->function = library_find(symbol->name);
+        callee->reserved = !callee->function && library_reserves(symbol->name);
+        callee->signature = signature_decode(interp, NULL, NO_VALUE, symbol->type, symbol->attrs);
+    }
+    return interp->callees[id];
+}
+
+static bool check_declared_arguments(Interp *interp, const Signature *declared)
+{
+    Cell *cells = interp->passing.items;
+    for (uint32_t i = 0; i < declared->count; cells += declared->ports[i++].form->cell_count)
+        if (!port_check(interp, &declared->ports[i], cells, "an argument"))
+            return false;
+    return true;
+}
+
+bool outside_call(Interp *interp, SymbolId symbol, const Signature *site)
+{
+    const Callee *callee = resolve(interp, symbol);
+    const Signature *declared = &callee->signature;
+    const char *name = module_symbol(interp->module, symbol)->name;
+    if (!callee->function && (callee->reserved || interp->options.refuse_unknown_calls))
+        return machine_stop(interp, END_UNSUPPORTED,
+                            "call of @%s, which is neither defined nor modelled", name);
+    if (!signatures_match(interp, site, declared))
+        return machine_undefined(interp, "call of @%s with another type or convention", name);
+    if (!check_declared_arguments(interp, declared))
+        return false;
+    OutsideCall call = {name, site};
+    interp->outside = &call;
+    interp->changes++;
+    uint32_t depth = interp->frames.count;
+    bool returned = callee->function ? call_library(interp, callee->function, site)
+                                     : event_call(interp, symbol, site, declared);
+    interp->outside = NULL;
+    if (returned)
+        return port_check(interp, &declared->result, interp->passing.items, "the result");
+    interp->stopped = true;
+    AttrBits bits = site->attrs->function.bits | declared->attrs->function.bits;
+    if (interp->outcome->end == END_EXITED && interp->frames.count == depth &&
+        !event_may_leave(interp, bits))
+        machine_undefined(interp, "@%s does not return, but that was promised", name);
+    return false;
+}

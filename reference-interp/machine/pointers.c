@@ -1,0 +1,124 @@
+/* Address arithmetic: when it gives poison, and what provenance its result has. */
+#include "reference-interp/machine/machine.h"
+
+Cell pointer_from_address(const Interp *interp, uint64_t address)
+{
+    return address ? pointer_cell(address, object_find(interp, address), WILD_TAG) : (Cell){0};
+}
+
+static bool is_strictly_inside(const Object *object, uint64_t address)
+{
+    if (object->kind == OBJECT_FUNCTION)
+        return address == object->base;
+    return address - object->base < object->size && !object->freed && !object->dormant;
+}
+
+/* Equal constants may be merged if the address of either is insignificant. */
+static bool may_be_merged(const Interp *interp, ObjectId a, ObjectId b)
+{
+    if (MAX(a, b) >= interp->memory.first_local)
+        return false;
+    const Symbol *first = module_symbol(interp->module, a);
+    const Symbol *second = module_symbol(interp->module, b);
+    return first->kind == second->kind && (first->flags | second->flags) & SYMBOL_UNNAMED_ADDR &&
+           (first->kind == SYMBOL_FUNCTION || first->flags & second->flags & SYMBOL_CONSTANT);
+}
+
+bool pointers_may_coincide(const Interp *interp, Cell a, Cell b)
+{
+    ObjectId first_id = pointer_resolve(interp, a), second_id = pointer_resolve(interp, b);
+    if (!first_id || !second_id || first_id == second_id)
+        return false;
+    const Object *first = object_at(interp, first_id), *second = object_at(interp, second_id);
+    if (first->kind == OBJECT_INPUT && second->kind == OBJECT_INPUT)
+        return false;
+    return !is_strictly_inside(first, a.bits) || !is_strictly_inside(second, b.bits) ||
+           may_be_merged(interp, first_id, second_id);
+}
+
+/* Where a getelementptr has got to. */
+typedef struct Walk {
+    Flags flags;
+    const Object *bounds; /* NULL when they are not checked */
+    uint64_t address;
+    uint64_t offset;
+    bool poison;
+} Walk;
+
+static const Object *bounds_of(const Interp *interp, Cell base)
+{
+    const Object *object = object_at(interp, pointer_resolve(interp, base));
+    /* A pointer to a dead object may move inside it, but a long run forgets where that was. */
+    bool forgotten = object->kind == OBJECT_NONE
+                         ? pointer_tag(base) == WILD_TAG && address_is_local(base.bits)
+                         : object->reused && !object_spans(object, base.bits);
+    bool unknown_size = object->kind == OBJECT_GLOBAL && !object->contents.bytes;
+    return forgotten || unknown_size ? NULL : object;
+}
+
+static void add_offset(Walk *walk, uint64_t step)
+{
+    int64_t signed_sum;
+    uint64_t next = walk->address + step, sum;
+    if (walk->flags & FLAG_NUSW)
+        walk->poison |= __builtin_add_overflow((int64_t)walk->offset, (int64_t)step, &signed_sum) ||
+                        ((int64_t)step < 0 ? next > walk->address : next < walk->address);
+    if (walk->flags & FLAG_NUW)
+        walk->poison |= __builtin_add_overflow(walk->offset, step, &sum) || next < walk->address;
+    walk->offset += step;
+    walk->address = next;
+}
+
+static void add_index(Walk *walk, const Scalar *index, uint64_t stride)
+{
+    WideInt extended = u256_sign_extend(index->bits, scalar_bits(index->type));
+    uint64_t word = extended.words[0], product;
+    int64_t signed_product;
+    if (walk->flags & FLAG_NUSW)
+        walk->poison |= !u256_equal(extended, u256_sign_extend(u256(word), 64)) ||
+                        __builtin_mul_overflow((int64_t)word, (int64_t)stride, &signed_product);
+    if (walk->flags & FLAG_NUW)
+        walk->poison |=
+            u256_length(index->bits) > 64 || __builtin_mul_overflow(word, stride, &product);
+    add_offset(walk, word * stride);
+}
+
+void pointer_offset(Interp *interp, Value gep, uint32_t lane)
+{
+    const Func *f = top_frame(interp)->code->f;
+    Flags flags = inst_at(f, gep)->flags;
+    Cell base = *lane_cells(interp, operand(f, gep, 0), lane);
+    Scalar start = cells_read(&base, TYPE_PTR);
+    bool undef = !pointer_is_defined(base), moves = false, leaves = false;
+    if (undef && !start.poison && settle_undef(interp, &start, 1)) {
+        base = (Cell){start.bits.words[0], NO_OBJECT};
+        undef = false;
+    }
+    Walk walk = {flags & FLAG_INBOUNDS ? flags | FLAG_NUSW : flags, NULL, base.bits, 0,
+                 start.poison};
+    if (flags & FLAG_INBOUNDS && !undef)
+        walk.bounds = bounds_of(interp, base);
+    for (GepStep step = {0}; gep_step(f, gep, &step);) {
+        if (step.index) {
+            Type t = type_scalar(f->module, value_type(f, step.index));
+            Scalar index = cells_read(lane_cells(interp, step.index, lane), t);
+            walk.poison |= index.poison;
+            if (!u256_is_zero(index.undef) && step.stride && !settle_undef(interp, &index, 1))
+                undef = true;
+            add_index(&walk, &index, step.stride);
+        } else {
+            add_offset(&walk, step.offset);
+        }
+        moves |= walk.address != base.bits;
+        leaves |= walk.bounds && !object_spans(walk.bounds, walk.address);
+    }
+    /* With no offset at all, even a pointer to nothing is in bounds. */
+    walk.poison |= moves && walk.bounds && (leaves || !object_spans(walk.bounds, base.bits));
+    Cell *result = lane_cells(interp, gep, lane);
+    if (walk.poison || (undef && flags))
+        *result = POISON_CELL;
+    else if (undef)
+        *result = (Cell){0, UINT64_C(0xff) << UNDEF_BYTES_SHIFT};
+    else
+        *result = (Cell){walk.address, base.shadow};
+}
