@@ -31,3 +31,11 @@ exits() {
     "$@" || actual=$?
     [[ $actual == "$expected" ]] || fail "exit code $actual, not $expected: $*"
 }
+
+# release_only: for a test that builds its own copy, to which the sanitizers would add nothing.
+release_only() {
+    if [[ ${ASSAY_SANITIZE:-} == ON ]]; then
+        echo "skipped: runs in the release build only"
+        exit 77
+    fi
+}
