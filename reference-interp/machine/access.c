@@ -20,7 +20,7 @@ static uint64_t exact_mark(uint64_t offset)
 
 ObjectId pointer_resolve(const Interp *interp, Cell pointer)
 {
-    return pointer_tag(pointer) == WILD_TAG ? object_find(interp, pointer.bits)
+    return pointer_tag(pointer) == WILD_TAG ? object_holding(interp, pointer.bits)
                                             : pointer_object(pointer);
 }
 

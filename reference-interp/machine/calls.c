@@ -109,7 +109,7 @@ static bool copy_by_value(Interp *interp, const Attrs *attrs, Cell *pointer)
 {
     uint64_t size = type_size(interp->module, attrs->pointee);
     uint64_t align = attrs->align ? attrs->align : type_align(interp->module, attrs->pointee);
-    ObjectId id = object_new_local(interp, OBJECT_STACK, size, align);
+    ObjectId id = object_place_local(interp, OBJECT_STACK, size, align);
     if (!id)
         return false;
     Cell original = *pointer;
@@ -148,7 +148,7 @@ static bool make_variadic_area(Interp *interp, const Cell *arguments)
 {
     uint64_t size;
     spill_variadics(interp, NULL, arguments, &size);
-    ObjectId id = object_new_local(interp, OBJECT_STACK, size, VARIADIC_ALIGN);
+    ObjectId id = object_place_local(interp, OBJECT_STACK, size, VARIADIC_ALIGN);
     if (!id)
         return false;
     top_frame(interp)->variadic_area = id;

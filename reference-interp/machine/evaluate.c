@@ -325,7 +325,7 @@ static bool allocate(Interp *interp, Value v)
         return false;
     if (__builtin_mul_overflow(count, type_size(f->module, inst_at(f, v)->aux), &size))
         size = UINT64_MAX;
-    ObjectId id = object_new_local(interp, OBJECT_STACK, size, inst_align(f, v));
+    ObjectId id = object_place_local(interp, OBJECT_STACK, size, inst_align(f, v));
     if (!id)
         return false;
     *value_cells(interp, v) = pointer_cell(object_at(interp, id)->base, id, NO_TAG);

@@ -292,7 +292,7 @@ static void pass_result(const UnknownCall *call, Datum result)
         if (result.scalars[i].type == TYPE_PTR && pointer_is_defined(*cell) && cell->bits)
             *cell = cell->bits == returned.bits
                         ? returned
-                        : pointer_cell(cell->bits, object_find(interp, cell->bits), NO_TAG);
+                        : pointer_cell(cell->bits, object_holding(interp, cell->bits), NO_TAG);
     }
 }
 

@@ -153,7 +153,7 @@ static bool switch_target(Interp *interp, const Step *step, uint32_t *target)
 static bool allocate_fixed(Interp *interp, const Step *step)
 {
     ObjectId id =
-        object_new_local(interp, OBJECT_STACK, step->constant, UINT64_C(1) << step->spare);
+        object_place_local(interp, OBJECT_STACK, step->constant, UINT64_C(1) << step->spare);
     interp->cells[step->to] = pointer_cell(object_at(interp, id)->base, id, NO_TAG);
     interp->changes++;
     return id != NO_OBJECT;

@@ -90,8 +90,8 @@ uint64_t region_place(Region *region, uint64_t size, uint64_t align);
 
 bool memory_reserve(Interp *interp, uint64_t bytes);
 /* Its contents are undef. NO_OBJECT ends the run. */
-ObjectId object_new(Interp *interp, ObjectKind kind, uint64_t base, uint64_t size);
-ObjectId object_new_local(Interp *interp, ObjectKind kind, uint64_t size, uint64_t align);
+ObjectId object_place(Interp *interp, ObjectKind kind, uint64_t base, uint64_t size);
+ObjectId object_place_local(Interp *interp, ObjectKind kind, uint64_t size, uint64_t align);
 void object_free_heap(Interp *interp, ObjectId id);
 /* Frees the stack objects from position `count` on. */
 void stack_truncate(Interp *interp, uint32_t count);
@@ -100,7 +100,7 @@ void object_refresh(Object *object);
 void object_forget(Object *object); /* makes it all undef */
 bool object_make_private(Interp *interp, ObjectId id);
 /* The object that has this address inside it or at its end. */
-ObjectId object_find(const Interp *interp, uint64_t address);
+ObjectId object_holding(const Interp *interp, uint64_t address);
 
 static inline bool object_spans(const Object *object, uint64_t address)
 {

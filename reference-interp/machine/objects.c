@@ -138,7 +138,7 @@ static ObjectId take_id(Memory *memory, bool *reused)
     return memory->objects.count++;
 }
 
-ObjectId object_new(Interp *interp, ObjectKind kind, uint64_t base, uint64_t size)
+ObjectId object_place(Interp *interp, ObjectKind kind, uint64_t base, uint64_t size)
 {
     if (!memory_reserve(interp, MIN(size, MAX_TYPE_SIZE) + OBJECT_OVERHEAD))
         return NO_OBJECT;
@@ -164,11 +164,11 @@ ObjectId object_new(Interp *interp, ObjectKind kind, uint64_t base, uint64_t siz
     return id;
 }
 
-ObjectId object_new_local(Interp *interp, ObjectKind kind, uint64_t size, uint64_t align)
+ObjectId object_place_local(Interp *interp, ObjectKind kind, uint64_t size, uint64_t align)
 {
     Region *region = kind == OBJECT_STACK ? &interp->memory.stack : &interp->memory.heap;
     uint64_t base = region_place(region, MIN(size, MAX_TYPE_SIZE), align);
-    ObjectId id = object_new(interp, kind, base, size);
+    ObjectId id = object_place(interp, kind, base, size);
     if (id)
         VEC_PUSH(&region->residents, (Resident){base, id});
     return id;
@@ -235,7 +235,7 @@ static ObjectId nearest_resident(const Region *region, uint64_t address)
     return found;
 }
 
-ObjectId object_find(const Interp *interp, uint64_t address)
+ObjectId object_holding(const Interp *interp, uint64_t address)
 {
     const Memory *memory = &interp->memory;
     const Region *regions[] = {&memory->stack, &memory->heap, &memory->placement->region};

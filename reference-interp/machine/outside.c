@@ -104,7 +104,7 @@ static bool move_memory(void *context, uint64_t to, uint64_t from, uint64_t size
 static uint64_t allocate_block(void *context, uint64_t size, uint64_t align)
 {
     Interp *interp = context;
-    ObjectId id = object_new_local(interp, OBJECT_HEAP, size, MAX(align, MIN_HEAP_ALIGN));
+    ObjectId id = object_place_local(interp, OBJECT_HEAP, size, MAX(align, MIN_HEAP_ALIGN));
     if (id)
         interp->outside->allocated = pointer_cell(object_at(interp, id)->base, id, NO_TAG);
     return id ? interp->outside->allocated.bits : 0;
@@ -118,7 +118,7 @@ static bool release_block(void *context, uint64_t address)
         bits |= interp->frames.items[interp->frames.count - 1 - i].bits & ATTR_NOFREE;
     if (bits & (ATTR_NOFREE | ATTR_READONLY | ATTR_READNONE))
         machine_doubt(interp, "nofree");
-    object_free_heap(interp, object_find(interp, address));
+    object_free_heap(interp, object_holding(interp, address));
     return true;
 }
 

@@ -3,7 +3,7 @@
 
 Cell pointer_from_address(const Interp *interp, uint64_t address)
 {
-    return address ? pointer_cell(address, object_find(interp, address), WILD_TAG) : (Cell){0};
+    return address ? pointer_cell(address, object_holding(interp, address), WILD_TAG) : (Cell){0};
 }
 
 static bool is_strictly_inside(const Object *object, uint64_t address)

@@ -188,7 +188,7 @@ static ObjectId input_memory(Interp *interp, uint64_t base, const InputObject *g
 {
     if (address_is_free(interp, given))
         base = given->address;
-    ObjectId id = object_new(interp, OBJECT_INPUT, base, given->size);
+    ObjectId id = object_place(interp, OBJECT_INPUT, base, given->size);
     if (!id)
         return NO_OBJECT;
     Object *object = object_at(interp, id);
