@@ -506,7 +506,7 @@ static bool evaluate_intrinsic(Interp *interp, Value v, const AttrList *attrs)
                                "the result");
 }
 
-bool evaluate(Interp *interp, Value v)
+bool evaluate_instruction(Interp *interp, Value v)
 {
     const Inst *inst = inst_at(current_func(interp), v);
     if (inst->attrs && inst->op != OP_LOAD)

@@ -224,7 +224,7 @@ static const Step *fall_back(Interp *interp, const Step *step, uint32_t floor)
     case DO_INDEX_FORWARD: pointer_offset(interp, step->value, 0); return step + 1 + step->flags;
     default:
         ok = step->action == DO_EVALUATE || step->action >= DO_LOAD_8
-                 ? evaluate(interp, step->value)
+                 ? evaluate_instruction(interp, step->value)
                  : evaluate_lane(interp, step->value, step->to - frame->code->cell_of[step->value]);
     }
     if (!ok || (left && interp->frames.count == floor))
@@ -278,7 +278,7 @@ QUICK bool fits_integer(double value, const Step *step)
 
 #define ORDER(x, y) ((x) == (y) ? PRED_OEQ : (x) > (y) ? PRED_OGT : (x) < (y) ? PRED_OLT : PRED_UNO)
 
-bool execute(Interp *interp)
+bool execute_frame(Interp *interp)
 {
     uint32_t floor = interp->frames.count - 1;
     const Step *steps = top_frame(interp)->code->steps.items, *step = steps;

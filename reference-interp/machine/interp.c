@@ -164,7 +164,7 @@ static bool run_function(Interp *interp, SymbolId entry, const RunInput *input)
         return machine_stop(interp, END_UNSUPPORTED, "the arguments do not suit @%s", symbol->name);
     for (uint32_t i = 0; i < input->arguments.count; i++)
         passing_append_datum(interp, input->arguments.items[i]);
-    return call_enter(interp, entry, NULL) && execute(interp);
+    return call_enter(interp, entry, NULL) && execute_frame(interp);
 }
 
 typedef struct Structor {

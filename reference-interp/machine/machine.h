@@ -176,13 +176,13 @@ void code_add_instruction(Interp *interp, Code *code, Value v);
 void code_add_move(Interp *interp, Code *code, uint32_t to, uint32_t from, uint32_t count);
 
 /* execute.c: runs the top frame until it returns, which leaves its result in `passing`. */
-bool execute(Interp *interp);
+bool execute_frame(Interp *interp);
 
 /* fuel.c: call before going on at `step` with no fuel left. */
 bool fuel_probe(Interp *interp, const Step *step);
 
 /* evaluate.c */
-bool evaluate(Interp *interp, Value v);
+bool evaluate_instruction(Interp *interp, Value v);
 bool evaluate_lane(Interp *interp, Value v, uint32_t lane);
 /* A scalar serves every lane. */
 Cell *lane_cells(const Interp *interp, Value v, uint32_t lane);

@@ -141,7 +141,7 @@ static bool call_comparison(void *context, uint64_t function, uint64_t a, uint64
     interp->passing.count = 0;
     passing_append(interp, arguments, COUNT_OF(arguments));
     interp->callbacks++;
-    if (!call_enter(interp, id, NULL) || !execute(interp))
+    if (!call_enter(interp, id, NULL) || !execute_frame(interp))
         return false;
     interp->callbacks--;
     interp->outside = outer;
