@@ -10,12 +10,14 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 enum {
     CANNOT_START = 127,
     SHELL_SIGNAL_BASE = 128,
+    CPU_SECONDS_PER_SECOND = 16,
     MOST_OUTPUT_BYTES = 1 << 28, /* a program that prints more is taken to be stuck in a loop */
     FIRST_WAIT_NANOSECONDS = 50 * 1000,
     LONGEST_WAIT_NANOSECONDS = 20 * 1000 * 1000,
@@ -36,8 +38,13 @@ static int input_file(const Text *input)
 
 /* Its own group lets us kill its children, and the death signal stops it if we are killed.
  * posix_spawn cannot ask for that signal, and fork is slow beside an emulator's mappings. */
-static pid_t start(const char *const *argv, const int standard[3])
+static pid_t start(const char *const *argv, const int standard[3], double seconds)
 {
+    /* That signal misses its children, so one that spins must run out of CPU time instead. */
+    struct rlimit cpu;
+    getrlimit(RLIMIT_CPU, &cpu);
+    if (seconds > 0 && seconds * CPU_SECONDS_PER_SECOND + 1 < (double)cpu.rlim_cur)
+        cpu.rlim_cur = (rlim_t)(seconds * CPU_SECONDS_PER_SECOND + 1);
     pid_t child = vfork();
     if (child)
         return child;
@@ -46,6 +53,7 @@ static pid_t start(const char *const *argv, const int standard[3])
     sigprocmask(SIG_SETMASK, &none, NULL);
     setpgid(0, 0);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
+    setrlimit(RLIMIT_CPU, &cpu);
     for (int i = 0; i < 3; i++)
         dup2(standard[i], i);
     execvp(argv[0], (char *const *)argv);
@@ -107,7 +115,7 @@ bool process_run(const char *const *argv, const Text *input, double seconds, Pro
     int source = input_file(input);
     pid_t child = -1;
     if (source >= 0 && !pipe2(output, O_CLOEXEC) && !pipe2(errors, O_CLOEXEC))
-        child = start(argv, (int[]){source, output[1], errors[1]});
+        child = start(argv, (int[]){source, output[1], errors[1]}, seconds);
     if (child < 0)
         text_format(&result->errors, "cannot start %s: %s\n", argv[0], strerror(errno));
     close(source);

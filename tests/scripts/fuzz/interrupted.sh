@@ -1,0 +1,40 @@
+#!/usr/bin/env bash
+# A campaign outlives its workers, and what it saved outlives the campaign.
+# shellcheck source=tests/common.sh
+source "$(dirname "$0")/../../common.sh"
+
+# Waits until the campaign in folder $1 has saved that more than $2 runs are done, and prints how many.
+await_runs() {
+    local next
+    for _ in $(seq 600); do
+        next=$(jq .next "$1"/progress/*.json 2>/dev/null || true)
+        ((${next:-0} > $2)) && echo "$next" && return
+        sleep 0.1
+    done
+    fail "the campaign makes no progress"
+}
+
+assay fuzz --seed 1 --time 120 --out out >log 2>&1 &
+campaign=$!
+done=$(await_runs out 0)
+kill -KILL "$(pgrep -P $campaign)"
+done=$(await_runs out $((done + 50)))
+kill -TERM $campaign
+exits 1 wait $campaign
+grep -q 'worker died' out/findings/*/finding.json || fail "a worker's death is no finding"
+exits 0 assay diff out/findings/*/original.ll
+rm -r out/findings/*
+
+assay fuzz --time 120 --out out >log 2>&1 &
+campaign=$!
+done=$(await_runs out $((done + 50)))
+kill -KILL $campaign
+exits 137 wait $campaign
+exits 0 assay fuzz --runs 1 --out out --json >resumed.json
+(($(jq .programs resumed.json) >= done)) || fail "runs were lost"
+
+# No file may grow past 1 KB, which is as good as a full disk.
+cp out/progress/*.json before.json
+(ulimit -f 1 && exits 2 assay fuzz --time 120 --out out 2>&1) | grep 'cannot write' ||
+    fail "a failed write is not reported"
+cmp out/progress/*.json before.json || fail "a failed write damages the record"
