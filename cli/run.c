@@ -199,7 +199,7 @@ static int run_loaded(Launch *launch, const Execution *execution)
 {
     if (execution->real_library)
         on_exit(leave_at_once, NULL);
-    int code = exit_code(launch, execute(execution, &launch->input, &launch->outcome));
+    int code = exit_code(launch, execute_input(execution, &launch->input, &launch->outcome));
     if (!execution->real_library)
         return code;
     if (launch->outcome.end == END_RETURNED)

@@ -328,7 +328,7 @@ static bool run_entry(Run *run, const RunInput *input)
     return note_result(run, &result);
 }
 
-MachineEnd execute(const Execution *execution, const RunInput *input, Outcome *outcome)
+MachineEnd execute_input(const Execution *execution, const RunInput *input, Outcome *outcome)
 {
     outcome_reset(outcome);
     outcome->concrete = true;

@@ -26,6 +26,6 @@ typedef struct Execution {
 } Execution;
 
 /* Runs from fresh memory, replacing what `outcome` held. Its objects point into the machine. */
-MachineEnd execute(const Execution *execution, const RunInput *input, Outcome *outcome);
+MachineEnd execute_input(const Execution *execution, const RunInput *input, Outcome *outcome);
 
 #endif

@@ -202,7 +202,7 @@ void trial_machine(const Examination *exam, Build *build, Engine engine, Trial *
     uint64_t steps = trial->comparison.source.steps;
     execution.fuel = limits_machine_fuel(exam->limits, steps);
     Outcome *target = &exam->oracle->outcome;
-    MachineEnd end = execute(&execution, &trial->input, target);
+    MachineEnd end = execute_input(&execution, &trial->input, target);
     refine_outcome((Subject){exam->interp, report->entry}, target, &trial->input,
                    refine_options(exam), &trial->comparison);
 
