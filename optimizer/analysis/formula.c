@@ -62,6 +62,9 @@ static Formula intern(Formulas *pool, FormulaNode node)
         if (same_node(formula_node(pool, id), &node))
             return id;
     node.size = 1;
+    node.shape = node.kind == FORMULA_SUM ? 0 : pool->nodes.count;
+    for (uint32_t i = 0; i < node.addend_count; i++)
+        node.shape = node.shape * 31 + node.addends[i].atom * (uint32_t)node.addends[i].factor;
     for (uint32_t i = 0; i < COUNT_OF(node.operands); i++)
         include_part(pool, &node, node.operands[i]);
     for (uint32_t i = 0; i < node.addend_count; i++)
@@ -158,8 +161,8 @@ Formula formula_add(Formulas *pool, Formula x, Formula y)
 
 Formula formula_add_constant(Formulas *pool, Formula x, uint64_t bits)
 {
-    if (!x)
-        return NO_FORMULA;
+    if (!x || !bits)
+        return x;
     Sum sum;
     open_sum(pool, x, &sum);
     sum.constant += bits;
@@ -177,8 +180,8 @@ Formula formula_subtract(Formulas *pool, Formula x, Formula y)
 
 Formula formula_scale(Formulas *pool, Formula x, uint64_t factor)
 {
-    if (!x)
-        return NO_FORMULA;
+    if (!x || factor == 1)
+        return x;
     Sum sum;
     open_sum(pool, x, &sum);
     sum.constant *= factor;
@@ -396,7 +399,8 @@ int64_t formula_offset(const Formulas *pool, Formula x)
 
 bool formula_distance(const Formulas *pool, Formula from, Formula to, int64_t *distance)
 {
-    if (!from || formula_type(pool, from) != formula_type(pool, to))
+    if (!from || formula_node(pool, from)->shape != formula_node(pool, to)->shape ||
+        formula_type(pool, from) != formula_type(pool, to))
         return false;
     Sum a, b;
     open_sum(pool, from, &a);

@@ -24,8 +24,9 @@ typedef struct Addend {
 typedef struct FormulaNode {
     FormulaKind kind;
     Type type;
-    uint32_t size; /* nodes, counted as a tree */
-    bool may_trap; /* it divides by something that may be 0 or -1 */
+    uint32_t size;  /* nodes, counted as a tree */
+    uint32_t shape; /* a hash that is equal for formulas that differ by a constant */
+    bool may_trap;  /* it divides by something that may be 0 or -1 */
     Value value;
     Op op; /* has no flags */
     Predicate predicate;

@@ -4,8 +4,8 @@
  * number of back edges that its innermost loop has taken since it was entered. Arithmetic wraps.
  * A description is a claim about every execution in which the value is neither poison nor undef.
  *
- * Loops are analysed one at a time, on demand, each in time linear in the blocks that belong to it
- * and to no inner loop. Irreducible loops have no descriptions. */
+ * Values and trip counts are analysed on demand, in time linear in what they depend on within
+ * their loop. Irreducible loops have no descriptions. */
 #ifndef ASSAY_ANALYSIS_INDUCTION_H
 #define ASSAY_ANALYSIS_INDUCTION_H
 

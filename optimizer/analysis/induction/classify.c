@@ -6,12 +6,9 @@
  * rest of the cycle. That gives the update as a formula in k, whose form names the class. */
 #include "optimizer/analysis/induction/internal.h"
 
-#define FINISHED UINT32_MAX
+#include <string.h>
 
-typedef struct Frame {
-    Value v;
-    uint32_t next_operand;
-} Frame;
+#define FINISHED UINT32_MAX
 
 typedef struct Walk {
     Inductions *inductions;
@@ -19,9 +16,7 @@ typedef struct Walk {
     LoopId loop;
     Block header;
     uint32_t visits;
-    VEC(Frame) frames;
-    IdList open;       /* visited values whose component is not finished */
-    IdList components; /* the finished ones in turn, each followed by NO_VALUE */
+    IdList *components;
 } Walk;
 
 static bool is_header_phi(const Walk *walk, Value v)
@@ -302,10 +297,10 @@ static void classify_component(const Walk *walk, const Value *members, uint32_t 
         derive_members(walk, members, count);
 }
 
-static void classify_components(const Walk *walk)
+static void classify_components(const Walk *walk, uint32_t first)
 {
-    const Value *items = walk->components.items;
-    for (uint32_t first = 0, end = 0; end < walk->components.count; end++)
+    const Value *items = walk->components->items;
+    for (uint32_t end = first; end < walk->components->count; end++)
         if (items[end] == NO_VALUE) {
             classify_component(walk, items + first, end - first);
             first = end + 1;
@@ -331,45 +326,75 @@ static int by_sequence(const void *a, const void *b)
     return (x > y) - (x < y);
 }
 
-static void finish_component(Walk *walk, Value root)
+/* A pass may have added `v` since the loop was last numbered. */
+static void number_values(const Walk *walk, Value v)
 {
-    Arena *arena = walk->inductions->arena;
-    uint32_t first = walk->open.count - 1;
-    while (walk->open.items[first] != root)
-        first--;
-    uint32_t count = walk->open.count - first;
-    uint64_t only, *keys = count == 1 ? &only : ARENA_ARRAY(arena, uint64_t, count);
-    for (uint32_t i = 0; i < count; i++) {
-        Value v = VEC_POP(&walk->open);
-        ValueState *state = induction_state(walk->inductions, v);
-        state->visit = FINISHED;
-        keys[i] = (uint64_t)state->sequence << 32 | v;
+    Inductions *inductions = walk->inductions;
+    IdList *sequence = &inductions->sequence;
+    if (v < sequence->count && sequence->items[v])
+        return;
+    uint32_t added = walk->f->insts.count - sequence->count, number = 0;
+    ARENA_RESERVE(inductions->arena, sequence, added);
+    memset(sequence->items + sequence->count, 0, added * sizeof(uint32_t));
+    sequence->count += added;
+    EACH_OWN_BLOCK (b, inductions->loops, walk->loop)
+        EACH_INST (member, walk->f, b)
+            sequence->items[member] = ++number;
+}
+
+static void sort_in_program_order(const Walk *walk, Value *members, uint32_t count)
+{
+    if (count == 2 && is_header_phi(walk, members[0]))
+        return;
+    if (count == 2 && is_header_phi(walk, members[1])) {
+        Value phi = members[1];
+        members[1] = members[0];
+        members[0] = phi;
+        return;
     }
-    if (count > 1)
-        qsort(keys, count, sizeof *keys, by_sequence);
+    uint64_t *keys = ARENA_ARRAY(walk->inductions->arena, uint64_t, count);
     for (uint32_t i = 0; i < count; i++)
-        ARENA_PUSH(arena, &walk->components, (Value)keys[i]);
-    ARENA_PUSH(arena, &walk->components, NO_VALUE);
+        number_values(walk, members[i]);
+    for (uint32_t i = 0; i < count; i++)
+        keys[i] = (uint64_t)walk->inductions->sequence.items[members[i]] << 32 | members[i];
+    qsort(keys, count, sizeof *keys, by_sequence);
+    for (uint32_t i = 0; i < count; i++)
+        members[i] = (Value)keys[i];
+}
+
+static void finish_component(const Walk *walk, Value root)
+{
+    Inductions *inductions = walk->inductions;
+    IdList *components = walk->components;
+    uint32_t first = components->count;
+    for (Value v = NO_VALUE; v != root;) {
+        v = VEC_POP(&inductions->open);
+        induction_state(inductions, v)->visit = FINISHED;
+        ARENA_PUSH(inductions->arena, components, v);
+    }
+    if (components->count - first > 1)
+        sort_in_program_order(walk, components->items + first, components->count - first);
+    ARENA_PUSH(inductions->arena, components, NO_VALUE);
 }
 
 static void enter(Walk *walk, Value v)
 {
     ValueState *state = induction_state(walk->inductions, v);
     state->visit = state->lowest_visit = ++walk->visits;
-    ARENA_PUSH(walk->inductions->arena, &walk->frames, (Frame){v, 0});
-    ARENA_PUSH(walk->inductions->arena, &walk->open, v);
+    ARENA_PUSH(walk->inductions->arena, &walk->inductions->frames, (WalkFrame){v, 0});
+    ARENA_PUSH(walk->inductions->arena, &walk->inductions->open, v);
 }
 
 static void find_components(Walk *walk, Value root)
 {
     enter(walk, root);
-    while (walk->frames.count) {
-        Frame *frame = &VEC_LAST(&walk->frames);
+    while (walk->inductions->frames.count) {
+        WalkFrame *frame = &VEC_LAST(&walk->inductions->frames);
         ValueState *state = induction_state(walk->inductions, frame->v);
         if (frame->next_operand == operand_count(walk->f, frame->v)) {
             if (state->lowest_visit == state->visit)
                 finish_component(walk, frame->v);
-            walk->frames.count--;
+            walk->inductions->frames.count--;
             continue;
         }
         Value used = operand(walk->f, frame->v, frame->next_operand);
@@ -386,35 +411,35 @@ static void find_components(Walk *walk, Value root)
     }
 }
 
-LoopState *induction_analyse(Inductions *inductions, LoopId loop)
+static Walk walk_of(Inductions *inductions, LoopId loop)
+{
+    return (Walk){inductions, inductions->f, loop, inductions->loops->items[loop].header,
+                  .components = &inductions->states[loop].components};
+}
+
+Views induction_classify(Inductions *inductions, LoopId loop, Value v)
+{
+    Walk walk = walk_of(inductions, loop);
+    if (takes_part(&walk, v) && !induction_state(inductions, v)->visit &&
+        !inductions->loops->items[loop].irreducible) {
+        uint32_t first = walk.components->count;
+        find_components(&walk, v);
+        classify_components(&walk, first);
+    }
+    return induction_views(inductions, loop, v);
+}
+
+/* Showing by the trip count that a counter does not wrap is costly, and seldom needed. */
+static Views mended_views(Inductions *inductions, LoopId loop, Value v)
 {
     LoopState *state = &inductions->states[loop];
-    const Loop *info = &inductions->loops->items[loop];
-    if (state->analysed)
-        return state;
-    state->analysed = true;
-    state->trip.most = UINT64_MAX;
-    if (info->irreducible)
-        return state;
-
-    Walk walk = {inductions, inductions->f, loop, info->header};
-    IdList values = {0};
-    EACH_OWN_BLOCK (b, inductions->loops, loop)
-        EACH_INST (v, walk.f, b)
-            if (takes_part(&walk, v)) {
-                induction_state(inductions, v)->sequence = values.count;
-                ARENA_PUSH(inductions->arena, &values, v);
-            }
-    for (uint32_t i = 0; i < values.count; i++)
-        if (!induction_state(inductions, values.items[i])->visit)
-            find_components(&walk, values.items[i]);
-    classify_components(&walk);
-
-    induction_find_trip_count(inductions, loop);
-    state->counted = true;
-    if (state->trip.count && state->extension_wraps)
-        classify_components(&walk);
-    return state;
+    if (state->extension_wraps && !state->mends_extensions &&
+        induction_trip_count(inductions, loop)->count) {
+        Walk walk = walk_of(inductions, loop);
+        state->mends_extensions = true;
+        classify_components(&walk, 0);
+    }
+    return induction_views(inductions, loop, v);
 }
 
 Inductions *inductions_new(const Func *f, const Dominators *dom, const Loops *loops, Arena *arena)
@@ -425,9 +450,9 @@ Inductions *inductions_new(const Func *f, const Dominators *dom, const Loops *lo
                                .loops = loops,
                                .arena = arena,
                                .description_index = {.arena = arena},
+                               .facts_index = {.arena = arena},
                                .states = ARENA_ARRAY(arena, LoopState, loops->count)};
     formulas_init(&inductions->pool, f, arena);
-    induction_count_exits(inductions);
     return inductions;
 }
 
@@ -438,12 +463,12 @@ Formulas *inductions_formulas(Inductions *inductions)
 
 const Induction *induction_of(Inductions *inductions, LoopId loop, Value v)
 {
-    induction_analyse(inductions, loop);
-    return induction_views(inductions, loop, v).as[VIEW_PLAIN];
+    induction_classify(inductions, loop, v);
+    return mended_views(inductions, loop, v).as[VIEW_PLAIN];
 }
 
 const Induction *induction_extended(Inductions *inductions, LoopId loop, Value v, bool is_signed)
 {
-    induction_analyse(inductions, loop);
-    return induction_views(inductions, loop, v).as[is_signed ? VIEW_SIGNED : VIEW_UNSIGNED];
+    induction_classify(inductions, loop, v);
+    return mended_views(inductions, loop, v).as[is_signed ? VIEW_SIGNED : VIEW_UNSIGNED];
 }

@@ -6,6 +6,8 @@
 #include "optimizer/analysis/induction/internal.h"
 #include "optimizer/ir/inst.h"
 
+#include <string.h>
+
 enum { OUTSIDE_DEPTH = 6 };
 
 /* Where operands are described: in `loop`, or for NO_LOOP as invariants, `depth` levels deep. */
@@ -17,17 +19,16 @@ typedef struct Scope {
 
 static Views derive(Scope scope, Value v);
 
-ValueState *induction_state(Inductions *inductions, Value v)
+ValueState *induction_add_state(Inductions *inductions, Value v)
 {
     if (v >= inductions->values.count) {
         ARENA_RESERVE(inductions->arena, &inductions->values,
                       inductions->f->insts.count - inductions->values.count);
-        while (inductions->values.count < inductions->f->insts.count)
-            inductions->values.items[inductions->values.count++] = NULL;
+        memset(inductions->values.items + inductions->values.count, 0,
+               (inductions->f->insts.count - inductions->values.count) * sizeof(ValueState *));
+        inductions->values.count = inductions->f->insts.count;
     }
-    if (!inductions->values.items[v])
-        inductions->values.items[v] = ARENA_NEW(inductions->arena, ValueState);
-    return inductions->values.items[v];
+    return inductions->values.items[v] = ARENA_NEW(inductions->arena, ValueState);
 }
 
 bool induction_is_outside(const Inductions *inductions, LoopId loop, Value v)
@@ -97,7 +98,7 @@ static const Induction *extend(Inductions *inductions, LoopId loop, const Induct
                                bool is_signed)
 {
     Formulas *pool = &inductions->pool;
-    if (is_linear(x) && inductions->states[loop].counted &&
+    if (is_linear(x) && inductions->states[loop].mends_extensions &&
         induction_never_wraps(inductions, loop, x, is_signed))
         return induction_linear(inductions, formula_resize(pool, TYPE_I64, x->start, is_signed),
                                 formula_resize(pool, TYPE_I64, x->step, true));

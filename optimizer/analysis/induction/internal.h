@@ -20,7 +20,6 @@ typedef struct Views {
 typedef struct ValueState {
     Views inside;  /* in its innermost loop */
     Views outside; /* as an invariant of the loops that it is not in; found on demand */
-    uint32_t sequence;
     uint32_t visit;
     uint32_t lowest_visit;
 } ValueState;
@@ -33,14 +32,21 @@ typedef struct Condition {
 } Condition;
 
 typedef struct LoopState {
-    bool analysed;
     bool counted;         /* `trip` has been looked for */
     bool extension_wraps; /* some extension is narrow, which the trip count might mend */
+    bool mends_extensions;
     bool conditions_known;
+    uint32_t leading_conditions;
     uint32_t exit_edges;
     TripCount trip;
+    IdList components; /* those classified so far in turn, each followed by NO_VALUE */
     VEC(Condition) conditions;
 } LoopState;
+
+typedef struct WalkFrame {
+    Value v;
+    uint32_t next_operand;
+} WalkFrame;
 
 struct Inductions {
     const Func *f;
@@ -51,8 +57,14 @@ struct Inductions {
     VEC(const Induction *) descriptions;
     IdMap description_index;
     VEC(ValueState *) values; /* by Value; NULL until needed */
-    LoopState *states;        /* by LoopId */
-    uint32_t outer_queries;   /* how many questions to enclosing loops are open */
+    IdList sequence;          /* by Value: program order within a loop, from 1; 0 until needed */
+    VEC(WalkFrame) frames;
+    IdList open;       /* visited values whose component is not finished */
+    IdMap facts_index; /* into `facts`, plus one */
+    VEC(Facts) facts;
+    bool exits_counted;
+    LoopState *states;      /* by LoopId */
+    uint32_t outer_queries; /* how many questions to enclosing loops are open */
 };
 
 /* algebra.c. Each gives NULL for NULL, for NO_FORMULA, and when the result has no class. */
@@ -70,7 +82,15 @@ const Induction *induction_resize(Inductions *inductions, Type to, const Inducti
 const Induction *induction_advance(Inductions *inductions, const Induction *x);
 
 /* derive.c */
-ValueState *induction_state(Inductions *inductions, Value v);
+ValueState *induction_add_state(Inductions *inductions, Value v);
+
+static inline ValueState *induction_state(Inductions *inductions, Value v)
+{
+    return v < inductions->values.count && inductions->values.items[v]
+               ? inductions->values.items[v]
+               : induction_add_state(inductions, v);
+}
+
 bool induction_is_outside(const Inductions *inductions, LoopId loop, Value v);
 /* What is known so far: it starts no analysis. */
 Views induction_views(Inductions *inductions, LoopId loop, Value v);
@@ -81,11 +101,8 @@ Views induction_complete(Inductions *inductions, LoopId loop, Views views);
 Views induction_merge(Views a, Views b);
 
 /* classify.c */
-LoopState *induction_analyse(Inductions *inductions, LoopId loop);
-
-/* trip_count.c */
-void induction_count_exits(Inductions *inductions);
-void induction_find_trip_count(Inductions *inductions, LoopId loop);
+/* Classifies `v` and all that it depends on, without asking for the trip count. */
+Views induction_classify(Inductions *inductions, LoopId loop, Value v);
 
 /* ranges.c */
 /* The i1 `v` equals `truth` only if its first operand and `*second` both do. */

@@ -12,13 +12,19 @@ enum {
     MAX_OUTER_QUERIES = 2,
 };
 
+/* Reasons from the first `condition_count` conditions of the loop. The one after those that lead
+ * to the loop, if there is one, is its entry test. */
 typedef struct Prover {
     Inductions *inductions;
     Formulas *pool;
     LoopId loop;
     uint32_t condition_count;
-    Condition conditions[MAX_CONDITIONS + 1]; /* one more for the entry test */
 } Prover;
+
+static Condition condition_at(const Prover *prover, uint32_t index)
+{
+    return prover->inductions->states[prover->loop].conditions.items[index];
+}
 
 /* Conditions */
 
@@ -86,22 +92,23 @@ static void find_conditions(Inductions *inductions, LoopId loop)
 static void prover_init(Prover *prover, Inductions *inductions, LoopId loop)
 {
     LoopState *state = &inductions->states[loop];
-    if (!state->conditions_known)
+    if (!state->conditions_known) {
         find_conditions(inductions, loop);
-    state->conditions_known = true;
-    *prover = (Prover){inductions, &inductions->pool, loop, state->conditions.count};
-    for (uint32_t i = 0; i < state->conditions.count; i++)
-        prover->conditions[i] = state->conditions.items[i];
+        state->conditions_known = true;
+        state->leading_conditions = state->conditions.count;
+    }
+    *prover = (Prover){inductions, &inductions->pool, loop, state->leading_conditions};
 }
 
 /* For questions about iterations after the first test has passed. */
 static void assume_entry_test(Prover *prover)
 {
-    Formula test = prover->inductions->states[prover->loop].trip.entry_test;
-    const FormulaNode *node = formula_node(prover->pool, test);
-    if (node->op == OP_ICMP)
-        prover->conditions[prover->condition_count++] =
-            condition_of(node->predicate, node->operands[0], node->operands[1]);
+    LoopState *state = &prover->inductions->states[prover->loop];
+    const FormulaNode *node = formula_node(prover->pool, state->trip.entry_test);
+    if (node->op == OP_ICMP && state->conditions.count == state->leading_conditions)
+        ARENA_PUSH(prover->inductions->arena, &state->conditions,
+                   condition_of(node->predicate, node->operands[0], node->operands[1]));
+    prover->condition_count = state->conditions.count;
 }
 
 /* Facts about formulas */
@@ -216,17 +223,15 @@ static Facts given(const Prover *prover, Formula x, Facts facts, Condition condi
     return facts_intersect(facts, moved(side, (uint64_t)distance, width), width);
 }
 
-static Facts formula_facts(const Prover *prover, Formula x, bool with_conditions)
+static Facts find_facts(const Prover *prover, Formula x, bool with_conditions)
 {
     const FormulaNode *node = formula_node(prover->pool, x);
     uint32_t width = scalar_bits(node->type);
     Facts facts;
     if (node->kind == FORMULA_VALUE) {
-        facts = atom_facts(prover, node->value);
+        facts = with_conditions ? formula_facts(prover, x, false) : atom_facts(prover, node->value);
     } else if (node->kind == FORMULA_OPERATION) {
         facts = operation_facts(prover, node, with_conditions);
-    } else if (!node->addend_count) {
-        return facts_constant(node->constant, width);
     } else {
         Arc arc = {node->constant, 0};
         for (uint32_t i = 0; i < node->addend_count; i++)
@@ -236,15 +241,37 @@ static Facts formula_facts(const Prover *prover, Formula x, bool with_conditions
         facts = facts_of_arc(arc, width);
     }
     for (uint32_t i = 0; with_conditions && i < prover->condition_count; i++) {
-        Condition c = prover->conditions[i];
-        facts = given(prover, x, facts, c);
-        facts = given(prover, x, facts, (Condition){predicate_swapped(c.predicate), c.y, c.x});
+        Condition c = condition_at(prover, i);
+        if (formula_node(prover->pool, c.x)->shape == node->shape)
+            facts = given(prover, x, facts, c);
+        if (formula_node(prover->pool, c.y)->shape == node->shape)
+            facts = given(prover, x, facts, (Condition){predicate_swapped(c.predicate), c.y, c.x});
     }
     return facts;
 }
 
+static Facts formula_facts(const Prover *prover, Formula x, bool with_conditions)
+{
+    Inductions *inductions = prover->inductions;
+    const FormulaNode *node = formula_node(prover->pool, x);
+    if (node->kind == FORMULA_SUM && !node->addend_count)
+        return facts_constant(node->constant, scalar_bits(node->type));
+    uint32_t conditions = with_conditions ? prover->condition_count : 0;
+    uint64_t key = x | ((uint64_t)prover->loop * (MAX_CONDITIONS + 2) + conditions) << 32;
+    uint32_t index = idmap_get(&inductions->facts_index, key);
+    if (!index) {
+        ARENA_PUSH(inductions->arena, &inductions->facts, find_facts(prover, x, conditions != 0));
+        idmap_put(&inductions->facts_index, key, index = inductions->facts.count);
+    }
+    return inductions->facts.items[index - 1];
+}
+
 Facts induction_entry_facts(Inductions *inductions, LoopId loop, Formula x)
 {
+    int64_t known;
+    if (formula_is_constant(&inductions->pool, x, &known))
+        return facts_constant(formula_node(&inductions->pool, x)->constant,
+                              formula_type(&inductions->pool, x));
     Prover prover;
     prover_init(&prover, inductions, loop);
     return formula_facts(&prover, x, true);
@@ -308,7 +335,7 @@ static bool proves(const Prover *prover, Predicate predicate, Formula x, Formula
     if (follows(prover, (Condition){at_most, x, x}, goal))
         return true;
     for (uint32_t i = 0; i < prover->condition_count; i++) {
-        Condition known = prover->conditions[i];
+        Condition known = condition_at(prover, i);
         if (known.predicate != PRED_EQ && known.predicate != PRED_NE &&
             follows(prover, known, goal))
             return true;
@@ -319,8 +346,11 @@ static bool proves(const Prover *prover, Predicate predicate, Formula x, Formula
 bool induction_proves_on_entry(Inductions *inductions, LoopId loop, Predicate predicate, Formula x,
                                Formula y)
 {
-    Prover prover;
-    prover_init(&prover, inductions, loop);
+    int64_t known;
+    Prover prover = {inductions, &inductions->pool, loop};
+    if (!formula_is_constant(prover.pool, x, &known) ||
+        !formula_is_constant(prover.pool, y, &known))
+        prover_init(&prover, inductions, loop);
     return proves(&prover, predicate, x, y);
 }
 
@@ -329,7 +359,7 @@ bool induction_never_entered(Inductions *inductions, LoopId loop)
     Prover prover;
     prover_init(&prover, inductions, loop);
     while (prover.condition_count > 1) {
-        Condition last = prover.conditions[--prover.condition_count];
+        Condition last = condition_at(&prover, --prover.condition_count);
         if (proves(&prover, predicate_inverted(last.predicate), last.x, last.y))
             return true;
     }
@@ -349,7 +379,7 @@ typedef struct Iterations {
 
 static void iterations_init(Iterations *range, Inductions *inductions, LoopId loop, Block where)
 {
-    const TripCount *trip = &inductions->states[loop].trip;
+    const TripCount *trip = induction_trip_count(inductions, loop);
     bool passed = trip->count && where != trip->exiting &&
                   dom_dominates(inductions->dom, trip->exiting, where);
     prover_init(&range->first, inductions, loop);
@@ -466,8 +496,8 @@ bool induction_proves(Inductions *inductions, LoopId loop, Block where, Predicat
                       Value x, Value y)
 {
     const Induction *left = induction_of(inductions, loop, x);
-    const Induction *right = induction_of(inductions, loop, y);
-    if (!left || !right)
+    const Induction *right = left ? induction_of(inductions, loop, y) : NULL;
+    if (!right)
         return false;
     Iterations range;
     iterations_init(&range, inductions, loop, where);

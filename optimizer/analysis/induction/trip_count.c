@@ -19,8 +19,9 @@ typedef struct Test {
     int64_t step;
 } Test;
 
-void induction_count_exits(Inductions *inductions)
+static void count_exits(Inductions *inductions)
 {
+    inductions->exits_counted = true;
     const Loops *loops = inductions->loops;
     const Func *f = inductions->f;
     LoopState *states = inductions->states;
@@ -237,7 +238,8 @@ static TripCount count_compare(Inductions *inductions, LoopId loop, Value compar
     Test test = {inductions, &inductions->pool, loop, (Predicate)inst_at(f, compare)->predicate};
     const Induction *sides[2];
     for (uint32_t i = 0; i < 2; i++)
-        if (!(sides[i] = induction_views(inductions, loop, operand(f, compare, i)).as[VIEW_PLAIN]))
+        if (!(sides[i] =
+                  induction_classify(inductions, loop, operand(f, compare, i)).as[VIEW_PLAIN]))
             return (TripCount){0};
     bool swapped = sides[0]->kind == INDUCTION_INVARIANT;
     const Induction *counter = sides[swapped], *limit = sides[!swapped];
@@ -292,7 +294,7 @@ static void count_condition(Inductions *inductions, LoopId loop, Block exiting, 
     }
 }
 
-void induction_find_trip_count(Inductions *inductions, LoopId loop)
+static void find_trip_count(Inductions *inductions, LoopId loop)
 {
     const Func *f = inductions->f;
     const Loops *loops = inductions->loops;
@@ -317,7 +319,16 @@ void induction_find_trip_count(Inductions *inductions, LoopId loop)
 
 const TripCount *induction_trip_count(Inductions *inductions, LoopId loop)
 {
-    return &induction_analyse(inductions, loop)->trip;
+    LoopState *state = &inductions->states[loop];
+    if (state->counted)
+        return &state->trip;
+    state->counted = true;
+    state->trip.most = UINT64_MAX;
+    if (!inductions->exits_counted)
+        count_exits(inductions);
+    if (!inductions->loops->items[loop].irreducible)
+        find_trip_count(inductions, loop);
+    return &state->trip;
 }
 
 Formula induction_back_edges(Inductions *inductions, LoopId loop)

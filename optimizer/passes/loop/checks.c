@@ -25,12 +25,22 @@ typedef struct Plan {
     Value invariant_branch;
 } Plan;
 
+/* Such a test is settled only in a loop of one iteration, which `unroll` finds. */
+static bool decides_back_edge(const LoopPass *pass, LoopId loop, Value v)
+{
+    const Func *f = pass->f;
+    Block b = value_block(f, v), header = pass->loops->items[loop].header;
+    return succ_count(f, b) == 2 && operand(f, block_terminator(f, b), 0) == v &&
+           (block_succ(f, b, 0) == header || block_succ(f, b, 1) == header);
+}
+
 static void decide_compares(LoopPass *pass, LoopId loop, IdList *decided)
 {
     Func *f = pass->f;
     EACH_OWN_BLOCK (b, pass->loops, loop)
         EACH_INST (v, f, b) {
-            if (value_op(f, v) != OP_ICMP || value_type(f, v) != TYPE_I1 || !value_is_used(f, v))
+            if (value_op(f, v) != OP_ICMP || value_type(f, v) != TYPE_I1 || !value_is_used(f, v) ||
+                decides_back_edge(pass, loop, v))
                 continue;
             Predicate predicate = (Predicate)inst_at(f, v)->predicate;
             for (int truth = 1; truth >= 0; truth--, predicate = predicate_inverted(predicate))
@@ -58,7 +68,9 @@ static bool plan_range_tests(LoopPass *pass, LoopId loop, Value compare, Check *
     Formulas *pool = pass->pool;
     const Induction *sides[] = {induction_of(pass->inductions, loop, operand(f, compare, 0)),
                                 induction_of(pass->inductions, loop, operand(f, compare, 1))};
-    if (!sides[0] || !sides[1])
+    if (!sides[0] || !sides[1] ||
+        (value_op(f, check->user) == OP_BRANCH &&
+         value_block(f, check->user) == induction_trip_count(pass->inductions, loop)->exiting))
         return false;
     bool swapped = sides[0]->kind == INDUCTION_INVARIANT;
     const Induction *x = sides[swapped], *bound = sides[!swapped];
@@ -116,7 +128,7 @@ static void plan_instruction(LoopPass *pass, Plan *plan, Value v)
     bool stays_if_true = loop_has_block(pass, loop, block_succ(f, b, 0));
     if (stays_if_true == loop_has_block(pass, loop, block_succ(f, b, 1)))
         plan->invariant_branch = invariant ? v : plan->invariant_branch;
-    else if (b != plan->shape.latch && b != induction_trip_count(pass->inductions, loop)->exiting)
+    else if (b != plan->shape.latch)
         plan_check(pass, plan, v, stays_if_true);
 }
 

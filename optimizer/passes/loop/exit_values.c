@@ -49,10 +49,21 @@ static void remove_trivial_phis(LoopPass *pass)
             }
 }
 
+static bool leaves_an_induction(LoopPass *pass, LoopId loop)
+{
+    EACH_OWN_BLOCK (b, pass->loops, loop)
+        EACH_INST (v, pass->f, b)
+            if (loop_value_escapes(pass, loop, v) && induction_of(pass->inductions, loop, v))
+                return true;
+    return false;
+}
+
 static void replace_exit_values(LoopPass *pass, const LoopShape *shape)
 {
     Func *f = pass->f;
     LoopId loop = shape->id;
+    if (!leaves_an_induction(pass, loop))
+        return;
     const TripCount *trip = induction_trip_count(pass->inductions, loop);
     if (!trip->exact || trip->finite_test)
         return;
@@ -88,13 +99,13 @@ static bool must_end(LoopPass *pass, const LoopShape *shape)
 static Block bypass_for(LoopPass *pass, const LoopShape *shape)
 {
     LoopContents contents = loop_contents(pass, shape->id);
-    if (has_effects(&contents) || contents.exit_count != 1 || !must_end(pass, shape))
+    if (has_effects(&contents) || contents.exit_count != 1)
         return NO_BLOCK;
     EACH_LOOP_BLOCK (b, pass->loops, shape->id)
         EACH_INST (v, pass->f, b)
             if (loop_value_escapes(pass, shape->id, v))
                 return NO_BLOCK;
-    return contents.exit;
+    return must_end(pass, shape) ? contents.exit : NO_BLOCK;
 }
 
 /* True if a loop inside another one went. */

@@ -25,8 +25,11 @@ static bool find_accesses(const Func *f, Idiom *idiom)
         else if (inst_traits(f, v) & (TRAIT_READS | TRAIT_WRITES | TRAIT_MAY_LEAVE))
             return false;
     }
-    return idiom->store && (!idiom->load || (operand(f, idiom->store, 1) == idiom->load &&
-                                             value_has_one_use(f, idiom->load)));
+    if (!idiom->store)
+        return false;
+    Value stored = operand(f, idiom->store, 1);
+    return idiom->load ? stored == idiom->load && value_has_one_use(f, stored)
+                       : value_block(f, stored) != idiom->shape.header;
 }
 
 /* The i8 that every byte of `v` holds, or NO_VALUE. */

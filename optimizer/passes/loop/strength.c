@@ -214,15 +214,16 @@ static void test_on(Reduction *r, const Group *group, Formula end)
 static void replace_exit_test(Reduction *r)
 {
     LoopPass *pass = r->pass;
-    if (!r->group_count || !loop_is_counted(pass, &r->shape) ||
-        induction_trip_count(pass->inductions, r->shape.id)->finite_test)
+    if (succ_count(r->f, r->shape.latch) != 2)
         return;
     Value test = operand(r->f, block_terminator(r->f, r->shape.latch), 0);
     bool frees_a_counter = false;
     EACH_PHI (phi, r->f, r->shape.header)
         frees_a_counter |= only_ends_the_loop(r, phi, test);
     if (!pass_heuristic(pass->context, frees_a_counter && value_has_one_use(r->f, test)) ||
-        (loop_contents(pass, r->shape.id).traits & TRAIT_MAY_LEAVE))
+        (loop_contents(pass, r->shape.id).traits & TRAIT_MAY_LEAVE) ||
+        !loop_is_counted(pass, &r->shape) ||
+        induction_trip_count(pass->inductions, r->shape.id)->finite_test)
         return;
     for (const Group *group = r->groups; group < r->groups + r->group_count; group++) {
         int64_t step;
