@@ -1,7 +1,7 @@
 /* Finds the facts of a value on demand, from its operands' facts. The search stops a few
  * instructions down, where it assumes nothing, so its depth and cost are bounded. A cache lets a
  * later search start from where the earlier ones ended. */
-#include "optimizer/analysis/facts.h"
+#include "optimizer/analysis/conditions.h"
 
 #include <string.h>
 
@@ -132,12 +132,10 @@ static uint32_t slot_of(const FactCache *cache, Value v)
     return v < cache->slots.count ? cache->slots.items[v] : 0;
 }
 
-static Facts search(FactCache *cache, Value v, uint32_t depth)
+static Facts at_definition(FactCache *cache, Value v, uint32_t depth)
 {
     const Inst *inst = inst_at(cache->f, v);
     uint32_t width = scalar_bits(inst->type);
-    if (inst->op == OP_CONST)
-        return facts_constant(inst->bits, width);
     if (slot_of(cache, v))
         return cache->known.items[slot_of(cache, v) - 1];
     if (depth == 0)
@@ -149,6 +147,17 @@ static Facts search(FactCache *cache, Value v, uint32_t depth)
     Facts facts = derive(cache, v, depth - 1);
     facts_set(cache, v, facts);
     return facts;
+}
+
+static Facts search(FactCache *cache, Value v, uint32_t depth)
+{
+    const Inst *inst = inst_at(cache->f, v);
+    if (inst->op == OP_CONST)
+        return facts_constant(inst->bits, scalar_bits(inst->type));
+    const Facts *learnt = cache->conditions ? conditions_about(cache->conditions, v) : NULL;
+    if (!learnt)
+        return at_definition(cache, v, depth);
+    return facts_intersect(*learnt, at_definition(cache, v, depth), scalar_bits(inst->type));
 }
 
 Facts facts_get(FactCache *cache, Value v)

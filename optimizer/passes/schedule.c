@@ -33,6 +33,7 @@ static const Entry schedule[] = {
     {PASS_CFG, 1},
     {PASS_TAIL_RECURSION, 2},
     {PASS_IF_CONVERSION, 1},
+    {PASS_RANGES, 2},
     {PASS_SIMPLIFY, 2},
     {PASS_EFFECTS, 1},
 

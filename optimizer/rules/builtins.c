@@ -5,6 +5,9 @@
 #include "optimizer/ir/inst.h"
 #include "optimizer/rules/fold.h"
 
+#include <float.h>
+#include <math.h>
+
 enum { MAX_INSERTS_SKIPPED = 16 };
 
 const char *builtin_name(Builtin builtin)
@@ -49,6 +52,32 @@ static Value rewrite_known_value(Match *m, Value v)
     if (!facts_are_constant(facts))
         return NO_VALUE;
     return if_allowed(m, BUILTIN_KNOWN_VALUE, const_bits(m->f, type, facts.ones));
+}
+
+/* Outside the ranges pass, facts are sought only where they tend to settle a compare. */
+static bool is_narrowed(const Func *f, Value v)
+{
+    Op op = value_op(f, v);
+    return op == OP_AND || op == OP_OR || op == OP_ZEXT || op == OP_SEXT || op == OP_LSHR ||
+           op == OP_UREM;
+}
+
+/* A power of two and its reciprocal scale alike, as long as both are normal numbers. */
+static Value rewrite_float_division(Match *m, Value v)
+{
+    Func *f = m->f;
+    Value divisor = const_splat_element(f, operand(f, v, 1));
+    if (!divisor)
+        return NO_VALUE;
+    int exponent;
+    double number = const_double(f, divisor), fraction = frexp(number, &exponent);
+    int limit = value_type(f, divisor) == TYPE_FLOAT ? FLT_MAX_EXP : DBL_MAX_EXP;
+    if (fabs(fraction) != 0.5 || exponent == 1 || abs(exponent - 1) > limit - 2 ||
+        !builtin_allowed(m, BUILTIN_EXACT_RECIPROCAL))
+        return NO_VALUE;
+    Builder b = builder_before(f, v);
+    return build_binary(&b, OP_FMUL, inst_at(f, v)->flags, operand(f, v, 0),
+                        const_float(f, value_type(f, v), 1 / number));
 }
 
 static Value rewrite_branch(Match *m, Value v)
@@ -165,13 +194,20 @@ Value rewrite_builtin(Match *m, Value v)
     case OP_ICMP:
         if (value_type(f, operand(f, v, 0)) == TYPE_PTR)
             return rewrite_address_compare(m, v);
-        return rewrite_known_value(m, v);
+        return m->stage == STAGE_RANGES || is_narrowed(f, operand(f, v, 0))
+                   ? rewrite_known_value(m, v)
+                   : NO_VALUE;
     case OP_AND:
-    case OP_LSHR:
+    case OP_OR:
+    case OP_XOR:
+    case OP_ADD:
     case OP_ASHR:
-    case OP_TRUNC:
-    case OP_UDIV:
-    case OP_SDIV: return rewrite_known_value(m, v);
+    case OP_SEXT:
+        if (m->stage != STAGE_RANGES)
+            return NO_VALUE;
+        folded = rewrite_known_value(m, v);
+        return folded ? folded : rewrite_undemanded(m, v);
+    case OP_FDIV: return rewrite_float_division(m, v);
     case OP_EXPECT: return if_allowed(m, BUILTIN_TRANSPARENT, operand(f, v, 0));
     case OP_BITCAST:
         return value_type(f, operand(f, v, 0)) == value_type(f, v)

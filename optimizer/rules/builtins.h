@@ -10,6 +10,8 @@
     X(FOLD_CONSTANTS, "fold_constants") \
     X(POISON_OPERAND, "poison_operand") \
     X(KNOWN_VALUE, "known_value") \
+    X(UNDEMANDED_BITS, "undemanded_bits") \
+    X(EXACT_RECIPROCAL, "exact_reciprocal") \
     X(TRANSPARENT, "transparent") \
     X(FREEZE_DEFINED, "freeze_defined") \
     X(CHECK_PASSES, "check_passes") \
@@ -42,6 +44,7 @@ Value rewrite_builtin(Match *m, Value v);
 Value rewrite_address(Match *m, Value v);
 Value rewrite_address_compare(Match *m, Value v);
 Value rewrite_constant_load(Match *m, Value v);
+Value rewrite_undemanded(Match *m, Value v);
 Value rewrite_phi_graph(Match *m, Value v);
 
 #endif

@@ -57,7 +57,7 @@ static bool gather_facts(const Match *m, NodeId id, FactsOperation *operation)
 static bool evaluate_facts(const Match *m, NodeId id, Facts *facts)
 {
     Type type = match_type(m, id);
-    if (!type_is_word(type))
+    if (!type_is_word(type) || m->lanes)
         return false;
     if (rule_is_pattern(m->rule, id)) {
         *facts = facts_get(m->facts, m->values[id]);

@@ -27,18 +27,29 @@ bool match_allowed(const Match *m, RuleId rule)
     return !m->hook || m->hook->allow(m->hook->context, rule);
 }
 
+static bool match_root(Match *m, uint32_t lanes)
+{
+    const Func *f = m->f;
+    uint32_t count = operand_count(f, m->root);
+    m->lanes = lanes;
+    for (uint32_t i = 0; i < COUNT_OF(m->root_keys); i++)
+        m->root_keys[i] = i < count ? value_key(f, match_as_lane(m, operand(f, m->root, i)))
+                                    : m->root_keys[i - 1];
+    return match_compiled(m, value_key(f, m->root));
+}
+
 Value match_rules(Match *m, Value v)
 {
     const Func *f = m->f;
-    if (value_op(f, v) == OP_PHI && !m->dom)
+    Op op = value_op(f, v);
+    if ((op == OP_PHI && !m->dom) || operand_count(f, v) == 0)
         return NO_VALUE;
     m->root = v;
-    uint32_t count = operand_count(f, v);
-    if (count == 0)
-        return NO_VALUE;
-    for (uint32_t i = 0; i < COUNT_OF(m->root_keys); i++)
-        m->root_keys[i] = i < count ? value_key(f, operand(f, v, i)) : m->root_keys[i - 1];
-    return match_compiled(m, value_key(f, v)) ? m->result : NO_VALUE;
+    if (match_root(m, 0))
+        return m->result;
+    Type type = value_type(f, v);
+    bool has_lanes = type >= TYPE_FIRST_DERIVED && type_is_vector(f->module, type);
+    return has_lanes && match_root(m, type_lanes(f->module, type)) ? m->result : NO_VALUE;
 }
 
 bool match_open(Match *m, NodeId id, NodeId first, NodeId second, NodeId third)
@@ -63,7 +74,7 @@ bool match_address(Match *m, NodeId id, NodeId base, NodeId index, NodeId stride
 {
     Func *f = m->f;
     Value v = m->values[id];
-    if (operand_count(f, v) != 2)
+    if (operand_count(f, v) != 2 || m->lanes)
         return false;
     match_load(m, stride, const_bits(f, TYPE_I64, type_size(f->module, inst_at(f, v)->aux)));
     return match_pair(m, id, base, index, false);
@@ -113,6 +124,17 @@ bool match_once(const Match *m, NodeId id)
     return value_has_one_use(m->f, m->values[id]);
 }
 
+/* TYPE_VOID for a value that has not one for each lane, such as a select's one condition. */
+static Type lane_type(const Match *m, Value v)
+{
+    const Module *module = m->f->module;
+    Type type = value_type(m->f, v);
+    if (value_op(m->f, v) == OP_CONST)
+        return type;
+    bool has_lanes = type_is_vector(module, type) && type_lanes(module, type) == m->lanes;
+    return has_lanes ? type_scalar(module, type) : TYPE_VOID;
+}
+
 bool match_bind_types(Match *m, uint32_t edge)
 {
     const Rule *rule = m->rule;
@@ -120,7 +142,9 @@ bool match_bind_types(Match *m, uint32_t edge)
         const RuleNode *node = &rule->nodes[id];
         if (node->edge != edge || (node->traits & NODE_ONLY_IN_PHI))
             continue;
-        Type type = value_type(m->f, m->values[id]);
+        Type type = m->lanes ? lane_type(m, m->values[id]) : value_type(m->f, m->values[id]);
+        if (!type)
+            return false;
         if (m->types[node->type] == type)
             continue;
         if (m->types[node->type] || !type_set_has(rule->types[node->type], type))

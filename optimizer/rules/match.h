@@ -34,6 +34,9 @@ struct Match {
     RuleStage stage;
 
     Value root;
+    /* Not 0 when the root is a vector and the rule is applied to each of its lanes. A constant
+     * that is the same in all of them is then loaded as that scalar. */
+    uint32_t lanes;
     Key root_keys[3]; /* of its operands; the last is repeated if there are fewer */
     Value result;     /* of the rewrite that was made */
 
@@ -95,8 +98,15 @@ bool match_edge_kind(Match *m, uint32_t kind);
 
 /* Shared by those steps */
 
+static inline Value match_as_lane(const Match *m, Value v)
+{
+    Value element = UNLIKELY(m->lanes) ? const_splat_element(m->f, v) : NO_VALUE;
+    return element ? element : v;
+}
+
 static inline void match_load(Match *m, NodeId id, Value v)
 {
+    v = match_as_lane(m, v);
     m->values[id] = v;
     m->keys[id] = value_key(m->f, v);
 }

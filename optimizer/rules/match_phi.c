@@ -201,7 +201,7 @@ static bool try_siblings(Match *m)
 
 bool match_phis(Match *m, uint32_t form, EdgeMatcher *match_edge)
 {
-    if (!m->dom)
+    if (!m->dom || m->lanes)
         return false;
     match_choose_form(m, form);
     const Rule *rule = m->rule;

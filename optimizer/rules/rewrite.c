@@ -41,7 +41,7 @@ static bool can_build(const Match *m, NodeId id, uint32_t edge)
     if (node->traits & NODE_IS_CONSTANT)
         return node->edge != edge || evaluate_constant(m, id, &bits);
     if (node->op == OP_GEP && edge == 0 &&
-        (!evaluate_constant(m, node->operands[2], &bits) || bits > MAX_STRIDE))
+        (m->lanes || !evaluate_constant(m, node->operands[2], &bits) || bits > MAX_STRIDE))
         return false;
     for (uint32_t i = 0; i < node->count; i++)
         if (!can_build(m, node->operands[i], edge))
@@ -54,15 +54,25 @@ bool rewrite_is_possible(const Match *m, uint32_t edge)
     return can_build(m, m->rule->right, edge);
 }
 
+static Type built_type(const Match *m, NodeId id)
+{
+    return m->lanes ? type_vector(m->f->module, match_type(m, id), m->lanes) : match_type(m, id);
+}
+
+static Value in_each_lane(const Match *m, NodeId id, Value v)
+{
+    return m->lanes && value_op(m->f, v) == OP_CONST ? const_splat(m->f, built_type(m, id), v) : v;
+}
+
 static Value leaf_value(Match *m, NodeId id)
 {
     Uint128 bits = 0;
     if (rule_is_pattern(m->rule, id))
-        return m->values[id];
+        return in_each_lane(m, id, m->values[id]);
     if (m->rule->nodes[id].kind == NODE_POISON)
-        return const_poison(m->f, match_type(m, id));
+        return const_poison(m->f, built_type(m, id));
     CHECK(evaluate_constant(m, id, &bits));
-    return arith_constant(m->f, match_type(m, id), bits);
+    return in_each_lane(m, id, arith_constant(m->f, match_type(m, id), bits));
 }
 
 static Value new_phi(Match *m, NodeId id)
@@ -106,7 +116,7 @@ static Value build_node(Match *m, Builder *b, NodeId id)
     return m->values[id] =
                node->kind == NODE_SETTLED
                    ? settle(m, b, in[0])
-                   : build_rule_operation(b, node, match_type(m, id), given_flags(m, node), in);
+                   : build_rule_operation(b, node, built_type(m, id), given_flags(m, node), in);
 }
 
 bool rewrite_apply(Match *m)
