@@ -4,6 +4,7 @@
 #include "cli/input.h"
 #include "cli/output.h"
 #include "fuzz/engines/disassemble.h"
+#include "host/heap.h"
 #include "optimizer/backend/backend.h"
 #include "optimizer/backend/code_memory.h"
 #include "optimizer/backend/elf.h"
@@ -83,6 +84,7 @@ static int run(const void *given, const Arguments *arguments)
     const Settings *settings = given;
     if (!settings->listing && !settings->output && isatty(STDOUT_FILENO))
         return (int)report_error("an object is binary; name a file with -o, or list it with -S");
+    heap_prefer_few_faults();
     Input input = {0};
     ExitCode code = EXIT_BAD_INPUT;
     if (input_load(&input, arguments->operands[0]) && !input_report_unsupported(&input))

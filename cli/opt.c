@@ -3,6 +3,7 @@
 
 #include "cli/input.h"
 #include "cli/output.h"
+#include "host/heap.h"
 #include "optimizer/ir/text/print.h"
 #include "optimizer/passes/pipeline.h"
 
@@ -141,6 +142,7 @@ static int run(const void *given, const Arguments *arguments)
 {
     const Settings *settings = given;
     PassList passes = {0};
+    heap_prefer_few_faults();
     Input input = {0};
     ExitCode code = EXIT_BAD_INPUT;
     if (check_settings(settings) &&

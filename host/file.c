@@ -9,23 +9,22 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+enum { READ_BYTES = 1 << 16 };
+
 bool file_read_descriptor(int descriptor, size_t limit, Text *out)
 {
     struct stat status;
-    bool too_big =
-        !fstat(descriptor, &status) && S_ISREG(status.st_mode) && (size_t)status.st_size > limit;
-    char buffer[1 << 16];
-    text_append(out, "", 0);
-    for (size_t total = 0; !too_big;) {
-        ssize_t count = read(descriptor, buffer, sizeof buffer);
-        if (count < 0 && errno == EINTR)
-            continue;
-        if (count <= 0)
+    size_t size =
+        !fstat(descriptor, &status) && S_ISREG(status.st_mode) ? (size_t)status.st_size : 0;
+    for (size_t total = 0; MAX(total, size) <= limit;) {
+        text_reserve(out, total <= size ? size - total + 1 : READ_BYTES);
+        ssize_t count = read(descriptor, out->bytes + out->length, out->capacity - out->length - 1);
+        size_t added = count > 0 ? (size_t)count : 0;
+        total += added;
+        out->length += added;
+        out->bytes[out->length] = '\0';
+        if (count == 0 || (count < 0 && errno != EINTR))
             return count == 0;
-        total += (size_t)count;
-        too_big = total > limit;
-        if (!too_big)
-            text_append(out, buffer, (size_t)count);
     }
     errno = EFBIG;
     return false;

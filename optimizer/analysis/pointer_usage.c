@@ -137,10 +137,11 @@ static void survey_operand(GlobalUsage *usage, const Func *f, Value user, uint32
 
 static void survey_body(GlobalUsage *usage, const Func *f)
 {
-    EACH_BLOCK (b, f)
-        EACH_INST (v, f, b)
-            for (uint32_t i = 0; i < operand_count(f, v); i++)
-                survey_operand(usage, f, v, i);
+    for (UseId use = 1; use < f->uses.count; use++) {
+        Op op = value_op(f, f->uses.items[use].value);
+        if ((op == OP_SYMBOL || op == OP_AGGREGATE) && value_is_inst(f, use_user(f, use)))
+            survey_operand(usage, f, use_user(f, use), use_index(f, use));
+    }
 }
 
 void global_usage_survey(GlobalUsage *usage, const Module *m)

@@ -16,11 +16,12 @@ void constant_visit_symbols(const Func *f, Value v, SymbolVisitor *visit, void *
 
 static void visit_body(const Func *f, SymbolVisitor *visit, void *user)
 {
-    EACH_BLOCK (b, f)
-        EACH_INST (v, f, b)
-            for (uint32_t i = 0; i < operand_count(f, v); i++)
-                if (value_is_constant(f, operand(f, v, i)))
-                    constant_visit_symbols(f, operand(f, v, i), visit, user);
+    for (UseId use = 1; use < f->uses.count; use++) {
+        Value v = f->uses.items[use].value;
+        Op op = value_op(f, v);
+        if ((op == OP_SYMBOL || op == OP_AGGREGATE) && value_is_inst(f, use_user(f, use)))
+            constant_visit_symbols(f, v, visit, user);
+    }
 }
 
 /* Appends the name that starts at `at`, quoted or not, with its escapes undone. */

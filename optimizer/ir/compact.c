@@ -1,41 +1,82 @@
 /* Rebuilds a function without the gaps that editing leaves, so that arrays of facts are small
  * and a walk over the code is a walk over memory. */
-#include "optimizer/ir/builder.h"
 #include "optimizer/ir/cfg.h"
+#include "optimizer/ir/constant.h"
 
-static EdgeList copy_edges(Func *to, const Func *from, EdgeList list, const Block *new_block)
+typedef struct Compaction {
+    const Func *from;
+    Func *to;
+    Block *new_block;
+    Value *new_value;
+} Compaction;
+
+static EdgeList copy_edges(const Compaction *c, EdgeList list)
 {
-    EdgeList copy = {to->edges.count, list.count, list.count};
+    EdgeList copy = {c->to->edges.count, list.count, list.count};
     for (uint32_t i = 0; i < list.count; i++) {
-        Edge edge = from->edges.items[list.start + i];
-        VEC_PUSH(&to->edges, (Edge){new_block[edge.block], edge.index});
+        Edge edge = c->from->edges.items[list.start + i];
+        VEC_PUSH(&c->to->edges, (Edge){c->new_block[edge.block], edge.index});
     }
     return copy;
 }
 
-static void copy_block(Func *to, const Func *from, Block b, const Block *new_block,
-                       Value *new_value)
+/* The `operands` of each copy still lead to the old ones. */
+static void copy_block(const Compaction *c, Block b)
 {
-    const BlockInfo *old = block_at(from, b);
-    BlockInfo *block = block_at(to, new_block[b]);
-    block->name = old->name;
-    block->preds = copy_edges(to, from, old->preds, new_block);
-    block->succs = copy_edges(to, from, old->succs, new_block);
-    EACH_INST (v, from, b) {
-        new_value[v] = inst_copy(to, from, v, NULL);
-        inst_at(to, new_value[v])->name = inst_at(from, v)->name;
-        inst_insert(to, new_value[v], new_block[b], NO_VALUE);
+    Func *to = c->to;
+    const BlockInfo *old = block_at(c->from, b);
+    Value first = to->insts.count;
+    EACH_INST (v, c->from, b) {
+        VEC_RESERVE(&to->insts, 1);
+        Value copy = c->new_value[v] = to->insts.count++;
+        Inst *inst = inst_at(to, copy);
+        *inst = *inst_at(c->from, v);
+        inst->block = c->new_block[b];
+        inst->prev = copy == first ? NO_VALUE : copy - 1;
+        inst->next = v == old->last ? NO_VALUE : copy + 1;
+        inst->first_use = NO_USE;
+        inst->capacity_log2 = 0;
+    }
+    EdgeList preds = copy_edges(c, old->preds);
+    *block_at(to, c->new_block[b]) =
+        (BlockInfo){first, to->insts.count - 1, preds, copy_edges(c, old->succs), old->name};
+}
+
+static void copy_operands(const Compaction *c, Value v)
+{
+    Func *to = c->to;
+    uint32_t count = operand_count(to, v);
+    const Use *old = &c->from->uses.items[inst_at(to, v)->operands];
+    UseId first = inst_at(to, v)->operands = to->uses.count;
+    VEC_RESERVE(&to->uses, count);
+    to->uses.count += count;
+    for (uint32_t i = 0; i < count; i++) {
+        Value *used = &c->new_value[old[i].value];
+        if (*used == NO_VALUE && value_is_constant(c->from, old[i].value))
+            *used = const_import(to, c->from, old[i].value);
+        use_link(to, first + i, v, *used);
     }
 }
 
-static void copy_operands(Func *to, const Func *from, Value v, Value *new_value)
+static Func *compacted(const Func *f, IdList order, Arena *arena)
 {
-    for (uint32_t i = 0; i < operand_count(from, v); i++) {
-        Value old = operand(from, v, i);
-        if (!new_value[old] && value_is_constant(from, old))
-            new_value[old] = const_import(to, from, old);
-        operand_set(to, new_value[v], i, new_value[old]);
+    Compaction c = {f, func_new(f->module, f->symbol), ARENA_ARRAY(arena, Block, f->blocks.count),
+                    ARENA_ARRAY(arena, Value, f->insts.count)};
+    VEC_RESERVE(&c.to->insts, f->insts.count - f->deleted_count / 2);
+    VEC_RESERVE(&c.to->uses, 2 * (f->insts.count - f->deleted_count / 2));
+    VEC_RESERVE(&c.to->blocks, order.count);
+    for (uint32_t i = 0; i < f->parameter_count; i++) {
+        c.new_value[func_arg(i)] = func_arg(i);
+        inst_at(c.to, func_arg(i))->name = inst_at(f, func_arg(i))->name;
     }
+    for (uint32_t i = 0; i < order.count; i++)
+        c.new_block[order.items[i]] = i ? block_new(c.to) : ENTRY_BLOCK;
+    Value first = c.to->insts.count;
+    for (uint32_t i = 0; i < order.count; i++)
+        copy_block(&c, order.items[i]);
+    for (Value v = first, end = c.to->insts.count; v < end; v++)
+        copy_operands(&c, v);
+    return c.to;
 }
 
 void func_compact(Func *f)
@@ -43,24 +84,7 @@ void func_compact(Func *f)
     Arena arena = {0};
     IdList order = cfg_reverse_postorder(f, &arena);
     cfg_remove_other_blocks(f, order, &arena);
-    Block *new_block = ARENA_ARRAY(&arena, Block, f->blocks.count);
-    Value *new_value = ARENA_ARRAY(&arena, Value, f->insts.count);
-
-    Func *fresh = func_new(f->module, f->symbol);
-    VEC_RESERVE(&fresh->insts, f->insts.count);
-    VEC_RESERVE(&fresh->uses, f->uses.count);
-    for (uint32_t i = 0; i < f->parameter_count; i++) {
-        new_value[func_arg(i)] = func_arg(i);
-        inst_at(fresh, func_arg(i))->name = inst_at(f, func_arg(i))->name;
-    }
-    for (uint32_t i = 0; i < order.count; i++)
-        new_block[order.items[i]] = i ? block_new(fresh) : ENTRY_BLOCK;
-    for (uint32_t i = 0; i < order.count; i++)
-        copy_block(fresh, f, order.items[i], new_block, new_value);
-    for (uint32_t i = 0; i < order.count; i++)
-        EACH_INST (v, f, order.items[i])
-            copy_operands(fresh, f, v, new_value);
-
+    Func *fresh = compacted(f, order, &arena);
     Func old = *f;
     *f = *fresh;
     f->names = old.names;

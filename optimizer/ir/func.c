@@ -121,24 +121,7 @@ Block use_block(const Func *f, UseId use)
     return value_op(f, user) == OP_PHI ? block_pred(f, home, use_index(f, use)) : home;
 }
 
-static inline bool knows_its_uses(const Func *f, Value v)
-{
-    return v != NO_VALUE && !value_is_constant(f, v);
-}
-
-static inline void link_use(Func *f, UseId id, Value user, Value to)
-{
-    Use *use = &f->uses.items[id];
-    *use = (Use){.value = to, .user = user};
-    if (!knows_its_uses(f, to))
-        return;
-    use->next = inst_at(f, to)->first_use;
-    if (use->next)
-        f->uses.items[use->next].prev = id;
-    inst_at(f, to)->first_use = id;
-}
-
-static inline void unlink_use(Func *f, UseId id)
+static inline void use_unlink(Func *f, UseId id)
 {
     Use *use = &f->uses.items[id];
     if (use->next)
@@ -160,7 +143,7 @@ Value inst_new(Func *f, Op op, Type type, const Value *operands, uint32_t count)
     *inst_at(f, v) =
         (Inst){.op = (uint8_t)op, .type = type, .operands = first, .operand_count = count};
     for (uint32_t i = 0; i < count; i++)
-        link_use(f, first + i, v, operands ? operands[i] : NO_VALUE);
+        use_link(f, first + i, v, operands ? operands[i] : NO_VALUE);
     return v;
 }
 
@@ -200,7 +183,8 @@ void inst_delete(Func *f, Value v)
     inst_unlink(f, v);
     Inst *inst = inst_at(f, v);
     for (uint32_t i = 0; i < inst->operand_count; i++)
-        unlink_use(f, inst->operands + i);
+        use_unlink(f, inst->operands + i);
+    f->deleted_count += inst->op != OP_DELETED;
     inst->op = OP_DELETED;
     inst->operand_count = 0;
 }
@@ -209,8 +193,8 @@ void use_set(Func *f, UseId use, Value to)
 {
     if (f->uses.items[use].value == to)
         return;
-    unlink_use(f, use);
-    link_use(f, use, use_user(f, use), to);
+    use_unlink(f, use);
+    use_link(f, use, use_user(f, use), to);
 }
 
 void operand_set(Func *f, Value v, uint32_t index, Value to)
@@ -229,8 +213,8 @@ static void grow_operands(Func *f, Value v)
     memset(&f->uses.items[moved], 0, capacity * sizeof(Use));
     for (uint32_t i = 0; i < inst->operand_count; i++) {
         Value value = operand(f, v, i);
-        unlink_use(f, inst->operands + i);
-        link_use(f, moved + i, v, value);
+        use_unlink(f, inst->operands + i);
+        use_link(f, moved + i, v, value);
     }
     inst->operands = moved;
 }
@@ -240,7 +224,7 @@ void operand_append(Func *f, Value v, Value added)
     Inst *inst = inst_at(f, v);
     if (!inst->capacity_log2 || inst->operand_count == 1U << inst->capacity_log2)
         grow_operands(f, v);
-    link_use(f, inst->operands + inst->operand_count++, v, added);
+    use_link(f, inst->operands + inst->operand_count++, v, added);
 }
 
 void operand_remove(Func *f, Value v, uint32_t index)
@@ -248,7 +232,7 @@ void operand_remove(Func *f, Value v, uint32_t index)
     Inst *inst = inst_at(f, v);
     uint32_t last = inst->operand_count - 1;
     operand_set(f, v, index, operand(f, v, last));
-    unlink_use(f, inst->operands + last);
+    use_unlink(f, inst->operands + last);
     inst->operand_count = last;
 }
 
@@ -257,7 +241,7 @@ void value_replace_uses(Func *f, Value v, Value with)
     if (v == with)
         return;
     EACH_USE (use, f, v)
-        link_use(f, use, use_user(f, use), with);
+        use_link(f, use, use_user(f, use), with);
     inst_at(f, v)->first_use = NO_USE;
 }
 

@@ -84,6 +84,7 @@ struct Func {
     VEC(WideInt) wide_constants;
     IdMap constants;
     Text names;
+    uint32_t deleted_count; /* of the ids in `insts` */
     /* Changes whenever a block or an edge does, so that cached analyses can tell. */
     uint32_t cfg_version;
     /* Metadata or a bundle that the reader dropped although it can change the meaning
@@ -194,6 +195,19 @@ static inline bool value_has_one_use(const Func *f, Value v)
 {
     UseId first = inst_at(f, v)->first_use;
     return first != NO_USE && f->uses.items[first].next == NO_USE;
+}
+
+/* Fills a slot that is in no list. Only for code that lays out operands itself. */
+static inline void use_link(Func *f, UseId id, Value user, Value to)
+{
+    Use *use = &f->uses.items[id];
+    *use = (Use){.value = to, .user = user};
+    if (to == NO_VALUE || value_is_constant(f, to))
+        return;
+    use->next = inst_at(f, to)->first_use;
+    if (use->next)
+        f->uses.items[use->next].prev = id;
+    inst_at(f, to)->first_use = id;
 }
 
 /* Where the value is needed: the user's block, or for a phi the predecessor. */

@@ -104,7 +104,7 @@ static Traits call_traits(const Func *f, Value v)
     return traits;
 }
 
-Traits inst_traits(const Func *f, Value v)
+Traits inst_sharpened_traits(const Func *f, Value v)
 {
     const Inst *inst = inst_at(f, v);
     Traits traits = inst->op == OP_CALL ? call_traits(f, v) : op_table[inst->op].traits;
@@ -116,10 +116,4 @@ Traits inst_traits(const Func *f, Value v)
             traits |= TRAIT_MAY_TRAP;
     }
     return traits;
-}
-
-bool inst_has_effects(const Func *f, Value v)
-{
-    return (inst_traits(f, v) & (TRAIT_WRITES | TRAIT_MAY_LEAVE | TRAIT_TERMINATES)) != 0 ||
-           value_op(f, v) == OP_ASSUME;
 }

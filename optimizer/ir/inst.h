@@ -33,9 +33,21 @@ SymbolId call_callee(const Func *f, Value v);
 AttrBits call_attr_bits(const Func *f, Value v);
 uint8_t call_memory_denied(const Func *f, Value v);
 
+Traits inst_sharpened_traits(const Func *f, Value v);
+
 /* The operation's traits, sharpened by volatile and by attributes. */
-Traits inst_traits(const Func *f, Value v);
+static inline Traits inst_traits(const Func *f, Value v)
+{
+    const Inst *inst = inst_at(f, v);
+    bool plain = inst->op != OP_CALL && !(inst->flags & FLAG_VOLATILE) && inst->attrs == NO_ATTRS;
+    return plain ? op_table[inst->op].traits : inst_sharpened_traits(f, v);
+}
+
 /* It must stay even if nothing uses its result. */
-bool inst_has_effects(const Func *f, Value v);
+static inline bool inst_has_effects(const Func *f, Value v)
+{
+    return (inst_traits(f, v) & (TRAIT_WRITES | TRAIT_MAY_LEAVE | TRAIT_TERMINATES)) != 0 ||
+           value_op(f, v) == OP_ASSUME;
+}
 
 #endif

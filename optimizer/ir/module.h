@@ -90,6 +90,7 @@ typedef struct Symbol {
 typedef enum Architecture { ARCH_UNSTATED, ARCH_X86_64, ARCH_AARCH64, ARCH_OTHER } Architecture;
 
 struct Module {
+    TypeTable types;
     Arena arena;
     const char *triple;      /* or NULL */
     const char *layout_text; /* or NULL, for LLVM's default */
@@ -98,7 +99,6 @@ struct Module {
      * Every definition is then unsupported too. */
     const char *unsupported;
     VEC(Symbol *) symbols;
-    VEC(const TypeInfo *) types;
     VEC(const AttrList *) attr_lists;
     IdMap symbol_index;
     IdMap type_index;

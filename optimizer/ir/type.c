@@ -5,16 +5,6 @@
 
 #include <string.h>
 
-const TypeInfo *type_info(const Module *m, Type t)
-{
-    return m->types.items[t - TYPE_FIRST_DERIVED];
-}
-
-static bool is_derived(Type t)
-{
-    return t >= TYPE_FIRST_DERIVED;
-}
-
 static uint32_t member_count(const TypeInfo *info)
 {
     return info->kind == KIND_STRUCT || info->kind == KIND_FUNCTION ? (uint32_t)info->count : 0;
@@ -41,7 +31,7 @@ static uint64_t hash_type(const TypeInfo *info)
 static void inherit(const Module *m, TypeInfo *info, Type part)
 {
     info->sized &= type_is_sized(m, part);
-    if (!is_derived(part))
+    if (!type_is_derived(part))
         return;
     const TypeInfo *inner = type_info(m, part);
     info->depth = (uint8_t)MAX(info->depth, MIN(inner->depth + 1, UINT8_MAX));
@@ -51,7 +41,8 @@ static void inherit(const Module *m, TypeInfo *info, Type part)
 
 static void count_members(const Module *m, TypeInfo *info, Type member, uint64_t copies)
 {
-    uint64_t each = 1 + (uint64_t)(is_derived(member) ? type_info(m, member)->nested_members : 0);
+    uint64_t each =
+        1 + (uint64_t)(type_is_derived(member) ? type_info(m, member)->nested_members : 0);
     uint64_t total = info->nested_members + MIN(each, UINT32_MAX) * MIN(copies, UINT32_MAX);
     info->nested_members = (uint32_t)MIN(total, UINT32_MAX);
 }
@@ -177,7 +168,7 @@ static bool name_is_taken(const Module *m, const TypeInfo *wanted)
 
 Type type_import(Module *m, const Module *from, Type t)
 {
-    if (m == from || !is_derived(t))
+    if (m == from || !type_is_derived(t))
         return t;
     const TypeInfo *source = type_info(from, t);
     if (source->kind == KIND_FOREIGN)
@@ -200,39 +191,9 @@ Type type_import(Module *m, const Module *from, Type t)
     return imported;
 }
 
-TypeKind type_kind(const Module *m, Type t)
-{
-    if (is_derived(t))
-        return type_info(m, t)->kind;
-    if (type_is_int(t))
-        return KIND_INT;
-    return t == TYPE_VOID ? KIND_VOID : t == TYPE_PTR ? KIND_PTR : KIND_FLOAT;
-}
-
-bool type_is_vector(const Module *m, Type t)
-{
-    return is_derived(t) && type_info(m, t)->kind == KIND_VECTOR;
-}
-
-bool type_is_aggregate(const Module *m, Type t)
-{
-    TypeKind kind = type_kind(m, t);
-    return kind == KIND_STRUCT || kind == KIND_ARRAY;
-}
-
 bool type_is_sized(const Module *m, Type t)
 {
-    return is_derived(t) ? type_info(m, t)->sized : t != TYPE_VOID;
-}
-
-Type type_scalar(const Module *m, Type t)
-{
-    return type_is_vector(m, t) ? type_info(m, t)->element : t;
-}
-
-uint32_t type_lanes(const Module *m, Type t)
-{
-    return type_is_vector(m, t) ? (uint32_t)type_info(m, t)->count : 1;
+    return type_is_derived(t) ? type_info(m, t)->sized : t != TYPE_VOID;
 }
 
 Type type_with_scalar(Module *m, Type shape, Type scalar)
@@ -259,14 +220,14 @@ uint32_t type_bits(const Module *m, Type t)
 
 uint64_t type_store_size(const Module *m, Type t)
 {
-    if (is_derived(t) && !type_is_vector(m, t))
+    if (type_is_derived(t) && !type_is_vector(m, t))
         return type_info(m, t)->size;
     return (type_bits(m, t) + 7) / 8;
 }
 
 uint64_t type_size(const Module *m, Type t)
 {
-    if (is_derived(t))
+    if (type_is_derived(t))
         return type_info(m, t)->size;
     return align_up((scalar_bits(t) + 7) / 8, type_align(m, t));
 }
@@ -277,6 +238,6 @@ uint32_t type_align(const Module *m, Type t)
     case TYPE_FLOAT: return 1U << m->layout.float_align;
     case TYPE_DOUBLE: return 1U << m->layout.double_align;
     case TYPE_PTR: return 1U << m->layout.pointer_align;
-    default: return is_derived(t) ? type_info(m, t)->align : 1U << m->layout.int_align[t];
+    default: return type_is_derived(t) ? type_info(m, t)->align : 1U << m->layout.int_align[t];
     }
 }

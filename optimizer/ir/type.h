@@ -3,6 +3,8 @@
 #ifndef ASSAY_IR_TYPE_H
 #define ASSAY_IR_TYPE_H
 
+#include "optimizer/support/memory.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -55,6 +57,9 @@ typedef struct TypeInfo {
     const char *name;        /* of a named struct (else NULL); a foreign type's spelling */
 } TypeInfo;
 
+/* A Module starts with this, so that the hottest questions about types can be inline. */
+typedef VEC(const TypeInfo *) TypeTable;
+
 /* `target datalayout`, as far as it can vary here. Each entry is log2 of the ABI alignment. */
 typedef struct DataLayout {
     uint8_t int_align[MAX_INT_BITS + 1];
@@ -87,6 +92,11 @@ static inline bool type_is_scalar(Type t)
     return t != TYPE_VOID && t < TYPE_FIRST_DERIVED;
 }
 
+static inline bool type_is_derived(Type t)
+{
+    return t >= TYPE_FIRST_DERIVED;
+}
+
 /* An integer that fits one 64-bit word. */
 static inline bool type_is_word(Type t)
 {
@@ -109,15 +119,44 @@ Type type_foreign(Module *m, const char *spelling, uint64_t size, uint32_t align
 Type type_import(Module *m, const Module *from, Type t);
 
 /* For derived types only. The pointer stays valid as long as the module. */
-const TypeInfo *type_info(const Module *m, Type t);
+static inline const TypeInfo *type_info(const Module *m, Type t)
+{
+    return ((const TypeTable *)(const void *)m)->items[t - TYPE_FIRST_DERIVED];
+}
 
-TypeKind type_kind(const Module *m, Type t);
-bool type_is_vector(const Module *m, Type t);
-bool type_is_aggregate(const Module *m, Type t); /* a struct or an array */
+static inline TypeKind type_kind(const Module *m, Type t)
+{
+    if (type_is_derived(t))
+        return type_info(m, t)->kind;
+    if (type_is_int(t))
+        return KIND_INT;
+    return t == TYPE_VOID ? KIND_VOID : t == TYPE_PTR ? KIND_PTR : KIND_FLOAT;
+}
+
+static inline bool type_is_vector(const Module *m, Type t)
+{
+    return type_is_derived(t) && type_info(m, t)->kind == KIND_VECTOR;
+}
+
+/* a struct or an array */
+static inline bool type_is_aggregate(const Module *m, Type t)
+{
+    TypeKind kind = type_kind(m, t);
+    return kind == KIND_STRUCT || kind == KIND_ARRAY;
+}
+
 bool type_is_sized(const Module *m, Type t);
 /* A vector's element type and lane count; for anything else, itself and 1. */
-Type type_scalar(const Module *m, Type t);
-uint32_t type_lanes(const Module *m, Type t);
+static inline Type type_scalar(const Module *m, Type t)
+{
+    return type_is_vector(m, t) ? type_info(m, t)->element : t;
+}
+
+static inline uint32_t type_lanes(const Module *m, Type t)
+{
+    return type_is_vector(m, t) ? (uint32_t)type_info(m, t)->count : 1;
+}
+
 /* `scalar`, in as many lanes as `shape` has if that is a vector. */
 Type type_with_scalar(Module *m, Type shape, Type scalar);
 /* Member `index` of a vector, array or struct, and its byte offset (not for vectors). */

@@ -46,7 +46,6 @@ typedef struct Driver {
     const Dominators *dom; /* these two are of context.f at `analyzed_version`, or NULL */
     const Loops *loops;
     uint32_t analyzed_version;
-    uint32_t compacted_count; /* of the function's values when they last had no gaps */
 } Driver;
 
 const char *pass_name(PassId pass)
@@ -187,6 +186,15 @@ static void report_change(Driver *driver, const Func *before)
         driver->stopped = true;
 }
 
+/* The next pass will most likely want dominators, and they tell what is reachable. They
+ * say nothing of other blocks, so they stay true when those go. */
+static void remove_unreachable(Driver *driver)
+{
+    Func *f = driver->context.f;
+    cfg_remove_other_blocks(f, pass_dominators(&driver->context)->order, &driver->scratch);
+    driver->analyzed_version = f->cfg_version;
+}
+
 static bool edit_func(Driver *driver, bool (*edit)(PassContext *, void *), void *user)
 {
     Func *f = driver->context.f;
@@ -195,7 +203,7 @@ static bool edit_func(Driver *driver, bool (*edit)(PassContext *, void *), void 
     driver->usage.relied_on = false;
     bool changed = edit(&driver->context, user);
     if (f->cfg_version != version) {
-        cfg_remove_unreachable(f);
+        remove_unreachable(driver);
         changed = true;
     }
     if (changed)
@@ -228,16 +236,14 @@ static double thread_seconds(void)
     return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
 }
 
-/* Passes size their arrays by the highest id, so gaps cost time. They come from growth, and from
- * the variables that sroa takes out of memory. */
+/* Passes size their arrays by the highest id, so gaps cost time. */
 static void compact_if_sparse(Driver *driver)
 {
     Func *f = driver->context.f;
-    if (f->insts.count < LEAST_COMPACTED || f->insts.count / 3 <= driver->compacted_count / 2)
+    if (f->deleted_count < LEAST_COMPACTED || f->deleted_count < f->insts.count / 3 * 2)
         return;
     func_compact(f);
     driver->dom = NULL;
-    driver->compacted_count = f->insts.count;
 }
 
 static bool run_pass(Driver *driver, PassId pass)
@@ -262,8 +268,7 @@ static bool run_pass(Driver *driver, PassId pass)
 static void run_on_func(Driver *driver, Func *f, const uint32_t *passes, uint32_t count)
 {
     select_func(driver, f);
-    driver->compacted_count = 0;
-    cfg_remove_unreachable(f);
+    remove_unreachable(driver);
     PassSet settled = 0;
     for (uint32_t i = 0; i < count; i++) {
         PassSet bit = UINT64_C(1) << passes[i];

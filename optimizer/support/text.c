@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-static void reserve(Text *text, size_t extra)
+void text_reserve(Text *text, size_t extra)
 {
     if (LIKELY(text->length + extra < text->capacity))
         return;
@@ -15,7 +15,7 @@ static void reserve(Text *text, size_t extra)
 
 void text_append(Text *text, const void *bytes, size_t length)
 {
-    reserve(text, length);
+    text_reserve(text, length);
     if (length)
         memcpy(text->bytes + text->length, bytes, length);
     text->length += length;
@@ -43,7 +43,7 @@ void text_format(Text *text, const char *format, ...)
 void text_vformat(Text *text, const char *format, va_list arguments)
 {
     for (size_t needed = 0;;) {
-        reserve(text, needed);
+        text_reserve(text, needed);
         size_t room = text->capacity - text->length;
         va_list copy;
         va_copy(copy, arguments);

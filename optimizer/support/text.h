@@ -13,6 +13,8 @@ typedef struct Text {
     size_t capacity;
 } Text;
 
+/* Makes room for `extra` more bytes and the NUL. */
+void text_reserve(Text *text, size_t extra);
 void text_append(Text *text, const void *bytes, size_t length);
 void text_add(Text *text, const char *string);
 void text_add_char(Text *text, char c);

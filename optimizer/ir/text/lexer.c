@@ -1,10 +1,13 @@
-/* Tokens, and the errors that point at them. The source ends in NUL, so no loop tests for its end.
- */
+/* Tokens, and the errors that point at them. The source ends in SOURCE_PADDING zeros, so no loop
+ * tests for its end.
+ *
+ * Reading is a large part of compiling, so `lex` takes the commonest tokens itself, without a call,
+ * and leaves all else to lex_anything. */
 #include "optimizer/ir/text/reader.h"
 
 #include <stdio.h>
 
-enum { SHOWN_TOKEN_BYTES = 40, MAX_ALIGN_LOG2 = 32 };
+enum { SHOWN_TOKEN_BYTES = 40 };
 
 void read_fail(Reader *r, Position position, const char *format, ...)
 {
@@ -49,12 +52,26 @@ static inline bool is_digit(char c)
     return (unsigned)(c - '0') < 10;
 }
 
-/* Letters, digits, `-$._`, and whatever is not ASCII. */
+typedef enum ByteClass { BYTE_OF_NAME = 1, BYTE_PUNCTUATION } ByteClass;
+
+static const uint8_t byte_classes[256] = {
+    ['0' ... '9'] = BYTE_OF_NAME, ['a' ... 'z'] = BYTE_OF_NAME, ['A' ... 'Z'] = BYTE_OF_NAME,
+    ['-'] = BYTE_OF_NAME,         ['$'] = BYTE_OF_NAME,         ['.'] = BYTE_OF_NAME,
+    ['_'] = BYTE_OF_NAME,         [128 ... 255] = BYTE_OF_NAME, [','] = BYTE_PUNCTUATION,
+    ['='] = BYTE_PUNCTUATION,     ['*'] = BYTE_PUNCTUATION,     [':'] = BYTE_PUNCTUATION,
+    ['|'] = BYTE_PUNCTUATION,     ['('] = BYTE_PUNCTUATION,     [')'] = BYTE_PUNCTUATION,
+    ['['] = BYTE_PUNCTUATION,     [']'] = BYTE_PUNCTUATION,     ['{'] = BYTE_PUNCTUATION,
+    ['}'] = BYTE_PUNCTUATION,     ['<'] = BYTE_PUNCTUATION,     ['>'] = BYTE_PUNCTUATION,
+};
+
 static inline bool is_name_byte(char c)
 {
-    static const uint64_t members[] = {UINT64_C(0x03ff601000000000), UINT64_C(0x07fffffe87fffffe),
-                                       UINT64_MAX, UINT64_MAX};
-    return members[(uint8_t)c / 64] >> ((uint8_t)c % 64) & 1;
+    return byte_classes[(uint8_t)c] == BYTE_OF_NAME;
+}
+
+static inline bool is_punctuation(char c)
+{
+    return byte_classes[(uint8_t)c] == BYTE_PUNCTUATION;
 }
 
 static int hex_digit(char c)
@@ -236,24 +253,11 @@ static inline const char *lex_token(Reader *r, const char *c)
     case '#': return lex_after_sigil(r, TOKEN_GROUP, c);
     case '^': return lex_after_sigil(r, TOKEN_AUXILIARY, c);
     case '"': return lex_quoted(r, c);
-    case '!':
-        if (is_name_byte(c[1]))
-            return lex_after_sigil(r, TOKEN_METADATA, c);
-        /* fall through */
-    case ',':
-    case '=':
-    case '*':
-    case ':':
-    case '|':
-    case '(':
-    case ')':
-    case '[':
-    case ']':
-    case '{':
-    case '}':
-    case '<':
-    case '>': r->token.kind = *c; return c + 1;
     default:
+        if (*c == '!' && is_name_byte(c[1]))
+            return lex_after_sigil(r, TOKEN_METADATA, c);
+        if (*c == '!' || is_punctuation(*c))
+            return r->token.kind = *c, c + 1;
         if (is_name_byte(*c) || *c == '+')
             return lex_bare(r, c);
         if (c != r->source_end)
@@ -265,12 +269,96 @@ static inline const char *lex_token(Reader *r, const char *c)
     }
 }
 
-void lex(Reader *r)
+static __attribute__((noinline)) void lex_anything(Reader *r, const char *c)
 {
-    r->previous_end = r->next.at;
-    const char *c = skip_blanks(r, r->next.at);
+    c = skip_blanks(r, c);
     r->token = (Token){.start = {c, r->next.line}, .text = c, .word = r->words.entries};
     r->next.at = lex_token(r, c);
+}
+
+/* Where the digits end, if there are a few and nothing else belongs to their token; else NULL. */
+static inline const char *scan_small_number(const char *digits, uint64_t *number)
+{
+    const char *c = digits;
+    for (*number = 0; is_digit(*c); c++)
+        *number = *number * 10 + (uint64_t)(*c - '0');
+    return c == digits || c > digits + WORD_DIGITS || is_name_byte(*c) || *c == ':' ? NULL : c;
+}
+
+static inline void set_token(Reader *r, TokenKind kind, const char *start, const char *text,
+                             const char *end)
+{
+    r->token.kind = kind;
+    r->token.start.at = start;
+    r->token.start.line = r->next.line;
+    r->token.text = text;
+    r->token.length = (uint32_t)(end - text);
+    r->token.numbered = false;
+    r->token.word = r->words.entries;
+    r->next.at = end;
+}
+
+/* %12, !12, i12 or 12. */
+static inline bool lex_numbered(Reader *r, TokenKind kind, const char *c)
+{
+    uint64_t number;
+    const char *digits = c + (kind != TOKEN_INTEGER);
+    const char *end = scan_small_number(digits, &number);
+    if (!end)
+        return false;
+    set_token(r, kind, c, kind == TOKEN_INT_TYPE ? c : digits, end);
+    r->token.numbered = kind != TOKEN_INT_TYPE;
+    r->token.number = number;
+    return true;
+}
+
+static inline bool lex_short_word(Reader *r, const char *c)
+{
+    const char *end = c + 1;
+    while (is_name_byte(*end))
+        end++;
+    if (end >= c + SPELLING_BYTES || *end == ':')
+        return false;
+    const Word *word = words_find_short(&r->words, c, (size_t)(end - c));
+    set_token(r, TOKEN_WORD, c, c, end);
+    r->token.word = word;
+    return word->text != NULL;
+}
+
+static inline bool lex_common(Reader *r, const char *c)
+{
+    if (is_punctuation(*c)) {
+        set_token(r, *c, c, c + 1, c + 1);
+        return true;
+    }
+    if (*c == '%')
+        return lex_numbered(r, TOKEN_LOCAL, c);
+    if (*c >= 'a' && *c <= 'z')
+        return *c == 'i' && is_digit(c[1]) ? lex_numbered(r, TOKEN_INT_TYPE, c)
+                                           : lex_short_word(r, c);
+    return lex_numbered(r, *c == '!' ? TOKEN_METADATA : TOKEN_INTEGER, c);
+}
+
+void lex(Reader *r)
+{
+    const char *c = r->previous_end = r->next.at;
+    if (*c == '\n') {
+        r->next.line++;
+        c += c[1] == ' ' ? 2 : 1;
+    }
+    c += *c == ' ';
+    if (!lex_common(r, c))
+        lex_anything(r, c);
+}
+
+bool lex_past_number(Reader *r, size_t distance, uint64_t *number)
+{
+    const char *end = scan_small_number(r->next.at + distance, number);
+    if (!end)
+        return false;
+    r->next.at = end;
+    lex(r);
+    return true;
 }
 
 void lex_from(Reader *r, Position position)
@@ -304,10 +392,9 @@ void lex_skip_brackets(Reader *r)
     lex(r);
 }
 
-void expect(Reader *r, TokenKind punctuation)
+void read_expected_punctuation(Reader *r, TokenKind punctuation)
 {
-    if (!accept(r, punctuation))
-        read_expected(r, (char[]){'\'', (char)punctuation, '\'', '\0'});
+    read_expected(r, (char[]){'\'', (char)punctuation, '\'', '\0'});
 }
 
 void expect_keyword(Reader *r, Keyword keyword, const char *quoted)

@@ -109,7 +109,11 @@ Module *read_module(const char *source, size_t length, Diagnostic *error)
         return NULL;
     Reader *r = heap_alloc(sizeof *r);
     r->error = error;
-    r->source = arena_string(&r->arena, source, length) + byte_order_mark_length(source, length);
+    r->array_index.arena = r->intrinsic_index.arena = &r->arena;
+    char *padded = heap_resize(NULL, length + SOURCE_PADDING);
+    memcpy(padded, length ? source : "", length);
+    memset(padded + length, 0, SOURCE_PADDING);
+    r->source = padded + byte_order_mark_length(source, length);
     r->source_end = r->source + length - byte_order_mark_length(source, length);
     VEC_RESERVE(&r->entities, 1);
     VEC_RESERVE(&r->stack, 1);
@@ -117,6 +121,7 @@ Module *read_module(const char *source, size_t length, Diagnostic *error)
     Module *m = r->module = module_new();
     bool read = try_read(r);
     reader_free(r);
+    free(padded);
     if (read)
         return m;
     module_free(m);

@@ -316,7 +316,8 @@ void read_parameter_attrs(Reader *r, Attrs *attrs)
 
 void read_function_attrs(Reader *r, Attrs *attrs, uint64_t *align)
 {
-    read_attrs(&(AttrReader){r, attrs, ON_FUNCTION, &r->inline_attrs_text, align});
+    if (r->token.kind != TOKEN_LOCAL && r->token.kind != TOKEN_GLOBAL)
+        read_attrs(&(AttrReader){r, attrs, ON_FUNCTION, &r->inline_attrs_text, align});
 }
 
 static bool names_convention(const Token *token)

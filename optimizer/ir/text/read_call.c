@@ -83,6 +83,23 @@ bool is_known_intrinsic(const Reader *r, const char *name, size_t length)
     return intrinsic_op(r, &stem) || is_query(&stem) || is_dropped_intrinsic(name, length);
 }
 
+static Intrinsic classify_intrinsic(Reader *r, const Token *name)
+{
+    uint64_t hash = hash_bytes(name->text, name->length);
+    IDMAP_EACH (number, &r->intrinsic_index, hash) {
+        const Intrinsic *known = &r->intrinsics.items[number - 1];
+        if (known->length == name->length && !memcmp(known->name, name->text, name->length))
+            return *known;
+    }
+    Token stem = stem_of(name->text, name->length);
+    ARENA_PUSH(&r->arena, &r->intrinsics,
+               (Intrinsic){name->text, name->length, stem.length, intrinsic_op(r, &stem),
+                           is_known_intrinsic(r, name->text, name->length),
+                           is_dropped_intrinsic(name->text, name->length)});
+    idmap_add(&r->intrinsic_index, hash, r->intrinsics.count);
+    return VEC_LAST(&r->intrinsics);
+}
+
 static void read_arguments(Reader *r, CallSite *call)
 {
     r->parameter_attrs.count = 0;
@@ -234,10 +251,10 @@ static void refuse_bundles(Reader *r, const CallSite *call, Op op)
         note_unmodelled(r, "an operand bundle on llvm.assume");
 }
 
-static Value finish_intrinsic(Reader *r, CallSite *call)
+static Value finish_intrinsic(Reader *r, CallSite *call, Intrinsic intrinsic)
 {
-    Token stem = stem_of(call->callee.text, call->callee.length);
-    Op op = intrinsic_op(r, &stem);
+    Token stem = {.text = intrinsic.name, .length = intrinsic.stem_length};
+    Op op = intrinsic.op;
     refuse_bundles(r, call, op);
     switch (op) {
     case OP_DELETED: return finish_query(r, call, &stem);
@@ -265,14 +282,13 @@ Value read_call(Reader *r, Flags tail)
         callee->kind == TOKEN_GLOBAL && starts_with(callee->text, callee->length, "llvm.");
     if (result_type(r, &call) != TYPE_VOID)
         require_value_type(r, result_type(r, &call), call.position);
-    if (is_intrinsic && !is_known_intrinsic(r, callee->text, callee->length))
-        read_refuse(r, "the intrinsic %.*s", (int)stem_length(callee->text, callee->length),
-                    callee->text);
+    Intrinsic intrinsic = is_intrinsic ? classify_intrinsic(r, callee) : (Intrinsic){0};
+    if (is_intrinsic && !intrinsic.known)
+        read_refuse(r, "the intrinsic %.*s", (int)intrinsic.stem_length, callee->text);
     if (is_intrinsic)
         lex(r);
     uint64_t ignored_align;
-    if (is_intrinsic && is_dropped_intrinsic(callee->text, callee->length) &&
-        r->token.kind == '(') {
+    if (intrinsic.dropped && r->token.kind == '(') {
         lex_skip_brackets(r);
         read_function_attrs(r, &call.attrs.function, &ignored_align);
         return NO_VALUE;
@@ -280,11 +296,13 @@ Value read_call(Reader *r, Flags tail)
 
     VEC_PUSH(&r->stack, is_intrinsic ? NO_VALUE : read_value(r, TYPE_PTR));
     read_arguments(r, &call);
+    if (is_intrinsic && r->token.kind == TOKEN_GROUP && r->token.numbered)
+        lex(r); /* an operation has its traits instead */
     read_function_attrs(r, &call.attrs.function, &ignored_align);
     read_bundles(r, &call);
     if (!is_intrinsic)
         refuse_bundles(r, &call, OP_CALL);
-    Value v = is_intrinsic ? finish_intrinsic(r, &call) : finish_call(r, &call);
+    Value v = is_intrinsic ? finish_intrinsic(r, &call, intrinsic) : finish_call(r, &call);
     r->stack.count = call.base;
     return v;
 }

@@ -181,7 +181,9 @@ static void read_part(DataReader *d, uint64_t offset, Type t)
 Data *read_data(Reader *r, Type t)
 {
     DataReader d = {r, ARENA_NEW(&r->module->arena, Data), type_size(r->module, t)};
-    body_start(r, NO_SYMBOL, 0);
+    /* One scratch function serves a run of variables. */
+    if (!r->body.f || r->body.f->symbol != NO_SYMBOL)
+        body_start(r, NO_SYMBOL, 0);
     read_part(&d, 0, t);
     d.data->relocations = d.relocations.items;
     d.data->relocation_count = d.relocations.count;

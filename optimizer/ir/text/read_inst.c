@@ -137,8 +137,22 @@ static Value read_gep(Reader *r)
     return v;
 }
 
+static bool accept_usual_align(Reader *r, uint64_t *align)
+{
+    Position comma = r->token.start;
+    if (!accept_suffix(r, " align ", align))
+        return false;
+    if (is_power_of_two(*align) && floor_log2(*align) <= MAX_ALIGN_LOG2)
+        return true;
+    lex_from(r, comma);
+    return false;
+}
+
 static uint64_t read_optional_align(Reader *r, Type t)
 {
+    uint64_t align;
+    if (accept_usual_align(r, &align))
+        return align;
     if (!accept_operand_comma(r))
         return type_align(r->module, t);
     expect_keyword(r, KEYWORD_ALIGN, "'align'");
@@ -410,6 +424,9 @@ static bool read_instruction(Reader *r)
     else if (r->token.kind == '}' || r->token.kind == TOKEN_LABEL)
         read_expected(r, "a branch or return to end the block");
     Value v = read_statement(r);
+    uint64_t node;
+    if (f->unmodelled)
+        accept_suffix(r, " !tbaa !", &node);
     while (accept(r, ','))
         read_attachment(r, value_is_inst(f, v) ? v : NO_VALUE);
 

@@ -4,16 +4,6 @@
 
 #include <ctype.h>
 
-enum { WORD_DIGITS = 18 }; /* this many decimal digits always fit a token's `number` */
-
-bool at_literal(const Reader *r)
-{
-    TokenKind kind = r->token.kind;
-    return kind == TOKEN_INTEGER || kind == TOKEN_FLOAT || kind == TOKEN_HEX ||
-           at_keyword(r, KEYWORD_TRUE) || at_keyword(r, KEYWORD_FALSE) ||
-           at_keyword(r, KEYWORD_NULL);
-}
-
 static void multiply_add(WideInt *n, uint32_t factor, uint64_t carry)
 {
     for (size_t i = 0; i < COUNT_OF(n->words); i++) {

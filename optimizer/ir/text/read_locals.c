@@ -29,13 +29,9 @@ static uint32_t add_local(Reader *r, const Token *name)
 }
 
 /* A local that is new has no id yet. */
-static uint32_t intern_local(Reader *r, const Token *name)
+static uint32_t intern_hashed(Reader *r, const Token *name)
 {
     Body *body = &r->body;
-    if (name->numbered && name->number < body->numbered_limit) {
-        uint32_t *index = &body->numbered[name->number];
-        return *index ? *index : (*index = add_local(r, name));
-    }
     uint64_t key =
         name->numbered ? name->number << 1 | 1 : hash_bytes(name->text, name->length) << 1;
     IDMAP_EACH (index, &body->local_index, key) {
@@ -49,6 +45,14 @@ static uint32_t intern_local(Reader *r, const Token *name)
     return index;
 }
 
+static inline uint32_t intern_local(Reader *r, const Token *name)
+{
+    if (!name->numbered || name->number >= r->body.numbered_limit)
+        return intern_hashed(r, name);
+    uint32_t *index = &r->body.numbered[name->number];
+    return *index ? *index : (*index = add_local(r, name));
+}
+
 static _Noreturn void fail_on(Reader *r, const Token *name, const char *problem)
 {
     if (name->numbered)
@@ -56,7 +60,7 @@ static _Noreturn void fail_on(Reader *r, const Token *name, const char *problem)
     read_fail(r, name->start, "%%%.*s %s", (int)name->length, name->text, problem);
 }
 
-static void require_local_type(Reader *r, const Token *name, Type defined, Type used)
+static inline void require_local_type(Reader *r, const Token *name, Type defined, Type used)
 {
     if (defined != used)
         fail_on(r, name,

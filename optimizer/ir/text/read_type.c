@@ -73,8 +73,28 @@ void require_value_type(Reader *r, Type t, Position position)
         read_refuse(r, "aggregate values of more than %d members", MAX_VALUE_MEMBERS);
 }
 
+/* An integer or `ptr` that is plainly the whole type, or else TYPE_VOID. */
+static inline Type accept_plain_type(Reader *r)
+{
+    const Token *token = &r->token;
+    const char *after = r->next.at;
+    bool ends = after[0] == ',' ||
+                (after[0] == ' ' && (after[1] == '%' || after[1] == '@' || after[1] == '-' ||
+                                     (after[1] >= '0' && after[1] <= '9')));
+    Type t = at_keyword(r, KEYWORD_PTR) ? TYPE_PTR : TYPE_VOID;
+    if (token->kind == TOKEN_INT_TYPE && token->number <= MAX_INT_BITS)
+        t = (Type)token->number;
+    if (!ends || t == TYPE_VOID)
+        return TYPE_VOID;
+    lex(r);
+    return t;
+}
+
 Type read_value_type(Reader *r)
 {
+    Type plain = accept_plain_type(r);
+    if (plain != TYPE_VOID)
+        return plain;
     Position position = r->token.start;
     Type t = read_type(r);
     require_value_type(r, t, position);
@@ -250,11 +270,35 @@ static Type read_foreign_word(Reader *r)
     read_expected(r, "a type");
 }
 
+/* Array types are long and repeat often, so each spelling of nested arrays is parsed once. */
+static Type read_repeated_array(Reader *r)
+{
+    const char *start = r->token.start.at;
+    size_t length = strcspn(start, "]\n;/\"");
+    while (start[length] == ']')
+        length++;
+    uint64_t hash = hash_bytes(start, length);
+    IDMAP_EACH (number, &r->array_index, hash) {
+        const SpelledType *known = &r->arrays.items[number - 1];
+        if (known->length == length && !memcmp(known->text, start, length)) {
+            r->next.at = start + length;
+            lex(r);
+            return known->type;
+        }
+    }
+    Type t = read_array(r);
+    if (r->previous_end == start + length) {
+        ARENA_PUSH(&r->arena, &r->arrays, (SpelledType){start, length, t});
+        idmap_add(&r->array_index, hash, r->arrays.count);
+    }
+    return t;
+}
+
 static Type read_compound(Reader *r)
 {
     switch (r->token.kind) {
     case '{': return read_struct(r, NULL, false);
-    case '[': return read_array(r);
+    case '[': return r->outside_symbol ? read_array(r) : read_repeated_array(r);
     case '<': lex(r); return r->token.kind == '{' ? read_struct(r, NULL, true) : read_vector(r);
     case TOKEN_LOCAL: {
         Type t = r->skipping_type ? TYPE_I8 : resolve_named_type(r, find_entity(r, ENTITY_TYPE));
@@ -312,6 +356,9 @@ static Type read_function_type(Reader *r, Type result)
 
 Type read_type(Reader *r)
 {
+    Type plain = accept_plain_type(r);
+    if (plain != TYPE_VOID)
+        return plain;
     for (Type t = read_base(r);;) {
         if (r->token.kind == '(') {
             t = read_function_type(r, t);

@@ -106,7 +106,7 @@ static SymbolId read_symbol_name(Reader *r)
     const Token *token = &r->token;
     if (token->kind != TOKEN_GLOBAL)
         read_expected(r, "a global name");
-    if (is_known_intrinsic(r, token->text, token->length))
+    if (token->text[0] == 'l' && is_known_intrinsic(r, token->text, token->length))
         read_refuse(r, "the address of an intrinsic");
     SymbolId id = module_find_bytes(r->module, token->text, token->length);
     if (!id)
@@ -173,12 +173,8 @@ static Value read_constant(Reader *r, Type t)
     }
 }
 
-Value read_value(Reader *r, Type t)
+static __attribute__((noinline)) Value read_unusual_value(Reader *r, Type t)
 {
-    if (r->token.kind == TOKEN_LOCAL) {
-        uint32_t local = read_local(r, t);
-        return r->body.locals.items[local].id;
-    }
     if (at_literal(r))
         return const_wide(r->body.f, t, read_literal(r, t));
     Position position = r->token.start;
@@ -187,6 +183,20 @@ Value read_value(Reader *r, Type t)
     r->nesting--;
     require_type(r, value_type(r->body.f, v), t, position);
     return v;
+}
+
+Value read_value(Reader *r, Type t)
+{
+    const Token *token = &r->token;
+    if (token->kind == TOKEN_LOCAL) {
+        uint32_t local = read_local(r, t);
+        return r->body.locals.items[local].id;
+    }
+    if (token->kind != TOKEN_INTEGER || !type_is_word(t) || token->length > WORD_DIGITS)
+        return read_unusual_value(r, t);
+    uint64_t bits = token->text[0] == '-' ? -token->number : token->number;
+    lex(r);
+    return const_bits(r->body.f, t, bits);
 }
 
 Value read_typed_value(Reader *r)

@@ -36,6 +36,12 @@ enum {
     TOKEN_ELLIPSIS,
 };
 
+enum {
+    SOURCE_PADDING = 2 * SPELLING_BYTES,
+    WORD_DIGITS = 18, /* this many decimal digits always fit a token's `number` */
+    MAX_ALIGN_LOG2 = 32,
+};
+
 typedef struct Position {
     const char *at;
     uint32_t line;
@@ -108,6 +114,22 @@ typedef struct Body {
     IdList lifetime_markers;
 } Body;
 
+typedef struct SpelledType {
+    const char *text;
+    size_t length;
+    Type type;
+} SpelledType;
+
+/* What the name of an intrinsic stands for. */
+typedef struct Intrinsic {
+    const char *name;
+    uint32_t length;
+    uint32_t stem_length;
+    Op op; /* OP_DELETED for none */
+    bool known;
+    bool dropped;
+} Intrinsic;
+
 typedef struct Reader {
     const char *source;
     const char *source_end;
@@ -122,6 +144,11 @@ typedef struct Reader {
     IdMap entity_index;
     IdMap block_addresses;
     uint64_t next_global_number;
+    /* What was made of text that tends to repeat, found by its hash. All in `arena`. */
+    VEC(SpelledType) arrays;
+    IdMap array_index;
+    VEC(Intrinsic) intrinsics;
+    IdMap intrinsic_index;
     Body body;
     Arena body_arena;
     IdList stack; /* lists under construction; nested ones stack up */
@@ -143,13 +170,15 @@ typedef struct Reader {
 /* lexer.c */
 void lex(Reader *r);
 void lex_from(Reader *r, Position position);
+/* If a number starts `distance` bytes after the token, moves past it. */
+bool lex_past_number(Reader *r, size_t distance, uint64_t *number);
 /* The token is an opening bracket: moves past its partner. */
 void lex_skip_brackets(Reader *r);
 _Noreturn void read_fail(Reader *r, Position position, const char *format, ...) PRINTF_LIKE(3, 4);
 /* Refuses the symbol instead if the token belongs to a feature outside the subset. */
 _Noreturn void read_expected(Reader *r, const char *what);
 _Noreturn void read_refuse(Reader *r, const char *format, ...) PRINTF_LIKE(2, 3);
-void expect(Reader *r, TokenKind punctuation);
+_Noreturn void read_expected_punctuation(Reader *r, TokenKind punctuation);
 void expect_keyword(Reader *r, Keyword keyword, const char *quoted);
 uint64_t read_count(Reader *r);
 uint64_t read_alignment(Reader *r);
@@ -173,6 +202,19 @@ static inline bool accept(Reader *r, TokenKind kind)
         return false;
     lex(r);
     return true;
+}
+
+static inline void expect(Reader *r, TokenKind punctuation)
+{
+    if (!accept(r, punctuation))
+        read_expected_punctuation(r, punctuation);
+}
+
+/* A short cut through the end of most lines: a comma, exactly `text`, and a number. */
+static inline bool accept_suffix(Reader *r, const char *text, uint64_t *number)
+{
+    return r->token.kind == ',' && !memcmp(r->next.at, text, strlen(text)) &&
+           lex_past_number(r, strlen(text), number);
 }
 
 static inline bool accept_keyword(Reader *r, Keyword keyword)
@@ -210,7 +252,14 @@ void skip_metadata(Reader *r);
 void note_unmodelled(Reader *r, const char *what);
 
 /* read_literal.c */
-bool at_literal(const Reader *r);
+static inline bool at_literal(const Reader *r)
+{
+    TokenKind kind = r->token.kind;
+    return kind == TOKEN_INTEGER || kind == TOKEN_FLOAT || kind == TOKEN_HEX ||
+           at_keyword(r, KEYWORD_TRUE) || at_keyword(r, KEYWORD_FALSE) ||
+           at_keyword(r, KEYWORD_NULL);
+}
+
 WideInt read_literal(Reader *r, Type t);
 
 /* read_value.c */

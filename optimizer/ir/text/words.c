@@ -40,13 +40,16 @@ static const struct {
     {"partition", "partitions"},
 };
 
-/* Words are short and few, and these three bytes with the length already tell most apart. */
+static Spelling spelling_of(const char *text, size_t length)
+{
+    Spelling spelling = {0};
+    memcpy(&spelling, text, MIN(length, SPELLING_BYTES));
+    return spelling;
+}
+
 static uint32_t slot_of(const Words *words, const char *text, size_t length)
 {
-    const uint8_t *bytes = (const uint8_t *)text;
-    uint32_t key = bytes[0] | (uint32_t)bytes[length * 2 / 3] << 8 |
-                   (uint32_t)bytes[length - 1] << 16 | (uint32_t)length << 24;
-    for (uint32_t slot = key * 0x9e3779b1U >> 16;; slot++) {
+    for (uint32_t slot = words_home(spelling_of(text, length));; slot++) {
         uint32_t index = words->slots[slot % WORD_SLOTS];
         const Word *word = &words->entries[index];
         if (!index || (word->length == length && !memcmp(word->text, text, length)))
@@ -66,7 +69,7 @@ static Word *entry(Words *words, const char *text)
     if (!*index) {
         CHECK(words->count + 1 < MOST_WORDS);
         *index = (uint16_t)++words->count;
-        words->entries[*index] = (Word){.text = text, .length = (uint8_t)length};
+        words->entries[*index] = (Word){spelling_of(text, length), text, .length = (uint8_t)length};
     }
     return &words->entries[*index];
 }
