@@ -2,33 +2,93 @@
  * lane, then stored or reduced. */
 #include "fuzz/generate/generator.h"
 
-enum { MOST_STREAMS = 4, MOST_SKIPPED = 4 };
+enum { MOST_FIELDS = 4, MOST_STREAMS = 4 * MOST_FIELDS };
 
-/* Element `first + stride * i`, where a negative stride walks down. */
+/* Element `first + stride * i` from `base`, where a negative stride walks down. */
 typedef struct Stream {
     Region region;
+    Value base;
     Type element;
     uint32_t first;
     int32_t stride;
     Value pointer; /* a phi that walks the stream, or NO_VALUE when it is indexed */
 } Stream;
 
-static bool plan_stream(Generator *g, Stream *stream, Type element, uint32_t trips, bool writable)
+typedef struct ArrayLoop {
+    uint32_t trips;
+    uint32_t slack; /* the most elements that a stream skips */
+    Type element;   /* of most streams */
+    int32_t stride; /* of most streams */
+    Type computed;
+    Stream streams[MOST_STREAMS]; /* the loaded ones first */
+    uint32_t load_count;
+    uint32_t count;
+    Value i;
+} ArrayLoop;
+
+static Type some_element(Generator *g)
 {
-    uint32_t size = scalar_bits(element) / 8;
-    int32_t stride = ONE_OF(g, int32_t, 1, 1, 1, 1, 1, 1, -1, 2, 3);
-    uint32_t skipped = percent(g, 50) ? 0 : below(g, MOST_SKIPPED + 1);
-    uint32_t length = skipped + trips * (uint32_t)abs(stride) + 1;
-    *stream =
-        (Stream){.element = element, .stride = stride, .first = stride < 0 ? length - 1 : skipped};
-    if (!some_region(g, length * size, writable, &stream->region))
+    return has(g, FEATURE_FLOATS) && percent(g, 50) ? some_float_type(g)
+                                                    : ONE_OF(g, Type, 8, 8, 16, 32, 32, 64);
+}
+
+static int32_t some_stride(Generator *g)
+{
+    return percent(g, 60) ? 1 : ONE_OF(g, int32_t, -1, -1, -1, 0, 2, 2, 3, MOST_FIELDS);
+}
+
+/* Often that of an earlier stream, so that the two run at a short distance. */
+static bool choose_array(Generator *g, const ArrayLoop *loop, Stream *stream, bool writable)
+{
+    if (loop->count && percent(g, 35)) {
+        *stream = loop->streams[below(g, loop->count)];
+        return stream->region.writable || !writable;
+    }
+    stream->element = percent(g, 80) ? loop->element : some_element(g);
+    stream->stride = percent(g, 80) ? loop->stride : some_stride(g);
+    uint32_t length = loop->slack + loop->trips * (uint32_t)abs(stream->stride) + 1;
+    uint32_t size = length * scalar_bits(stream->element) / 8;
+    if (!some_region(g, size, writable, &stream->region))
         return false;
     if (percent(g, 20))
-        stream->region = part_of(g, stream->region, length * size, 0);
-    if (percent(g, 25))
-        stream->pointer = build_gep(&g->at, FLAG_INBOUNDS, element, stream->region.base,
-                                    const_int(g->f, TYPE_I64, stream->first));
+        stream->region = part_of(g, stream->region, size, 0);
     return true;
+}
+
+/* With a stride above one, perhaps a stream for each field of the records. */
+static void plan_stream(Generator *g, ArrayLoop *loop, bool writable)
+{
+    Stream stream;
+    if (!choose_array(g, loop, &stream, writable))
+        return;
+    stream.base = stream.region.base;
+    stream.first = stream.stride < 0 ? loop->trips : 0;
+    if (percent(g, 25))
+        stream.base = build_gep(&g->at, FLAG_INBOUNDS, stream.element, stream.base,
+                                expression_below(g, TYPE_I64, loop->slack + 1, 1));
+    else if (percent(g, 50))
+        stream.first += below(g, loop->slack + 1);
+    bool walks = percent(g, 25);
+    for (int32_t n = percent(g, 70) ? MAX(stream.stride, 1) : 1; n > 0; n--, stream.first++) {
+        stream.pointer = walks ? build_gep(&g->at, FLAG_INBOUNDS, stream.element, stream.base,
+                                           const_int(g->f, TYPE_I64, stream.first))
+                               : NO_VALUE;
+        loop->streams[loop->count++] = stream;
+    }
+}
+
+static void plan_loop(Generator *g, ArrayLoop *loop)
+{
+    loop->slack = ONE_OF(g, uint32_t, 2, 4, 4, 16);
+    loop->element = some_element(g);
+    loop->stride = some_stride(g);
+    bool is_promoted = (loop->element == TYPE_I8 || loop->element == TYPE_I16) && percent(g, 50);
+    loop->computed = is_promoted ? TYPE_I32 : loop->element;
+    for (uint32_t n = ONE_OF(g, uint32_t, 0, 1, 1, 2, 3); n > 0; n--)
+        plan_stream(g, loop, false);
+    loop->load_count = loop->count;
+    if (percent(g, 70))
+        plan_stream(g, loop, true);
 }
 
 static Value address_in(Generator *g, const Stream *stream, Value i)
@@ -37,14 +97,14 @@ static Value address_in(Generator *g, const Stream *stream, Value i)
         return stream->pointer;
     Type t = type_of(g, i);
     Value first = const_int(g->f, t, stream->first);
-    if (stream->stride > 1)
+    if (abs(stream->stride) != 1)
         i = build_binary(&g->at, OP_MUL, FLAG_NSW, i, const_int(g->f, t, stream->stride));
     if (stream->stride < 0)
         i = build_binary(&g->at, OP_SUB, FLAG_NSW, first, i);
     else if (stream->first)
         i = build_binary(&g->at, OP_ADD, FLAG_NSW, i, first);
     Value index = build_resize(&g->at, TYPE_I64, i, percent(g, 60));
-    return build_gep(&g->at, FLAG_INBOUNDS, stream->element, stream->region.base, index);
+    return build_gep(&g->at, FLAG_INBOUNDS, stream->element, stream->base, index);
 }
 
 static uint32_t align_of(const Stream *stream)
@@ -52,33 +112,36 @@ static uint32_t align_of(const Stream *stream)
     return MIN(stream->region.align, scalar_bits(stream->element) / 8);
 }
 
-static Type some_element(Generator *g)
+static Value combine(Generator *g, Value x, Value y)
 {
-    return has(g, FEATURE_FLOATS) && percent(g, 50) ? some_float_type(g)
-                                                    : ONE_OF(g, Type, 8, 16, 32, 32, 32, 64);
+    Op op = type_is_float(type_of(g, x))
+                ? ONE_OF(g, Op, OP_FADD, OP_FSUB, OP_FMUL)
+                : ONE_OF(g, Op, OP_ADD, OP_ADD, OP_SUB, OP_MUL, OP_AND, OP_OR, OP_XOR, OP_XOR,
+                         OP_SMIN, OP_SMAX, OP_UMIN, OP_UMAX);
+    return build_binary(&g->at, op, 0, x, y);
 }
 
-static Op some_combiner(Generator *g, Type t)
+static Value combine_loads(Generator *g, const ArrayLoop *loop)
 {
-    if (type_is_float(t))
-        return ONE_OF(g, Op, OP_FADD, OP_FSUB, OP_FMUL);
-    return ONE_OF(g, Op, OP_ADD, OP_ADD, OP_SUB, OP_MUL, OP_AND, OP_OR, OP_XOR, OP_SMIN, OP_SMAX,
-                  OP_UMIN, OP_UMAX);
-}
-
-static Value combine_loads(Generator *g, const Stream *streams, uint32_t count, Type t, Value i)
-{
-    Value v = count ? NO_VALUE : convert(g, i, t);
-    for (const Stream *stream = streams; stream < streams + count; stream++) {
-        Value address = address_in(g, stream, i);
+    Type t = loop->computed;
+    Value v = NO_VALUE;
+    for (const Stream *stream = loop->streams; stream < loop->streams + loop->load_count;
+         stream++) {
+        Value address = address_in(g, stream, loop->i);
         Value loaded = remember(g, build_load(&g->at, stream->element, address, align_of(stream)));
         loaded = remember(g, convert(g, loaded, t));
-        v = v ? remember(g, build_binary(&g->at, some_combiner(g, t), 0, v, loaded)) : loaded;
+        v = v ? remember(g, combine(g, v, loaded)) : loaded;
     }
-    if (percent(g, 40))
+    if (!v)
+        v = percent(g, 40) ? convert(g, loop->i, t) : expression_or_constant(g, t, 0);
+    if (percent(g, 50)) {
+        Value other = percent(g, 20) ? make_guarded(g, t, 0) : NO_VALUE;
+        v = combine(g, v, other ? other : expression(g, t, below(g, 3)));
+    }
+    if (t == loop->element || percent(g, 40))
         return v;
-    Value other = expression(g, t, below(g, 3));
-    return build_binary(&g->at, some_combiner(g, t), 0, v, other);
+    Value amount = constant_between(g, t, 1, loop->element + 2);
+    return build_binary(&g->at, ONE_OF(g, Op, OP_LSHR, OP_ASHR), 0, v, amount);
 }
 
 static void store_element(Generator *g, const Stream *stream, Value v, Value i)
@@ -98,96 +161,107 @@ static void store_element(Generator *g, const Stream *stream, Value v, Value i)
     }
 }
 
-/* A reduction, or the last element that passed a test, or just the last. */
-static void carry(Generator *g, uint32_t variable, Value v)
+/* A reduction, or the last element that passed a test, or just the last. Returns what is left to
+ * store, which may involve the element before. */
+static Value carry(Generator *g, uint32_t variable, Value v)
 {
-    Value *carried = &g->w.variables.values[variable];
-    Type t = type_of(g, *carried);
-    v = convert(g, v, t);
-    if (percent(g, 75))
-        *carried = build_binary(&g->at, some_combiner(g, t), 0, *carried, v);
-    else
-        *carried = percent(g, 50) ? v : build_select(&g->at, condition(g, 0), v, *carried);
+    Value before = g->w.variables.values[variable];
+    Value now = convert(g, v, type_of(g, before));
+    if (percent(g, 65))
+        now = combine(g, before, now);
+    else if (percent(g, 30))
+        now = build_select(&g->at, condition(g, 0), now, before);
+    else if (percent(g, 50))
+        v = combine(g, v, convert(g, before, type_of(g, v)));
+    g->w.variables.values[variable] = now;
+    return v;
 }
 
-static void start_pointers(Generator *g, Stream *streams, uint32_t count)
+static void write_elements(Generator *g, const ArrayLoop *loop, bool carries, uint32_t carried)
 {
-    for (Stream *stream = streams; stream < streams + count; stream++) {
-        if (!stream->pointer)
-            continue;
-        Value phi = build_phi(g->f, g->at.block, TYPE_PTR);
-        operand_set(g->f, phi, 0, stream->pointer);
-        stream->pointer = phi;
+    g->lanewise = true;
+    Value v = combine_loads(g, loop);
+    if (carries)
+        v = carry(g, carried, v);
+    for (uint32_t k = loop->load_count; k < loop->count; k++) {
+        if (k > loop->load_count)
+            v = combine(g, v, expression_or_constant(g, type_of(g, v), 0));
+        store_element(g, &loop->streams[k], v, loop->i);
     }
+    g->lanewise = false;
 }
 
-/* Before the back edge exists, so the phis get their second operands from the caller. */
-static void step_pointers(Generator *g, const Stream *streams, uint32_t count, Value *next)
+static Value start_phi(Generator *g, Value initial)
 {
-    for (uint32_t i = 0; i < count; i++)
-        if (streams[i].pointer)
-            next[i] = build_gep(&g->at, FLAG_INBOUNDS, streams[i].element, streams[i].pointer,
-                                const_int(g->f, TYPE_I64, streams[i].stride));
+    Value phi = build_phi(g->f, g->at.block, type_of(g, initial));
+    operand_set(g->f, phi, 0, initial);
+    return phi;
 }
 
-static uint32_t plan_streams(Generator *g, Stream *streams, Type t, uint32_t trips, bool *stores)
+/* Where the first stream's pointer stands after `count` trips, if the loop is to test that. */
+static Value end_pointer(Generator *g, const ArrayLoop *loop, Value count)
 {
-    uint32_t count = 0;
-    for (uint32_t n = below(g, MOST_STREAMS); n > 0; n--)
-        count +=
-            plan_stream(g, &streams[count], percent(g, 75) ? t : some_element(g), trips, false);
-    *stores = percent(g, 65) &&
-              plan_stream(g, &streams[count], percent(g, 80) ? t : some_element(g), trips, true);
-    return count + *stores;
+    const Stream *stream = loop->streams;
+    if (!stream->pointer || !stream->stride || percent(g, 40))
+        return NO_VALUE;
+    Value elements = build_binary(&g->at, OP_MUL, 0, build_resize(&g->at, TYPE_I64, count, true),
+                                  const_int(g->f, TYPE_I64, stream->stride));
+    return build_gep(&g->at, FLAG_INBOUNDS, stream->element, stream->pointer, elements);
+}
+
+static void write_latch(Generator *g, const ArrayLoop *loop, Value end, Label *header, Label *leave)
+{
+    Value pointers[MOST_STREAMS] = {0};
+    for (uint32_t k = 0; k < loop->count; k++) {
+        const Stream *stream = &loop->streams[k];
+        if (stream->pointer)
+            pointers[k] = build_gep(&g->at, FLAG_INBOUNDS, stream->element, stream->pointer,
+                                    const_int(g->f, TYPE_I64, stream->stride));
+    }
+    Value next = build_binary(&g->at, OP_ADD, FLAG_NSW | FLAG_NUW, loop->i,
+                              const_int(g->f, type_of(g, loop->i), 1));
+    bool by_pointer = type_of(g, end) == TYPE_PTR;
+    Predicate order = by_pointer ? (loop->streams[0].stride > 0 ? PRED_ULT : PRED_UGT)
+                                 : ONE_OF(g, Predicate, PRED_SLT, PRED_ULT);
+    Value goes_on = build_compare(&g->at, percent(g, 35) ? PRED_NE : order,
+                                  by_pointer ? pointers[0] : next, end);
+    branch_to(g, goes_on, header, leave);
+    operand_set(g->f, loop->i, 1, next);
+    for (uint32_t k = 0; k < loop->count; k++)
+        if (pointers[k])
+            operand_set(g->f, loop->streams[k].pointer, 1, pointers[k]);
 }
 
 void write_array_loop(Generator *g)
 {
-    uint32_t trips = trips_allowed(g, ONE_OF(g, uint32_t, 4, 8, 13, 16, 19, 32, 37, 64));
-    if (trips < 4)
+    ArrayLoop loop = {trips_allowed(g, ONE_OF(g, uint32_t, 4, 8, 13, 16, 19, 32, 37, 64))};
+    if (loop.trips < 4)
         return;
     Writing outer = g->w;
-    Type t = some_element(g);
-    Stream streams[MOST_STREAMS];
-    bool stores;
-    uint32_t count = plan_streams(g, streams, t, trips, &stores);
+    plan_loop(g, &loop);
     uint32_t carried = some_assignable(g);
     if (!type_is_scalar(type_of(g, g->w.variables.values[carried])))
         carried = CHECKSUM;
-    VariableSet cyclic = !stores || percent(g, 25) ? 1U << carried : 0;
+    bool carries = loop.count == loop.load_count || percent(g, 25);
     Type counter = ONE_OF(g, Type, TYPE_I32, TYPE_I64);
     Value zero = const_zero(g->f, counter);
-    Value end = percent(g, 40) ? const_int(g->f, counter, trips)
-                               : expression_below(g, counter, trips + 1, 1);
+    Value count = percent(g, 40) ? const_int(g->f, counter, loop.trips)
+                                 : expression_below(g, counter, loop.trips + 1, 1);
+    Value last = end_pointer(g, &loop, count);
 
     Scope scope = scope_open(g);
     Label *header = label_new(g);
     Label *leave = label_new(g);
-    branch_to(g, build_compare(&g->at, PRED_SGT, end, zero), header, leave);
+    branch_to(g, build_compare(&g->at, PRED_SGT, count, zero), header, leave);
     g->w.assignable = 0;
-    label_bind(g, header, cyclic);
-    Value i = build_phi(g->f, header->block, counter);
-    operand_set(g->f, i, 0, zero);
-    start_pointers(g, streams, count);
-    multiply_iterations(g, trips);
-    g->lanewise = true;
-    Value v = combine_loads(g, streams, count - stores, t, remember_below(g, i, trips));
-    if (stores)
-        store_element(g, &streams[count - 1], v, i);
-    if (cyclic)
-        carry(g, carried, v);
-    g->lanewise = false;
-
-    Value next_pointers[MOST_STREAMS] = {0};
-    step_pointers(g, streams, count, next_pointers);
-    Value next = build_binary(&g->at, OP_ADD, FLAG_NSW | FLAG_NUW, i, const_int(g->f, counter, 1));
-    branch_to(g,
-              build_compare(&g->at, ONE_OF(g, Predicate, PRED_SLT, PRED_ULT, PRED_NE), next, end),
-              header, leave);
-    operand_set(g->f, i, 1, next);
-    for (uint32_t k = 0; k < count; k++)
-        if (streams[k].pointer)
-            operand_set(g->f, streams[k].pointer, 1, next_pointers[k]);
+    label_bind(g, header, (VariableSet)carries << carried);
+    loop.i = remember_below(g, start_phi(g, zero), loop.trips);
+    for (Stream *stream = loop.streams; stream < loop.streams + loop.count; stream++)
+        if (stream->pointer)
+            stream->pointer = start_phi(g, stream->pointer);
+    multiply_iterations(g, loop.trips);
+    write_elements(g, &loop, carries, carried);
+    write_latch(g, &loop, last ? last : count, header, leave);
     scope_close(g, scope);
     g->w.assignable = outer.assignable;
     g->w.iterations = outer.iterations;

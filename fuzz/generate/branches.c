@@ -32,7 +32,11 @@ static void write_arm(Generator *g, Label *start, Label *end, Value test)
 
 void write_if(Generator *g)
 {
-    Value test = branch_condition(g);
+    write_if_on(g, branch_condition(g));
+}
+
+void write_if_on(Generator *g, Value test)
+{
     Label *then = label_new(g);
     Label *otherwise = percent(g, 50) ? label_new(g) : NULL;
     Label *end = label_new(g);
@@ -195,6 +199,9 @@ static Value restated(Generator *g, Value v, const Label *target, Type t)
 /* A conditional expression, whose arms often have the likeness that a phi rule looks for. */
 Value make_phi(Generator *g, Type t, uint32_t depth)
 {
+    Value guarded = percent(g, 15) ? make_guarded(g, t, depth) : NO_VALUE;
+    if (guarded)
+        return guarded;
     ArmKind kind = below(g, ARM_KINDS);
     Op shared_op = type_is_float(lane_type(g, t)) ? OP_FMUL : some_op_like(g, OP_ADD);
     Value shared = expression_or_constant(g, t, 0);

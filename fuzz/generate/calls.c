@@ -1,4 +1,4 @@
-/* Calls to helpers, to unknown functions and to the C library, and guards. */
+/* Calls to helpers, to unknown functions and to the C library. */
 #include "fuzz/generate/generator.h"
 
 enum { MOST_ARGUMENTS = 24 };
@@ -114,7 +114,13 @@ static void write_heap_object(Generator *g)
     enum { SIZE = 32 };
     Scope scope = scope_open(g);
     Value sizes[] = {const_int(g->f, TYPE_I64, 1), const_int(g->f, TYPE_I64, SIZE)};
-    Value object = call_named(g, "calloc", TYPE_PTR, sizes, 2, false);
+    bool is_zeroed = percent(g, 50);
+    Value object = is_zeroed ? call_named(g, "calloc", TYPE_PTR, sizes, 2, false)
+                             : call_named(g, "malloc", TYPE_PTR, sizes + 1, 1, false);
+    if (!is_zeroed) {
+        Value arguments[] = {object, defined_expression(g, TYPE_I32, 0), sizes[1]};
+        object = call_named(g, "memset", TYPE_PTR, arguments, 3, false);
+    }
     add_region(g, (Region){object, SIZE, 16, true});
     write_store(g);
     write_store(g);
@@ -123,19 +129,31 @@ static void write_heap_object(Generator *g)
     scope_close(g, scope);
 }
 
+static void call_on_bytes(Generator *g, Region x, Region y, uint32_t size)
+{
+    Value arguments[] = {x.base, y.base, const_int(g->f, TYPE_I64, size)};
+    add_region(g, x);
+    if (percent(g, 50))
+        write_store(g);
+    if (percent(g, 25)) {
+        call_named(g, "memmove", TYPE_PTR, arguments, 3, false);
+        return;
+    }
+    Value order = call_named(g, "memcmp", TYPE_I32, arguments, 3, false);
+    mix(g, build_compare(&g->at, ONE_OF(g, Predicate, PRED_EQ, PRED_SLT), order,
+                         const_zero(g->f, TYPE_I32)));
+}
+
 void write_library_call(Generator *g)
 {
     Region x;
     Region y;
     uint32_t size = between(g, 1, 8);
-    if (percent(g, 30)) {
+    if (percent(g, 25)) {
         write_heap_object(g);
-    } else if (percent(g, 50) && some_region(g, size, false, &x) &&
+    } else if (percent(g, 70) && some_region(g, size, true, &x) &&
                some_region(g, size, false, &y)) {
-        Value arguments[] = {x.base, y.base, const_int(g->f, TYPE_I64, size)};
-        Value order = call_named(g, "memcmp", TYPE_I32, arguments, 3, false);
-        mix(g, build_compare(&g->at, ONE_OF(g, Predicate, PRED_EQ, PRED_SLT), order,
-                             const_zero(g->f, TYPE_I32)));
+        call_on_bytes(g, x, y, size);
     } else if (has(g, FEATURE_FLOATS)) {
         Value real = build_unary(&g->at, OP_FABS, 0, defined_expression(g, TYPE_DOUBLE, 1));
         const char *name = percent(g, 50) ? "sqrt" : percent(g, 50) ? "floor" : "fabs";
@@ -144,26 +162,4 @@ void write_library_call(Generator *g)
         Value number = expression_fitting(g, TYPE_I32, 31, true, 1);
         mix(g, remember(g, call_named(g, "abs", TYPE_I32, &number, 1, false)));
     }
-}
-
-/* Most guards hold, or the rest of the function would seldom run. */
-void write_guard(Generator *g)
-{
-    if (!g->w.is_entry)
-        return;
-    Type t = some_word_type(g);
-    Value small = expression_below(g, t, 16, 1);
-    Value holds = build_compare(&g->at, ONE_OF(g, Predicate, PRED_NE, PRED_ULT), small,
-                                const_int(g->f, t, 15));
-    if (percent(g, 15))
-        holds = condition(g, 0);
-    Value snapshot[MOST_VARIABLES + 1] = {remember(g, holds)};
-    uint32_t count = 1;
-    for (uint32_t i = 0; i < g->w.variable_count; i++) {
-        Value v = g->w.variables.values[i];
-        if (type_is_word(type_of(g, v)) || type_is_float(type_of(g, v)))
-            snapshot[count++] = without_nan(g, v);
-    }
-    Value guard = build(&g->at, OP_GUARD, TYPE_VOID, snapshot, count);
-    inst_at(g->f, guard)->aux = guard;
 }

@@ -182,7 +182,8 @@ static SymbolId declare_helper(Generator *g, bool recurses)
             add_parameter(&signature, TYPE_PTR,
                           (Attrs){.bits = ATTR_BYVAL,
                                   .align = 8,
-                                  .pointee = type_array(g->m, TYPE_I64, between(g, 1, 3))});
+                                  .pointee = type_array(g->m, TYPE_I64,
+                                                        ONE_OF(g, uint32_t, 1, 2, 3, 8, 40))});
     }
     Type result = helper_result(g);
     signature.list.result.bits = some_extension(g, result);
@@ -275,7 +276,7 @@ void write_idiom_function(Generator *g, uint32_t number)
         Type t = !signature.count || percent(g, 65) ? main_type
                  : percent(g, 50)                   ? type_with_scalar(g->m, main_type, TYPE_I1)
                                                     : some_type(g);
-        add_parameter(&signature, t, (Attrs){.bits = percent(g, 12) ? ATTR_NOUNDEF : 0});
+        add_parameter(&signature, t, some_promises(g, t));
     }
     add_entry_pointers(g, &signature, 2);
     Type t = percent(g, 30)   ? type_with_scalar(g->m, main_type, TYPE_I1)

@@ -180,6 +180,8 @@ int64_t some_number(Generator *g, uint32_t bits);
 Value some_constant(Generator *g, Type t);
 /* Each lane from `least` up to but not including `limit`. */
 Value constant_between(Generator *g, Type t, uint64_t least, uint64_t limit);
+/* What may be promised of a `t`, truly or not, as far as the risk allows. */
+Attrs some_promises(Generator *g, Type t);
 /* Bits `from` up to but not including `to` are set, in each lane. */
 Value constant_mask(Generator *g, Type t, uint32_t from, uint32_t to);
 
@@ -234,6 +236,7 @@ void statements(Generator *g, uint32_t most);
 
 /* branches.c */
 void write_if(Generator *g);
+void write_if_on(Generator *g, Value test);
 void write_switch(Generator *g);
 void write_early_exit(Generator *g);
 void write_web(Generator *g);
@@ -251,17 +254,42 @@ void add_region(Generator *g, Region region);
 void add_local_object(Generator *g);
 /* False if none is that large. */
 bool some_region(Generator *g, uint32_t size, bool writable, Region *region);
+Region advanced(Generator *g, Region region, uint32_t offset);
 Region part_of(Generator *g, Region region, uint32_t size, uint32_t depth);
 void write_store(Generator *g);
 void write_block_operation(Generator *g);
 void write_pointer_operation(Generator *g);
 void write_risky_result(Generator *g);
+void write_related_accesses(Generator *g); /* accesses.c */
 
 /* calls.c */
 void write_call(Generator *g);
 void write_unknown_call(Generator *g);
 void write_library_call(Generator *g);
+
+/* checks.c */
+typedef enum CheckKind {
+    CHECK_NONE,
+    CHECK_BOUND,     /* leaves unless `counter predicate x` */
+    CHECK_INVARIANT, /* leaves unless x */
+    CHECK_OPERAND,   /* leaves unless y suits an operation on x, then does that */
+    CHECK_BRANCH,    /* on x, staying in the loop */
+} CheckKind;
+
+typedef struct LoopCheck {
+    CheckKind kind;
+    Predicate predicate;
+    Value x;
+    Value y;
+} LoopCheck;
+
 void write_guard(Generator *g);
+void write_assumption(Generator *g);
+Value make_guarded(Generator *g, Type t, uint32_t depth);
+/* Before the loop, for a counter that goes from `start`. */
+LoopCheck plan_loop_check(Generator *g, Value start, int64_t step, uint32_t trips);
+/* Returns the invariant that only the check makes defined, if there is one. */
+Value write_loop_check(Generator *g, const LoopCheck *check, Value counter);
 
 /* functions.c */
 void start_writing(Generator *g, Func *f);

@@ -99,6 +99,10 @@ static void test_counter(Generator *g, const Counter *counter, Value v, Label *g
     Predicate predicate = inverted ? predicate_inverted(counter->goes_on) : counter->goes_on;
     Value test = swapped ? build_compare(&g->at, predicate_swapped(predicate), counter->bound, v)
                          : build_compare(&g->at, predicate, v, counter->bound);
+    if (percent(g, 8)) {
+        Value also = condition(g, 0);
+        test = build_binary(&g->at, inverted ? OP_OR : OP_AND, 0, test, also);
+    }
     branch_to(g, test, inverted ? leave : go_on, inverted ? go_on : leave);
 }
 
@@ -159,11 +163,24 @@ static VariableSet choose_inductions(Generator *g, VariableSet cyclic, Variables
     return inductions;
 }
 
-static void write_body(Generator *g, Label *leave, bool is_empty)
+static void step_inductions(Generator *g, VariableSet inductions, const Variables *invariants,
+                            Value counter, Value checked)
+{
+    for (uint32_t k = 0; k < g->w.variable_count; k++) {
+        Value *v = &g->w.variables.values[k];
+        if (!(inductions >> k & 1))
+            continue;
+        if (checked && percent(g, 50))
+            *v = build_binary(&g->at, OP_ADD, 0, *v, convert(g, checked, type_of(g, *v)));
+        else
+            *v = stepped(g, *v, counter, invariants->values[k]);
+    }
+}
+
+static void write_body(Generator *g, bool is_empty)
 {
     Scope scope = scope_open(g);
     Label *latch = label_new(g);
-    g->w.on_break = leave;
     g->w.on_continue = latch;
     if (!is_empty)
         statements(g, 4);
@@ -183,6 +200,7 @@ void write_loop(Generator *g)
     VariableSet cyclic = some_assignables(g);
     Variables invariants = {0};
     VariableSet inductions = choose_inductions(g, cyclic, &invariants);
+    LoopCheck check = plan_loop_check(g, counter.start, counter.step, trips);
     bool tests_first = percent(g, 45);
 
     Scope scope = scope_open(g);
@@ -203,12 +221,12 @@ void write_loop(Generator *g)
     }
     g->w.assignable = cyclic & ~inductions;
     multiply_iterations(g, trips);
-    write_body(g, leave, inductions && percent(g, 30));
+    g->w.on_break = leave;
+    g->w.on_continue = NULL;
+    Value checked = write_loop_check(g, &check, i);
+    write_body(g, inductions && percent(g, 30));
 
-    for (uint32_t k = 0; k < g->w.variable_count; k++)
-        if (inductions >> k & 1)
-            g->w.variables.values[k] =
-                stepped(g, g->w.variables.values[k], i, invariants.values[k]);
+    step_inductions(g, inductions, &invariants, i, checked);
     Value next = build_binary(&g->at, OP_ADD, counter.flags, i, const_int(g->f, t, counter.step));
     if (tests_first)
         jump_to(g, header);

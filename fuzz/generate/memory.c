@@ -83,7 +83,7 @@ static uint32_t align_after(uint32_t align, uint32_t offset)
     return offset ? MIN(align, offset & (0 - offset)) : align;
 }
 
-static Region advanced(Generator *g, Region region, uint32_t offset)
+Region advanced(Generator *g, Region region, uint32_t offset)
 {
     if (offset)
         region.base = build_gep(&g->at, address_flags(g), TYPE_I8, region.base,
@@ -234,6 +234,7 @@ Value make_load(Generator *g, Type t, uint32_t depth)
         return NO_VALUE;
     Value v = build_load(&g->at, loaded, place.base, place.align);
     inst_at(g->f, v)->flags = access_flags(g);
+    inst_at(g->f, v)->attrs = attrs_intern(g->m, &(AttrList){.result = some_promises(g, loaded)});
     return convert(g, v, t);
 }
 

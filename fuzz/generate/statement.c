@@ -30,19 +30,6 @@ static void write_rotation(Generator *g)
     }
 }
 
-/* True, but only on this path: a fact for the optimizer to use in the wrong place. */
-static void write_assumption(Generator *g)
-{
-    Type t = some_word_type(g);
-    uint32_t limit = between(g, 2, 100);
-    Value x = expression_below(g, t, limit, 1);
-    Value fact = g->risk == RISK_UNDEFINED
-                     ? condition(g, 1)
-                     : build_compare(&g->at, PRED_ULT, x, const_bits(g->f, t, limit));
-    build(&g->at, OP_ASSUME, TYPE_VOID, &fact, 1);
-    mix(g, x);
-}
-
 static const struct {
     void (*write)(Generator *);
     Features needs;
@@ -52,7 +39,7 @@ static const struct {
     {write_assignment, 0, 100, false},
     {write_assignment, 0, 60, false},
     {write_rotation, FEATURE_LOOPS | FEATURE_WEBS, 25, false},
-    {write_assumption, FEATURE_FLAGS, 6, false},
+    {write_assumption, FEATURE_FLAGS, 8, false},
     {write_if, FEATURE_BRANCHES, 50, true},
     {write_early_exit, FEATURE_BRANCHES, 20, false},
     {write_switch, FEATURE_SWITCHES, 35, true},
@@ -60,6 +47,7 @@ static const struct {
     {write_web, FEATURE_WEBS, 40, true},
     {write_array_loop, FEATURE_ARRAY_LOOPS, 90, true},
     {write_store, FEATURE_MEMORY, 90, false},
+    {write_related_accesses, FEATURE_MEMORY, 20, false},
     {write_block_operation, FEATURE_MEMORY, 15, false},
     {write_pointer_operation, FEATURE_POINTERS, 25, false},
     {write_risky_result, FEATURE_POISON, 50, false},
