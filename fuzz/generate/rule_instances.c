@@ -272,10 +272,12 @@ static void write_entering_arms(Instance *in, Block join)
     Arms arms = list_arms(in, false);
     EdgeGuard guard = in->match.rule->guards[arms.kinds[0]];
     choose_constants(in, arms.kinds[0] + 1);
+    /* A bare diamond becomes a select before any rule sees its phi's users. */
+    bool branches = arms.count == 2 && (guard.kind ? guard.kind != GUARD_CASE : percent(g, 50));
     Value selector =
-        guard.kind ? build_node(in, guard.selector) : leaf(g, arms.count == 2 ? TYPE_I1 : TYPE_I8);
+        guard.kind ? build_node(in, guard.selector) : leaf(g, branches ? TYPE_I1 : TYPE_I8);
     Block blocks[MOST_ARMS];
-    if (arms.count == 2 && guard.kind != GUARD_CASE) {
+    if (branches) {
         bool inverted = guard.kind == GUARD_UNLESS;
         blocks[0] = block_new(g->f);
         blocks[1] = block_new(g->f);

@@ -17,7 +17,7 @@ static bool visit(Func *f, Value v, FactCache *facts, const RuleHook *hook)
     Op op = value_op(f, v);
     if (op == OP_ASSUME || op == OP_GUARD)
         conditions_assume(facts->conditions, operand(f, v, 0));
-    if (!type_is_word(value_type(f, v)))
+    if (!type_is_word(value_type(f, v)) && op != OP_UITOFP)
         return false;
     derive_here(facts, v);
     Value first_new = f->insts.count;
