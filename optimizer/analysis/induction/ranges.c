@@ -140,7 +140,8 @@ static Arc arc_add(Arc a, Arc b, int64_t factor)
 static bool arc_wraps(Arc arc, uint32_t width, bool is_signed)
 {
     uint64_t all = low_mask(width);
-    return arc.length > all - ((arc.first ^ (is_signed ? all ^ all >> 1 : 0)) & all);
+    return arc.length == UINT64_MAX ||
+           arc.length > all - ((arc.first ^ (is_signed ? all ^ all >> 1 : 0)) & all);
 }
 
 static Facts facts_of_arc(Arc arc, uint32_t width)

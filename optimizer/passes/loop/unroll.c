@@ -1,10 +1,13 @@
 /* Unrolling of innermost loops. `unroll` replaces a loop with a small constant count by its
  * iterations. `unroll-partly` gives a short counted loop a main loop of several copies. */
+#include "optimizer/passes/edit.h"
 #include "optimizer/passes/loop/duplicate.h"
 
 enum {
-    MAX_UNROLLED_SIZE = 200,
+    MAX_UNROLLED_SIZE = 160,
+    MAX_COPIED_SIZE = 2000,
     MAX_UNROLLED_ITERATIONS = 32,
+    MAX_UNROLLED_LEVELS = 3,
     CONTROL_SIZE = 3, /* the increment, compare and branch, which fold away */
     MAX_MAIN_LOOP_SIZE = 28,
     MAX_FACTOR = 4,
@@ -16,9 +19,10 @@ typedef struct Plan {
     uint32_t copies;
 } Plan;
 
-/* `copies` gives 0 for a loop that stays as it is. */
+/* `copies` gives 0 for a loop that stays as it is. `*nested` is set if one that did not lay in
+ * another loop. */
 static bool unroll_each(PassContext *context, uint32_t (*copies)(LoopPass *, const LoopShape *),
-                        void (*unroll)(LoopPass *, const Plan *))
+                        void (*unroll)(LoopPass *, const Plan *), bool *nested)
 {
     LoopPass pass;
     if (!loop_pass_begin(&pass, context))
@@ -31,9 +35,35 @@ static bool unroll_each(PassContext *context, uint32_t (*copies)(LoopPass *, con
             (plan.copies = copies(&pass, &plan.shape)) != 0)
             ARENA_PUSH(pass.arena, &plans, plan);
     }
-    for (uint32_t i = 0; i < plans.count; i++)
+    for (uint32_t i = 0; i < plans.count; i++) {
+        *nested |= pass.loops->items[plans.items[i].shape.id].parent != NO_LOOP;
         unroll(&pass, &plans.items[i]);
+    }
     return pass.changed;
+}
+
+/* The instructions that become constants in each copy: those of counters with constant starts. */
+static uint32_t count_folding(LoopPass *pass, const LoopShape *shape)
+{
+    const Func *f = pass->f;
+    IdMap folds = {.arena = pass->arena};
+    uint32_t count = 0;
+    EACH_PHI (phi, f, shape->header)
+        if (value_is_constant(f, loop_initial(f, shape, phi)) &&
+            induction_of(pass->inductions, shape->id, phi))
+            idmap_put(&folds, phi, 1);
+    EACH_LOOP_BLOCK (b, pass->loops, shape->id)
+        EACH_INST (v, f, b) {
+            Op op = value_op(f, v);
+            bool known = op != OP_PHI && op != OP_JUMP && !op_has(op, TRAIT_READS | TRAIT_WRITES);
+            for (uint32_t i = 0; known && i < operand_count(f, v); i++)
+                known = value_is_constant(f, operand(f, v, i)) ||
+                        idmap_get(&folds, operand(f, v, i)) || (op == OP_GEP && i == 0);
+            count += known;
+            if (known && op != OP_GEP)
+                idmap_put(&folds, v, 1);
+        }
+    return count;
 }
 
 static uint32_t all_iterations(LoopPass *pass, const LoopShape *shape)
@@ -44,11 +74,20 @@ static uint32_t all_iterations(LoopPass *pass, const LoopShape *shape)
         back_edges >= MAX_UNROLLED_ITERATIONS)
         return 0;
     LoopContents contents = loop_contents(pass, shape->id);
-    uint64_t growth = back_edges * (contents.size - MIN(contents.size, CONTROL_SIZE));
+    uint64_t growth = back_edges * (contents.size - count_folding(pass, shape));
     uint64_t limit = contents.has_calls ? MAX_UNROLLED_SIZE / 4 : MAX_UNROLLED_SIZE;
-    return contents.can_clone && pass_heuristic(pass->context, growth <= limit)
+    return contents.can_clone && back_edges * contents.size <= MAX_COPIED_SIZE &&
+                   pass_heuristic(pass->context, growth <= limit)
                ? (uint32_t)back_edges + 1
                : 0;
+}
+
+static void skip_test(Func *f, Block b, uint32_t taken)
+{
+    Value test = operand(f, block_terminator(f, b), 0);
+    branch_settle(f, b, taken);
+    if (value_is_inst(f, test) && !value_is_used(f, test))
+        inst_delete(f, test);
 }
 
 static void unroll_fully(LoopPass *pass, const Plan *plan)
@@ -58,13 +97,23 @@ static void unroll_fully(LoopPass *pass, const Plan *plan)
     uint32_t leaves = loop_has_block(pass, plan->shape.id, block_succ(f, trip->exiting, 0));
     const CloneMap *maps = loop_peel(pass, &plan->shape, plan->copies - 1);
     for (uint32_t i = 0; i + 1 < plan->copies && trip->whole_test; i++)
-        branch_settle(f, cloned_block(&maps[i], trip->exiting), !leaves);
-    branch_settle(f, trip->exiting, leaves);
+        skip_test(f, cloned_block(&maps[i], trip->exiting), !leaves);
+    skip_test(f, trip->exiting, leaves);
 }
 
 bool run_unroll(PassContext *context)
 {
-    return unroll_each(context, all_iterations, unroll_fully);
+    bool changed = false, nested = true;
+    for (uint32_t level = 0; nested && level < MAX_UNROLLED_LEVELS; level++) {
+        nested = false;
+        changed |= unroll_each(context, all_iterations, unroll_fully, &nested);
+        if (nested) {
+            EACH_BLOCK (b, context->f)
+                fold_constant_branch(context->f, b);
+            cfg_remove_unreachable(context->f);
+        }
+    }
+    return changed;
 }
 
 /* Such a loop finishes what a main loop began, so it is short. */
@@ -142,5 +191,6 @@ static void unroll_partly(LoopPass *pass, const Plan *plan)
 
 bool run_unroll_partly(PassContext *context)
 {
-    return unroll_each(context, partial_factor, unroll_partly);
+    bool nested = false;
+    return unroll_each(context, partial_factor, unroll_partly, &nested);
 }

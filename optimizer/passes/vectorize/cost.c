@@ -59,7 +59,7 @@ static uint32_t scalar_cost(const Func *f, Value v)
 
 static uint32_t iteration_cost(const VectorPlan *plan)
 {
-    uint32_t halves = 2 * LOOP_COST;
+    uint32_t halves = LOOP_COST; /* it would be unrolled */
     for (const Node *node = plan->nodes; node < plan->nodes + plan->node_count; node++) {
         bool is_inner_branch = value_op(plan->f, node->v) == OP_BRANCH &&
                                value_block(plan->f, node->v) != plan->shape.latch;
@@ -189,7 +189,7 @@ static uint32_t access_cost(const Estimate *e, const MemoryAccess *access)
     case PATTERN_SCATTERED: break;
     }
     return e->width *
-           (uint32_t)(1 + access->is_store * LANE_MOVE_COST + access->diverted * DIVERSION_COST);
+           (uint32_t)(2 + access->is_store * LANE_MOVE_COST + access->diverted * DIVERSION_COST);
 }
 
 static uint32_t node_cost(const Estimate *e, const Node *node)

@@ -9,7 +9,8 @@
 typedef struct Made {
     Value vector;
     Value *lanes;
-    Value phi; /* of a reduction or recurrence */
+    Value phi;     /* of a reduction or recurrence */
+    Value records; /* of the lowest member of a group of loads */
 } Made;
 
 typedef struct Emitter {
@@ -23,6 +24,7 @@ typedef struct Emitter {
     IdMap splats; /* by an outside value and a lane type */
     IdMap masks;  /* by Block; none for a block that always runs */
     Value spare_slot;
+    Value last_store; /* values with higher ids were made after every store */
 } Emitter;
 
 Type emitter_vector_type(const Emitter *e, Type lane);

@@ -76,15 +76,17 @@ static void emit_consecutive(Emitter *e, const MemoryAccess *access)
     build_store(&e->at, address, in_memory_order(e, access, stored), align);
 }
 
-/* Each member loads all the records, and the `loads` pass shares the copies. */
+/* The members share one load of all the records, as long as no store comes between them. */
 static void emit_grouped_load(Emitter *e, const MemoryAccess *load)
 {
     const MemoryAccess *lowest = load->group[0];
     Type records = type_vector(e->f->module, load->type, e->width * load->group_size);
-    Value all =
-        build_load(&e->at, records, emitter_first(e, lowest->address), vector_align(e, lowest));
+    Value *all = &e->made[lowest->node->position].records;
+    if (*all <= e->last_store)
+        *all =
+            build_load(&e->at, records, emitter_first(e, lowest->address), vector_align(e, lowest));
     e->made[load->node->position].vector =
-        pick_lanes(e, all, load->group_index, (int32_t)load->group_size);
+        pick_lanes(e, *all, load->group_index, (int32_t)load->group_size);
 }
 
 /* Alternates runs of `run` lanes from `x` and `y`, keeping `kept` of every 2 * `run`. */
@@ -133,4 +135,6 @@ void emit_access(Emitter *e, const MemoryAccess *access)
             emit_grouped_store(e, access);
         break;
     }
+    if (access->is_store)
+        e->last_store = e->f->insts.count - 1;
 }

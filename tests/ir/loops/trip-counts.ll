@@ -338,3 +338,20 @@ latch:
 exit:
   ret void
 }
+
+; A step that goes round the type several times leaves no range.
+; CHECK-LABEL: in @huge_step,
+; CHECK: %k: linear 9223372036854775807*i + -9223372036854775808{{$}}
+define void @huge_step() {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %k = phi i64 [ -9223372036854775808, %entry ], [ %far, %loop ]
+  %far = add i64 %k, 9223372036854775807
+  %next = add i32 %i, 1
+  %more = icmp slt i32 %next, 5
+  br i1 %more, label %loop, label %exit
+exit:
+  ret void
+}

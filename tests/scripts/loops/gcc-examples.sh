@@ -14,7 +14,7 @@ assay opt "$examples" --passes vectorize --vector-width 4 --verify --remarks -o 
 
 # The driver gives each example arguments for which it is defined.
 clang-22 -O1 -S -emit-llvm "$ASSAY_ROOT/tests/data/loops/examples_main.c" -o main.ll
-llvm-link -S main.ll "$examples" -o scalar.ll 2>/dev/null
+llvm-link-22 --suppress-warnings -S main.ll "$examples" -o scalar.ll
 clang-22 -w scalar.ll -o scalar
 ./scalar >expected
 assay opt scalar.ll --passes vectorize --vector-width 4 --verify -o vector.ll

@@ -50,7 +50,7 @@ TEST(claims_hold_for_generated_programs)
     ClaimCheck check = {FUEL};
     for (uint64_t seed = 0; seed < SEEDS; seed++) {
         Module *m = generate_module(&(GenerateOptions){.seed = seed});
-        pipeline_run(m, &(PipelineOptions){.level = seed % 3}, NULL);
+        pipeline_run(m, &(PipelineOptions){.level = (uint32_t)seed % 3}, NULL);
         if (!check_module(&check, m, 2))
             fail_msg("seed %ju: %s", (uintmax_t)seed, check.violation.bytes);
         module_free(m);
