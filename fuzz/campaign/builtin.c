@@ -147,7 +147,7 @@ static bool check_runs(Worker *w, uint32_t count)
     const Builtin *builtin = w->crew->state;
     bool outside = w->crew->options->optimizer != NULL, finished = true;
     Program programs[BATCH_SIZE];
-    Module *modules[BATCH_SIZE];
+    Module *modules[BATCH_SIZE] = {0};
     OutsideRun outside_runs[BATCH_SIZE];
     uint64_t first = w->slot->run;
     for (uint32_t i = 0; i < count; i++) {

@@ -120,16 +120,27 @@ static OutsideEnd probe(const Outside *outside, const char *source, Text *detail
     return end;
 }
 
+void outside_print(const Outside *outside, Text *out, const Module *m)
+{
+    if (outside->typed_pointers && can_print_typed(m))
+        print_module_typed(out, m);
+    else
+        print_module_for(out, m, outside->dialect);
+}
+
 static OutsideRun run_once(const Outside *outside, const Module *m)
 {
     OutsideRun run = {0};
     Text text = {0};
-    print_module_for(&text, m, outside->dialect);
+    outside_print(outside, &text, m);
+    Outside chosen = *outside;
+    if (outside->typed_pointers && !can_print_typed(m))
+        chosen.command = outside->opaque_command;
     Diagnostic error;
     run.source = read_module(text_string(&text), text.length, &error);
     if (!run.source)
         internal_error("cannot read what was printed, at line %u: %s", error.line, error.message);
-    run.end = run_on_text(outside, &text, &run.target, &run.detail);
+    run.end = run_on_text(&chosen, &text, &run.target, &run.detail);
     text_free(&text);
     return run;
 }
@@ -294,8 +305,10 @@ bool outside_open(Outside *outside, const char *command, Diagnostic *error)
         return false;
 
     outside->dialect = end == OUTSIDE_OPTIMIZED ? find_dialect(outside) : NEWEST_DIALECT;
-    if (outside->dialect == OLDEST_DIALECT && !strstr(command, "opaque-pointers"))
-        try_command(outside, with_opaque_pointers(command), probes[0]);
+    outside->typed_pointers =
+        outside->dialect == OLDEST_DIALECT && probe(outside, probes[0], NULL) == OUTSIDE_REFUSED;
+    if (outside->typed_pointers)
+        outside->opaque_command = with_opaque_pointers(command);
     if (outside->dialect >= FIRST_WITH_FIXPOINT_OPTION && strstr(command, "passes"))
         try_command(outside, without_fixpoint_check(command), PLAIN_PROBE);
     outside->always_hangs = end == OUTSIDE_HUNG;
@@ -306,4 +319,5 @@ bool outside_open(Outside *outside, const char *command, Diagnostic *error)
 void outside_close(Outside *outside)
 {
     text_free(&outside->command);
+    text_free(&outside->opaque_command);
 }

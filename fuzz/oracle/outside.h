@@ -5,8 +5,13 @@
 #include "optimizer/ir/text/print.h"
 
 typedef struct Outside {
-    /* As it is run. An `opt` gains -opaque-pointers or no-verify-fixpoint where it needs them. */
+    /* As it is run: instcombine gains no-verify-fixpoint where it needs that. */
     Text command;
+    /* LLVM 14's opaque pointers are experimental and have bugs of their own. So a command that does
+     * not ask for them gets typed ones, and gains the flag only for a module that cannot be typed.
+     */
+    bool typed_pointers;
+    Text opaque_command;
     /* The newest that it reads, and so the meaning to judge by: pass it on as
      * InterpOptions.llvm_version and ValidateOptions.dialect. */
     Dialect dialect;
@@ -17,6 +22,9 @@ typedef struct Outside {
 /* Probes the command with a few tiny modules. Fails if it optimizes none of them. */
 bool outside_open(Outside *outside, const char *command, Diagnostic *error);
 void outside_close(Outside *outside);
+
+/* The text that the optimizer is given for `m`. */
+void outside_print(const Outside *outside, Text *out, const Module *m);
 
 typedef enum OutsideEnd {
     OUTSIDE_OPTIMIZED,

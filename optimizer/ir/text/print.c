@@ -59,12 +59,12 @@ static void put_parameters(Printer *p, const Symbol *symbol, bool named)
     put(p, "(");
     for (uint32_t i = 0; i < type->count; i++) {
         put(p, i ? ", " : "");
-        put_type(p, type->members[i]);
+        put_parameter_type(p, type->members[i], symbol->attrs, i);
         put_value_attrs(p, attrs_parameter(attrs_get(p->module, symbol->attrs), i),
                         type->members[i]);
         if (named) {
             put(p, " ");
-            put_value(p, func_arg(i));
+            put_result(p, func_arg(i));
         }
     }
     put(p, !type->variadic ? ")" : type->count ? ", ...)" : "...)");
@@ -102,10 +102,14 @@ static void put_definition(Printer *p, const Func *f)
             put_local_name(p, p->block_names[b]);
             put(p, ":\n");
         }
+        for (uint32_t i = 0; b == ENTRY_BLOCK && i < f->parameter_count; i++)
+            put_result_cast(p, func_arg(i));
         EACH_INST (v, f, b) {
+            put_operand_casts(p, v);
             put(p, "  ");
             put_inst(p, v);
             put(p, "\n");
+            put_result_cast(p, v);
         }
     }
     put(p, "}\n");
@@ -190,11 +194,12 @@ static void put_type_definitions(Printer *p)
     }
 }
 
-void print_module_for(Text *out, const Module *m, Dialect dialect)
+static void print_whole(Text *out, const Module *m, Dialect dialect, bool typed)
 {
     Text symbols = {0};
     Printer p = printer_start(&symbols, m);
     p.dialect = dialect;
+    p.typed = typed;
     p.type_is_used = ARENA_ARRAY(&p.arena, bool, m->types.count);
     put_symbols(&p, false);
     put_symbols(&p, true);
@@ -212,6 +217,16 @@ void print_module_for(Text *out, const Module *m, Dialect dialect)
     text_free(&preamble);
     text_free(&symbols);
     printer_finish(&p);
+}
+
+void print_module_for(Text *out, const Module *m, Dialect dialect)
+{
+    print_whole(out, m, dialect, false);
+}
+
+void print_module_typed(Text *out, const Module *m)
+{
+    print_whole(out, m, OLDEST_DIALECT, true);
 }
 
 void print_module(Text *out, const Module *m)

@@ -11,6 +11,9 @@ enum { OLDEST_DIALECT = 14, NEWEST_DIALECT = 22 };
 
 void print_module(Text *out, const Module *m);
 void print_module_for(Text *out, const Module *m, Dialect dialect);
+/* For LLVM 14 without -opaque-pointers. Values lose their names. */
+bool can_print_typed(const Module *m);
+void print_module_typed(Text *out, const Module *m);
 void print_func(Text *out, const Func *f);
 void print_type(Text *out, const Module *m, Type t);
 /* A scalar as it stands in the text: -1, true, 1.500000e+00, null. */

@@ -48,15 +48,15 @@ static const char *uniform_word(const DataPrinter *d, uint64_t offset, uint64_t 
 
 static void put_address(Printer *p, SymbolId symbol, int64_t addend)
 {
-    put(p, addend ? "getelementptr (i8, ptr " : "");
-    put_symbol(p, symbol);
+    put(p, !addend ? "" : p->typed ? "getelementptr (i8, i8* " : "getelementptr (i8, ptr ");
+    put_address_of(p, symbol);
     if (addend)
         text_format(p->out, ", i64 %" PRId64 ")", addend);
 }
 
 static void put_address_as_integer(Printer *p, SymbolId symbol, int64_t addend, uint32_t bits)
 {
-    put(p, "ptrtoint (ptr ");
+    put(p, p->typed ? "ptrtoint (i8* " : "ptrtoint (ptr ");
     put_address(p, symbol, addend);
     text_format(p->out, " to i%u)", bits);
 }
@@ -75,7 +75,11 @@ static void put_relocation(Printer *p, const DataRelocation *relocation, Type t)
     put_address_as_integer(p, relocation->symbol, relocation->addend, 64);
     put(p, ", i64 ");
     put_address_as_integer(p, relocation->minus, 0, 64);
-    put(p, t == TYPE_I64 ? ")" : t == TYPE_PTR ? ") to ptr)" : ") to i32)");
+    if (t != TYPE_I64) {
+        put(p, ") to ");
+        put_type(p, t == TYPE_PTR ? t : TYPE_I32);
+    }
+    put(p, ")");
 }
 
 static void put_scalar(DataPrinter *d, uint64_t first_bit, Type t)
@@ -93,7 +97,7 @@ static void put_scalar(DataPrinter *d, uint64_t first_bit, Type t)
         WideInt bits = {0};
         for (uint64_t i = 0, at = first_bit; data->bytes && i < scalar_bits(t); i++, at++)
             bits.words[i / 64] |= (uint64_t)(data->bytes[at / 8] >> at % 8 & 1) << i % 64;
-        print_scalar(d->p->out, t, bits);
+        put_literal(d->p, t, bits);
     }
 }
 

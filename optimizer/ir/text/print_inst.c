@@ -40,7 +40,9 @@ static void put_operands(Printer *p, Value v, uint32_t count)
 {
     for (uint32_t i = 0; i < count; i++) {
         put(p, i ? ", " : "");
-        put_typed_value(p, operand(p->f, v, i));
+        put_operand_type(p, v, i);
+        put(p, " ");
+        put_operand(p, v, i);
     }
 }
 
@@ -124,13 +126,14 @@ static void put_alloca(Printer *p, Value v)
     put_align(p, v);
 }
 
-void put_argument(Printer *p, Value call, uint32_t index, Value v)
+void put_argument(Printer *p, Value call, uint32_t parameter, uint32_t index)
 {
     const AttrList *attrs = attrs_get(p->module, inst_at(p->f, call)->attrs);
-    put_type(p, value_type(p->f, v));
-    put_value_attrs(p, attrs_parameter(attrs, index), value_type(p->f, v));
+    put_operand_type(p, call, index);
+    put_value_attrs(p, attrs_parameter(attrs, parameter),
+                    value_type(p->f, operand(p->f, call, index)));
     put(p, " ");
-    put_value(p, v);
+    put_operand(p, call, index);
 }
 
 static void put_call(Printer *p, Value v)
@@ -143,13 +146,16 @@ static void put_call(Printer *p, Value v)
         text_format(p->out, " %s", attrs->convention);
     put_value_attrs(p, &attrs->result, inst->type);
     put(p, " ");
-    put_type(p, type_info(p->module, inst->aux)->variadic ? inst->aux : inst->type);
+    if (type_info(p->module, inst->aux)->variadic)
+        put_signature(p, inst->aux, inst->attrs);
+    else
+        put_type(p, inst->type);
     put(p, " ");
-    put_value(p, operand(p->f, v, 0));
+    put_operand(p, v, 0);
     put(p, "(");
     for (uint32_t i = 1; i < inst->operand_count; i++) {
         put(p, i > 1 ? ", " : "");
-        put_argument(p, v, i - 1, operand(p->f, v, i));
+        put_argument(p, v, i - 1, i);
     }
     put(p, ")");
     put_function_attrs(p, &attrs->function);
@@ -215,7 +221,7 @@ void put_inst(Printer *p, Value v)
 {
     const Inst *inst = inst_at(p->f, v);
     if (inst->type != TYPE_VOID) {
-        put_value(p, v);
+        put_result(p, v);
         put(p, " = ");
     }
     if (inst->op == OP_CALL) {

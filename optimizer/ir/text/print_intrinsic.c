@@ -15,7 +15,7 @@ static void put_mangled(Printer *p, Type t)
         return;
     }
     if (t < TYPE_FIRST_DERIVED) {
-        put(p, t == TYPE_PTR ? "p0" : "isVoid");
+        put(p, t != TYPE_PTR ? "isVoid" : p->typed ? "p0i8" : "p0");
         return;
     }
     const TypeInfo *info = type_info(p->module, t);
@@ -83,7 +83,7 @@ static void put_suffixes(Printer *p, Value v)
         bool on_stack = op == OP_STACKSAVE || op == OP_STACKRESTORE;
         if (is_lifetime_marker(op) ||
             p->dialect >= (on_stack ? SINCE_MANGLED_STACKSAVE : SINCE_MANGLED_VA_START))
-            put(p, ".p0");
+            put_suffix(p, TYPE_PTR);
         break;
     }
     default: put_operand_suffixes(p, v, 0, FIRST_ONLY);
@@ -172,7 +172,7 @@ static void put_arguments(Printer *p, Value v, const IntrinsicCall *call)
         put_marker_size(p, v);
     for (uint32_t i = 0; i < call->operand_count; i++) {
         put(p, i ? ", " : "");
-        put_argument(p, v, i, operand(p->f, v, i));
+        put_argument(p, v, i, i);
     }
     if (call->trailing_type) {
         text_format(p->out, "%si%u ", call->operand_count ? ", " : "", call->trailing_type);

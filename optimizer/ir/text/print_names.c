@@ -68,6 +68,23 @@ static bool has_result_in_text(const Func *f, Value v)
     return (value_op(f, v) == OP_DEOPTIMIZE ? func_result_type(f) : value_type(f, v)) != TYPE_VOID;
 }
 
+static bool has_pointers(const Func *f)
+{
+    for (Value v = 1; v < f->insts.count; v++)
+        if (type_scalar(f->module, value_type(f, v)) == TYPE_PTR)
+            return true;
+    return false;
+}
+
+/* The casts of typed pointers would break a sequence of numbers, and might take a name. */
+static void name_by_ids(Printer *p, const Func *f)
+{
+    for (Value v = 1; v < f->insts.count; v++)
+        p->value_names[v].text = arena_format(&p->func_arena, "v%u", v);
+    EACH_BLOCK (b, f)
+        p->block_names[b].text = arena_format(&p->func_arena, "b%u", b);
+}
+
 void printer_enter(Printer *p, const Func *f)
 {
     arena_reset(&p->func_arena);
@@ -75,6 +92,10 @@ void printer_enter(Printer *p, const Func *f)
     p->f = f;
     p->value_names = ARENA_ARRAY(&p->func_arena, LocalName, f->insts.count);
     p->block_names = ARENA_ARRAY(&p->func_arena, LocalName, f->blocks.count);
+    if (p->typed && has_pointers(f)) {
+        name_by_ids(p, f);
+        return;
+    }
     for (uint32_t i = 0; i < f->parameter_count; i++)
         p->value_names[func_arg(i)] = choose_name(&namer, value_name(f, func_arg(i)));
     EACH_BLOCK (b, f) {

@@ -69,12 +69,7 @@ static void put_derived_type(Printer *p, Type t)
         else
             put_struct_body(p, t);
         break;
-    case KIND_FUNCTION:
-        put_type(p, info->element);
-        put(p, " (");
-        put_type_list(p, info);
-        put(p, !info->variadic ? ")" : info->count ? ", ...)" : "...)");
-        break;
+    case KIND_FUNCTION: put_signature(p, t, 0); break;
     default:
         put_members_open(p, t);
         put_number(p, info->count);
@@ -92,7 +87,7 @@ void put_type(Printer *p, Type t)
     } else if (t >= TYPE_FIRST_DERIVED) {
         put_derived_type(p, t);
     } else {
-        put(p, t == TYPE_PTR     ? "ptr"
+        put(p, t == TYPE_PTR     ? (p->typed ? "i8*" : "ptr")
                : t == TYPE_VOID  ? "void"
                : t == TYPE_FLOAT ? "float"
                                  : "double");
@@ -152,6 +147,14 @@ void print_scalar(Text *out, Type t, WideInt bits)
     }
 }
 
+void put_literal(Printer *p, Type t, WideInt bits)
+{
+    if (p->typed && t == TYPE_PTR && bits.words[0])
+        text_format(p->out, "inttoptr (i64 %" PRId64 " to i8*)", (int64_t)bits.words[0]);
+    else
+        print_scalar(p->out, t, bits);
+}
+
 static void put_aggregate(Printer *p, Value v)
 {
     const Func *f = p->f;
@@ -176,9 +179,9 @@ void put_value(Printer *p, Value v)
 {
     const Inst *inst = inst_at(p->f, v);
     switch (inst->op) {
-    case OP_CONST: print_scalar(p->out, inst->type, const_words(p->f, v)); break;
+    case OP_CONST: put_literal(p, inst->type, const_words(p->f, v)); break;
     case OP_AGGREGATE: put_aggregate(p, v); break;
-    case OP_SYMBOL: put_symbol(p, inst->aux); break;
+    case OP_SYMBOL: put_address_of(p, inst->aux); break;
     case OP_DELETED:
     case OP_UNDEF:
     case OP_POISON:

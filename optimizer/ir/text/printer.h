@@ -21,6 +21,7 @@ typedef struct Printer {
     Text *out;
     const Module *module;
     Dialect dialect;
+    bool typed; /* pointers: see print_typed.c */
     Arena arena;
     bool *type_is_used; /* by derived type; NULL when nothing is collected */
     StringTable intrinsics;
@@ -55,6 +56,7 @@ void put_type(Printer *p, Type t);
 void put_struct_body(Printer *p, Type t);
 void put_members_open(Printer *p, Type t);
 void put_members_close(Printer *p, Type t);
+void put_literal(Printer *p, Type t, WideInt bits);
 void put_value(Printer *p, Value v);
 void put_typed_value(Printer *p, Value v);
 
@@ -71,8 +73,18 @@ void put_metadata(Printer *p, Value v);
 void put_inst(Printer *p, Value v);
 void put_block(Printer *p, Block b);
 void put_flags(Printer *p, Value v);
-/* The argument `v` of a call, with the attributes of parameter `index` of `call`. */
-void put_argument(Printer *p, Value call, uint32_t index, Value v);
+/* That operand of a call, with the attributes of that parameter. */
+void put_argument(Printer *p, Value call, uint32_t parameter, uint32_t index);
+
+/* print_typed.c. Unless pointers are typed, the casts are nothing and the rest are plain. */
+void put_parameter_type(Printer *p, Type t, AttrsId attrs, uint32_t index);
+void put_signature(Printer *p, Type function, AttrsId attrs);
+void put_address_of(Printer *p, SymbolId id);
+void put_operand_type(Printer *p, Value v, uint32_t index);
+void put_operand(Printer *p, Value v, uint32_t index);
+void put_result(Printer *p, Value v);
+void put_operand_casts(Printer *p, Value v);
+void put_result_cast(Printer *p, Value v);
 
 /* print_intrinsic.c */
 void put_intrinsic_call(Printer *p, Value v);
