@@ -6,6 +6,7 @@
  * of processes can add to. Folders are built under work/ and renamed into place. */
 #include "fuzz/campaign/findings.h"
 
+#include "fuzz/campaign/evidence.h"
 #include "fuzz/campaign/signature.h"
 #include "host/directory.h"
 #include "host/file.h"
@@ -219,6 +220,8 @@ bool findings_reduce(const FindingStore *store, const char *name, Diagnostic *er
     bool saved = true;
     if (m) {
         signature_by_reducing(store, m, &failure, &signature, &finding.reduced, finding.record);
+        const Text *smallest = finding.reduced.length ? &finding.reduced : &finding.original;
+        json_object_set_new(finding.record, "evidence", evidence_gather(store, smallest));
         finding.name = signature.bytes;
         saved = publish(store, &finding, error);
         finding.name = name;

@@ -108,7 +108,9 @@ static const char *skip_string(Reader *r, const char *open)
             return c;
         if (c == r->source_end)
             read_fail(r, start, "this string has no closing quote");
-        r->next.line += *c == '\n';
+        if (!*c)
+            read_fail(r, start, "this string holds a NUL byte; write it as \\00");
+        r->next.line++;
     }
 }
 

@@ -40,6 +40,14 @@ static const struct {
      0, 0, "UTF-16"},
 };
 
+TEST(a_string_cannot_hold_a_raw_nul)
+{
+    static const char source[] = "attributes #0 = { \"a\0b\" }";
+    Diagnostic error;
+    assert_null(read_module(source, sizeof source - 1, &error));
+    assert_non_null(strstr(error.message, "NUL byte"));
+}
+
 TEST(bad_input_is_located_and_named)
 {
     for (size_t i = 0; i < COUNT_OF(bad_inputs); i++) {
@@ -137,6 +145,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(bad_input_is_located_and_named),
+        cmocka_unit_test(a_string_cannot_hold_a_raw_nul),
         cmocka_unit_test(only_the_function_outside_the_subset_is_refused),
         cmocka_unit_test(deep_nesting_is_refused_without_exhausting_the_stack),
         cmocka_unit_test(files_as_people_save_them_read_alike),

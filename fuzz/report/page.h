@@ -1,0 +1,10 @@
+/* Merged campaigns as one HTML page, with no script and nothing to fetch. */
+#ifndef ASSAY_REPORT_PAGE_H
+#define ASSAY_REPORT_PAGE_H
+
+#include "fuzz/campaign/merge.h"
+
+/* `folder` is where the campaigns were merged. */
+void report_page(Text *out, const Merged *merged, const char *folder);
+
+#endif
