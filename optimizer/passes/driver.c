@@ -37,6 +37,7 @@ typedef struct Driver {
     PassId pass; /* the one that is running */
     bool stopped;
     bool surveyed;
+    bool clean_up_requested;
     GlobalUsage usage;
     uint64_t copies_left;
     Random flips;
@@ -145,6 +146,11 @@ void pass_remark(PassContext *context, uint32_t line, const char *format, ...)
     text_vformat(remarks, format, arguments);
     va_end(arguments);
     text_add_char(remarks, '\n');
+}
+
+void pass_ask_for_clean_up(PassContext *context)
+{
+    context->driver->clean_up_requested = true;
 }
 
 void pass_count_change(PassContext *context)
@@ -265,16 +271,26 @@ static bool run_pass(Driver *driver, PassId pass)
     return changed;
 }
 
+static bool is_function_pass(uint32_t scheduled)
+{
+    return pass_table[scheduled & ~(uint32_t)ON_REQUEST].scope == SCOPE_FUNCTION;
+}
+
 static void run_on_func(Driver *driver, Func *f, const uint32_t *passes, uint32_t count)
 {
     select_func(driver, f);
     remove_unreachable(driver);
     PassSet settled = 0;
+    driver->clean_up_requested = false;
     for (uint32_t i = 0; i < count; i++) {
-        PassSet bit = UINT64_C(1) << passes[i];
-        if (pass_table[passes[i]].scope != SCOPE_FUNCTION || (settled & bit))
+        PassId pass = passes[i] & ~(uint32_t)ON_REQUEST;
+        PassSet bit = UINT64_C(1) << pass;
+        if (pass == passes[i] && i && (passes[i - 1] & ON_REQUEST))
+            driver->clean_up_requested = false;
+        if (!is_function_pass(pass) || (settled & bit) ||
+            (pass != passes[i] && !driver->clean_up_requested))
             continue;
-        if (run_pass(driver, passes[i]))
+        if (run_pass(driver, pass))
             settled = driver->context.options->passes ? 0 : bit;
         else
             settled |= bit;
@@ -297,7 +313,7 @@ static void run_on_module(Driver *driver, IdList passes)
 {
     PassContext *context = &driver->context;
     for (uint32_t start = 0, end = 0; start < passes.count; start = end) {
-        while (end < passes.count && pass_table[passes.items[end]].scope == SCOPE_FUNCTION)
+        while (end < passes.count && is_function_pass(passes.items[end]))
             end++;
         if (end > start)
             run_bottom_up(driver, passes.items + start, end - start);

@@ -10,6 +10,7 @@
 typedef struct Entry {
     PassId pass;
     uint32_t level; /* the least that runs it */
+    uint32_t mark;
 } Entry;
 
 /* clang-format off */
@@ -51,11 +52,12 @@ static const Entry schedule[] = {
     {PASS_LOOP_COMPARES, 2},
     {PASS_LOOP_CHECKS, 2},
     {PASS_UNROLL, 2},
-    {PASS_SIMPLIFY, 2},
-    {PASS_CFG, 2},
-    {PASS_SROA, 2},
-    {PASS_GVN, 2},
-    {PASS_LOADS, 2},
+    {PASS_SIMPLIFY, 2, ON_REQUEST},
+    {PASS_CFG, 2, ON_REQUEST},
+    {PASS_SROA, 2, ON_REQUEST},
+    {PASS_GVN, 2, ON_REQUEST},
+    {PASS_LOADS, 2, ON_REQUEST},
+    {PASS_LICM, 2, ON_REQUEST},
     {PASS_WIDE_LOADS, 2},
     {PASS_WIDEN, 2},
     {PASS_LOOP_IDIOMS, 2},
@@ -106,6 +108,7 @@ IdList schedule_passes(const PipelineOptions *options, Arena *arena)
     }
     for (size_t i = 0; i < COUNT_OF(schedule); i++)
         if (schedule[i].level <= options->level)
-            ARENA_PUSH(arena, &passes, schedule[i].pass);
+            ARENA_PUSH(arena, &passes,
+                       schedule[i].pass | (options->stress_seed ? 0 : schedule[i].mark));
     return options->stress_seed ? perturbed(passes, options->stress_seed, arena) : passes;
 }

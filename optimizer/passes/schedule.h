@@ -4,7 +4,11 @@
 
 #include "optimizer/passes/pipeline.h"
 
-/* The PassIds that `options` ask for, in `arena`. */
+/* Marks the passes of a run that is skipped unless a pass has called pass_ask_for_clean_up since
+ * the last such run. */
+enum { ON_REQUEST = 1 << 16 };
+
+/* The PassIds that `options` ask for, some with that mark, in `arena`. */
 IdList schedule_passes(const PipelineOptions *options, Arena *arena);
 
 #endif

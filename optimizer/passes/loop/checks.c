@@ -146,7 +146,8 @@ static bool plan_loop(LoopPass *pass, Plan *plan)
     uint32_t limit = plan->guards.count   ? MAX_PEELED_SIZE
                      : plan->checks.count ? MAX_VERSIONED_SIZE
                                           : MAX_UNSWITCHED_SIZE;
-    return contents.can_clone && pass_heuristic(pass->context, contents.size <= limit);
+    return contents.can_clone && pass_heuristic(pass->context, contents.size <= limit) &&
+           loop_reserve(pass, contents.size);
 }
 
 static Value build_entry_condition(LoopPass *pass, const Plan *plan)
@@ -199,6 +200,8 @@ bool run_loop_compares(PassContext *context)
         decide_compares(&pass, loop, &decided);
     for (uint32_t i = 0; i < decided.count; i += 2)
         inst_replace(pass.f, decided.items[i], decided.items[i + 1]);
+    if (decided.count)
+        pass_ask_for_clean_up(context);
     return pass.changed || decided.count;
 }
 

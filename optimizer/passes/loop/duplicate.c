@@ -32,6 +32,7 @@ const CloneMap *loop_peel(LoopPass *pass, const LoopShape *shape, uint32_t count
     }
     ssa_repair_clones(f, loop->blocks, loop->block_count, maps, count, pass->arena);
     pass->changed = true;
+    pass_ask_for_clean_up(pass->context);
     return maps;
 }
 
@@ -58,6 +59,7 @@ CloneMap loop_version(LoopPass *pass, const LoopShape *shape, Value condition)
         operand_set(f, cloned_value(&map, phi), index, loop_initial(f, shape, phi));
     ssa_repair_clones(f, loop->blocks, loop->block_count, &map, 1, pass->arena);
     pass->changed = true;
+    pass_ask_for_clean_up(pass->context);
     return map;
 }
 

@@ -31,6 +31,8 @@ typedef struct MainLoop {
     Value done;  /* i64: all that the main loop does */
 } MainLoop;
 
+enum { MAIN_LOOP_OVERHEAD = 16 }; /* instructions, roughly */
+
 /* The loop leaves only from its latch, after a count that can be computed before it. */
 bool loop_is_counted(LoopPass *pass, const LoopShape *shape);
 /* How often the loop runs its body, as an i64 that is 0 for 2^64. Ignores the finiteness test. */

@@ -4,6 +4,8 @@
 #include "optimizer/passes/clone.h"
 #include "optimizer/passes/loop/expand.h"
 
+enum { GROWTH_ALLOWANCE = 8000, GROWTH_DIVISOR = 16 };
+
 typedef VEC(Edge) Edges;
 
 /* Leads `edges`, which all enter `header` and are named by their sources, through a new block. */
@@ -91,7 +93,8 @@ static void analyse(LoopPass *pass)
 bool loop_pass_begin(LoopPass *pass, PassContext *context)
 {
     Func *f = context->f;
-    *pass = (LoopPass){context, f, context->scratch};
+    *pass = (LoopPass){context, f, context->scratch,
+                       .room = GROWTH_ALLOWANCE + f->insts.count / GROWTH_DIVISOR};
     analyse(pass);
     if (pass->loops->count == 1)
         return false;
@@ -108,6 +111,13 @@ bool loop_pass_begin(LoopPass *pass, PassContext *context)
     pass->inductions = inductions_new(f, pass->dom, pass->loops, pass->arena);
     pass->pool = inductions_formulas(pass->inductions);
     return true;
+}
+
+bool loop_reserve(LoopPass *pass, uint64_t count)
+{
+    bool fits = count <= pass->room;
+    pass->room = fits ? pass->room - (uint32_t)count : 0;
+    return fits;
 }
 
 bool loop_shape(const LoopPass *pass, LoopId loop, LoopShape *shape)

@@ -22,11 +22,16 @@ typedef struct LoopPass {
     uint32_t known_blocks; /* the analyses know nothing of blocks from this one on */
     Inductions *inductions;
     Formulas *pool;
+    uint32_t room; /* see loop_reserve */
     bool changed;
 } LoopPass;
 
 /* Puts the function's loops in canonical form. False if it has none. */
 bool loop_pass_begin(LoopPass *pass, PassContext *context);
+
+/* One pass may add only so many instructions to a function, so that thousands of small loops cost
+ * no more than one large one. False if there is no room for `count` more. */
+bool loop_reserve(LoopPass *pass, uint64_t count);
 
 /* A reducible loop in canonical form. */
 typedef struct LoopShape {

@@ -181,6 +181,7 @@ static void promote(Motion *m, Value store)
     }
     if (!value_is_used(f, initial))
         inst_delete(f, initial);
+    pass_ask_for_clean_up(m->pass->context);
     m->pass->changed = true;
 }
 

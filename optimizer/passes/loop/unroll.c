@@ -29,7 +29,7 @@ static bool unroll_each(PassContext *context, uint32_t (*copies)(LoopPass *, con
         return false;
     loops_close_innermost(&pass);
     VEC(Plan) plans = {0};
-    for (LoopId loop = 1; loop < pass.loops->count; loop++) {
+    for (LoopId loop = 1; loop < pass.loops->count && pass.room; loop++) {
         Plan plan;
         if (loop_shape(&pass, loop, &plan.shape) && plan.shape.innermost &&
             (plan.copies = copies(&pass, &plan.shape)) != 0)
@@ -77,7 +77,8 @@ static uint32_t all_iterations(LoopPass *pass, const LoopShape *shape)
     uint64_t growth = back_edges * (contents.size - count_folding(pass, shape));
     uint64_t limit = contents.has_calls ? MAX_UNROLLED_SIZE / 4 : MAX_UNROLLED_SIZE;
     return contents.can_clone && back_edges * contents.size <= MAX_COPIED_SIZE &&
-                   pass_heuristic(pass->context, growth <= limit)
+                   pass_heuristic(pass->context, growth <= limit) &&
+                   loop_reserve(pass, back_edges * contents.size)
                ? (uint32_t)back_edges + 1
                : 0;
 }
@@ -142,7 +143,10 @@ static uint32_t partial_factor(LoopPass *pass, const LoopShape *shape)
         !loop_is_counted(pass, shape))
         return 0;
     uint64_t most = induction_trip_count(pass->inductions, shape->id)->most;
-    return pass_heuristic(pass->context, most >= MIN_ROUNDS * factor) ? MAX(factor, 2) : 0;
+    return pass_heuristic(pass->context, most >= MIN_ROUNDS * factor) &&
+                   loop_reserve(pass, MAIN_LOOP_OVERHEAD + factor * contents.size)
+               ? MAX(factor, 2)
+               : 0;
 }
 
 /* Appends one iteration. `current` holds the header phis' values in it, in their order. */

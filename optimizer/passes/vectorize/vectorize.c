@@ -3,6 +3,9 @@
 
 static bool make_plan(VectorPlan *plan, Alias *alias)
 {
+    static const char no_room[] = "the function has grown too much";
+    if (!plan->pass->room)
+        return plan_refuse(plan, no_room);
     if (!plan_survey(plan) || !plan_accesses(plan, alias))
         return false;
     plan_forms(plan);
@@ -11,7 +14,9 @@ static bool make_plan(VectorPlan *plan, Alias *alias)
         has_vectors |= plan->nodes[i].role == ROLE_VECTOR || plan->nodes[i].wanted_as_vector;
     if (!has_vectors)
         return plan_refuse(plan, "nothing in it would use a vector");
-    return plan_width(plan) && plan_overlap_tests(plan);
+    return plan_width(plan) && plan_overlap_tests(plan) &&
+           (loop_reserve(plan->pass, MAIN_LOOP_OVERHEAD + plan->node_count) ||
+            plan_refuse(plan, no_room));
 }
 
 static void remark(const VectorPlan *plan)
