@@ -21,9 +21,10 @@ END
 for version in 14 22; do
     for level in -O0 -O2; do
         "clang-$version" "$level" -g -S -emit-llvm odd.c -o odd.ll
-        assay opt -O0 odd.ll >printed.ll 2>errors || true
+        exits 2 assay opt -O0 odd.ll 2>errors
         grep -q '@bump is unsupported: atomics' errors || fail "atomics are not named"
         ! grep -q '@dispatch' errors || fail "computed goto is refused"
+        assay diff odd.ll --optimizer 'tee printed.ll' >/dev/null 2>&1 || true
         [[ $(lli-22 printed.ll) == '1 5 20' ]] || fail "clang-$version $level: the printed module differs"
     done
 done
