@@ -2,7 +2,7 @@
 #include "cli/command.h"
 
 #include "cli/input.h"
-#include "cli/output.h"
+#include "cli/proofs.h"
 #include "host/heap.h"
 #include "optimizer/ir/text/print.h"
 #include "optimizer/passes/pipeline.h"
@@ -27,6 +27,8 @@ typedef struct Settings {
     bool remarks;
     bool verify;
     bool time;
+    bool validate;
+    ProofSettings proof;
 } Settings;
 
 typedef VEC(PassId) PassList;
@@ -65,6 +67,9 @@ static bool check_settings(const Settings *settings)
         report_error("--vector-width must be a power of two from 1 to %d", MAX_VECTOR_WIDTH);
     else if (threshold != NO_THRESHOLD && (threshold < INT32_MIN || threshold > INT32_MAX))
         report_error("--inline-threshold must fit in 32 bits");
+    else if (!settings->validate &&
+             (settings->proof.json || settings->proof.junit || settings->proof.save))
+        report_error("--json, --junit and --save need --validate");
     else
         return true;
     return false;
@@ -106,7 +111,8 @@ static void print_step(const PipelineResult *result)
     fputc('\n', stderr);
 }
 
-static ExitCode optimize(const Settings *settings, const PassList *passes, Module *m)
+static ExitCode optimize(const Settings *settings, const PassList *passes, Module *m,
+                         Proofs *proofs)
 {
     Text remarks = {0};
     double seconds[PASS_COUNT] = {0};
@@ -115,6 +121,9 @@ static ExitCode optimize(const Settings *settings, const PassList *passes, Modul
     options.remarks = settings->remarks ? &remarks : NULL;
     options.pass_seconds = settings->time ? seconds : NULL;
     options.counters = &counters;
+    options.verify |= proofs != NULL;
+    options.on_change = proofs ? proofs_add_step : NULL;
+    options.user = proofs;
 
     PipelineResult result;
     bool finished = pipeline_run(m, &options, &result);
@@ -127,6 +136,19 @@ static ExitCode optimize(const Settings *settings, const PassList *passes, Modul
     if (result.invalid)
         report_error("%s made invalid IR: %s", pass_name(result.last.pass), result.error.message);
     return finished ? EXIT_OK : EXIT_FINDING;
+}
+
+static ExitCode optimize_validated(const Settings *settings, const PassList *passes, Module *m)
+{
+    Proofs proofs;
+    if (!proofs_start(&proofs, &settings->proof, "opt"))
+        return EXIT_BAD_INPUT;
+    proofs.verdicts.on_standard_error = !settings->output || !strcmp(settings->output, "-");
+    ExitCode code = optimize(settings, passes, m, &proofs);
+    code = exit_code_worst(code, proofs_finish(&proofs));
+    if (proofs.first_wrong_pass)
+        fprintf(stderr, "assay: the first wrong pass is %s\n", proofs.first_wrong_pass);
+    return code;
 }
 
 static ExitCode write_module(const char *path, const Module *m)
@@ -148,8 +170,11 @@ static int run(const void *given, const Arguments *arguments)
     if (check_settings(settings) &&
         (!settings->passes || parse_passes(settings->passes, &passes)) &&
         input_load(&input, arguments->operands[0]) && !input_report_unsupported(&input)) {
-        code = optimize(settings, &passes, input.module);
-        if (code != EXIT_FINDING)
+        code = settings->validate ? optimize_validated(settings, &passes, input.module)
+                                  : optimize(settings, &passes, input.module, NULL);
+        /* Nothing may come between the lines of JSON. */
+        if ((code == EXIT_OK || code == EXIT_NO_VERDICT) &&
+            (settings->output || !settings->proof.json))
             code = exit_code_worst(code, write_module(settings->output, input.module));
     }
     input_free(&input);
@@ -163,6 +188,8 @@ static const Option options[] = {
     {"O", OPTION_CHOICE, FIELD(level), "0|1|2", "the level of optimization (default 2)"},
     {"passes", OPTION_STRING, FIELD(passes), "A,B", "run these passes instead of a level's"},
     {"o", OPTION_STRING, FIELD(output), "OUT", "write here instead of to standard output"},
+    {"validate", OPTION_FLAG, FIELD(validate), NULL, "prove each change that a pass makes"},
+    PROOF_OPTIONS(FIELD(proof)),
     {"remarks", OPTION_FLAG, FIELD(remarks), NULL,
      "say what was inlined or vectorized, or why not"},
     {"inline-threshold", OPTION_INTEGER, FIELD(inline_threshold), "N",
@@ -187,6 +214,7 @@ const Command command_opt = {
 #undef PASS
     ,
     .examples = "assay opt prog.ll -o fast.ll\n"
+                "assay opt prog.ll --validate --json\n"
                 "assay opt prog.ll --passes sroa,inline --inline-threshold 50 --remarks",
     .options = options,
     .defaults = &(const Settings){.level = MAX_LEVEL,

@@ -28,18 +28,19 @@ void output_json(json_t *object)
     json_decref(object);
 }
 
-static bool wants_colour(void)
+static bool wants_colour(FILE *stream)
 {
     const char *no_colour = getenv("NO_COLOR");
-    return isatty(STDOUT_FILENO) && (!no_colour || !*no_colour);
+    return isatty(fileno(stream)) && (!no_colour || !*no_colour);
 }
 
-static void print_verdict(const char *name, const char *verdict, ExitCode code, const char *detail)
+static void print_verdict(FILE *stream, const char *name, const char *verdict, ExitCode code,
+                          const char *detail)
 {
     enum { RED = 31, GREEN = 32, YELLOW = 33 };
     Text line = {0};
     terminal_escape(&line, name);
-    if (wants_colour())
+    if (wants_colour(stream))
         text_format(&line, ": \033[%dm%s\033[0m",
                     code == EXIT_OK        ? GREEN
                     : code == EXIT_FINDING ? RED
@@ -55,8 +56,8 @@ static void print_verdict(const char *name, const char *verdict, ExitCode code, 
         text_format(&line, "\n  %.*s", length, rest);
         rest += length;
     }
-    puts(line.bytes);
-    fflush(stdout);
+    fprintf(stream, "%s\n", line.bytes);
+    fflush(stream);
     text_free(&shown);
     text_free(&line);
 }
@@ -98,7 +99,8 @@ void verdicts_add(Verdicts *verdicts, const char *name, const char *verdict, Exi
         json_object_update(line, fields);
         output_json(line);
     } else {
-        print_verdict(name, verdict, code, detail ? detail : "");
+        print_verdict(verdicts->on_standard_error ? stderr : stdout, name, verdict, code,
+                      detail ? detail : "");
     }
     json_decref(fields);
 }

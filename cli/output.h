@@ -23,11 +23,12 @@ static inline ExitCode exit_code_of_proof(ProofVerdict verdict)
 }
 
 /* Prints the verdicts of diff, validate and prove as text or JSON Lines, keeps the exit code
- * that they add up to, and writes them as JUnit XML at the end. Set the first three fields. */
+ * that they add up to, and writes them as JUnit XML at the end. Set the first four fields. */
 typedef struct Verdicts {
     const char *suite;
     bool json;
     const char *junit_path; /* or NULL */
+    bool on_standard_error; /* for text, when standard output has another use */
     ExitCode exit_code;
     uint32_t counts[EXIT_NO_VERDICT + 1]; /* by exit code */
     Text junit_cases;

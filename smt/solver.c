@@ -27,7 +27,8 @@ struct Solver {
     uint64_t context_terms;
     uint32_t megabytes;
 
-    bool is_exact;    /* the model evaluates every operation itself */
+    bool is_exact; /* the model evaluates every operation itself */
+    bool is_abstract;
     bool is_open;     /* the formula is being evaluated, and no other term yet */
     bool has_wide;    /* some term is too wide for the model to evaluate */
     IdMap uses;       /* of functions, by application_hash */
@@ -54,6 +55,7 @@ static void release_query(Solver *s)
         Z3_model_dec_ref(z3, s->z3_model);
     if (s->z3_solver)
         Z3_solver_dec_ref(z3, s->z3_solver);
+    s->is_abstract = false;
     s->z3_model = NULL;
     s->z3_solver = s->lowering.ranges = NULL;
     s->context_terms += s->lowering.items.count;
@@ -338,6 +340,7 @@ static Answer check_in(Solver *s, const Query *query, const Survey *survey, Enco
         for (uint32_t i = 0; i < s->conflicts.count; i += 2)
             assume(s, solver_lemma(t, s->conflicts.items[i], s->conflicts.items[i + 1]));
     }
+    s->is_abstract = survey->has_opaque[encoding] && query->accept_abstract_model;
     if (!survey->has_opaque[encoding] || query->accept_abstract_model ||
         (!survey->has_wide && model_satisfies(s, query->formula, true)))
         return ANSWER_SATISFIABLE;
@@ -455,6 +458,11 @@ Terms *solver_terms(const Solver *solver)
 const char *solver_reason(const Solver *solver)
 {
     return solver->reason;
+}
+
+bool solver_model_is_abstract(const Solver *solver)
+{
+    return solver->is_abstract;
 }
 
 WideInt solver_value(Solver *solver, Term x)

@@ -45,6 +45,9 @@ const char *solver_reason(const Solver *solver);
  * most MAX_INT_BITS. What the formula left open is zero. */
 WideInt solver_value(Solver *solver, Term x);
 
+/* The model was accepted although it took some operation for an unknown function. */
+bool solver_model_is_abstract(const Solver *solver);
+
 static inline bool solver_holds(Solver *solver, Term condition)
 {
     return solver_value(solver, condition).words[0] != 0;

@@ -22,15 +22,25 @@ typedef struct ValidateOptions {
     uint32_t megabytes;
     Dialect dialect;   /* the LLVM version whose meaning counts */
     bool skip_testing; /* the caller has already run both on generated inputs */
+    /* The optimizer saw every call of the source. Constants that they all pass are assumed, and a
+     * counterexample that they might never pass gives no verdict. */
+    bool knows_callers;
+    bool wants_reproducers;
 } ValidateOptions;
+
+static inline double validate_seconds(const ValidateOptions *options)
+{
+    return options->seconds > 0 ? options->seconds : DEFAULT_VALIDATE_SECONDS;
+}
 
 typedef struct Validation {
     ProofVerdict verdict;
     uint32_t bound;
+    double seconds; /* of CPU time */
     /* Why there is no proof; when refuted, the arguments, the memory and both outcomes. */
     Text detail;
-    /* When refuted: a module whose @main calls the source and then the target on that input. */
-    Text reproducer;
+    /* If wanted: modules whose @main calls the source, and the target, on the counterexample. */
+    Text reproducers[2];
 } Validation;
 
 /* The two may be of one module or of two; symbols of the same name are the same object. Z3 runs in

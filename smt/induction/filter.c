@@ -1,0 +1,110 @@
+/* Keeps the facts that are true on entry and, assuming all that are kept, true again at the latch:
+ * the Houdini algorithm of Flanagan and Leino. Each model of the solver refutes several at once. */
+#include "smt/induction/plan.h"
+
+#define JOINT_SECONDS 0.5
+#define SINGLE_SECONDS 0.15
+
+typedef struct Instance {
+    Fact *fact;
+    Term holds;
+} Instance;
+
+typedef VEC(Instance) Instances;
+
+static void refute(Snapshot *s, Fact *fact)
+{
+    fact->is_refuted = true;
+    if (s->moment != AT_LATCH || !fact->assumption)
+        return;
+    s->in->trial.assumptions.items[fact->assumption - 1].holds = TERM_TRUE;
+    s->in->is_spoiled = true;
+}
+
+/* An equation between unrelated values is false on nearly any input. */
+static bool is_plausible(const Terms *t, Term holds)
+{
+    uint32_t agreed = 0;
+    for (uint32_t i = 0; i < SAMPLE_COUNT; i++) {
+        Sample sample = sample_new(t, i);
+        agreed += sample_value(&sample, holds) != 0;
+        valuation_free(&sample.valuation);
+    }
+    return agreed > SAMPLE_COUNT / 2;
+}
+
+static Instances instantiate(Snapshot *s)
+{
+    Instances instances = {0};
+    for (uint32_t i = 0; i < s->pair->facts.count; i++) {
+        Fact *fact = &s->pair->facts.items[i];
+        if (fact->is_refuted)
+            continue;
+        Term holds = snapshot_translate(s, fact->holds);
+        if (!holds || (fact->in_source && s->moment == AT_ENTRY && !is_plausible(s->in->t, holds)))
+            refute(s, fact);
+        else if (holds != TERM_TRUE)
+            ARENA_PUSH(&s->in->trial.arena, &instances, (Instance){fact, holds});
+    }
+    return instances;
+}
+
+/* Returns whether it refuted any. */
+static bool filter_once(Snapshot *s, const Path *path, Instances instances)
+{
+    Induction *in = s->in;
+    Claim claim = {path, TERM_TRUE, ALL_ASSUMPTIONS};
+    for (uint32_t i = 0; i < instances.count; i++)
+        if (!instances.items[i].fact->is_refuted && instances.items[i].holds != TERM_FALSE)
+            claim.holds = term_and(in->t, claim.holds, instances.items[i].holds);
+    Answer answer = prover_find_model(in->prover, &in->trial, &claim, JOINT_SECONDS);
+    bool refuted_any = false;
+    for (uint32_t i = 0; i < instances.count && answer == ANSWER_SATISFIABLE; i++)
+        if (!instances.items[i].fact->is_refuted &&
+            !solver_holds(in->prover->solver, instances.items[i].holds)) {
+            refute(s, instances.items[i].fact);
+            refuted_any = true;
+        }
+    if (refuted_any)
+        return true;
+    for (uint32_t i = 0; i < instances.count; i++) {
+        claim.holds = instances.items[i].holds;
+        if (instances.items[i].fact->is_refuted ||
+            (answer == ANSWER_UNSATISFIABLE && claim.holds != TERM_FALSE))
+            continue;
+        if (claim.holds == TERM_FALSE ||
+            prover_check(in->prover, &in->trial, &claim, SINGLE_SECONDS) != ANSWER_UNSATISFIABLE) {
+            refute(s, instances.items[i].fact);
+            refuted_any = true;
+        }
+    }
+    return refuted_any;
+}
+
+void filter_facts(Snapshot *snapshot, const Path *path)
+{
+    if (snapshot->in->phase == PHASE_SURVEY)
+        return;
+    Instances instances = instantiate(snapshot);
+    while (filter_once(snapshot, path, instances)) {
+    }
+}
+
+void assume_facts(Snapshot *snapshot, const Path *path)
+{
+    Trial *trial = &snapshot->in->trial;
+    for (uint32_t i = 0; i < snapshot->pair->facts.count && snapshot->in->phase != PHASE_SURVEY;
+         i++) {
+        Fact *fact = &snapshot->pair->facts.items[i];
+        Term holds = fact->is_refuted ? NO_TERM : snapshot_translate(snapshot, fact->holds);
+        fact->assumption = 0;
+        if (!holds || holds == TERM_TRUE)
+            continue;
+        /* Each has a place of its own, even if two have come to be the same term. */
+        ARENA_PUSH(&trial->arena, &trial->assumptions, (Assumption){path->taken, holds});
+        fact->assumption = trial->assumptions.count;
+        if (fact->in_source && trial->sweep)
+            sweep_suggest(trial->sweep, snapshot_translate(snapshot, fact->in_source),
+                          snapshot_translate(snapshot, fact->in_target));
+    }
+}

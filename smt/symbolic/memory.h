@@ -1,0 +1,82 @@
+/* Memory as the history of what was done to it. Reading a byte walks back through that history
+ * and builds a choice among the writes that may have reached it, so Z3 never sees an array. */
+#ifndef ASSAY_SMT_SYMBOLIC_MEMORY_H
+#define ASSAY_SMT_SYMBOLIC_MEMORY_H
+
+#include "smt/symbolic/objects.h"
+
+typedef enum MemoryKind {
+    MEMORY_ENTRY,
+    MEMORY_STORE,    /* `bytes` at `pointer` */
+    MEMORY_FILL,     /* `bytes[0]` over `length` at `pointer`; over its whole object if NO_TERM */
+    MEMORY_COPY,     /* `length` from `from` to `pointer` */
+    MEMORY_LIFETIME, /* the object of `pointer` starts or stops being alive, as `condition` says */
+    MEMORY_MERGE,    /* `previous` if `condition`, else `other` */
+    MEMORY_CALL,     /* event number `epoch` wrote anything over `region` */
+    MEMORY_LOOP,     /* any number of iterations wrote over `region` */
+} MemoryKind;
+
+typedef struct Memory {
+    MemoryKind kind;
+    uint32_t number; /* of all that were made */
+    uint32_t depth;
+    const struct Memory *previous;
+    const struct Memory *other;
+    Term condition; /* of a write: when it happens */
+    Lane pointer;
+    Lane from;
+    Term length;
+    Lanes bytes;
+    uint64_t align; /* that `pointer` is known to have */
+    const Region *region;
+    Term epoch;    /* the count of events before it */
+    bool frees;    /* a call or loop may have freed anything that can be */
+    bool is_owned; /* a loop that the other side does not have */
+    Scope scope;   /* of a loop */
+} Memory;
+
+/* Every state of memory in one trial, and what has been read from them. */
+typedef struct Memories {
+    World *world;
+    Arena *arena;
+    uint32_t count;
+    IdMap read_index;
+    VEC(struct Reading) readings;
+    IdMap alive;
+} Memories;
+
+/* Copies `step`, whose `previous` is set unless it is the entry. */
+const Memory *memory_add(Memories *all, Memory step);
+
+/* A byte that nothing here wrote, as MEMORY_ENTRY, MEMORY_CALL and MEMORY_LOOP give it: its bits,
+ * then whether it is poison, then its object. */
+enum { BYTE_POISON_BIT = 8, BYTE_OBJECT_BIT = 9 };
+
+/* The loop that forgot it, if `x` is such a byte; else 0. */
+static inline Scope loop_byte_scope(const Terms *t, Term x)
+{
+    return unknown_kind(t, x) == UNKNOWN_LOOP_BYTE ? (Scope)term_node(t, x).aux : 0;
+}
+
+Term memory_is_alive(Memories *all, const Memory *memory, Term object);
+/* `size` bytes from a pointer that is known to have that alignment. */
+Lanes memory_read(Memories *all, const Memory *memory, Lane pointer, uint32_t size, uint64_t align);
+
+Lanes bytes_from_lanes(Memories *all, Lanes lanes);
+Lanes lanes_from_bytes(Memories *all, Lanes bytes, Piece piece);
+
+/* A stretch of memory at a fixed place. */
+typedef struct Cell {
+    Lane pointer;
+    uint32_t size;
+    uint64_t align;
+} Cell;
+
+/* Within `scope` and outside the `excepted` cells, `target` may stand for `source`. Both sides must
+ * have been through the same events and loops. */
+Term memory_refines(Memories *all, const Memory *source, const Memory *target, const Region *scope,
+                    const Cell *excepted, uint32_t excepted_count);
+/* It is plain from the terms that no call could tell them apart. */
+bool memory_looks_same(Memories *all, const Memory *a, const Memory *b);
+
+#endif

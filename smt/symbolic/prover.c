@@ -1,0 +1,227 @@
+#include "smt/symbolic/prover.h"
+
+#include "smt/symbolic/premises.h"
+#include "smt/watchdog.h"
+
+enum { SUPPORT_WORDS = 8, MAX_ADDED = 6, PATIENT_ROUNDS = 4, MAX_FIRST_PREMISES = 24 };
+
+/* The unknowns below a term, as a Bloom filter. */
+typedef struct Support {
+    uint64_t words[SUPPORT_WORDS];
+} Support;
+
+void prover_free(Prover *prover)
+{
+    VEC_FREE(&prover->supports);
+    VEC_FREE(&prover->premises);
+    idmap_free(&prover->proofs);
+    idmap_free(&prover->failures);
+}
+
+static void support_add(Support *to, const Support *from)
+{
+    for (uint32_t i = 0; i < SUPPORT_WORDS; i++)
+        to->words[i] |= from->words[i];
+}
+
+static Support support_of(Prover *prover, Term x)
+{
+    while (prover->supports.count <= x) {
+        Term next = prover->supports.count;
+        TermNode node = term_node(prover->w->t, next);
+        Support support = {{0}};
+        for (uint32_t i = 0; i < node.count; i++)
+            support_add(&support, &prover->supports.items[node.operands[i]]);
+        if (node.op == T_VARIABLE || node.op == T_APPLY) {
+            uint64_t bit = hash_mix(1, next) >> 32;
+            support.words[bit / 64 % SUPPORT_WORDS] |= UINT64_C(1) << bit % 64;
+        }
+        VEC_PUSH(&prover->supports, support);
+    }
+    return prover->supports.items[x];
+}
+
+/* How many unknowns `x` adds to `reached`; UINT32_MAX if it has none of those. */
+static uint32_t distance(Prover *prover, const Support *reached, Term x)
+{
+    Support own = support_of(prover, x);
+    uint64_t common = 0;
+    uint32_t added = 0;
+    for (uint32_t i = 0; i < SUPPORT_WORDS; i++) {
+        common |= own.words[i] & reached->words[i];
+        added += (uint32_t)__builtin_popcountll(own.words[i] & ~reached->words[i]);
+    }
+    return common ? added : UINT32_MAX;
+}
+
+bool prover_terms_meet(Prover *prover, Term x, Term y)
+{
+    Support support = support_of(prover, x);
+    return distance(prover, &support, y) != UINT32_MAX;
+}
+
+/* One claim */
+
+typedef struct Attempt {
+    Prover *prover;
+    Premises premises;
+    Term formula;
+    Support reached;
+    IdList used;
+    IdMap is_used;
+    double deadline;
+} Attempt;
+
+static void use_premise(Attempt *a, Term premise)
+{
+    Support support = support_of(a->prover, premise);
+    support_add(&a->reached, &support);
+    a->formula = term_and(a->prover->w->t, a->formula, premise);
+    idmap_put(&a->is_used, premise, premise);
+    ARENA_PUSH(&a->premises.arena, &a->used, premise);
+}
+
+static void use_nearest(Attempt *a)
+{
+    const IdList *all = &a->premises.list;
+    for (uint32_t i = all->count; i-- > 0 && a->used.count < MAX_FIRST_PREMISES;)
+        if (distance(a->prover, &a->reached, all->items[i]) == 0)
+            use_premise(a, all->items[i]);
+}
+
+static int compare_words(const void *a, const void *b)
+{
+    uint64_t x = *(const uint64_t *)a, y = *(const uint64_t *)b;
+    return (x > y) - (x < y);
+}
+
+/* Adds the nearest premises that the model breaks, and says whether there were any. */
+static bool use_broken(Attempt *a, uint32_t round)
+{
+    VEC(uint64_t) broken = {0};
+    for (uint32_t i = 0; i < a->premises.list.count; i++) {
+        Term premise = a->premises.list.items[i];
+        uint64_t how_far = distance(a->prover, &a->reached, premise);
+        if (how_far != UINT32_MAX && !idmap_get(&a->is_used, premise) &&
+            !solver_holds(a->prover->solver, premise))
+            ARENA_PUSH(&a->premises.arena, &broken, how_far << 32 | premise);
+    }
+    if (!broken.count)
+        return false;
+    qsort(broken.items, broken.count, sizeof *broken.items, compare_words);
+    for (uint32_t i = 0;
+         i < broken.count && (i < (uint32_t)MAX_ADDED << round || round >= PATIENT_ROUNDS); i++)
+        use_premise(a, (Term)broken.items[i]);
+    return true;
+}
+
+static Answer ask(Attempt *a, bool is_abstract)
+{
+    Query query = {.formula = a->formula,
+                   .encoding = is_abstract ? ENCODING_ABSTRACT : ENCODING_ANY,
+                   .seconds = a->deadline - thread_seconds(),
+                   .megabytes = a->prover->megabytes,
+                   .accept_abstract_model = is_abstract};
+    return solver_check(a->prover->solver, &query);
+}
+
+static Answer solve(Attempt *a)
+{
+    bool is_abstract = true;
+    use_nearest(a);
+    for (uint32_t round = 0;; round++) {
+        Answer answer = ask(a, is_abstract);
+        if (answer != ANSWER_SATISFIABLE)
+            return answer;
+        if (use_broken(a, MIN(round, PATIENT_ROUNDS)))
+            continue;
+        if (!solver_model_is_abstract(a->prover->solver))
+            return answer;
+        is_abstract = false;
+    }
+}
+
+static bool was_proved(const Attempt *a)
+{
+    const Prover *prover = a->prover;
+    IDMAP_EACH (start, &prover->proofs, a->premises.goal) {
+        const Term *premise = &prover->premises.items[start - 1];
+        while (*premise && idmap_get(&a->premises.has, *premise))
+            premise++;
+        if (!*premise)
+            return true;
+    }
+    return false;
+}
+
+static void remember_proof(const Attempt *a)
+{
+    Prover *prover = a->prover;
+    idmap_add(&prover->proofs, a->premises.goal, prover->premises.count + 1);
+    for (uint32_t i = 0; i < a->used.count; i++)
+        VEC_PUSH(&prover->premises, a->used.items[i]);
+    VEC_PUSH(&prover->premises, NO_TERM);
+}
+
+static Answer decide(Attempt *a, bool needs_model, double seconds)
+{
+    Prover *prover = a->prover;
+    const Premises *premises = &a->premises;
+    if (premises->goal == TERM_FALSE || was_proved(a))
+        return ANSWER_UNSATISFIABLE;
+    uint64_t hash =
+        hash_mix(hash_bytes(premises->list.items, premises->assumed_count * sizeof(Term)),
+                 (uint64_t)premises->goal << 32 | (uint32_t)(seconds * 4));
+    Answer answer = (Answer)idmap_get(&prover->failures, hash);
+    prover->reason = "timeout";
+    if (answer == ANSWER_UNKNOWN || (answer == ANSWER_SATISFIABLE && !needs_model))
+        return answer;
+    a->formula = premises->goal;
+    a->reached = support_of(prover, a->formula);
+    if (a->formula == TERM_TRUE)
+        for (uint32_t i = 0; i < SUPPORT_WORDS; i++)
+            a->reached.words[i] = UINT64_MAX;
+    answer = solve(a);
+    if (answer == ANSWER_UNSATISFIABLE)
+        remember_proof(a);
+    else
+        idmap_put(&prover->failures, hash, answer);
+    prover->reason = solver_reason(prover->solver);
+    return answer;
+}
+
+static Answer check(Prover *prover, const Trial *trial, const Claim *claim, double seconds,
+                    bool needs_model)
+{
+    if (!claim->path || claim->holds == TERM_TRUE)
+        return ANSWER_UNSATISFIABLE;
+    Attempt a = {prover, .deadline = MIN(prover->deadline, thread_seconds() + seconds)};
+    premises_gather(&a.premises, trial, claim);
+    a.is_used.arena = &a.premises.arena;
+    Answer answer = decide(&a, needs_model, seconds);
+    arena_free(&a.premises.arena);
+    return answer;
+}
+
+Answer prover_check(Prover *prover, const Trial *trial, const Claim *claim, double seconds)
+{
+    return check(prover, trial, claim, seconds, false);
+}
+
+Answer prover_find_model(Prover *prover, const Trial *trial, const Claim *claim, double seconds)
+{
+    return check(prover, trial, claim, seconds, true);
+}
+
+Term claim_violation(const Trial *trial, const Claim *claim)
+{
+    const World *w = trial->w;
+    Term all = term_and(w->t, claim->path->taken, term_not(w->t, claim->holds));
+    for (uint32_t i = 0; i < MIN(claim->assumption_count, trial->assumptions.count); i++) {
+        Assumption assumption = trial->assumptions.items[i];
+        all = term_and(w->t, all, term_implies(w->t, assumption.guard, assumption.holds));
+    }
+    for (uint32_t i = 0; i < w->facts.count; i++)
+        all = term_and(w->t, all, w->facts.items[i]);
+    return all;
+}

@@ -1,0 +1,211 @@
+/* Symbolic execution. A trial runs the target and then the source on the same unknown input, each
+ * along all of its paths at once, and ends with a list of claims that together imply refinement.
+ *
+ * What the source must not do to stay defined becomes an assumption, and what the target must not
+ * do becomes a claim. Calls are events, numbered in order. An event's result and its effect on
+ * memory are unknown functions of its number, the same for both sides, and it is claimed that
+ * events of equal number match. */
+#ifndef ASSAY_SMT_SYMBOLIC_RUN_H
+#define ASSAY_SMT_SYMBOLIC_RUN_H
+
+#include "optimizer/ir/text/print.h"
+#include "smt/operation.h"
+#include "smt/symbolic/memory.h"
+#include "smt/symbolic/path.h"
+#include "smt/symbolic/program.h"
+
+enum { EPOCH_BITS = 16 };
+
+typedef struct State {
+    const Path *path; /* NULL once control has stopped */
+    const Memory *memory;
+    Term epoch;     /* how many events there have been */
+    Term last_loop; /* names the paired loop that was entered last */
+} State;
+
+/* Control on its way into a block, with the values for its phis; or out of a function. */
+typedef struct Arrival {
+    State state;
+    Lanes *values;
+    struct Arrival *next;
+} Arrival;
+
+typedef struct Action {
+    State state; /* before it */
+    uint64_t signature;
+    Lanes arguments;
+    IdList promises;    /* attribute bits; the target may make no more than the source */
+    const Region *sees; /* or NULL */
+    uint32_t line;
+    /* For a counterexample. */
+    const Func *f;
+    Value value;
+    Lanes result;
+    Term returns;
+} Action;
+
+typedef struct Access {
+    const Path *path;
+    Cell cell;
+    Piece piece;
+    bool writes;
+} Access;
+
+/* Memory as a call that only reads was given it. */
+typedef struct View {
+    const Memory *memory;
+    Term epoch;
+    Term version;
+} View;
+
+/* A scalar that an instruction gave. */
+typedef struct Computed {
+    Lane lane;
+    Scope scope;
+    uint32_t line;
+} Computed;
+
+typedef struct Assumption {
+    Term guard;
+    Term holds;
+} Assumption;
+
+#define ALL_ASSUMPTIONS UINT32_MAX
+
+typedef struct Claim {
+    const Path *path;
+    Term holds;
+    uint32_t assumption_count; /* it may rest on so many of the first */
+    const char *failure;       /* what it means if it does not hold */
+    uint32_t line;
+    Scope scope;       /* the loop that it concerns */
+    struct Slot *slot; /* if the claim is a guess about this state of that loop */
+} Claim;
+
+typedef enum Choosing {
+    /* The source repeats the target's choice about the same thing. If that fails nothing follows.
+     */
+    CHOOSE_LIKE_TARGET,
+    /* The same, but a NaN's bits are an unknown function of the operation, on both sides. */
+    CHOOSE_LIKE_TARGET_IN_LOOPS,
+    CHOOSE_ANY, /* the source's choices are left for the solver to quantify */
+} Choosing;
+
+typedef struct Trial Trial;
+
+typedef struct Run {
+    Chooser chooser; /* first, so that its callback can find the rest */
+    Trial *trial;
+    World *w;
+    Terms *t;
+    Arena *arena;
+    Side side;
+    Program *program;
+    State state;
+    uint32_t line;
+    uint64_t steps;
+    VEC(Action) actions;
+    VEC(Action) queries; /* the calls that are no events */
+    VEC(Access) accesses;
+    VEC(Computed) computed;
+    Term beyond_bound;       /* some loop went on past the trial's bound */
+    Region *written;         /* if not NULL, gains each object that is written */
+    const LoopSite *peeking; /* runs ahead in this loop only to learn what would be undefined */
+    Scope scope;             /* the innermost loop that control is in */
+    IdList entered;          /* the scopes that it is or has been in */
+    IdMap choice_counts;     /* by subject */
+    uint32_t choice_count;
+    Lanes result; /* with `state`, when the run is over */
+} Run;
+
+struct Trial {
+    World *w;
+    Program *programs;
+    Dialect dialect;
+    Choosing choosing;
+    uint32_t bound; /* on the iterations of a loop that is unrolled */
+    double deadline;
+    bool knows_callers; /* see ValidateOptions */
+    /* Runs a loop that control has reached. If it is NULL or declines, the loop is unrolled. */
+    bool (*run_loop)(void *user, Run *run, LoopSite *site);
+    void *user;
+    bool skips_outcome;  /* no claims are made about calls or the return */
+    struct Sweep *sweep; /* or NULL */
+
+    Arena arena;
+    Paths paths;
+    Memories memories;
+    Lanes *arguments;
+    Run runs[SIDE_COUNT];
+    VEC(Assumption) assumptions;
+    IdMap assumed; /* by guard and condition */
+    VEC(Claim) claims;
+    VEC(struct Choice) choices; /* the target's */
+    VEC(View) views;
+    bool is_approximate;
+    bool is_exhausted; /* of time or steps */
+};
+
+/* Set the fields above `arena` first. False if there is trouble (see World) or it is exhausted. */
+bool trial_run(Trial *trial);
+void trial_free(Trial *trial);
+void trial_assume(Trial *trial, const Path *path, Term holds);
+void trial_claim(Trial *trial, Claim claim);
+/* Given that `target` is reached: `source` is too, after the same events and loops. */
+Term states_are_abreast(Terms *t, State source, State target);
+
+/* control.c */
+
+/* Leaves the state and the result of the function's return in `run`. */
+Lanes run_frame(Run *run, Frame *frame, const Lanes *arguments);
+void run_return(Run *run, Frame *frame, Lanes result);
+/* The blocks at positions `begin` up to `end` of a loop, and the loops within them. */
+void run_blocks(Run *run, Frame *frame, LoopId loop, uint32_t begin, uint32_t end);
+/* Runs up to `bound` iterations, and more while their number is certain. */
+void run_unrolled(Run *run, LoopSite *site, uint32_t bound);
+/* Takes all from `list` and joins them. The path is NULL if there were none. */
+Arrival arrivals_join(Run *run, Arrival **list, uint32_t value_count);
+void arrivals_add(Run *run, Arrival **list, State state, Lanes *values);
+
+/* values.c */
+
+Lanes run_constant(Run *run, const Func *f, Value v);
+Lanes run_value(Run *run, Frame *frame, Value v);
+/* Computes an instruction that is neither a phi nor a terminator. */
+Lanes run_instruction(Run *run, Frame *frame, Value v);
+/* The operation that a vector reduction repeats. */
+Op reduced_op(Op op);
+/* Behaviour is undefined here if `condition` holds. */
+void run_undefined_if(Run *run, Term condition, const char *failure);
+/* The lane's bits, with a new choice for those that are undef. */
+Term run_resolve(Run *run, Lane lane);
+Lane run_operation(Run *run, Operation operation, const Lane *operands, uint32_t count,
+                   Lane *second);
+/* Lanes of `type` whose every part is an unknown function, called `name`, of `inputs`. */
+Lanes run_unknown(Run *run, const Module *m, Type type, uint64_t name, const Term *inputs,
+                  uint32_t input_count, uint32_t object_bits);
+
+/* choices.c */
+
+/* A variable that may differ in each iteration of the run's current scope. */
+Term run_variable(Run *run, uint64_t name, uint32_t width);
+bool run_has_entered(const Run *run, Scope scope);
+Term run_choose(Chooser *chooser, Term subject, uint32_t width);
+
+/* access.c */
+
+Lanes run_access(Run *run, Frame *frame, Value v);
+void run_write(Run *run, Memory step);
+void run_check_access(Run *run, Lane pointer, Term size, uint64_t align, bool writes);
+void run_bulk(Run *run, Op op, Lane to, Lane from, Lane length);
+void run_start_local(Run *run, const Local *local);
+void run_set_alive(Run *run, Term object, Term alive);
+
+/* calls.c */
+
+Lanes run_call(Run *run, Frame *frame, Value v);
+/* An event that is no call: a volatile access, a trap or a side exit. */
+Lanes run_event(Run *run, Frame *frame, Value v, Type result, const Region *sees);
+Lanes run_apply_attrs(Run *run, Lanes value, const Attrs *attrs);
+
+#endif
