@@ -1,6 +1,10 @@
 /* A signature is the kind of failure, what is to blame, and the shape of what went wrong. */
 #include "fuzz/campaign/signature.h"
 
+#include "fuzz/reduce/reduce.h"
+#include "host/clock.h"
+#include "host/json.h"
+
 #include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
@@ -57,8 +61,21 @@ void signature_of_fatal(Text *signature, const Failure *failure)
 void signature_by_reducing(const FindingStore *store, const Module *m, const Failure *failure,
                            Text *signature, Text *reduced, json_t *record)
 {
-    (void)reduced;
-    (void)record;
-    text_format(signature, "%s-%s-%08" PRIx32, failure_kind_name(failure->kind),
-                engine_name(failure->engine), (uint32_t)failure_likeness(store, m, failure));
+    double start = cpu_seconds();
+    Reduction reduction;
+    if (reduce(m, failure, &(ReduceOptions){store->oracle}, &reduction) == REDUCED) {
+        reduction_signature(signature, &reduction);
+        reduction_print(reduced, &reduction, NULL);
+        json_object_set_new(record, "blame", json_c_string(text_string(&reduction.blame.text)));
+        json_object_set_new(record, "reduced",
+                            failure_to_json(&reduction.failure, reduction.module));
+        json_object_set_new(record, "reduction",
+                            json_pack("{sI sI sf}", "instructions", (json_int_t)reduction.size,
+                                      "tests", (json_int_t)reduction.tests, "seconds",
+                                      cpu_seconds() - start));
+    } else {
+        text_format(signature, "%s-%s-%08" PRIx32, failure_kind_name(failure->kind),
+                    engine_name(failure->engine), (uint32_t)failure_likeness(store, m, failure));
+    }
+    reduction_free(&reduction);
 }

@@ -55,6 +55,11 @@ void oracle_free(Oracle *oracle)
     free(oracle);
 }
 
+const OracleOptions *oracle_options(const Oracle *oracle)
+{
+    return &oracle->options;
+}
+
 /* Reports */
 
 static void entry_report_free(EntryReport *entry)

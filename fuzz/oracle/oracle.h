@@ -32,6 +32,7 @@ typedef struct Oracle Oracle;
 /* Cheap: each machine is opened when it is first needed. */
 Oracle *oracle_new(const OracleOptions *options);
 void oracle_free(Oracle *oracle);
+const OracleOptions *oracle_options(const Oracle *oracle);
 
 /* Why an entry was not compared. */
 typedef enum Waste {

@@ -1,0 +1,163 @@
+/* The course of a reduction: confirm the failure, shrink module and pipeline in turn, find the
+ * blame, and confirm the result. */
+#include "fuzz/reduce/reducer.h"
+
+#include "host/clock.h"
+#include "host/directory.h"
+#include "optimizer/ir/text/read.h"
+
+#include <string.h>
+
+enum { STRESS_SEEDS = 2, CONFIRMATIONS = 2, LARGE_PROGRAM = 400 };
+
+/* How long a candidate may take before it is said to hang, or to have passed a script. */
+#define OWN_HANG_SECONDS 0.25
+#define OUTSIDE_HANG_SECONDS 2.0
+#define LEAST_SCRIPT_SECONDS 10.0
+#define SCRIPT_PATIENCE 10.0
+#define SLOW_TEST_SECONDS 0.004
+
+static bool check_for_failure(Oracle *oracle, const Module *m, const CheckPlan *plan,
+                              Failure *found, Text *obstacle)
+{
+    Report report = {0};
+    oracle_check(oracle, m, plan, &report);
+    if (report_failure(&report))
+        failure_copy(found, report_failure(&report));
+    for (uint32_t i = 0; i < report.entries.count && !obstacle->length; i++)
+        if (report.entries.items[i].verdict > RUN_MISMATCH)
+            text_add(obstacle, text_string(&report.entries.items[i].detail));
+    report_free(&report);
+    return found->kind;
+}
+
+bool reduce_find_failure(Oracle *oracle, const Module *m, const Failure *recorded, Failure *found,
+                         Text *obstacle)
+{
+    if (recorded && oracle_recheck(oracle, m, recorded, found))
+        return true;
+    failure_free(found);
+    Configuration stressed[STRESS_SEEDS * (MAX_LEVEL + 1)];
+    for (uint32_t i = 0; i < COUNT_OF(stressed); i++)
+        stressed[i] = configuration_at(i % (MAX_LEVEL + 1), 1 + i / (MAX_LEVEL + 1));
+    const CheckPlan plans[] = {
+        {0}, {stressed, COUNT_OF(stressed), .seed = 1}, {.seed = 2, .prove = true}};
+    for (size_t i = 0; i < COUNT_OF(plans); i++)
+        if (check_for_failure(oracle, m, &plans[i], found, obstacle))
+            return true;
+    return false;
+}
+
+void reduction_free(Reduction *reduction)
+{
+    module_free(reduction->module);
+    failure_free(&reduction->failure);
+    text_free(&reduction->optimizer);
+    text_free(&reduction->blame.text);
+    text_free(&reduction->blame.cause);
+}
+
+static void choose_oracle(Reducer *r, const Failure *failure)
+{
+    OracleOptions options = *oracle_options(r->options.oracle);
+    bool hangs = failure->kind == FAILURE_HANG;
+    r->oracle = r->options.oracle;
+    if (options.outside) {
+        r->outside = *options.outside;
+        r->outside.command = (Text){0};
+        text_add(&r->outside.command, options.outside->command.bytes);
+        r->outside.seconds = hangs ? OUTSIDE_HANG_SECONDS : r->outside.seconds;
+        options.outside = &r->outside;
+    }
+    options.compile_seconds = hangs ? OWN_HANG_SECONDS : options.compile_seconds;
+    options.counters = NULL;
+    if (options.outside || hangs)
+        r->oracle = oracle_new(&options);
+}
+
+static void make_script_folder(Reducer *r)
+{
+    const char *root = getenv("TMPDIR");
+    text_format(&r->script_path, "%s/assay-reduce-XXXXXX", root && *root ? root : "/tmp");
+    if (!mkdtemp(r->script_path.bytes))
+        text_truncate(&r->script_path, 0);
+}
+
+static ReduceEnd confirm_input(Reducer *r, const Module *m, const Failure *failure)
+{
+    Module *copy = module_clone(m);
+    SymbolId entry = module_find(copy, text_string(&failure->function));
+    if (entry && symbol_is_local(module_symbol(copy, entry)))
+        module_symbol(copy, entry)->linkage = LINKAGE_EXTERNAL;
+    double start = wall_seconds();
+    bool fails = reducer_try(r, copy, failure, MAY_GROW, "start");
+    double seconds = wall_seconds() - start;
+    r->script_seconds = MAX(LEAST_SCRIPT_SECONDS, SCRIPT_PATIENCE * seconds);
+    r->slow_tests = r->options.script || r->outside.command.length || seconds > SLOW_TEST_SECONDS;
+    int agreeing = 0;
+    for (int i = 0; i < CONFIRMATIONS && (!i || r->options.script) && !reducer_is_stopped(r); i++)
+        agreeing -= reducer_confirm(r, fails ? r->best->module : copy, &r->best->failure) != fails;
+    module_free(copy);
+    return agreeing < 0 && !reducer_is_stopped(r) ? REDUCE_FLAKY
+           : fails                                ? REDUCED
+                                                  : REDUCE_NO_FAILURE;
+}
+
+static void shrink(Reducer *r)
+{
+    if (r->best->size < LARGE_PROGRAM)
+        reducer_shrink_pipeline(r);
+    reducer_advance(r);
+    do
+        reducer_shrink(r);
+    while (!reducer_is_stopped(r) && (reducer_shrink_pipeline(r) || reducer_advance(r)));
+}
+
+/* Messages give lines, which must be those of the file with its header. */
+static void confirm_result(Reducer *r)
+{
+    Reduction *best = r->best;
+    Text text = {0};
+    Diagnostic error;
+    reduction_print(&text, best, r->options.script);
+    Module *m = read_module(text.bytes, text.length, &error);
+    best->flaky = !m || !reducer_confirm(r, m, &best->failure);
+    module_free(m);
+    text_free(&text);
+}
+
+ReduceEnd reduce(const Module *m, const Failure *failure, const ReduceOptions *options,
+                 Reduction *reduction)
+{
+    const Failure none = {0};
+    *reduction = (Reduction){.original_size = module_size(m)};
+    Reducer r = {*options, reduction};
+    failure = failure ? failure : &none;
+    failure_copy(&reduction->failure, failure);
+    if (options->script)
+        make_script_folder(&r);
+    else
+        choose_oracle(&r, failure);
+    text_add(&reduction->optimizer, text_string(&r.outside.command));
+    ReduceEnd end = confirm_input(&r, m, failure);
+    if (end == REDUCED) {
+        shrink(&r);
+        text_truncate(&reduction->optimizer, 0);
+        text_add(&reduction->optimizer, text_string(&r.outside.command));
+        reduction->interrupted = reducer_is_stopped(&r);
+        if (!options->script && !reduction->interrupted)
+            reducer_blame(&r);
+        if (!reduction->interrupted)
+            confirm_result(&r);
+    }
+    if (r.oracle != options->oracle)
+        oracle_free(r.oracle);
+    if (r.script_path.length)
+        directory_remove(r.script_path.bytes);
+    text_free(&r.script_path);
+    text_free(&r.outside.command);
+    run_trace_forget(&r.trace);
+    idmap_free(&r.tried);
+    idmap_free(&r.refused);
+    return end;
+}
