@@ -64,6 +64,7 @@ static ExitCode compile(const Settings *settings, const Input *input)
         .level = passes.level,
         .features = settings->host_features ? backend_host_features() : 0,
         .thread_locals = true,
+        .consumes_bodies = true,
         .check = settings->verify,
         .stress_seed = settings->stress,
     };

@@ -37,18 +37,21 @@ static const Target *target_for(Architecture architecture)
     }
 }
 
-static bool lower_to_mir(Compiler *c, const Func *source, MirFunc *mir)
+static bool lower_to_mir(Compiler *c, Func *source, MirFunc *mir)
 {
     LegalTarget legal = c->target->legal;
     legal.features = c->options->features;
     legal.thread_locals = c->options->thread_locals;
-    Func *f = func_clone(source);
+    Func *f = c->options->consumes_bodies ? source : func_clone(source);
     bool lowered = legalize(f, &legal, c->error);
     if (lowered) {
         prepare_function(f, c->target, c->options);
         lowered = select_function(mir, f, c->target, c->options, c->object, &c->scratch, c->error);
     }
-    func_free(f);
+    if (f == source)
+        func_define(f->module, f->symbol);
+    else
+        func_free(f);
     arena_reset(&c->scratch);
     return lowered;
 }
@@ -67,26 +70,27 @@ static bool check_va_list(const Compiler *c, const Func *f)
     return true;
 }
 
-static bool compile_function(Compiler *c, const Func *f)
+static bool compile_function(Compiler *c, const Module *m, SymbolId id)
 {
+    Func *f = module_symbol(m, id)->body;
     arena_reset(&c->arena);
     MirFunc mir = {.arena = &c->arena, .name = func_symbol(f)->name};
     if (!check_va_list(c, f) || !lower_to_mir(c, f, &mir))
         return false;
-    uint64_t seed = c->options->stress_seed ? hash_mix(c->options->stress_seed, f->symbol) | 1 : 0;
+    uint64_t seed = c->options->stress_seed ? hash_mix(c->options->stress_seed, id) | 1 : 0;
     const Allocation *allocation = allocate_registers(&mir, c->target, seed, &c->scratch);
     arena_reset(&c->scratch);
     if (c->options->check && !check_allocation(&mir, c->target, allocation, c->error))
         return false;
     return emit_function(&mir, allocation, c->target, c->options, c->object,
-                         object_symbol(c->object, f->module, f->symbol), c->error);
+                         object_symbol(c->object, m, id), c->error);
 }
 
 static bool compile_functions(Compiler *c, Module *m)
 {
     EACH_SYMBOL (id, m) {
         const Symbol *symbol = module_symbol(m, id);
-        if (symbol->body && symbol_is_emitted(m, id) && !compile_function(c, symbol->body)) {
+        if (symbol->body && symbol_is_emitted(m, id) && !compile_function(c, m, id)) {
             c->error->line = c->error->line ? c->error->line : symbol->line;
             return false;
         }

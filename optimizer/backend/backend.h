@@ -19,6 +19,8 @@ typedef struct BackendOptions {
     CpuFeatures features;
     /* For an ELF file. Otherwise a thread-local variable is an ordinary one: see link.h. */
     bool thread_locals;
+    /* Each function is used up and left empty, which saves copying it and holding it. */
+    bool consumes_bodies;
     /* Prove each register allocation with the symbolic checker. */
     bool check;
     /* If not 0, seeds choices that are correct but unusual: few registers, arbitrary evictions,
@@ -31,7 +33,7 @@ CpuFeatures backend_host_features(void);
 
 /* Returns NULL with `error` set for a module outside the subset or past a limit. A message that
  * starts with BACKEND_FAULT is our own bug, caught by the checker. No function or variable of `m`
- * changes, but it may gain types and declarations of library functions. */
+ * changes, unless it is consumed, but it may gain types and declarations of library functions. */
 Object *backend_compile(Module *m, const BackendOptions *options, Diagnostic *error);
 
 #define BACKEND_FAULT "register allocation: "

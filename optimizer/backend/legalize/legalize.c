@@ -145,6 +145,7 @@ static void lower_block(Legalizer *z, Block b, SplitPhis *phis)
     }
 }
 
+/* Calls stay: one whose result now goes through memory writes, whatever its callee declares. */
 static void remove_dead_code(Legalizer *z, IdList blocks)
 {
     while (z->joins.count)
@@ -152,7 +153,8 @@ static void remove_dead_code(Legalizer *z, IdList blocks)
     while (blocks.count) {
         Block b = VEC_POP(&blocks);
         EACH_INST_BACKWARD (v, z->f, b)
-            if (!value_is_used(z->f, v) && v != z->result_address && !inst_has_effects(z->f, v))
+            if (!value_is_used(z->f, v) && v != z->result_address && value_op(z->f, v) != OP_CALL &&
+                !inst_has_effects(z->f, v))
                 inst_delete(z->f, v);
     }
 }
@@ -182,6 +184,14 @@ static bool is_thread_local(const Func *f, Value v)
 {
     return value_op(f, v) == OP_SYMBOL &&
            (module_symbol(f->module, inst_at(f, v)->aux)->flags & SYMBOL_THREAD_LOCAL);
+}
+
+static bool names_thread_local(const Func *f)
+{
+    for (Value v = 1; v < f->insts.count; v++)
+        if (is_thread_local(f, v))
+            return true;
+    return false;
 }
 
 /* Lowering dropped every threadlocal.address. Each variable's is computed once, on entry. */
@@ -228,7 +238,7 @@ static bool run(Legalizer *z, Diagnostic *error)
     z->deferring = false;
     if (any_work)
         lower_blocks(z, needs_work, surveyed);
-    if (z->target->thread_locals)
+    if (z->target->thread_locals && names_thread_local(f))
         address_thread_locals(z);
     return true;
 }

@@ -89,7 +89,15 @@ typedef struct LegalTarget {
     bool thread_locals;
 } LegalTarget;
 
-bool type_is_legal(const Module *m, Type t);
+bool derived_type_is_legal(const Module *m, Type t);
+
+static inline bool type_is_legal(const Module *m, Type t)
+{
+    static const bool legal_scalars[TYPE_FIRST_DERIVED] = {
+        [TYPE_I1] = true,  [TYPE_I8] = true,    [TYPE_I16] = true,    [TYPE_I32] = true,
+        [TYPE_I64] = true, [TYPE_FLOAT] = true, [TYPE_DOUBLE] = true, [TYPE_PTR] = true};
+    return t < TYPE_FIRST_DERIVED ? legal_scalars[t] : derived_type_is_legal(m, t);
+}
 
 /* Appends the legal types of the parts of `t`, which has at most MAX_PARTS:
  *   - a legal type is its own only part, and void has none;

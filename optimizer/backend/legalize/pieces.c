@@ -6,10 +6,8 @@ static bool is_legal_lane(Type t)
     return t == TYPE_I32 || t == TYPE_I64 || t == TYPE_I8 || t == TYPE_I16 || type_is_float(t);
 }
 
-bool type_is_legal(const Module *m, Type t)
+bool derived_type_is_legal(const Module *m, Type t)
 {
-    if (t < TYPE_FIRST_DERIVED)
-        return t == TYPE_PTR || t == TYPE_I1 || is_legal_lane(t);
     const TypeInfo *info = type_info(m, t);
     return info->kind == KIND_VECTOR && is_legal_lane(info->element) &&
            info->count * scalar_bits(info->element) == VECTOR_BITS;

@@ -15,6 +15,21 @@ void copy_phi_operands(Func *f, Block from, uint32_t succ, Edge like)
 
 /* Conditions */
 
+void simplify_branch(Func *f, Value v)
+{
+    Block b = value_block(f, v);
+    Value condition = operand(f, v, 0);
+    if (block_succ(f, b, 0) == block_succ(f, b, 1)) {
+        block_keep_succ(f, b, 0);
+    } else if (value_op(f, condition) == OP_XOR &&
+               operand(f, condition, 1) == const_int(f, TYPE_I1, 1)) {
+        operand_set(f, v, 0, operand(f, condition, 0));
+        block_swap_succs(f, b, 0, 1);
+        if (!value_is_used(f, condition))
+            inst_delete(f, condition);
+    }
+}
+
 typedef struct Junction {
     Value first;
     Value second;

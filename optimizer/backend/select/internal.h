@@ -11,11 +11,16 @@ void lower_switch(Func *f, Value v, Arena *arena);
 /* branches.c */
 /* Gives a new edge the phi operands of `like`, which enters the same block. */
 void copy_phi_operands(Func *f, Block from, uint32_t succ, Edge like);
+/* Leaves a branch two different successors, and no negation in its condition. */
+void simplify_branch(Func *f, Value v);
 /* Turns a branch on `x && y` or `x || y` into a branch on each. */
 void split_conditions(Func *f, Block b);
 /* If `b` only returns, its predecessors return instead. Then a call can be a tail call, and a path
  * that needs no frame does not join one that has it. */
 void copy_return(Func *f, Block b);
+
+/* counters.c */
+void tune_counter(Func *f, Value phi);
 
 /* facts.c: fills in every ValueState but for `vreg`. */
 void find_value_facts(Selector *s);

@@ -1,11 +1,11 @@
 /* The last IR-to-IR step: brings addresses, allocas and switches into the few forms that select.h
- * promises, and orders a loop's updates so that each variable can stay in one register. */
+ * promises and, above -O0, tunes counters, branches and returns. */
 #include "optimizer/backend/select/internal.h"
 
 #include "optimizer/ir/builder.h"
 #include "optimizer/ir/cfg.h"
 
-enum { MAX_GEP_SHIFT = 3, MAX_SINK_DISTANCE = 64 };
+enum { MAX_GEP_SHIFT = 3 };
 
 static Value word(Func *f, uint64_t bits)
 {
@@ -110,34 +110,6 @@ static void simplify_alloca(Func *f, Value v)
     inst_replace(f, v, space);
 }
 
-static bool reads(const Func *f, Value user, Value v)
-{
-    for (uint32_t i = 0; i < operand_count(f, user); i++)
-        if (operand(f, user, i) == v)
-            return true;
-    return false;
-}
-
-/* Moves `phi + constant` down to its first user, past the last users of the phi, which may include
- * addresses that get folded into later loads. Then the two are not live together. */
-static void sink_step(Func *f, Value phi, Value step)
-{
-    Op op = value_op(f, step);
-    if ((op != OP_ADD && op != OP_SUB && op != OP_GEP) || operand(f, step, 0) != phi ||
-        !value_is_constant(f, operand(f, step, 1)))
-        return;
-    Value place = inst_at(f, step)->next, last = block_terminator(f, value_block(f, step));
-    for (uint32_t n = 0; place != last && !reads(f, place, step); n++) {
-        if (n == MAX_SINK_DISTANCE)
-            return;
-        place = inst_at(f, place)->next;
-    }
-    /* Nothing may come between a bundle and its parts or joins. */
-    if (value_op(f, place) != OP_JOIN && value_op(f, inst_at(f, place)->prev) != OP_JOIN &&
-        (place != last || value_op(f, inst_at(f, place)->prev) != OP_PART))
-        inst_move(f, step, value_block(f, step), place);
-}
-
 /* Backward, so that a block which has just been given a return can pass it on. */
 static void tune_blocks(Func *f, const Target *target)
 {
@@ -145,8 +117,7 @@ static void tune_blocks(Func *f, const Target *target)
         if (block_at(f, b)->deleted)
             continue;
         EACH_PHI (phi, f, b)
-            for (uint32_t i = 0; i < operand_count(f, phi); i++)
-                sink_step(f, phi, operand(f, phi, i));
+            tune_counter(f, phi);
         Op op = value_op(f, block_terminator(f, b));
         if (op == OP_RET)
             copy_return(f, b);
@@ -169,10 +140,7 @@ void prepare_function(Func *f, const Target *target, const BackendOptions *optio
             lower_switch(f, v, &arena);
             had_switch = true;
             break;
-        case OP_BRANCH:
-            if (block_succ(f, value_block(f, v), 0) == block_succ(f, value_block(f, v), 1))
-                block_keep_succ(f, value_block(f, v), 0);
-            break;
+        case OP_BRANCH: simplify_branch(f, v); break;
         default: break;
         }
     }

@@ -7,6 +7,7 @@ enum {
     ANY_BYTE = -1,
     CLEARED_BYTE = 0x80,
     INSERTPS = PACKED_3A(0x21),
+    MOVDDUP = PREFIX_F2 | MAP_0F | 0x12,
     MOVSD = PREFIX_F2 | FLOAT_LOAD,
     PALIGNR = PACKED_3A(0x0f),
     PBLENDW = PACKED_3A(0x0e),
@@ -171,7 +172,13 @@ static void emit_first_lane(Selector *s, Vreg result, Value scalar)
 static void select_splat(Selector *s, Value v)
 {
     uint32_t size = x86_lane_size(s->f, v);
-    Vreg result = select_reg(s, v), first = select_temp(s, VREG_VECTOR);
+    Vreg result = select_reg(s, v);
+    if (x86_folds_load(s, operand(s->f, v, 0), 8)) {
+        x86_emit_from(s, x86_inst(X86_REG_RM, MOVDDUP, 8), operand(s->f, v, 0), 8,
+                      OPERANDS(mir_def(result)));
+        return;
+    }
+    Vreg first = select_temp(s, VREG_VECTOR);
     emit_first_lane(s, first, operand(s->f, v, 0));
     if (size == 1) {
         x86_packed(s, result, PSHUFB, first, x86_splat_constant(s, 0, 8), 0);

@@ -80,6 +80,10 @@ Vreg x86_splat_constant(Selector *s, uint64_t lane, uint32_t lane_size);
 Vreg x86_packed(Selector *s, Vreg result, Encoding encoding, Vreg x, Vreg y, int64_t immediate);
 Vreg x86_packed_unary(Selector *s, Vreg result, Encoding encoding, Vreg x, int64_t immediate);
 
+/* resize.c: changing the size of lanes. */
+void x86_select_widen(Selector *s, Value v);
+void x86_select_narrow(Selector *s, Value v);
+
 /* lanes.c: splat, shuffle, and inserting and extracting a lane. */
 void x86_select_lanes(Selector *s, Value v);
 

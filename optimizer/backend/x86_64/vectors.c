@@ -3,14 +3,8 @@
 #include "optimizer/backend/x86_64/patterns.h"
 
 enum {
-    CVTDQ2PD = PREFIX_F3 | MAP_0F | 0xe6,
     CVTDQ2PS = MAP_0F | 0x5b,
-    CVTTPD2DQ = PACKED(0xe6),
     CVTTPS2DQ = PREFIX_F3 | MAP_0F | 0x5b,
-    PACKSSDW = PACKED(0x6b),
-    PACKSSWB = PACKED(0x63),
-    PACKUSDW = PACKED_38(0x2b),
-    PACKUSWB = PACKED(0x67),
     PADDQ = PACKED(0xd4),
     PBLENDVB = PACKED_38(0x10),
     PMULLW = PACKED(0xd5),
@@ -40,9 +34,6 @@ static const ByLane lane_wise[OP_COUNT] = {
 };
 static const ByLane equal = {PACKED(0x74), PACKED(0x75), PCMPEQD, PACKED_38(0x29)};
 static const ByLane greater = {PACKED(0x64), PACKED(0x65), PACKED(0x66), PACKED_38(0x37)};
-static const ByLane zero_extend = {PACKED_38(0x30), PACKED_38(0x33), PACKED_38(0x35)};
-static const ByLane sign_extend_low = {PACKED_38(0x20), PACKED_38(0x23), PACKED_38(0x25)};
-static const ByLane interleave_high = {PACKED(0x68), PACKED(0x69), PACKED(0x6a)};
 
 static uint32_t lane_log2(const Func *f, Value v)
 {
@@ -212,50 +203,6 @@ static void multiply_quadwords(Selector *s, Value v)
                    0);
 }
 
-/* Changing the size of lanes */
-
-static void select_widen(Selector *s, Value v)
-{
-    const Func *f = s->f;
-    Op cast = (Op)inst_at(f, v)->aux;
-    uint32_t lane = lane_log2(f, operand(f, v, 0));
-    Vreg result = select_reg(s, v), x = select_reg(s, operand(f, v, 0));
-    if (value_op(f, v) == OP_WIDEN_HIGH && cast == OP_ZEXT) {
-        x86_packed(s, result, interleave_high[lane], x, x86_splat_constant(s, 0, 8), 0);
-        return;
-    }
-    if (value_op(f, v) == OP_WIDEN_HIGH)
-        x = x86_packed_unary(s, NO_VREG, PSHUFD, x, UPPER_HALF);
-    Encoding encoding = cast == OP_ZEXT    ? zero_extend[lane]
-                        : cast == OP_SEXT  ? sign_extend_low[lane]
-                        : cast == OP_FPEXT ? FLOAT_CONVERT
-                                           : CVTDQ2PD;
-    x86_packed_unary(s, result, encoding, x, 0);
-}
-
-static void select_narrow(Selector *s, Value v)
-{
-    const Func *f = s->f;
-    Op cast = (Op)inst_at(f, v)->aux;
-    uint32_t lane = x86_lane_size(f, v);
-    Vreg result = select_reg(s, v), low = select_reg(s, operand(f, v, 0)),
-         high = select_reg(s, operand(f, v, 1));
-    if (cast != OP_TRUNC) {
-        Encoding encoding = cast == OP_FPTRUNC ? FLOAT_CONVERT | PREFIX_66 : CVTTPD2DQ;
-        low = x86_packed_unary(s, NO_VREG, encoding, low, 0);
-        x86_packed(s, result, PUNPCKLQDQ, low, x86_packed_unary(s, NO_VREG, encoding, high, 0), 0);
-    } else if (lane == 4) {
-        x86_packed(s, result, SHUFPS, low, high, EVEN_DWORDS);
-    } else if (inst_at(f, v)->flags & FLAG_NSW) {
-        x86_packed(s, result, lane == 2 ? PACKSSDW : PACKSSWB, low, high, 0);
-    } else {
-        Vreg kept = x86_splat_constant(s, low_mask(8 * lane), 2 * lane);
-        low = x86_packed(s, NO_VREG, PAND, low, kept, 0);
-        x86_packed(s, result, lane == 2 ? PACKUSDW : PACKUSWB, low,
-                   x86_packed(s, NO_VREG, PAND, high, kept, 0), 0);
-    }
-}
-
 static void select_compare(Selector *s, Value v)
 {
     const Func *f = s->f;
@@ -306,8 +253,8 @@ void x86_select_vector(Selector *s, Value v)
     case OP_LSHR:
     case OP_ASHR: select_shift(s, v); break;
     case OP_WIDEN_LOW:
-    case OP_WIDEN_HIGH: select_widen(s, v); break;
-    case OP_NARROW: select_narrow(s, v); break;
+    case OP_WIDEN_HIGH: x86_select_widen(s, v); break;
+    case OP_NARROW: x86_select_narrow(s, v); break;
     case OP_COMPARE_MASK: select_compare(s, v); break;
     case OP_BLEND: select_blend(s, v); break;
     case OP_SITOFP:
