@@ -7,6 +7,7 @@
 #include "fuzz/engines/contain.h"
 #include "optimizer/rules/simplify.h"
 
+#include <malloc.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -16,6 +17,8 @@ enum {
     /* Z3 takes as long as a hundred runs do. */
     OWN_PROOF_PERIOD = 2048,
     OUTSIDE_PROOF_PERIOD = 256,
+    CLAIMS_PERIOD = 3,
+    KEPT_HEAP_BYTES = 32 << 20,
     /* Each contained crash leaks, so a worker is then replaced. */
     CRASHES_PER_WORKER = 64,
     TURN_NANOSECONDS = 2 * 1000 * 1000,
@@ -97,16 +100,16 @@ static void file_failure(Worker *w, const Module *m, const Failure *failure, uin
     text_free(&name);
 }
 
-static void keep_as(Worker *w, const Module *m, const char *kind, const char *name)
+/* `text` is that of `m` once this has been called. */
+static void keep_as(Worker *w, const Module *m, Text *text, const char *kind, const char *name)
 {
+    if (!text->length)
+        print_module(text, m);
     Arena arena = {0};
-    Text text = {0};
-    print_module(&text, m);
     Diagnostic error;
     if (!corpus_add(corpus_folder(&arena, w->board->out, TARGET_DIFFERENTIAL), TARGET_DIFFERENTIAL,
-                    arena_format(&arena, "%s-%s.ll", kind, name), &text, &error))
+                    arena_format(&arena, "%s-%s.ll", kind, name), text, &error))
         board_fail(w->board, &error);
-    text_free(&text);
     arena_free(&arena);
 }
 
@@ -114,23 +117,27 @@ static void keep_as(Worker *w, const Module *m, const char *kind, const char *na
 static void keep_if_new(Worker *w, const Module *m)
 {
     const PipelineCounters *counters = &w->slot->tally.pipeline;
+    Text text = {0};
     for (PassId pass = 0; pass < PASS_COUNT; pass++) {
         if (m && counters->passes[pass] && !w->passes_kept[pass])
-            keep_as(w, m, "pass", pass_name(pass));
+            keep_as(w, m, &text, "pass", pass_name(pass));
         w->passes_kept[pass] = counters->passes[pass];
     }
     for (RuleId rule = 0, count = rule_count(); rule < count; rule++) {
         if (m && counters->rules[rule] && !w->rules_kept[rule])
-            keep_as(w, m, "rule", rule_name(rule));
+            keep_as(w, m, &text, "rule", rule_name(rule));
         w->rules_kept[rule] = counters->rules[rule];
     }
+    text_free(&text);
 }
 
 static void check_program(Worker *w, Program program, OutsideRun *outside_run, uint64_t run)
 {
     uint64_t period = outside_run ? OUTSIDE_PROOF_PERIOD : OWN_PROOF_PERIOD;
     Configuration configuration = program_configuration(program.seed);
-    CheckPlan plan = {&configuration, 1, program.seed, program.seed % period == 0, outside_run};
+    CheckPlan plan = {&configuration, 1,
+                      program.seed,   program.seed % period == 0,
+                      outside_run,    .skip_claims = program.seed % CLAIMS_PERIOD != 0};
 
     Report report = {0};
     oracle_check(w->store.oracle, program.module, &plan, &report);
@@ -173,6 +180,9 @@ static void work(Crew *crew, uint32_t job, uint32_t starts)
 {
     Builtin *builtin = crew->state;
     const char *optimizer = crew->options->optimizer;
+    /* Each program frees all that it took, and the next would fault the same pages in again. */
+    mallopt(M_TRIM_THRESHOLD, KEPT_HEAP_BYTES);
+    mallopt(M_MMAP_THRESHOLD, KEPT_HEAP_BYTES);
     Worker w = {crew, crew->board, &crew->board->slots[job]};
     OracleOptions options =
         program_oracle_options(optimizer ? &builtin->outside : NULL, &w.slot->tally.pipeline);

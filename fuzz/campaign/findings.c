@@ -140,7 +140,7 @@ bool findings_add(const FindingStore *store, const Module *m, const Failure *fai
     bool saved = true;
     if (count < 0 || is_power_of_two((uint64_t)lseek(count, 0, SEEK_END) + 1)) {
         failure_print_header(&finding.original, failure);
-        print_module(&finding.original, m);
+        outside_print(oracle_outside(store->oracle), &finding.original, m);
         text_format(name, UNREDUCED_PREFIX "%016" PRIx64,
                     hash_bytes(finding.original.bytes, finding.original.length));
         finding.name = name->bytes;

@@ -60,6 +60,11 @@ const OracleOptions *oracle_options(const Oracle *oracle)
     return &oracle->options;
 }
 
+const Outside *oracle_outside(const Oracle *oracle)
+{
+    return oracle ? oracle->options.outside : NULL;
+}
+
 /* Reports */
 
 static void entry_report_free(EntryReport *entry)
@@ -325,7 +330,7 @@ static void check_entry(Examination *exam, const CheckPlan *plan, EntryReport *r
     }
     if (!oracle->options.outside)
         try_machines(&check);
-    if (!oracle->options.outside && check.kept && !has_failed(&check))
+    if (!oracle->options.outside && !plan->skip_claims && check.kept && !has_failed(&check))
         trial_claims(exam, &VEC_LAST(&exam->builds), &oracle->trials[check.kept - 1], report);
     EACH_BUILD(build, &check)
     if (plan->prove && build_has_passes(build))

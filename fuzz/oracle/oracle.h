@@ -32,6 +32,8 @@ typedef struct Oracle Oracle;
 /* Cheap: each machine is opened when it is first needed. */
 Oracle *oracle_new(const OracleOptions *options);
 void oracle_free(Oracle *oracle);
+/* NULL for our own compiler, and if `oracle` is. */
+const Outside *oracle_outside(const Oracle *oracle);
 const OracleOptions *oracle_options(const Oracle *oracle);
 
 /* Why an entry was not compared. */
@@ -71,6 +73,7 @@ typedef struct CheckPlan {
     bool prove;    /* also give each function that agreed to Z3 */
     /* If not NULL, the outside optimizer's run on the module, which the check takes and frees. */
     OutsideRun *outside_run;
+    bool skip_claims;        /* see claims.h */
     const Failure *recorded; /* if not NULL, its witness is tried first */
 } CheckPlan;
 

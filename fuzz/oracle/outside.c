@@ -80,7 +80,11 @@ static OutsideEnd classify(const ProcessResult *result, Text *detail)
         describe_crash(detail, result);
         return OUTSIDE_CRASHED;
     }
-    text_format(detail, "the optimizer exits with %d", result->code);
+    /* A pipeline's exit code is only that of its last command. */
+    if (result->code)
+        text_format(detail, "the optimizer exits with %d", result->code);
+    else
+        text_add(detail, "the optimizer writes nothing to standard output");
     if (result->errors.length) {
         text_add(detail, ": ");
         add_telling_line(detail, &result->errors);
@@ -94,12 +98,12 @@ static OutsideEnd run_on_text(const Outside *outside, const Text *text, Module *
     ProcessResult result = {0};
     OutsideEnd end = OUTSIDE_UNREADABLE;
     Diagnostic error;
-    if (!process_run_shell(text_string(&outside->command), text, outside->seconds, &result))
+    if (!process_run_shell(text_string(&outside->command), text, outside->seconds, &result) ||
+        !result.output.length)
         end = classify(&result, detail);
     else if (strncmp(text_string(&result.output), "BC\xc0\xde", 4) == 0)
         text_add(detail, "the optimizer writes bitcode; give it -S");
-    else if (!result.output.length)
-        text_add(detail, "the optimizer writes nothing to standard output");
+
     else if ((*target = read_module(result.output.bytes, result.output.length, &error)))
         end = OUTSIDE_OPTIMIZED;
     else
@@ -120,12 +124,32 @@ static OutsideEnd probe(const Outside *outside, const char *source, Text *detail
     return end;
 }
 
+static bool starts_word(const char *command, const char *at, const char *word)
+{
+    bool inside = at > command && (isalnum((unsigned char)at[-1]) || at[-1] == '-');
+    return !inside && strncmp(at, word, strlen(word)) == 0;
+}
+
+static Text with_opaque_pointers(const char *command)
+{
+    Text edited = {0};
+    for (const char *c = command; *c;) {
+        size_t length = starts_word(command, c, "opt") ? 3 + strspn(c + 3, "-.0123456789") : 0;
+        bool is_program = length && (c[length] == ' ' || !c[length]);
+        text_append(&edited, c, MAX(length, 1));
+        c += MAX(length, 1);
+        if (is_program)
+            text_add(&edited, " -opaque-pointers");
+    }
+    return edited;
+}
+
 void outside_print(const Outside *outside, Text *out, const Module *m)
 {
-    if (outside->typed_pointers && can_print_typed(m))
+    if (outside && outside->typed_pointers && can_print_typed(m))
         print_module_typed(out, m);
     else
-        print_module_for(out, m, outside->dialect);
+        print_module_for(out, m, outside ? outside->dialect : NEWEST_DIALECT);
 }
 
 static OutsideRun run_once(const Outside *outside, const Module *m)
@@ -134,13 +158,16 @@ static OutsideRun run_once(const Outside *outside, const Module *m)
     Text text = {0};
     outside_print(outside, &text, m);
     Outside chosen = *outside;
-    if (outside->typed_pointers && !can_print_typed(m))
-        chosen.command = outside->opaque_command;
+    bool needs_flag = outside->typed_pointers && !can_print_typed(m);
+    if (needs_flag)
+        chosen.command = with_opaque_pointers(outside->command.bytes);
     Diagnostic error;
     run.source = read_module(text_string(&text), text.length, &error);
     if (!run.source)
         internal_error("cannot read what was printed, at line %u: %s", error.line, error.message);
     run.end = run_on_text(&chosen, &text, &run.target, &run.detail);
+    if (needs_flag)
+        text_free(&chosen.command);
     text_free(&text);
     return run;
 }
@@ -235,26 +262,6 @@ static void try_command(Outside *outside, Text edited, const char *source)
     text_free(&edited);
 }
 
-static bool starts_word(const char *command, const char *at, const char *word)
-{
-    bool inside = at > command && (isalnum((unsigned char)at[-1]) || at[-1] == '-');
-    return !inside && strncmp(at, word, strlen(word)) == 0;
-}
-
-static Text with_opaque_pointers(const char *command)
-{
-    Text edited = {0};
-    for (const char *c = command; *c;) {
-        size_t length = starts_word(command, c, "opt") ? 3 + strspn(c + 3, "-.0123456789") : 0;
-        bool is_program = length && (c[length] == ' ' || !c[length]);
-        text_append(&edited, c, MAX(length, 1));
-        c += MAX(length, 1);
-        if (is_program)
-            text_add(&edited, " -opaque-pointers");
-    }
-    return edited;
-}
-
 static Text without_fixpoint_check(const char *command)
 {
     static const char pass[] = "instcombine";
@@ -307,8 +314,7 @@ bool outside_open(Outside *outside, const char *command, Diagnostic *error)
     outside->dialect = end == OUTSIDE_OPTIMIZED ? find_dialect(outside) : NEWEST_DIALECT;
     outside->typed_pointers =
         outside->dialect == OLDEST_DIALECT && probe(outside, probes[0], NULL) == OUTSIDE_REFUSED;
-    if (outside->typed_pointers)
-        outside->opaque_command = with_opaque_pointers(command);
+
     if (outside->dialect >= FIRST_WITH_FIXPOINT_OPTION && strstr(command, "passes"))
         try_command(outside, without_fixpoint_check(command), PLAIN_PROBE);
     outside->always_hangs = end == OUTSIDE_HUNG;
@@ -319,5 +325,4 @@ bool outside_open(Outside *outside, const char *command, Diagnostic *error)
 void outside_close(Outside *outside)
 {
     text_free(&outside->command);
-    text_free(&outside->opaque_command);
 }

@@ -11,7 +11,7 @@ typedef struct Outside {
      * not ask for them gets typed ones, and gains the flag only for a module that cannot be typed.
      */
     bool typed_pointers;
-    Text opaque_command;
+
     /* The newest that it reads, and so the meaning to judge by: pass it on as
      * InterpOptions.llvm_version and ValidateOptions.dialect. */
     Dialect dialect;
@@ -23,7 +23,7 @@ typedef struct Outside {
 bool outside_open(Outside *outside, const char *command, Diagnostic *error);
 void outside_close(Outside *outside);
 
-/* The text that the optimizer is given for `m`. */
+/* The text that the optimizer is given for `m`. `outside` is NULL for our own. */
 void outside_print(const Outside *outside, Text *out, const Module *m);
 
 typedef enum OutsideEnd {

@@ -130,7 +130,8 @@ ReduceEnd reduce(const Module *m, const Failure *failure, const ReduceOptions *o
                  Reduction *reduction)
 {
     const Failure none = {0};
-    *reduction = (Reduction){.original_size = module_size(m)};
+    *reduction =
+        (Reduction){.outside = oracle_outside(options->oracle), .original_size = module_size(m)};
     Reducer r = {*options, reduction};
     failure = failure ? failure : &none;
     failure_copy(&reduction->failure, failure);

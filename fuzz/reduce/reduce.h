@@ -16,8 +16,9 @@ typedef struct Blame {
 
 typedef struct Reduction {
     Module *module;
-    Failure failure; /* as `module` shows it; FAILURE_NONE under a script */
-    Text optimizer;  /* the outside command, with as few passes as will do */
+    Failure failure;        /* as `module` shows it; FAILURE_NONE under a script */
+    Text optimizer;         /* the outside command, with as few passes as will do */
+    const Outside *outside; /* the oracle's, for its dialect */
     Blame blame;
     uint32_t original_size; /* in instructions */
     uint32_t size;

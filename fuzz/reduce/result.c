@@ -58,7 +58,7 @@ void reduction_print(Text *out, const Reduction *reduction, const char *script)
         add_failure(out, reduction);
         text_add_char(out, '\n');
     }
-    print_module(out, reduction->module);
+    outside_print(reduction->outside, out, reduction->module);
 }
 
 /* These are what every test is made of, and say nothing about a fault. */
