@@ -160,6 +160,20 @@ static ExitCode write_module(const char *path, const Module *m)
     return written ? EXIT_OK : EXIT_BAD_INPUT;
 }
 
+/* A refused symbol is printed as it came, but a command that fails replaces no file. */
+static ExitCode process(const Settings *settings, const PassList *passes, const Input *input)
+{
+    ExitCode refusal = input_report_unsupported(input) ? EXIT_BAD_INPUT : EXIT_OK;
+    if (refusal != EXIT_OK && settings->output)
+        return refusal;
+    ExitCode code = settings->validate ? optimize_validated(settings, passes, input->module)
+                                       : optimize(settings, passes, input->module, NULL);
+    /* Nothing may come between the lines of JSON. */
+    if ((code == EXIT_OK || code == EXIT_NO_VERDICT) && (settings->output || !settings->proof.json))
+        code = exit_code_worst(code, write_module(settings->output, input->module));
+    return exit_code_worst(code, refusal);
+}
+
 static int run(const void *given, const Arguments *arguments)
 {
     const Settings *settings = given;
@@ -169,14 +183,8 @@ static int run(const void *given, const Arguments *arguments)
     ExitCode code = EXIT_BAD_INPUT;
     if (check_settings(settings) &&
         (!settings->passes || parse_passes(settings->passes, &passes)) &&
-        input_load(&input, arguments->operands[0]) && !input_report_unsupported(&input)) {
-        code = settings->validate ? optimize_validated(settings, &passes, input.module)
-                                  : optimize(settings, &passes, input.module, NULL);
-        /* Nothing may come between the lines of JSON. */
-        if ((code == EXIT_OK || code == EXIT_NO_VERDICT) &&
-            (settings->output || !settings->proof.json))
-            code = exit_code_worst(code, write_module(settings->output, input.module));
-    }
+        input_load(&input, arguments->operands[0]))
+        code = process(settings, &passes, &input);
     input_free(&input);
     VEC_FREE(&passes);
     return (int)code;

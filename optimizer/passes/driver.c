@@ -1,5 +1,6 @@
 /* Runs passes. Everything that is not a transformation happens here: caching analyses, counting
  * steps, timing, verifying and reporting changes. */
+#include "optimizer/passes/inline/inline.h"
 #include "optimizer/passes/pass.h"
 
 #include "optimizer/analysis/references.h"
@@ -28,16 +29,22 @@ static const Pass pass_table[] = {
 #undef PASS
 };
 
-typedef uint64_t PassSet;
-_Static_assert(PASS_COUNT <= 64, "a PassSet has a bit for each pass");
+/* When each pass last ran on one function, and last changed it. A time is a place in the schedule
+ * from 1, and 0 is never. Only a level's schedule asks, and those are short. */
+typedef struct History {
+    uint8_t ran[PASS_COUNT];
+    uint8_t changed[PASS_REQUEST + 1];
+} History;
 
 typedef struct Driver {
     PassContext context;
     PipelineResult result;
     PassId pass; /* the one that is running */
+    Schedule schedule;
+    uint32_t place;     /* in it, of the pass that is running */
+    History **histories; /* by symbol, made on demand; passes add no functions */
     bool stopped;
-    bool surveyed;
-    bool clean_up_requested;
+    uint32_t surveyed_at; /* the time of the last survey of the module, or 0 */
     GlobalUsage usage;
     uint64_t copies_left;
     Random flips;
@@ -91,14 +98,14 @@ const Loops *pass_loops(PassContext *context)
 
 GlobalUsage *pass_global_usage(PassContext *context)
 {
-    return context->driver->surveyed ? &context->driver->usage : NULL;
+    return context->driver->surveyed_at ? &context->driver->usage : NULL;
 }
 
 GlobalUsage *pass_survey_module(PassContext *context)
 {
     Driver *driver = context->driver;
     global_usage_survey(&driver->usage, context->module);
-    driver->surveyed = true;
+    driver->surveyed_at = driver->place + 1;
     return &driver->usage;
 }
 
@@ -148,11 +155,6 @@ void pass_remark(PassContext *context, uint32_t line, const char *format, ...)
     text_add_char(remarks, '\n');
 }
 
-void pass_ask_for_clean_up(PassContext *context)
-{
-    context->driver->clean_up_requested = true;
-}
-
 void pass_count_change(PassContext *context)
 {
     if (context->options->counters)
@@ -173,6 +175,23 @@ static void select_func(Driver *driver, Func *f)
 {
     driver->context.f = f;
     driver->dom = NULL;
+}
+
+static History *history_of(Driver *driver, SymbolId id)
+{
+    if (!driver->histories[id])
+        driver->histories[id] = ARENA_NEW(&driver->lasting, History);
+    return driver->histories[id];
+}
+
+static uint8_t now(const Driver *driver)
+{
+    return (uint8_t)(driver->place + 1);
+}
+
+void pass_ask_for_clean_up(PassContext *context)
+{
+    history_of(context->driver, context->f->symbol)->changed[PASS_REQUEST] = now(context->driver);
 }
 
 static void reject(Driver *driver)
@@ -212,8 +231,10 @@ static bool edit_func(Driver *driver, bool (*edit)(PassContext *, void *), void 
         remove_unreachable(driver);
         changed = true;
     }
-    if (changed)
+    if (changed) {
+        history_of(driver, f->symbol)->changed[driver->pass] = now(driver);
         report_change(driver, before);
+    }
     if (before)
         func_free(before);
     return changed;
@@ -252,10 +273,10 @@ static void compact_if_sparse(Driver *driver)
     driver->dom = NULL;
 }
 
-static bool run_pass(Driver *driver, PassId pass)
+static bool run_pass(Driver *driver)
 {
     PassContext *context = &driver->context;
-    driver->pass = pass;
+    PassId pass = driver->pass = driver->schedule.items[driver->place].pass;
     if (!take_step(driver, NULL))
         return false;
     double *seconds = context->options->pass_seconds;
@@ -271,54 +292,64 @@ static bool run_pass(Driver *driver, PassId pass)
     return changed;
 }
 
-static bool is_function_pass(uint32_t scheduled)
+static bool is_function_pass(const Driver *driver, uint32_t place)
 {
-    return pass_table[scheduled & ~(uint32_t)ON_REQUEST].scope == SCOPE_FUNCTION;
+    return pass_table[driver->schedule.items[place].pass].scope == SCOPE_FUNCTION;
 }
 
-static void run_on_func(Driver *driver, Func *f, const uint32_t *passes, uint32_t count)
+/* A new survey of the globals concerns every function. */
+static bool is_due(const Driver *driver, const History *history, Scheduled next)
+{
+    uint8_t ran = history->ran[next.pass];
+    if (!next.after || !ran || ((next.after >> PASS_GLOBALS & 1) && driver->surveyed_at > ran))
+        return true;
+    for (PassSet rest = next.after & low_mask(PASS_REQUEST + 1); rest; rest &= rest - 1)
+        if (history->changed[__builtin_ctzll(rest)] > ran)
+            return true;
+    return false;
+}
+
+static void run_on_func(Driver *driver, Func *f, uint32_t start, uint32_t end, bool may_defer)
 {
     select_func(driver, f);
     remove_unreachable(driver);
-    PassSet settled = 0;
-    driver->clean_up_requested = false;
-    for (uint32_t i = 0; i < count; i++) {
-        PassId pass = passes[i] & ~(uint32_t)ON_REQUEST;
-        PassSet bit = UINT64_C(1) << pass;
-        if (pass == passes[i] && i && (passes[i - 1] & ON_REQUEST))
-            driver->clean_up_requested = false;
-        if (!is_function_pass(pass) || (settled & bit) ||
-            (pass != passes[i] && !driver->clean_up_requested))
+    History *history = history_of(driver, f->symbol);
+    for (driver->place = start; driver->place < end; driver->place++) {
+        Scheduled next = driver->schedule.items[driver->place];
+        if (may_defer && next.deferrable && inline_is_expected(&driver->context))
+            break;
+        if (!is_function_pass(driver, driver->place) || !is_due(driver, history, next))
             continue;
-        if (run_pass(driver, pass))
-            settled = driver->context.options->passes ? 0 : bit;
-        else
-            settled |= bit;
+        history->ran[next.pass] = now(driver);
+        run_pass(driver);
     }
     select_func(driver, NULL);
 }
 
-static void run_bottom_up(Driver *driver, const uint32_t *passes, uint32_t count)
+static void run_bottom_up(Driver *driver, uint32_t start, uint32_t end)
 {
     Module *m = driver->context.module;
     IdList order = symbols_bottom_up(m, true, &driver->lasting);
     for (uint32_t i = 0; i < order.count && !driver->stopped; i++) {
         Func *f = module_symbol(m, order.items[i])->body;
         if (f)
-            run_on_func(driver, f, passes, count);
+            run_on_func(driver, f, start, end, true);
     }
 }
 
-static void run_on_module(Driver *driver, IdList passes)
+static void run_on_module(Driver *driver)
 {
     PassContext *context = &driver->context;
-    for (uint32_t start = 0, end = 0; start < passes.count; start = end) {
-        while (end < passes.count && is_function_pass(passes.items[end]))
+    for (uint32_t start = 0, end = 0; start < driver->schedule.count; start = end) {
+        while (end < driver->schedule.count && is_function_pass(driver, end))
             end++;
-        if (end > start)
-            run_bottom_up(driver, passes.items + start, end - start);
-        else if (run_pass(driver, passes.items[end++]) && context->options->verify &&
-                 !driver->stopped && !verify_module(context->module, &driver->result.error))
+        if (end > start) {
+            run_bottom_up(driver, start, end);
+            continue;
+        }
+        driver->place = end++;
+        if (run_pass(driver) && context->options->verify && !driver->stopped &&
+            !verify_module(context->module, &driver->result.error))
             reject(driver);
     }
 }
@@ -336,11 +367,12 @@ static bool run_pipeline(Module *m, Func *only, const PipelineOptions *options,
 {
     Driver driver = {.copies_left = copy_budget(m, only), .flips = {~options->stress_seed}};
     driver.context = (PassContext){m, NULL, &driver.scratch, options, &driver};
-    IdList passes = schedule_passes(options, &driver.lasting);
+    driver.schedule = schedule_passes(options, &driver.lasting);
+    driver.histories = ARENA_ARRAY(&driver.lasting, History *, m->symbols.count);
     if (!only)
-        run_on_module(&driver, passes);
-    else if (passes.count)
-        run_on_func(&driver, only, passes.items, passes.count);
+        run_on_module(&driver);
+    else if (driver.schedule.count)
+        run_on_func(&driver, only, 0, driver.schedule.count, false);
     if (result)
         *result = driver.result;
     global_usage_free(&driver.usage);

@@ -192,14 +192,61 @@ static bool convert_into(PassContext *context, Alias *alias, Block join)
     return changed;
 }
 
+/* The value that the branch of `b` compares with a constant, by order and not for equality. */
+static Value bounded_value(const Func *f, Block b)
+{
+    Value branch = block_terminator(f, b);
+    Value test = value_op(f, branch) == OP_BRANCH ? operand(f, branch, 0) : NO_VALUE;
+    bool bounds = value_op(f, test) == OP_ICMP && inst_at(f, test)->predicate > PRED_NE &&
+                  value_is_word_const(f, operand(f, test, 1));
+    return bounds ? operand(f, test, 0) : NO_VALUE;
+}
+
+static bool bring_same_values(const Func *f, Edge first, Edge second)
+{
+    EACH_PHI (phi, f, first.block)
+        if (operand(f, phi, first.index) != operand(f, phi, second.index))
+            return false;
+    return true;
+}
+
+/* `low <= x && x <= high` arrives as two branches with a target in common. As one condition the
+ * simplifier makes it a single comparison. `b` holds the second test and nothing else. */
+static bool join_range_tests(Func *f, Block b)
+{
+    Value x = pred_count(f, b) == 1 ? bounded_value(f, b) : NO_VALUE;
+    if (x == NO_VALUE)
+        return false;
+    Edge in = pred_edge(f, b, 0);
+    Value branch = block_terminator(f, b);
+    Value test = operand(f, branch, 0);
+    Edge shared = succ_edge(f, in.block, in.index == 0 && succ_count(f, in.block) > 1);
+    uint32_t side = block_succ(f, b, 1) == shared.block;
+    if (bounded_value(f, in.block) != x || block_at(f, b)->first != test ||
+        inst_at(f, test)->next != branch || block_succ(f, b, side) != shared.block ||
+        !bring_same_values(f, shared, succ_edge(f, b, side)) ||
+        ((inst_at(f, branch)->flags | inst_at(f, block_terminator(f, in.block))->flags) &
+         FLAG_MUST_PROGRESS))
+        return false;
+    Builder at = builder_before(f, branch);
+    Value first = operand(f, block_terminator(f, in.block), 0);
+    Value settled = const_bits(f, TYPE_I1, side == 0);
+    operand_set(f, branch, 0,
+                build_select(&at, first, in.index ? settled : test, in.index ? test : settled));
+    block_keep_succ(f, in.block, in.index);
+    block_merge_succ(f, in.block);
+    return true;
+}
+
 bool run_if_conversion(PassContext *context)
 {
     Func *f = context->f;
     Alias *alias = pass_alias(context);
     IdList order = cfg_reverse_postorder(f, context->scratch);
     bool changed = false;
-    for (uint32_t i = 0; i < order.count; i++)
-        if (pred_count(f, order.items[i]) > 1)
-            changed |= convert_into(context, alias, order.items[i]);
+    for (uint32_t i = 0; i < order.count; i++) {
+        Block b = order.items[i];
+        changed |= pred_count(f, b) > 1 ? convert_into(context, alias, b) : join_range_tests(f, b);
+    }
     return changed;
 }

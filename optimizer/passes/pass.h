@@ -38,7 +38,7 @@ GlobalUsage *pass_survey_module(PassContext *context);
  * size. The first says whether there is room, and the second uses it. */
 bool pass_may_copy(PassContext *context, uint32_t count);
 void pass_note_copy(PassContext *context, uint32_t count);
-/* The pass has copied or settled code, so the schedule's next ON_REQUEST passes have work to do. */
+/* The pass has copied or settled code, so the schedule's next clean-up has work to do. */
 void pass_ask_for_clean_up(PassContext *context);
 /* For a pass that has changed something, though not the body, and so returns false. */
 void pass_count_change(PassContext *context);

@@ -1,9 +1,10 @@
 /* Inlines the calls of one function whose cost is below a threshold.
  *
  * The driver visits callees first, so they are already simplified and have had their own calls
- * inlined. Calls that arrive with a callee's body are not considered again, which bounds the work
- * on recursion. Budgets bound the growth of the function, of its frame and of the module. */
-#include "optimizer/passes/pass.h"
+ * inlined. Calls that arrive with a callee's body are not considered again unless they have just
+ * become direct, which bounds the work on recursion. Budgets bound the growth of the function, of its frame and of the module. */
+
+#include "optimizer/passes/inline/inline.h"
 
 #include "optimizer/ir/cfg.h"
 #include "optimizer/passes/inline/cost.h"
@@ -16,6 +17,7 @@ enum {
     THRESHOLD_AT_O2 = 225,
     HINT_BONUS = 100,
     LOOP_BONUS = 275,
+    MAX_CALLS_FOR_LOOP_BONUS = 8,
     COLD_THRESHOLD = 25,
     /* The last call to an internal function takes its body along, so nothing grows. */
     LAST_CALL_THRESHOLD = 10000,
@@ -25,7 +27,7 @@ enum {
     MAX_CALLEE_VALUES = 8000,
     /* In bytes. */
     MAX_FRAME_GROWTH = 32 << 10,
-    MAX_RECURSIVE_FRAME_GROWTH = 256,
+    MAX_RECURSIVE_FRAME_GROWTH = 1024,
 };
 
 typedef struct Callee {
@@ -35,11 +37,13 @@ typedef struct Callee {
     CostModel *model;
     uint32_t size;
     uint64_t frame_size;
+    bool calls_indirectly;
 } Callee;
 
 typedef struct Site {
     Value call;
     bool in_loop;
+    bool arrived; /* with the body of another callee */
 } Site;
 
 typedef struct Inliner {
@@ -53,6 +57,11 @@ typedef struct Inliner {
     uint64_t growth_left;
     uint64_t frame_left;
 } Inliner;
+
+static uint32_t live_values(const Func *f)
+{
+    return f->insts.count - f->deleted_count;
+}
 
 static const char *inst_obstacle(const Func *f, Value v)
 {
@@ -81,6 +90,7 @@ static void measure_callee(Callee *callee, Arena *arena)
                 callee->frame_size += bytes;
             if (!callee->obstacle)
                 callee->obstacle = inst_obstacle(f, v);
+            callee->calls_indirectly |= value_op(f, v) == OP_CALL && !call_callee(f, v);
             callee->size++;
         }
     }
@@ -103,7 +113,7 @@ static const char *symbol_obstacle(const Inliner *inliner, const Symbol *symbol)
     if (attrs->unmodelled || own->unmodelled || (attrs->bits & ATTR_RETURNS_TWICE) ||
         ((attrs->bits ^ own->bits) & ATTR_NULL_POINTER_IS_VALID))
         return "its attributes do not suit the caller";
-    return symbol->body->insts.count > MAX_CALLEE_VALUES ? "it is too large" : NULL;
+    return live_values(symbol->body) > MAX_CALLEE_VALUES ? "it is too large" : NULL;
 }
 
 static const Callee *callee_of(Inliner *inliner, SymbolId id)
@@ -121,16 +131,24 @@ static const Callee *callee_of(Inliner *inliner, SymbolId id)
     return &inliner->callees.items[number - 1];
 }
 
-static SymbolUsage *usage_of(const Inliner *inliner, SymbolId id)
+static SymbolUsage *usage_of(const GlobalUsage *usage, SymbolId id)
 {
-    bool surveyed = inliner->usage && id < inliner->usage->symbols.count;
-    return surveyed ? &inliner->usage->symbols.items[id] : NULL;
+    return usage && id < usage->symbols.count ? &usage->symbols.items[id] : NULL;
 }
 
-static bool is_last_call(const Inliner *inliner, SymbolId id)
+static bool has_one_call(const GlobalUsage *usage, SymbolId id)
 {
-    const SymbolUsage *usage = usage_of(inliner, id);
-    return usage && !usage->usage && usage->calls == 1;
+    const SymbolUsage *own = usage_of(usage, id);
+    return own && !own->usage && own->calls == 1;
+}
+
+bool inline_is_expected(PassContext *context)
+{
+    const Func *f = context->f;
+    return has_one_call(pass_global_usage(context), f->symbol) &&
+           !context->options->has_inline_threshold &&
+           !(func_attrs(f)->function.bits & (ATTR_NOINLINE | ATTR_COLD | ATTR_NORETURN)) &&
+           live_values(f) < LAST_CALL_THRESHOLD / INSTRUCTION_COST;
 }
 
 static int64_t threshold_for(const Inliner *inliner, Site site)
@@ -144,12 +162,14 @@ static int64_t threshold_for(const Inliner *inliner, Site site)
         return options->inline_threshold;
     if (bits & (ATTR_COLD | ATTR_NORETURN))
         return COLD_THRESHOLD;
-    if (is_last_call(inliner, call_callee(f, site.call)))
+    if (has_one_call(inliner->usage, call_callee(f, site.call)))
         return LAST_CALL_THRESHOLD;
     if (options->level == 1)
         return THRESHOLD_AT_O1;
+    const SymbolUsage *usage = usage_of(inliner->usage, call_callee(f, site.call));
+    bool rare = !usage || usage->calls <= MAX_CALLS_FOR_LOOP_BONUS;
     return THRESHOLD_AT_O2 + (bits & ATTR_INLINEHINT ? HINT_BONUS : 0) +
-           (site.in_loop ? LOOP_BONUS : 0);
+           (site.in_loop && rare ? LOOP_BONUS : 0);
 }
 
 static bool byval_matches(const Func *f, Value call, const Func *callee)
@@ -183,12 +203,12 @@ static const char *site_obstacle(const Inliner *inliner, Value call, const Calle
 /* A body that loses its last call is about to go, so its own calls have only moved. */
 static void count_calls(const Inliner *inliner, const Func *callee)
 {
-    SymbolUsage *own = usage_of(inliner, callee->symbol);
+    SymbolUsage *own = usage_of(inliner->usage, callee->symbol);
     if (!own || (own->calls && --own->calls == 0 && !own->usage))
         return;
     for (Value v = 1; v < callee->insts.count; v++)
-        if (value_op(callee, v) == OP_CALL && usage_of(inliner, call_callee(callee, v)))
-            usage_of(inliner, call_callee(callee, v))->calls++;
+        if (value_op(callee, v) == OP_CALL && usage_of(inliner->usage, call_callee(callee, v)))
+            usage_of(inliner->usage, call_callee(callee, v))->calls++;
 }
 
 /* The caller's promise to make progress does not bind its callees. */
@@ -202,6 +222,19 @@ static void reconcile_attributes(Func *f, const Func *callee)
         return;
     list.function.bits &= ~(AttrBits)ATTR_MUSTPROGRESS;
     func_symbol(f)->attrs = attrs_intern(f->module, &list);
+}
+
+/* A call through a parameter may have become direct. Which ones did is not known, so this takes
+ * every copied call to a function whose address is in use. */
+static void add_revealed_sites(Inliner *inliner, const Func *callee, Value first_new, bool in_loop)
+{
+    const Func *f = inliner->f;
+    for (Value v = first_new; v < f->insts.count; v++) {
+        SymbolId id = value_op(f, v) == OP_CALL ? call_callee(f, v) : NO_SYMBOL;
+        const SymbolUsage *usage = usage_of(inliner->usage, id);
+        if (id != callee->symbol && module_symbol(f->module, id)->body && (!usage || usage->usage))
+            ARENA_PUSH(inliner->arena, &inliner->sites, (Site){v, in_loop, .arrived = true});
+    }
 }
 
 static bool try_site(Inliner *inliner, Site site)
@@ -224,7 +257,10 @@ static bool try_site(Inliner *inliner, Site site)
                 inlines ? "inlined" : "kept the call to", name, cost, threshold);
     if (!inlines)
         return false;
+    Value first_new = f->insts.count;
     splice_call(f, site.call, callee->body, callee->order, inliner->arena);
+    if (callee->calls_indirectly && !site.arrived)
+        add_revealed_sites(inliner, callee->body, first_new, site.in_loop);
     reconcile_attributes(f, callee->body);
     count_calls(inliner, callee->body);
     pass_note_copy(context, callee->size);
@@ -259,12 +295,15 @@ bool run_inline(PassContext *context)
                        .growth_left = GROWTH_ALLOWANCE,
                        .frame_left = MAX_FRAME_GROWTH};
     find_sites(&inliner);
+    uint32_t own_count = inliner.sites.count;
     bool changed = false;
     /* Calls in loops get the budget first. Within a block the last goes first, so that splitting
      * the block moves little. */
     for (int in_loop = 1; in_loop >= 0; in_loop--)
-        for (uint32_t i = inliner.sites.count; i-- > 0;)
+        for (uint32_t i = own_count; i-- > 0;)
             if (inliner.sites.items[i].in_loop == in_loop)
                 changed |= try_site(&inliner, inliner.sites.items[i]);
+    for (uint32_t i = inliner.sites.count; i-- > own_count;)
+        changed |= try_site(&inliner, inliner.sites.items[i]);
     return changed;
 }

@@ -4,6 +4,7 @@
 #include "optimizer/passes/bytes.h"
 #include "optimizer/passes/sroa/promote.h"
 #include "optimizer/passes/sroa/slices.h"
+#include "optimizer/passes/sroa/split_phis.h"
 
 enum { MAX_ROUNDS = 6, MAX_PIECES_IN_MEMORY = 8 };
 
@@ -255,5 +256,5 @@ bool run_sroa(PassContext *context)
             break;
         changed = true;
     }
-    return changed;
+    return split_packed_phis(context->f, context->scratch) || changed;
 }
