@@ -5,7 +5,8 @@
  * A description is a claim about every execution in which the value is neither poison nor undef.
  *
  * Values and trip counts are analysed on demand, in time linear in what they depend on within
- * their loop. Irreducible loops have no descriptions. */
+ * their loop. Irreducible loops have no descriptions, and neither have those that come after some
+ * thousands of others, which bounds the memory. */
 #ifndef ASSAY_ANALYSIS_INDUCTION_H
 #define ASSAY_ANALYSIS_INDUCTION_H
 

@@ -10,6 +10,8 @@
 
 #define FINISHED UINT32_MAX
 
+enum { MAX_FORMULAS = 1 << 15 };
+
 typedef struct Walk {
     Inductions *inductions;
     const Func *f;
@@ -417,11 +419,20 @@ static Walk walk_of(Inductions *inductions, LoopId loop)
                   .components = &inductions->states[loop].components};
 }
 
+bool induction_admits(Inductions *inductions, LoopId loop)
+{
+    LoopState *state = &inductions->states[loop];
+    state->admitted |=
+        inductions->pool.nodes.count < MAX_FORMULAS && !inductions->loops->items[loop].irreducible;
+    return state->admitted;
+}
+
 Views induction_classify(Inductions *inductions, LoopId loop, Value v)
 {
     Walk walk = walk_of(inductions, loop);
-    if (takes_part(&walk, v) && !induction_state(inductions, v)->visit &&
-        !inductions->loops->items[loop].irreducible) {
+    if (!induction_admits(inductions, loop))
+        return (Views){0};
+    if (takes_part(&walk, v) && !induction_state(inductions, v)->visit) {
         uint32_t first = walk.components->count;
         find_components(&walk, v);
         classify_components(&walk, first);
@@ -433,13 +444,15 @@ Views induction_classify(Inductions *inductions, LoopId loop, Value v)
 static Views mended_views(Inductions *inductions, LoopId loop, Value v)
 {
     LoopState *state = &inductions->states[loop];
+    Views views = induction_classify(inductions, loop, v);
     if (state->extension_wraps && !state->mends_extensions &&
         induction_trip_count(inductions, loop)->count) {
         Walk walk = walk_of(inductions, loop);
         state->mends_extensions = true;
         classify_components(&walk, 0);
+        views = induction_views(inductions, loop, v);
     }
-    return induction_views(inductions, loop, v);
+    return views;
 }
 
 Inductions *inductions_new(const Func *f, const Dominators *dom, const Loops *loops, Arena *arena)
@@ -463,12 +476,10 @@ Formulas *inductions_formulas(Inductions *inductions)
 
 const Induction *induction_of(Inductions *inductions, LoopId loop, Value v)
 {
-    induction_classify(inductions, loop, v);
     return mended_views(inductions, loop, v).as[VIEW_PLAIN];
 }
 
 const Induction *induction_extended(Inductions *inductions, LoopId loop, Value v, bool is_signed)
 {
-    induction_classify(inductions, loop, v);
     return mended_views(inductions, loop, v).as[is_signed ? VIEW_SIGNED : VIEW_UNSIGNED];
 }

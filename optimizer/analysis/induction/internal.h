@@ -32,6 +32,7 @@ typedef struct Condition {
 } Condition;
 
 typedef struct LoopState {
+    bool admitted;
     bool counted;         /* `trip` has been looked for */
     bool extension_wraps; /* some extension is narrow, which the trip count might mend */
     bool mends_extensions;
@@ -101,6 +102,8 @@ Views induction_complete(Inductions *inductions, LoopId loop, Views views);
 Views induction_merge(Views a, Views b);
 
 /* classify.c */
+/* The loop is reducible, and was asked about before the analysis outgrew its bound. */
+bool induction_admits(Inductions *inductions, LoopId loop);
 /* Classifies `v` and all that it depends on, without asking for the trip count. */
 Views induction_classify(Inductions *inductions, LoopId loop, Value v);
 

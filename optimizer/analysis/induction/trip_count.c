@@ -326,7 +326,7 @@ const TripCount *induction_trip_count(Inductions *inductions, LoopId loop)
     state->trip.most = UINT64_MAX;
     if (!inductions->exits_counted)
         count_exits(inductions);
-    if (!inductions->loops->items[loop].irreducible)
+    if (induction_admits(inductions, loop))
         find_trip_count(inductions, loop);
     return &state->trip;
 }
