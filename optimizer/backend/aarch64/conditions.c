@@ -373,7 +373,9 @@ void a64_select_branch(Selector *s, Value condition)
     A64Condition taken;
     Junction junction;
     if (is_overflow_in_flags(s, condition)) {
-        taken = overflow_condition(value_op(f, operand(f, condition, 0)));
+        Value bundle = operand(f, condition, 0);
+        select_reg(s, bundle); /* or it would be dropped when only the flag is used */
+        taken = overflow_condition(value_op(f, bundle));
     } else if (is_comparison(s, condition) || match_junction(s, condition, &junction)) {
         if (value_op(f, condition) == OP_ICMP &&
             branch_without_flags(s, comparison_of(s, condition), sense))
