@@ -431,8 +431,8 @@ static void draw_input(Draw *d)
     RunInput *input = d->input;
     d->small = chance(d, 30);
     input->layout = chance(d, 50) ? 0 : below(d, LAYOUT_COUNT);
-    if (maker->calls_unknown && !maker->options.concrete && chance(d, 10))
-        input->leaving_event = 1 + below(d, 3);
+    if (maker->calls_unknown && !maker->options.concrete && chance(d, 20))
+        input->leaving_event = chance(d, 60) ? 1 : 2 + below(d, 3);
     for (uint32_t i = 0; i < maker->globals.count; i++)
         add_global(d, module_symbol(f->module, maker->globals.items[i]));
     for (uint32_t i = 0; i < f->parameter_count; i++) {
