@@ -230,13 +230,10 @@ static bool has_hidden_state(const Module *m)
     return false;
 }
 
-#pragma weak validate_pair_contained
-#pragma weak validation_free
-
 void trial_proof(const Examination *exam, Build *build, EntryReport *report)
 {
     const Func *target = optimized_entry(exam, build, report);
-    if (!target || !validate_pair_contained || has_hidden_state(exam->source))
+    if (!target || has_hidden_state(exam->source))
         return;
     const OracleOptions *options = &exam->oracle->options;
     Validation validation = validate_pair_contained(

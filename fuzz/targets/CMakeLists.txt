@@ -49,7 +49,6 @@ fuzz_target(differential BYTE_PERCENT 0)
 fuzz_target(allocator BYTE_PERCENT 0)
 fuzz_target(reader BYTE_PERCENT 95)
 fuzz_target(rules)
-fuzz_target(rules)
 
 # afl-fuzz has no sanitizer's runtime, so its mutator takes the main build's libassay.
 add_library(afl-mutator MODULE afl_mutator.c mutate_text.c)

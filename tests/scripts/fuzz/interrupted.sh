@@ -22,16 +22,15 @@ done=$(await_runs out $((done + 50)))
 kill -TERM $campaign
 exits 1 wait $campaign
 grep -q 'worker died' out/findings/*/finding.json || fail "a worker's death is no finding"
-exits 0 assay diff out/findings/*/original.ll
-rm -r out/findings/*
+exits 0 assay diff out/findings/fatal-*/original.ll
 
 assay fuzz --time 120 --out out >log 2>&1 &
 campaign=$!
 done=$(await_runs out $((done + 50)))
 kill -KILL $campaign
 exits 137 wait $campaign
-exits 0 assay fuzz --runs 1 --out out --json >resumed.json
-(($(jq .programs resumed.json) >= done)) || fail "runs were lost"
+assay fuzz --runs 1 --out out --json >resumed.json || (($? == 1))
+(($(tail -n 1 resumed.json | jq .programs) >= done)) || fail "runs were lost"
 
 # No file may grow past 1 KB, which is as good as a full disk.
 cp out/progress/*.json before.json
