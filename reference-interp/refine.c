@@ -102,6 +102,8 @@ static RunPlan source_plan(const Judge *j, Stance stance)
 {
     RunPlan plan = plan_for(j->input, stance);
     plan.exact_library = j->options.own_target;
+    /* With other choices the source may make other calls, which must act as the target's did. */
+    plan.leader = j->target->concrete ? NULL : j->target;
     return plan;
 }
 
@@ -216,6 +218,7 @@ static RunVerdict try_layouts(Judge *j, uint32_t count)
     const Outcome *first = &j->comparison->source;
     for (uint32_t step = 1; step <= count; step++) {
         RunPlan plan = source_plan(j, STANCE_SOURCE);
+        plan.leader = NULL;
         plan.global_layout = plan.local_layout = plan.local_layout ^ step;
         if (j->target->concrete)
             plan.input_layout = plan.local_layout;

@@ -160,7 +160,7 @@ static void plan_scribbles(const UnknownCall *call, Event *event)
     }
 }
 
-/* The source's event that this one of a target stands for. */
+/* The event of the leading run that this one stands for, if any. */
 static const Event *leading_event(const UnknownCall *call)
 {
     const Outcome *leader = call->interp->plan->leader;
@@ -168,7 +168,7 @@ static const Event *leading_event(const UnknownCall *call)
     while (*next < leader->events.count) {
         const Event *event = &leader->events.items[(*next)++];
         if (event->kind == EVENT_CALL)
-            return event;
+            return strcmp(event->function, call->symbol->name) == 0 ? event : NULL;
     }
     return NULL;
 }

@@ -147,6 +147,10 @@ TEST(calls)
          "%p = alloca i8  store i8 1, ptr %p  call void @touch(ptr %p)  ret i8 1"},
         {RUN_MISMATCH, "i8 @(i8 %x)", "call void @use(i8 0)  %r = udiv i8 1, %x  ret i8 %r",
          "%r = udiv i8 1, %x  call void @use(i8 0)  ret i8 %r"},
+        {RUN_AGREE, "void @()",
+         FREEZE(
+             "i1") "br i1 %r, label %a, label %b\na: call void @use(i8 0)  ret void\nb: ret void",
+         "call void @use(i8 0)  ret void"},
         {RUN_INCONCLUSIVE, "void @()", "%p = alloca i8  call void @fill(ptr %p)  ret void",
          "ret void"},
         {RUN_AGREE, "void @()", "%n = call i32 (ptr, ...) @printf(ptr @line)  ret void",
