@@ -260,6 +260,14 @@ static bool is_untidy(const Func *f, Block b)
            (succ_count(f, b) > 1 && value_is_constant(f, operand(f, block_terminator(f, b), 0)));
 }
 
+static bool has_forward_pred(const Cleanup *c, Block b)
+{
+    for (uint32_t i = 0; i < pred_count(c->f, b); i++)
+        if (c->position[block_pred(c->f, b, i)] < c->position[b])
+            return true;
+    return false;
+}
+
 /* True if another round would find more to do. */
 static bool clean_once(Cleanup *c)
 {
@@ -276,7 +284,7 @@ static bool clean_once(Cleanup *c)
         if (!block_at(f, order.items[i])->deleted)
             bypass_block(c, order.items[i]);
     EACH_BLOCK (b, f)
-        if (is_untidy(f, b))
+        if (is_untidy(f, b) || (c->cycle_entry[b] && !has_forward_pred(c, b)))
             return true;
     return false;
 }

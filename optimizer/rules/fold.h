@@ -30,10 +30,14 @@ Value fold_operation(Func *f, FoldOperation operation, const Value *operands, ui
  * not a constant. */
 Value fold_inst(Func *f, Value v, const Value *operands);
 
+/* A constant global whose initializer is what it holds at run time. */
+bool symbol_has_fixed_data(const Symbol *symbol);
 /* What a load of `type` reads `offset` bytes into a constant global, or NO_VALUE. */
 Value fold_load(Func *f, Type type, SymbolId symbol, int64_t offset);
 
 /* Its address differs from that of every other symbol of which this is true. */
 bool symbol_has_own_address(const Module *m, SymbolId id);
+/* The plain 8-byte address that a constant global holds at `offset`, or NULL. */
+const DataRelocation *fold_relocation(const Module *m, SymbolId symbol, int64_t offset);
 
 #endif

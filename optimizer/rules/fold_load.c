@@ -36,17 +36,26 @@ static Value load_scalar(Func *f, Type type, const Data *data, uint64_t offset)
     return type == TYPE_PTR && bits != 0 ? NO_VALUE : arith_constant(f, type, bits);
 }
 
-static bool is_fixed_data(const Symbol *symbol)
+bool symbol_has_fixed_data(const Symbol *symbol)
 {
     return symbol->kind == SYMBOL_VARIABLE && symbol->data && (symbol->flags & SYMBOL_CONSTANT) &&
            !(symbol->flags & SYMBOL_EXTERNALLY_INITIALIZED) && !symbol_is_interposable(symbol);
+}
+
+const DataRelocation *fold_relocation(const Module *m, SymbolId symbol, int64_t offset)
+{
+    if (!symbol_has_fixed_data(module_symbol(m, symbol)))
+        return NULL;
+    const DataRelocation *found = relocation_from(module_symbol(m, symbol)->data, (uint64_t)offset);
+    bool plain = found && found->offset == (uint64_t)offset && found->size == 8 && !found->minus;
+    return plain ? found : NULL;
 }
 
 Value fold_load(Func *f, Type type, SymbolId symbol, int64_t offset)
 {
     const Module *m = f->module;
     const Symbol *global = module_symbol(m, symbol);
-    if (!is_fixed_data(global) || offset < 0 || type_is_aggregate(m, type) ||
+    if (!symbol_has_fixed_data(global) || offset < 0 || type_is_aggregate(m, type) ||
         (uint64_t)offset + type_store_size(m, type) > type_size(m, global->type))
         return NO_VALUE;
     if (type_is_scalar(type))

@@ -14,7 +14,6 @@ void body_start(Reader *r, SymbolId symbol, size_t source_bytes)
     VEC_RESERVE(&f->uses, source_bytes / USUAL_BYTES_PER_INST * 2);
     r->body = (Body){.f = f,
                      .at = builder_at_end(f, ENTRY_BLOCK),
-                     .local_index = {.arena = &r->body_arena},
                      .numbered_limit = source_bytes / LEAST_BYTES_PER_NAME};
     r->body.numbered = ARENA_ARRAY(&r->body_arena, uint32_t, r->body.numbered_limit);
     ARENA_RESERVE(&r->body_arena, &r->body.locals, source_bytes / USUAL_BYTES_PER_INST);
@@ -23,28 +22,59 @@ void body_start(Reader *r, SymbolId symbol, size_t source_bytes)
 
 static uint32_t add_local(Reader *r, const Token *name)
 {
-    Local local = {name->text, name->length, .first_use = name->start};
+    Local local = {name->text, name->length, .first_use_line = name->start.line,
+                   .first_use_offset = (uint32_t)(name->start.at - r->source)};
     ARENA_PUSH(&r->body_arena, &r->body.locals, local);
     return r->body.locals.count - 1;
 }
 
-/* A local that is new has no id yet. */
+static uint32_t *first_slot(const Body *body, uint32_t hash)
+{
+    return &body->slots[(uint64_t)(uint32_t)(hash * 0x9e3779b1U) * body->slot_count >> 32];
+}
+
+static uint32_t *next_slot(const Body *body, uint32_t *slot)
+{
+    return slot + 1 == body->slots + body->slot_count ? body->slots : slot + 1;
+}
+
+static void grow_slots(Reader *r)
+{
+    Body *body = &r->body;
+    const uint32_t *old = body->slots;
+    uint32_t old_count = body->slot_count;
+    body->slot_count = 2 * MAX(body->locals.capacity, 2 * body->locals.count);
+    body->slots = ARENA_ARRAY(&r->body_arena, uint32_t, body->slot_count);
+    for (uint32_t i = 0; i < old_count; i++) {
+        uint32_t *slot = first_slot(body, body->locals.items[old[i]].hash);
+        while (old[i] && *slot)
+            slot = next_slot(body, slot);
+        *slot |= old[i];
+    }
+}
+
 static uint32_t intern_hashed(Reader *r, const Token *name)
 {
     Body *body = &r->body;
-    uint64_t key =
-        name->numbered ? name->number << 1 | 1 : hash_bytes(name->text, name->length) << 1;
-    IDMAP_EACH (index, &body->local_index, key) {
-        const Local *local = &body->locals.items[index];
-        if (name->numbered ||
-            (local->length == name->length && !memcmp(local->text, name->text, name->length)))
-            return index;
+    if (body->locals.count >= body->slot_count / 2)
+        grow_slots(r);
+    uint32_t hash = name->numbered ? (uint32_t)MIN(name->number, UINT32_MAX)
+                                   : (uint32_t)hash_bytes(name->text, name->length);
+    uint32_t *slot = first_slot(body, hash);
+    for (; *slot; slot = next_slot(body, slot)) {
+        const Local *local = &body->locals.items[*slot];
+        if (local->hash == hash && local->numbered == name->numbered &&
+            (name->numbered ||
+             (local->length == name->length && !memcmp(local->text, name->text, name->length))))
+            return *slot;
     }
-    uint32_t index = add_local(r, name);
-    idmap_add(&body->local_index, key, index);
-    return index;
+    *slot = add_local(r, name);
+    VEC_LAST(&body->locals).hash = hash;
+    VEC_LAST(&body->locals).numbered = name->numbered;
+    return *slot;
 }
 
+/* A local that is new has no id yet. */
 static inline uint32_t intern_local(Reader *r, const Token *name)
 {
     if (!name->numbered || name->number >= r->body.numbered_limit)
@@ -163,8 +193,8 @@ static void require_definitions(Reader *r)
     for (uint32_t i = 1; i < r->body.locals.count; i++) {
         const Local *local = &r->body.locals.items[i];
         if (!local->defined)
-            read_fail(r, local->first_use, "%%%.*s is not defined", (int)local->length,
-                      local->text);
+            read_fail(r, (Position){r->source + local->first_use_offset, local->first_use_line},
+                      "%%%.*s is not defined", (int)local->length, local->text);
     }
 }
 

@@ -87,9 +87,12 @@ typedef struct Local {
     const char *text;
     uint32_t length;
     uint32_t id; /* a Value or a Block */
+    uint32_t hash;
     bool is_block;
     bool defined;
-    Position first_use;
+    bool numbered; /* then `hash` is the number */
+    uint32_t first_use_offset;
+    uint32_t first_use_line;
 } Local;
 
 typedef struct Incoming {
@@ -105,7 +108,8 @@ typedef struct Body {
     Func *f;
     Builder at;
     VEC(Local) locals;
-    IdMap local_index;
+    uint32_t *slots; /* a hash table of indices into `locals`, at most half full */
+    uint32_t slot_count;
     uint32_t *numbered; /* a faster index for small numbers */
     uint64_t numbered_limit;
     uint64_t next_number;

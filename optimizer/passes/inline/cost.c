@@ -40,6 +40,8 @@ struct CostModel {
     ValueNote *values;
     BlockNote *blocks;
     bool returned;
+    uint64_t last_key; /* of the last walk's arguments and limit */
+    int64_t last_cost;
 };
 
 CostModel *cost_model_new(Func *callee, IdList order, Arena *arena)
@@ -211,15 +213,10 @@ static bool is_live(const CostModel *model, Block b)
     return b == ENTRY_BLOCK;
 }
 
-int64_t cost_of_inlining(CostModel *model, const Func *caller, Value call, int64_t limit)
+static int64_t walk_callee(CostModel *model, int64_t limit)
 {
     const Func *f = model->f;
-    model->caller = caller;
-    model->walk++;
     model->returned = false;
-    for (uint32_t i = 0; i < f->parameter_count; i++)
-        model->values[func_arg(i)] =
-            (ValueNote){model->walk, known_argument(model, operand(caller, call, i + 1))};
     int64_t cost = -(CALL_COST + (int64_t)INSTRUCTION_COST * f->parameter_count);
     for (uint32_t i = 0; i < model->order.count && cost < limit; i++) {
         Block b = model->order.items[i];
@@ -234,4 +231,28 @@ int64_t cost_of_inlining(CostModel *model, const Func *caller, Value call, int64
         model->blocks[b] = (BlockNote){model->walk, taken};
     }
     return cost;
+}
+
+/* Which global an argument names makes no difference worth a walk. */
+static uint64_t hash_known(const CostModel *model, uint64_t hash, Known known)
+{
+    bool global = value_op(model->f, known.constant) == OP_SYMBOL;
+    hash = hash_mix(hash, global ? UINT64_MAX : (uint64_t)known.constant << 32 | known.base);
+    return hash_mix(hash, (uint64_t)known.offset);
+}
+
+int64_t cost_of_inlining(CostModel *model, const Func *caller, Value call, int64_t limit)
+{
+    model->caller = caller;
+    model->walk++;
+    uint64_t key = hash_mix(1, (uint64_t)limit);
+    for (uint32_t i = 0; i < model->f->parameter_count; i++) {
+        Known known = known_argument(model, operand(caller, call, i + 1));
+        model->values[func_arg(i)] = (ValueNote){model->walk, known};
+        key = hash_known(model, key, known);
+    }
+    if (key != model->last_key)
+        model->last_cost = walk_callee(model, limit);
+    model->last_key = key;
+    return model->last_cost;
 }

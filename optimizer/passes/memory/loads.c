@@ -5,6 +5,7 @@
 #include "optimizer/passes/bytes.h"
 #include "optimizer/passes/expression.h"
 #include "optimizer/passes/memory/contents.h"
+#include "optimizer/rules/fold.h"
 
 enum { MAX_COPIES_FOLLOWED = 4 };
 
@@ -22,12 +23,32 @@ static bool find_original(Contents *c, Builder *at, const Question *question, An
     return true;
 }
 
+/* A pointer into the middle of a global is no constant, so the folder cannot read one. */
+static Value read_constant_address(Contents *c, Builder *at, const Question *question)
+{
+    const Location *location = &question->location;
+    if (question->type != TYPE_PTR || location->term_count || location->base != location->object ||
+        !alias_is_constant(c->alias, location))
+        return NO_VALUE;
+    const DataRelocation *address =
+        fold_relocation(c->f->module, inst_at(c->f, location->base)->aux, location->offset);
+    if (!address)
+        return NO_VALUE;
+    return build_gep(at, 0, TYPE_I8, const_symbol(c->f, address->symbol),
+                     const_int(c->f, TYPE_I64, address->addend));
+}
+
 static bool forward_load(Contents *c, Value load, State state)
 {
     Func *f = c->f;
     Builder at = builder_before(f, load);
     for (uint32_t copies = 0;; copies++) {
         Question question = contents_question(c, load, state);
+        Value address = read_constant_address(c, &at, &question);
+        if (address != NO_VALUE) {
+            inst_replace(f, load, address);
+            return true;
+        }
         Answer answer = contents_ask(c, &question);
         if (answer_is_value(answer)) {
             Value known = answer_build(&at, answer, load);

@@ -7,6 +7,7 @@
 #include "optimizer/passes/sroa/slices.h"
 
 #include "optimizer/analysis/address.h"
+#include "optimizer/rules/fold.h"
 
 #include <string.h>
 
@@ -224,7 +225,8 @@ static void visit_scalars(Slicer *s, Byte start, Type t, RangeVisitor *visit)
         visit_scalars(s, start + slices_member_offset(m, t, i), type_member(m, t, i), visit);
 }
 
-/* It points into an initializer that holds neither poison nor addresses, so a load loses nothing. */
+/* It points into an initializer that holds neither poison nor addresses, so a load loses nothing.
+ */
 static bool is_plain_constant(const Func *f, Value pointer)
 {
     Value base = address_decompose(f, pointer, 0).base;
@@ -233,9 +235,8 @@ static bool is_plain_constant(const Func *f, Value pointer)
     const Symbol *symbol = module_symbol(f->module, inst_at(f, base)->aux);
     const Data *data = symbol->data;
     uint64_t size = type_size(f->module, symbol->type);
-    return (symbol->flags & SYMBOL_CONSTANT) && data && !symbol_is_interposable(symbol) &&
-           !data->relocation_count && data->fill != BYTE_POISON && size <= MAX_SLICED_BYTES &&
-           !(data->states && memchr(data->states, BYTE_POISON, size));
+    return symbol_has_fixed_data(symbol) && !data->relocation_count && data->fill != BYTE_POISON &&
+           size <= MAX_SLICED_BYTES && !(data->states && memchr(data->states, BYTE_POISON, size));
 }
 
 static void visit_ranges(Slicer *s, RangeVisitor *visit)
@@ -252,7 +253,7 @@ static void visit_ranges(Slicer *s, RangeVisitor *visit)
         } else if (is_copy(f, v)) {
             Byte from = byte_of_operand(s, v, 1);
             if (start)
-                visit(s, start, length_of(f, v), TYPE_VOID, 
+                visit(s, start, length_of(f, v), TYPE_VOID,
                       from || is_plain_constant(f, operand(f, v, 1)) ? 0 : MARK_COPIED_IN);
             if (from)
                 visit(s, from, length_of(f, v), TYPE_VOID, start ? 0 : MARK_COPIED_OUT);
