@@ -42,10 +42,13 @@ bool lower_is_opaque(const Terms *t, Encoding encoding, Term x)
     /* Z3's float remainder is too large to use. */
     if (node.op == T_VARIABLE || node.op == T_APPLY || node.op == T_FREM)
         return true;
+    if (encoding == ENCODING_CIRCUIT && node.op != T_MUL)
+        return term_op_is_float(node.op) || (node.op >= T_UDIV && node.op <= T_SREM) ||
+               node.op == T_UMUL_OVERFLOWS || node.op == T_SMUL_OVERFLOWS;
     if (encoding == ENCODING_INTEGERS)
         return term_op_is_float(node.op) || node.op == T_WITH_NAN ||
                (node.op >= T_AND && node.op <= T_XOR && node.width > 1);
-    return encoding == ENCODING_ABSTRACT && is_expensive(t, node);
+    return encoding != ENCODING_BITS && is_expensive(t, node);
 }
 
 static Z3_ast number(Lowering *l, uint32_t width, uint64_t bits)

@@ -7,6 +7,7 @@
 #include "smt/solver.h"
 
 #include "optimizer/support/random.h"
+#include "smt/circuit/circuit.h"
 #include "smt/floats.h"
 #include "smt/lower.h"
 #include "smt/quantifier.h"
@@ -24,6 +25,7 @@ struct Solver {
     Lowering lowering;
     Z3_solver z3_solver;
     Z3_model z3_model;
+    Circuit *circuit; /* in place of those two */
     uint64_t context_terms;
     uint32_t megabytes;
 
@@ -55,6 +57,9 @@ static void release_query(Solver *s)
         Z3_model_dec_ref(z3, s->z3_model);
     if (s->z3_solver)
         Z3_solver_dec_ref(z3, s->z3_solver);
+    if (s->circuit)
+        circuit_free(s->circuit);
+    s->circuit = NULL;
     s->is_abstract = false;
     s->z3_model = NULL;
     s->z3_solver = s->lowering.ranges = NULL;
@@ -109,6 +114,8 @@ static Bits evaluate_in_z3(Solver *s, Term x)
 static bool assigned_value(Solver *s, Term x, Bits *value)
 {
     Lowering *l = &s->lowering;
+    if (s->circuit)
+        return circuit_value(s->circuit, x, value);
     if (!s->z3_model || !idmap_get(&l->index, x))
         return false;
     Z3_func_decl constant = Z3_get_app_decl(l->z3, Z3_to_app(l->z3, lower(l, x).ast));
@@ -289,7 +296,10 @@ static void start_query(Solver *s, Encoding encoding, const char *tactic)
 
 static void assume(Solver *s, Term fact)
 {
-    Z3_solver_assert(s->lowering.z3, s->z3_solver, lower(&s->lowering, fact).ast);
+    if (s->circuit)
+        circuit_assume(s->circuit, fact);
+    else
+        Z3_solver_assert(s->lowering.z3, s->z3_solver, lower(&s->lowering, fact).ast);
 }
 
 static Answer run_z3(Solver *s, double deadline)
@@ -319,30 +329,56 @@ static Answer run_z3(Solver *s, double deadline)
     return ANSWER_SATISFIABLE;
 }
 
+static void start_circuit(Solver *s, const Query *query)
+{
+    if (s->circuit && query->extends_last)
+        return;
+    release_query(s);
+    s->lowering.encoding = ENCODING_CIRCUIT;
+    s->circuit = circuit_new(s->lowering.terms);
+}
+
+static Answer run_circuit(Solver *s, double deadline)
+{
+    Answer answer = circuit_solve(s->circuit, deadline);
+    return answer == ANSWER_UNKNOWN ? give_up(s, "timeout") : answer;
+}
+
 static Answer check_in(Solver *s, const Query *query, const Survey *survey, Encoding encoding,
                        double deadline)
 {
     Terms *t = s->lowering.terms;
     bool uses_floats = encoding == ENCODING_BITS && survey->has_floats;
-    start_query(s, encoding, uses_floats ? "qffp" : encoding == ENCODING_INTEGERS ? "smt" : NULL);
+    if (encoding == ENCODING_CIRCUIT && survey->has_wide)
+        encoding = ENCODING_ABSTRACT;
+    if (encoding == ENCODING_CIRCUIT)
+        start_circuit(s, query);
+    else
+        start_query(s, encoding,
+                    uses_floats                     ? "qffp"
+                    : encoding == ENCODING_INTEGERS ? "smt"
+                                                    : NULL);
     s->has_wide = survey->has_wide;
     assume(s, query->formula);
     for (;;) {
-        Answer answer = run_z3(s, deadline);
+        Answer answer = (s->circuit ? run_circuit : run_z3)(s, deadline);
         if (answer != ANSWER_SATISFIABLE)
             return answer;
         if (model_satisfies(s, query->formula, false))
             break;
         if (!s->conflicts.count)
-            return give_up(s, "Z3 gave a model that does not satisfy the formula");
+            return give_up(s, "the solver gave a model that does not satisfy the formula");
         if (thread_seconds() > deadline)
             return give_up(s, "timeout");
         for (uint32_t i = 0; i < s->conflicts.count; i += 2)
             assume(s, solver_lemma(t, s->conflicts.items[i], s->conflicts.items[i + 1]));
     }
-    s->is_abstract = survey->has_opaque[encoding] && query->accept_abstract_model;
-    if (!survey->has_opaque[encoding] || query->accept_abstract_model ||
+    s->is_abstract = false;
+    if (!survey->has_opaque[encoding] ||
         (!survey->has_wide && model_satisfies(s, query->formula, true)))
+        return ANSWER_SATISFIABLE;
+    s->is_abstract = query->accept_abstract_model;
+    if (s->is_abstract && model_satisfies(s, query->formula, false))
         return ANSWER_SATISFIABLE;
     return give_up(s, "an operation is too hard for the solver");
 }

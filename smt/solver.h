@@ -1,5 +1,6 @@
-/* Asks Z3 whether a formula can be true. Each query has caps on time and
- * memory; an error inside Z3 is an unknown answer. Only a crash needs a separate process. */
+/* Asks Z3, or for simple formulas a solver of our own, whether a formula can be true. Each query
+ * has caps on time and memory; an error inside Z3 is an unknown answer. Only a crash needs a
+ * separate process. */
 #ifndef ASSAY_SMT_SOLVER_H
 #define ASSAY_SMT_SOLVER_H
 
@@ -14,6 +15,8 @@ typedef enum Encoding {
     /* Products, quotients and float arithmetic are unknown functions. A model is checked
      * against the exact meaning, and the answer is unknown if it fails. */
     ENCODING_ABSTRACT,
+    /* The same for the solver in circuit/, which is far quicker to start than Z3. */
+    ENCODING_CIRCUIT,
     ENCODING_BITS,
     /* Integers modulo 2^width, which settle products and quotients where bits stall. */
     ENCODING_INTEGERS,
@@ -31,6 +34,7 @@ typedef struct Query {
     double seconds;             /* of this thread's CPU time */
     uint32_t megabytes;         /* 0 for the default */
     bool accept_abstract_model; /* a model of the encoding will do, though it may be wrong */
+    bool extends_last; /* the formula implies that of the last query, whose work may be reused */
 } Query;
 
 typedef struct Solver Solver;

@@ -1,5 +1,6 @@
 #include "smt/tester.h"
 
+#include "smt/symbolic/lane.h"
 #include "smt/watchdog.h"
 
 enum {
@@ -10,6 +11,7 @@ enum {
     SEARCH_FUEL = 1 << 20,
     REPLAY_FUEL = 1 << 25,
     STEPS_PER_FUEL = 4,
+    MEMORY_LIMIT = 1 << 26,
 };
 
 Tester tester_new(const Func *source, const Func *target, const ValidateOptions *options,
@@ -26,8 +28,10 @@ Tester tester_new(const Func *source, const Func *target, const ValidateOptions 
     }
     for (size_t i = 0; i < COUNT_OF(tester.subjects); i++) {
         const Func *f = tester.functions[i];
-        tester.subjects[i] = (Subject){
-            interp_new(f->module, &(InterpOptions){.llvm_version = options->dialect}), f->symbol};
+        tester.subjects[i] =
+            (Subject){interp_new(f->module, &(InterpOptions){.memory_limit = MEMORY_LIMIT,
+                                                             .llvm_version = options->dialect}),
+                      f->symbol};
     }
     return tester;
 }
@@ -53,13 +57,43 @@ static RefineOptions refine_options(const Tester *tester)
     return (RefineOptions){.own_target = tester->copy != NULL};
 }
 
+static bool stores_padding(const Func *f)
+{
+    Arena arena = {0};
+    bool is_padded = false;
+    for (Value v = 1; v < f->insts.count && !is_padded; v++) {
+        Type type = value_op(f, v) == OP_STORE ? value_type(f, operand(f, v, 1)) : TYPE_VOID;
+        if (!type_is_aggregate(f->module, type))
+            continue;
+        uint64_t size = 0;
+        Pieces pieces = pieces_of(&arena, f->module, type);
+        for (uint32_t i = 0; i < pieces.count; i++)
+            size += piece_size(pieces.items[i]);
+        is_padded = size < type_store_size(f->module, type);
+    }
+    arena_free(&arena);
+    return is_padded;
+}
+
+/* Why the difference that was found may be no fault, or NULL. */
+static const char *excuse(const Tester *tester)
+{
+    if (tester->options->knows_callers)
+        return "the two differ, but perhaps not as the module calls them";
+    if (tester->search.comparison.difference == DIFFERENCE_POISON &&
+        stores_padding(tester->functions[0]))
+        return "the two differ if a store leaves padding undef, but some tools take it for poison";
+    return NULL;
+}
+
 static void refute(Tester *tester, const RunInput *input)
 {
     Validation *result = tester->result;
-    result->verdict = tester->options->knows_callers ? PROOF_UNKNOWN : PROOF_REFUTED;
+    const char *doubt = excuse(tester);
+    result->verdict = doubt ? PROOF_UNKNOWN : PROOF_REFUTED;
     text_truncate(&result->detail, 0);
-    if (result->verdict == PROOF_UNKNOWN)
-        text_add(&result->detail, "the two differ, but perhaps not as the module calls them:\n");
+    if (doubt)
+        text_format(&result->detail, "%s:\n", doubt);
     comparison_describe(&result->detail, &tester->search.comparison, input, tester->functions[0]);
     for (size_t i = 0; i < COUNT_OF(result->reproducers) && tester->options->wants_reproducers;
          i++) {

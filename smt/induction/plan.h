@@ -28,7 +28,7 @@ typedef struct Slot {
     uint32_t lane;
     Cell cell;
     Type type;
-    bool is_patchy;   /* a cell whose bytes may be poison one by one */
+    bool is_patchy;   /* a cell whose bytes may differ in being poison, or be those of a pointer */
     bool starts_open; /* as undef or poison */
     Reach reach;
 

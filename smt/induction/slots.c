@@ -5,7 +5,15 @@
  */
 #include "smt/induction/plan.h"
 
-enum { PART_NUMBER = 1, PART_POISON, PART_START, PART_OBJECT, PART_PATCHES, PART_UNDEF };
+enum {
+    PART_NUMBER = 1,
+    PART_POISON,
+    PART_START,
+    PART_OBJECT,
+    PART_PATCHES,
+    PART_UNDEF,
+    PART_BYTE = PART_UNDEF + MOMENT_COUNT
+};
 
 static Term slot_variable(World *w, const Pair *pair, const Slot *slot, uint32_t part,
                           uint32_t width)
@@ -149,9 +157,12 @@ Lanes cell_bytes(Run *run, const Pair *pair, const Slot *slot)
     if (!slot->is_patchy)
         return bytes;
     Term patches = slot_variable(run->w, pair, slot, PART_PATCHES, bytes.count);
-    for (uint32_t i = 0; i < bytes.count; i++)
+    for (uint32_t i = 0; i < bytes.count; i++) {
         bytes.items[i].poison = term_and(
             t, lane.poison, term_or(t, term_extract(t, patches, i, 1), term_is(t, patches, 0)));
+        if (!lane.object)
+            bytes.items[i].object = slot_variable(run->w, pair, slot, PART_BYTE + i, OBJECT_BITS);
+    }
     return bytes;
 }
 
@@ -164,6 +175,8 @@ static Term cell_refines(Run *run, const Slot *slot, Lane taken)
         has_poison = term_or(t, has_poison, slot->bytes.items[i].poison);
         if (slot->is_patchy)
             bytes.items[i].poison = TERM_FALSE;
+        if (slot->is_patchy && !taken.object)
+            bytes.items[i].object = slot->bytes.items[i].object;
         holds = term_and(t, holds, lane_refines(run->w, slot->bytes.items[i], bytes.items[i]));
     }
     return slot->is_patchy ? term_and(t, holds, term_implies(t, taken.poison, has_poison)) : holds;

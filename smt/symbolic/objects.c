@@ -278,11 +278,9 @@ Term lane_refines(World *w, Lane source, Lane target)
         return TERM_TRUE;
     Term same = term_and(t, term_not(t, target.poison), lane_bits_refine(t, source, target));
     if (source.object && source.object != target.object) {
-        /* A pointer that reaches nothing may gain an object. A byte of a number may stand for one
-         * of a pointer or the reverse, because loading it as a pointer finds the object again. */
+        /* A pointer that reaches nothing may gain an object, and so may a byte of a number. */
         Term reaches_nothing = term_width(t, source.bits) == 8
-                                   ? term_or(t, term_is(t, source.object, NO_PROVENANCE),
-                                             term_is(t, target.object, NO_PROVENANCE))
+                                   ? term_is(t, source.object, NO_PROVENANCE)
                                    : term_is(t, object_base(w, source.object), 0);
         Term is_open = term_or(t, reaches_nothing, term_is(t, source.undef, -1));
         same = term_and(t, same, term_or(t, is_open, term_eq(t, source.object, target.object)));

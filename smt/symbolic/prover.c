@@ -1,9 +1,12 @@
 #include "smt/symbolic/prover.h"
 
+#include "smt/lower.h"
 #include "smt/symbolic/premises.h"
 #include "smt/watchdog.h"
 
 enum { SUPPORT_WORDS = 8, MAX_ADDED = 6, PATIENT_ROUNDS = 4, MAX_FIRST_PREMISES = 24 };
+
+#define CIRCUIT_SHARE 0.6
 
 /* The unknowns below a term, as a Bloom filter. */
 typedef struct Support {
@@ -115,30 +118,50 @@ static bool use_broken(Attempt *a, uint32_t round)
     return true;
 }
 
-static Answer ask(Attempt *a, bool is_abstract)
+static bool has_integer_product(Attempt *a)
+{
+    const Terms *t = a->prover->w->t;
+    IdList below = terms_below(t, &a->premises.goal, 1, &a->premises.arena);
+    for (uint32_t i = 0; i < below.count; i++) {
+        TermOp op = term_op(t, below.items[i]);
+        if (op >= T_MUL && op <= T_SREM && lower_is_opaque(t, ENCODING_CIRCUIT, below.items[i]))
+            return true;
+    }
+    return false;
+}
+
+static Answer ask(Attempt *a, Encoding encoding, double deadline, bool extends_last)
 {
     Query query = {.formula = a->formula,
-                   .encoding = is_abstract ? ENCODING_ABSTRACT : ENCODING_ANY,
-                   .seconds = a->deadline - thread_seconds(),
+                   .encoding = encoding,
+                   .seconds = deadline - thread_seconds(),
                    .megabytes = a->prover->megabytes,
-                   .accept_abstract_model = is_abstract};
+                   .accept_abstract_model = encoding == ENCODING_CIRCUIT,
+                   .extends_last = extends_last};
     return solver_check(a->prover->solver, &query);
 }
 
-static Answer solve(Attempt *a)
+static Answer solve_in(Attempt *a, Encoding encoding, double deadline)
 {
-    bool is_abstract = true;
-    use_nearest(a);
     for (uint32_t round = 0;; round++) {
-        Answer answer = ask(a, is_abstract);
-        if (answer != ANSWER_SATISFIABLE)
+        Answer answer = ask(a, encoding, deadline, round);
+        if (answer != ANSWER_SATISFIABLE || !use_broken(a, MIN(round, PATIENT_ROUNDS)))
             return answer;
-        if (use_broken(a, MIN(round, PATIENT_ROUNDS)))
-            continue;
-        if (!solver_model_is_abstract(a->prover->solver))
-            return answer;
-        is_abstract = false;
     }
+}
+
+/* A hunch goes to Z3 only if it is about an operation that the circuit leaves out. */
+static Answer solve(Attempt *a, bool is_hunch)
+{
+    double now = thread_seconds();
+    use_nearest(a);
+    Answer answer =
+        solve_in(a, ENCODING_CIRCUIT, now + (a->deadline - now) * (is_hunch ? 1 : CIRCUIT_SHARE));
+    bool is_abstract = answer == ANSWER_SATISFIABLE && solver_model_is_abstract(a->prover->solver);
+    if (is_hunch ? !is_abstract || !has_integer_product(a)
+                 : !is_abstract && answer != ANSWER_UNKNOWN)
+        return answer;
+    return solve_in(a, ENCODING_ANY, a->deadline);
 }
 
 static bool was_proved(const Attempt *a)
@@ -163,7 +186,7 @@ static void remember_proof(const Attempt *a)
     VEC_PUSH(&prover->premises, NO_TERM);
 }
 
-static Answer decide(Attempt *a, bool needs_model, double seconds)
+static Answer decide(Attempt *a, bool needs_model, bool is_hunch, double seconds)
 {
     Prover *prover = a->prover;
     const Premises *premises = &a->premises;
@@ -181,7 +204,7 @@ static Answer decide(Attempt *a, bool needs_model, double seconds)
     if (a->formula == TERM_TRUE)
         for (uint32_t i = 0; i < SUPPORT_WORDS; i++)
             a->reached.words[i] = UINT64_MAX;
-    answer = solve(a);
+    answer = solve(a, is_hunch);
     if (answer == ANSWER_UNSATISFIABLE)
         remember_proof(a);
     else
@@ -198,7 +221,7 @@ static Answer check(Prover *prover, const Trial *trial, const Claim *claim, doub
     Attempt a = {prover, .deadline = MIN(prover->deadline, thread_seconds() + seconds)};
     premises_gather(&a.premises, trial, claim);
     a.is_used.arena = &a.premises.arena;
-    Answer answer = decide(&a, needs_model, seconds);
+    Answer answer = decide(&a, needs_model, !claim->failure, seconds);
     arena_free(&a.premises.arena);
     return answer;
 }

@@ -76,7 +76,7 @@ typedef struct Claim {
     const Path *path;
     Term holds;
     uint32_t assumption_count; /* it may rest on so many of the first */
-    const char *failure;       /* what it means if it does not hold */
+    const char *failure;       /* what it means if it does not hold; NULL for a mere hunch */
     uint32_t line;
     Scope scope;       /* the loop that it concerns */
     struct Slot *slot; /* if the claim is a guess about this state of that loop */

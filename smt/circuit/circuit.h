@@ -1,0 +1,20 @@
+/* Terms as gates, for sat.h. What ENCODING_CIRCUIT leaves unknown becomes an input. */
+#ifndef ASSAY_SMT_CIRCUIT_CIRCUIT_H
+#define ASSAY_SMT_CIRCUIT_CIRCUIT_H
+
+#include "smt/evaluate.h"
+#include "smt/solver.h"
+
+typedef struct Circuit Circuit;
+
+Circuit *circuit_new(const Terms *t);
+void circuit_free(Circuit *circuit);
+
+/* No term below `fact` is wider than EVALUATED_WIDTH. */
+void circuit_assume(Circuit *circuit, Term fact);
+/* `deadline` is in thread_seconds. A circuit that has grown too large gives no answer. */
+Answer circuit_solve(Circuit *circuit, double deadline);
+/* After a satisfiable answer. False if `x` is no part of the circuit. */
+bool circuit_value(const Circuit *circuit, Term x, Bits *value);
+
+#endif

@@ -1,0 +1,26 @@
+/* The order in which a SAT solver decides its variables: those in the latest conflicts first. */
+#ifndef ASSAY_SMT_CIRCUIT_ORDER_H
+#define ASSAY_SMT_CIRCUIT_ORDER_H
+
+#include "optimizer/support/memory.h"
+
+#include <stdbool.h>
+
+/* A zeroed one is empty. */
+typedef struct Order {
+    VEC(double) activities;
+    IdList places; /* in the heap, plus one; 0 if it is not there */
+    IdList heap;
+    double increment;
+} Order;
+
+void order_add_variable(Order *order);
+/* Makes it a candidate again. */
+void order_restore(Order *order, uint32_t variable);
+void order_bump(Order *order, uint32_t variable);
+void order_decay(Order *order);
+/* The heap is not empty. */
+uint32_t order_take(Order *order);
+void order_free(Order *order);
+
+#endif
