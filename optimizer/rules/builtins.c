@@ -57,7 +57,7 @@ static Value rewrite_known_value(Match *m, Value v)
 /* Outside the ranges pass, facts are sought only where they tend to settle a compare. */
 static bool is_narrowed(const Func *f, Value v)
 {
-    Op op = value_op(f, v);
+    Op op = value_op(f, value_op(f, v) == OP_ADD ? operand(f, v, 0) : v);
     return op == OP_AND || op == OP_OR || op == OP_ZEXT || op == OP_SEXT || op == OP_LSHR ||
            op == OP_UREM;
 }

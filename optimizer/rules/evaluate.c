@@ -112,6 +112,7 @@ bool evaluate_condition(const Match *m, NodeId id)
     case NODE_DEFINED:
         return !m->facts->skips_phis && value_is_well_defined(m->f, m->values[first]);
     case NODE_ONCE: return first && match_once(m, first);
+    case NODE_IDENTICAL: return m->values[first] == m->values[second];
     case NODE_BARE_ARMS: return match_has_bare_arms(m);
     default: return is_true(m, id);
     }

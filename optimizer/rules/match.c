@@ -14,14 +14,6 @@ const char *rule_name(RuleId rule)
                                       : builtin_name((Builtin)(rule - compiled_rule_count));
 }
 
-Rule compiled_form(uint32_t form)
-{
-    Rule rule = compiled_forms[form].rule;
-    rule.nodes = compiled_nodes + compiled_forms[form].first_node;
-    rule.types = compiled_types + compiled_forms[form].first_type;
-    return rule;
-}
-
 bool match_allowed(const Match *m, RuleId rule)
 {
     return !m->hook || m->hook->allow(m->hook->context, rule);
@@ -45,6 +37,8 @@ Value match_rules(Match *m, Value v)
     if ((op == OP_PHI && !m->dom) || operand_count(f, v) == 0)
         return NO_VALUE;
     m->root = v;
+    if (op == OP_PHI)
+        match_survey_phi(m);
     if (match_root(m, 0))
         return m->result;
     Type type = value_type(f, v);

@@ -38,10 +38,13 @@ struct Match {
      * that is the same in all of them is then loaded as that scalar. */
     uint32_t lanes;
     Key root_keys[3]; /* of its operands; the last is repeated if there are fewer */
+    /* For a phi: those operands, and what ends the block above. */
+    Value first_inputs[2];
+    Op decider;
+    Key selector_key;
     Value result;     /* of the rewrite that was made */
 
-    const Rule *rule; /* points to `current` */
-    Rule current;
+    const Rule *rule;
     Value values[MAX_RULE_NODES];
     Key keys[MAX_RULE_NODES];
     Flags flags[MAX_RULE_NODES]; /* inside a phi, those that all edges so far share */
@@ -54,23 +57,12 @@ struct Match {
     uint32_t skipped_matches; /* ways to match the first edge that were already tried */
 };
 
-/* The tables hold no pointers, which the loader would have to relocate. */
-typedef struct CompiledForm {
-    Rule rule;
-    uint32_t first_node;
-    uint32_t first_type;
-} CompiledForm;
-
 /* Generated from the rules files. */
-extern const RuleNode compiled_nodes[];
-extern const TypeSet compiled_types[];
-extern const CompiledForm compiled_forms[];
+extern const Rule compiled_forms[];
 extern const uint32_t compiled_form_count;
 extern const char *const compiled_rule_names[];
 extern const uint32_t compiled_rule_count;
 bool match_compiled(Match *m, Key key);
-
-Rule compiled_form(uint32_t form);
 
 /* Applies the first rule that matches `v`. Returns what replaces it, or NO_VALUE. */
 Value match_rules(Match *m, Value v);
@@ -90,6 +82,7 @@ bool match_once(const Match *m, NodeId id);
 /* The shape matches. True if the rest does too, and the rewrite was made. */
 bool match_finish(Match *m, uint32_t form);
 
+void match_survey_phi(Match *m);
 bool match_phis(Match *m, uint32_t form, EdgeMatcher *match_edge);
 bool match_input(Match *m, NodeId phi, NodeId input);
 bool match_guard(Match *m, uint32_t kind);
@@ -118,8 +111,7 @@ static inline Type match_type(const Match *m, NodeId id)
 
 static inline void match_choose_form(Match *m, uint32_t form)
 {
-    m->current = compiled_form(form);
-    m->rule = &m->current;
+    m->rule = &compiled_forms[form];
 }
 
 /* The flags of `v`, with nusw wherever inbounds implies it. */

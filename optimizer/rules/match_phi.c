@@ -21,6 +21,17 @@ static bool available_on_entry(const Match *m, Value v)
     return home != m->block && dom_dominates(m->dom, home, m->block);
 }
 
+void match_survey_phi(Match *m)
+{
+    const Func *f = m->f;
+    m->block = value_block(f, m->root);
+    m->first_inputs[0] = operand(f, m->root, 0);
+    m->first_inputs[1] = operand(f, m->root, operand_count(f, m->root) > 1);
+    Value choice = block_terminator(f, m->dom->parent[m->block]);
+    m->decider = value_op(f, choice);
+    m->selector_key = operand_count(f, choice) ? value_key(f, operand(f, choice, 0)) : 0;
+}
+
 bool match_input(Match *m, NodeId phi, NodeId input)
 {
     match_load(m, input, operand(m->f, m->values[phi], m->edge));
@@ -177,11 +188,16 @@ static bool try_phis(Match *m)
     return false;
 }
 
+static bool has_twin_input(const Func *f, Value a, Value b, uint32_t edge)
+{
+    Value x = operand(f, a, edge), y = operand(f, b, edge);
+    return x == y || (x == a && y == b);
+}
+
+/* Siblings are many, so only those that agree on the first and the last edge are matched. */
 static bool look_alike(const Func *f, Value a, Value b)
 {
-    uint32_t last = operand_count(f, a) - 1;
-    return value_type(f, a) == value_type(f, b) &&
-           (operand(f, a, 0) == operand(f, b, 0) || operand(f, a, last) == operand(f, b, last));
+    return has_twin_input(f, a, b, 0) && has_twin_input(f, a, b, operand_count(f, a) - 1);
 }
 
 /* Only earlier phis are tried, so that of two twins the first survives. */
@@ -206,14 +222,16 @@ bool match_phis(Match *m, uint32_t form, EdgeMatcher *match_edge)
     match_choose_form(m, form);
     const Rule *rule = m->rule;
     m->match_edge = match_edge;
+    if (rule->beside)
+        return try_siblings(m);
     m->block = NO_BLOCK;
     for (NodeId id = 1; id < rule->pattern_end; id++) {
-        if (rule->nodes[id].kind != NODE_PHI || id == rule->beside)
+        if (rule->nodes[id].kind != NODE_PHI)
             continue;
         const Inst *phi = inst_at(m->f, m->values[id]);
         if ((m->block && phi->block != m->block) || (phi->flags && id != rule->left))
             return false;
         m->block = phi->block;
     }
-    return rule->beside ? try_siblings(m) : try_phis(m);
+    return try_phis(m);
 }

@@ -82,6 +82,7 @@ typedef enum NodeKind {
     NODE_FITS,     /* the operand, an operation, makes no poison of its own */
     NODE_DEFINED,
     NODE_ONCE,
+    NODE_IDENTICAL, /* the two operands matched one value */
     NODE_BARE_ARMS,
 } NodeKind;
 

@@ -183,6 +183,7 @@ static Truths holds(RuleEncoding *e, NodeId id)
     case NODE_FITS: return fits(e, first);
     case NODE_DEFINED: truth = is_not_poison(e, value_of(e, first)); break;
     case NODE_ONCE:
+    case NODE_IDENTICAL:
     case NODE_BARE_ARMS: truth = term_variable(t, 1); break;
     default: return expression_holds(e, id);
     }

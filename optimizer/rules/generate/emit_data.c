@@ -15,11 +15,11 @@ static void emit_node(Text *out, const RuleNode *n)
 static void emit_parts(Text *out, const RuleBook *book)
 {
     const RuleForm *end = book->forms.items + book->forms.count;
-    text_add(out, "const RuleNode compiled_nodes[] = {\n");
+    text_add(out, "static const RuleNode nodes[] = {\n");
     for (const RuleForm *form = book->forms.items; form < end; form++)
         for (NodeId id = 0; id < form->rule.node_count; id++)
             emit_node(out, &form->rule.nodes[id]);
-    text_add(out, "};\n\nconst TypeSet compiled_types[] = {\n");
+    text_add(out, "};\n\nstatic const TypeSet types[] = {\n");
     for (const RuleForm *form = book->forms.items; form < end; form++)
         for (uint32_t i = 0; i < form->rule.type_count; i++)
             text_format(out, "    {0x%" PRIx64 "u,%u},\n", form->rule.types[i].widths,
@@ -29,7 +29,7 @@ static void emit_parts(Text *out, const RuleBook *book)
 
 static void emit_rule(Text *out, const Rule *rule)
 {
-    text_format(out, "{%u,%u,%u,%u,%u,%u,%u,%u,%u,%u,{", rule->id, rule->stages, rule->node_count,
+    text_format(out, "    {%u,%u,%u,%u,%u,%u,%u,%u,%u,%u,{", rule->id, rule->stages, rule->node_count,
                 rule->pattern_end, rule->type_count, rule->condition_count, rule->edge_kinds,
                 rule->left, rule->beside, rule->right);
     for (uint32_t i = 0; i < MAX(rule->edge_kinds, 1U); i++)
@@ -38,18 +38,17 @@ static void emit_rule(Text *out, const Rule *rule)
     text_add(out, "},{");
     for (uint32_t i = 0; i < MAX(rule->condition_count, 1U); i++)
         text_format(out, "{%u,%u},", rule->conditions[i].node, rule->conditions[i].is_wish);
-    text_add(out, "}}");
+    text_add(out, "}");
 }
 
 static void emit_forms(Text *out, const RuleBook *book)
 {
     uint32_t nodes = 0, types = 0;
-    text_add(out, "const CompiledForm compiled_forms[] = {\n");
+    text_add(out, "const Rule compiled_forms[] = {\n");
     for (uint32_t i = 0; i < book->forms.count; i++) {
         const Rule *rule = &book->forms.items[i].rule;
-        text_add(out, "    {");
         emit_rule(out, rule);
-        text_format(out, ",%u,%u},\n", nodes, types);
+        text_format(out, ",nodes + %u,types + %u},\n", nodes, types);
         nodes += rule->node_count;
         types += rule->type_count;
     }

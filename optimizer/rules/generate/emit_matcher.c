@@ -148,6 +148,61 @@ static void emit_edge_kind(Text *out, const Rule *rule, uint32_t kind)
     emit_chain(out, &chain);
 }
 
+/* Most phis match no rule, which their first two inputs and the branch above them can show long
+ * before the edges are matched. */
+
+static bool is_plain_name(const Rule *rule, NodeId id)
+{
+    const RuleNode *node = &rule->nodes[id];
+    return node->kind == NODE_SAME && rule->nodes[node->operands[0]].edge == 0;
+}
+
+static void write_key_test(Text *out, const Rule *rule, NodeId id, const char *key)
+{
+    const RuleNode *node = &rule->nodes[id];
+    if (takes_any_key(node))
+        return;
+    text_format(out, " && (%s == %u", key, node_key(node, false));
+    if (may_swap(rule, id) && node_key(node, true) != node_key(node, false))
+        text_format(out, " || %s == %u", key, node_key(node, true));
+    text_add(out, ")");
+}
+
+static void write_edge_test(Text *out, const Rule *rule, uint32_t edge, uint32_t kind)
+{
+    NodeId input = rule->nodes[rule->left].operands[kind];
+    const EdgeGuard *guard = &rule->guards[kind];
+    write_key_test(out, rule, input, edge ? "m->root_keys[1]" : "m->root_keys[0]");
+    if (is_plain_name(rule, input) && rule->nodes[input].operands[0] == rule->left)
+        text_format(out, " && m->first_inputs[%u] == m->root", edge);
+    if (guard->kind == GUARD_NONE)
+        return;
+    text_format(out, " && m->decider == %u", guard->kind == GUARD_CASE ? OP_SWITCH : OP_BRANCH);
+    write_key_test(out, rule, guard->selector, "m->selector_key");
+}
+
+static void test_first_edges(Chain *chain)
+{
+    const Rule *rule = chain->rule;
+    const RuleNode *phi = &rule->nodes[rule->left];
+    Text any = {0};
+    for (uint32_t first = 0; first < phi->count; first++) {
+        for (uint32_t second = 0; second < phi->count; second++) {
+            text_add(&any, " ||\n             (true");
+            write_edge_test(&any, rule, 0, first);
+            write_edge_test(&any, rule, 1, second);
+            if (first == second && is_plain_name(rule, phi->operands[first]))
+                text_add(&any, " && m->first_inputs[0] == m->first_inputs[1]");
+            text_add(&any, ")");
+        }
+    }
+    add_test(chain, "(false%s)", text_string(&any));
+    text_free(&any);
+    for (uint32_t i = 0; i < rule->condition_count; i++)
+        if (rule->nodes[rule->conditions[i].node].kind == NODE_BARE_ARMS)
+            add_test(chain, "match_has_bare_arms(m)");
+}
+
 static void emit_form(Text *out, const RuleForm *form, uint32_t index)
 {
     const Rule *rule = &form->rule;
@@ -163,6 +218,8 @@ static void emit_form(Text *out, const RuleForm *form, uint32_t index)
     Chain chain = {.rule = rule};
     if (rule->nodes[rule->left].kind == NODE_OPERATION)
         test_operands(&chain, rule->left, "swapped");
+    else
+        test_first_edges(&chain);
     test_repeated_names(&chain, 0);
     if (rule->edge_kinds)
         text_format(&chain.tests, "match_phis(m, %u, edge_%u)", index, index);
@@ -229,7 +286,6 @@ static void emit_operand_filter(Text *out, const Group *group, uint32_t place)
     text_format(out, "    default: possible &= 0x%" PRIx64 "u;\n    }\n", otherwise);
 }
 
-/* The candidates are a switch, not a table of pointers, which would be relocated at each start. */
 static void emit_group(Text *out, Group *group, uint32_t number)
 {
     text_format(out, "static bool group_%u(Match *m)\n{\n", number);

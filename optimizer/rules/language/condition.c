@@ -74,6 +74,16 @@ static bool suits_question(const RuleParser *p, NodeKind kind, NodeId subject)
     return is_pattern && !(p->nodes[subject].traits & NODE_IS_CONSTANT);
 }
 
+static void parse_subject(RuleParser *p, const RuleToken *name, NodeId question)
+{
+    NodeKind kind = p->nodes[question].kind;
+    NodeId subject = parse_operand(p);
+    if (!suits_question(p, kind, subject))
+        parser_fail(p, name, "'%s' takes %s", name->text,
+                    kind == NODE_FITS ? "an operation" : "the name of a matched value");
+    node_add_operand(p, question, subject);
+}
+
 NodeId parse_question(RuleParser *p)
 {
     const RuleToken *name = parser_peek(p, 0);
@@ -83,6 +93,7 @@ NodeId parse_question(RuleParser *p)
     NodeKind kind = parser_accept(p, "fits")        ? NODE_FITS
                     : parser_accept(p, "defined")   ? NODE_DEFINED
                     : parser_accept(p, "once")      ? NODE_ONCE
+                    : parser_accept(p, "same")      ? NODE_IDENTICAL
                     : parser_accept(p, "bare_arms") ? NODE_BARE_ARMS
                                                     : NODE_VALUE;
     if (kind == NODE_VALUE)
@@ -95,12 +106,12 @@ NodeId parse_question(RuleParser *p)
     if (kind == NODE_BARE_ARMS || (kind == NODE_ONCE && !parser_sees(p, "(")))
         return id;
     parser_expect(p, "(");
-    NodeId subject = parse_operand(p);
+    parse_subject(p, name, id);
+    if (kind == NODE_IDENTICAL) {
+        parser_expect(p, ",");
+        parse_subject(p, name, id);
+    }
     parser_expect(p, ")");
-    if (!suits_question(p, kind, subject))
-        parser_fail(p, name, "'%s' takes %s", name->text,
-                    kind == NODE_FITS ? "an operation" : "the name of a matched value");
-    node_add_operand(p, id, subject);
     return id;
 }
 

@@ -83,13 +83,14 @@ define <2 x i8> @one_condition(i1 %c) {
   ret <2 x i8> %r
 }
 
-; CHECK-LABEL: @rotate_of_maybe_undef(
+; Both tests of the range must see the same bits.
+; CHECK-LABEL: @maybe_undef_twice(
 ; CHECK: [[ONCE:%.*]] = freeze i32 %loaded
-; CHECK-NEXT: @llvm.fshl.i32(i32 [[ONCE]], i32 [[ONCE]], i32 5)
-define i32 @rotate_of_maybe_undef(ptr %p) {
+; CHECK-NEXT: add i32 [[ONCE]], -48
+define i1 @maybe_undef_twice(ptr %p) {
   %loaded = load i32, ptr %p
-  %high = shl i32 %loaded, 5
-  %low = lshr i32 %loaded, 27
-  %r = or i32 %low, %high
-  ret i32 %r
+  %low = icmp sge i32 %loaded, 48
+  %high = icmp sle i32 %loaded, 57
+  %r = select i1 %low, i1 %high, i1 false
+  ret i1 %r
 }

@@ -57,7 +57,7 @@ static void check_progress(const Module *before, const PipelineResult *result)
 static bool fires_and_refines(uint32_t form, uint64_t seed)
 {
     static PipelineCounters counters;
-    Rule rule = compiled_form(form);
+    Rule rule = compiled_forms[form];
     Module *before = generate_rule_instance(form, seed), *after = module_clone(before);
     PipelineOptions options = {.passes = (PassId[]){pass_of(&rule)},
                                .pass_count = 1,
@@ -83,7 +83,7 @@ TEST(every_form_fires_and_is_validated)
         for (uint64_t seed = 0; seed < (fired ? LEAST_SEEDS : MOST_SEEDS); seed++)
             fired |= fires_and_refines(form, seed);
         if (!fired)
-            print_error("form %u, of %s, never fired\n", form, rule_name(compiled_form(form).id));
+            print_error("form %u, of %s, never fired\n", form, rule_name(compiled_forms[form].id));
         silent += !fired;
     }
     assert_int_equal(silent, 0);
