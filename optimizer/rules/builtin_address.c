@@ -40,16 +40,42 @@ static Value build_steps(Builder *b, Value v)
     return address;
 }
 
+/* It stays the same address, so its flags stay true. */
+static Value become_step(Func *f, Value v, Type element, Value index)
+{
+    while (operand_count(f, v) > 2)
+        operand_remove(f, v, operand_count(f, v) - 1);
+    operand_set(f, v, 1, index);
+    inst_at(f, v)->aux = element;
+    return v;
+}
+
+/* True if one i64 index is all that moves the address. */
+static bool find_only_step(const Func *f, Value v, GepStep *only)
+{
+    uint32_t count = 0;
+    for (GepStep step = {0}; gep_step(f, v, &step);) {
+        if (step.index ? !const_is_zero(f, step.index) : step.offset != 0) {
+            *only = step;
+            count++;
+        }
+    }
+    return count == 1 && only->stride && only->index && value_type(f, only->index) == TYPE_I64;
+}
+
 Value rewrite_address(Match *m, Value v)
 {
     Func *f = m->f;
     if (value_type(f, v) != TYPE_PTR || is_canonical(f, v) ||
         !builtin_allowed(m, BUILTIN_ADDRESS_STEPS))
         return NO_VALUE;
-    Builder b = builder_before(f, v);
     int64_t offset;
     if (gep_constant_offset(f, v, &offset))
-        return add_bytes(&b, inst_at(f, v)->flags, operand(f, v, 0), (uint64_t)offset);
+        return offset ? become_step(f, v, TYPE_I8, const_int(f, TYPE_I64, offset)) : operand(f, v, 0);
+    GepStep only = {0};
+    if (find_only_step(f, v, &only))
+        return become_step(f, v, address_element(f->module, only.stride), only.index);
+    Builder b = builder_before(f, v);
     return build_steps(&b, v);
 }
 

@@ -113,6 +113,11 @@ bool match_flags(const Match *m, NodeId id, Flags required)
     return (match_flags_of(m->f, m->values[id]) & required) == required;
 }
 
+bool match_may_have_type(const Match *m, NodeId id, Type type)
+{
+    return value_type(m->f, m->values[id]) == type || m->lanes;
+}
+
 bool match_once(const Match *m, NodeId id)
 {
     return value_has_one_use(m->f, m->values[id]);

@@ -54,6 +54,7 @@ struct Match {
     Block block; /* of the phis */
     uint32_t edge;
     uint32_t edge_kind;
+    uint32_t kinds_seen; /* a bit for each */
     uint32_t skipped_matches; /* ways to match the first edge that were already tried */
 };
 
@@ -78,6 +79,7 @@ bool match_integer(const Match *m, NodeId id, int64_t number);
 bool match_literal(const Match *m, NodeId id, NodeKind kind, int64_t number);
 bool match_power(Match *m, NodeId id, NodeId exponent);
 bool match_flags(const Match *m, NodeId id, Flags required);
+bool match_may_have_type(const Match *m, NodeId id, Type type);
 bool match_once(const Match *m, NodeId id);
 /* The shape matches. True if the rest does too, and the rewrite was made. */
 bool match_finish(Match *m, uint32_t form);

@@ -124,6 +124,7 @@ bool match_edge_kind(Match *m, uint32_t kind)
         if (rule->nodes[id].edge == kind + 1 && (rule->nodes[id].traits & NODE_SHOWS_FLAGS))
             m->flags[id] &= match_flags_of(m->f, m->values[id]);
     m->edge_kind = kind;
+    m->kinds_seen |= 1U << kind;
     return true;
 }
 
@@ -149,18 +150,24 @@ static uint32_t bind_edges(Match *m, uint32_t skipped_matches)
 {
     forget_edges(m);
     m->skipped_matches = skipped_matches;
+    m->kinds_seen = 0;
     uint32_t edge = 0;
     while (edge < pred_count(m->f, m->block) && match_select_edge(m, edge))
         edge++;
     return edge;
 }
 
-/* A kind of edge that does not occur leaves its plain names without a value. */
-static bool binds_every_name(const Match *m)
+/* A kind of edge that does not occur leaves its plain names without a value. If it is an
+ * operation, the rule would also rewrite a phi that it is not about. */
+static bool is_complete(const Match *m)
 {
-    for (NodeId id = 1; id < m->rule->pattern_end; id++)
-        if ((m->rule->nodes[id].traits & NODE_ONLY_IN_PHI) && m->values[id] == NO_VALUE)
+    for (NodeId id = 1; id < m->rule->pattern_end; id++) {
+        const RuleNode *node = &m->rule->nodes[id];
+        if ((node->traits & NODE_ONLY_IN_PHI) && m->values[id] == NO_VALUE)
             return false;
+        if (node->kind == NODE_OPERATION && node->edge && !(m->kinds_seen >> (node->edge - 1) & 1))
+            return false;
+    }
     return true;
 }
 
@@ -181,7 +188,7 @@ static bool try_phis(Match *m)
     for (uint32_t tries = 0; tries < FIRST_EDGE_TRIES && matched > 0; tries++) {
         matched = bind_edges(m, tries);
         if (matched == edges)
-            return binds_every_name(m) && match_bind_types(m, 0) && match_complete_types(m) &&
+            return is_complete(m) && match_bind_types(m, 0) && match_complete_types(m) &&
                    edges_allow_rewrite(m) && evaluate_conditions(m, 0) &&
                    rewrite_is_possible(m, 0) && rewrite_apply(m);
     }

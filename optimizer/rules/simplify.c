@@ -104,6 +104,7 @@ static Value rewrite(Simplifier *s, Value v)
         if (result != v)
             return result ? result : match_rules(&s->match, v);
         s->work.changed = true;
+        enqueue_users(s, v);
     }
     return NO_VALUE;
 }
@@ -139,6 +140,10 @@ static Value visit(Simplifier *s, Value v, uint32_t nesting)
         inst_at(f, result)->name = inst_at(f, v)->name;
     enqueue_users(s, v);
     value_replace_uses(f, v, result);
+    if (!value_is_inst(f, result)) {
+        erase(s, v);
+        return result;
+    }
 
     /* `v` holds on to the result while its old operands are let go. */
     Value holder = inst_new(f, OP_FREEZE, value_type(f, result), &result, 1);

@@ -99,6 +99,9 @@ static void test_pattern(Chain *chain, NodeId id)
                  node_key(node, false));
     else if (!takes_any_key(node))
         add_test(chain, "m->keys[%u] == %u", id, node_key(node, false));
+    Type type = type_set_only(chain->rule->types[node->type]);
+    if (type && node->kind == NODE_VALUE)
+        add_test(chain, "match_may_have_type(m, %u, %u)", id, type);
     if (node->traits & NODE_WANTS_ONCE)
         add_test(chain, "match_once(m, %u)", id);
     if (node->kind == NODE_OPERATION)

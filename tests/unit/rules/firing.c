@@ -7,7 +7,7 @@
 #include "reference-interp/refine.h"
 #include "tests/unit/test.h"
 
-enum { LEAST_SEEDS = 3, MOST_SEEDS = 3000, INPUTS = 24 };
+enum { LEAST_SEEDS = 12, MOST_SEEDS = 3000, INPUTS = 24, MIXED_MODULES = 1000 };
 
 static const Func *only_function(const Module *m)
 {
@@ -45,12 +45,12 @@ static PassId pass_of(const Rule *rule)
 }
 
 /* Two rules that undid each other would use up the simplifier's budget, which is far above this. */
-static void check_progress(const Module *before, const PipelineResult *result)
+static void check_progress(const Func *before, const PipelineResult *result)
 {
-    if (result->steps <= 6 * only_function(before)->insts.count)
+    if (result->steps <= 6 * (uint64_t)before->insts.count)
         return;
     Text text = {0};
-    print_module(&text, before);
+    print_func(&text, before);
     fail_msg("%s goes round in circles on\n%s", result->last.rule, text.bytes);
 }
 
@@ -67,7 +67,7 @@ static bool fires_and_refines(uint32_t form, uint64_t seed)
     counters.rules[rule.id] = 0;
     if (!pipeline_run(after, &options, &result))
         fail_msg("%s, seed %u: %s", rule_name(rule.id), (uint32_t)seed, result.error.message);
-    check_progress(before, &result);
+    check_progress(only_function(before), &result);
     bool fired = counters.rules[rule.id] > 0;
     bool refined = (fired || seed < LEAST_SEEDS) && is_refined(before, after);
     module_free(before);
@@ -89,8 +89,30 @@ TEST(every_form_fires_and_is_validated)
     assert_int_equal(silent, 0);
 }
 
+TEST(rules_do_not_undo_each_other)
+{
+    for (uint64_t seed = 0; seed < MIXED_MODULES; seed++) {
+        Module *m = generate_module(&(GenerateOptions){.seed = seed, .style = seed % 2});
+        for (SymbolId id = 1; id < m->symbols.count; id++) {
+            Func *f = module_symbol(m, id)->body;
+            if (!f)
+                continue;
+            Func *before = func_clone(f);
+            PipelineOptions options = {.passes = (PassId[]){PASS_RANGES, PASS_LOWER}, .pass_count = 2};
+            PipelineResult result;
+            assert_true(pipeline_run_func(f, &options, &result));
+            check_progress(before, &result);
+            func_free(before);
+        }
+        module_free(m);
+    }
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(every_form_fires_and_is_validated)};
+    const struct CMUnitTest tests[] = {
+cmocka_unit_test(every_form_fires_and_is_validated),
+cmocka_unit_test(rules_do_not_undo_each_other),
+};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
