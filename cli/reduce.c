@@ -111,9 +111,8 @@ static ExitCode reduce_input(const Settings *settings, const Input *input, Oracl
         report_error("the test is flaky: %s fails on some runs and not on others", input->path);
     else
         code = report_error(
-            "%s does not fail: the test exits with an error on it, as assay prints it; "
-            "it must exit with 0 while the input is interesting",
-            input->path);
+            "%s does not fail: the test must exit with 0 on it, as assay prints it, but gives %s",
+            input->path, text_string(&reduction.refusal));
     reduction_free(&reduction);
     return code;
 }

@@ -11,7 +11,8 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { FIRST_FUEL = 1 << 30, SCRIPT_FUEL = 1 << 24, SPARE_FUEL = 1000, ENDLESS_FUEL = 1 << 16 };
+enum { FIRST_FUEL = 1 << 30, SCRIPT_FUEL = 1 << 26, SPARE_FUEL = 1000, ENDLESS_FUEL = 1 << 16 };
+enum { MAX_QUOTED = 200 };
 
 void candidate_free(Candidate *candidate)
 {
@@ -30,7 +31,7 @@ bool candidate_prepare(const Reducer *r, const Module *m, const Failure *failure
         return false;
     failure_print_header(&candidate->text, failure);
     size_t header = candidate->text.length;
-    print_module(&candidate->text, m);
+    print_module_for(&candidate->text, m, r->best->dialect);
     candidate->hash = hash_bytes(candidate->text.bytes, candidate->text.length);
     if (idmap_get(&r->tried, candidate->hash))
         return false;
@@ -56,6 +57,13 @@ static bool script_accepts(const Reducer *r, const Text *text)
     ProcessResult result = {0};
     bool accepted = file_write(path.bytes, text_string(text), text->length) &&
                     process_run_shell(command.bytes, NULL, r->script_seconds, &result);
+    if (!r->best->module) {
+        text_truncate(&r->best->refusal, 0);
+        text_format(&r->best->refusal, "exit code %d%s%.*s", result.code,
+                    result.errors.length ? ", " : "",
+                    (int)MIN(strcspn(text_string(&result.errors), "\n"), MAX_QUOTED),
+                    text_string(&result.errors));
+    }
     process_result_free(&result);
     text_free(&path);
     text_free(&command);
@@ -74,18 +82,20 @@ static uint64_t fuel_for_candidates(const Reducer *r)
     return r->trace.blemishes & BLEMISH_ENDLESS ? ENDLESS_FUEL : 2 * r->trace.steps + SPARE_FUEL;
 }
 
-/* A script decides everything, but what @main does still shows what to try. */
-static void trace_main(const Reducer *r, Candidate *candidate)
+/* A program that was defined stays so for as long as it has a @main, since a script that runs it
+ * could make nothing of undefined behaviour. */
+static bool main_is_clean(const Reducer *r, Candidate *candidate)
 {
     SymbolId id = module_find(candidate->module, "main");
     const Func *f = id ? module_symbol(candidate->module, id)->body : NULL;
-    if (!f)
-        return;
+    if (!f || (r->best->module && !r->trace.functions))
+        return true;
     RunInput input = {0};
     input_for_main(&input, f, 1, (const char *[]){"program"});
-    run_trace_record(&candidate->trace, candidate->module, id, &input,
-                     interp_options(r, MIN(fuel_for_candidates(r), SCRIPT_FUEL)));
+    bool ends = run_trace_record(&candidate->trace, candidate->module, id, &input,
+                                 interp_options(r, MIN(fuel_for_candidates(r), SCRIPT_FUEL)));
     run_input_free(&input);
+    return !r->best->module || (ends && !(candidate->trace.blemishes & ~r->trace.blemishes));
 }
 
 static SymbolId witnessed_entry(const Candidate *candidate)
@@ -162,12 +172,8 @@ static bool oracle_accepts(const Reducer *r, const Module *m, Failure *failure, 
 
 bool candidate_fails(Reducer *r, Candidate *candidate)
 {
-    if (r->options.script) {
-        bool accepted = script_accepts(r, &candidate->text);
-        if (accepted)
-            trace_main(r, candidate);
-        return accepted;
-    }
+    if (r->options.script)
+        return main_is_clean(r, candidate) && script_accepts(r, &candidate->text);
     if (!failure_has_witness(&candidate->failure))
         return oracle_accepts(r, candidate->module, &candidate->failure, 0);
     SymbolId entry = witnessed_entry(candidate);
@@ -183,7 +189,7 @@ bool reducer_confirm(Reducer *r, const Module *m, Failure *failure)
     if (!r->options.script)
         return oracle_accepts(r, m, failure, 0);
     Text text = {0};
-    print_module(&text, m);
+    print_module_for(&text, m, r->best->dialect);
     bool accepted = script_accepts(r, &text);
     text_free(&text);
     return accepted;

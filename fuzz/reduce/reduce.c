@@ -53,6 +53,7 @@ void reduction_free(Reduction *reduction)
     module_free(reduction->module);
     failure_free(&reduction->failure);
     text_free(&reduction->optimizer);
+    text_free(&reduction->refusal);
     text_free(&reduction->blame.text);
     text_free(&reduction->blame.cause);
 }
@@ -91,6 +92,11 @@ static ReduceEnd confirm_input(Reducer *r, const Module *m, const Failure *failu
         module_symbol(copy, entry)->linkage = LINKAGE_EXTERNAL;
     double start = wall_seconds();
     bool fails = reducer_try(r, copy, failure, MAY_GROW, "start");
+    /* A script may run an older LLVM. Dialects that give the same text are tried only once. */
+    while (!fails && r->options.script && r->best->dialect > OLDEST_DIALECT) {
+        r->best->dialect--;
+        fails = reducer_try(r, copy, failure, MAY_GROW, "start");
+    }
     double seconds = wall_seconds() - start;
     r->script_seconds = MAX(LEAST_SCRIPT_SECONDS, SCRIPT_PATIENCE * seconds);
     r->slow_tests = r->options.script || r->outside.command.length || seconds > SLOW_TEST_SECONDS;
@@ -130,8 +136,9 @@ ReduceEnd reduce(const Module *m, const Failure *failure, const ReduceOptions *o
                  Reduction *reduction)
 {
     const Failure none = {0};
-    *reduction =
-        (Reduction){.outside = oracle_outside(options->oracle), .original_size = module_size(m)};
+    *reduction = (Reduction){.outside = oracle_outside(options->oracle),
+                             .dialect = NEWEST_DIALECT,
+                             .original_size = module_size(m)};
     Reducer r = {*options, reduction};
     failure = failure ? failure : &none;
     failure_copy(&reduction->failure, failure);

@@ -20,6 +20,8 @@ typedef struct Reduction {
     Text optimizer;         /* the outside command, with as few passes as will do */
     const Outside *outside; /* the oracle's, for its dialect */
     Blame blame;
+    Dialect dialect;        /* the newest that a script accepts */
+    Text refusal;           /* how a script turned the input down */
     uint32_t original_size; /* in instructions */
     uint32_t size;
     uint64_t tests;

@@ -54,10 +54,12 @@ static void add_failure(Text *out, const Reduction *reduction)
 void reduction_print(Text *out, const Reduction *reduction, const char *script)
 {
     /* A script may look for any text, so it gets none that it has not seen. */
-    if (!script) {
-        add_failure(out, reduction);
-        text_add_char(out, '\n');
+    if (script) {
+        print_module_for(out, reduction->module, reduction->dialect);
+        return;
     }
+    add_failure(out, reduction);
+    text_add_char(out, '\n');
     outside_print(reduction->outside, out, reduction->module);
 }
 

@@ -364,6 +364,9 @@ void event_volatile(Interp *interp, const char *what, Cell pointer, const Form *
 {
     const Object *object = object_at(interp, pointer_resolve(interp, pointer));
     interp->changes++;
+    /* A call that is said to have no hidden effects may be dropped, with this access. */
+    if (top_frame(interp)->all_denied & MEMORY_WRITE_INACCESSIBLE)
+        interp->outcome->partial_volatiles = true;
     if (object->kind == OBJECT_STACK || object->kind == OBJECT_HEAP) {
         /* An optimizer may hand a callee other memory in place of a temporary. */
         interp->outcome->partial_volatiles |= object->birth < top_frame(interp)->first_birth;

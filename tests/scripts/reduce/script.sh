@@ -23,6 +23,22 @@ assay reduce input.ll --test 'grep -q urem' --quiet -o out.ll
 grep -q urem out.ll || fail "no longer interesting"
 (($(grep -c '^  ' out.ll) == 2 && $(grep -c '^define\|^@' out.ll) == 1)) || fail "$(<out.ll)"
 
+# Dropping the store would be shorter still, but would print an uninitialized value.
+cat >program.ll <<'IR'
+declare i32 @putchar(i32)
+define i32 @main() {
+  %slot = alloca i32
+  store i32 65, ptr %slot
+  %loaded = load i32, ptr %slot
+  %printed = call i32 @putchar(i32 %loaded)
+  ret i32 0
+}
+IR
+# shellcheck disable=SC2016 # the test's own shell expands it
+assay reduce program.ll --quiet -o out.ll \
+    --test 'wanted() { grep -q @main "$1" && grep -q load "$1" && grep -q "call.*(i32 %" "$1"; }; wanted'
+assay run --engine interp out.ll >/dev/null || fail "$(<out.ll)"
+
 # refuses CODE MESSAGE ARGUMENT...
 refuses() {
     exits "$1" assay reduce input.ll -o untouched.ll "${@:3}" 2>errors
@@ -31,6 +47,7 @@ refuses() {
 }
 
 refuses 2 'does not fail' --test false
+refuses 2 'not found' --test ./absent
 refuses 2 'does not fail' --optimizer cat
 refuses 2 'not both' --test true --optimizer cat
 refuses 2 'overwrite the input' --test true -o ./input.ll
