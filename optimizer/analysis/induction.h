@@ -62,6 +62,10 @@ Formulas *inductions_formulas(Inductions *inductions);
 const Induction *induction_of(Inductions *inductions, LoopId loop, Value v);
 /* The description of `v` extended to 64 bits. It is linear only if `v` does not wrap. */
 const Induction *induction_extended(Inductions *inductions, LoopId loop, Value v, bool is_signed);
+/* Invariant if `step` is 0. */
+const Induction *induction_linear(Inductions *inductions, Formula start, Formula step);
+/* Takes `x` as the description of `v`, a value of `loop`, in what is analysed from now on. */
+void induction_assume(Inductions *inductions, LoopId loop, Value v, const Induction *x);
 /* The closed form in iteration `i`, an unsigned integer of any width. May be NO_FORMULA. */
 Formula induction_at(Inductions *inductions, const Induction *x, Formula i);
 

@@ -483,3 +483,9 @@ const Induction *induction_extended(Inductions *inductions, LoopId loop, Value v
 {
     return mended_views(inductions, loop, v).as[is_signed ? VIEW_SIGNED : VIEW_UNSIGNED];
 }
+
+void induction_assume(Inductions *inductions, LoopId loop, Value v, const Induction *x)
+{
+    Walk walk = walk_of(inductions, loop);
+    describe(&walk, v, (Views){{x}});
+}

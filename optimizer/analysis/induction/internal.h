@@ -71,7 +71,6 @@ struct Inductions {
 /* algebra.c. Each gives NULL for NULL, for NO_FORMULA, and when the result has no class. */
 const Induction *induction_intern(Inductions *inductions, Induction x);
 const Induction *induction_invariant(Inductions *inductions, Formula value);
-const Induction *induction_linear(Inductions *inductions, Formula start, Formula step);
 const Induction *induction_wrap(Inductions *inductions, Formula first, const Induction *rest);
 const Induction *induction_periodic(Inductions *inductions, const Formula *values, uint32_t count);
 const Induction *induction_binary(Inductions *inductions, Op op, const Induction *x,

@@ -2,11 +2,13 @@
  * iterations. `unroll-partly` gives a short counted loop a main loop of several copies. */
 #include "optimizer/passes/edit.h"
 #include "optimizer/passes/loop/duplicate.h"
+#include "optimizer/passes/vectorize/vectorize.h"
 
 enum {
     MAX_UNROLLED_SIZE = 160,
     MAX_COPIED_SIZE = 2000,
     MAX_UNROLLED_ITERATIONS = 32,
+    LEAST_LANES = 4,
     MAX_UNROLLED_LEVELS = 3,
     CONTROL_SIZE = 3, /* the increment, compare and branch, which fold away */
     MAX_MAIN_LOOP_SIZE = 28,
@@ -66,6 +68,29 @@ static uint32_t count_folding(LoopPass *pass, const LoopShape *shape)
     return count;
 }
 
+/* Unrolling could put these elements in registers, or fold them. */
+static bool indexes_local_or_constant(const LoopPass *pass, LoopId loop)
+{
+    Alias *alias = pass_alias(pass->context);
+    EACH_LOOP_BLOCK (b, pass->loops, loop)
+        EACH_INST (v, pass->f, b)
+            if (value_op(pass->f, v) == OP_LOAD || value_op(pass->f, v) == OP_STORE) {
+                Location location = alias_location_of(alias, v);
+                if ((value_op(pass->f, location.object) == OP_ALLOCA &&
+                     alias_is_private(alias, location.object)) ||
+                    alias_is_constant(alias, &location))
+                    return true;
+            }
+    return false;
+}
+
+/* Only a level's schedule is sure to run the vectorizer later. */
+static bool is_better_vectorized(LoopPass *pass, const LoopShape *shape, uint64_t iterations)
+{
+    return iterations % LEAST_LANES == 0 && !pass->context->options->passes &&
+           !indexes_local_or_constant(pass, shape->id) && loop_suits_vectors(pass, shape);
+}
+
 static uint32_t all_iterations(LoopPass *pass, const LoopShape *shape)
 {
     Formula count = induction_back_edges(pass->inductions, shape->id);
@@ -77,7 +102,9 @@ static uint32_t all_iterations(LoopPass *pass, const LoopShape *shape)
     uint64_t growth = back_edges * (contents.size - count_folding(pass, shape));
     uint64_t limit = contents.has_calls ? MAX_UNROLLED_SIZE / 4 : MAX_UNROLLED_SIZE;
     return contents.can_clone && back_edges * contents.size <= MAX_COPIED_SIZE &&
-                   pass_heuristic(pass->context, growth <= limit) &&
+                   pass_heuristic(pass->context,
+                                  growth <= limit &&
+                                      !is_better_vectorized(pass, shape, back_edges + 1)) &&
                    loop_reserve(pass, back_edges * contents.size)
                ? (uint32_t)back_edges + 1
                : 0;
@@ -128,9 +155,19 @@ static bool resumes_another(const Func *f, const LoopShape *shape)
     return true;
 }
 
+/* The vectorizer has chosen how much such a loop does in a round. */
+static bool has_vectors(const Func *f, Block b)
+{
+    EACH_INST (v, f, b)
+        if (!type_is_scalar(value_type(f, v)) && type_is_vector(f->module, value_type(f, v)))
+            return true;
+    return false;
+}
+
 static uint32_t partial_factor(LoopPass *pass, const LoopShape *shape)
 {
-    if (shape->header != shape->latch)
+    if (shape->header != shape->latch || resumes_another(pass->f, shape) ||
+        has_vectors(pass->f, shape->header))
         return 0;
     LoopContents contents = loop_contents(pass, shape->id);
     if (contents.has_calls || !contents.can_clone || (contents.traits & TRAIT_MAY_LEAVE))
@@ -139,8 +176,7 @@ static uint32_t partial_factor(LoopPass *pass, const LoopShape *shape)
     while (factor > 1 &&
            factor * (contents.size - MIN(contents.size, CONTROL_SIZE)) > MAX_MAIN_LOOP_SIZE)
         factor /= 2;
-    if (!pass_heuristic(pass->context, factor > 1 && !resumes_another(pass->f, shape)) ||
-        !loop_is_counted(pass, shape))
+    if (!pass_heuristic(pass->context, factor > 1) || !loop_is_counted(pass, shape))
         return 0;
     uint64_t most = induction_trip_count(pass->inductions, shape->id)->most;
     return pass_heuristic(pass->context, most >= MIN_ROUNDS * factor) &&

@@ -16,7 +16,8 @@ enum {
     MAX_REGISTERS_PER_VALUE = 4,
     WIDER_PERCENT = 92, /* of the cost per iteration that more lanes must reach */
     WORTHWHILE_PERCENT = 85,
-    ASSUMED_ITERATIONS = 256,
+    ASSUMED_ITERATIONS = 96,
+    MAX_COUNTED_ITERATIONS = 1024,
 };
 
 typedef struct Estimate {
@@ -184,7 +185,7 @@ static uint32_t access_cost(const Estimate *e, const MemoryAccess *access)
     switch (access->pattern) {
     case PATTERN_UNIFORM: return 2;
     case PATTERN_FORWARD: return count + blend;
-    case PATTERN_BACKWARD: return 2 * count + 2 * blend;
+    case PATTERN_BACKWARD: return (count + blend) * (e->plan->mirrored ? 1 : 2);
     case PATTERN_GROUPED: return count * (2 * access->group_size + (access->size < 4));
     case PATTERN_SCATTERED: break;
     }
@@ -243,7 +244,8 @@ static bool choose_width(VectorPlan *plan, uint64_t most_iterations)
     LoopPass *pass = plan->pass;
     int64_t known;
     bool is_exact = formula_is_constant(pass->pool, loop_iterations(pass, plan->shape.id), &known);
-    uint64_t iterations = MIN(most_iterations, ASSUMED_ITERATIONS);
+    uint64_t iterations =
+        MIN(most_iterations, is_exact ? MAX_COUNTED_ITERATIONS : ASSUMED_ITERATIONS);
     uint64_t scalar = iterations * iteration_cost(plan), best = UINT32_MAX;
     Estimate e = {plan, plan->f, 2, module_architecture(plan->f->module) == ARCH_AARCH64};
     for (; e.width <= MIN(MIN(plan->safe_width, MAX_CHOSEN_WIDTH), iterations) &&

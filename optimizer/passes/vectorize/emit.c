@@ -91,6 +91,11 @@ static Value pack_lanes(Emitter *e, const Node *node)
     return vector;
 }
 
+static Op extension_of(const Node *node)
+{
+    return node->is_signed ? OP_SEXT : OP_ZEXT;
+}
+
 Value emitter_vector(Emitter *e, Value v, Type lane)
 {
     const Node *node = plan_node(e->plan, v);
@@ -104,8 +109,8 @@ Value emitter_vector(Emitter *e, Value v, Type lane)
             node->role == ROLE_RECURRENCE ? previous_iterations(e, node) : pack_lanes(e, node);
     if (lane == node->lane)
         return made->vector;
-    return build_cast(&e->at, lane < node->lane ? OP_TRUNC : OP_ZEXT, emitter_vector_type(e, lane),
-                      made->vector);
+    return build_cast(&e->at, lane < node->lane ? OP_TRUNC : extension_of(node),
+                      emitter_vector_type(e, lane), made->vector);
 }
 
 static Value make_lane(Emitter *e, const Node *node, uint32_t lane)
@@ -119,7 +124,7 @@ static Value make_lane(Emitter *e, const Node *node, uint32_t lane)
     }
     Value element = build_extract_lane(&e->at, emitter_vector(e, node->v, node->lane), lane);
     Type t = value_type(e->f, node->v);
-    return t == node->lane ? element : build_cast(&e->at, OP_ZEXT, t, element);
+    return t == node->lane ? element : build_cast(&e->at, extension_of(node), t, element);
 }
 
 Value emitter_lane(Emitter *e, Value v, uint32_t lane)
@@ -220,7 +225,7 @@ static Value emit_vector(Emitter *e, const Node *node)
     Type t = emitter_vector_type(e, node->lane);
     inst_at(f, copy)->type = t;
     /* Partial sums can overflow where the whole did not, and unneeded bits hold anything. */
-    if (node->reduction || (type_is_int(node->lane) && op != OP_ICMP))
+    if (node->reduction || node->operand_lane)
         inst_at(f, copy)->flags &= ~(Flags)FLAG_POISONING;
     if (node->conditional && op_has(op, TRAIT_MAY_TRAP))
         divide_by_one_where_masked(e, copy, emitter_mask(e, node->v));

@@ -49,7 +49,9 @@ static Value pick_lanes(Emitter *e, Value x, uint32_t first, int32_t step)
 
 static Value in_memory_order(Emitter *e, const MemoryAccess *access, Value x)
 {
-    return access->pattern == PATTERN_BACKWARD ? pick_lanes(e, x, e->width - 1, -1) : x;
+    return access->pattern == PATTERN_BACKWARD && !e->plan->mirrored
+               ? pick_lanes(e, x, e->width - 1, -1)
+               : x;
 }
 
 static Value stored_vector(Emitter *e, const MemoryAccess *store)

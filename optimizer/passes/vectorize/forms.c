@@ -2,7 +2,8 @@
  *
  * C does its arithmetic on bytes in 32 bits, which would take four registers where one will do.
  * So an operation whose low bits depend only on its operands' low bits is done in the narrowest
- * lanes that hold either the bits that are needed or the whole result. */
+ * lanes that hold either the bits that are needed or the whole result, and one that depends on all
+ * their bits in the narrowest that hold its operands. */
 #include "optimizer/passes/vectorize/plan.h"
 
 static bool is_shift_by_constant(const Func *f, Value v)
@@ -13,15 +14,15 @@ static bool is_shift_by_constant(const Func *f, Value v)
            const_unsigned(f, operand(f, v, 1)) < scalar_bits(value_type(f, v));
 }
 
-static bool is_resize(Op op)
+static bool needs_whole_operands(Op op)
 {
-    return op == OP_TRUNC || op == OP_ZEXT || op == OP_SEXT;
+    return op == OP_ICMP || op == OP_ABS || (op >= OP_SMIN && op <= OP_UMAX);
 }
 
 static bool can_narrow(const VectorPlan *plan, const Node *node)
 {
     const Func *f = plan->f;
-    Type t = value_type(f, node->v);
+    Type t = value_type(f, value_op(f, node->v) == OP_ICMP ? operand(f, node->v, 0) : node->v);
     if (!type_is_int(t) || !type_fills_lanes(t) || node->reduction || node->role == ROLE_RECURRENCE)
         return false;
     switch (value_op(f, node->v)) {
@@ -36,18 +37,17 @@ static bool can_narrow(const VectorPlan *plan, const Node *node)
     case OP_TRUNC:
     case OP_ZEXT:
     case OP_SEXT: return true;
-    default: return node->progression || is_shift_by_constant(f, node->v);
+    default:
+        return node->progression || is_shift_by_constant(f, node->v) ||
+               needs_whole_operands(value_op(f, node->v));
     }
 }
 
 Type plan_operand_lane(const VectorPlan *plan, const Node *node, uint32_t index)
 {
     const Func *f = plan->f;
-    Op op = value_op(f, node->v);
     Type given = value_type(f, operand(f, node->v, index));
-    if (!can_narrow(plan, node) || (op == OP_SELECT && index == 0))
-        return given;
-    return is_resize(op) ? MIN(given, node->lane) : node->lane;
+    return node->operand_lane ? MIN(given, node->operand_lane) : given;
 }
 
 typedef struct Forms {
@@ -67,35 +67,72 @@ static void find_floors(const Forms *forms)
         uint32_t own = scalar_bits(node->lane), floor = can_narrow(plan, node) ? narrowest : own;
         for (uint32_t i = 0; !node->progression && i < operand_count(f, node->v); i++) {
             const Node *used = plan_node(plan, operand(f, node->v, i));
-            floor = used ? MAX(floor, forms->floor[used->position]) : floor;
+            floor =
+                used && used->lane != TYPE_I1 ? MAX(floor, forms->floor[used->position]) : floor;
         }
-        forms->floor[node->position] = MIN(floor, own);
+        bool is_integer_test = value_op(f, node->v) == OP_ICMP;
+        forms->floor[node->position] = is_integer_test ? floor : MIN(floor, own);
     }
 }
 
-static uint32_t significant_bits(const Func *f, Value v)
+/* The fewest bits that give `v` back when they are extended. */
+static uint32_t fitting_bits(const Forms *forms, Value v, bool is_signed)
 {
-    uint64_t most = value_facts(f, v).unsigned_max;
-    return most ? floor_log2(most) + 1 : 1;
+    Facts facts = facts_get(forms->plan->facts, v);
+    uint64_t most = facts.unsigned_max;
+    if (is_signed)
+        most = (uint64_t)MAX(MAX(facts.signed_max, ~facts.signed_min), 0);
+    return (most ? floor_log2(most) + 1 : 0) + is_signed;
 }
 
-/* Sets the node's lanes, and returns how many low bits of its operands matter. */
-static uint32_t narrow(const Forms *forms, Node *node)
+static Type lanes_for(const Forms *forms, const Node *node, Type whole, uint32_t bits)
+{
+    return MIN(whole, type_int(1U << ceil_log2(MAX(bits, forms->floor[node->position]))));
+}
+
+/* These three set the node's lanes, and return how many low bits of its operands matter. */
+
+static uint32_t narrow_to_operands(const Forms *forms, Node *node)
 {
     const Func *f = forms->plan->f;
     Op op = value_op(f, node->v);
-    uint32_t needed = forms->needed[node->position], bits;
-    uint32_t shift = !node->progression && is_shift_by_constant(f, node->v)
-                         ? (uint32_t)const_unsigned(f, operand(f, node->v, 1))
-                         : 0;
-    if (!node->progression && (op == OP_LSHR || op == OP_ASHR)) {
-        needed += shift;
-        bits = MIN(needed, significant_bits(f, operand(f, node->v, 0)) + (op == OP_ASHR));
-    } else {
-        bits = MIN(needed, significant_bits(f, node->v));
-    }
-    bits = MAX(MAX(bits, shift + 1), forms->floor[node->position]);
-    node->lane = MIN(node->lane, type_int(1U << ceil_log2(bits)));
+    bool is_signed = op == OP_ICMP ? predicate_is_signed((Predicate)inst_at(f, node->v)->predicate)
+                                   : op != OP_UMIN && op != OP_UMAX;
+    uint32_t bits = 0;
+    for (uint32_t i = 0; i < operand_count(f, node->v); i++)
+        bits = MAX(bits, fitting_bits(forms, operand(f, node->v, i), is_signed));
+    node->operand_lane = lanes_for(forms, node, value_type(f, operand(f, node->v, 0)), bits);
+    node->lane = MIN(node->lane, node->operand_lane);
+    node->is_signed = is_signed && op != OP_ABS;
+    return node->operand_lane;
+}
+
+static uint32_t narrow_right_shift(const Forms *forms, Node *node)
+{
+    const Func *f = forms->plan->f;
+    uint32_t shift = (uint32_t)const_unsigned(f, operand(f, node->v, 1));
+    uint32_t needed = forms->needed[node->position] + shift;
+    node->is_signed = value_op(f, node->v) == OP_ASHR;
+    uint32_t bits = MIN(needed, fitting_bits(forms, operand(f, node->v, 0), node->is_signed));
+    node->lane = node->operand_lane = lanes_for(forms, node, node->lane, MAX(bits, shift + 1));
+    return MIN(needed, node->lane);
+}
+
+static uint32_t narrow(const Forms *forms, Node *node)
+{
+    const Func *f = forms->plan->f;
+    Op op = node->progression ? OP_ADD : value_op(f, node->v);
+    if (needs_whole_operands(op))
+        return narrow_to_operands(forms, node);
+    if (op == OP_LSHR || op == OP_ASHR)
+        return narrow_right_shift(forms, node);
+    uint32_t needed = forms->needed[node->position];
+    uint32_t as_unsigned = fitting_bits(forms, node->v, false);
+    uint32_t bits = MIN(needed, MIN(as_unsigned, fitting_bits(forms, node->v, true)));
+    if (op == OP_SHL)
+        bits = MAX(bits, (uint32_t)const_unsigned(f, operand(f, node->v, 1)) + 1);
+    node->lane = node->operand_lane = lanes_for(forms, node, node->lane, bits);
+    node->is_signed = as_unsigned > node->lane;
     return MIN(needed, node->lane);
 }
 
@@ -174,6 +211,19 @@ static void want_results(const Forms *forms)
     }
 }
 
+/* Nothing depends on which lane an iteration has. */
+static bool can_mirror(const VectorPlan *plan)
+{
+    for (const Node *node = plan->nodes; node < plan->nodes + plan->node_count; node++) {
+        bool is_backward = !node->access || node->access->pattern == PATTERN_BACKWARD ||
+                           node->access->pattern == PATTERN_UNIFORM;
+        if (node->role && (!is_backward || node->wanted_as_lanes || node->role == ROLE_RECURRENCE ||
+                           node->progression || (node->escapes && !node->reduction)))
+            return false;
+    }
+    return true;
+}
+
 void plan_forms(VectorPlan *plan)
 {
     Arena *arena = plan->pass->arena;
@@ -189,4 +239,5 @@ void plan_forms(VectorPlan *plan)
         else if (wanted && node->role == ROLE_UNUSED)
             form_operation(&forms, node);
     }
+    plan->mirrored = can_mirror(plan);
 }

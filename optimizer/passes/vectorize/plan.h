@@ -62,7 +62,9 @@ struct Node {
     MemoryAccess *access;
     bool wanted_as_vector;
     bool wanted_as_lanes;
-    Type lane; /* may be narrower than the value, whose needed bits are its zero extension's */
+    Type lane;         /* may be narrower than the value; extending it gives the needed bits */
+    bool is_signed;    /* how to extend it */
+    Type operand_lane; /* TYPE_VOID to take the operands whole */
 };
 
 /* Accesses that only a test at run time can tell apart; `first` comes earlier. */
@@ -75,6 +77,7 @@ typedef struct VectorPlan {
     LoopPass *pass;
     Func *f;
     LoopShape shape;
+    FactCache *facts;
     Node *nodes;
     uint32_t node_count;
     IdMap node_index; /* by Value: the position plus one */
@@ -84,6 +87,7 @@ typedef struct VectorPlan {
     uint32_t safe_width; /* the most lanes that the dependences allow */
     uint32_t reload_lag; /* the fewest iterations after which a load reads a store, or 0 */
     uint32_t width;
+    bool mirrored;       /* lane 0 is the last iteration, so backward accesses need no shuffle */
     IdList tests;        /* i1 formulas that must hold for the main loop to run */
     const char *refusal; /* why not */
 } VectorPlan;

@@ -29,6 +29,13 @@ enum { MAX_COUNT = 70, REGION = 80 * 8, WORDS = (3 * REGION + 64) / 8 };
     X(narrow, int8_t, int64_t, a[i] = (int8_t)(b[i] >> 35)) \
     X(average, uint8_t, uint8_t, a[i] = (uint8_t)((b[i] + c[i] + 1) >> 1)) \
     X(signed_bytes, int8_t, int8_t, a[i] = (int8_t)((b[i] * 3 - c[i]) >> 3)) \
+    X(distance, uint32_t, uint8_t, sum += (uint32_t)__builtin_abs(b[i] - c[i])) \
+    X(clamp, uint8_t, int8_t, int x = b[i] * 3 - c[i]; a[i] = (uint8_t)(x < 0     ? 0 \
+                                                                        : x > 200 ? 200 \
+                                                                                  : x)) \
+    X(shift_up, int16_t, int16_t, a[n - i] = (int16_t)(a[n - i - 1] + b[n - i])) \
+    X(unsigned_index, uint32_t, uint32_t, unsigned k = (unsigned)i + 2; \
+      a[k - 1] ^= b[k + (unsigned)n]) \
     X(pairs, uint32_t, uint32_t, a[i] = b[2 * i + 1] * c[2 * i + 1] - b[2 * i] * c[2 * i]) \
     X(triples, uint8_t, uint8_t, a[3 * i] = b[i]; a[3 * i + 2] = c[i]; a[3 * i + 1] = 7) \
     X(swap_pairs, int16_t, int16_t, int16_t x = a[2 * i]; a[2 * i] = a[2 * i + 1]; \
