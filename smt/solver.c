@@ -205,6 +205,12 @@ static bool model_satisfies(Solver *s, Term formula, bool is_exact)
     idmap_clear(&s->uses);
     s->conflicts.count = 0;
     s->is_exact = is_exact;
+    IdList hidden = s->circuit && !is_exact ? circuit_hidden_inputs(s->circuit) : (IdList){0};
+    for (uint32_t i = 0; i < hidden.count; i++) {
+        Bits value = 0;
+        circuit_value(s->circuit, hidden.items[i], &value);
+        valuation_set(&s->model, hidden.items[i], value);
+    }
     s->is_open = true;
     bool holds = valuation_get(&s->model, formula);
     s->is_open = false;
@@ -335,7 +341,7 @@ static void start_circuit(Solver *s, const Query *query)
         return;
     release_query(s);
     s->lowering.encoding = ENCODING_CIRCUIT;
-    s->circuit = circuit_new(s->lowering.terms);
+    s->circuit = circuit_new(s->lowering.terms, query->hidden);
 }
 
 static Answer run_circuit(Solver *s, double deadline)
@@ -373,8 +379,8 @@ static Answer check_in(Solver *s, const Query *query, const Survey *survey, Enco
         for (uint32_t i = 0; i < s->conflicts.count; i += 2)
             assume(s, solver_lemma(t, s->conflicts.items[i], s->conflicts.items[i + 1]));
     }
-    s->is_abstract = false;
-    if (!survey->has_opaque[encoding] ||
+    s->is_abstract = s->circuit && circuit_hidden_inputs(s->circuit).count;
+    if (s->is_abstract || !survey->has_opaque[encoding] ||
         (!survey->has_wide && model_satisfies(s, query->formula, true)))
         return ANSWER_SATISFIABLE;
     s->is_abstract = query->accept_abstract_model;

@@ -34,6 +34,8 @@ typedef struct Query {
     double seconds;             /* of this thread's CPU time */
     uint32_t megabytes;         /* 0 for the default */
     bool accept_abstract_model; /* a model of the encoding will do, though it may be wrong */
+    /* If not NULL, ENCODING_CIRCUIT takes these terms for unknowns, and any model will do. */
+    const IdMap *hidden;
     bool extends_last; /* the formula implies that of the last query, whose work may be reused */
 } Query;
 
@@ -49,7 +51,7 @@ const char *solver_reason(const Solver *solver);
  * most MAX_INT_BITS. What the formula left open is zero. */
 WideInt solver_value(Solver *solver, Term x);
 
-/* The model was accepted although it took some operation for an unknown function. */
+/* The model was accepted although it took some operation or hidden term for an unknown. */
 bool solver_model_is_abstract(const Solver *solver);
 
 static inline bool solver_holds(Solver *solver, Term condition)

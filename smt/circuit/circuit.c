@@ -13,16 +13,18 @@ typedef enum Gate { GATE_AND, GATE_XOR, GATE_CHOICE, GATE_MAJORITY } Gate;
 struct Circuit {
     const Terms *t;
     Sat *sat;
+    const IdMap *hidden;
+    IdList hidden_inputs;
     IdMap gates;
     IdMap index; /* by Term: where its bits start, lowest first, plus one */
     IdList bits;
     bool is_too_large;
 };
 
-Circuit *circuit_new(const Terms *t)
+Circuit *circuit_new(const Terms *t, const IdMap *hidden)
 {
     Circuit *c = heap_alloc(sizeof *c);
-    *c = (Circuit){t, sat_new()};
+    *c = (Circuit){t, sat_new(), hidden};
     return c;
 }
 
@@ -32,6 +34,7 @@ void circuit_free(Circuit *circuit)
     idmap_free(&circuit->gates);
     idmap_free(&circuit->index);
     VEC_FREE(&circuit->bits);
+    VEC_FREE(&circuit->hidden_inputs);
     free(circuit);
 }
 
@@ -196,6 +199,11 @@ static Literal sum_overflows(Circuit *c, const Word *x, const Word *y, bool subt
 
 /* Terms */
 
+static bool is_hidden(const Circuit *c, Term x)
+{
+    return c->hidden && idmap_get(c->hidden, x);
+}
+
 static Word word_of(const Circuit *c, Term x)
 {
     Word word = {x ? term_width(c->t, x) : 0};
@@ -219,7 +227,7 @@ static Word sum_of(Circuit *c, Term x, Term y)
 {
     TermNode second = term_node(c->t, y);
     Word sum = word_of(c, x), addend = word_of(c, y);
-    if (second.op == T_MUL && !lower_is_opaque(c->t, ENCODING_CIRCUIT, y))
+    if (second.op == T_MUL && !is_hidden(c, y) && !lower_is_opaque(c->t, ENCODING_CIRCUIT, y))
         add_product(c, &sum, second.operands[0], second.operands[1]);
     else
         accumulate(c, &sum, &addend, 0, LITERAL_TRUE, false);
@@ -262,7 +270,7 @@ static Word built(Circuit *c, Term term)
     c->is_too_large |= sat_variable_count(c->sat) > MAX_VARIABLES - MAX_GATES_PER_TERM;
     if (node.op == T_CONST || c->is_too_large)
         return result;
-    if (lower_is_opaque(c->t, ENCODING_CIRCUIT, term)) {
+    if (is_hidden(c, term) || lower_is_opaque(c->t, ENCODING_CIRCUIT, term)) {
         for (uint32_t i = 0; i < node.width; i++)
             result.bits[i] = sat_variable(c->sat);
         return result;
@@ -283,11 +291,6 @@ static Word built(Circuit *c, Term term)
     }
 }
 
-static bool is_built(void *user, Term x)
-{
-    return idmap_get(&((Circuit *)user)->index, x);
-}
-
 static void build_one(void *user, Term x)
 {
     Circuit *c = user;
@@ -295,6 +298,21 @@ static void build_one(void *user, Term x)
     idmap_put(&c->index, x, c->bits.count + 1);
     for (uint32_t i = 0; i < word.width; i++)
         VEC_PUSH(&c->bits, word.bits[i]);
+}
+
+static bool is_built(void *user, Term x)
+{
+    Circuit *c = user;
+    if (!idmap_get(&c->index, x) && is_hidden(c, x)) {
+        VEC_PUSH(&c->hidden_inputs, x);
+        build_one(c, x);
+    }
+    return idmap_get(&c->index, x);
+}
+
+IdList circuit_hidden_inputs(const Circuit *circuit)
+{
+    return circuit->hidden_inputs;
 }
 
 void circuit_assume(Circuit *circuit, Term fact)

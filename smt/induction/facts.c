@@ -107,7 +107,8 @@ static void propose_about_slot(Proposer *p, const Slot *slot)
         if (!slot->step == !other->step)
             propose(p, term_implies(t, other->poison, slot->poison));
     }
-    if (type_is_float(slot->type) || slot->type == TYPE_I1 || is_vector_lane(pair, slot)) {
+    if (type_is_float(slot->type) || slot->type == TYPE_I1 || is_vector_lane(pair, slot) ||
+        scalar_bits(slot->type) > 64) {
         propose(p, slot->type == TYPE_I1 ? term_eq(t, slot->number, slot->start) : TERM_TRUE);
         return;
     }
@@ -215,6 +216,24 @@ static void propose_equations(Proposer *p, const Slot *slot)
     }
 }
 
+static void propose_twins(Proposer *p, const Slot *slot)
+{
+    uint32_t width = scalar_bits(slot->type);
+    for (uint32_t i = 0; i < p->pair->slots[TARGET].count; i++) {
+        const Slot *other = p->pair->slots[TARGET].items[i];
+        bool is_twin =
+            other != slot && scalar_bits(other->type) >= width && !(slot->step && other->step);
+        for (uint32_t c = 0; c < COLOUR_COUNT; c++)
+            is_twin &= !((slot->colours[c] ^ other->colours[c]) & low_mask(width));
+        if (!is_twin)
+            continue;
+        propose(p, term_eq(p->t, slot->number, term_extract(p->t, other->number, 0, width)));
+        propose(p, term_eq(p->t, other->number,
+                           term_sext(p->t, slot->number, scalar_bits(other->type))));
+        propose(p, term_implies(p->t, other->poison, slot->poison));
+    }
+}
+
 static bool is_unexplained(const Pair *pair, const Slot *slot)
 {
     Type as;
@@ -245,6 +264,9 @@ void propose_facts(Induction *in, Pair *pair)
             tests += propose_from_test(&p, pair->surveyed[leader].items[i].bits);
     for (uint32_t i = 0; i < all.count; i++)
         propose_about_slot(&p, all.items[i]);
+    for (uint32_t i = 0; i < pair->slots[TARGET].count; i++)
+        if (!is_vector_lane(pair, all.items[i]))
+            propose_twins(&p, all.items[i]);
     for (uint32_t i = 0; i < all.count; i++)
         if (is_unexplained(pair, all.items[i]))
             propose_equations(&p, all.items[i]);

@@ -33,12 +33,12 @@ static bool is_plausible(const Terms *t, Term holds)
     return agreed > SAMPLE_COUNT / 2;
 }
 
-static Instances instantiate(Snapshot *s)
+static Instances instantiate(Snapshot *s, bool are_equations)
 {
     Instances instances = {0};
     for (uint32_t i = 0; i < s->pair->facts.count; i++) {
         Fact *fact = &s->pair->facts.items[i];
-        if (fact->is_refuted)
+        if (fact->is_refuted || are_equations != (fact->in_source != NO_TERM))
             continue;
         Term holds = snapshot_translate(s, fact->holds);
         if (!holds || (fact->in_source && s->moment == AT_ENTRY && !is_plausible(s->in->t, holds)))
@@ -50,10 +50,10 @@ static Instances instantiate(Snapshot *s)
 }
 
 /* Returns whether it refuted any. */
-static bool filter_once(Snapshot *s, const Path *path, Instances instances)
+static bool filter_once(Snapshot *s, const Path *path, Instances instances, bool are_equations)
 {
     Induction *in = s->in;
-    Claim claim = {path, TERM_TRUE, ALL_ASSUMPTIONS};
+    Claim claim = {path, TERM_TRUE, ALL_ASSUMPTIONS, .is_shallow = !are_equations};
     for (uint32_t i = 0; i < instances.count; i++)
         if (!instances.items[i].fact->is_refuted && instances.items[i].holds != TERM_FALSE)
             claim.holds = term_and(in->t, claim.holds, instances.items[i].holds);
@@ -85,8 +85,9 @@ void filter_facts(Snapshot *snapshot, const Path *path)
 {
     if (snapshot->in->phase == PHASE_SURVEY)
         return;
-    Instances instances = instantiate(snapshot);
-    while (filter_once(snapshot, path, instances)) {
+    Instances plain = instantiate(snapshot, false), equations = instantiate(snapshot, true);
+    while (filter_once(snapshot, path, plain, false) ||
+           filter_once(snapshot, path, equations, true)) {
     }
 }
 

@@ -71,7 +71,10 @@ static uint32_t likeness(const Induction *in, const Pair *pair, const Slot *sour
         compare_constants(in->t, source->surveyed[AT_ENTRY], target->surveyed[AT_ENTRY], mask);
     if (source->starts_open)
         starts = 0;
-    if (!may_copy(source, target) || steps < 0 || starts < 0)
+    if (!may_copy(source, target) ||
+        (!value_is_used(g, target->value) &&
+         !(source->value && !value_is_used(f, source->value))) ||
+        steps < 0 || starts < 0)
         return 0;
     uint32_t score = 3U * (steps > 0) + (starts > 0) + (source->type == target->type);
     for (uint32_t c = 0; c < COLOUR_COUNT; c++)
@@ -178,7 +181,7 @@ static void guess_source_slot(Induction *in, Pair *pair, Slot *slot)
         guess_copies(in, pair, slot);
     if (slot->step && (pair->is_deep || term_is(in->t, slot->step, 0) == TERM_TRUE))
         guess_counter(in, pair, slot);
-    else if (slot->value && !slot->guesses.count && pair->sites[TARGET])
+    else if (slot->value && !slot->guesses.count && pair->sites[TARGET] && !slot->step)
         add_guess(in, slot, (Guess){slot->start, slot->poison});
 }
 

@@ -43,6 +43,8 @@ static bool run_trial(Attempt *s, Phase phase)
     trial->skips_outcome = phase != PHASE_PROOF;
     in->phase = phase;
     in->is_spoiled = false;
+    in->checked = 0;
+    in->failure = ANSWER_UNSATISFIABLE;
     in->meanings = in->visits = (IdMap){&trial->arena};
     for (uint32_t i = 0; i < in->pairs.count; i++)
         in->pairs.items[i]->is_reached[SOURCE] = in->pairs.items[i]->is_reached[TARGET] = false;
@@ -51,16 +53,33 @@ static bool run_trial(Attempt *s, Phase phase)
 
 /* Planning */
 
-static void plan_loops(Attempt *s)
+static bool changes_counters(const Pair *pair)
+{
+    for (uint32_t i = 0; i < pair->value_slot_count; i++) {
+        const Slot *slot = pair->slots[SOURCE].items[i];
+        const Slot *copied = slot->guesses.count ? slot->guesses.items[0].copied : NULL;
+        if (copied && copied->type != slot->type)
+            return true;
+    }
+    return false;
+}
+
+/* What was found about the loops before `first` does not depend on the others. */
+static void plan_loops(Attempt *s, Scope first)
 {
     Induction *in = &s->in;
     s->needs_facts = false;
-    for (uint32_t i = 0; i < in->pairs.count; i++) {
+    in->first_deepened = 0;
+    for (uint32_t i = first - 1; i < in->pairs.count; i++) {
         Pair *pair = in->pairs.items[i];
         if (!pair->is_surveyed)
             continue;
         pair->is_deep |= pair->schedule.stride > 1;
         make_guesses(in, pair);
+        if (!pair->is_deep && changes_counters(pair)) {
+            pair->is_deep = true;
+            make_guesses(in, pair);
+        }
         if (pair->is_deep)
             propose_facts(in, pair);
         s->needs_facts |= pair->is_deep;
@@ -97,7 +116,7 @@ static bool survey(Attempt *s)
         if (in->is_spoiled)
             continue;
         colour_slots(in);
-        plan_loops(s);
+        plan_loops(s, 1);
         s->needs_survey = false;
         return true;
     }
@@ -143,21 +162,43 @@ static void explain(Attempt *s, const Claim *claim, const Pair *pair, Answer ans
         describe_unrelated(&s->in, pair, s->why);
 }
 
-/* Deepens the loops whose variables `x` has. The last of them is left in `*latest`. */
-static bool deepen_loops_in(Induction *in, Term x, Pair **latest)
+static void deepen(Induction *in, Pair *pair)
 {
-    bool deepened = false;
-    IdList below = terms_below(in->t, &x, 1, &in->trial.arena);
-    for (uint32_t i = 0; i < below.count; i++) {
-        Pair *pair = pair_of(in, idmap_get(&in->w->scopes, below.items[i]));
-        if (!pair)
-            continue;
-        deepened |= !pair->is_deep;
-        pair->is_deep = true;
-        if (!*latest || pair->scope > (*latest)->scope)
-            *latest = pair;
-    }
-    return deepened;
+    if (!pair || pair->is_deep)
+        return;
+    pair->is_deep = true;
+    in->first_deepened = in->first_deepened ? MIN(in->first_deepened, pair->scope) : pair->scope;
+}
+
+typedef struct Suspicion {
+    Induction *in;
+    bool enters_memory;
+    IdMap seen;
+    Scope latest;
+} Suspicion;
+
+static bool is_cleared(void *user, Term x)
+{
+    const Suspicion *s = user;
+    return idmap_get(&s->seen, x) ||
+           (!s->enters_memory && idmap_get(&s->in->trial.loaded_by_both, x));
+}
+
+static void suspect(void *user, Term x)
+{
+    Suspicion *s = user;
+    Scope scope = idmap_get(&s->in->w->scopes, x);
+    idmap_put(&s->seen, x, x);
+    deepen(s->in, pair_of(s->in, scope));
+    s->latest = MAX(s->latest, scope);
+}
+
+/* Returns the last of the loops whose variables `x` has. */
+static Pair *deepen_loops_in(Induction *in, Term x, bool enters_memory)
+{
+    Suspicion s = {in, enters_memory, {&in->trial.arena}};
+    terms_visit(in->t, x, is_cleared, suspect, &s);
+    return pair_of(in, s.latest);
 }
 
 /* The loop of a failed claim is the first suspect, and then those before and around it. */
@@ -178,17 +219,16 @@ static bool change_schedule(Attempt *s, const Pair *blamed)
 static bool repair(Attempt *s, const Claim *claim, Answer answer)
 {
     Induction *in = &s->in;
-    Pair *own = pair_of(in, claim->scope), *latest = NULL;
-    bool deepened = own && !own->is_deep;
-    if (own)
-        own->is_deep = true;
-    deepened |= deepen_loops_in(in, claim->holds, &latest);
-    deepened = deepened || deepen_loops_in(in, claim->path->taken, &latest);
+    Pair *blamed = pair_of(in, claim->scope);
+    deepen(in, blamed);
+    const Term places[] = {claim->holds, claim->holds, claim->path->taken};
+    for (size_t i = 0; i < COUNT_OF(places) && !in->first_deepened; i++) {
+        Pair *latest = deepen_loops_in(in, places[i], i > 0);
+        blamed = blamed ? blamed : latest;
+    }
     if (!s->schedule_changes)
-        explain(s, claim, own ? own : latest, answer);
-    if (deepened)
-        plan_loops(s);
-    return deepened || change_schedule(s, own ? own : latest);
+        explain(s, claim, blamed, answer);
+    return in->first_deepened || change_schedule(s, blamed);
 }
 
 /* Checking */
@@ -207,10 +247,26 @@ static void claim_all_loops_followed(Induction *in)
                                ALL_ASSUMPTIONS, "has a loop that resembles none in the source"});
 }
 
-static Answer check(Attempt *s, const Claim *claim)
+static Answer check(Induction *in, const Claim *claim)
 {
-    return prover_check(s->in.prover, &s->in.trial, claim,
-                        claim->slot ? GUESS_SECONDS : CLAIM_SECONDS);
+    return prover_check(in->prover, &in->trial, claim, claim->slot ? GUESS_SECONDS : CLAIM_SECONDS);
+}
+
+void check_steps_so_far(Induction *in)
+{
+    Trial *trial = &in->trial;
+    /* What the sweep missed usually lacks a fact, and would make these claims hard. */
+    while (trial->sweep && trial->sweep->missed.count)
+        deepen_loops_in(in, VEC_POP(&trial->sweep->missed), false);
+    trial->is_exhausted |= in->first_deepened != 0;
+    while (in->phase == PHASE_PROOF && !in->is_spoiled && !trial->is_exhausted &&
+           in->checked < trial->claims.count) {
+        const Claim *claim = &trial->claims.items[in->checked];
+        if (claim->assumption_count != ALL_ASSUMPTIONS && (in->failure = check(in, claim)))
+            trial->is_exhausted = true;
+        else
+            in->checked++;
+    }
 }
 
 /* Moves on from the guesses of one loop at one moment that fail, starting at claim `first`. */
@@ -227,7 +283,7 @@ static bool drop_guesses(Attempt *s, uint32_t first)
          claim < trial->claims.items + trial->claims.count && claim->slot &&
          claim->scope == failed->scope && claim->path == failed->path;
          claim++)
-        if (claim->slot != failed->slot && check(s, claim) != ANSWER_UNSATISFIABLE)
+        if (claim->slot != failed->slot && check(&s->in, claim) != ANSWER_UNSATISFIABLE)
             claim->slot->guess++;
     /* Facts may have been refuted on the strength of those guesses. */
     for (uint32_t i = 0; i < s->in.pairs.count; i++)
@@ -240,32 +296,37 @@ static bool drop_guesses(Attempt *s, uint32_t first)
 
 typedef enum Progress { PROVED, REPLANNED, STUCK } Progress;
 
-/* The claims that carry the induction come first, because the others rest on them. */
-static Progress check_claims(Attempt *s)
+static Progress check_outcome(Attempt *s)
 {
     const Trial *trial = &s->in.trial;
     claim_all_loops_followed(&s->in);
-    for (uint32_t pass = 0; pass < 2; pass++)
-        for (uint32_t i = 0; i < trial->claims.count; i++) {
-            const Claim *claim = &trial->claims.items[i];
-            if ((claim->assumption_count == ALL_ASSUMPTIONS) != pass)
-                continue;
-            Answer answer = check(s, claim);
-            if (answer != ANSWER_UNSATISFIABLE)
-                return drop_guesses(s, i) || repair(s, claim, answer) ? REPLANNED : STUCK;
-        }
+    for (const Claim *claim = trial->claims.items;
+         claim < trial->claims.items + trial->claims.count; claim++) {
+        Answer answer = check(&s->in, claim);
+        if (answer != ANSWER_UNSATISFIABLE)
+            return repair(s, claim, answer) ? REPLANNED : STUCK;
+    }
     return PROVED;
 }
 
 static Progress advance(Attempt *s)
 {
+    Induction *in = &s->in;
     if (s->needs_survey)
         return survey(s) ? REPLANNED : STUCK;
-    if (!run_trial(s, s->needs_facts ? PHASE_FACTS : PHASE_PROOF))
-        return STUCK;
-    if (s->in.phase == PHASE_PROOF && !s->in.is_spoiled)
-        return check_claims(s);
-    s->needs_facts &= s->in.is_spoiled;
+    if (in->first_deepened)
+        plan_loops(s, in->first_deepened);
+    bool finished = run_trial(s, s->needs_facts ? PHASE_FACTS : PHASE_PROOF);
+    if (in->failure)
+        return drop_guesses(s, in->checked) ||
+                       repair(s, &in->trial.claims.items[in->checked], in->failure)
+                   ? REPLANNED
+                   : STUCK;
+    if (!finished)
+        return in->first_deepened ? REPLANNED : STUCK;
+    if (in->phase == PHASE_PROOF && !in->is_spoiled)
+        return check_outcome(s);
+    s->needs_facts = false;
     return REPLANNED;
 }
 

@@ -113,6 +113,9 @@ typedef struct Induction {
     bool is_spoiled; /* it went by a part of the plan that has since proved wrong */
     IdMap meanings;  /* of the variables of the loops that have been entered */
     IdMap visits;
+    Scope first_deepened; /* since it began; or 0 */
+    uint32_t checked;     /* claims */
+    Answer failure;       /* to the claim after those, if it did not hold */
 } Induction;
 
 static inline Pair *pair_of(const Induction *in, Scope scope)
@@ -126,6 +129,11 @@ static inline const Guess *slot_guess(const Induction *in, const Slot *slot)
                ? &slot->guesses.items[slot->guess]
                : NULL;
 }
+
+/* induction.c */
+
+/* Checks the new claims that carry the induction, and stops the trial if one fails. */
+void check_steps_so_far(Induction *in);
 
 /* pairing.c */
 

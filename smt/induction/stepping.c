@@ -220,10 +220,12 @@ static void claim_memory(Snapshot *snapshot, const Path *path)
     }
     Region scope = region_common(&pair->written, &region_shared);
     if (pair->sites[TARGET] && in->phase == PHASE_PROOF && scope.count)
-        claim(in, pair, path,
-              memory_refines(memories, snapshot->memories[SOURCE], snapshot->memories[TARGET],
-                             &scope, cells, slots.count),
-              "may not keep memory in step with the source");
+        trial_claim_memory(&in->trial,
+                           (Claim){path, NO_TERM, in->trial.assumptions.count,
+                                   "may not keep memory in step with the source",
+                                   .scope = pair->scope},
+                           &(MemoryPair){memories, snapshot->memories[SOURCE],
+                                         snapshot->memories[TARGET], &scope, cells, slots.count});
 }
 
 /* The source is at `arrival` where the target is at that moment, and all is as guessed. */
@@ -294,6 +296,7 @@ static Arrival follow(const Station *s, Pair *pair, Arrival entry)
     Induction *in = s->in;
     note_arrival(s->run, pair);
     claim_moment(s, pair, entry, AT_ENTRY);
+    check_steps_so_far(in);
     entry.state.path = pair->states[AT_ENTRY].path;
     Outer outer = enter(s->run, pair, entry.state);
     if (!pair->sites[TARGET])
@@ -307,6 +310,7 @@ static Arrival follow(const Station *s, Pair *pair, Arrival entry)
     claim_moment(s, pair, latch, AT_LATCH);
     claim_progress(in, pair, entry.state, latch.state);
     leave(in, s->run, pair, outer);
+    check_steps_so_far(in);
     return latch;
 }
 
@@ -317,7 +321,8 @@ static Arrival apart_from(const Station *s, Arrival arrival, const Path *path)
     Induction *in = s->in;
     arrival.state.path =
         path_if(&in->trial.paths, arrival.state.path, term_not(in->t, path_taken(path)));
-    Claim never = {&path_always, term_not(in->t, path_taken(arrival.state.path)), ALL_ASSUMPTIONS};
+    Claim never = {&path_always, term_not(in->t, path_taken(arrival.state.path)), ALL_ASSUMPTIONS,
+                   .is_shallow = true};
     if (in->phase != PHASE_SURVEY &&
         prover_check(in->prover, &in->trial, &never, FEASIBLE_SECONDS) == ANSWER_UNSATISFIABLE)
         arrival.state.path = NULL;

@@ -167,6 +167,23 @@ static Cell cell_of(Run *run, Frame *frame, Value v, Lane pointer, Piece piece)
     return cell;
 }
 
+/* A choice among stores is large, and what it is a choice among seldom matters. */
+static void note_loaded(Run *run, Lanes lanes)
+{
+    Trial *trial = run->trial;
+    for (uint32_t i = 0; i < 2 * lanes.count; i++) {
+        Term x = i % 2 ? lanes.items[i / 2].poison : lanes.items[i / 2].bits;
+        x = term_op(run->t, x) == T_NOT ? term_node(run->t, x).operands[0] : x;
+        TermOp op = term_op(run->t, x);
+        if (op != T_ITE && (op != T_AND || i % 2 == 0))
+            continue;
+        if (!idmap_get(&trial->loaded, x))
+            idmap_put(&trial->loaded, x, run->side + 1);
+        else if (idmap_get(&trial->loaded, x) != run->side + 1)
+            idmap_put(&trial->loaded_by_both, x, x);
+    }
+}
+
 static Lanes load(Run *run, Frame *frame, Value v, Lane pointer, Type type)
 {
     Memories *memories = &run->trial->memories;
@@ -177,6 +194,8 @@ static Lanes load(Run *run, Frame *frame, Value v, Lane pointer, Type type)
         Cell cell = cell_of(run, frame, v, pointer, pieces.items[i]);
         Lanes bytes = memory_read(memories, run->state.memory, cell.pointer, cell.size, cell.align);
         Lanes lanes = lanes_from_bytes(memories, bytes, pieces.items[i]);
+        note_loaded(run, bytes);
+        note_loaded(run, lanes);
         for (uint32_t j = 0; j < lanes.count; j++)
             result.items[at++] = lanes.items[j];
     }

@@ -103,6 +103,7 @@ static void record(Run *run, Action action)
 {
     action.state = run->state;
     action.line = run->line;
+    action.scope = run->scope;
     if (run->peeking)
         run->state.path = NULL;
     else if (run->state.path)

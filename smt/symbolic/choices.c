@@ -10,6 +10,7 @@ typedef struct Choice {
     Term variable;
     Term guard;
     Scope scope;
+    uint32_t line;
 } Choice;
 
 Term run_variable(Run *run, uint64_t name, uint32_t width)
@@ -81,6 +82,10 @@ static Term like_target(Run *run, Term subject, uint32_t width)
             match = &trial->choices.items[i];
             seen++;
         }
+    for (uint32_t i = 0; i < trial->choices.count && !match && run->line; i++)
+        if (trial->choices.items[i].line == run->line &&
+            is_usable(run, &trial->choices.items[i], width))
+            match = &trial->choices.items[i];
     bool is_plain = trial->choosing == CHOOSE_LIKE_TARGET_IN_LOOPS;
     if (match && (is_plain || match->guard == path_taken(run->state.path)))
         return match->variable;
@@ -117,6 +122,6 @@ Term run_choose(Chooser *chooser, Term subject, uint32_t width)
         ARENA_PUSH(run->arena, &chooser->variables, variable);
     else
         ARENA_PUSH(run->arena, &trial->choices,
-                   (Choice){subject, variable, path_taken(run->state.path), run->scope});
+                   (Choice){subject, variable, path_taken(run->state.path), run->scope, run->line});
     return variable;
 }

@@ -5,14 +5,6 @@
 /* Reading recurses through the history, so its length is capped. */
 enum { MAX_HISTORY = 3000, MAX_TABLE_BYTES = 1024 };
 
-/* One byte, whose address is known to be `residue` modulo `align`. */
-typedef struct Spot {
-    Term object;
-    Term address;
-    uint32_t align;
-    uint32_t residue;
-} Spot;
-
 typedef struct Reading {
     const Memory *memory;
     Spot spot;
@@ -112,21 +104,19 @@ static Lane constant_byte(World *w, Object global, Spot spot)
 
 /* Reading */
 
-static Lane read_byte(Memories *all, const Memory *memory, Spot spot);
-
 static Lane read_over_store(Memories *all, const Memory *store, Spot spot, Term same_object)
 {
     Terms *t = all->world->t;
     TermNode distance = term_node(t, term_sub(t, spot.address, store->pointer.bits));
     if (distance.op == T_CONST) {
         if (distance.aux >= store->bytes.count)
-            return read_byte(all, store->previous, spot);
+            return memory_byte(all, store->previous, spot);
         Lane stored = store->bytes.items[distance.aux];
         return same_object == TERM_TRUE
                    ? stored
-                   : lane_ite(t, same_object, stored, read_byte(all, store->previous, spot));
+                   : lane_ite(t, same_object, stored, memory_byte(all, store->previous, spot));
     }
-    Lane byte = read_byte(all, store->previous, spot);
+    Lane byte = memory_byte(all, store->previous, spot);
     uint32_t stride = (uint32_t)MIN(spot.align, store->align);
     for (uint32_t i = spot.residue % stride; i < store->bytes.count; i += stride) {
         Term here = term_eq(t, spot.address, pointer_plus(t, store->pointer, i).bits);
@@ -135,8 +125,7 @@ static Lane read_over_store(Memories *all, const Memory *store, Spot spot, Term 
     return byte;
 }
 
-/* Whether a step other than a store writes the byte. */
-static Term reaches(Terms *t, const Memory *step, Spot spot)
+Term memory_step_reaches(Terms *t, const Memory *step, Spot spot)
 {
     if (step->region)
         return region_holds(t, step->region, spot.object);
@@ -171,9 +160,9 @@ static Lane read_either(Memories *all, Term condition, const Memory *if_true,
                         const Memory *if_false, Spot spot)
 {
     if (term_is_const(all->world->t, condition))
-        return read_byte(all, condition == TERM_TRUE ? if_true : if_false, spot);
-    Lane first = read_byte(all, if_true, spot);
-    return lane_ite(all->world->t, condition, first, read_byte(all, if_false, spot));
+        return memory_byte(all, condition == TERM_TRUE ? if_true : if_false, spot);
+    Lane first = memory_byte(all, if_true, spot);
+    return lane_ite(all->world->t, condition, first, memory_byte(all, if_false, spot));
 }
 
 static Lane read_step(Memories *all, const Memory *step, Spot spot)
@@ -188,13 +177,13 @@ static Lane read_step(Memories *all, const Memory *step, Spot spot)
         return read_over_store(all, step, spot, term_eq(t, spot.object, step->pointer.object));
     case MEMORY_MERGE: return read_either(all, step->condition, step->previous, step->other, spot);
     default: {
-        Term is_written = reaches(t, step, spot);
+        Term is_written = memory_step_reaches(t, step, spot);
         if (is_written == TERM_FALSE)
-            return read_byte(all, step->previous, spot);
+            return memory_byte(all, step->previous, spot);
         Lane written = written_byte(all, step, spot);
         return is_written == TERM_TRUE
                    ? written
-                   : lane_ite(t, is_written, written, read_byte(all, step->previous, spot));
+                   : lane_ite(t, is_written, written, memory_byte(all, step->previous, spot));
     }
     }
 }
@@ -208,7 +197,7 @@ static bool is_about_another_object(Terms *t, const Memory *step, Term object)
            term_eq(t, own, object) == TERM_FALSE;
 }
 
-static Lane read_byte(Memories *all, const Memory *memory, Spot spot)
+Lane memory_byte(Memories *all, const Memory *memory, Spot spot)
 {
     while (memory->kind == MEMORY_LIFETIME ||
            is_about_another_object(all->world->t, memory, spot.object))
@@ -238,7 +227,7 @@ Lanes memory_read(Memories *all, const Memory *memory, Lane pointer, uint32_t si
                      i % used_align};
         const Object *known = object_known(w, pointer.object);
         bytes.items[i] = has_fixed_contents(known) ? constant_byte(w, *known, spot)
-                                                   : read_byte(all, memory, spot);
+                                                   : memory_byte(all, memory, spot);
     }
     return bytes;
 }
@@ -312,135 +301,4 @@ Lanes lanes_from_bytes(Memories *all, Lanes bytes, Piece piece)
         pointer->object =
             term_ite(t, is_number, object_at(all->world, pointer->bits), pointer->object);
     return lanes;
-}
-
-/* Comparing */
-
-typedef struct Comparison {
-    Memories *all;
-    const Memory *source;
-    const Memory *target;
-    const Region *scope;
-    const Cell *excepted;
-    uint32_t excepted_count;
-    IdMap seen;
-    Term holds;
-    bool needs_open_spot;
-} Comparison;
-
-static Term refines_at(const Comparison *c, Spot spot)
-{
-    World *w = c->all->world;
-    Terms *t = w->t;
-    Term matters = region_holds(t, c->scope, spot.object);
-    if (matters == TERM_FALSE)
-        return TERM_TRUE;
-    Lane source = read_byte(c->all, c->source, spot);
-    Term refines = lane_refines(w, source, read_byte(c->all, c->target, spot));
-    if (refines == TERM_TRUE)
-        return TERM_TRUE;
-    for (uint32_t i = 0; i < c->excepted_count; i++) {
-        const Cell *cell = &c->excepted[i];
-        Memory write = {.pointer = cell->pointer, .length = term_const(t, 64, cell->size)};
-        matters = term_and(t, matters, term_not(t, reaches(t, &write, spot)));
-    }
-    matters = term_and(t, matters, memory_is_alive(c->all, c->source, spot.object));
-    return term_implies(t, matters, refines);
-}
-
-static Spot open_spot(World *w, Prefix prefix)
-{
-    Terms *t = w->t;
-    uint64_t name = unknown_name(UNKNOWN_SPOT, 0);
-    Term object = term_const(t, prefix.length, prefix.bits);
-    if (prefix.length < OBJECT_BITS)
-        object = term_concat(t, object, world_variable(w, name, OBJECT_BITS - prefix.length));
-    return (Spot){object, world_variable(w, name, 64), 1, 0};
-}
-
-static Term refines_anywhere(const Comparison *c)
-{
-    Term holds = TERM_TRUE;
-    for (uint32_t i = 0; i < c->scope->count; i++)
-        holds = term_and(c->all->world->t, holds,
-                         refines_at(c, open_spot(c->all->world, c->scope->prefixes[i])));
-    return holds;
-}
-
-static void compare_written(Comparison *c, const Memory *step)
-{
-    enum { MAX_LISTED_BYTES = 128 };
-    Terms *t = c->all->world->t;
-    if (region_holds(t, c->scope, step->pointer.object) == TERM_FALSE)
-        return;
-    uint64_t size = step->bytes.count;
-    if (step->kind != MEMORY_STORE) {
-        Term length =
-            step->length ? step->length : object_size(c->all->world, step->pointer.object);
-        size = term_is_const(t, length) ? term_node(t, length).aux : UINT64_MAX;
-    }
-    c->needs_open_spot |= size > MAX_LISTED_BYTES;
-    uint32_t align = step->kind == MEMORY_STORE ? (uint32_t)step->align : 1;
-    Term holds = TERM_TRUE;
-    for (uint32_t i = 0; i < size && !c->needs_open_spot; i++) {
-        Spot spot = {step->pointer.object, pointer_plus(t, step->pointer, i).bits, align,
-                     i % align};
-        holds = term_and(t, holds, refines_at(c, spot));
-    }
-    c->holds = term_and(t, c->holds, term_implies(t, step->condition, holds));
-}
-
-/* The two agree on what came before this step, or it has overwritten that. */
-static bool is_common_ground(const Comparison *c, const Memory *step)
-{
-    if (step->region && !step->is_owned)
-        return region_covers(step->region, c->scope);
-    return step->kind == MEMORY_ENTRY;
-}
-
-static void compare_history(Comparison *c, const Memory *step)
-{
-    for (; !is_common_ground(c, step) && !idmap_get(&c->seen, step->number);
-         step = step->previous) {
-        idmap_put(&c->seen, step->number, step->number);
-        if (step->kind == MEMORY_MERGE)
-            compare_history(c, step->other);
-        else if (step->is_owned)
-            c->needs_open_spot |= region_common(step->region, c->scope).count != 0;
-        else if (!step->region && step->kind != MEMORY_LIFETIME)
-            compare_written(c, step);
-    }
-}
-
-/* An address that the solver picks is the general way. But at the addresses that were written,
- * most comparisons cancel as terms, so those are listed if they can be. */
-Term memory_refines(Memories *all, const Memory *source, const Memory *target, const Region *scope,
-                    const Cell *excepted, uint32_t excepted_count)
-{
-    Comparison c = {all, source, target, scope, excepted, excepted_count, .holds = TERM_TRUE};
-    Term anywhere = refines_anywhere(&c);
-    if (anywhere == TERM_TRUE)
-        return TERM_TRUE;
-    compare_history(&c, source);
-    compare_history(&c, target);
-    idmap_free(&c.seen);
-    return c.needs_open_spot ? anywhere : c.holds;
-}
-
-static Term same_at(Memories *all, const Memory *a, const Memory *b, Spot spot)
-{
-    World *w = all->world;
-    Lane x = read_byte(all, a, spot), y = read_byte(all, b, spot);
-    Term same = term_and(w->t, lane_refines(w, x, y), lane_refines(w, y, x));
-    Term alive = memory_is_alive(all, a, spot.object);
-    return term_and(w->t, same, term_eq(w->t, alive, memory_is_alive(all, b, spot.object)));
-}
-
-bool memory_looks_same(Memories *all, const Memory *a, const Memory *b)
-{
-    Term same = TERM_TRUE;
-    for (uint32_t i = 0; i < region_visible.count; i++)
-        same = term_and(all->world->t, same,
-                        same_at(all, a, b, open_spot(all->world, region_visible.prefixes[i])));
-    return same == TERM_TRUE;
 }

@@ -58,6 +58,17 @@ static inline Scope loop_byte_scope(const Terms *t, Term x)
     return unknown_kind(t, x) == UNKNOWN_LOOP_BYTE ? (Scope)term_node(t, x).aux : 0;
 }
 
+/* One byte, whose address is known to be `residue` modulo `align`. */
+typedef struct Spot {
+    Term object;
+    Term address;
+    uint32_t align;
+    uint32_t residue;
+} Spot;
+
+Lane memory_byte(Memories *all, const Memory *memory, Spot spot);
+/* Whether a step other than a store writes the byte. */
+Term memory_step_reaches(Terms *t, const Memory *step, Spot spot);
 Term memory_is_alive(Memories *all, const Memory *memory, Term object);
 /* `size` bytes from a pointer that is known to have that alignment. */
 Lanes memory_read(Memories *all, const Memory *memory, Lane pointer, uint32_t size, uint64_t align);
@@ -71,12 +82,5 @@ typedef struct Cell {
     uint32_t size;
     uint64_t align;
 } Cell;
-
-/* Within `scope` and outside the `excepted` cells, `target` may stand for `source`. Both sides must
- * have been through the same events and loops. */
-Term memory_refines(Memories *all, const Memory *source, const Memory *target, const Region *scope,
-                    const Cell *excepted, uint32_t excepted_count);
-/* It is plain from the terms that no call could tell them apart. */
-bool memory_looks_same(Memories *all, const Memory *a, const Memory *b);
 
 #endif

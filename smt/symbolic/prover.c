@@ -73,6 +73,7 @@ typedef struct Attempt {
     IdList used;
     IdMap is_used;
     double deadline;
+    const IdMap *hidden;
 } Attempt;
 
 static void use_premise(Attempt *a, Term premise)
@@ -137,6 +138,7 @@ static Answer ask(Attempt *a, Encoding encoding, double deadline, bool extends_l
                    .seconds = deadline - thread_seconds(),
                    .megabytes = a->prover->megabytes,
                    .accept_abstract_model = encoding == ENCODING_CIRCUIT,
+                   .hidden = a->hidden,
                    .extends_last = extends_last};
     return solver_check(a->prover->solver, &query);
 }
@@ -150,16 +152,30 @@ static Answer solve_in(Attempt *a, Encoding encoding, double deadline)
     }
 }
 
-/* A hunch goes to Z3 only if it is about an operation that the circuit leaves out. */
-static Answer solve(Attempt *a, bool is_hunch)
+static bool is_inexact(const Attempt *a, Answer answer)
+{
+    return answer == ANSWER_SATISFIABLE && solver_model_is_abstract(a->prover->solver);
+}
+
+static double share(const Attempt *a, double part)
 {
     double now = thread_seconds();
+    return now + (a->deadline - now) * part;
+}
+
+/* First without asking where loaded values came from. A hunch goes to Z3 only if it is about an
+ * operation that the circuit leaves out. */
+static Answer solve(Attempt *a, const Claim *claim)
+{
+    bool is_hunch = !claim->failure;
     use_nearest(a);
-    Answer answer =
-        solve_in(a, ENCODING_CIRCUIT, now + (a->deadline - now) * (is_hunch ? 1 : CIRCUIT_SHARE));
-    bool is_abstract = answer == ANSWER_SATISFIABLE && solver_model_is_abstract(a->prover->solver);
-    if (is_hunch ? !is_abstract || !has_integer_product(a)
-                 : !is_abstract && answer != ANSWER_UNKNOWN)
+    Answer answer = solve_in(a, ENCODING_CIRCUIT, share(a, is_hunch ? 1 : CIRCUIT_SHARE));
+    if (a->hidden && a->hidden->count && is_inexact(a, answer) && !claim->is_shallow) {
+        a->hidden = NULL;
+        answer = solve_in(a, ENCODING_CIRCUIT, share(a, is_hunch ? 1 : CIRCUIT_SHARE));
+    }
+    if (is_hunch ? !is_inexact(a, answer) || claim->is_shallow || !has_integer_product(a)
+                 : !is_inexact(a, answer) && answer != ANSWER_UNKNOWN)
         return answer;
     return solve_in(a, ENCODING_ANY, a->deadline);
 }
@@ -186,7 +202,7 @@ static void remember_proof(const Attempt *a)
     VEC_PUSH(&prover->premises, NO_TERM);
 }
 
-static Answer decide(Attempt *a, bool needs_model, bool is_hunch, double seconds)
+static Answer decide(Attempt *a, const Claim *claim, bool needs_model, double seconds)
 {
     Prover *prover = a->prover;
     const Premises *premises = &a->premises;
@@ -194,7 +210,7 @@ static Answer decide(Attempt *a, bool needs_model, bool is_hunch, double seconds
         return ANSWER_UNSATISFIABLE;
     uint64_t hash =
         hash_mix(hash_bytes(premises->list.items, premises->assumed_count * sizeof(Term)),
-                 (uint64_t)premises->goal << 32 | (uint32_t)(seconds * 4));
+                 (uint64_t)premises->goal << 32 | (uint32_t)(seconds * 4) << 1 | claim->is_shallow);
     Answer answer = (Answer)idmap_get(&prover->failures, hash);
     prover->reason = "timeout";
     if (answer == ANSWER_UNKNOWN || (answer == ANSWER_SATISFIABLE && !needs_model))
@@ -204,7 +220,7 @@ static Answer decide(Attempt *a, bool needs_model, bool is_hunch, double seconds
     if (a->formula == TERM_TRUE)
         for (uint32_t i = 0; i < SUPPORT_WORDS; i++)
             a->reached.words[i] = UINT64_MAX;
-    answer = solve(a, is_hunch);
+    answer = solve(a, claim);
     if (answer == ANSWER_UNSATISFIABLE)
         remember_proof(a);
     else
@@ -218,10 +234,16 @@ static Answer check(Prover *prover, const Trial *trial, const Claim *claim, doub
 {
     if (!claim->path || claim->holds == TERM_TRUE)
         return ANSWER_UNSATISFIABLE;
+    if (claim->easier && claim->easier != TERM_FALSE && claim->easier != claim->holds) {
+        Claim easier = {claim->path, claim->easier, claim->assumption_count, claim->failure};
+        if (check(prover, trial, &easier, seconds / 2, false) == ANSWER_UNSATISFIABLE)
+            return ANSWER_UNSATISFIABLE;
+    }
     Attempt a = {prover, .deadline = MIN(prover->deadline, thread_seconds() + seconds)};
     premises_gather(&a.premises, trial, claim);
+    a.hidden = claim->is_shallow ? &trial->loaded : &trial->loaded_by_both;
     a.is_used.arena = &a.premises.arena;
-    Answer answer = decide(&a, needs_model, !claim->failure, seconds);
+    Answer answer = decide(&a, claim, needs_model, seconds);
     arena_free(&a.premises.arena);
     return answer;
 }

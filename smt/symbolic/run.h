@@ -10,7 +10,7 @@
 
 #include "optimizer/ir/text/print.h"
 #include "smt/operation.h"
-#include "smt/symbolic/memory.h"
+#include "smt/symbolic/comparison.h"
 #include "smt/symbolic/path.h"
 #include "smt/symbolic/program.h"
 
@@ -37,6 +37,7 @@ typedef struct Action {
     IdList promises;    /* attribute bits; the target may make no more than the source */
     const Region *sees; /* or NULL */
     uint32_t line;
+    Scope scope;
     /* For a counterexample. */
     const Func *f;
     Value value;
@@ -80,6 +81,8 @@ typedef struct Claim {
     uint32_t line;
     Scope scope;       /* the loop that it concerns */
     struct Slot *slot; /* if the claim is a guess about this state of that loop */
+    Term easier;       /* implies `holds`, and is tried first; or NO_TERM */
+    bool is_shallow;   /* a hunch that is not worth following through memory */
 } Claim;
 
 typedef enum Choosing {
@@ -113,7 +116,8 @@ typedef struct Run {
     const LoopSite *peeking; /* runs ahead in this loop only to learn what would be undefined */
     Scope scope;             /* the innermost loop that control is in */
     IdList entered;          /* the scopes that it is or has been in */
-    IdMap choice_counts;     /* by subject */
+    IdMap avoided; /* by a condition that would have been undefined: the path on which it would */
+    IdMap choice_counts; /* by subject */
     uint32_t choice_count;
     Lanes result; /* with `state`, when the run is over */
 } Run;
@@ -142,6 +146,8 @@ struct Trial {
     VEC(Claim) claims;
     VEC(struct Choice) choices; /* the target's */
     VEC(View) views;
+    IdMap loaded; /* the terms that loads gave, as Side plus one */
+    IdMap loaded_by_both;
     bool is_approximate;
     bool is_exhausted; /* of time or steps */
 };
@@ -151,6 +157,8 @@ bool trial_run(Trial *trial);
 void trial_free(Trial *trial);
 void trial_assume(Trial *trial, const Path *path, Term holds);
 void trial_claim(Trial *trial, Claim claim);
+/* Completes `claim`, and makes it. */
+void trial_claim_memory(Trial *trial, Claim claim, const MemoryPair *pair);
 /* Given that `target` is reached: `source` is too, after the same events and loops. */
 Term states_are_abreast(Terms *t, State source, State target);
 

@@ -27,6 +27,7 @@ void sweep_free(Sweep *sweep)
     idmap_free(&sweep->known);
     idmap_free(&sweep->suggested);
     VEC_FREE(&sweep->landmarks);
+    VEC_FREE(&sweep->missed);
 }
 
 void sweep_suggest(Sweep *sweep, Term in_source, Term in_target)
@@ -72,15 +73,17 @@ static uint32_t resemblance(Run *run, const Landmark *own, uint32_t ignored, Lan
         !prover_terms_meet(sweep->prover, own->bits, other->bits))
         return 0;
     take_samples(sweep, other);
-    uint32_t agreed = 0;
-    bool is_float = term_op(run->t, own->bits) >= T_WITH_NAN;
+    uint32_t agreed = 0, wrong = 0, tame = (1U << TAME_SAMPLES) - 1;
     for (uint32_t i = 0; i < SAMPLE_COUNT; i++) {
-        if (own->values[i] == other->values[i])
-            agreed++;
-        else if (!(ignored >> i & 1) && (i < TAME_SAMPLES || is_float))
-            return 0;
+        agreed += own->values[i] == other->values[i];
+        wrong |= (uint32_t)(own->values[i] != other->values[i]) << i;
     }
-    if (agreed < TAME_SAMPLES / 2)
+    /* Wild values do not agree by chance, and tame addresses often meet where real ones cannot. */
+    bool agrees_wildly = !(wrong & ~tame) && own->values[TAME_SAMPLES] > 1 &&
+                         own->values[TAME_SAMPLES] != own->values[TAME_SAMPLES + 1];
+    bool is_float = term_op(run->t, own->bits) >= T_WITH_NAN;
+    if (!agrees_wildly &&
+        (agreed < TAME_SAMPLES / 2 || wrong & ~ignored & (is_float ? UINT32_MAX : tame)))
         return 0;
     return agreed + 2U * (other->line == own->line) + 2U * (other->scope == own->scope);
 }
@@ -129,6 +132,8 @@ static Term counterpart(Run *run, Lane lane)
     for (uint32_t i = 0; i < MAX_ATTEMPTS && best[i].score; i++)
         if (is_equal(run, lane, best[i].bits))
             return best[i].bits;
+    if (best[0].score && !is_constant(&own))
+        VEC_PUSH(&sweep->missed, term_eq(run->t, lane.bits, best[0].bits));
     Term constant = term_const(run->t, width, own.values[0]);
     return width > 1 && is_constant(&own) && is_equal(run, lane, constant) ? constant : lane.bits;
 }

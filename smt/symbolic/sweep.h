@@ -16,6 +16,7 @@ typedef struct Sweep {
     IdMap known;                    /* the target's terms */
     IdMap suggested;                /* see sweep_suggest */
     VEC(struct Landmark) landmarks; /* the same terms, with their values */
+    IdList missed;                  /* equations that seemed true and could not be proved */
 } Sweep;
 
 Sweep sweep_new(Prover *prover);

@@ -22,6 +22,13 @@ void trial_claim(Trial *trial, Claim claim)
         ARENA_PUSH(&trial->arena, &trial->claims, claim);
 }
 
+void trial_claim_memory(Trial *trial, Claim claim, const MemoryPair *pair)
+{
+    claim.easier = memory_keeps_step(pair);
+    claim.holds = claim.easier == TERM_TRUE ? TERM_TRUE : memory_refines(pair);
+    trial_claim(trial, claim);
+}
+
 /* The source has the very same hazard, here or on the way here. */
 static bool is_assumed(const Trial *trial, const Claim *claim)
 {
@@ -128,7 +135,8 @@ Term states_are_abreast(Terms *t, State source, State target)
                              term_eq(t, source.last_loop, target.last_loop)));
 }
 
-static Term action_matches(Trial *trial, const Action *source, const Action *target)
+static Term action_matches(Trial *trial, const Action *source, const Action *target,
+                           Term (*compare)(const MemoryPair *))
 {
     Terms *t = trial->w->t;
     Term holds = states_are_abreast(t, source->state, target->state);
@@ -143,10 +151,10 @@ static Term action_matches(Trial *trial, const Action *source, const Action *tar
     const Memory *before = source->state.memory, *after = target->state.memory;
     holds = term_and(t, holds, locals_stay_alive(trial, before, after));
     return term_and(t, holds,
-                    memory_refines(&trial->memories, before, after, target->sees, NULL, 0));
+                    compare(&(MemoryPair){&trial->memories, before, after, target->sees}));
 }
 
-static void claim_action(Trial *trial, uint32_t index)
+static Term is_matched(Trial *trial, uint32_t index, Term (*compare)(const MemoryPair *))
 {
     const Run *source = &trial->runs[SOURCE];
     const Action *target = &trial->runs[TARGET].actions.items[index];
@@ -155,10 +163,19 @@ static void claim_action(Trial *trial, uint32_t index)
     for (uint32_t i = 0; i < source->actions.count && matched != TERM_TRUE; i++) {
         const Action *action = &source->actions.items[(index + i) % source->actions.count];
         if (is_like(action, target))
-            matched = term_or(trial->w->t, matched, action_matches(trial, action, target));
+            matched = term_or(trial->w->t, matched, action_matches(trial, action, target, compare));
     }
-    trial_claim(trial, (Claim){target->state.path, matched, ALL_ASSUMPTIONS,
-                               "may differ in a call or other effect", target->line});
+    return matched;
+}
+
+static void claim_action(Trial *trial, uint32_t index)
+{
+    const Action *target = &trial->runs[TARGET].actions.items[index];
+    Term easier = is_matched(trial, index, memory_keeps_step);
+    if (easier != TERM_TRUE)
+        trial_claim(trial, (Claim){target->state.path, is_matched(trial, index, memory_refines),
+                                   ALL_ASSUMPTIONS, "may differ in a call or other effect",
+                                   target->line, target->scope, .easier = easier});
 }
 
 static void claim_return(Trial *trial)
@@ -179,16 +196,16 @@ static void claim_return(Trial *trial)
         trial_claim(trial, claim);
     }
     claim.failure = "may leave something else in memory";
-    claim.holds = memory_refines(&trial->memories, source->state.memory, target->state.memory,
-                                 &region_lasting, NULL, 0);
-    trial_claim(trial, claim);
+    trial_claim_memory(trial, claim,
+                       &(MemoryPair){&trial->memories, source->state.memory, target->state.memory,
+                                     &region_lasting});
 }
 
 bool trial_run(Trial *trial)
 {
     World *w = trial->w;
     Arena *arena = &trial->arena;
-    trial->assumed.arena = arena;
+    trial->assumed = trial->loaded = trial->loaded_by_both = (IdMap){arena};
     trial->paths = (Paths){w->t, arena, {arena}};
     trial->memories = (Memories){w, arena, .read_index = {arena}, .alive = {arena}};
     Term zero = term_const(w->t, EPOCH_BITS, 0);
@@ -203,7 +220,8 @@ bool trial_run(Trial *trial)
                                   &trial->programs[side],
                                   entry,
                                   .beyond_bound = TERM_FALSE,
-                                  .choice_counts = {arena}};
+                                  .choice_counts = {arena},
+                                  .avoided = {arena}};
     make_arguments(trial, &trial->runs[SOURCE]);
     for (Side side = SIDE_COUNT; side-- > SOURCE;) {
         Run *run = &trial->runs[side];

@@ -12,11 +12,22 @@ enum { MAX_VALUE_LANES = 2048, LAST_DIALECT_WITH_UNDEF_LANES = 16 };
 void run_undefined_if(Run *run, Term condition, const char *failure)
 {
     Term avoided = term_not(run->t, condition);
+    if (run->state.path && !run->peeking && condition != TERM_FALSE)
+        idmap_add(&run->avoided, condition, run->state.path->taken);
     if (run->side == SOURCE)
         trial_assume(run->trial, run->state.path, avoided);
     else
         trial_claim(run->trial, (Claim){run->state.path, avoided, ALL_ASSUMPTIONS, failure,
                                         run->line, run->scope});
+}
+
+static bool is_avoided(const Run *run, Term condition)
+{
+    IDMAP_EACH (taken, &run->avoided, condition)
+        for (const Path *path = run->state.path; path; path = path->parent)
+            if (path->taken == taken)
+                return true;
+    return false;
 }
 
 /* Constants */
@@ -209,6 +220,9 @@ Lane run_operation(Run *run, Operation operation, const Lane *operands, uint32_t
         operation.operands[i] = (TermScalar){
             is_copied ? operands[i].bits : run_resolve(run, operands[i]), operands[i].poison};
     }
+    if (operation.op == OP_FREEZE && lane_has_undef(run->t, operands[0]) == TERM_FALSE &&
+        is_avoided(run, operands[0].poison))
+        return lane_defined(run->t, operands[0].bits, operands[0].object);
     Meaning meaning = encode_operation(&run->chooser, &operation);
     run->trial->is_approximate |= meaning.approximate;
     run_undefined_if(run, meaning.undefined, "may divide by zero or overflow a division");
