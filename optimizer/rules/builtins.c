@@ -34,9 +34,10 @@ static Value rewrite_constant_operands(Match *m, Value v)
 {
     Func *f = m->f;
     bool all_constant = true, any_poison = false;
-    for (uint32_t i = 0; i < operand_count(f, v); i++) {
-        all_constant &= value_is_constant(f, operand(f, v, i));
-        any_poison |= value_op(f, operand(f, v, i)) == OP_POISON;
+    const Use *use = f->uses.items + inst_at(f, v)->operands;
+    for (const Use *end = use + operand_count(f, v); use < end; use++) {
+        all_constant &= value_is_constant(f, use->value);
+        any_poison |= value_op(f, use->value) == OP_POISON;
     }
     if (any_poison && passes_poison_on(value_op(f, v)))
         return if_allowed(m, BUILTIN_POISON_OPERAND, const_poison(f, value_type(f, v)));
@@ -187,7 +188,7 @@ Value rewrite_builtin(Match *m, Value v)
     Op op = value_op(f, v);
     if (op == OP_PHI)
         return m->dom ? rewrite_phi_graph(m, v) : NO_VALUE;
-    Value folded = value_type(f, v) == TYPE_VOID ? NO_VALUE : rewrite_constant_operands(m, v);
+    Value folded = op <= OP_GEP ? rewrite_constant_operands(m, v) : NO_VALUE;
     if (folded)
         return folded;
     switch (op) {

@@ -19,14 +19,29 @@ bool match_allowed(const Match *m, RuleId rule)
     return !m->hook || m->hook->allow(m->hook->context, rule);
 }
 
-static bool match_root(Match *m, uint32_t lanes)
+static inline Key operand_key(const Match *m, Value v)
+{
+    const Inst *inst = inst_at(m->f, match_as_lane(m, v));
+    if (inst->op != OP_CONST || !type_is_word(inst->type))
+        return key_of((Op)inst->op, inst->predicate);
+    return inst->bits == 0                      ? KEY_ZERO
+           : inst->bits == 1                    ? KEY_ONE
+           : inst->bits == low_mask(inst->type) ? KEY_ALL_ONES
+                                                : KEY_OTHER_NUMBER;
+}
+
+static inline bool match_root(Match *m, uint32_t lanes)
 {
     const Func *f = m->f;
     uint32_t count = operand_count(f, m->root);
+    Value first = operand(f, m->root, 0), second = operand(f, m->root, count > 1);
+    bool is_boolean = lanes || value_type(f, first) == TYPE_I1;
     m->lanes = lanes;
-    for (uint32_t i = 0; i < COUNT_OF(m->root_keys); i++)
-        m->root_keys[i] = i < count ? value_key(f, match_as_lane(m, operand(f, m->root, i)))
-                                    : m->root_keys[i - 1];
+    m->root_keys[0] = operand_key(m, first);
+    m->root_keys[1] = operand_key(m, second);
+    m->root_keys[2] = count > 2
+                          ? operand_key(m, operand(f, m->root, 2))
+                          : (first == second ? KEY_IDENTICAL : 0) | (is_boolean ? KEY_BOOLEAN : 0);
     return match_compiled(m, value_key(f, m->root));
 }
 
@@ -34,11 +49,11 @@ Value match_rules(Match *m, Value v)
 {
     const Func *f = m->f;
     Op op = value_op(f, v);
-    if ((op == OP_PHI && !m->dom) || operand_count(f, v) == 0)
-        return NO_VALUE;
     m->root = v;
+    if (op > OP_GEP) /* no rule covers memory or control */
+        return NO_VALUE;
     if (op == OP_PHI)
-        match_survey_phi(m);
+        return match_phi_root(m) ? m->result : NO_VALUE;
     if (match_root(m, 0))
         return m->result;
     Type type = value_type(f, v);

@@ -9,7 +9,19 @@
 
 /* What the matcher dispatches on: the operation, or for a compare its predicate. */
 typedef uint8_t Key;
-_Static_assert(OP_COUNT + PRED_COUNT <= UINT8_MAX, "a key is one byte");
+
+/* An operand of the root that is an integer constant has one of these instead. Where the root has
+ * no third operand, that key says how the other two are related. */
+enum {
+    KEY_ZERO = OP_COUNT + PRED_COUNT,
+    KEY_ONE,
+    KEY_ALL_ONES,
+    KEY_OTHER_NUMBER,
+    KEY_COUNT,
+    KEY_IDENTICAL = 1 << 0,
+    KEY_BOOLEAN = 1 << 1,
+};
+_Static_assert(KEY_COUNT <= UINT8_MAX, "a key is one byte");
 
 static inline Key key_of(Op op, uint32_t predicate)
 {
@@ -37,12 +49,12 @@ struct Match {
     /* Not 0 when the root is a vector and the rule is applied to each of its lanes. A constant
      * that is the same in all of them is then loaded as that scalar. */
     uint32_t lanes;
-    Key root_keys[3]; /* of its operands; the last is repeated if there are fewer */
-    /* For a phi: those operands, and what ends the block above. */
+    Key root_keys[3]; /* of its operands */
+    /* For a phi: its first two inputs, and what ends the block above. */
     Value first_inputs[2];
     Op decider;
     Key selector_key;
-    Value result;     /* of the rewrite that was made */
+    Value result; /* of the rewrite that was made */
 
     const Rule *rule;
     Value values[MAX_RULE_NODES];
@@ -54,7 +66,7 @@ struct Match {
     Block block; /* of the phis */
     uint32_t edge;
     uint32_t edge_kind;
-    uint32_t kinds_seen; /* a bit for each */
+    uint32_t kinds_seen;      /* a bit for each */
     uint32_t skipped_matches; /* ways to match the first edge that were already tried */
 };
 
@@ -67,6 +79,7 @@ bool match_compiled(Match *m, Key key);
 
 /* Applies the first rule that matches `v`. Returns what replaces it, or NO_VALUE. */
 Value match_rules(Match *m, Value v);
+bool match_phi_root(Match *m);
 bool match_allowed(const Match *m, RuleId rule);
 
 /* Steps of the generated code (match.c, match_phi.c) */
@@ -84,7 +97,6 @@ bool match_once(const Match *m, NodeId id);
 /* The shape matches. True if the rest does too, and the rewrite was made. */
 bool match_finish(Match *m, uint32_t form);
 
-void match_survey_phi(Match *m);
 bool match_phis(Match *m, uint32_t form, EdgeMatcher *match_edge);
 bool match_input(Match *m, NodeId phi, NodeId input);
 bool match_guard(Match *m, uint32_t kind);

@@ -21,15 +21,22 @@ static bool available_on_entry(const Match *m, Value v)
     return home != m->block && dom_dominates(m->dom, home, m->block);
 }
 
-void match_survey_phi(Match *m)
+bool match_phi_root(Match *m)
 {
     const Func *f = m->f;
+    uint32_t count = operand_count(f, m->root);
+    if (!m->dom || count == 0)
+        return false;
+    m->lanes = 0;
     m->block = value_block(f, m->root);
-    m->first_inputs[0] = operand(f, m->root, 0);
-    m->first_inputs[1] = operand(f, m->root, operand_count(f, m->root) > 1);
+    for (uint32_t i = 0; i < COUNT_OF(m->first_inputs); i++) {
+        m->first_inputs[i] = operand(f, m->root, MIN(i, count - 1));
+        m->root_keys[i] = value_key(f, m->first_inputs[i]);
+    }
     Value choice = block_terminator(f, m->dom->parent[m->block]);
     m->decider = value_op(f, choice);
     m->selector_key = operand_count(f, choice) ? value_key(f, operand(f, choice, 0)) : 0;
+    return match_compiled(m, OP_PHI);
 }
 
 bool match_input(Match *m, NodeId phi, NodeId input)

@@ -9,7 +9,7 @@
 
 #include <inttypes.h>
 
-enum { KEY_COUNT = OP_COUNT + PRED_COUNT, GROUP_SIZE = 64, ROOT_OPERANDS = 3 };
+enum { GROUP_SIZE = 64, ROOT_OPERANDS = 3 };
 
 static Key node_key(const RuleNode *node, bool swapped)
 {
@@ -126,7 +126,8 @@ static void emit_chain(Text *out, Chain *chain)
 {
     if (chain->swaps)
         text_format(out, "    for (uint32_t order = 0; order < %u; order++)\n", 1U << chain->swaps);
-    text_format(out, "    {\n        if (%s)\n            return true;\n    }\n", chain->tests.bytes);
+    text_format(out, "    {\n        if (%s)\n            return true;\n    }\n",
+                chain->tests.bytes);
     text_free(&chain->tests);
 }
 
@@ -245,25 +246,50 @@ typedef struct Group {
     uint32_t count;
 } Group;
 
+/* At one width or another, -1 is also 1, and 255 is also -1. */
+static bool number_allows(int64_t number, Key key)
+{
+    if (key == KEY_ZERO || number == 0)
+        return key == KEY_ZERO && number == 0;
+    if (key == KEY_ONE)
+        return number == 1 || number == -1;
+    return number != 1 && (key == KEY_ALL_ONES || number != -1);
+}
+
 static bool pattern_allows(const Rule *rule, NodeId id, Key key)
 {
     const RuleNode *node = &rule->nodes[id];
+    if (key >= KEY_ZERO && node->kind == NODE_NUMBER)
+        return number_allows(node->number, key);
+    key = key >= KEY_ZERO ? OP_CONST : key;
     return takes_any_key(node) || key == node_key(node, false) ||
            (may_swap(rule, id) && key == node_key(node, true));
 }
 
-/* Whether the root's operand at `place` may have `key`. */
+static bool relation_allows(const Rule *rule, const RuleNode *root, Key key)
+{
+    const RuleNode *first = &rule->nodes[root->operands[0]];
+    const RuleNode *second = &rule->nodes[root->operands[1]];
+    bool is_repeated = second->kind == NODE_SAME && second->operands[0] == root->operands[0];
+    bool is_boolean = type_set_only(rule->types[first->type]) == TYPE_I1;
+    return (!is_repeated || (key & KEY_IDENTICAL)) && (!is_boolean || (key & KEY_BOOLEAN));
+}
+
+/* Whether the root's key at `place` may be `key`. */
 static bool candidate_allows(const Candidate *candidate, uint32_t place, Key key)
 {
     const Rule *rule = candidate->rule;
     const RuleNode *root = &rule->nodes[rule->left];
-    if (root->kind == NODE_OPERATION)
-        return place >= (root->op == OP_GEP ? 2U : root->count) ||
-               pattern_allows(rule, root->operands[place ^ candidate->swapped], key);
-    for (uint32_t kind = 0; kind < root->count; kind++)
-        if (pattern_allows(rule, root->operands[kind], key))
-            return true;
-    return false;
+    if (root->kind == NODE_PHI) {
+        for (uint32_t kind = 0; kind < root->count; kind++)
+            if (place == 2 || pattern_allows(rule, root->operands[kind], key))
+                return true;
+        return false;
+    }
+    if (place == 2 && root->count == 2)
+        return relation_allows(rule, root, key);
+    return place >= (root->op == OP_GEP ? 2U : root->count) ||
+           pattern_allows(rule, root->operands[place == 2 ? 2 : place ^ candidate->swapped], key);
 }
 
 static uint64_t group_mask(const Group *group, uint32_t place, Key key)
@@ -276,12 +302,15 @@ static uint64_t group_mask(const Group *group, uint32_t place, Key key)
 
 static void emit_operand_filter(Text *out, const Group *group, uint32_t place)
 {
-    /* No pattern asks for an argument, so its mask is that of every key not asked for. */
-    uint64_t otherwise = group_mask(group, place, OP_ARG);
+    /* No pattern asks for this key, so its mask is that of every key not asked for. */
+    uint64_t otherwise = group_mask(group, place, OP_DELETED);
     if (otherwise == low_mask(group->count))
         return;
+    const Rule *rule = group->members[0].rule;
+    bool is_relation = place == 2 && rule->nodes[rule->left].count == 2;
+    uint32_t keys = is_relation ? (KEY_IDENTICAL | KEY_BOOLEAN) + 1 : KEY_COUNT;
     text_format(out, "    switch (m->root_keys[%u]) {\n", place);
-    for (uint32_t key = 0; key < KEY_COUNT; key++) {
+    for (uint32_t key = 0; key < keys; key++) {
         uint64_t mask = group_mask(group, place, (Key)key);
         if (mask != otherwise)
             text_format(out, "    case %u: possible &= 0x%" PRIx64 "u; break;\n", key, mask);
