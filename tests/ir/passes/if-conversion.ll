@@ -89,3 +89,42 @@ right:
 join:
   ret void
 }
+
+declare void @inside()
+
+; CHECK-LABEL: @range_test(
+; CHECK: select i1 %above, i1 %below, i1 false
+; CHECK-NEXT: br i1
+; CHECK-NOT: br i1
+; CHECK: ret void
+define void @range_test(i8 %x) {
+entry:
+  %above = icmp sgt i8 %x, 47
+  br i1 %above, label %second, label %done
+second:
+  %below = icmp slt i8 %x, 58
+  br i1 %below, label %yes, label %done
+yes:
+  call void @inside()
+  br label %done
+done:
+  ret void
+}
+
+; CHECK-LABEL: @range_test_tells_which_end(
+; CHECK: br i1 %above
+; CHECK: br i1 %below
+define i8 @range_test_tells_which_end(i8 %x) {
+entry:
+  %above = icmp sgt i8 %x, 47
+  br i1 %above, label %second, label %done
+second:
+  %below = icmp slt i8 %x, 58
+  br i1 %below, label %yes, label %done
+yes:
+  call void @inside()
+  br label %done
+done:
+  %r = phi i8 [ -1, %entry ], [ 1, %second ], [ 0, %yes ]
+  ret i8 %r
+}

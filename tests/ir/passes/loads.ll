@@ -160,3 +160,21 @@ define i8 @range_of_one_load(ptr %p) {
 }
 
 !0 = !{i8 0, i8 2}
+
+@row = global [4 x i32] zeroinitializer
+@fixed_cursor = constant ptr getelementptr (i8, ptr @row, i64 8)
+@moving_cursor = global ptr getelementptr (i8, ptr @row, i64 8)
+
+; CHECK-LABEL: @address_in_a_constant(
+; CHECK-NEXT: getelementptr i8, ptr @row, i64 8
+define ptr @address_in_a_constant() {
+  %p = load ptr, ptr @fixed_cursor
+  ret ptr %p
+}
+
+; CHECK-LABEL: @address_in_a_variable(
+; CHECK-NEXT: load ptr
+define ptr @address_in_a_variable() {
+  %p = load ptr, ptr @moving_cursor
+  ret ptr %p
+}

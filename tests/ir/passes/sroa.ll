@@ -143,3 +143,28 @@ define i8 @new_lifetime(i8 %x) {
   %v = load i8, ptr %a
   ret i8 %v
 }
+
+@blank = private constant { i32, i32 } { i32 1, i32 2 }
+@spoilt = private constant { i32, i8, i8 } { i32 1, i8 poison, i8 2 }
+
+; CHECK-LABEL: @initialized_then_copied_out(
+; CHECK-NOT: alloca
+; CHECK: ret void
+define void @initialized_then_copied_out(ptr %out, i32 %x) {
+  %a = alloca { i32, i32 }
+  call void @llvm.memcpy.p0.p0.i64(ptr %a, ptr @blank, i64 8, i1 false)
+  store i32 %x, ptr %a
+  call void @llvm.memcpy.p0.p0.i64(ptr %out, ptr %a, i64 8, i1 false)
+  ret void
+}
+
+; One poison byte would spread over a whole value.
+; CHECK-LABEL: @initialized_with_poison(
+; CHECK: alloca
+define void @initialized_with_poison(ptr %out, i32 %x) {
+  %a = alloca { i32, i32 }
+  call void @llvm.memcpy.p0.p0.i64(ptr %a, ptr @spoilt, i64 8, i1 false)
+  store i32 %x, ptr %a
+  call void @llvm.memcpy.p0.p0.i64(ptr %out, ptr %a, i64 8, i1 false)
+  ret void
+}
