@@ -22,18 +22,20 @@ enum {
 #define ALIGNED_FREQUENCY 2.0f
 
 typedef struct Exit {
-    Branch branch;
     uint32_t target; /* a node */
-    uint32_t size;
+    uint8_t size;
+    bool conditional;
+    bool inverted;
 } Exit;
 
 typedef struct Piece {
+    const MirInst *branch; /* of its conditional exit */
     Span code;
     uint32_t relocations_end;
-    uint32_t address; /* from the function's start, after any padding */
-    uint32_t exit_count;
+    uint32_t address;  /* from the function's start, after any padding */
     uint32_t loop_end; /* if it starts a loop that is worth padding: one past its last piece */
     bool is_fallen_into;
+    uint8_t exit_count;
     Exit exits[2];
 } Piece;
 
@@ -99,7 +101,14 @@ static void emit_edge(Emitter *e, uint32_t edge)
 
 static void add_exit(Piece *piece, const MirInst *inst, bool inverted, uint32_t target)
 {
-    piece->exits[piece->exit_count++] = (Exit){{inst, inverted}, target, 0};
+    piece->exits[piece->exit_count++] = (Exit){target, 0, inst != NULL, inverted};
+    if (inst)
+        piece->branch = inst;
+}
+
+static Branch exit_branch(const Piece *piece, const Exit *exit)
+{
+    return (Branch){exit->conditional ? piece->branch : NULL, exit->inverted};
 }
 
 static void add_branch(const Assembly *as, Piece *piece, uint32_t b, uint32_t following)
@@ -145,7 +154,7 @@ static void emit_block(Assembly *as, Piece *piece, uint32_t b, uint32_t followin
         } else if (i + 1 == block->insts.end && inst->opcode >= MIR_FIRST_TARGET_OPCODE) {
             add_branch(as, piece, b, following);
         } else if (inst->opcode != MIR_ENTRY) {
-            if (inst->opcode == MIR_RETURN && block_has_frame(&e->frame, b))
+            if (mir_leaves_function(inst) && block_has_frame(&e->frame, b))
                 e->target->emit_epilogue(e);
             e->target->emit(e, inst);
         }
@@ -199,7 +208,7 @@ static bool falls_through(const Assembly *as, uint32_t p)
     const Piece *piece = &as->pieces[p];
     uint32_t node = node_at(as, p);
     if (piece->exit_count)
-        return piece->exits[piece->exit_count - 1].branch.inst != NULL;
+        return piece->exits[piece->exit_count - 1].conditional;
     return node >= as->e.mir->blocks.count || mir_terminator(as->e.mir, node)->opcode == MIR_JUMP;
 }
 
@@ -274,10 +283,10 @@ static bool grow_branches(Assembly *as, Reach reach)
             int64_t distance = reach == REACH_TARGET     ? node_address(as, exit->target) - address
                                : reach == REACH_ANYWHERE ? FAR_DISTANCE
                                                          : 0;
-            uint32_t size = as->e.target->branch_size(&as->e, exit->branch, distance);
+            uint32_t size = as->e.target->branch_size(&as->e, exit_branch(piece, exit), distance);
             address += exit->size;
             grown |= size > exit->size;
-            exit->size = MAX(exit->size, size);
+            exit->size = (uint8_t)MAX(exit->size, size);
         }
     }
     return grown;
@@ -312,7 +321,7 @@ static void write_code(const Assembly *as, uint8_t *out, uint32_t base)
         }
         address = piece->address + piece->code.end - piece->code.start;
         for (const Exit *exit = piece->exits; exit < piece->exits + piece->exit_count; exit++) {
-            e->target->write_branch(e, out + address, exit->branch,
+            e->target->write_branch(e, out + address, exit_branch(piece, exit),
                                     (int64_t)node_address(as, exit->target) - address, exit->size);
             address += exit->size;
         }

@@ -96,7 +96,7 @@ static bool delay_pays(const Frame *frame, const MirFunc *mir)
     for (uint32_t e = 0; e < mir->edges.count; e++)
         prologues += edge_opens_frame(frame, &mir->edges.items[e]);
     for (uint32_t b = 0; b < mir->blocks.count && prologues <= MAX_PROLOGUES; b++)
-        if (!block_has_frame(frame, b) && mir_terminator(mir, b)->opcode == MIR_RETURN)
+        if (!block_has_frame(frame, b) && mir_leaves_function(mir_terminator(mir, b)))
             return true;
     return false;
 }

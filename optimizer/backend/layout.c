@@ -92,6 +92,8 @@ static void add_link(Chains *c, uint32_t from, uint32_t to, float weight)
 static void collect_links(Chains *c)
 {
     const MirFunc *mir = c->mir;
+    ARENA_RESERVE(mir->arena, &c->links, mir->edges.count);
+    ARENA_RESERVE(mir->arena, &c->ranking, mir->edges.count);
     for (uint32_t e = 0; e < mir->edges.count; e++) {
         const MirEdge *edge = &mir->edges.items[e];
         uint32_t node = c->layout->edge_node[e], opcode = mir_terminator(mir, edge->from)->opcode;
@@ -109,15 +111,25 @@ static void collect_links(Chains *c)
     }
 }
 
-static int ascending(const void *x, const void *y)
+/* Shell's sort: most functions have a few dozen links, for which qsort takes several times as long.
+ */
+static void sort_ranking(uint64_t *items, uint32_t count)
 {
-    return *(const uint64_t *)x < *(const uint64_t *)y ? -1 : 1;
+    for (uint32_t gap = count; gap > 1;) {
+        gap = gap < 12 ? 1 : (gap / 9 * 4) | 1;
+        for (uint32_t i = gap; i < count; i++) {
+            uint64_t item = items[i];
+            uint32_t j = i;
+            for (; j >= gap && items[j - gap] > item; j -= gap)
+                items[j] = items[j - gap];
+            items[j] = item;
+        }
+    }
 }
 
 static void join_chains(Chains *c)
 {
-    if (c->ranking.count > 1)
-        qsort(c->ranking.items, c->ranking.count, sizeof(uint64_t), ascending);
+    sort_ranking(c->ranking.items, c->ranking.count);
     for (uint32_t i = 0; i < c->ranking.count; i++) {
         Link link = c->links.items[(uint32_t)c->ranking.items[i]];
         if (c->next[link.from] != NO_NODE || c->previous[link.to] != NO_NODE ||
@@ -210,6 +222,7 @@ Layout layout_compute(const MirFunc *mir, const Allocation *allocation, const Fr
         c.other_end[node] = node;
     }
     skip_empty_blocks(&c);
+    ARENA_RESERVE(mir->arena, &layout.order, mir->blocks.count);
     collect_links(&c);
     join_chains(&c);
     for (uint32_t b = 0; b < mir->blocks.count; b++) {

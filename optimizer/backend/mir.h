@@ -80,7 +80,9 @@ enum {
     MIR_ADDRESS, /* def, address: the address itself */
     MIR_LOW_BIT, /* def, use: bit 0 of the use, zero-extended */
     MIR_CALL,    /* to object symbol `id` or, if that is 0, to the last operand */
-    MIR_RETURN,  /* after the epilogue: returns or, for a tail call, jumps to object symbol `id` */
+    /* Both follow the epilogue. A tail call names its callee as MIR_CALL does. */
+    MIR_RETURN,
+    MIR_TAIL_CALL,
     MIR_TRAP,
     MIR_UNREACHABLE, /* ends a block; encodes as MIR_TRAP */
     MIR_JUMP,
@@ -206,6 +208,11 @@ static inline MirOperand *mir_operands(const MirFunc *mir, const MirInst *inst)
 static inline const MirInst *mir_terminator(const MirFunc *mir, uint32_t block)
 {
     return &mir->insts.items[mir->blocks.items[block].insts.end - 1];
+}
+
+static inline bool mir_leaves_function(const MirInst *inst)
+{
+    return inst->opcode == MIR_RETURN || inst->opcode == MIR_TAIL_CALL;
 }
 
 static inline VregKind vreg_kind(const MirFunc *mir, Vreg v)

@@ -48,6 +48,7 @@ struct Selector {
     ValueState *values;
     IdList aliases; /* by Vreg */
     IdMap constants;
+    IdMap twins; /* see select_leave_to_twin */
 };
 
 /* Registers */
@@ -63,6 +64,12 @@ Vreg select_constant(Selector *s, VregKind kind, MirConstant constant);
 Vreg select_integer(Selector *s, uint64_t bits);
 /* The result of the current instruction is `same`. That needs no code unless their kinds differ. */
 void select_alias(Selector *s, Vreg same);
+/* For a machine instruction with two results, such as quotient and remainder. If an `op` on the
+ * same operands comes shortly before the current instruction, it is to define both: returns true.
+ */
+bool select_leave_to_twin(Selector *s, Op op);
+/* The register of the instruction that was left to the current one, or NO_VREG. */
+Vreg select_twin(Selector *s);
 /* Returns the id of a new object in the frame. */
 uint32_t select_frame_object(Selector *s, uint64_t size, uint32_t align);
 

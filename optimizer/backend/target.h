@@ -31,8 +31,9 @@ typedef struct Convention {
     RegisterSet half_saved;
     Register result_address; /* for sret; NO_REGISTER if it is an ordinary argument */
     Register vector_count;   /* tells a variadic callee how many it got; or NO_REGISTER */
-    bool even_pairs;         /* an i128 starts at an even register */
-    bool whole_arrays;       /* an array goes wholly in registers or wholly on the stack */
+    Register tail_callee; /* for an indirect tail call: no argument, and no epilogue touches it */
+    bool even_pairs;      /* an i128 starts at an even register */
+    bool whole_arrays;    /* an array goes wholly in registers or wholly on the stack */
     /* Once such a value has gone to the stack, the registers that it left stay unused. */
     bool stack_closes_registers;
 } Convention;

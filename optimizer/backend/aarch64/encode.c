@@ -165,10 +165,11 @@ void a64_emit(Emitter *e, const MirInst *inst)
     case MIR_LOW_BIT:
         a64_put(e, A64_AND_IMMEDIATE | a64_d(operands[0].reg) | a64_n(operands[1].reg));
         break;
-    case MIR_RETURN:
+    case MIR_RETURN: a64_put(e, A64_RET); break;
+    case MIR_TAIL_CALL:
         if (inst->id)
             emit_relocation(e, RELOCATE_A64_JUMP, inst->id, 0);
-        a64_put(e, inst->id ? A64_B : A64_RET);
+        a64_put(e, inst->id ? A64_B : A64_BR | a64_n(operands[inst->operand_count - 1].reg));
         break;
     case MIR_TRAP:
     case MIR_UNREACHABLE: a64_put(e, A64_BRK); break;

@@ -128,6 +128,7 @@ const Target target_aarch64 = {
                    .half_saved = REGISTER_RANGE(V(8), V(15)),
                    .result_address = 8,
                    .vector_count = NO_REGISTER,
+                   .tail_callee = 9,
                    .even_pairs = true,
                    .whole_arrays = true,
                    .stack_closes_registers = true},

@@ -36,6 +36,7 @@ static void store_if_dirty(Allocator *a, Register r)
     store.spills = v;
     add_move(a, store);
     a->vregs[v].spill_cost += current_frequency(a);
+    a->spills = true;
     a->dirty &= ~REGISTER_BIT(r);
 }
 
@@ -245,7 +246,7 @@ static void release_consumed(Allocator *a, const MirInst *inst, const Claims *cl
 {
     const MirOperand *operands = mir_operands(a->mir, inst);
     for (uint32_t k = 0; k < inst->operand_count; k++) {
-        Register r = a->vregs[operands[k].vreg].reg;
+        Register r = operand_is_use(&operands[k]) ? a->vregs[operands[k].vreg].reg : NO_REGISTER;
         if (r != NO_REGISTER && (!survives(a, operands[k].vreg) || overwrites(a, inst, claims, r)))
             release(a, r);
     }
@@ -355,7 +356,8 @@ Allocation *allocate_registers(MirFunc *mir, const Target *target, uint64_t stre
         Span insts = mir->blocks.items[a.block].insts;
         a.inst = insts.start;
         enter_block(&a);
-        a.entries[a.block] = take_snapshot(&a, &pool);
+        if (!is_plain_block(mir, a.block))
+            a.entries[a.block] = take_snapshot(&a, &pool);
         for (; a.inst < insts.end; a.inst++)
             allocate_inst(&a);
         a.exits[a.block] = take_snapshot(&a, &pool);

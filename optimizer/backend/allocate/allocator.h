@@ -79,7 +79,8 @@ typedef struct Allocator {
     Vreg claimant[REGISTER_COUNT]; /* a web that will want the register again */
     float *loop_weights;           /* by Vreg; zero between loop headers */
 
-    Snapshot *entries;
+    bool spills;       /* some value has needed a store */
+    Snapshot *entries; /* but for plain blocks */
     Snapshot *exits;
     ParallelMove parallel;
     MoveList moves; /* until slots are assigned, slot n is that of web n */
@@ -129,6 +130,13 @@ static inline RegisterSet shelter(const Allocator *a, Vreg v)
 static inline RegisterSet costless_registers(const Allocator *a)
 {
     return a->allocatable & (a->touched | ~a->target->convention.callee_saved);
+}
+
+/* A block with one predecessor and no phi starts exactly as that one ended. */
+static inline bool is_plain_block(const MirFunc *mir, uint32_t block)
+{
+    Span preds = mir->blocks.items[block].preds;
+    return preds.end - preds.start == 1 && !phi_count(mir, block);
 }
 
 static inline bool set_has(RegisterSet set, Register r)

@@ -37,12 +37,9 @@ typedef struct Solver {
 
 static inline void note_use(Solver *s, Vreg v, uint32_t inst)
 {
-    uint32_t index = s->live.of[v].uses.end++;
-    if (s->live.uses)
-        s->live.uses[index] = inst;
+    s->live.uses[s->live.of[v].uses.end++] = inst;
 }
 
-/* Runs twice: to count, and then to fill. */
 static void visit_operands(Solver *s)
 {
     const MirFunc *mir = s->mir;
@@ -74,7 +71,13 @@ static void visit_operands(Solver *s)
 
 static void collect_uses(Solver *s)
 {
-    visit_operands(s);
+    const MirFunc *mir = s->mir;
+    Lifetime *lives = s->live.of;
+    for (const MirOperand *operand = mir->operands.items, *end = operand + mir->operands.count;
+         operand < end; operand++)
+        lives[operand->vreg].uses.end += operand_is_use(operand);
+    for (uint32_t k = 0; k < mir->phi_arguments.count; k++)
+        lives[mir->phi_arguments.items[k]].uses.end++;
     uint32_t total = 0;
     for (Vreg v = 0; v < s->mir->vregs.count; v++) {
         uint32_t count = s->live.of[v].uses.end;

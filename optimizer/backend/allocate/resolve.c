@@ -12,6 +12,7 @@ static void add_store(Allocator *a, const MirEdge *edge, Vreg v, Register from)
     store.spills = v;
     parallel_move_add(&a->parallel, store);
     a->vregs[v].spill_cost += edge->frequency;
+    a->spills = true;
 }
 
 /* Sets `reg` for the values of a snapshot, and `last_reg` for those of another; or clears them. */
@@ -49,6 +50,8 @@ static void add_phi_moves(Allocator *a, const MirEdge *edge)
 static void resolve_edge(Allocator *a, const MirEdge *edge, MoveList *out)
 {
     const Snapshot *before = &a->exits[edge->from], *after = &a->entries[edge->to];
+    if (!(before->occupied | after->occupied) && !phi_count(a->mir, edge->to))
+        return;
     uint32_t point = use_point(a->mir->blocks.items[edge->to].insts.start);
     mark_registers(a, before, after, true);
     add_phi_moves(a, edge);
@@ -69,13 +72,6 @@ static void resolve_edge(Allocator *a, const MirEdge *edge, MoveList *out)
     parallel_move_flush(&a->parallel, costless_registers(a) & ~after->occupied, out);
 }
 
-/* A block with one predecessor and no phi starts exactly as that one ended. */
-static bool is_plain_edge(const MirFunc *mir, const MirEdge *edge)
-{
-    Span preds = mir->blocks.items[edge->to].preds;
-    return preds.end - preds.start == 1 && !phi_count(mir, edge->to);
-}
-
 static void resolve_edges(Allocator *a, Allocation *allocation)
 {
     const MirFunc *mir = a->mir;
@@ -83,7 +79,7 @@ static void resolve_edges(Allocator *a, Allocation *allocation)
         a->vregs[v].reg = a->vregs[v].last_reg = NO_REGISTER;
     for (uint32_t e = 0; e < mir->edges.count; e++) {
         uint32_t start = allocation->edge_moves.count;
-        if (!is_plain_edge(mir, &mir->edges.items[e]))
+        if (!is_plain_block(mir, mir->edges.items[e].to))
             resolve_edge(a, &mir->edges.items[e], &allocation->edge_moves);
         allocation->edge_spans[e] = (Span){start, allocation->edge_moves.count};
     }
@@ -123,7 +119,7 @@ static void place_stores(Allocator *a, Allocation *allocation)
             if (is_phi_at(a, v, use_point(insts.start)))
                 store_at_def_if_cheaper(a, v, (Register)r, out);
         }
-        while (a->inst < insts.end) {
+        while (a->spills && a->inst < insts.end) {
             for (; next < a->moves.count && a->moves.items[next].inst == a->inst; next++)
                 if (!is_superseded(a, &a->moves.items[next]))
                     ARENA_PUSH(mir->arena, out, a->moves.items[next]);
@@ -133,6 +129,9 @@ static void place_stores(Allocator *a, Allocation *allocation)
                 if (!operand_is_use(&operands[k]))
                     store_at_def_if_cheaper(a, operands[k].vreg, operands[k].reg, out);
         }
+        /* With no stores to place, that is all of them. */
+        for (; next < a->moves.count && a->moves.items[next].inst < insts.end; next++)
+            ARENA_PUSH(mir->arena, out, a->moves.items[next]);
         allocation->block_moves[a->block] = (Span){start, out->count};
     }
 }

@@ -72,6 +72,13 @@ static Value extreme_number(Legalizer *z, bool least, Flags flags, Value x, Valu
     return legal_emit(z, operation, (Value[]){x, y}, 2);
 }
 
+/* minnum and maxnum may give either of two zeros. */
+static Value extreme_number_or_zero(Legalizer *z, bool least, Flags flags, Value x, Value y)
+{
+    Value result = choose(z, compare(z, least ? PRED_OLT : PRED_OGT, y, x), y, x);
+    return flags & FLAG_NNAN ? result : choose(z, compare(z, PRED_UNO, x, x), y, result);
+}
+
 /* Adding exactly a half would carry the number just below it up to one. */
 static Value round_away(Legalizer *z, Value x)
 {
@@ -143,8 +150,8 @@ Value legal_expand_float(Legalizer *z, Value v)
     case OP_MINIMUM:
     case OP_MAXIMUM: return extreme(z, op == OP_MINIMUM, operation.flags, x, y);
     case OP_MINNUM:
+    case OP_MAXNUM: return extreme_number_or_zero(z, op == OP_MINNUM, operation.flags, x, y);
     case OP_MINIMUMNUM: return extreme_number(z, true, operation.flags, x, y);
-    case OP_MAXNUM:
     case OP_MAXIMUMNUM: return extreme_number(z, false, operation.flags, x, y);
     case OP_ROUND: return round_away(z, x);
     case OP_ROUNDEVEN:

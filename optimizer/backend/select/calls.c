@@ -338,13 +338,14 @@ static bool passes_only_registers(const Selector *s, Value call)
     return true;
 }
 
-/* A direct call whose callee can return in our place. */
+/* A call whose callee can return in our place. */
 static bool is_tail_call(const Selector *s, Value v)
 {
     const Func *f = s->f;
     Value next = inst_at(f, v)->next;
-    if (value_op(f, v) != OP_CALL || value_op(f, next) != OP_RET || !s->options->level ||
-        s->frame_may_escape || !call_callee(f, v))
+    if (value_op(f, v) != OP_CALL || value_op(f, next) != OP_RET)
+        return false;
+    if (!s->options->level || (s->frame_may_escape && !(inst_at(f, v)->flags & FLAG_TAIL)))
         return false;
     const AttrBits extension = ATTR_SIGNEXT | ATTR_ZEROEXT;
     AttrBits given = attrs_get(f->module, inst_at(f, v)->attrs)->result.bits;
@@ -366,7 +367,10 @@ void select_call(Selector *s, Value v)
     SymbolId callee = call_callee(f, v);
     ObjectSymbolId symbol = callee ? object_symbol(s->object, f->module, callee) : 0;
     if (is_tail_call(s, v)) {
-        select_emit(s, (MirInst){MIR_RETURN, .id = symbol}, p.operands, p.operand_count);
+        if (!callee)
+            add_operand(&p, ROLE_USE, select_reg(s, operand(f, v, 0)),
+                        s->target->convention.tail_callee);
+        select_emit(s, (MirInst){MIR_TAIL_CALL, .id = symbol}, p.operands, p.operand_count);
         return;
     }
     ArrivalList later = {0};

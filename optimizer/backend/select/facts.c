@@ -2,7 +2,13 @@
  * its upper bits are zero, and how an address is made up. */
 #include "optimizer/backend/select/internal.h"
 
-enum { MAX_OFFSET = 1 << 30, MAX_ADDRESS_STEPS = 8, USES_EXAMINED = 6, MAX_INDEX_SHIFT = 3 };
+enum {
+    MAX_OFFSET = 1 << 30,
+    MAX_ADDRESS_STEPS = 8,
+    USES_EXAMINED = 6,
+    MAX_INDEX_SHIFT = 3,
+    TWIN_REACH = 24
+};
 
 static bool may_write_memory(const Func *f, Value v)
 {
@@ -113,6 +119,32 @@ bool select_branches_on_overflow(const Selector *s, Value v)
         next = inst_at(f, next)->next;
     return flag && value_has_one_use(f, flag) && value_op(f, next) == OP_BRANCH &&
            operand(f, next, 0) == flag;
+}
+
+bool select_leave_to_twin(Selector *s, Op op)
+{
+    const Func *f = s->f;
+    Value x = operand(f, s->current, 0), y = operand(f, s->current, 1), v = s->current;
+    if (!s->options->level || select_twin(s))
+        return false;
+    for (uint32_t n = 0; n < TWIN_REACH; n++) {
+        Block b = value_block(f, v);
+        if (!inst_at(f, v)->prev && pred_count(f, b) != 1)
+            return false;
+        v = inst_at(f, v)->prev ? inst_at(f, v)->prev : block_terminator(f, block_pred(f, b, 0));
+        if (value_op(f, v) == op && operand(f, v, 0) == x && operand(f, v, 1) == y &&
+            !idmap_get(&s->twins, v)) {
+            idmap_put(&s->twins, v, select_reg(s, s->current));
+            select_reg(s, v);
+            return true;
+        }
+    }
+    return false;
+}
+
+Vreg select_twin(Selector *s)
+{
+    return idmap_get(&s->twins, s->current);
 }
 
 bool select_immediate(const Selector *s, Value v, int64_t *immediate)

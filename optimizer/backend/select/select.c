@@ -378,13 +378,15 @@ bool select_function(MirFunc *mir, const Func *f, const Target *target,
                   .mir = mir,
                   .arena = scratch,
                   .values = ARENA_ARRAY(scratch, ValueState, f->insts.count),
-                  .constants = {scratch}};
+                  .constants = {scratch},
+                  .twins = {scratch}};
     mir->irreducible = s.loops->items[NO_LOOP].irreducible;
     ARENA_RESERVE(mir->arena, &mir->insts, f->insts.count + 8);
     ARENA_RESERVE(mir->arena, &mir->operands, 5 * (size_t)f->insts.count / 2 + 8);
     ARENA_RESERVE(mir->arena, &mir->vregs, f->insts.count + 8);
     ARENA_RESERVE(scratch, &s.aliases, f->insts.count + 8);
     ARENA_RESERVE(mir->arena, &mir->phi_arguments, 1);
+    ARENA_RESERVE(mir->arena, &mir->edges, 2 * (size_t)f->blocks.count);
     /* Id 0 of each of these means none. */
     select_temp(&s, VREG_INTEGER);
     select_frame_object(&s, 0, 1);

@@ -71,12 +71,26 @@ static Condition test_common_bits(Selector *s, Value x, Value y)
         emit_with_immediate(s, TEST_IMMEDIATE, mask <= UINT8_MAX ? 1 : MIN(size, 4), x, mask);
     } else if (x86_immediate(s, y, &mask)) {
         emit_with_immediate(s, TEST_IMMEDIATE, size, x, mask);
+    } else if (value_op(f, y) == OP_CONST && is_power_of_two(const_unsigned(f, y))) {
+        emit_with_immediate(s, BT_IMMEDIATE, size, x, floor_log2(const_unsigned(f, y)));
+        return CC_B;
     } else {
         bool swapped = x86_folds_load(s, x, size);
         x86_emit_from(s, x86_inst(X86_COMPARE, TEST, size), swapped ? x : y, size,
                       OPERANDS(mir_use(select_reg(s, swapped ? y : x))));
     }
     return CC_NE;
+}
+
+void x86_emit_cmp(Selector *s, Value x, Value y)
+{
+    uint32_t size = type_bytes(value_type(s->f, x));
+    int64_t immediate;
+    if (x86_immediate(s, y, &immediate))
+        emit_with_immediate(s, ALU_IMMEDIATE(ALU_CMP), size, x, immediate);
+    else
+        x86_emit_from(s, x86_inst(X86_COMPARE, ALU_TO_REG(ALU_CMP), size), y, size,
+                      OPERANDS(mir_use(select_reg(s, x))));
 }
 
 static Condition compare_integers(Selector *s, Predicate predicate, Value x, Value y)
@@ -99,8 +113,7 @@ static Condition compare_integers(Selector *s, Predicate predicate, Value x, Val
         immediate = 0;
     }
     if (!is_immediate) {
-        x86_emit_from(s, x86_inst(X86_COMPARE, ALU_TO_REG(ALU_CMP), size), y, size,
-                      OPERANDS(mir_use(select_reg(s, x))));
+        x86_emit_cmp(s, x, y);
     } else if (immediate == 0 && predicate <= PRED_NE && select_can_fold(s, x, OP_AND)) {
         Condition any = test_common_bits(s, operand(f, x, 0), operand(f, x, 1));
         return predicate == PRED_NE ? any : inverted(any);

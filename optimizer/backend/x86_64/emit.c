@@ -366,15 +366,12 @@ static void emit_table_jump(Emitter *e, const MirInst *inst, const MirOperand *o
     encode_registers(e, JMP_INDIRECT, 4, 0, entry);
 }
 
-/* A call or a return. */
-static void emit_transfer(Emitter *e, const MirInst *inst)
+static void emit_call(Emitter *e, const MirInst *inst)
 {
     bool calls = inst->opcode == MIR_CALL;
     if (!inst->id) {
-        if (calls)
-            x86_encode(e, CALL_INDIRECT, 4, 0, rm_operand(e, inst, inst->operand_count - 1U), 0);
-        else
-            x86_encode_bytes(e, RET, 1);
+        x86_encode(e, calls ? CALL_INDIRECT : JMP_INDIRECT, 4, 0,
+                   rm_operand(e, inst, inst->operand_count - 1U), 0);
         return;
     }
     x86_encode_bytes(e, calls ? CALL : JMP, 1);
@@ -417,7 +414,8 @@ void x86_emit(Emitter *e, const MirInst *inst)
         encode_immediate(e, ALU_AND, 4, first, 1);
         break;
     case MIR_CALL:
-    case MIR_RETURN: emit_transfer(e, inst); break;
+    case MIR_TAIL_CALL: emit_call(e, inst); break;
+    case MIR_RETURN: x86_encode_bytes(e, RET, 1); break;
     case MIR_TRAP:
     case MIR_UNREACHABLE: x86_encode_bytes(e, UD2, 2); break;
     case MIR_TABLE_JUMP: emit_table_jump(e, inst, operands); break;

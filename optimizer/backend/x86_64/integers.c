@@ -99,6 +99,25 @@ static Address sum_of(const Selector *s, Value x, Value y, int64_t offset)
     return sum;
 }
 
+/* x plus or minus the truth of an unsigned "less", which is the carry flag. */
+static bool select_with_carry(Selector *s, Alu alu, Binary b, Value x, Value y)
+{
+    const Func *f = s->f;
+    if (!select_can_fold(s, y, OP_ZEXT) || !select_can_fold(s, operand(f, y, 0), OP_ICMP))
+        return false;
+    Value test = operand(f, y, 0);
+    Predicate predicate = inst_at(f, test)->predicate;
+    if (predicate != PRED_ULT && predicate != PRED_UGT)
+        return false;
+    x86_emit_cmp(s, operand(f, test, predicate == PRED_UGT),
+                 operand(f, test, predicate == PRED_ULT));
+    MirInst inst = x86_inst(X86_ON_FIRST, ALU_IMMEDIATE(alu), b.size);
+    inst.flags = MIR_KEEPS_FLAGS;
+    inst.condition = CC_B;
+    select_emit(s, inst, OPERANDS(x86_tied(b.result), mir_use(select_reg(s, x))));
+    return true;
+}
+
 static void select_add(Selector *s, Binary b)
 {
     const Func *f = s->f;
@@ -129,7 +148,7 @@ static void select_subtract(Selector *s, Binary b)
         select_add(s, b);
     } else if (select_immediate(s, b.x, &left) && left == 0) {
         emit_in_place(s, NEG, b.size, b.result, select_reg(s, b.y), 0);
-    } else {
+    } else if (!select_with_carry(s, ALU_SBB, b, b.x, b.y)) {
         emit_alu(s, ALU_SUB, b);
     }
 }
@@ -146,6 +165,32 @@ static bool is_complement(const Selector *s, Value v)
     int64_t mask;
     return select_can_fold(s, v, OP_XOR) && select_immediate(s, operand(s->f, v, 1), &mask) &&
            mask == -1;
+}
+
+/* x with the bit `1 << n` set, cleared or flipped, if that is what `bit` is. */
+static bool select_one_bit(Selector *s, Encoding encoding, Binary b, Value x, Value bit)
+{
+    const Func *f = s->f;
+    int64_t shifted;
+    if (value_type(f, x) < TYPE_I32 || !select_can_fold(s, bit, OP_SHL) ||
+        !select_immediate(s, operand(f, bit, 0), &shifted) || shifted != 1)
+        return false;
+    Vreg position = select_reg(s, x86_shift_count(s, operand(f, bit, 1), 8 * b.size));
+    select_emit(s, x86_inst(X86_RM_REG, encoding, b.size),
+                OPERANDS(x86_tied(b.result), mir_use(select_reg(s, x)), mir_use(position)));
+    return true;
+}
+
+static bool select_bit_change(Selector *s, Op op, Binary b)
+{
+    for (int side = 0; side < 2; side++) {
+        Value x = side ? b.y : b.x, bit = side ? b.x : b.y;
+        if (op != OP_AND
+                ? select_one_bit(s, op == OP_OR ? BTS : BTC, b, x, bit)
+                : is_complement(s, bit) && select_one_bit(s, BTR, b, x, operand(s->f, bit, 0)))
+            return true;
+    }
+    return false;
 }
 
 /* A constant mask clears everything above it, however narrow the type. */
@@ -308,12 +353,14 @@ static void emit_wide_multiply(Selector *s, Encoding encoding, Binary b, Vreg lo
 
 static void select_divide(Selector *s, Op op, Binary b)
 {
-    bool remainder = op == OP_UREM || op == OP_SREM;
-    Vreg unused = new_integer(s);
-    x86_emit_from(s, x86_inst(X86_DIVIDE, op == OP_SDIV || op == OP_SREM ? IDIV : DIV, b.size), b.y,
-                  b.size,
-                  OPERANDS(mir_fixed(ROLE_DEF, remainder ? unused : b.result, RAX),
-                           mir_fixed(ROLE_DEF_EARLY, remainder ? b.result : unused, RDX),
+    bool remainder = op == OP_UREM || op == OP_SREM, is_signed = op == OP_SDIV || op == OP_SREM;
+    if (select_leave_to_twin(s, is_signed ? (remainder ? OP_SDIV : OP_SREM)
+                                          : (remainder ? OP_UDIV : OP_UREM)))
+        return;
+    Vreg other = select_twin(s) ? select_twin(s) : new_integer(s);
+    x86_emit_from(s, x86_inst(X86_DIVIDE, is_signed ? IDIV : DIV, b.size), b.y, b.size,
+                  OPERANDS(mir_fixed(ROLE_DEF, remainder ? other : b.result, RAX),
+                           mir_fixed(ROLE_DEF_EARLY, remainder ? b.result : other, RDX),
                            mir_fixed(ROLE_USE, select_reg(s, b.x), RAX)));
 }
 
@@ -385,10 +432,22 @@ static void select_binary(Selector *s, Value v)
 {
     Op op = value_op(s->f, v);
     Binary b = binary_of(s, v, select_reg(s, v));
+    bool is_logic = op == OP_AND || op == OP_OR || op == OP_XOR;
+    if (is_logic && value_op(s->f, b.y) != OP_CONST && select_bit_change(s, op, b))
+        return;
     switch (op) {
-    case OP_ADD: select_add(s, b); break;
+    case OP_ADD:
+        if (!select_with_carry(s, ALU_ADC, b, b.x, b.y) &&
+            !select_with_carry(s, ALU_ADC, b, b.y, b.x))
+            select_add(s, b);
+        break;
     case OP_SUB: select_subtract(s, b); break;
-    case OP_MUL: select_multiply(s, b); break;
+    case OP_MUL:
+        if (select_twin(s))
+            emit_wide_multiply(s, MUL_WIDE, b, b.result, select_twin(s));
+        else
+            select_multiply(s, b);
+        break;
     case OP_AND: select_and(s, b); break;
     case OP_OR: select_or(s, v, b); break;
     case OP_XOR:
@@ -400,7 +459,10 @@ static void select_binary(Selector *s, Value v)
     case OP_SHL: select_shift(s, SHIFT_SHL, b); break;
     case OP_LSHR: select_shift(s, SHIFT_SHR, b); break;
     case OP_ASHR: select_shift(s, SHIFT_SAR, b); break;
-    case OP_UMULH: emit_wide_multiply(s, MUL_WIDE, b, new_integer(s), b.result); break;
+    case OP_UMULH:
+        if (!select_leave_to_twin(s, OP_MUL))
+            emit_wide_multiply(s, MUL_WIDE, b, new_integer(s), b.result);
+        break;
     case OP_SMULH: emit_wide_multiply(s, IMUL_WIDE, b, new_integer(s), b.result); break;
     case OP_UDIV:
     case OP_SDIV:

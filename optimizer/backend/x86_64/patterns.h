@@ -55,6 +55,8 @@ Value x86_shift_count(const Selector *s, Value count, uint32_t bits);
 /* conditions.c */
 /* Emits code that sets the flags, and returns the condition under which the i1 `v` is true. */
 Condition x86_test(Selector *s, Value v);
+/* Sets the flags by x - y. */
+void x86_emit_cmp(Selector *s, Value x, Value y);
 void x86_emit_set(Selector *s, Vreg result, Condition condition);
 void x86_select_compare(Selector *s, Value v);
 void x86_select_choice(Selector *s, Value v);

@@ -21,7 +21,8 @@ const Target target_x86_64 = {
                    .callee_saved = REGISTER_BIT(RBX) | REGISTER_BIT(RBP) | REGISTER_BIT(R12) |
                                    REGISTER_BIT(R13) | REGISTER_BIT(R14) | REGISTER_BIT(R15),
                    .result_address = NO_REGISTER,
-                   .vector_count = RAX},
+                   .vector_count = RAX,
+                   .tail_callee = R11},
     .allocatable = (SIXTEEN_REGISTERS & ~REGISTER_BIT(RSP)) | SIXTEEN_REGISTERS << XMM0,
     .frame_pointer = RBP,
     .function_align = 16,

@@ -70,7 +70,7 @@ enum {
 #define PACKED_3A(opcode) (PREFIX_66 | MAP_0F3A | IMMEDIATE_8 | (opcode))
 
 /* The eight classic operations differ only in a number, in each of their three forms. */
-typedef enum Alu { ALU_ADD, ALU_OR, ALU_AND = 4, ALU_SUB, ALU_XOR, ALU_CMP } Alu;
+typedef enum Alu { ALU_ADD, ALU_OR, ALU_ADC, ALU_SBB, ALU_AND, ALU_SUB, ALU_XOR, ALU_CMP } Alu;
 #define ALU_TO_REG(alu) (ANY_SIZE | (Encoding)(alu) << 3 | 3)
 #define ALU_TO_RM(alu) (ANY_SIZE | (Encoding)(alu) << 3 | 1)
 #define ALU_IMMEDIATE(alu) (ANY_SIZE | IMMEDIATE | SHORTENS | DIGIT((Encoding)(alu)) | 0x81)
@@ -84,6 +84,9 @@ enum {
     BSR = SIZED | MAP_0F | 0xbd,
     BT = SIZED | MAP_0F | 0xa3,
     BT_IMMEDIATE = SIZED | MAP_0F | IMMEDIATE_8 | DIGIT(4) | 0xba,
+    BTC = SIZED | MAP_0F | 0xbb,
+    BTR = SIZED | MAP_0F | 0xb3,
+    BTS = SIZED | MAP_0F | 0xab,
     CALL_INDIRECT = DIGIT(2) | 0xff,
     CMOV = SIZED | MAP_0F | 0x40, /* plus the condition */
     DIV = ANY_SIZE | DIGIT(6) | 0xf7,

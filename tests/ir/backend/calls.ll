@@ -23,6 +23,13 @@ done:
   ret i32 %result
 }
 
+; CHECK-LABEL: indirect:
+; CHECK: {{jmp r11|br x9}}
+define i32 @indirect(ptr %callee, i32 %x) {
+  %y = call i32 %callee(ptr %callee, i32 %x)
+  ret i32 %y
+}
+
 ; CHECK-LABEL: lends_its_frame:
 ; CHECK: [[CALL]] reads
 define i32 @lends_its_frame(i32 %x) {
