@@ -249,6 +249,8 @@ void write_loop(Generator *g);
 void write_array_loop(Generator *g); /* array_loops.c */
 
 /* memory.c */
+SymbolId add_global(Generator *g, const char *stem, Type t, uint64_t align);
+Value entry_alloca(Generator *g, Type t, uint32_t align);
 void add_globals(Generator *g);
 void add_region(Generator *g, Region region);
 void add_local_object(Generator *g);
@@ -258,9 +260,9 @@ Region advanced(Generator *g, Region region, uint32_t offset);
 Region part_of(Generator *g, Region region, uint32_t size, uint32_t depth);
 void write_store(Generator *g);
 void write_block_operation(Generator *g);
-void write_pointer_operation(Generator *g);
 void write_risky_result(Generator *g);
-void write_related_accesses(Generator *g); /* accesses.c */
+void write_related_accesses(Generator *g);  /* accesses.c */
+void write_pointer_operation(Generator *g); /* pointers.c */
 
 /* calls.c */
 void write_call(Generator *g);

@@ -8,7 +8,7 @@
 
 enum { ARRAY_BYTES = 512, FAR_BYTES = 40000, TRIES = 8 };
 
-static SymbolId add_global(Generator *g, const char *stem, Type t, uint64_t align)
+SymbolId add_global(Generator *g, const char *stem, Type t, uint64_t align)
 {
     const char *name = arena_format(&g->arena, "%s%u", stem, g->m->symbols.count);
     while (module_find(g->m, name))
@@ -142,7 +142,7 @@ static void fill(Generator *g, Region region, uint32_t size, Flags flags)
     inst_at(g->f, v)->flags = flags;
 }
 
-static Value entry_alloca(Generator *g, Type t, uint32_t align)
+Value entry_alloca(Generator *g, Type t, uint32_t align)
 {
     Builder top = {g->f, ENTRY_BLOCK, block_at(g->f, ENTRY_BLOCK)->first, 0};
     return build_alloca(&top, t, align);
@@ -295,63 +295,6 @@ void write_block_operation(Generator *g)
         region = part_of(g, region, size, 0);
         fill(g, region, size, access_flags(g));
     }
-}
-
-static Value either_pointer(Generator *g, Value x, Value y)
-{
-    Value test = condition(g, 1);
-    if (percent(g, 50))
-        return build_select(&g->at, test, x, y);
-    Label *side = label_new(g);
-    Label *join = label_new(g);
-    branch_to(g, test, side, join);
-    label_bind(g, side, 0);
-    jump_to(g, join);
-    label_bind(g, join, 0);
-    Value phi = build_phi(g->f, join->block, TYPE_PTR);
-    operand_set(g->f, phi, 0, x);
-    operand_set(g->f, phi, 1, y);
-    return phi;
-}
-
-/* Within one object, neither the order of two addresses nor their distance depends on the layout.
- */
-static void relate_pointers(Generator *g, Region region)
-{
-    Value x = part_of(g, region, 1, 1).base;
-    Value y = part_of(g, region, 1, 0).base;
-    if (percent(g, 60)) {
-        mix(g, remember(g, build_compare(&g->at, between(g, PRED_EQ, PRED_ULE), x, y)));
-        return;
-    }
-    x = build_cast(&g->at, OP_PTRTOINT, TYPE_I64, x);
-    y = build_cast(&g->at, OP_PTRTOINT, TYPE_I64, y);
-    mix(g, remember(g, build_binary(&g->at, OP_SUB, 0, x, y)));
-}
-
-/* Hides where a pointer comes from, then goes through it. */
-void write_pointer_operation(Generator *g)
-{
-    Region x;
-    Region y;
-    if (!some_region(g, 2, false, &x) || !some_region(g, 2, false, &y))
-        return;
-    if (percent(g, 25)) {
-        relate_pointers(g, x);
-        return;
-    }
-    Region hidden = {NO_VALUE, MIN(x.size, y.size), MIN(x.align, y.align),
-                     x.writable && y.writable};
-    if (percent(g, 70)) {
-        hidden.base = either_pointer(g, x.base, y.base);
-    } else {
-        Value cell = entry_alloca(g, TYPE_PTR, 8);
-        build_store(&g->at, cell, percent(g, 50) ? x.base : either_pointer(g, x.base, y.base), 8);
-        hidden.base = build_load(&g->at, TYPE_PTR, cell, 8);
-    }
-    add_region(g, hidden);
-    write_store(g);
-    mix(g, build_load(&g->at, TYPE_I16, hidden.base, hidden.align));
 }
 
 /* A result that may be poison has a global to itself, or it would hide every other result. */
