@@ -8,6 +8,7 @@
 #include "optimizer/rules/simplify.h"
 
 #include <malloc.h>
+#include <signal.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -22,6 +23,7 @@ enum {
     /* Each contained crash leaks, so a worker is then replaced. */
     CRASHES_PER_WORKER = 64,
     TURN_NANOSECONDS = 2 * 1000 * 1000,
+    KILL_NANOSECONDS = 500 * 1000 * 1000,
 };
 
 #define OUTSIDE_SECONDS 5.0
@@ -176,13 +178,24 @@ static bool check_runs(Worker *w, uint32_t count)
     return finished;
 }
 
+static void set_up_process(void)
+{
+    /* Each program frees all that it took, and the next would fault the same pages in again. */
+    mallopt(M_TRIM_THRESHOLD, KEPT_HEAP_BYTES);
+    mallopt(M_MMAP_THRESHOLD, KEPT_HEAP_BYTES);
+    /* A cluster's scheduler signals every process of a job; the supervisor answers for us all. */
+    sigset_t requests;
+    sigemptyset(&requests);
+    sigaddset(&requests, SIGINT);
+    sigaddset(&requests, SIGTERM);
+    sigprocmask(SIG_BLOCK, &requests, NULL);
+}
+
 static void work(Crew *crew, uint32_t job, uint32_t starts)
 {
     Builtin *builtin = crew->state;
     const char *optimizer = crew->options->optimizer;
-    /* Each program frees all that it took, and the next would fault the same pages in again. */
-    mallopt(M_TRIM_THRESHOLD, KEPT_HEAP_BYTES);
-    mallopt(M_MMAP_THRESHOLD, KEPT_HEAP_BYTES);
+    set_up_process();
     Worker w = {crew, crew->board, &crew->board->slots[job]};
     OracleOptions options =
         program_oracle_options(optimizer ? &builtin->outside : NULL, &w.slot->tally.pipeline);
@@ -214,6 +227,9 @@ static void print_program(void *argument)
 /* The generator may be what killed the worker, so it too runs contained. */
 static void file_death(Crew *crew, uint64_t run, WorkerEnd end)
 {
+    /* If the whole job is being killed, we are next, and the worker's death is no finding. */
+    if (!end.stalled && WIFSIGNALED(end.status) && WTERMSIG(end.status) == SIGKILL)
+        nanosleep(&(struct timespec){.tv_nsec = KILL_NANOSECONDS}, NULL);
     Printing printing = {crew, run};
     Crash crash;
     bool printed =

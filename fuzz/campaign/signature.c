@@ -9,6 +9,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+enum { LARGEST_IDIOM = 40 };
+
 static uint64_t hash_detail(const Failure *failure)
 {
     Text shape = {0};
@@ -44,10 +46,19 @@ static uint64_t hash_rewrite(Oracle *oracle, const Module *m, const Failure *fai
     return hash;
 }
 
+static uint32_t function_size(const Module *m, const Failure *failure)
+{
+    return func_size(module_symbol(m, module_find(m, text_string(&failure->function)))->body);
+}
+
 uint64_t failure_likeness(const FindingStore *store, const Module *m, const Failure *failure)
 {
     uint64_t hash = hash_mix(failure->kind, failure->engine);
-    if (failure->kind > FAILURE_REFUTED)
+    /* In a whole program the optimizer changes so much that only the complaint tells causes apart.
+     */
+    bool complains = store->optimizer && failure->kind == FAILURE_NEW_UNDEFINED &&
+                     function_size(m, failure) > LARGEST_IDIOM;
+    if (failure->kind > FAILURE_REFUTED || complains)
         return hash_mix(hash, hash_detail(failure));
     return store->optimizer ? hash_mix(hash, hash_rewrite(store->oracle, m, failure)) : hash;
 }

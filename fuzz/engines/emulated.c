@@ -8,9 +8,10 @@
 #include "fuzz/engines/cpu.h"
 
 #include <string.h>
+#include <sys/mman.h>
 #include <unicorn/unicorn.h>
 
-enum { LOADS_PER_ENGINE = 2000, CODE_BYTES_PER_ENGINE = 1 << 21 };
+enum { LOADS_PER_ENGINE = 2000, CODE_BYTES_PER_ENGINE = 1 << 21, ENGINE_BYTES = 1200 << 20 };
 enum { MAX_MOVED = 2 * ARGUMENT_REGISTERS + MAX_PRESERVED + 2, X86_DIVIDE_ERROR = 0 };
 
 typedef struct EmulatedCpu {
@@ -158,6 +159,14 @@ static uc_err add_hook(EmulatedCpu *e, int type, void (*function)(void))
     return uc_hook_add(e->engine, &hook, type, callback, e, UINT64_C(1), UINT64_C(0));
 }
 
+/* Unicorn ends the process if it cannot map its buffer of translations. */
+static bool has_room_for_engine(void)
+{
+    void *room =
+        mmap(NULL, ENGINE_BYTES, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    return room != MAP_FAILED && munmap(room, ENGINE_BYTES) == 0;
+}
+
 static uc_err start_engine(EmulatedCpu *e)
 {
     uc_err error = is_x86(e) ? uc_open(UC_ARCH_X86, UC_MODE_64, &e->engine)
@@ -269,7 +278,7 @@ Cpu *emulated_cpu_open(Architecture architecture, const MemoryMap *map, Diagnost
     } else {
         list_aarch64_registers(e);
     }
-    uc_err failure = start_engine(e);
+    uc_err failure = has_room_for_engine() ? start_engine(e) : UC_ERR_NOMEM;
     if (!failure)
         return &e->cpu;
     emulated_close(&e->cpu);

@@ -14,12 +14,14 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #define MEGABYTES(n) ((uint64_t)(n) << 20)
 #define CODE_SIZE MEGABYTES(256)
 #define DATA_SIZE MEGABYTES(2560)
 #define STACK_SIZE MEGABYTES(256)
+#define LEAST_STACK_SIZE MEGABYTES(80) /* above what oracle/limits.c counts on */
 #define GAP_SIZE MEGABYTES(64)
 /* Asking for the same addresses every time makes runs repeat. No sanitizer uses these. */
 #define PREFERRED_BASE UINT64_C(0x200000000000)
@@ -42,8 +44,13 @@ typedef struct Convention {
 } Convention;
 
 static const Convention system_v = {6, X86_RAX, 6, 8, {"rbx", "rbp", "r12", "r13", "r14", "r15"}};
-static const Convention aapcs64 = {8, 0, 19, 0, {"x19", "x20", "x21", "x22", "x23", "x24", "x25",
-    "x26", "x27", "x28", "x29", "d8", "d9", "d10", "d11", "d12", "d13", "d14", "d15"}};
+static const Convention aapcs64 = {8,
+                                   0,
+                                   19,
+                                   0,
+                                   {"x19", "x20", "x21", "x22", "x23", "x24", "x25", "x26", "x27",
+                                    "x28", "x29", "d8", "d9", "d10", "d11", "d12", "d13", "d14",
+                                    "d15"}};
 
 struct Machine {
     const Convention *convention;
@@ -97,9 +104,19 @@ static bool open_range(Range *range, uint64_t *next, uint64_t size)
     return mprotect(machine_pointer(range->start), size, PROT_READ | PROT_WRITE) == 0;
 }
 
+/* Under `ulimit -v`, leaves room for the other machines and for the compiler. */
+static uint64_t affordable(uint64_t size, uint64_t share)
+{
+    struct rlimit limit = {RLIM_INFINITY};
+    getrlimit(RLIMIT_AS, &limit);
+    return MIN(size, align_up(limit.rlim_cur / share + 1, MEGABYTES(1)));
+}
+
 static bool reserve_memory(Machine *machine, Engine engine)
 {
-    uint64_t size = CODE_SIZE + DATA_SIZE + STACK_SIZE + 4 * GAP_SIZE;
+    uint64_t code = affordable(CODE_SIZE, 64), data = affordable(DATA_SIZE, 8);
+    uint64_t stack = MAX(affordable(STACK_SIZE, 64), LEAST_STACK_SIZE);
+    uint64_t size = code + data + stack + 4 * GAP_SIZE;
     void *memory = mmap(machine_pointer(PREFERRED_BASE + engine * PREFERRED_SPACING), size,
                         PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (memory == MAP_FAILED)
@@ -108,11 +125,10 @@ static bool reserve_memory(Machine *machine, Engine engine)
     MemoryMap *map = &machine->map;
     uint64_t next = align_up(machine->reserved.start, GAP_SIZE);
     bool opened = open_range(&map->stubs, &next, STUB_COUNT * STUB_SIZE);
-    next = align_up(next, GAP_SIZE);
-    opened = opened && open_range(&map->code, &next, CODE_SIZE) &&
-             open_range(&map->data, &next, DATA_SIZE);
+    next = align_up(next + code, GAP_SIZE) - code;
+    opened = opened && open_range(&map->code, &next, code) && open_range(&map->data, &next, data);
     next += GAP_SIZE;
-    return opened && open_range(&map->stack, &next, STACK_SIZE);
+    return opened && open_range(&map->stack, &next, stack);
 }
 
 static void zero_memory(const Machine *machine, uint64_t start, uint64_t size)
@@ -214,9 +230,9 @@ static bool plan_image(Machine *machine, const Object *object, Diagnostic *error
             return false;
     }
     machine->plan = plan;
-    if (plan.segments[SEGMENT_DATA].offset > CODE_SIZE || plan.align > GAP_SIZE)
+    if (plan.segments[SEGMENT_DATA].offset > machine->map.code.size || plan.align > GAP_SIZE)
         return diagnose(error, 0, 0, "code and constants take more than %" PRIu64 " MB",
-                        CODE_SIZE >> 20);
+                        machine->map.code.size >> 20);
     return true;
 }
 
@@ -386,7 +402,8 @@ static MachineResult ended(const Machine *machine, MachineEnd end, uint64_t pc, 
     vsnprintf(result.reason, sizeof result.reason, format, arguments);
     va_end(arguments);
     uint64_t offset = pc - machine->image.start;
-    ObjectSymbolId id = range_holds(machine->image, pc) ? link_symbol_at(&machine->plan, offset) : 0;
+    ObjectSymbolId id =
+        range_holds(machine->image, pc) ? link_symbol_at(&machine->plan, offset) : 0;
     size_t length = strlen(result.reason);
     if (id)
         snprintf(result.reason + length, sizeof result.reason - length, " in @%s+0x%" PRIx64,
@@ -399,22 +416,17 @@ static MachineResult stopped(const Machine *machine, Stop stop, uint64_t pc)
 {
     Range guard = {machine->map.stack.start - GAP_SIZE, GAP_SIZE};
     switch (stop.kind) {
-    case STOP_TRAP:
-        return ended(machine, MACHINE_TRAPPED, pc, "trap");
-    case STOP_ARITHMETIC:
-        return ended(machine, MACHINE_DIVISION_ERROR, pc, "division error");
-    case STOP_OUT_OF_FUEL:
-        return ended(machine, MACHINE_OUT_OF_FUEL, 0, "does not finish");
+    case STOP_TRAP: return ended(machine, MACHINE_TRAPPED, pc, "trap");
+    case STOP_ARITHMETIC: return ended(machine, MACHINE_DIVISION_ERROR, pc, "division error");
+    case STOP_OUT_OF_FUEL: return ended(machine, MACHINE_OUT_OF_FUEL, 0, "does not finish");
     case STOP_MISALIGNED_STACK:
         return ended(machine, MACHINE_BROKE_CONVENTION, pc, "misaligned stack at a call");
-    case STOP_AT_STUB:
-        return ended(machine, MACHINE_FAULTED, 0, "jump to a wild address");
-    case STOP_BAD_ACCESS:
-        break;
+    case STOP_AT_STUB: return ended(machine, MACHINE_FAULTED, 0, "jump to a wild address");
+    case STOP_BAD_ACCESS: break;
     }
     if (!range_holds(guard, stop.address))
         return ended(machine, MACHINE_FAULTED, pc, "bad access at 0x%" PRIx64, stop.address);
-    zero_memory(machine, machine->map.stack.start, STACK_SIZE);
+    zero_memory(machine, machine->map.stack.start, machine->map.stack.size);
     return ended(machine, MACHINE_STACK_OVERFLOW, pc, "stack overflow");
 }
 

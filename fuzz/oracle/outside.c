@@ -176,6 +176,12 @@ static OutsideRun run_once(const Outside *outside, const Module *m)
 OutsideRun outside_run(const Outside *outside, const Module *m)
 {
     OutsideRun run = run_once(outside, m);
+    /* A scheduler or a user may have killed it, so such an end must happen twice. */
+    if (run.end == OUTSIDE_CRASHED && (strstr(run.detail.bytes, strsignal(SIGTERM)) ||
+                                       strstr(run.detail.bytes, strsignal(SIGKILL)))) {
+        outside_run_free(&run);
+        run = run_once(outside, m);
+    }
     if (run.end != OUTSIDE_HUNG || outside->always_hangs)
         return run;
     Outside patient = *outside;

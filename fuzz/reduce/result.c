@@ -69,14 +69,16 @@ static bool is_scaffolding(Op op)
     return op <= OP_ARG || op == OP_RET || op == OP_JUMP || op == OP_ALLOCA || op == OP_CALL;
 }
 
-/* The set of operations, which widths, constants and order do not change. */
-static uint64_t hash_shape(const Module *m)
+/* The set of operations, or only of their shapes. Widths, constants and order do not change it. */
+static uint64_t hash_shape(const Module *m, bool coarse)
 {
     bool present[OP_COUNT] = {0};
     EACH_SYMBOL (id, m) {
         const Func *f = module_symbol(m, id)->body;
-        for (Value v = 1; f && v < f->insts.count; v++)
-            present[value_op(f, v)] |= !is_scaffolding(value_op(f, v));
+        for (Value v = 1; f && v < f->insts.count; v++) {
+            Op op = value_op(f, v);
+            present[coarse ? (uint32_t)op_shape(op) : op] |= !is_scaffolding(op);
+        }
     }
     return hash_bytes(present, sizeof present);
 }
@@ -89,9 +91,12 @@ void reduction_signature(Text *out, const Reduction *reduction)
                 text_string(&reduction->blame.cause));
     Text detail = {0};
     failure_detail_shape(&detail, failure);
-    if (failure->kind == FAILURE_CRASH)
+    /* Unless it is a peephole pass, an outside pass treats similar operations alike, and seldom has
+     * two ways to cause the same undefined behaviour. */
+    bool coarse = reduction->outside && !strstr(text_string(&reduction->blame.cause), "inst");
+    if (failure->kind == FAILURE_CRASH || (coarse && failure->kind == FAILURE_NEW_UNDEFINED))
         text_format(out, "-%08" PRIx32, (uint32_t)hash_bytes(text_string(&detail), detail.length));
     else if (!reduction->blame.is_precise)
-        text_format(out, "-%08" PRIx32, (uint32_t)hash_shape(reduction->module));
+        text_format(out, "-%08" PRIx32, (uint32_t)hash_shape(reduction->module, coarse));
     text_free(&detail);
 }

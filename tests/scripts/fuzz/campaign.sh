@@ -30,6 +30,17 @@ for finding in "with space"/findings/*; do
     exits 1 sh -c "$(jq -r .replay "$finding/finding.json")"
 done
 
+# Another optimizer's findings are not this campaign's.
+exits 0 assay fuzz --runs 1 --seed 1 --out again
+
+# Merging drops duplicates, counts a shard once however often it is given, and moves the commands.
+assay report "with space" again sharded sharded --out merged || (($? == 1))
+[[ $(ls merged/findings) == "$(ls again/findings)" ]] || fail "merging changes the findings"
+[[ $(jq -s 'map(.next) | add' merged/progress/*.json) == 133 ]] || fail "merging miscounts"
+compgen -G 'merged/corpus/differential/rule-*.ll' >/dev/null || fail "merging loses the corpus"
+rm -r "with space" again
+exits 1 sh -c "$(jq -r .replay merged/findings/*/finding.json | head -n 1)"
+
 exits 2 assay fuzz --shard 3/2
 exits 2 assay fuzz --optimizer false
 exits 2 assay fuzz --out /dev/null/out

@@ -19,9 +19,11 @@ campaign=$!
 done=$(await_runs out 0)
 kill -KILL "$(pgrep -P $campaign)"
 done=$(await_runs out $((done + 50)))
-kill -TERM $campaign
+# As a cluster does it: to every process.
+kill -TERM "$(pgrep -P $campaign)" $campaign
 exits 1 wait $campaign
 grep -q 'worker died' out/findings/*/finding.json || fail "a worker's death is no finding"
+! grep Terminated out/findings/*/finding.json || fail "a request to stop is a finding"
 exits 0 assay diff out/findings/fatal-*/original.ll
 
 assay fuzz --time 120 --out out >log 2>&1 &

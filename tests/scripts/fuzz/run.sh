@@ -65,3 +65,9 @@ exits 125 assay run program.ll --entry absent
 exits 125 assay run program.ll --entry add -- 1
 exits 125 assay run program.ll --entry add -- 1 two
 exits 125 assay run absent.ll
+
+# A sanitizer's shadow memory alone is past any such limit.
+if [[ ${ASSAY_SANITIZE:-OFF} != ON ]]; then
+    (ulimit -v 1000000 && exits 5 assay run program.ll --entry add -- -2 7.5)
+    (ulimit -v 1000000 && exits 125 assay run program.ll --engine aarch64)
+fi
