@@ -24,6 +24,7 @@ typedef struct ArrayLoop {
     uint32_t load_count;
     uint32_t count;
     Value i;
+    Value bound; /* where a further limit is read on each trip, or NO_VALUE */
 } ArrayLoop;
 
 static Type some_element(Generator *g)
@@ -89,6 +90,8 @@ static void plan_loop(Generator *g, ArrayLoop *loop)
     loop->load_count = loop->count;
     if (percent(g, 70))
         plan_stream(g, loop, true);
+    if (loop->count && percent(g, 15))
+        loop->bound = part_of(g, loop->streams[loop->count - 1].region, 1, 0).base;
 }
 
 static Value address_in(Generator *g, const Stream *stream, Value i)
@@ -102,7 +105,7 @@ static Value address_in(Generator *g, const Stream *stream, Value i)
     if (stream->stride < 0)
         i = build_binary(&g->at, OP_SUB, FLAG_NSW, first, i);
     else if (stream->first)
-        i = build_binary(&g->at, OP_ADD, FLAG_NSW, i, first);
+        i = build_binary(&g->at, OP_ADD, percent(g, 75) ? FLAG_NSW : 0, i, first);
     Value index = build_resize(&g->at, TYPE_I64, i, percent(g, 60));
     return build_gep(&g->at, FLAG_INBOUNDS, stream->element, stream->base, index);
 }
@@ -202,7 +205,7 @@ static Value start_phi(Generator *g, Value initial)
 static Value end_pointer(Generator *g, const ArrayLoop *loop, Value count)
 {
     const Stream *stream = loop->streams;
-    if (!stream->pointer || !stream->stride || percent(g, 40))
+    if (!stream->pointer || !stream->stride || loop->bound || percent(g, 40))
         return NO_VALUE;
     Value elements = build_binary(&g->at, OP_MUL, 0, build_resize(&g->at, TYPE_I64, count, true),
                                   const_int(g->f, TYPE_I64, stream->stride));
@@ -223,7 +226,11 @@ static void write_latch(Generator *g, const ArrayLoop *loop, Value end, Label *h
     bool by_pointer = type_of(g, end) == TYPE_PTR;
     Predicate order = by_pointer ? (loop->streams[0].stride > 0 ? PRED_ULT : PRED_UGT)
                                  : ONE_OF(g, Predicate, PRED_SLT, PRED_ULT);
-    Value goes_on = build_compare(&g->at, percent(g, 35) ? PRED_NE : order,
+    if (loop->bound) {
+        Value limit = build_load(&g->at, TYPE_I8, loop->bound, 1);
+        end = build_binary(&g->at, OP_UMIN, 0, end, convert(g, limit, type_of(g, end)));
+    }
+    Value goes_on = build_compare(&g->at, !loop->bound && percent(g, 35) ? PRED_NE : order,
                                   by_pointer ? pointers[0] : next, end);
     branch_to(g, goes_on, header, leave);
     operand_set(g->f, loop->i, 1, next);
