@@ -124,6 +124,8 @@ static Formula add_multiple(Formulas *pool, Formula x, Formula y, uint64_t facto
 {
     if (!x || !y)
         return NO_FORMULA;
+    if (formula_is_zero(pool, y))
+        return x;
     Sum sum, added;
     open_sum(pool, x, &sum);
     open_sum(pool, y, &added);

@@ -43,7 +43,14 @@ const Induction *induction_intern(Inductions *inductions, Induction x)
 
 const Induction *induction_invariant(Inductions *inductions, Formula value)
 {
-    return induction_intern(inductions, (Induction){.kind = INDUCTION_INVARIANT, .start = value});
+    while (inductions->invariants.count <= value)
+        ARENA_PUSH(inductions->arena, &inductions->invariants, NULL);
+    if (value && !inductions->invariants.items[value]) {
+        Induction x = {INDUCTION_INVARIANT, formula_type(&inductions->pool, value), .start = value,
+                       .length = 1};
+        inductions->invariants.items[value] = arena_copy(inductions->arena, &x, sizeof x);
+    }
+    return inductions->invariants.items[value];
 }
 
 const Induction *induction_linear(Inductions *inductions, Formula start, Formula step)

@@ -60,14 +60,14 @@ static Value only_update(const Walk *walk, Value phi)
     return update;
 }
 
-static Formula start_of(const Induction *x)
+static Formula start_of(const Walk *walk, Views views, View view)
 {
+    const Induction *x = induction_view(walk->inductions, walk->loop, views, view);
     return x ? x->start : NO_FORMULA;
 }
 
 static void describe(const Walk *walk, Value v, Views views)
 {
-    views = induction_complete(walk->inductions, walk->loop, views);
     induction_state(walk->inductions, v)->inside = views;
 }
 
@@ -231,11 +231,11 @@ static void classify_cycle(const Walk *walk, const Value *members, uint32_t coun
     Views entry = incoming(walk, phi, false), next = incoming(walk, phi, true), result = {0};
     Recurrence r = {inductions, &inductions->pool, walk->loop, self};
     for (View view = VIEW_PLAIN; view < VIEW_COUNT; view++) {
-        r.start = start_of(entry.as[view]);
+        r.start = next.as[view] ? start_of(walk, entry, view) : NO_FORMULA;
         if (r.start)
             result.as[view] = view == VIEW_PLAIN
                                   ? solve(&r, next.as[view])
-                                  : solve_sum(&r, start_of(current.as[view]), next.as[view]);
+                                  : solve_sum(&r, start_of(walk, current, view), next.as[view]);
     }
     describe(walk, phi, result);
     derive_members(walk, members, count);
@@ -254,7 +254,7 @@ static void classify_rotation(const Walk *walk, Value first, uint32_t count)
     Formula starts[2 * MAX_INDUCTION_CHAIN];
     Value phi = first;
     for (uint32_t i = 0; i < count; i++) {
-        starts[i] = starts[count + i] = start_of(incoming(walk, phi, false).as[VIEW_PLAIN]);
+        starts[i] = starts[count + i] = start_of(walk, incoming(walk, phi, false), VIEW_PLAIN);
         phi = only_update(walk, phi);
         if (!phi)
             return;
@@ -275,7 +275,8 @@ static void classify_trailing(const Walk *walk, Value phi)
 {
     Views entry = incoming(walk, phi, false), next = incoming(walk, phi, true), result;
     for (View view = VIEW_PLAIN; view < VIEW_COUNT; view++)
-        result.as[view] = induction_wrap(walk->inductions, start_of(entry.as[view]), next.as[view]);
+        result.as[view] =
+            induction_wrap(walk->inductions, start_of(walk, entry, view), next.as[view]);
     if (result.as[VIEW_PLAIN] && result.as[VIEW_PLAIN]->kind == INDUCTION_LINEAR)
         for (View view = VIEW_SIGNED; view < VIEW_COUNT; view++)
             if (result.as[view] && result.as[view]->kind == INDUCTION_WRAP)
@@ -481,7 +482,8 @@ const Induction *induction_of(Inductions *inductions, LoopId loop, Value v)
 
 const Induction *induction_extended(Inductions *inductions, LoopId loop, Value v, bool is_signed)
 {
-    return mended_views(inductions, loop, v).as[is_signed ? VIEW_SIGNED : VIEW_UNSIGNED];
+    return induction_view(inductions, loop, mended_views(inductions, loop, v),
+                          is_signed ? VIEW_SIGNED : VIEW_UNSIGNED);
 }
 
 void induction_assume(Inductions *inductions, LoopId loop, Value v, const Induction *x)

@@ -59,11 +59,8 @@ static Views outside_views(Inductions *inductions, Value v, uint32_t depth)
     Views *views = &induction_state(inductions, v)->outside;
     if (!views->as[VIEW_PLAIN] && depth && is_sum(inductions->f, v))
         *views = derive((Scope){inductions, NO_LOOP, depth - 1}, v);
-    if (!views->as[VIEW_PLAIN]) {
-        const Induction *atom =
-            induction_invariant(inductions, formula_value(&inductions->pool, v));
-        *views = induction_complete(inductions, NO_LOOP, (Views){{atom}});
-    }
+    if (!views->as[VIEW_PLAIN])
+        *views = (Views){{induction_invariant(inductions, formula_value(&inductions->pool, v))}};
     return *views;
 }
 
@@ -112,18 +109,21 @@ static bool rises_from_zero(Inductions *inductions, const Induction *x)
            formula_is_constant(&inductions->pool, x->step, &step) && start >= 0 && step >= 0;
 }
 
-Views induction_complete(Inductions *inductions, LoopId loop, Views views)
+const Induction *induction_view(Inductions *inductions, LoopId loop, Views views, View view)
 {
     const Induction *plain = views.as[VIEW_PLAIN];
-    if (!plain || scalar_bits(plain->type) == 64)
-        return (Views){{plain, plain, plain}};
-    for (View view = VIEW_SIGNED; view < VIEW_COUNT; view++) {
-        if (view == VIEW_UNSIGNED && rises_from_zero(inductions, views.as[VIEW_SIGNED]))
-            views.as[view] = views.as[VIEW_SIGNED];
-        if (!views.as[view] || views.as[view]->kind == INDUCTION_NARROW)
-            views.as[view] = extend(inductions, loop, plain, view == VIEW_SIGNED);
-    }
-    return views;
+    if (!plain || view == VIEW_PLAIN || scalar_bits(plain->type) == 64)
+        return plain;
+    if (view == VIEW_UNSIGNED && rises_from_zero(inductions, views.as[VIEW_SIGNED]))
+        return views.as[VIEW_SIGNED];
+    if (views.as[view] && views.as[view]->kind != INDUCTION_NARROW)
+        return views.as[view];
+    return extend(inductions, loop, plain, view == VIEW_SIGNED);
+}
+
+static const Induction *view_in(Scope scope, Views views, View view)
+{
+    return induction_view(scope.inductions, scope.loop, views, view);
 }
 
 Views induction_merge(Views a, Views b)
@@ -157,22 +157,22 @@ static Views derive_binary(Scope scope, Value v)
         flags = FLAG_NSW | FLAG_NUW;
     }
     result.as[VIEW_PLAIN] = induction_binary(inductions, op, x.as[VIEW_PLAIN], y.as[VIEW_PLAIN]);
-    if (value_type(f, v) == TYPE_I64)
+    if (value_type(f, v) == TYPE_I64 || !result.as[VIEW_PLAIN])
         return result;
-    if (flags & FLAG_NSW)
-        result.as[VIEW_SIGNED] = induction_binary(inductions, op, x.as[VIEW_SIGNED],
-                                                  y.as[op == OP_SHL ? VIEW_UNSIGNED : VIEW_SIGNED]);
-    if (flags & FLAG_NUW)
-        result.as[VIEW_UNSIGNED] =
-            induction_binary(inductions, op, x.as[VIEW_UNSIGNED], y.as[VIEW_UNSIGNED]);
+    for (View view = VIEW_SIGNED; view < VIEW_COUNT; view++)
+        if (flags & (view == VIEW_SIGNED ? FLAG_NSW : FLAG_NUW))
+            result.as[view] =
+                induction_binary(inductions, op, view_in(scope, x, view),
+                                 view_in(scope, y, op == OP_SHL ? VIEW_UNSIGNED : view));
     return result;
 }
 
 static const Induction *extension(Scope scope, Views x, View view)
 {
-    if (x.as[view] && x.as[view]->kind == INDUCTION_NARROW)
+    const Induction *extended = view_in(scope, x, view);
+    if (extended && extended->kind == INDUCTION_NARROW)
         scope.inductions->states[scope.loop].extension_wraps = true;
-    return x.as[view];
+    return extended;
 }
 
 static Views derive_cast(Scope scope, Value v)
@@ -188,8 +188,8 @@ static Views derive_cast(Scope scope, Value v)
         source = extension(scope, x, as_signed ? VIEW_SIGNED : VIEW_UNSIGNED);
         result.as[VIEW_SIGNED] = result.as[VIEW_UNSIGNED] = source;
     } else {
-        result.as[VIEW_SIGNED] = inst->flags & FLAG_NSW ? x.as[VIEW_SIGNED] : NULL;
-        result.as[VIEW_UNSIGNED] = inst->flags & FLAG_NUW ? x.as[VIEW_UNSIGNED] : NULL;
+        result.as[VIEW_SIGNED] = inst->flags & FLAG_NSW ? view_in(scope, x, VIEW_SIGNED) : NULL;
+        result.as[VIEW_UNSIGNED] = inst->flags & FLAG_NUW ? view_in(scope, x, VIEW_UNSIGNED) : NULL;
     }
     result.as[VIEW_PLAIN] = induction_resize(scope.inductions, inst->type, source, false);
     return result;
@@ -205,6 +205,10 @@ static const Induction *derive_address(Scope scope, Value v)
     Inductions *inductions = scope.inductions;
     const Induction *address = operand_views(scope, v, 0).as[VIEW_PLAIN];
     for (GepStep step = {0}; address && gep_step(inductions->f, v, &step);) {
+        if (step.index ? value_is_word_const(inductions->f, step.index) &&
+                             !const_unsigned(inductions->f, step.index)
+                       : !step.offset)
+            continue;
         const Induction *added = offset_of(inductions, step.index ? step.stride : step.offset);
         if (step.index)
             added =
@@ -269,7 +273,7 @@ static Views derive(Scope scope, Value v)
         if (op_shape(op) == SHAPE_INT_BINARY)
             views = derive_binary(scope, v);
     }
-    return induction_complete(scope.inductions, scope.loop, views);
+    return views;
 }
 
 Views induction_derive(Inductions *inductions, LoopId loop, Value v)

@@ -10,7 +10,8 @@
 #include "optimizer/analysis/induction.h"
 
 /* A value as it is, and extended to 64 bits either way. Keeping all three is how no-wrap flags
- * are used: the sign extension of `add nsw` is the sum of its operands' sign extensions. */
+ * are used: the sign extension of `add nsw` is the sum of its operands' sign extensions. An
+ * extension that no flag gave is left NULL, and induction_view makes it when it is needed. */
 typedef enum View { VIEW_PLAIN, VIEW_SIGNED, VIEW_UNSIGNED, VIEW_COUNT } View;
 
 typedef struct Views {
@@ -57,8 +58,9 @@ struct Inductions {
     Formulas pool;
     VEC(const Induction *) descriptions;
     IdMap description_index;
-    VEC(ValueState *) values; /* by Value; NULL until needed */
-    IdList sequence;          /* by Value: program order within a loop, from 1; 0 until needed */
+    VEC(const Induction *) invariants; /* by Formula */
+    VEC(ValueState *) values;          /* by Value; NULL until needed */
+    IdList sequence; /* by Value: program order within a loop, from 1; 0 until needed */
     VEC(WalkFrame) frames;
     IdList open;       /* visited values whose component is not finished */
     IdMap facts_index; /* into `facts`, plus one */
@@ -95,8 +97,7 @@ bool induction_is_outside(const Inductions *inductions, LoopId loop, Value v);
 /* What is known so far: it starts no analysis. */
 Views induction_views(Inductions *inductions, LoopId loop, Value v);
 Views induction_derive(Inductions *inductions, LoopId loop, Value v);
-/* Fills in the extensions that are missing. */
-Views induction_complete(Inductions *inductions, LoopId loop, Views views);
+const Induction *induction_view(Inductions *inductions, LoopId loop, Views views, View view);
 /* Keeps the views in which both agree. */
 Views induction_merge(Views a, Views b);
 

@@ -6,8 +6,8 @@
 #include "optimizer/analysis/induction/internal.h"
 
 enum {
-    MAX_CONDITIONS = 12,
-    MAX_DOMINATORS_SEARCHED = 16,
+    MAX_CONDITIONS = 8,
+    MAX_DOMINATORS_SEARCHED = 12,
     MAX_CONDITION_DEPTH = 2,
     MAX_OUTER_QUERIES = 2,
 };
@@ -56,7 +56,7 @@ static void learn(Inductions *inductions, LoopId loop, Value v, bool truth, uint
         learn(inductions, loop, operand(f, v, 0), truth, depth + 1);
         learn(inductions, loop, second, truth, depth + 1);
     }
-    if (value_op(f, v) != OP_ICMP)
+    if (value_op(f, v) != OP_ICMP || inductions->states[loop].conditions.count >= MAX_CONDITIONS)
         return;
     Predicate predicate = (Predicate)inst_at(f, v)->predicate;
     predicate = truth ? predicate : predicate_inverted(predicate);
@@ -64,10 +64,15 @@ static void learn(Inductions *inductions, LoopId loop, Value v, bool truth, uint
     Views y = induction_views(inductions, loop, operand(f, v, 1));
     LoopState *state = &inductions->states[loop];
     View views[] = {VIEW_PLAIN, predicate_is_signed(predicate) ? VIEW_SIGNED : VIEW_UNSIGNED};
-    for (uint32_t i = 0; i < (x.as[VIEW_PLAIN] == x.as[VIEW_SIGNED] ? 1 : 2); i++)
-        if (x.as[views[i]] && y.as[views[i]] && state->conditions.count < MAX_CONDITIONS)
+    if (!x.as[VIEW_PLAIN] || !y.as[VIEW_PLAIN])
+        return;
+    for (uint32_t i = 0; i < (scalar_bits(x.as[VIEW_PLAIN]->type) == 64 ? 1 : 2); i++) {
+        const Induction *left = induction_view(inductions, loop, x, views[i]);
+        const Induction *right = induction_view(inductions, loop, y, views[i]);
+        if (left && right && state->conditions.count < MAX_CONDITIONS)
             ARENA_PUSH(inductions->arena, &state->conditions,
-                       condition_of(predicate, x.as[views[i]]->start, y.as[views[i]]->start));
+                       condition_of(predicate, left->start, right->start));
+    }
 }
 
 static void find_conditions(Inductions *inductions, LoopId loop)

@@ -147,3 +147,13 @@ void main_loop_exit_with(Func *f, const MainLoop *main_loop, Value exit_phi, Val
 {
     operand_set(f, exit_phi, succ_edge(f, main_loop->middle, 0).index, last);
 }
+
+bool loop_resumes_another(const Func *f, const LoopShape *shape)
+{
+    EACH_PHI (phi, f, shape->header) {
+        Value initial = loop_initial(f, shape, phi);
+        if (value_op(f, initial) != OP_PHI || value_block(f, initial) != shape->preheader)
+            return false;
+    }
+    return true;
+}

@@ -44,5 +44,7 @@ Formula loop_iterations(LoopPass *pass, LoopId loop);
 MainLoop main_loop_add(LoopPass *pass, const LoopShape *shape, uint32_t factor, Value condition);
 void main_loop_resume_with(Func *f, const MainLoop *main_loop, Value header_phi, Value next);
 void main_loop_exit_with(Func *f, const MainLoop *main_loop, Value exit_phi, Value last);
+/* It looks like a loop that finishes what a main loop began, and is therefore short. */
+bool loop_resumes_another(const Func *f, const LoopShape *shape);
 
 #endif

@@ -275,7 +275,8 @@ bool run_strength(PassContext *context)
         return false;
     for (LoopId loop = 1; loop < pass.loops->count; loop++) {
         Reduction r = {&pass, pass.f};
-        if (!loop_shape(&pass, loop, &r.shape) || !r.shape.innermost)
+        if (!loop_shape(&pass, loop, &r.shape) || !r.shape.innermost ||
+            loop_resumes_another(pass.f, &r.shape))
             continue;
         r.expander = expander_new(pass.pool, loop_before_entry(pass.f, &r.shape));
         reduce_addresses(&r);

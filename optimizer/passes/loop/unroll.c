@@ -144,17 +144,6 @@ bool run_unroll(PassContext *context)
     return changed;
 }
 
-/* Such a loop finishes what a main loop began, so it is short. */
-static bool resumes_another(const Func *f, const LoopShape *shape)
-{
-    EACH_PHI (phi, f, shape->header) {
-        Value initial = loop_initial(f, shape, phi);
-        if (value_op(f, initial) != OP_PHI || value_block(f, initial) != shape->preheader)
-            return false;
-    }
-    return true;
-}
-
 /* The vectorizer has chosen how much such a loop does in a round. */
 static bool has_vectors(const Func *f, Block b)
 {
@@ -166,7 +155,7 @@ static bool has_vectors(const Func *f, Block b)
 
 static uint32_t partial_factor(LoopPass *pass, const LoopShape *shape)
 {
-    if (shape->header != shape->latch || resumes_another(pass->f, shape) ||
+    if (shape->header != shape->latch || loop_resumes_another(pass->f, shape) ||
         has_vectors(pass->f, shape->header))
         return 0;
     LoopContents contents = loop_contents(pass, shape->id);
