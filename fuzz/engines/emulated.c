@@ -6,10 +6,10 @@
  * only grows, and crashes when full, so the engine is replaced now and then. An exception leaves
  * state behind that hides the next one, so every run starts from a saved context. */
 #include "fuzz/engines/cpu.h"
+#include "fuzz/engines/unicorn.h"
 
 #include <string.h>
 #include <sys/mman.h>
-#include <unicorn/unicorn.h>
 
 enum { LOADS_PER_ENGINE = 2000, CODE_BYTES_PER_ENGINE = 1 << 21, ENGINE_BYTES = 1200 << 20 };
 enum { MAX_MOVED = 2 * ARGUMENT_REGISTERS + MAX_PRESERVED + 2, X86_DIVIDE_ERROR = 0 };
@@ -18,6 +18,7 @@ typedef struct EmulatedCpu {
     Cpu cpu;
     Architecture architecture;
     MemoryMap map;
+    Unicorn uc;
     uc_engine *engine;
     uc_context *clean;
     uint32_t loads;
@@ -44,13 +45,13 @@ static bool is_x86(const EmulatedCpu *e)
 static void stop_with(EmulatedCpu *e, StopKind kind)
 {
     e->stop.kind = kind;
-    uc_emu_stop(e->engine);
+    e->uc.emu_stop(e->engine);
 }
 
 static bool stack_is_aligned_for_entry(const EmulatedCpu *e)
 {
     uint64_t sp;
-    uc_reg_read(e->engine, is_x86(e) ? UC_X86_REG_RSP : UC_ARM64_REG_SP, &sp);
+    e->uc.reg_read(e->engine, is_x86(e) ? UC_X86_REG_RSP : UC_ARM64_REG_SP, &sp);
     return sp % 16 == (is_x86(e) ? 8 : 0);
 }
 
@@ -131,9 +132,9 @@ static void move_x86_floats(EmulatedCpu *e, bool in)
     for (int i = 0; i < ARGUMENT_REGISTERS; i++) {
         uint64_t halves[2] = {e->registers.floats[i], JUNK};
         if (in)
-            uc_reg_write(e->engine, UC_X86_REG_XMM0 + i, halves);
+            e->uc.reg_write(e->engine, UC_X86_REG_XMM0 + i, halves);
         else
-            uc_reg_read(e->engine, UC_X86_REG_XMM0 + i, halves);
+            e->uc.reg_read(e->engine, UC_X86_REG_XMM0 + i, halves);
         e->registers.floats[i] = halves[0];
     }
 }
@@ -142,13 +143,13 @@ static void write_junk(const EmulatedCpu *e, int first, int last)
 {
     const uint64_t junk[2] = {JUNK, JUNK};
     for (int number = first; number <= last; number++)
-        uc_reg_write(e->engine, number, junk);
+        e->uc.reg_write(e->engine, number, junk);
 }
 
 static uc_err map_range(const EmulatedCpu *e, Range range, uint32_t protection)
 {
-    return uc_mem_map_ptr(e->engine, range.start, range.size, protection,
-                          machine_pointer(range.start));
+    return e->uc.mem_map_ptr(e->engine, range.start, range.size, protection,
+                             machine_pointer(range.start));
 }
 
 static uc_err add_hook(EmulatedCpu *e, int type, void (*function)(void))
@@ -156,7 +157,7 @@ static uc_err add_hook(EmulatedCpu *e, int type, void (*function)(void))
     void *callback;
     memcpy(&callback, &function, sizeof callback);
     uc_hook hook;
-    return uc_hook_add(e->engine, &hook, type, callback, e, UINT64_C(1), UINT64_C(0));
+    return e->uc.hook_add(e->engine, &hook, type, callback, e, UINT64_C(1), UINT64_C(0));
 }
 
 /* Unicorn ends the process if it cannot map its buffer of translations. */
@@ -169,11 +170,11 @@ static bool has_room_for_engine(void)
 
 static uc_err start_engine(EmulatedCpu *e)
 {
-    uc_err error = is_x86(e) ? uc_open(UC_ARCH_X86, UC_MODE_64, &e->engine)
-                             : uc_open(UC_ARCH_ARM64, UC_MODE_ARM, &e->engine);
+    uc_err error = is_x86(e) ? e->uc.open(UC_ARCH_X86, UC_MODE_64, &e->engine)
+                             : e->uc.open(UC_ARCH_ARM64, UC_MODE_ARM, &e->engine);
     /* Unicorn 2.1's default processor lacks SSE4. */
     if (!error && is_x86(e))
-        error = uc_ctl_set_cpu_model(e->engine, UC_CPU_X86_HASWELL);
+        error = e->uc.ctl(e->engine, UC_CTL_WRITE(UC_CTL_CPU_MODEL, 1), UC_CPU_X86_HASWELL);
     error = error ? error : map_range(e, e->map.stubs, UC_PROT_READ | UC_PROT_EXEC);
     error = error ? error : map_range(e, e->map.code, UC_PROT_READ | UC_PROT_EXEC);
     error = error ? error : map_range(e, e->map.data, UC_PROT_READ | UC_PROT_WRITE);
@@ -181,7 +182,7 @@ static uc_err start_engine(EmulatedCpu *e)
     error = error ? error : add_hook(e, UC_HOOK_BLOCK, (void (*)(void))on_block);
     error = error ? error : add_hook(e, UC_HOOK_INTR, (void (*)(void))on_exception);
     error = error ? error : add_hook(e, UC_HOOK_MEM_INVALID, (void (*)(void))on_bad_access);
-    error = error ? error : uc_context_alloc(e->engine, &e->clean);
+    error = error ? error : e->uc.context_alloc(e->engine, &e->clean);
     if (error)
         return error;
     if (is_x86(e)) {
@@ -193,15 +194,15 @@ static uc_err start_engine(EmulatedCpu *e)
     }
     e->loads = 0;
     e->code_bytes = 0;
-    return uc_context_save(e->engine, e->clean);
+    return e->uc.context_save(e->engine, e->clean);
 }
 
 static void stop_engine(EmulatedCpu *e)
 {
     if (e->clean)
-        uc_context_free(e->clean);
+        e->uc.context_free(e->clean);
     if (e->engine)
-        uc_close(e->engine);
+        e->uc.close(e->engine);
     e->clean = NULL;
     e->engine = NULL;
 }
@@ -214,7 +215,8 @@ static void emulated_unload(Cpu *cpu, Range image)
         stop_engine(e);
         CHECK(start_engine(e) == UC_ERR_OK);
     } else if (e->code.size) {
-        uc_ctl_remove_cache(e->engine, e->code.start, range_end(e->code));
+        e->uc.ctl(e->engine, UC_CTL_WRITE(UC_CTL_TB_REMOVE_CACHE, 2), e->code.start,
+                  range_end(e->code));
     }
 }
 
@@ -237,18 +239,18 @@ static Stop emulated_resume(Cpu *cpu, Registers *registers)
 {
     EmulatedCpu *e = (EmulatedCpu *)cpu;
     e->registers = *registers;
-    uc_context_restore(e->engine, e->clean);
-    uc_reg_write_batch(e->engine, e->numbers, e->fields, e->moved);
+    e->uc.context_restore(e->engine, e->clean);
+    e->uc.reg_write_batch(e->engine, e->numbers, e->fields, e->moved);
     if (is_x86(e))
         move_x86_floats(e, true);
 
     /* The hooks say why it stopped, except after an invalid instruction. */
     e->stop = (Stop){STOP_TRAP};
     e->block = registers->pc;
-    uc_emu_start(e->engine, registers->pc, range_end(e->map.stubs) - STUB_SIZE, 0, 0);
+    e->uc.emu_start(e->engine, registers->pc, range_end(e->map.stubs) - STUB_SIZE, 0, 0);
 
     if (e->stop.kind == STOP_AT_STUB) {
-        uc_reg_read_batch(e->engine, e->numbers, e->fields, e->moved);
+        e->uc.reg_read_batch(e->engine, e->numbers, e->fields, e->moved);
         if (is_x86(e))
             move_x86_floats(e, false);
         *registers = e->registers;
@@ -267,7 +269,11 @@ static void emulated_close(Cpu *cpu)
 
 Cpu *emulated_cpu_open(Architecture architecture, const MemoryMap *map, Diagnostic *error)
 {
+    Unicorn uc;
+    if (!unicorn_load(&uc, error))
+        return NULL;
     EmulatedCpu *e = heap_alloc(sizeof *e);
+    e->uc = uc;
     e->cpu = (Cpu){UNLIMITED_FUEL, emulated_unload, emulated_load, emulated_resume, emulated_close};
     e->architecture = architecture;
     e->map = *map;
@@ -282,6 +288,6 @@ Cpu *emulated_cpu_open(Architecture architecture, const MemoryMap *map, Diagnost
     if (!failure)
         return &e->cpu;
     emulated_close(&e->cpu);
-    diagnose(error, 0, 0, "Unicorn cannot start: %s", uc_strerror(failure));
+    diagnose(error, 0, 0, "Unicorn cannot start: %s", uc.strerror(failure));
     return NULL;
 }

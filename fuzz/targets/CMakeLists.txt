@@ -14,7 +14,7 @@ target_compile_options(libassay PRIVATE -O1 -gline-tables-only ${sanitizers}
   -fsanitize-coverage=inline-8bit-counters,pc-table)
 
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET z3 unicorn capstone jansson)
+pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET z3 capstone jansson)
 find_file(AFL_RUNTIME afl-compiler-rt.o PATHS /usr/lib/afl /usr/local/lib/afl)
 
 add_compile_definitions(_GNU_SOURCE)
