@@ -62,6 +62,7 @@ struct Match {
     Flags flags[MAX_RULE_NODES]; /* inside a phi, those that all edges so far share */
     Type types[MAX_RULE_TYPES];
 
+    Value after_phis; /* where the last rewrite of a phi was built, or NO_VALUE */
     EdgeMatcher *match_edge;
     Block block; /* of the phis */
     uint32_t edge;

@@ -119,6 +119,18 @@ static Value build_node(Match *m, Builder *b, NodeId id)
                    : build_rule_operation(b, node, built_type(m, id), given_flags(m, node), in);
 }
 
+/* Walking over all the phis for each of them would take quadratic time. */
+static Value first_after_phis(Match *m)
+{
+    const Func *f = m->f;
+    Value v = m->after_phis;
+    if (!value_is_inst(f, v) || value_block(f, v) != m->block)
+        v = block_first_non_phi(f, m->block);
+    while (value_op(f, inst_at(f, v)->prev) != OP_PHI)
+        v = inst_at(f, v)->prev;
+    return m->after_phis = v;
+}
+
 bool rewrite_apply(Match *m)
 {
     const Rule *rule = m->rule;
@@ -127,9 +139,8 @@ bool rewrite_apply(Match *m)
     memset(m->values + rule->pattern_end, 0,
            (rule->node_count - rule->pattern_end) * sizeof(Value));
     Builder b = builder_before(m->f, m->root);
-    /* Finding the end of the phis takes a walk over them, so it is done only to build there. */
     if (value_op(m->f, m->root) == OP_PHI && !rule_is_pattern(rule, rule->right))
-        b.before = block_first_non_phi(m->f, m->block);
+        b.before = first_after_phis(m);
     m->result = build_node(m, &b, rule->right);
     return true;
 }

@@ -170,6 +170,7 @@ static void start(Simplifier *s, Func *f, FactCache *facts, RuleStage stage, con
 {
     s->match.f = f;
     s->match.dom = NULL;
+    s->match.after_phis = NO_VALUE;
     s->match.facts = facts;
     s->match.hook = hook;
     s->match.stage = stage;

@@ -89,13 +89,14 @@ static bool reject_character(const RuleToken *token, char c, Diagnostic *error)
 bool rules_tokenize(RuleTokens *tokens, Arena *arena, const char *source, size_t length,
                     Diagnostic *error)
 {
-    Scanner s = {source, source + length};
-    if (starts_with(&s, "\xef\xbb\xbf"))
-        s.at += 3;
+    Scanner s = {source + byte_order_mark_length(source, length), source + length};
     const char *line_start = s.at;
     uint32_t line = 1;
     for (bool in_comment = false; s.at < s.end;) {
         char c = *s.at;
+        if (c == '\r' && s.at + 1 < s.end && peek(&s, 1) != '\n')
+            return diagnose(error, line, (uint32_t)(s.at - line_start) + 1,
+                            "a line ends in LF or CR LF, not in CR alone");
         in_comment = c != '\n' && (in_comment || c == '#');
         if (in_comment || c == ' ' || c == '\t' || c == '\r' || c == '\n') {
             s.at++;

@@ -29,6 +29,7 @@ gives 2 "belongs after 'want'" 'r: x + 0 => x if once'
 gives 2 'not knowing a fact' 'r: x + y => x if !(y != 0)'
 gives 2 'no type suits' 'r: x:i8 + y:i16 => x'
 gives 2 'already a rule' $'r: x + 0 => x\nr: x - 0 => x'
+gives 2 'not in CR alone' $'# a comment\rr: x + 1 => x'
 gives 2 'nests at most' "r: $(printf '~%.0s' {1..40})x => x"
 
 echo 'version 2' >later.rules
