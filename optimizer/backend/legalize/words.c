@@ -159,7 +159,8 @@ static Words shifted(Legalizer *z, Op op, Words x, Value amount)
     Words result = x;
     for (uint32_t i = 0; i < x.count; i++) {
         Value next = source_word(&x, op, i, 1, fill);
-        if (next == fill)
+        /* Below the top, a word's own highest bit is no sign, even if the next equals the fill. */
+        if (next == fill && (op != OP_ASHR || i + 1 == x.count))
             result.at[i] = binary(z, op, x.at[i], bits);
         else if (op == OP_SHL)
             result.at[i] = legal_emit(z, (FoldOperation){OP_FSHL, TYPE_I64},
