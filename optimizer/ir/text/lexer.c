@@ -47,14 +47,7 @@ void read_expected(Reader *r, const char *what)
     read_fail(r, token->start, "expected %s, found '%.*s'", what, shown, token->start.at);
 }
 
-static inline bool is_digit(char c)
-{
-    return (unsigned)(c - '0') < 10;
-}
-
-typedef enum ByteClass { BYTE_OF_NAME = 1, BYTE_PUNCTUATION } ByteClass;
-
-static const uint8_t byte_classes[256] = {
+const uint8_t lex_byte_classes[256] = {
     ['0' ... '9'] = BYTE_OF_NAME, ['a' ... 'z'] = BYTE_OF_NAME, ['A' ... 'Z'] = BYTE_OF_NAME,
     ['-'] = BYTE_OF_NAME,         ['$'] = BYTE_OF_NAME,         ['.'] = BYTE_OF_NAME,
     ['_'] = BYTE_OF_NAME,         [128 ... 255] = BYTE_OF_NAME, [','] = BYTE_PUNCTUATION,
@@ -64,14 +57,9 @@ static const uint8_t byte_classes[256] = {
     ['}'] = BYTE_PUNCTUATION,     ['<'] = BYTE_PUNCTUATION,     ['>'] = BYTE_PUNCTUATION,
 };
 
-static inline bool is_name_byte(char c)
-{
-    return byte_classes[(uint8_t)c] == BYTE_OF_NAME;
-}
-
 static inline bool is_punctuation(char c)
 {
-    return byte_classes[(uint8_t)c] == BYTE_PUNCTUATION;
+    return lex_byte_classes[(uint8_t)c] == BYTE_PUNCTUATION;
 }
 
 static int hex_digit(char c)
@@ -335,6 +323,11 @@ static inline bool lex_common(Reader *r, const char *c)
     }
     if (*c == '%')
         return lex_numbered(r, TOKEN_LOCAL, c);
+    if (*c == '@' && is_name_byte(c[1])) {
+        set_token(r, TOKEN_GLOBAL, c, c + 1, c + 1);
+        r->next.at = lex_name(&r->token, c + 1);
+        return true;
+    }
     if (*c >= 'a' && *c <= 'z')
         return *c == 'i' && is_digit(c[1]) ? lex_numbered(r, TOKEN_INT_TYPE, c)
                                            : lex_short_word(r, c);
@@ -369,27 +362,42 @@ void lex_from(Reader *r, Position position)
     lex(r);
 }
 
+/* In blocks of a fixed size, which the compiler turns into vector compares. */
+static uint32_t count_lines(const char *c, const char *end)
+{
+    enum { BLOCK = 64 };
+    uint32_t lines = 0;
+    for (; end - c >= BLOCK; c += BLOCK) {
+        uint8_t in_block = 0;
+        for (int i = 0; i < BLOCK; i++)
+            in_block += c[i] == '\n';
+        lines += in_block;
+    }
+    for (; c < end; c++)
+        lines += *c == '\n';
+    return lines;
+}
+
 void lex_skip_brackets(Reader *r)
 {
     char open = *r->token.start.at;
     char close = open == '(' ? ')' : open == '[' ? ']' : '}';
-    const char stops[] = {open, close, '"', ';', '/', '\n', '\0'};
-    const char *c = r->next.at;
+    const char stops[] = {open, close, '"', ';', '/', '\0'};
+    const char *c = r->next.at, *counted = c;
     for (uint32_t depth = 1; depth; c++) {
         c += strcspn(c, stops);
-        if (*c == '\n')
-            r->next.line++;
-        else if (*c == '"')
-            c = skip_string(r, c);
-        else if (*c == ';')
+        if (*c == '"' || (c[0] == '/' && c[1] == '*')) {
+            r->next.line += count_lines(counted, c);
+            counted = c = *c == '"' ? skip_string(r, c) : skip_block_comment(r, c) - 1;
+        } else if (*c == ';') {
             c += strcspn(c, "\r\n") - 1;
-        else if (c[0] == '/' && c[1] == '*')
-            c = skip_block_comment(r, c) - 1;
-        else if (c == r->source_end)
+        } else if (c == r->source_end) {
             read_fail(r, r->token.start, "this '%c' is never closed", open);
-        else if (*c == open || *c == close)
+        } else if (*c == open || *c == close) {
             depth = *c == open ? depth + 1 : depth - 1;
+        }
     }
+    r->next.line += count_lines(counted, c);
     r->next.at = c;
     lex(r);
 }

@@ -1,7 +1,7 @@
 /* Flattens an initializer to bytes and relocations. Arrays, structs and literals are written as
  * they are read; anything else is read into a scratch function and evaluated from there. */
 #include "optimizer/ir/inst.h"
-#include "optimizer/ir/text/reader.h"
+#include "optimizer/ir/text/cursor.h"
 
 enum { MAX_INITIALIZED_BYTES = 1 << 28 };
 
@@ -133,6 +133,54 @@ static void write_vector(DataReader *d, uint64_t offset, Value v)
 
 static void read_part(DataReader *d, uint64_t offset, Type t);
 
+/* A short cut for a run of integers and null pointers, from member `i` of `t`, which the token
+ * starts. Returns the first member that is left, with the lexer just past those before it. */
+static uint64_t read_usual_members(DataReader *d, uint64_t offset, Type t, uint64_t i)
+{
+    Reader *r = d->r;
+    const TypeInfo *info = type_info(r->module, t);
+    bool is_array = info->kind == KIND_ARRAY;
+    uint64_t stride = is_array ? type_size(r->module, info->element) : 0, bits;
+    Position end = r->token.start;
+    for (Cursor at = end.at; i < info->count; match(&at, ", ")) {
+        Type member = is_array ? info->element : info->members[i];
+        if (!type_is_scalar(member) || match_scalar_type(&at) != member || !match(&at, " "))
+            break;
+        bits = 0;
+        if (member == TYPE_PTR ? !match(&at, "null")
+                               : !type_is_word(member) || member % 8 || !match_integer(&at, &bits))
+            break;
+        bool is_last = i + 1 == info->count;
+        if (is_last ? *at != ']' && *at != ' ' : at[0] != ',' || at[1] != ' ')
+            break;
+        if (bits & low_mask(scalar_bits(member)))
+            write_bits(d, 8 * (offset + (is_array ? i * stride : info->offsets[i])),
+                       (WideInt){{bits}}, member);
+        end.at = at;
+        i++;
+    }
+    if (end.at != r->token.start.at)
+        lex_from(r, end);
+    return i;
+}
+
+/* The elements of an array all spell out their type. `spelled` has that of the one before, and the
+ * two bytes after it, which show that it ends there. */
+static void require_repeated_type(Reader *r, Type t, SpelledType *spelled)
+{
+    enum { FOLLOWING = 2 };
+    Position start = r->token.start;
+    if (spelled->type == t && (size_t)(r->source_end - start.at) >= spelled->length &&
+        !memcmp(start.at, spelled->text, spelled->length)) {
+        lex_from(r, (Position){start.at + spelled->length - FOLLOWING, start.line});
+        return;
+    }
+    require_member_type(r, t);
+    if (r->token.start.line == start.line && r->token.start.at == r->previous_end + 1 &&
+        r->token.kind != TOKEN_WORD)
+        *spelled = (SpelledType){start.at, (size_t)(r->previous_end - start.at) + FOLLOWING, t};
+}
+
 static void read_aggregate(DataReader *d, uint64_t offset, Type t)
 {
     Reader *r = d->r;
@@ -144,12 +192,17 @@ static void read_aggregate(DataReader *d, uint64_t offset, Type t)
         return;
     }
     read_members_open(r, t);
-    for (uint64_t i = 0; i < type_info(r->module, t)->count; i++) {
+    SpelledType spelled = {0};
+    for (uint64_t i = 0; i < type_info(r->module, t)->count;) {
         if (i)
             expect(r, ',');
-        Type member = type_member(r->module, t, i);
-        require_member_type(r, member);
-        read_part(d, offset + type_member_offset(r->module, t, i), member);
+        uint64_t next = read_usual_members(d, offset, t, i);
+        if (next == i) {
+            Type member = type_member(r->module, t, i);
+            require_repeated_type(r, member, &spelled);
+            read_part(d, offset + type_member_offset(r->module, t, next++), member);
+        }
+        i = next;
     }
     read_members_close(r, t);
 }

@@ -446,7 +446,7 @@ void read_blocks(Reader *r)
         Token label = r->token;
         Block b = define_block(r, accept(r, TOKEN_LABEL) ? &label : NULL);
         r->body.at = builder_at_end(r->body.f, b);
-        while (!read_instruction(r)) {
+        while (!read_usual_lines(r) && !read_instruction(r)) {
         }
     } while (!accept(r, '}'));
 }

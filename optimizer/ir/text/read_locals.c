@@ -124,11 +124,16 @@ static Local *block_local(Reader *r, const Token *name, bool is_entry)
     return local;
 }
 
+Block use_block_name(Reader *r, const Token *name)
+{
+    return block_local(r, name, false)->id;
+}
+
 Block read_block(Reader *r)
 {
     if (r->token.kind != TOKEN_LOCAL)
         read_expected(r, "a label");
-    Block b = block_local(r, &r->token, false)->id;
+    Block b = use_block_name(r, &r->token);
     lex(r);
     return b;
 }

@@ -172,6 +172,20 @@ typedef struct Reader {
 } Reader;
 
 /* lexer.c */
+static inline bool is_digit(char c)
+{
+    return (unsigned)(c - '0') < 10;
+}
+
+typedef enum ByteClass { BYTE_OF_NAME = 1, BYTE_PUNCTUATION } ByteClass;
+
+extern const uint8_t lex_byte_classes[256];
+
+static inline bool is_name_byte(char c)
+{
+    return lex_byte_classes[(uint8_t)c] == BYTE_OF_NAME;
+}
+
 void lex(Reader *r);
 void lex_from(Reader *r, Position position);
 /* If a number starts `distance` bytes after the token, moves past it. */
@@ -283,6 +297,7 @@ Data *read_data(Reader *r, Type t);
 void body_start(Reader *r, SymbolId symbol, size_t source_bytes);
 /* The index in `locals` of the value that the current token names. */
 uint32_t read_local(Reader *r, Type t);
+Block use_block_name(Reader *r, const Token *name);
 Block read_block(Reader *r);
 /* `name` is NULL for one that takes the next number. */
 void define_value(Reader *r, const Token *name, Value v);
@@ -294,6 +309,10 @@ void read_blocks(Reader *r);
 Flags read_flags(Reader *r, Op op);
 /* An instruction, or with `in_constant` the same operation as a constant expression. */
 Value read_operation(Reader *r, bool in_constant);
+
+/* read_usual.c */
+/* Reads as many instructions as take the short cut, perhaps none. True if one ends the block. */
+bool read_usual_lines(Reader *r);
 
 /* read_call.c */
 /* NO_VALUE for a call that is dropped. */
