@@ -98,18 +98,21 @@ static OutsideEnd run_on_text(const Outside *outside, const Text *text, Module *
     ProcessResult result = {0};
     OutsideEnd end = OUTSIDE_UNREADABLE;
     Diagnostic error;
+    bool ill_formed = false;
     if (!process_run_shell(text_string(&outside->command), text, outside->seconds, &result) ||
         !result.output.length)
         end = classify(&result, detail);
     else if (strncmp(text_string(&result.output), "BC\xc0\xde", 4) == 0)
         text_add(detail, "the optimizer writes bitcode; give it -S");
 
-    else if ((*target = read_module(result.output.bytes, result.output.length, &error)))
+    else if ((*target = read_module_to_judge(result.output.bytes, result.output.length, &error,
+                                             &ill_formed)))
         end = OUTSIDE_OPTIMIZED;
     else
-        text_format(detail, "line %u of the optimizer's output: %s", error.line, error.message);
+        text_format(detail, "%sline %u of the optimizer's output: %s",
+                    ill_formed ? "invalid IR at " : "", error.line, error.message);
     process_result_free(&result);
-    return end;
+    return ill_formed ? OUTSIDE_CRASHED : end;
 }
 
 static OutsideEnd probe(const Outside *outside, const char *source, Text *detail)

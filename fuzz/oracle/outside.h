@@ -28,7 +28,7 @@ void outside_print(const Outside *outside, Text *out, const Module *m);
 
 typedef enum OutsideEnd {
     OUTSIDE_OPTIMIZED,
-    OUTSIDE_CRASHED,    /* a signal, or its own verifier: a finding */
+    OUTSIDE_CRASHED,    /* a signal, or IR that its verifier or ours rejects: a finding */
     OUTSIDE_HUNG,       /* a finding */
     OUTSIDE_REFUSED,    /* it exited with an error, as for input that it does not know */
     OUTSIDE_UNREADABLE, /* we cannot read what it wrote */

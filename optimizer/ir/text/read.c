@@ -105,6 +105,12 @@ static bool is_readable_text(const char *source, size_t length, Diagnostic *erro
 
 Module *read_module(const char *source, size_t length, Diagnostic *error)
 {
+    return read_module_to_judge(source, length, error, &(bool){false});
+}
+
+Module *read_module_to_judge(const char *source, size_t length, Diagnostic *error, bool *ill_formed)
+{
+    *ill_formed = false;
     if (!is_readable_text(source, length, error))
         return NULL;
     Reader *r = heap_alloc(sizeof *r);
@@ -120,6 +126,7 @@ Module *read_module(const char *source, size_t length, Diagnostic *error)
     words_fill(&r->words);
     Module *m = r->module = module_new();
     bool read = try_read(r);
+    *ill_formed = !read && r->checking_body;
     reader_free(r);
     free(padded);
     if (read)

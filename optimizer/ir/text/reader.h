@@ -166,6 +166,7 @@ typedef struct Reader {
     bool skipping_type;
 
     Diagnostic *error;
+    bool checking_body; /* so an error is no matter of syntax */
     jmp_buf on_error;
     const char *unsupported;
     jmp_buf on_unsupported;

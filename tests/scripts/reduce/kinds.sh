@@ -39,6 +39,9 @@ reduces new-undefined 2 "sed 's/\(store .*align\) 4/\1 1024/'"
 # shellcheck disable=SC2016 # the optimizer's own shell expands these
 reduces crash 2 'text=$(cat); case $text in *udiv*) kill -ABRT $$ ;; esac; echo "$text"'
 
+reduces crash 2 "sed 's/^  \(%[^ ]*\) = udiv \([^ ]*\) [^,]*,/  \1 = udiv \2 \1,/'"
+grep -q 'invalid IR' out.ll || fail "$(<out.ll)"
+
 # Only instcombine makes the shift that the second command spoils.
 spoil="sed 's/= shl /= lshr /'"
 reduces wrong-value 2 "opt-22 -S -passes='function(sroa,instcombine,simplifycfg),globalopt' | $spoil"
