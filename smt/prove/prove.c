@@ -186,16 +186,14 @@ static void check_encoded(Prover *p, Check *check)
     free(e);
 }
 
-/* The name of the amount that the node shifts by, if it has one that is wide; or NO_NODE. */
-static NodeId shift_amount(const Prover *p, const RuleNode *node)
+/* The name of the amount that the node shifts by, or NO_NODE. */
+static NodeId shift_amount(const Rule *rule, const RuleNode *node)
 {
     bool is_shift = node->op >= OP_SHL && node->op <= OP_ASHR;
     NodeId name = node->operands[is_shift];
-    NodeKind kind = rule_of(p)->nodes[name].kind;
+    NodeKind kind = rule->nodes[name].kind;
     bool is_name = kind == NODE_VALUE || kind == NODE_CONSTANT;
-    bool counts = (is_shift || node->kind == NODE_POWER) && is_name &&
-                  scalar_bits(case_type(&p->at, name)) >= WIDE_BITS;
-    return counts ? name : NO_NODE;
+    return (is_shift || node->kind == NODE_POWER) && is_name ? name : NO_NODE;
 }
 
 /* A shift by an unknown amount stalls the solver beside a product, a quotient or another such
@@ -208,7 +206,7 @@ static void choose_pins(Prover *p)
     bool has_product = false;
     for (const RuleNode *node = rule->nodes; node < rule->nodes + rule->node_count; node++) {
         has_product |= (node->op >= OP_MUL && node->op <= OP_SREM) || node->op == OP_GEP;
-        NodeId name = shift_amount(p, node);
+        NodeId name = shift_amount(rule, node);
         if (name && count < MAX_PINS && name != pins[0].name)
             pins[count++].name = name;
     }
