@@ -7,7 +7,12 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { HUGE_PAGE_BYTES = 2 << 20, PADDING_BYTES = 32 << 20, MAPPED_BYTES = 4 << 20 };
+enum {
+    FIRST_HEAP_BYTES = 256 << 10,
+    HUGE_PAGE_BYTES = 2 << 20,
+    PADDING_BYTES = 32 << 20,
+    MAPPED_BYTES = 4 << 20
+};
 
 /* Holds the heap's small pages, so that all later blocks come from huge ones. */
 static void *volatile filler;
@@ -17,8 +22,9 @@ void heap_prefer_few_faults(void)
     if (!mallopt(M_TOP_PAD, PADDING_BYTES) || !mallopt(M_MMAP_THRESHOLD, MAPPED_BYTES) ||
         !mallopt(M_TRIM_THRESHOLD, 2 * PADDING_BYTES))
         return;
-    char *start = heap_resize(NULL, HUGE_PAGE_BYTES);
-    uintptr_t first = align_up((uintptr_t)start + 1, HUGE_PAGE_BYTES);
+    /* A request that the first heap cannot meet adds the padding, and touches only its own ends. */
+    char *start = heap_resize(NULL, FIRST_HEAP_BYTES);
+    uintptr_t first = align_up((uintptr_t)start + 2 * (size_t)FIRST_HEAP_BYTES, HUGE_PAGE_BYTES);
     uintptr_t end = (uintptr_t)sbrk(0);
     size_t skipped = first - (uintptr_t)start;
     if (first < end)

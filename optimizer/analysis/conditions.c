@@ -117,10 +117,24 @@ static Facts through_operand(const Func *f, Value v, Facts facts, const Facts *i
 
 Facts conditions_facts(Conditions *c, Value v)
 {
+    Facts facts = value_facts(c->f, v);
     const Facts *learnt = conditions_about(c, v);
-    Facts facts = learnt ? *learnt : value_facts(c->f, v);
+    if (learnt)
+        facts = facts_intersect(facts, *learnt, value_type(c->f, v));
     const Facts *inner = about_operand(c, v);
     return inner ? through_operand(c->f, v, facts, inner) : facts;
+}
+
+/* Most of what is learnt is never asked for, so learning looks behind few operations. */
+static Facts facts_at_hand(Conditions *c, Value v)
+{
+    Op op = value_op(c->f, v);
+    const Facts *learnt = conditions_about(c, v);
+    if (learnt)
+        return *learnt;
+    bool bounded = op == OP_CONST || op == OP_ZEXT || op == OP_AND || op == OP_UREM;
+    return bounded || about_operand(c, v) ? conditions_facts(c, v)
+                                          : facts_unknown(value_type(c->f, v));
 }
 
 static void learn_facts(Conditions *c, Value v, Facts facts)
@@ -159,14 +173,19 @@ static void learn_relation(Conditions *c, Relation relation)
 
 static void learn_comparison(Conditions *c, Predicate predicate, Value x, Value y)
 {
-    learn_relation(c, relation_of(predicate, x, y));
+    /* What only this comparison uses, nothing else will ask about. */
+    bool left_matters = !value_has_one_use(c->f, x);
+    bool right_matters = !value_has_one_use(c->f, y) && !value_is_constant(c->f, y);
     Type type = value_type(c->f, x);
-    if (!type_is_word(type))
+    if (left_matters && !value_has_one_use(c->f, y))
+        learn_relation(c, relation_of(predicate, x, y));
+    if (!type_is_word(type) || (!left_matters && !right_matters))
         return;
-    Facts left = conditions_facts(c, x);
-    Facts right = conditions_facts(c, y);
-    learn_facts(c, x, facts_given(left, predicate, right, type));
-    if (!value_is_constant(c->f, y))
+    Facts left = facts_at_hand(c, x);
+    Facts right = facts_at_hand(c, y);
+    if (left_matters)
+        learn_facts(c, x, facts_given(left, predicate, right, type));
+    if (right_matters)
         learn_facts(c, y, facts_given(right, predicate_swapped(predicate), left, type));
 }
 

@@ -91,7 +91,9 @@ static bool has_attribute(const AttrList *list, AttrBits bits)
 static Traits call_traits(const Func *f, Value v)
 {
     Traits traits = op_table[OP_CALL].traits;
-    uint8_t denied = call_memory_denied(f, v);
+    const Attrs *site = site_attrs(f, v);
+    const Attrs *callee = callee_attrs(f, v);
+    uint8_t denied = site->memory_denied | callee->memory_denied;
     /* The copy of a byval argument is read on the caller's side. */
     if ((denied & MEMORY_READS) == MEMORY_READS &&
         !has_attribute(attrs_get(f->module, inst_at(f, v)->attrs), ATTR_BYVAL))
@@ -99,7 +101,7 @@ static Traits call_traits(const Func *f, Value v)
     if ((denied & MEMORY_WRITES) == MEMORY_WRITES)
         traits &= ~(Traits)TRAIT_WRITES;
     AttrBits returns = ATTR_WILLRETURN | ATTR_NOUNWIND;
-    if ((call_attr_bits(f, v) & (returns | ATTR_NORETURN)) == returns)
+    if (((site->bits | callee->bits) & (returns | ATTR_NORETURN)) == returns)
         traits &= ~(Traits)TRAIT_MAY_LEAVE;
     return traits;
 }
@@ -112,7 +114,8 @@ Traits inst_sharpened_traits(const Func *f, Value v)
         traits |= TRAIT_READS | TRAIT_WRITES | TRAIT_PINNED;
     if (inst->attrs != NO_ATTRS) {
         traits |= TRAIT_MAY_POISON;
-        if (has_attribute(attrs_get(f->module, inst->attrs), ATTR_NOUNDEF))
+        if (!(traits & TRAIT_MAY_TRAP) &&
+            has_attribute(attrs_get(f->module, inst->attrs), ATTR_NOUNDEF))
             traits |= TRAIT_MAY_TRAP;
     }
     return traits;

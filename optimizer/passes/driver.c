@@ -34,6 +34,8 @@ static const Pass pass_table[] = {
 typedef struct History {
     uint8_t ran[PASS_COUNT];
     uint8_t changed[PASS_REQUEST + 1];
+    bool visited;
+    IdList simplified;
 } History;
 
 typedef struct Driver {
@@ -41,7 +43,7 @@ typedef struct Driver {
     PipelineResult result;
     PassId pass; /* the one that is running */
     Schedule schedule;
-    uint32_t place;     /* in it, of the pass that is running */
+    uint32_t place;      /* in it, of the pass that is running */
     History **histories; /* by symbol, made on demand; passes add no functions */
     bool stopped;
     uint32_t surveyed_at; /* the time of the last survey of the module, or 0 */
@@ -189,6 +191,11 @@ static uint8_t now(const Driver *driver)
     return (uint8_t)(driver->place + 1);
 }
 
+IdList *pass_simplified(PassContext *context)
+{
+    return &history_of(context->driver, context->f->symbol)->simplified;
+}
+
 void pass_ask_for_clean_up(PassContext *context)
 {
     history_of(context->driver, context->f->symbol)->changed[PASS_REQUEST] = now(context->driver);
@@ -270,6 +277,7 @@ static void compact_if_sparse(Driver *driver)
     if (f->deleted_count < LEAST_COMPACTED || f->deleted_count < f->insts.count / 3 * 2)
         return;
     func_compact(f);
+    pass_simplified(&driver->context)->count = 0;
     driver->dom = NULL;
 }
 
@@ -312,13 +320,14 @@ static bool is_due(const Driver *driver, const History *history, Scheduled next)
 static void run_on_func(Driver *driver, Func *f, uint32_t start, uint32_t end, bool may_defer)
 {
     select_func(driver, f);
-    remove_unreachable(driver);
     History *history = history_of(driver, f->symbol);
+    if (!history->visited)
+        remove_unreachable(driver);
+    history->visited = true;
     for (driver->place = start; driver->place < end; driver->place++) {
         Scheduled next = driver->schedule.items[driver->place];
-        if (may_defer && next.deferrable && inline_is_expected(&driver->context))
-            break;
-        if (!is_function_pass(driver, driver->place) || !is_due(driver, history, next))
+        if (!is_function_pass(driver, driver->place) || !is_due(driver, history, next) ||
+            (may_defer && next.deferrable && inline_is_expected(&driver->context)))
             continue;
         history->ran[next.pass] = now(driver);
         run_pass(driver);
@@ -368,13 +377,17 @@ static bool run_pipeline(Module *m, Func *only, const PipelineOptions *options,
     Driver driver = {.copies_left = copy_budget(m, only), .flips = {~options->stress_seed}};
     driver.context = (PassContext){m, NULL, &driver.scratch, options, &driver};
     driver.schedule = schedule_passes(options, &driver.lasting);
-    driver.histories = ARENA_ARRAY(&driver.lasting, History *, m->symbols.count);
+    uint32_t symbol_count = m->symbols.count;
+    driver.histories = ARENA_ARRAY(&driver.lasting, History *, symbol_count);
     if (!only)
         run_on_module(&driver);
     else if (driver.schedule.count)
         run_on_func(&driver, only, 0, driver.schedule.count, false);
     if (result)
         *result = driver.result;
+    for (SymbolId id = 0; id < symbol_count; id++)
+        if (driver.histories[id])
+            VEC_FREE(&driver.histories[id]->simplified);
     global_usage_free(&driver.usage);
     arena_free(&driver.lasting);
     arena_free(&driver.scratch);

@@ -4,12 +4,14 @@
 
 #include "optimizer/ir/builder.h"
 #include "optimizer/ir/cfg.h"
+#include "optimizer/passes/bytes.h"
 #include "optimizer/passes/pass.h"
 
 #include <string.h>
 
 enum {
     MAX_PARAMETERS = 3,
+    MAX_COMPARED_BYTES = 16,
     NOTHING = 0,
     READS = MEMORY_READ_ARGUMENT,
     UPDATES = MEMORY_READ_ARGUMENT | MEMORY_WRITE_ARGUMENT,
@@ -23,7 +25,7 @@ typedef struct LibraryFunction {
      * k one of which no copy is kept, n one to a new block. */
     const char *signature;
     uint8_t memory;
-    Op op; /* that means the same, or OP_DELETED */
+    Op op; /* that means the same, or OP_DELETED; OP_ICMP for a comparison of bytes */
 } LibraryFunction;
 
 #define BOTH_WIDTHS(name, wide, narrow, memory, op) \
@@ -41,7 +43,8 @@ static const LibraryFunction functions[] = {
     {"strlen", "lk", READS},
     {"strcmp", "ikk", READS},
     {"strncmp", "ikkl", READS},
-    {"memcmp", "ikkl", READS},
+    {"memcmp", "ikkl", READS, OP_ICMP},
+    {"bcmp", "ikkl", READS, OP_ICMP},
     {"strchr", "ppi", READS},
     {"memchr", "ppil", READS},
     {"strcpy", "ppk", UPDATES},
@@ -165,8 +168,49 @@ static void split_square_root(Func *f, Value call)
     inst_at(f, call)->attrs = attrs_intern(f->module, &list);
 }
 
+static bool is_only_tested_for_zero(const Func *f, Value v)
+{
+    EACH_USE (use, f, v) {
+        Value user = use_user(f, use);
+        if (value_op(f, user) != OP_ICMP || inst_at(f, user)->predicate > PRED_NE ||
+            !const_is_zero(f, operand(f, user, 1)))
+            return false;
+    }
+    return true;
+}
+
+static Value build_words_differ(Builder *at, Value call, uint64_t offset, uint32_t size)
+{
+    Value words[2];
+    for (uint32_t i = 0; i < 2; i++) {
+        Place place = build_place_after(at, (Place){operand(at->f, call, i + 1), 1}, offset);
+        words[i] = build_load(at, type_int(size * 8), place.address, 1);
+    }
+    return build_compare(at, PRED_NE, words[0], words[1]);
+}
+
+/* A few bytes are compared as one word, or as two that may overlap. */
+static bool replace_comparison(Func *f, Value call)
+{
+    Value length = operand(f, call, 3);
+    if (!value_is_word_const(f, length) || const_unsigned(f, length) - 1 >= MAX_COMPARED_BYTES ||
+        !is_only_tested_for_zero(f, call))
+        return false;
+    uint64_t bytes = const_unsigned(f, length);
+    uint32_t size = MIN(1U << floor_log2(bytes), MAX_COMPARED_BYTES / 2);
+    Builder at = builder_before(f, call);
+    Value differ = build_words_differ(&at, call, 0, size);
+    if (bytes > size)
+        differ =
+            build_binary(&at, OP_OR, 0, differ, build_words_differ(&at, call, bytes - size, size));
+    inst_replace(f, call, build_cast(&at, OP_ZEXT, TYPE_I32, differ));
+    return true;
+}
+
 static bool replace_call(Func *f, Value call, Op op)
 {
+    if (op == OP_ICMP)
+        return replace_comparison(f, call);
     if (op != OP_SQRT || !(inst_traits(f, call) & TRAIT_WRITES)) {
         Builder at = builder_before(f, call);
         inst_replace(f, call, build_in_place_of(&at, call, op));

@@ -30,6 +30,9 @@ const Loops *pass_loops(PassContext *context);
 /* A new analysis in the scratch arena, which knows what was inferred about the module. */
 Alias *pass_alias(PassContext *context);
 
+/* For simplify_func: what it has seen of `context->f`. */
+IdList *pass_simplified(PassContext *context);
+
 /* What the last survey found about the module's symbols, or NULL if there has been none. */
 GlobalUsage *pass_global_usage(PassContext *context);
 /* For module passes: takes time in proportion to the module. */

@@ -12,6 +12,7 @@ typedef struct Entry {
     PassId pass;
     uint32_t level; /* the least that runs it */
     PassSet after;
+    bool deferrable;
 } Entry;
 
 #define OF(pass) (UINT64_C(1) << PASS_##pass)
@@ -23,7 +24,7 @@ static const Entry prepare[] = {
     {PASS_LIBRARY,        1},
     {PASS_GLOBALS,        1},
     {PASS_SROA,           1},
-    {PASS_SIMPLIFY,       1},
+    {PASS_SIMPLIFY,       1, .deferrable = true},
     {PASS_CFG,            1},
     {PASS_INLINE,         1},
 };
@@ -38,7 +39,7 @@ static const Entry clean_up[] = {
     {PASS_SIMPLIFY,       2, OF(SCCP) | OF(GVN) | OF(LOADS)},
     {PASS_JUMP_THREADING, 1, NEW_CODE},
     {PASS_DEAD_STORES,    2, NEW_CODE},
-    {PASS_DCE,            1, NEW_CODE},
+    {PASS_DCE,            2, NEW_CODE},
     {PASS_CFG,            1, OF(SIMPLIFY) | OF(GVN) | OF(JUMP_THREADING) | OF(DCE)},
     {PASS_SROA,           2, OF(LOADS) | OF(DEAD_STORES)},
     {PASS_TAIL_RECURSION, 2, NEW_CODE},
@@ -142,7 +143,8 @@ Schedule schedule_passes(const PipelineOptions *options, Arena *arena)
     for (const Phase *phase = phases; phase < phases + COUNT_OF(phases); phase++)
         for (const Entry *entry = phase->entries; entry < phase->entries + phase->count; entry++)
             if (entry->level <= options->level)
-                ARENA_PUSH(arena, &passes,
-                           (Scheduled){entry->pass, entry->after, phase->deferrable});
+                ARENA_PUSH(
+                    arena, &passes,
+                    (Scheduled){entry->pass, entry->after, entry->deferrable || phase->deferrable});
     return options->stress_seed ? perturbed(passes, options->stress_seed, arena) : passes;
 }

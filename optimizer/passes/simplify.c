@@ -14,7 +14,8 @@ RuleHook pass_rule_hook(PassContext *context)
 static bool run_stage(PassContext *context, RuleStage stage)
 {
     RuleHook hook = pass_rule_hook(context);
-    return simplify_func(context->f, pass_dominators(context), stage, &hook);
+    return simplify_func(context->f, pass_dominators(context), stage, &hook,
+                         pass_simplified(context));
 }
 
 bool run_simplify(PassContext *context)

@@ -10,6 +10,7 @@
 #include "optimizer/rules/builtins.h"
 
 enum {
+    PATTERN_DEPTH = 3,
     REWRITES_PER_VALUE = 16,
     SPARE_REWRITES = 256,
     MAX_NESTING = 24, /* of rewrites within what a rewrite built; deeper ones are queued */
@@ -177,23 +178,59 @@ static void start(Simplifier *s, Func *f, FactCache *facts, RuleStage stage, con
     s->work = (Work){.budget = SPARE_REWRITES};
 }
 
-/* Every instruction starts in the queue, so a change queues only the users already passed. */
-static void enqueue_all(Simplifier *s)
+/* What decides whether a rule matches at `v` itself. Never 0. */
+static uint32_t fingerprint(const Func *f, Value v)
+{
+    const Inst *inst = inst_at(f, v);
+    uint32_t users = !value_is_used(f, v) ? 0 : value_has_one_use(f, v) ? 1 : 2;
+    uint32_t hash = inst->flags << 10 | (uint32_t)inst->op << 2 | users;
+    for (uint32_t i = 0; i < inst->operand_count; i++)
+        hash = hash * 0x9e3779b1U + operand(f, v, i);
+    for (uint32_t i = 0; inst->op == OP_PHI && i < inst->operand_count; i++)
+        hash = hash * 0x9e3779b1U + block_pred(f, inst->block, i) + value_op(f, operand(f, v, i));
+    return hash * 0x9e3779b1U | 1U << 31;
+}
+
+/* A global may have become constant, and the lowering rules have not seen these yet. */
+static bool is_always_visited(Op op, RuleStage stage)
+{
+    bool divides = op_shape(op) == SHAPE_INT_BINARY && op_has(op, TRAIT_MAY_TRAP);
+    return op == OP_LOAD || (stage == STAGE_LOWERING && (op == OP_GEP || divides));
+}
+
+/* What has changed starts in the queue, with the users whose patterns could reach down to it. So a
+ * rewrite queues only the users that are already passed or were left out. */
+static void enqueue_changed(Simplifier *s, const IdList *seen)
 {
     const Func *f = s->match.f;
     Work *work = &s->work;
     ARENA_RESERVE(work->arena, &work->queue, f->insts.count);
     work->queued.items = ARENA_ARRAY(work->arena, bool, f->insts.count);
     work->queued.count = work->queued.capacity = f->insts.count;
+    uint8_t *reach = ARENA_ARRAY(work->arena, uint8_t, f->insts.count);
     for (uint32_t i = 0; i < s->match.dom->order.count; i++) {
         EACH_INST (v, f, s->match.dom->order.items[i]) {
-            work->queued.items[v] = true;
-            work->queue.items[work->queue.count++] = v;
+            if (v >= seen->count || seen->items[v] != fingerprint(f, v))
+                reach[v] = PATTERN_DEPTH;
+            for (uint32_t j = 0; reach[v] < PATTERN_DEPTH && j < operand_count(f, v); j++)
+                reach[v] = (uint8_t)MAX(reach[v], reach[operand(f, v, j)] - 1);
+            work->queued.items[v] = reach[v] || is_always_visited(value_op(f, v), s->match.stage);
+            work->queue.items[work->queue.count] = v;
+            work->queue.count += work->queued.items[v];
         }
     }
 }
 
-bool simplify_func(Func *f, const Dominators *dom, RuleStage stage, const RuleHook *hook)
+static void remember(const Func *f, IdList *seen)
+{
+    seen->count = 0;
+    VEC_RESERVE(seen, f->insts.count);
+    for (Value v = 0; v < f->insts.count; v++)
+        seen->items[seen->count++] = value_block(f, v) != NO_BLOCK ? fingerprint(f, v) : 0;
+}
+
+bool simplify_func(Func *f, const Dominators *dom, RuleStage stage, const RuleHook *hook,
+                   IdList *seen)
 {
     Arena arena = {0};
     FactCache facts = {f, &arena};
@@ -202,12 +239,14 @@ bool simplify_func(Func *f, const Dominators *dom, RuleStage stage, const RuleHo
     s.match.dom = dom;
     s.work.arena = &arena;
     s.work.budget += (int64_t)f->insts.count * REWRITES_PER_VALUE;
-    enqueue_all(&s);
+    enqueue_changed(&s, seen);
     for (uint32_t next = 0; next < s.work.queue.count; next++) {
         Value v = s.work.queue.items[next];
         s.work.queued.items[v] = false;
         visit_or_erase(&s, v);
     }
+    if (stage != STAGE_LOWERING)
+        remember(f, seen);
     arena_free(&arena);
     return s.work.changed;
 }

@@ -19,8 +19,11 @@ typedef struct RuleHook {
     void *context;
 } RuleHook;
 
-/* True if anything changed. Unreachable blocks are left alone. */
-bool simplify_func(Func *f, const Dominators *dom, RuleStage stage, const RuleHook *hook);
+/* True if anything changed. Unreachable blocks are left alone. `seen` is a heap list that starts
+ * empty and is kept between runs on one function: what an earlier run left as it is now is skipped.
+ */
+bool simplify_func(Func *f, const Dominators *dom, RuleStage stage, const RuleHook *hook,
+                   IdList *seen);
 
 /* Simplifies one instruction that is in a block, and returns the value that now stands for it:
  * `v` itself, or another, in which case its uses have moved there and `v` is deleted. New

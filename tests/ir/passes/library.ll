@@ -57,3 +57,23 @@ define i64 @other_type(i64 %x) {
   %v = call i64 @abs(i64 %x)
   ret i64 %v
 }
+
+declare i32 @memcmp(ptr, ptr, i64)
+
+; CHECK-LABEL: @same_seven_bytes(
+; CHECK-COUNT-4: load i32
+; CHECK-NOT: call
+; CHECK: ret i1
+define i1 @same_seven_bytes(ptr %a, ptr %b) {
+  %order = call i32 @memcmp(ptr %a, ptr %b, i64 7)
+  %same = icmp eq i32 %order, 0
+  ret i1 %same
+}
+
+; CHECK-LABEL: @order_of_bytes(
+; CHECK: call i32 @memcmp
+define i1 @order_of_bytes(ptr %a, ptr %b) {
+  %order = call i32 @memcmp(ptr %a, ptr %b, i64 4)
+  %less = icmp slt i32 %order, 0
+  ret i1 %less
+}
