@@ -114,7 +114,12 @@ static bool copy_by_value(Interp *interp, const Attrs *attrs, Cell *pointer)
         return false;
     Cell original = *pointer;
     *pointer = pointer_cell(object_at(interp, id)->base, id, NO_TAG);
-    return !size || memory_move(interp, *pointer, original, size);
+    /* LLVM infers memory(none) for a caller whose callee never looks at the copy. */
+    uint32_t watchers = interp->watchers;
+    interp->watchers = 0;
+    bool copied = !size || memory_move(interp, *pointer, original, size);
+    interp->watchers = watchers;
+    return copied;
 }
 
 /* Lays the variadic arguments out as both conventions do once their registers are used up. With no
@@ -232,7 +237,7 @@ bool call_enter(Interp *interp, SymbolId symbol, const Signature *site)
     if (!push_frame(interp, code, site))
         return false;
 
-    /* A byval copy is the caller's access, so the new frame's promises start after it. */
+    /* The new frame's promises are about the byval copies, so they start after those are made. */
     Frame *frame = top_frame(interp);
     uint8_t denied = frame->denied;
     frame->denied = 0;
