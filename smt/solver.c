@@ -340,8 +340,8 @@ static void start_circuit(Solver *s, const Query *query)
     if (s->circuit && query->extends_last)
         return;
     release_query(s);
-    s->lowering.encoding = ENCODING_CIRCUIT;
-    s->circuit = circuit_new(s->lowering.terms, query->hidden);
+    s->lowering.encoding = query->encoding;
+    s->circuit = circuit_new(s->lowering.terms, query->encoding, query->hidden);
 }
 
 static Answer run_circuit(Solver *s, double deadline)
@@ -355,9 +355,10 @@ static Answer check_in(Solver *s, const Query *query, const Survey *survey, Enco
 {
     Terms *t = s->lowering.terms;
     bool uses_floats = encoding == ENCODING_BITS && survey->has_floats;
-    if (encoding == ENCODING_CIRCUIT && survey->has_wide)
-        encoding = ENCODING_ABSTRACT;
-    if (encoding == ENCODING_CIRCUIT)
+    bool is_circuit = encoding == ENCODING_CIRCUIT || encoding == ENCODING_WHOLE_CIRCUIT;
+    if (is_circuit && survey->has_wide)
+ encoding = ENCODING_ABSTRACT;
+    if (is_circuit && !survey->has_wide)
         start_circuit(s, query);
     else
         start_query(s, encoding,

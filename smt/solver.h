@@ -17,6 +17,7 @@ typedef enum Encoding {
     ENCODING_ABSTRACT,
     /* The same for the solver in circuit/, which is far quicker to start than Z3. */
     ENCODING_CIRCUIT,
+    ENCODING_WHOLE_CIRCUIT, /* with products and quotients too */
     ENCODING_BITS,
     /* Integers modulo 2^width, which settle products and quotients where bits stall. */
     ENCODING_INTEGERS,

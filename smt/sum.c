@@ -26,10 +26,14 @@ static bool add_atom(Sum *sum, Term atom, uint64_t factor)
     return true;
 }
 
+static uint64_t magnitude(uint64_t bits, uint32_t width)
+{
+    return sign_extend(bits, width) < 0 ? (0 - bits) & low_mask(width) : bits;
+}
+
 bool factor_is_cheap(uint64_t factor, uint32_t width)
 {
-    int64_t value = sign_extend(factor, width);
-    return __builtin_popcountll(value < 0 ? 0 - (uint64_t)value : (uint64_t)value) <= 4;
+    return __builtin_popcountll(magnitude(factor, width)) <= 4;
 }
 
 /* Multiplying out copies the product, which is worth it only when each copy is cheap. */
@@ -123,6 +127,28 @@ Term simplify_mul(Terms *t, TermNode node)
     return result ? result : multiply_out(t, y, x);
 }
 
+/* Whether the sum is too small to wrap, and its factors have a divisor that its constant lacks. So
+ * it is with two fields in an array of structures. */
+static bool misses_zero(const Terms *t, const Sum *sum)
+{
+    enum { SPARE_BITS = 8 }; /* for adding up MAX_ADDENDS and the constant */
+    uint64_t divisor = 0, constant = magnitude(sum->constant, sum->width);
+    for (uint32_t i = 0; i < sum->count; i++) {
+        TermNode atom = term_node(t, sum->addends[i].atom), first = term_node(t, atom.operands[0]);
+        uint64_t factor = magnitude(sum->addends[i].factor, sum->width);
+        bool is_zext = atom.op == T_CONCAT && first.op == T_CONST && !first.aux;
+        uint32_t bits = atom.op == T_SEXT ? first.width : atom.width - (is_zext ? first.width : 0);
+        if (bits + floor_log2(factor | constant) + SPARE_BITS >= sum->width)
+            return false;
+        while (factor) {
+            uint64_t rest = divisor % factor;
+            divisor = factor;
+            factor = rest;
+        }
+    }
+    return divisor && constant % divisor;
+}
+
 Term simplify_sum_equation(Terms *t, Term x, Term y)
 {
     uint32_t width = term_width(t, x);
@@ -136,6 +162,9 @@ Term simplify_sum_equation(Terms *t, Term x, Term y)
         factors |= difference.addends[i].factor;
     if (difference.constant & ((factors & (0 - factors)) - 1))
         return TERM_FALSE; /* the constant has a low bit that no addend can reach */
+
+    if (misses_zero(t, &difference))
+        return TERM_FALSE;
 
     bool flip = sign_extend(difference.addends[0].factor, width) < 0;
     for (uint32_t i = 0; i < difference.count; i++) {

@@ -12,6 +12,7 @@ typedef enum Gate { GATE_AND, GATE_XOR, GATE_CHOICE, GATE_MAJORITY } Gate;
 
 struct Circuit {
     const Terms *t;
+    Encoding encoding;
     Sat *sat;
     const IdMap *hidden;
     IdList hidden_inputs;
@@ -21,10 +22,10 @@ struct Circuit {
     bool is_too_large;
 };
 
-Circuit *circuit_new(const Terms *t, const IdMap *hidden)
+Circuit *circuit_new(const Terms *t, Encoding encoding, const IdMap *hidden)
 {
     Circuit *c = heap_alloc(sizeof *c);
-    *c = (Circuit){t, sat_new(), hidden};
+    *c = (Circuit){t, encoding, sat_new(), hidden};
     return c;
 }
 
@@ -197,6 +198,72 @@ static Literal sum_overflows(Circuit *c, const Word *x, const Word *y, bool subt
     return both(c, same_signs, differ(c, x->bits[top], sum.bits[top]));
 }
 
+static Word extended(Word x, uint32_t width, bool is_signed)
+{
+    for (; x.width < width; x.width++)
+        x.bits[x.width] = is_signed ? x.bits[x.width - 1] : LITERAL_FALSE;
+    return x;
+}
+
+static Word negated_if(Circuit *c, Literal condition, Word x)
+{
+    Literal lower_is_set = LITERAL_FALSE;
+    for (uint32_t i = 0; i < x.width; i++) {
+        Literal bit = x.bits[i];
+        x.bits[i] = differ(c, bit, both(c, condition, lower_is_set));
+        lower_is_set = either(c, lower_is_set, bit);
+    }
+    return x;
+}
+
+static Literal product_overflows(Circuit *c, const Word *x, const Word *y, bool is_signed)
+{
+    uint32_t width = x->width;
+    Word a = extended(*x, 2 * width, is_signed), b = extended(*y, 2 * width, is_signed);
+    Word product = constant(2 * width, 0);
+    for (uint32_t i = 0; i < 2 * width; i++)
+        accumulate(c, &product, &a, i, b.bits[i], false);
+    Word low = product;
+    low.width = width;
+    low = extended(low, 2 * width, is_signed);
+    return is_equal(c, &product, &low) ^ 1;
+}
+
+/* Long division, which for a divisor of zero gives what SMT-LIB does. */
+static Word divided(Circuit *c, TermOp op, Word x, Word y)
+{
+    uint32_t width = x.width;
+    bool is_signed = op == T_SDIV || op == T_SREM;
+    Literal x_negative = is_signed ? x.bits[width - 1] : LITERAL_FALSE;
+    Literal y_negative = is_signed ? y.bits[width - 1] : LITERAL_FALSE;
+    x = negated_if(c, x_negative, x);
+    y = negated_if(c, y_negative, y);
+    Word quotient = {width}, rest = constant(width, 0);
+    for (uint32_t at = width; at-- > 0;) {
+        for (uint32_t i = width; i-- > 0;)
+            rest.bits[i] = i ? rest.bits[i - 1] : x.bits[at];
+        Word reduced = rest;
+        accumulate(c, &reduced, &y, 0, LITERAL_TRUE, true);
+        quotient.bits[at] = is_less(c, &rest, &y, width, false) ^ 1;
+        for (uint32_t i = 0; i < width - at; i++)
+            rest.bits[i] = choice(c, quotient.bits[at], reduced.bits[i], rest.bits[i]);
+    }
+    return op == T_UDIV || op == T_SDIV ? negated_if(c, differ(c, x_negative, y_negative), quotient)
+                                        : negated_if(c, x_negative, rest);
+}
+
+/* A remainder is smaller than its divisor. That is most of what optimizers know about one. */
+static void limit_remainder(Circuit *c, TermOp op, const Word *x, const Word *y, const Word *remainder)
+{
+    uint32_t width = x->width;
+    Word zero = constant(width, 0);
+    Word size = negated_if(c, op == T_SREM ? x->bits[width - 1] : LITERAL_FALSE, *remainder);
+    Word limit = negated_if(c, op == T_SREM ? y->bits[width - 1] : LITERAL_FALSE, *y);
+    Literal is_zero = is_equal(c, y, &zero);
+    Literal holds = either(c, is_zero, is_less(c, &size, &limit, width, false));
+    sat_add(c->sat, &holds, 1);
+}
+
 /* Terms */
 
 static bool is_hidden(const Circuit *c, Term x)
@@ -227,7 +294,7 @@ static Word sum_of(Circuit *c, Term x, Term y)
 {
     TermNode second = term_node(c->t, y);
     Word sum = word_of(c, x), addend = word_of(c, y);
-    if (second.op == T_MUL && !is_hidden(c, y) && !lower_is_opaque(c->t, ENCODING_CIRCUIT, y))
+    if (second.op == T_MUL && !is_hidden(c, y) && !lower_is_opaque(c->t, c->encoding, y))
         add_product(c, &sum, second.operands[0], second.operands[1]);
     else
         accumulate(c, &sum, &addend, 0, LITERAL_TRUE, false);
@@ -250,6 +317,8 @@ static Literal bit_of(Circuit *c, TermNode node, const Word *x, uint32_t i)
     case T_SLT: return is_less(c, &x[0], &x[1], x[0].width, node.op == T_SLT);
     case T_SADD_OVERFLOWS:
     case T_SSUB_OVERFLOWS: return sum_overflows(c, &x[0], &x[1], node.op == T_SSUB_OVERFLOWS);
+    case T_UMUL_OVERFLOWS:
+    case T_SMUL_OVERFLOWS: return product_overflows(c, &x[0], &x[1], node.op == T_SMUL_OVERFLOWS);
     default: internal_error("term operation %u has no circuit", node.op);
     }
 }
@@ -270,16 +339,22 @@ static Word built(Circuit *c, Term term)
     c->is_too_large |= sat_variable_count(c->sat) > MAX_VARIABLES - MAX_GATES_PER_TERM;
     if (node.op == T_CONST || c->is_too_large)
         return result;
-    if (is_hidden(c, term) || lower_is_opaque(c->t, ENCODING_CIRCUIT, term)) {
+    for (uint32_t i = 0; i < MAX_TERM_OPERANDS && !is_hidden(c, term); i++)
+        x[i] = word_of(c, node.operands[i]);
+    if (is_hidden(c, term) || lower_is_opaque(c->t, c->encoding, term)) {
         for (uint32_t i = 0; i < node.width; i++)
             result.bits[i] = sat_variable(c->sat);
+        if ((node.op == T_UREM || node.op == T_SREM) && !is_hidden(c, term))
+            limit_remainder(c, node.op, &x[0], &x[1], &result);
         return result;
     }
-    for (uint32_t i = 0; i < MAX_TERM_OPERANDS; i++)
-        x[i] = word_of(c, node.operands[i]);
     switch (node.op) {
     case T_ADD: return sum_of(c, node.operands[0], node.operands[1]);
     case T_MUL: add_product(c, &result, node.operands[0], node.operands[1]); return result;
+    case T_UDIV:
+    case T_SDIV:
+    case T_UREM:
+    case T_SREM: return divided(c, node.op, x[0], x[1]);
     case T_SHL:
     case T_LSHR:
     case T_ASHR: return shifted(c, node.op, x[0], &x[1]);

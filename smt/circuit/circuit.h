@@ -1,4 +1,4 @@
-/* Terms as gates, for sat.h. What ENCODING_CIRCUIT leaves unknown becomes an input. */
+/* Terms as gates, for sat.h. What the encoding leaves unknown becomes an input. */
 #ifndef ASSAY_SMT_CIRCUIT_CIRCUIT_H
 #define ASSAY_SMT_CIRCUIT_CIRCUIT_H
 
@@ -8,7 +8,7 @@
 typedef struct Circuit Circuit;
 
 /* The `hidden` terms, if that is not NULL, are inputs too. */
-Circuit *circuit_new(const Terms *t, const IdMap *hidden);
+Circuit *circuit_new(const Terms *t, Encoding encoding, const IdMap *hidden);
 void circuit_free(Circuit *circuit);
 
 /* No term below `fact` is wider than EVALUATED_WIDTH. */

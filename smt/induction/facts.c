@@ -158,7 +158,7 @@ static void propose_against(Proposer *p, TermOp op, Term x, Term bound)
     for (uint32_t i = 0; i < slots->count; i++) {
         const Slot *slot = slots->items[i];
         if (slot->type != term_width(t, bound) ||
-            !prover_terms_meet(p->in->prover, slot->number, x))
+            !prover_kinship(p->in->prover, slot->number, x))
             continue;
         TermOp less = op == T_ULT ? T_ULT : T_SLT;
         propose_bound(p, less, slot->number, bound, 0);
@@ -240,7 +240,7 @@ static bool is_unexplained(const Pair *pair, const Slot *slot)
     if (slot->step || !slot->value || !pair->sites[TARGET])
         return false;
     if (slot->side == TARGET)
-        return !is_copied(pair, slot, &as) && !is_vector_lane(pair, slot);
+        return value_is_used(pair->sites[TARGET]->frame->f, slot->value) && !is_copied(pair, slot, &as) && !is_vector_lane(pair, slot);
     return !slot->guesses.count || !slot->guesses.items[0].copied;
 }
 

@@ -11,7 +11,7 @@
 
 enum { COLOUR_ROUNDS = 4, MAX_COPIES = 3, LEAST_LIKENESS = 3 };
 
-static const uint32_t colour_samples[COLOUR_COUNT] = {2, 5, 7, TAME_SAMPLES};
+static const uint32_t colour_samples[COLOUR_COUNT] = {2, 5, 7, TAME_SAMPLES, BLENDED_SAMPLE, BLENDED_SAMPLE + 1};
 
 static Slots all_slots(const Induction *in, Arena *arena)
 {
@@ -120,6 +120,30 @@ static void guess_copies(Induction *in, const Pair *pair, Slot *slot)
     }
 }
 
+static bool has_guessed(const Slot *slot, const Slot *copied, uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++)
+        if (slot->guesses.items[i].copied == copied)
+            return true;
+    return false;
+}
+
+void guess_again(Induction *in, const Pair *pair, Slot *slot)
+{
+    uint32_t next = ++slot->guess;
+    Term start = slot->actual[AT_ENTRY].bits;
+    for (uint32_t i = 0; i < pair->slots[TARGET].count && slot->side == SOURCE && !term_is_const(in->t, start); i++) {
+        const Slot *copied = pair->slots[TARGET].items[i];
+        if (copied->actual[AT_ENTRY].bits != start || !may_copy(slot, copied) || has_guessed(slot, copied, next))
+            continue;
+        add_guess(in, slot, (Guess){0});
+        Guess *guesses = slot->guesses.items;
+        memmove(guesses + next + 1, guesses + next, (slot->guesses.count - next - 1) * sizeof *guesses);
+        guesses[next] = (Guess){copied->number, copied->poison, copied};
+        return;
+    }
+}
+
 static Term combined(Induction *in, Op op, Type type, Term x, Term y)
 {
     Operation operation = {op, .operand_type = type, type,
@@ -166,6 +190,11 @@ static void guess_reductions(Induction *in, const Pair *pair, Slot *slot)
     }
 }
 
+static void guess_constant(Induction *in, Slot *slot)
+{
+    add_guess(in, slot, (Guess){slot->start, slot->start_poison});
+}
+
 static void guess_counter(Induction *in, const Pair *pair, Slot *slot)
 {
     Term distance =
@@ -175,14 +204,16 @@ static void guess_counter(Induction *in, const Pair *pair, Slot *slot)
 
 static void guess_source_slot(Induction *in, Pair *pair, Slot *slot)
 {
+    if (slot->is_constant)
+        guess_constant(in, slot);
     if (pair->sites[TARGET] && pair->schedule.stride > 1 && !slot->step)
         guess_reductions(in, pair, slot);
     if (pair->sites[TARGET])
         guess_copies(in, pair, slot);
-    if (slot->step && (pair->is_deep || term_is(in->t, slot->step, 0) == TERM_TRUE))
+    if (slot->step && pair->is_deep)
         guess_counter(in, pair, slot);
     else if (slot->value && !slot->guesses.count && pair->sites[TARGET] && !slot->step)
-        add_guess(in, slot, (Guess){slot->start, slot->poison});
+        guess_constant(in, slot);
 }
 
 void make_guesses(Induction *in, Pair *pair)
@@ -193,7 +224,9 @@ void make_guesses(Induction *in, Pair *pair)
             slot->guess = slot->guesses.count = 0;
             if (side == SOURCE)
                 guess_source_slot(in, pair, slot);
-            else if (slot->step && pair->is_deep)
-                guess_counter(in, pair, slot);
-        }
+            else if (slot->is_constant)
+ guess_constant(in, slot);
+ else if (slot->step && pair->is_deep)
+ guess_counter(in, pair, slot);
+ }
 }

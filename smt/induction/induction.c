@@ -278,13 +278,14 @@ static bool drop_guesses(Attempt *s, uint32_t first)
         return false;
     if (!slot_guess(&s->in, failed->slot))
         return failed->slot->reach++ < REACH_ANY;
-    failed->slot->guess++;
+    const Pair *pair = pair_of(&s->in, failed->scope);
+    guess_again(&s->in, pair, failed->slot);
     for (const Claim *claim = failed + 1;
          claim < trial->claims.items + trial->claims.count && claim->slot &&
          claim->scope == failed->scope && claim->path == failed->path;
          claim++)
-        if (claim->slot != failed->slot && check(&s->in, claim) != ANSWER_UNSATISFIABLE)
-            claim->slot->guess++;
+        if (claim->slot != failed->slot && slot_guess(&s->in, claim->slot) && check(&s->in, claim) != ANSWER_UNSATISFIABLE)
+ guess_again(&s->in, pair, claim->slot);
     /* Facts may have been refuted on the strength of those guesses. */
     for (uint32_t i = 0; i < s->in.pairs.count; i++)
         for (uint32_t j = 0; j < s->in.pairs.items[i]->facts.count && i + 1 >= failed->scope; j++) {

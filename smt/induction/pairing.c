@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-enum { FEATURE_COUNT = 256 };
+enum { FEATURE_COUNT = 1024 };
 
 /* The cost of each place by which two loops differ among their siblings. */
 #define DISPLACEMENT_COST 0.12
@@ -39,10 +39,12 @@ static void note(Profile *profile, uint64_t kind, uint64_t detail, double weight
 
 static void note_inst(Profile *profile, const Func *f, Value v, bool has_lines)
 {
-    enum { LINE = OP_COUNT, CONSTANT };
+    enum { LINE = OP_COUNT, IDENTITY, CONSTANT };
     const Inst *inst = inst_at(f, v);
     if (has_lines && inst->line)
         note(profile, LINE, inst->line, 2);
+    if (has_lines && f == profile->site->frame->f && !profile->site->frame->parent)
+ note(profile, IDENTITY, v, 2);
     note(profile, inst->op, type_scalar(f->module, inst->type) % TYPE_FIRST_DERIVED, 1);
     for (uint32_t i = 0; i < inst->operand_count; i++) {
         Value used = operand(f, v, i);
@@ -51,11 +53,16 @@ static void note_inst(Profile *profile, const Func *f, Value v, bool has_lines)
     }
 }
 
+/* A step of our own pipeline, which keeps line numbers and mostly ids. */
+static bool is_step(const Induction *in)
+{
+    return in->w->modules[SOURCE] == in->w->modules[TARGET] &&
+           in->w->functions[SOURCE]->symbol == in->w->functions[TARGET]->symbol;
+}
+
 static Profile profile_of(const Induction *in, const Program *program, LoopSite *site)
 {
     Profile profile = {site};
-    bool has_lines = in->w->modules[SOURCE] == in->w->modules[TARGET] &&
-                     in->w->functions[SOURCE]->symbol == in->w->functions[TARGET]->symbol;
     for (uint32_t i = 0; i < program->frames.count; i++) {
         const Frame *frame = program->frames.items[i];
         if (frame != site->frame && !is_within(frame->site, site))
@@ -63,7 +70,7 @@ static Profile profile_of(const Induction *in, const Program *program, LoopSite 
         const Loop *loop = &frame->loops->items[frame == site->frame ? site->id : NO_LOOP];
         for (uint32_t j = 0; j < loop->block_count; j++)
             EACH_INST (v, frame->f, loop->blocks[j])
-                note_inst(&profile, frame->f, v, has_lines);
+                note_inst(&profile, frame->f, v, is_step(in));
     }
     return profile;
 }
@@ -99,7 +106,7 @@ Pair *pair_add(Induction *in, LoopSite *source, LoopSite *target, Scope parent)
 
 /* With equally many on each side, order counts for much and each has its own partner. Otherwise a
  * loop that has none yet is only preferred. */
-static bool pair_best(Profiles sources, Profiles targets, LoopSite **partners)
+static bool pair_best(Profiles sources, Profiles targets, double cost, LoopSite **partners)
 {
     bool is_one_to_one = sources.count == targets.count;
     double best = is_one_to_one ? -INFINITY : LEAST_LIKENESS;
@@ -108,7 +115,7 @@ static bool pair_best(Profiles sources, Profiles targets, LoopSite **partners)
         for (uint32_t j = 0; j < sources.count && !targets.items[i].is_taken; j++) {
             double displacement = fabs((double)i / targets.count - (double)j / sources.count);
             double score = likeness(&sources.items[j], &targets.items[i]) -
-                           DISPLACEMENT_COST * displacement * (is_one_to_one ? sources.count : 1);
+                           cost * displacement * (is_one_to_one ? sources.count : 1);
             if (sources.items[j].is_taken)
                 score = is_one_to_one ? score - 0.5 : score - DISPLACEMENT_COST / 4;
             if (score > best) {
@@ -131,7 +138,7 @@ static void pair_children(Induction *in, Program *programs, const Pair *parent, 
         children(in, &programs[SOURCE], parent ? parent->sites[SOURCE] : NULL, &arena);
     Profiles targets =
         children(in, &programs[TARGET], parent ? parent->sites[TARGET] : NULL, &arena);
-    while (pair_best(sources, targets, partners)) {
+    while (pair_best(sources, targets, is_step(in) ? DISPLACEMENT_COST / 8 : DISPLACEMENT_COST, partners)) {
     }
     arena_free(&arena);
 }

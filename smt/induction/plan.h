@@ -11,7 +11,7 @@ typedef enum Moment { AT_ENTRY, AT_HEADER, AT_LATCH, MOMENT_COUNT } Moment;
 /* Which objects a pointer may have in the course of a loop. */
 typedef enum Reach { REACH_FIRST, REACH_STORED, REACH_ANY } Reach;
 
-enum { COLOUR_COUNT = 4 };
+enum { COLOUR_COUNT = 6 };
 
 /* Guesses and facts are written in the variables of the survey; see snapshot_translate. */
 typedef struct Guess {
@@ -29,6 +29,7 @@ typedef struct Slot {
     Cell cell;
     Type type;
     bool is_patchy;   /* a cell whose bytes may differ in being poison, or be those of a pointer */
+    bool is_constant; /* each iteration passes it on untouched */
     bool starts_open; /* as undef or poison */
     Reach reach;
 
@@ -36,6 +37,7 @@ typedef struct Slot {
     Term number;
     Term poison;
     Term start;
+    Term start_poison;
 
     Lane actual[MOMENT_COUNT];   /* in the current trial */
     Lanes bytes;                 /* of a cell, as last read */
@@ -191,6 +193,8 @@ bool is_of_state(Induction *in, const Pair *pair, Term x);
 
 void colour_slots(Induction *in);
 void make_guesses(Induction *in, Pair *pair);
+/* The slot's guess has failed in the current trial, which may show a better one. */
+void guess_again(Induction *in, const Pair *pair, Slot *slot);
 
 /* facts.c */
 

@@ -8,7 +8,7 @@
 enum {
     PART_NUMBER = 1,
     PART_POISON,
-    PART_START,
+    PART_START, PART_START_POISON,
     PART_OBJECT,
     PART_PATCHES,
     PART_UNDEF,
@@ -30,6 +30,7 @@ Slot *slot_new(Induction *in, const Pair *pair, Slot description)
     slot->number = slot_variable(in->w, pair, slot, PART_NUMBER, scalar_bits(slot->type));
     slot->poison = slot_variable(in->w, pair, slot, PART_POISON, 1);
     slot->start = slot_variable(in->w, pair, slot, PART_START, scalar_bits(slot->type));
+    slot->start_poison = slot_variable(in->w, pair, slot, PART_START_POISON, 1);
     return slot;
 }
 
@@ -224,6 +225,7 @@ static Lane add_slot(Snapshot *s, Slot *slot)
     World *w = s->in->w;
     Lane own = own_lane(s, slot);
     define(s, slot->start, lane_number(w, slot->actual[AT_ENTRY]));
+    define(s, slot->start_poison, slot->actual[AT_ENTRY].poison);
     define(s, slot->number, own.bits);
     define(s, slot->poison, own.poison);
     const Guess *guess = slot_guess(s->in, slot);
@@ -249,7 +251,9 @@ static Term slot_is_as_taken(Snapshot *s, const Slot *slot, Lane taken)
         Term same = guess ? term_and(t, term_eq(t, actual.bits, taken.bits),
                                      term_not(t, lane_has_undef(t, actual)))
                           : TERM_TRUE;
-        Term keeps_object = actual.object ? term_eq(t, actual.object, taken.object) : TERM_TRUE;
+        if (guess && guess->poison != slot->poison)
+ same = term_and(t, same, term_eq(t, actual.poison, taken.poison));
+ Term keeps_object = actual.object ? term_eq(t, actual.object, taken.object) : TERM_TRUE;
         if (keeps_object != TERM_TRUE)
             keeps_object =
                 term_or(t, keeps_object, term_or(t, actual.poison, term_is(t, actual.undef, -1)));
@@ -266,7 +270,7 @@ static void add_one(Snapshot *s, Slot *slot, const Path *path)
     Trial *trial = &s->in->trial;
     if (s->moment == AT_HEADER) {
         slot->actual[AT_HEADER] = taken;
-        const Term variables[] = {slot->start, slot->number, slot->poison};
+        const Term variables[] = {slot->start, slot->start_poison, slot->number, slot->poison};
         for (size_t i = 0; i < COUNT_OF(variables); i++)
             idmap_put(&s->in->meanings, variables[i], idmap_get(&s->values, variables[i]));
     } else if (path) {

@@ -388,13 +388,13 @@ static Pair *lone_pair(Induction *in, Run *run, LoopSite *site)
     return pair_of(in, idmap_get(&in->lone, key));
 }
 
-/* A loop that the target lacks is unrolled if that gets to its end. Otherwise it has an induction
+/* A loop that the target lacks is unrolled if its trip count is plain. Otherwise it has an induction
  * of its own, and once it is known to end, the iteration that is run can be taken for the last. */
 static void run_alone(Induction *in, Run *run, LoopSite *site)
 {
     Pair *pair = lone_pair(in, run, site);
     if (!pair->schedule.stride) {
-        run_unrolled(run, site, LONE_BOUND);
+        run_unrolled(run, site, pair->has_alternatives ? LONE_BOUND : 1);
         if (site->frame->waiting[site_loop(site)->header] && !pair->has_alternatives) {
             pair->schedule.stride = 1;
             in->is_spoiled = true;

@@ -401,16 +401,15 @@ static Lane first_set_bit(Run *run, Lane x)
                         NO_TERM);
 }
 
-static Lane call_library(Run *run, Call *call, Builtin builtin)
+static Lane call_library(Run *run, Call *call, Builtin builtin, Op op)
 {
     Type type = value_type(call->frame->f, call->value);
     Lane first = scalar_argument(call, 0);
-    if (builtin == BUILTIN_FABS || builtin == BUILTIN_ABS)
-        return run_operation(run,
-                             (Operation){builtin == BUILTIN_ABS ? OP_ABS : OP_FABS,
-                                         .operand_type = type, type,
-                                         builtin == BUILTIN_ABS ? FLAG_EDGE_POISON : 0},
-                             &first, 1, NULL);
+    if (builtin == BUILTIN_OPERATION) {
+        Flags flags = op == OP_ABS ? FLAG_EDGE_POISON : inst_at(call->frame->f, call->value)->flags & FLAG_FAST;
+        return run_operation(run, (Operation){op, .operand_type = type, type, flags},
+                             (Lane[]){first, scalar_argument(call, call->argument_count - 1)}, call->argument_count, NULL);
+    }
     if (builtin >= BUILTIN_MEMCPY && builtin <= BUILTIN_MEMSET) {
         Lane from = scalar_argument(call, 1);
         if (builtin == BUILTIN_MEMSET)
@@ -453,10 +452,11 @@ static Lanes with_call_flags(Run *run, const Call *call, Lanes result)
 
 static Lanes call_unseen(Run *run, Call *call)
 {
-    Builtin builtin = call_builtin(call->frame->f, call->value);
+    Op op = OP_DELETED;
+    Builtin builtin = call_builtin(call->frame->f, call->value, &op);
     if (builtin) {
         Lanes result = lanes_new(run->arena, builtin != BUILTIN_FREE);
-        result.items[0] = call_library(run, call, builtin);
+        result.items[0] = call_library(run, call, builtin, op);
         return result;
     }
     if (call->bits & ATTR_RETURNS_TWICE)

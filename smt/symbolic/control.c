@@ -16,7 +16,7 @@ typedef struct LoopExit {
 static bool may_go_on(Run *run)
 {
     Trial *trial = run->trial;
-    if (++run->steps > MAX_STEPS || run->t->nodes.count > MAX_TERMS ||
+    if (++run->steps > MAX_STEPS || trial->memories.is_exhausted || run->t->nodes.count > MAX_TERMS ||
         (run->steps % CLOCK_INTERVAL == 0 && thread_seconds() > trial->deadline))
         trial->is_exhausted = true;
     if (trial->is_exhausted || run->w->trouble)
@@ -54,27 +54,35 @@ void arrivals_add(Run *run, Arrival **list, State state, Lanes *values)
         *list = arena_copy(run->arena, &(Arrival){state, values, *list}, sizeof(Arrival));
 }
 
+static int compare_arrivals(const void *a, const void *b)
+{
+    Term x = ((const Arrival *)a)->state.path->taken, y = ((const Arrival *)b)->state.path->taken;
+    return (x < y) - (x > y);
+}
+
+/* In an order that depends only on the paths, so that both sides come to the same terms. */
 Arrival arrivals_join(Run *run, Arrival **list, uint32_t value_count)
 {
-    VEC(const Path *) paths = {0};
-    for (const Arrival *arrival = *list; arrival; arrival = arrival->next)
-        ARENA_PUSH(run->arena, &paths, arrival->state.path);
-    const Arrival *arrival = *list;
-    *list = NULL;
-    if (paths.count <= 1)
-        return arrival ? *arrival : (Arrival){0};
+    VEC(Arrival) all = {0};
+    for (; *list; *list = (*list)->next)
+        ARENA_PUSH(run->arena, &all, **list);
+    if (all.count <= 1)
+        return all.count ? all.items[0] : (Arrival){0};
+    qsort(all.items, all.count, sizeof *all.items, compare_arrivals);
+    const Path **paths = ARENA_ARRAY(run->arena, const Path *, all.count);
+    for (uint32_t i = 0; i < all.count; i++)
+        paths[i] = all.items[i].state.path;
 
-    Term *which = ARENA_ARRAY(run->arena, Term, paths.count);
-    const Path *path = path_join(&run->trial->paths, paths.items, paths.count, which);
-    Arrival joined = {arrival->state, ARENA_ARRAY(run->arena, Lanes, value_count + 1)};
+    Term *which = ARENA_ARRAY(run->arena, Term, all.count);
+    Arrival joined = {all.items[0].state, ARENA_ARRAY(run->arena, Lanes, value_count + 1)};
+    joined.state.path = path_join(&run->trial->paths, paths, all.count, which);
     for (uint32_t j = 0; j < value_count; j++)
-        joined.values[j] = arrival->values[j];
-    for (uint32_t i = 1; (arrival = arrival->next); i++) {
-        joined.state = state_ite(run, which[i], arrival->state, joined.state);
+        joined.values[j] = all.items[0].values[j];
+    for (uint32_t i = 1; i < all.count; i++) {
+        joined.state = state_ite(run, which[i], all.items[i].state, joined.state);
         for (uint32_t j = 0; j < value_count; j++)
-            joined.values[j] = lanes_ite(run, which[i], arrival->values[j], joined.values[j]);
+            joined.values[j] = lanes_ite(run, which[i], all.items[i].values[j], joined.values[j]);
     }
-    joined.state.path = path;
     return joined;
 }
 

@@ -3,7 +3,7 @@
 #include "optimizer/support/bits.h"
 
 /* Reading recurses through the history, so its length is capped. */
-enum { MAX_HISTORY = 3000, MAX_TABLE_BYTES = 1024 };
+enum { MAX_HISTORY = 3000, MAX_TABLE_BYTES = 1024, MAX_READINGS = 400000 };
 
 typedef struct Reading {
     const Memory *memory;
@@ -210,6 +210,9 @@ Lane memory_byte(Memories *all, const Memory *memory, Spot spot)
             old->spot.residue == spot.residue)
             return old->byte;
     }
+    all->is_exhausted |= all->readings.count >= MAX_READINGS;
+    if (all->is_exhausted)
+        return number_byte(all->world->t, 0);
     Lane byte = read_step(all, memory, spot);
     ARENA_PUSH(all->arena, &all->readings, (Reading){memory, spot, byte});
     idmap_add(&all->read_index, hash, all->readings.count);

@@ -43,6 +43,7 @@ typedef struct Memories {
     IdMap read_index;
     VEC(struct Reading) readings;
     IdMap alive;
+    bool is_exhausted; /* so much has been read that further bytes are made up */
 } Memories;
 
 /* Copies `step`, whose `previous` is set unless it is the entry. */

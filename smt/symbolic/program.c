@@ -29,13 +29,14 @@ const AttrList *callee_attrs(const Func *f, Value call)
     return attrs_get(f->module, callee ? callee->attrs : NO_ATTRS);
 }
 
-Builtin call_builtin(const Func *f, Value call)
+Builtin call_builtin(const Func *f, Value call, Op *op)
 {
-    enum { P = TYPE_PTR };
+    enum { P = TYPE_PTR, D = TYPE_DOUBLE, F = TYPE_FLOAT };
     static const struct {
         const char *name;
         Builtin builtin;
         Type types[4]; /* of the result, then the arguments */
+ Op op;
     } known[] = {
         {"malloc", BUILTIN_MALLOC, {P, 64}},
         {"calloc", BUILTIN_CALLOC, {P, 64, 64}},
@@ -43,15 +44,25 @@ Builtin call_builtin(const Func *f, Value call)
         {"memcpy", BUILTIN_MEMCPY, {P, P, P, 64}},
         {"memmove", BUILTIN_MEMMOVE, {P, P, P, 64}},
         {"memset", BUILTIN_MEMSET, {P, P, 32, 64}},
-        {"abs", BUILTIN_ABS, {32, 32}},
-        {"labs", BUILTIN_ABS, {64, 64}},
-        {"llabs", BUILTIN_ABS, {64, 64}},
         {"ffs", BUILTIN_FFS, {32, 32}},
         {"ffsl", BUILTIN_FFS, {32, 64}},
         {"ffsll", BUILTIN_FFS, {32, 64}},
-        {"fabs", BUILTIN_FABS, {TYPE_DOUBLE, TYPE_DOUBLE}},
-        {"fabsf", BUILTIN_FABS, {TYPE_FLOAT, TYPE_FLOAT}},
-    };
+        {"abs", BUILTIN_OPERATION, {32, 32}, OP_ABS},
+{"labs", BUILTIN_OPERATION, {64, 64}, OP_ABS},
+{"llabs", BUILTIN_OPERATION, {64, 64}, OP_ABS},
+{"fabs", BUILTIN_OPERATION, {D, D}, OP_FABS},
+{"fabsf", BUILTIN_OPERATION, {F, F}, OP_FABS},
+{"sqrt", BUILTIN_OPERATION, {D, D}, OP_SQRT},
+{"sqrtf", BUILTIN_OPERATION, {F, F}, OP_SQRT},
+{"floor", BUILTIN_OPERATION, {D, D}, OP_FLOOR},
+{"floorf", BUILTIN_OPERATION, {F, F}, OP_FLOOR},
+{"ceil", BUILTIN_OPERATION, {D, D}, OP_CEIL},
+{"ceilf", BUILTIN_OPERATION, {F, F}, OP_CEIL},
+{"trunc", BUILTIN_OPERATION, {D, D}, OP_FTRUNC},
+{"truncf", BUILTIN_OPERATION, {F, F}, OP_FTRUNC},
+{"copysign", BUILTIN_OPERATION, {D, D, D}, OP_COPYSIGN},
+{"copysignf", BUILTIN_OPERATION, {F, F, F}, OP_COPYSIGN},
+};
     const Symbol *callee = direct_callee(f, call);
     uint32_t count = operand_count(f, call);
     if (!callee || callee->body || callee->verbatim_defines || count > COUNT_OF(known[0].types) ||
@@ -60,10 +71,13 @@ Builtin call_builtin(const Func *f, Value call)
     Type types[COUNT_OF(known[0].types)] = {value_type(f, call)};
     for (uint32_t i = 1; i < count; i++)
         types[i] = value_type(f, operand(f, call, i));
-    for (size_t i = 0; i < COUNT_OF(known); i++)
-        if (strcmp(known[i].name, callee->name) == 0 &&
-            !memcmp(types, known[i].types, sizeof types))
-            return known[i].builtin;
+    for (size_t i = 0; i < COUNT_OF(known); i++) {
+        if (strcmp(known[i].name, callee->name) != 0 || memcmp(types, known[i].types, sizeof types) != 0)
+            continue;
+        *op = known[i].op;
+        /* That sqrt sets errno matters only to a module that can read it. */
+        return *op == OP_SQRT && module_find(f->module, "__errno_location") ? BUILTIN_NONE : known[i].builtin;
+    }
     return BUILTIN_NONE;
 }
 
@@ -159,7 +173,8 @@ static Frame *add_frame(Building *b, const Func *f, Frame *parent, LoopSite *sit
 static void add_call(Building *b, Frame *frame, Value call, LoopSite *site)
 {
     const Symbol *callee = direct_callee(frame->f, call);
-    Builtin builtin = call_builtin(frame->f, call);
+    Op op;
+    Builtin builtin = call_builtin(frame->f, call, &op);
     if (builtin == BUILTIN_MALLOC || builtin == BUILTIN_CALLOC)
         frame->allocation[call] = ++b->program->allocation_count;
     if (callee && callee->body && sees_through(b, frame, callee))

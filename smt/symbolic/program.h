@@ -82,12 +82,12 @@ typedef enum Builtin {
     BUILTIN_MEMCPY,
     BUILTIN_MEMMOVE,
     BUILTIN_MEMSET,
-    BUILTIN_ABS,
     BUILTIN_FFS,
-    BUILTIN_FABS,
+    BUILTIN_OPERATION, /* one of the IR's means the same */
 } Builtin;
 
-Builtin call_builtin(const Func *f, Value call);
+/* Sets `*op` for BUILTIN_OPERATION. */
+Builtin call_builtin(const Func *f, Value call, Op *op);
 /* The attributes of the function that `call` names, if the call is of its type. */
 const AttrList *callee_attrs(const Func *f, Value call);
 

@@ -1,12 +1,12 @@
 #include "smt/symbolic/prover.h"
 
-#include "smt/lower.h"
 #include "smt/symbolic/premises.h"
 #include "smt/watchdog.h"
 
 enum { SUPPORT_WORDS = 8, MAX_ADDED = 6, PATIENT_ROUNDS = 4, MAX_FIRST_PREMISES = 24 };
 
 #define CIRCUIT_SHARE 0.6
+#define WHOLE_CIRCUIT_SHARE 0.3
 
 /* The unknowns below a term, as a Bloom filter. */
 typedef struct Support {
@@ -57,10 +57,15 @@ static uint32_t distance(Prover *prover, const Support *reached, Term x)
     return common ? added : UINT32_MAX;
 }
 
-bool prover_terms_meet(Prover *prover, Term x, Term y)
+uint32_t prover_kinship(Prover *prover, Term x, Term y)
 {
-    Support support = support_of(prover, x);
-    return distance(prover, &support, y) != UINT32_MAX;
+    Support a = support_of(prover, x), b = support_of(prover, y);
+    uint32_t common = 0, all = 0;
+    for (uint32_t i = 0; i < SUPPORT_WORDS; i++) {
+        common += (uint32_t)__builtin_popcountll(a.words[i] & b.words[i]);
+        all += (uint32_t)__builtin_popcountll(a.words[i] | b.words[i]);
+    }
+    return common ? (100 * common + all - 1) / all : 0;
 }
 
 /* One claim */
@@ -119,13 +124,13 @@ static bool use_broken(Attempt *a, uint32_t round)
     return true;
 }
 
-static bool has_integer_product(Attempt *a)
+static bool has_quotient(Attempt *a)
 {
     const Terms *t = a->prover->w->t;
     IdList below = terms_below(t, &a->premises.goal, 1, &a->premises.arena);
     for (uint32_t i = 0; i < below.count; i++) {
         TermOp op = term_op(t, below.items[i]);
-        if (op >= T_MUL && op <= T_SREM && lower_is_opaque(t, ENCODING_CIRCUIT, below.items[i]))
+        if (op >= T_UDIV && op <= T_SREM)
             return true;
     }
     return false;
@@ -137,7 +142,7 @@ static Answer ask(Attempt *a, Encoding encoding, double deadline, bool extends_l
                    .encoding = encoding,
                    .seconds = deadline - thread_seconds(),
                    .megabytes = a->prover->megabytes,
-                   .accept_abstract_model = encoding == ENCODING_CIRCUIT,
+                   .accept_abstract_model = encoding != ENCODING_ANY,
                    .hidden = a->hidden,
                    .extends_last = extends_last};
     return solver_check(a->prover->solver, &query);
@@ -163,8 +168,8 @@ static double share(const Attempt *a, double part)
     return now + (a->deadline - now) * part;
 }
 
-/* First without asking where loaded values came from. A hunch goes to Z3 only if it is about an
- * operation that the circuit leaves out. */
+/* First without asking where loaded values came from. A hunch goes to Z3 only if it is about a
+ * quotient, for which integers do better than bits. */
 static Answer solve(Attempt *a, const Claim *claim)
 {
     bool is_hunch = !claim->failure;
@@ -174,10 +179,11 @@ static Answer solve(Attempt *a, const Claim *claim)
         a->hidden = NULL;
         answer = solve_in(a, ENCODING_CIRCUIT, share(a, is_hunch ? 1 : CIRCUIT_SHARE));
     }
-    if (is_hunch ? !is_inexact(a, answer) || claim->is_shallow || !has_integer_product(a)
-                 : !is_inexact(a, answer) && answer != ANSWER_UNKNOWN)
+    if (is_inexact(a, answer) && !claim->is_shallow)
+        answer = solve_in(a, ENCODING_WHOLE_CIRCUIT, share(a, WHOLE_CIRCUIT_SHARE));
+    if (!is_inexact(a, answer) && answer != ANSWER_UNKNOWN)
         return answer;
-    return solve_in(a, ENCODING_ANY, a->deadline);
+    return is_hunch && (claim->is_shallow || !has_quotient(a)) ? answer : solve_in(a, ENCODING_ANY, a->deadline);
 }
 
 static bool was_proved(const Attempt *a)

@@ -29,7 +29,7 @@ Answer prover_find_model(Prover *prover, const Trial *trial, const Claim *claim,
 /* That the claim is false although all that it may assume is true. */
 Term claim_violation(const Trial *trial, const Claim *claim);
 
-/* False only if they have no unknown in common. */
-bool prover_terms_meet(Prover *prover, Term x, Term y);
+/* About how many of their unknowns they have in common, in percent; 0 only if they have none. */
+uint32_t prover_kinship(Prover *prover, Term x, Term y);
 
 #endif

@@ -18,6 +18,8 @@ static Bits made_up(Valuation *valuation, Term x, const Bits *operands)
 {
     const Sample *sample = (const Sample *)valuation;
     const Terms *t = valuation->terms;
+    if (term_op(t, x) == T_ITE)
+        return 3 * (operands[1] + operands[2]);
     uint64_t name = term_op(t, x) == T_VARIABLE ? x : application_hash(t, x, operands);
     uint64_t hash = random_next(&(Random){hash_mix(name, sample->number)});
     switch (unknown_kind(t, x)) {
@@ -36,7 +38,12 @@ static Bits made_up(Valuation *valuation, Term x, const Bits *operands)
     }
 }
 
+static bool is_choice(const Valuation *valuation, Term x)
+{
+    return term_op(valuation->terms, x) == T_ITE;
+}
+
 Sample sample_new(const Terms *t, uint32_t number)
 {
-    return (Sample){{t, made_up}, number};
+    return (Sample){{t, made_up, number >= BLENDED_SAMPLE ? is_choice : NULL}, number};
 }

@@ -1,6 +1,6 @@
 #include "smt/symbolic/sweep.h"
 
-enum { MAX_ATTEMPTS = 2 };
+enum { MAX_ATTEMPTS = 2, LEAST_KINSHIP = 40 };
 
 #define QUERY_SECONDS 0.25
 
@@ -69,8 +69,11 @@ static uint32_t resemblance(Run *run, const Landmark *own, uint32_t ignored, Lan
 {
     Sweep *sweep = run->trial->sweep;
     if (term_width(run->t, other->bits) != term_width(run->t, own->bits) ||
-        !run_has_entered(run, other->scope) ||
-        !prover_terms_meet(sweep->prover, own->bits, other->bits))
+        !run_has_entered(run, other->scope))
+        return 0;
+    /* Truth values agree by chance. */
+    uint32_t kinship = prover_kinship(sweep->prover, own->bits, other->bits);
+    if (!kinship || (term_width(run->t, own->bits) == 1 && kinship < LEAST_KINSHIP && other->line != own->line))
         return 0;
     take_samples(sweep, other);
     uint32_t agreed = 0, wrong = 0, tame = (1U << TAME_SAMPLES) - 1;
@@ -85,7 +88,7 @@ static uint32_t resemblance(Run *run, const Landmark *own, uint32_t ignored, Lan
     if (!agrees_wildly &&
         (agreed < TAME_SAMPLES / 2 || wrong & ~ignored & (is_float ? UINT32_MAX : tame)))
         return 0;
-    return agreed + 2U * (other->line == own->line) + 2U * (other->scope == own->scope);
+    return agreed + kinship / 10 + 2U * (other->line == own->line) + 2U * (other->scope == own->scope);
 }
 
 static bool is_proved(Run *run, Term holds)
@@ -132,7 +135,7 @@ static Term counterpart(Run *run, Lane lane)
     for (uint32_t i = 0; i < MAX_ATTEMPTS && best[i].score; i++)
         if (is_equal(run, lane, best[i].bits))
             return best[i].bits;
-    if (best[0].score && !is_constant(&own))
+    if (best[0].score && !is_constant(&own) && prover_kinship(sweep->prover, lane.bits, best[0].bits) >= LEAST_KINSHIP)
         VEC_PUSH(&sweep->missed, term_eq(run->t, lane.bits, best[0].bits));
     Term constant = term_const(run->t, width, own.values[0]);
     return width > 1 && is_constant(&own) && is_equal(run, lane, constant) ? constant : lane.bits;
@@ -143,9 +146,9 @@ static Term swept(Run *run, Lane lane)
     Term suggested = idmap_get(&run->trial->sweep->suggested, lane.bits);
     if (lane_has_undef(run->t, lane) != TERM_FALSE || lane.poison == TERM_TRUE)
         return lane.bits;
-    if (suggested && is_equal(run, lane, suggested))
-        return suggested;
-    return target_has(run, lane.bits) ? lane.bits : counterpart(run, lane);
+    if (target_has(run, lane.bits))
+ return lane.bits;
+ return suggested && is_equal(run, lane, suggested) ? suggested : counterpart(run, lane);
 }
 
 Lanes sweep_value(Run *run, Lanes value)

@@ -231,7 +231,7 @@ bool trial_run(Trial *trial)
                 run_set_alive(run, run->program->locals.items[i]->object, TERM_FALSE);
         run->result = run_frame(run, run->program->root, trial->arguments);
     }
-    if (w->trouble || trial->is_exhausted)
+    if (w->trouble || trial->is_exhausted || trial->memories.is_exhausted)
         return false;
     if (trial->skips_outcome)
         return true;
@@ -239,7 +239,7 @@ bool trial_run(Trial *trial)
         claim_action(trial, i);
     claim_return(trial);
     drop_assumed_claims(trial);
-    return !w->trouble;
+    return !w->trouble && !trial->memories.is_exhausted;
 }
 
 void trial_free(Trial *trial)

@@ -1,0 +1,166 @@
+; Each function is validated against itself with the marked change: `;>` lines are the target's,
+; and lines that end in `;<` the source's.
+; RUN: sed '/;<$/d; s/^;>//' %s >target.ll
+; RUN: exits 1 assay validate %s target.ll --timeout 60 --json >out
+; RUN: jq -r '.name + " " + .verdict' out | tee /dev/stderr | exits 1 grep -vE '^(right.* proved|wrong.* refuted|doubtful.* unknown)$'
+
+@counter = global i32 0
+@hidden = internal global i32 0
+@table = constant [4 x i8] c"\00\01\04\09"
+
+declare void @unknown(ptr)
+declare i32 @pure(i32) memory(none) willreturn nounwind
+declare void @llvm.experimental.guard(i1, ...)
+
+define i32 @right_forward(ptr noalias %p, ptr %q) {
+  store i32 1, ptr %p
+  store i32 2, ptr %q
+  %v = load i32, ptr %p
+  ret i32 %v ;<
+;>ret i32 1
+}
+
+define i32 @wrong_forward(ptr %p, ptr %q) {
+  store i32 1, ptr %p
+  store i8 2, ptr %q
+  %v = load i32, ptr %p
+  ret i32 %v ;<
+;>ret i32 1
+}
+
+define i8 @right_mixed_sizes(ptr %p, i32 %x) {
+  store i32 %x, ptr %p
+  %q = getelementptr i8, ptr %p, i64 1
+  %v = load i8, ptr %q ;<
+;>%s = lshr i32 %x, 8
+;>%v = trunc i32 %s to i8
+  ret i8 %v
+}
+
+define i32 @right_hidden_global(ptr %p) {
+  store i32 1, ptr @hidden
+  store i32 2, ptr %p
+  %v = load i32, ptr @hidden
+  ret i32 %v ;<
+;>ret i32 1
+}
+
+define i8 @right_table(i2 %i) {
+  %x = zext i2 %i to i8
+  %p = getelementptr i8, ptr @table, i8 %x ;<
+  %v = load i8, ptr %p ;<
+;>%v = mul i8 %x, %x
+  ret i8 %v
+}
+
+define void @wrong_volatile(ptr %p) {
+  store volatile i32 1, ptr %p ;<
+  store volatile i32 1, ptr %p
+  ret void
+}
+
+define i32 @wrong_across_call() {
+  store i32 1, ptr @counter
+  call void @unknown(ptr null)
+  %v = load i32, ptr @counter
+  ret i32 %v ;<
+;>ret i32 1
+}
+
+define i32 @right_local_across_call() {
+  %a = alloca i32 ;<
+  store i32 1, ptr %a ;<
+  call void @unknown(ptr null)
+  %v = load i32, ptr %a ;<
+  ret i32 %v ;<
+;>ret i32 1
+}
+
+define i32 @right_pure_call(i32 %x) {
+  %a = call i32 @pure(i32 %x)
+  %b = call i32 @pure(i32 %x) ;<
+  %r = sub i32 %a, %b ;<
+  ret i32 %r ;<
+;>ret i32 0
+}
+
+define i32 @wrong_hoisted_division(i32 %x) {
+;>%q = udiv i32 7, %x
+  call void @unknown(ptr null)
+  %q = udiv i32 7, %x ;<
+  ret i32 %q
+}
+
+define i32 @right_callee(i32 %x) {
+  %r = add i32 %x, 1
+  ret i32 %r
+}
+
+define i32 @right_inlined(i32 %x) {
+  %r = call i32 @right_callee(i32 %x) ;<
+;>%r = sub i32 %x, -1
+  ret i32 %r
+}
+
+define i8 @wrong_freeze_dropped(i8 %x) {
+  %f = freeze i8 %x
+  ret i8 %f ;<
+;>ret i8 %x
+}
+
+define i8 @right_undef(i8 noundef %x, i1 %c) {
+  %r = select i1 %c, i8 undef, i8 %x
+  ret i8 %r ;<
+;>ret i8 %x
+}
+
+define i8 @wrong_range(i8 %x) { ;<
+;>define range(i8 0, -1) i8 @wrong_range(i8 %x) {
+  ret i8 %x
+}
+
+define i64 @right_address_difference(ptr %p, i64 %n) {
+  %q = getelementptr i32, ptr %p, i64 %n
+  %a = ptrtoint ptr %q to i64
+  %b = ptrtoint ptr %p to i64
+  %r = sub i64 %a, %b ;<
+;>%r = shl i64 %n, 2
+  ret i64 %r
+}
+
+define i8 @right_lanes(<4 x i8> %v) {
+  %s = shufflevector <4 x i8> %v, <4 x i8> poison, <4 x i32> <i32 3, i32 0, i32 1, i32 2>
+  %r = call i8 @llvm.vector.reduce.add.v4i8(<4 x i8> %s) ;<
+;>%r = call i8 @llvm.vector.reduce.add.v4i8(<4 x i8> %v)
+  ret i8 %r
+}
+
+define float @wrong_zero_sign(float %x) {
+  %r = fadd float %x, 0.0 ;<
+;>%r = fadd float %x, -0.0
+  ret float %r
+}
+
+define i32 @right_guard(i32 %x) {
+  %small = icmp ult i32 %x, 10
+  call void (i1, ...) @llvm.experimental.guard(i1 %small) [ "deopt"(i32 1, i32 %x) ]
+  %r = and i32 %x, 15
+  ret i32 %r ;<
+;>ret i32 %x
+}
+
+define i32 @wrong_snapshot(i32 %x, i32 %y) {
+  %small = icmp ult i32 %x, 10
+  call void (i1, ...) @llvm.experimental.guard(i1 %small) [ "deopt"(i32 1, i32 %x) ] ;<
+;>call void (i1, ...) @llvm.experimental.guard(i1 %small) [ "deopt"(i32 1, i32 %y) ]
+  ret i32 %x
+}
+
+define i32 @doubtful_metadata(ptr %p) {
+  %v = load i32, ptr %p ;<
+;>%v = load i32, ptr %p, !invariant.load !{}
+  store i32 0, ptr %p
+  ret i32 %v
+}
+
+declare i8 @llvm.vector.reduce.add.v4i8(<4 x i8>)
