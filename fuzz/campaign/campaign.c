@@ -18,8 +18,9 @@
 enum { POLL_NANOSECONDS = 100 * 1000 * 1000 };
 #define SAVE_SECONDS 1.0
 #define STALL_CPU_SECONDS 120.0
-/* How long workers get to finish what they hold, such as a reduction. */
-#define GRACE_AT_LIMIT 30.0
+/* How long workers get to finish what they hold. A reduction gets longest, unless interrupted. */
+#define GRACE_TO_REDUCE 30.0
+#define GRACE_TO_CHECK 8.0
 #define GRACE_AT_INTERRUPT 1.0
 
 typedef struct Worker {
@@ -38,7 +39,8 @@ typedef struct Supervisor {
     sigset_t outer_mask;
     double start;
     double last_save;
-    double kill_time; /* 0 until it is stopping */
+    double stop_time; /* 0 until it is stopping */
+    double kill_time;
     IdMap announced;
     uint32_t findings;
 } Supervisor;
@@ -91,13 +93,20 @@ static void watch_for_stall(Worker *worker, const Slot *slot)
     }
 }
 
+static bool is_overdue(const Supervisor *s, uint32_t job)
+{
+    bool reduces = s->crew.board->slots[job].is_reducing || job == s->crew.options->jobs;
+    double limit = reduces ? s->kill_time : MIN(s->kill_time, s->stop_time + GRACE_TO_CHECK);
+    return s->stop_time > 0 && wall_seconds() > limit;
+}
+
 /* False once the worker is gone for good. */
 static bool tend_worker(Supervisor *s, uint32_t job)
 {
     Worker *worker = &s->workers[job];
     if (!worker->pid)
         return false;
-    bool cut_short = s->kill_time > 0 && wall_seconds() > s->kill_time;
+    bool cut_short = is_overdue(s, job);
     if (cut_short) {
         kill(-worker->pid, SIGKILL);
         kill(worker->pid, SIGKILL);
@@ -108,6 +117,8 @@ static bool tend_worker(Supervisor *s, uint32_t job)
         return true;
     }
     worker->pid = 0;
+    if (cut_short && job < s->crew.options->jobs)
+        s->crew.board->retired++;
     if (!cut_short && s->crew.ended(&s->crew, job, (WorkerEnd){status, worker->stalled}) &&
         !s->crew.board->stopping)
         start_worker(s, job);
@@ -120,6 +131,7 @@ static void stop_within(Supervisor *s, double seconds)
     for (uint32_t job = 0; s->kill_time <= 0 && job < s->crew.options->jobs; job++)
         if (s->workers[job].pid && s->crew.stop_signal)
             kill(s->workers[job].pid, s->crew.stop_signal);
+    s->stop_time = s->stop_time > 0 ? s->stop_time : wall_seconds();
     double when = wall_seconds() + seconds;
     s->kill_time = s->kill_time > 0 ? MIN(s->kill_time, when) : when;
 }
@@ -198,7 +210,7 @@ static void supervise(Supervisor *s)
             (options->stop_at_finding && s->progress.status.findings))
             stop_within(s, GRACE_AT_INTERRUPT);
         if (options->seconds > 0 && wall_seconds() - s->start >= options->seconds)
-            stop_within(s, GRACE_AT_LIMIT);
+            stop_within(s, GRACE_TO_REDUCE);
         working = false;
         for (uint32_t job = 0; job < s->crew.size; job++)
             working |= tend_worker(s, job);
@@ -244,6 +256,9 @@ bool campaign_run(const CampaignOptions *options, CampaignStatus *status, Diagno
                                                   : guided_crew_open(&s.crew, error));
     if (ran) {
         s.earlier = s.progress.status;
+        if (s.progress.next && options->listener.notice)
+            options->listener.notice(options->listener.context,
+                                     "resuming; the totals include what the folder had done");
         s.workers = heap_alloc(s.crew.size * sizeof(Worker));
         supervise(&s);
         ran = !s.crew.board->has_error;

@@ -61,6 +61,21 @@ for engine in native interp x86_64 aarch64; do
     grep -q nowhere errors || fail "$engine does not name the missing function"
     exits "$([[ $engine == interp ]] && echo 125 || echo 139)" "${run[@]}" --entry wild -- 8
 done
+
+cat >handlers.c <<'C'
+#include <stdio.h>
+#include <stdlib.h>
+static void handler(void) { puts("handler"); }
+__attribute__((constructor)) static void first(void) { puts("constructor"); }
+__attribute__((destructor)) static void last(void) { puts("destructor"); }
+int main(int argc, char **argv) { atexit(handler); if (argc > 1) exit(getchar()); return 4; }
+C
+clang-22 -S -emit-llvm handlers.c
+exits 4 assay run handlers.ll >returned
+exits 65 assay run handlers.ll -- leave >exited <<<A
+[[ $(xargs <returned) == "constructor handler destructor" ]] || fail "printed $(<returned)"
+cmp returned exited
+
 exits 125 assay run program.ll --entry absent
 exits 125 assay run program.ll --entry add -- 1
 exits 125 assay run program.ll --entry add -- 1 two
