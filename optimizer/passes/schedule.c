@@ -62,6 +62,7 @@ static const Entry finish[] = {
     {PASS_GVN,            2, OF(ROTATE) | OF(IF_CONVERSION) | OF(RANGES)},
     {PASS_REASSOCIATE,    2},
     {PASS_LICM,           1},
+    {PASS_LOOP_GUARDS,    2},
     {PASS_LOOP_COMPARES,  2},
     {PASS_LOOP_CHECKS,    2},
     {PASS_UNROLL,         2},

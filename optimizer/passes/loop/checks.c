@@ -1,15 +1,13 @@
 /* Takes comparisons, bounds checks and guards out of loops.
  *
  *   - A comparison that the counters' ranges decide becomes a constant.
- *   - A guard on an invariant condition needs to pass only once, but its snapshot is right only
- *     where it stands. So the first iteration is peeled, and the guard stays in that copy alone.
  *   - A check that leaves the loop, on a value with stride 0 or 1 either way, is tried before the
  *     loop for the first and last iterations. If all pass, a copy without them runs.
  *   - A short loop that branches on an invariant gets a copy for each direction. */
 #include "optimizer/passes/loop/duplicate.h"
 #include "optimizer/passes/loop/expand.h"
 
-enum { MAX_PEELED_SIZE = 1000, MAX_VERSIONED_SIZE = 120, MAX_UNSWITCHED_SIZE = 40, MAX_CHECKS = 8 };
+enum { MAX_VERSIONED_SIZE = 120, MAX_UNSWITCHED_SIZE = 40, MAX_CHECKS = 8 };
 
 /* A branch or guard whose condition is `outcome` in every iteration, if all of `tests` hold. */
 typedef struct Check {
@@ -20,7 +18,6 @@ typedef struct Check {
 
 typedef struct Plan {
     LoopShape shape;
-    IdList guards;
     VEC(Check) checks;
     Value invariant_branch;
 } Plan;
@@ -119,10 +116,7 @@ static void plan_instruction(LoopPass *pass, Plan *plan, Value v)
     Block b = value_block(f, v);
     bool invariant = !loop_defines(pass, loop, operand(f, v, 0));
     if (value_op(f, v) == OP_GUARD) {
-        if (invariant && loop_always_runs(pass, &plan->shape, b))
-            ARENA_PUSH(pass->arena, &plan->guards, v);
-        else
-            plan_check(pass, plan, v, true);
+        plan_check(pass, plan, v, true);
         return;
     }
     bool stays_if_true = loop_has_block(pass, loop, block_succ(f, b, 0));
@@ -140,12 +134,10 @@ static bool plan_loop(LoopPass *pass, Plan *plan)
             if ((value_op(f, v) == OP_GUARD || value_op(f, v) == OP_BRANCH) &&
                 !value_is_constant(f, operand(f, v, 0)))
                 plan_instruction(pass, plan, v);
-    if (!plan->guards.count && !plan->checks.count && !plan->invariant_branch)
+    if (!plan->checks.count && !plan->invariant_branch)
         return false;
     LoopContents contents = loop_contents(pass, plan->shape.id);
-    uint32_t limit = plan->guards.count   ? MAX_PEELED_SIZE
-                     : plan->checks.count ? MAX_VERSIONED_SIZE
-                                          : MAX_UNSWITCHED_SIZE;
+    uint32_t limit = plan->checks.count ? MAX_VERSIONED_SIZE : MAX_UNSWITCHED_SIZE;
     return contents.can_clone && pass_heuristic(pass->context, contents.size <= limit) &&
            loop_reserve(pass, contents.size);
 }
@@ -175,12 +167,6 @@ static void settle(Func *f, Value user, bool outcome)
 static void carry_out(LoopPass *pass, const Plan *plan, Value condition)
 {
     Func *f = pass->f;
-    if (plan->guards.count) {
-        loop_peel(pass, &plan->shape, 1);
-        for (uint32_t i = 0; i < plan->guards.count; i++)
-            settle(f, plan->guards.items[i], true);
-        return;
-    }
     CloneMap copy = loop_version(pass, &plan->shape, condition);
     for (uint32_t i = 0; i < plan->checks.count; i++)
         settle(f, cloned_value(&copy, plan->checks.items[i].user), plan->checks.items[i].outcome);
@@ -219,8 +205,7 @@ bool run_loop_checks(PassContext *context)
     /* All conditions come first: copying a loop repairs the uses of its values, not formulas. */
     Value *conditions = ARENA_ARRAY(pass.arena, Value, plans.count);
     for (uint32_t i = 0; i < plans.count; i++)
-        if (!plans.items[i].guards.count)
-            conditions[i] = build_entry_condition(&pass, &plans.items[i]);
+        conditions[i] = build_entry_condition(&pass, &plans.items[i]);
     if (plans.count)
         loops_close_innermost(&pass);
     for (uint32_t i = 0; i < plans.count; i++)

@@ -1,4 +1,4 @@
-/* The three ways in which passes put copies of an innermost loop in front of it. */
+/* The three ways in which passes put copies of a loop in front of it. */
 #ifndef ASSAY_PASSES_LOOP_DUPLICATE_H
 #define ASSAY_PASSES_LOOP_DUPLICATE_H
 

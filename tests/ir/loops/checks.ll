@@ -1,4 +1,4 @@
-; RUN: assay opt %s --passes loop-compares,loop-checks,simplify,cfg --verify | FileCheck %s
+; RUN: assay opt %s --passes loop-guards,loop-compares,loop-checks,simplify,cfg --verify | FileCheck %s
 ; RUN: assay diff %s
 ; Bounds checks, guards and invariant branches leave loops.
 
