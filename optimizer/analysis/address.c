@@ -76,11 +76,26 @@ static bool add_step(const Func *f, Location *location, const GepStep *step)
     return true;
 }
 
+/* The form that the simplifier gives to most offsets. */
+static bool absorb_bytes(const Func *f, Location *location, Value v)
+{
+    const Inst *inst = inst_at(f, v);
+    if (inst->op != OP_GEP || inst->aux != TYPE_I8 || inst->operand_count != 2 ||
+        !value_is_word_const(f, operand(f, v, 1)))
+        return false;
+    location->exact &= (inst->flags & FLAG_INBOUNDS) != 0;
+    location->base = operand(f, v, 0);
+    add_offset(location, const_signed(f, operand(f, v, 1)), type_size(f->module, TYPE_I8));
+    return true;
+}
+
 static bool absorb_base(const Func *f, Location *location)
 {
     Value v = location->base;
     if (!is_pointer_step(f, v))
         return false;
+    if (absorb_bytes(f, location, v))
+        return true;
     Location sum = *location;
     if (value_op(f, v) == OP_GEP) {
         sum.exact &= (inst_at(f, v)->flags & FLAG_INBOUNDS) != 0;

@@ -53,7 +53,7 @@ static bool returns_fresh_block(const Func *f, Value call)
     return bits & ATTR_NOALIAS;
 }
 
-static ObjectKind object_kind(const Func *f, Value object)
+static inline ObjectKind object_kind(const Func *f, Value object)
 {
     const Inst *inst = inst_at(f, object);
     switch (inst->op) {
@@ -73,7 +73,7 @@ static ObjectKind object_kind(const Func *f, Value object)
     }
 }
 
-static bool is_derived(const Func *f, Value v)
+static inline bool is_derived(const Func *f, Value v)
 {
     return value_op(f, v) == OP_PHI || value_op(f, v) == OP_SELECT || is_pointer_step(f, v);
 }
@@ -133,6 +133,15 @@ Location alias_location(Alias *alias, Value address, uint64_t size)
     return location;
 }
 
+Value alias_object(Alias *alias, Value address)
+{
+    for (uint32_t steps = 0; steps < MAX_ORIGIN_SEARCH && is_pointer_step(alias->f, address);
+         steps++)
+        address = operand(alias->f, address, 0);
+    Origins origins = origins_of(alias, address);
+    return origins.count == 1 ? origins.items[0] : address;
+}
+
 static uint64_t access_size(const Func *f, Value v)
 {
     if (value_op(f, v) == OP_LOAD)
@@ -190,17 +199,22 @@ static bool objects_differ(Alias *alias, Value a, Value b)
     return is_unshared(alias, a_kind == stronger ? a : b, stronger);
 }
 
-bool alias_distinct_objects(Alias *alias, const Location *a, const Location *b)
+static bool distinct_objects(Alias *alias, Value a, Value b)
 {
-    if (!is_derived(alias->f, a->object) && !is_derived(alias->f, b->object))
-        return objects_differ(alias, a->object, b->object);
-    Origins first = origins_of(alias, a->object);
-    Origins second = origins_of(alias, b->object);
+    if (!is_derived(alias->f, a) && !is_derived(alias->f, b))
+        return objects_differ(alias, a, b);
+    Origins first = origins_of(alias, a);
+    Origins second = origins_of(alias, b);
     for (uint32_t i = 0; i < first.count; i++)
         for (uint32_t j = 0; j < second.count; j++)
             if (!objects_differ(alias, first.items[i], second.items[j]))
                 return false;
     return first.count && second.count;
+}
+
+bool alias_distinct_objects(Alias *alias, const Location *a, const Location *b)
+{
+    return distinct_objects(alias, a->object, b->object);
 }
 
 static uint64_t common_stride(uint64_t divisor, const Location *location)
@@ -272,8 +286,7 @@ static bool may_reach(Alias *alias, Value pointer, const Location *location)
 {
     if (value_type(alias->f, pointer) != TYPE_PTR)
         return type_scalar(alias->f->module, value_type(alias->f, pointer)) == TYPE_PTR;
-    Location reached = alias_location(alias, pointer, UNKNOWN_SIZE);
-    return !alias_distinct_objects(alias, &reached, location);
+    return !distinct_objects(alias, alias_object(alias, pointer), location->object);
 }
 
 static Access access_through_arguments(Alias *alias, Value call, const Location *location)

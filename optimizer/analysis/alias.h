@@ -47,6 +47,8 @@ Alias *alias_new(const Func *f, GlobalUsage *usage, Arena *arena);
 const Func *alias_func(const Alias *alias);
 
 Location alias_location(Alias *alias, Value address, uint64_t size);
+/* The `object` of that location, found more cheaply. */
+Value alias_object(Alias *alias, Value address);
 /* What a load reads, or what a store, memset, memcpy or memmove writes. */
 Location alias_location_of(Alias *alias, Value v);
 /* What a memcpy or memmove reads. */

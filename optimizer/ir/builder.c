@@ -184,9 +184,10 @@ Value inst_copy(Func *f, const Func *from, Value v, const Value *operands)
 Value build_copy(Builder *b, const Func *from, Value v, const Value *operands)
 {
     Value copy = inst_copy(b->f, from, v, operands);
-    const char *name = value_name(from, v);
-    inst_at(b->f, copy)->name =
-        from == b->f ? inst_at(from, v)->name : func_add_name(b->f, name, strlen(name));
+    uint32_t name = inst_at(from, v)->name;
+    if (name && from != b->f)
+        name = func_add_name(b->f, value_name(from, v), strlen(value_name(from, v)));
+    inst_at(b->f, copy)->name = name;
     inst_insert(b->f, copy, b->block, b->before);
     return copy;
 }

@@ -59,7 +59,7 @@ static GlobalSet confined_variables(const Effects *e, Value object)
 
 static void note_access(Effects *e, Value address, bool writes)
 {
-    Location location = alias_location(e->alias, address, UNKNOWN_SIZE);
+    Location location = {.object = alias_object(e->alias, address)};
     e->memory |= memory_kinds(e, &location) & (writes ? MEMORY_ALL : MEMORY_READS);
     e->reads |= confined_variables(e, location.object);
     e->writes |= writes ? confined_variables(e, location.object) : 0;

@@ -55,7 +55,7 @@ static bool remove_unread_writes(PassContext *context, void *unused)
             if ((op != OP_STORE && op != OP_MEMSET && op != OP_MEMCPY && op != OP_MEMMOVE) ||
                 (inst_at(f, v)->flags & FLAG_VOLATILE))
                 continue;
-            Value object = alias_location_of(alias, v).object;
+            Value object = alias_object(alias, operand(f, v, 0));
             if (value_op(f, object) == OP_SYMBOL && is_never_read(usage, inst_at(f, object)->aux)) {
                 inst_delete(f, v);
                 usage->relied_on = true;

@@ -14,6 +14,7 @@ typedef struct Splice {
     Value *values; /* from the callee's to the caller's */
     Block *blocks;
     Block rest;
+    IdList operands;
     IdList results; /* the callee's, by predecessor of `rest` */
     IdList frame;   /* allocas whose lifetimes end with the call */
 } Splice;
@@ -23,6 +24,15 @@ static Value mapped(Splice *s, Value v)
     if (s->values[v] == NO_VALUE)
         s->values[v] = const_import(s->f, s->callee, v);
     return s->values[v];
+}
+
+/* Blocks are copied in reverse postorder, so only a phi can name what has no copy yet. */
+static const Value *mapped_operands(Splice *s, Value v)
+{
+    s->operands.count = 0;
+    for (uint32_t i = 0; i < operand_count(s->callee, v); i++)
+        ARENA_PUSH(s->arena, &s->operands, mapped(s, operand(s->callee, v, i)));
+    return s->operands.items;
 }
 
 static Builder at_top(Func *f)
@@ -64,7 +74,7 @@ static void copy_inst(Splice *s, Builder *at, Value v)
         break;
     case OP_ALLOCA: {
         Builder top = at_top(f);
-        s->values[v] = build_copy(&top, callee, v, NULL);
+        s->values[v] = build_copy(&top, callee, v, mapped_operands(s, v));
         if (!alloca_has_lifetime(callee, v))
             add_to_frame(s, at, s->values[v]);
         break;
@@ -74,7 +84,7 @@ static void copy_inst(Splice *s, Builder *at, Value v)
         inst_at(f, s->values[v])->flags = inst_at(callee, v)->flags;
         break;
     default:
-        s->values[v] = build_copy(at, callee, v, NULL);
+        s->values[v] = build_copy(at, callee, v, mapped_operands(s, v));
         inst_at(f, s->values[v])->flags &= ~(Flags)FLAG_TAIL;
     }
 }
@@ -83,12 +93,6 @@ static void connect_block(Splice *s, Block b)
 {
     Func *f = s->f;
     const Func *callee = s->callee;
-    EACH_INST (v, callee, b) {
-        if (value_op(callee, v) == OP_PHI || value_op(callee, v) == OP_RET)
-            continue;
-        for (uint32_t i = 0; i < operand_count(callee, v); i++)
-            operand_set(f, s->values[v], i, mapped(s, operand(callee, v, i)));
-    }
     for (uint32_t i = 0; i < succ_count(callee, b); i++) {
         Edge edge = succ_edge(callee, b, i);
         uint32_t index = edge_add(f, s->blocks[b], s->blocks[edge.block]);

@@ -10,7 +10,7 @@ typedef struct StateInfo {
     Block merge;
     State previous; /* before the writer; at the end of the merge's immediate dominator */
     uint32_t search;
-    Location *written; /* by a plain store, once it has been asked for */
+    Location *written; /* by a plain store, copy or fill, once it has been asked for */
 } StateInfo;
 
 struct MemoryStates {
@@ -124,7 +124,8 @@ static bool names_deleted_value(const Func *f, const Location *location)
 static bool clobbers(MemoryStates *s, StateInfo *info, const Location *location)
 {
     const Inst *writer = inst_at(s->f, info->writer);
-    if (writer->op != OP_STORE)
+    if ((writer->op != OP_STORE && writer->op != OP_MEMCPY && writer->op != OP_MEMSET) ||
+        (writer->flags & FLAG_VOLATILE))
         return alias_access(s->alias, info->writer, location) & ACCESS_WRITE;
     if (!info->written)
         info->written = ARENA_NEW(s->arena, Location);
