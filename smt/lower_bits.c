@@ -43,7 +43,8 @@ bool lower_is_opaque(const Terms *t, Encoding encoding, Term x)
     if (node.op == T_VARIABLE || node.op == T_APPLY || node.op == T_FREM)
         return true;
     if (encoding == ENCODING_WHOLE_CIRCUIT)
-        return term_op_is_float(node.op) || (is_expensive(t, node) && term_width(t, node.operands[0]) > 64 && node.op != T_MUL);
+        return term_op_is_float(node.op) ||
+               (is_expensive(t, node) && term_width(t, node.operands[0]) > 64 && node.op != T_MUL);
     if (encoding == ENCODING_CIRCUIT && node.op != T_MUL)
         return term_op_is_float(node.op) || (node.op >= T_UDIV && node.op <= T_SREM) ||
                node.op == T_UMUL_OVERFLOWS || node.op == T_SMUL_OVERFLOWS;

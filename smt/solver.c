@@ -357,7 +357,7 @@ static Answer check_in(Solver *s, const Query *query, const Survey *survey, Enco
     bool uses_floats = encoding == ENCODING_BITS && survey->has_floats;
     bool is_circuit = encoding == ENCODING_CIRCUIT || encoding == ENCODING_WHOLE_CIRCUIT;
     if (is_circuit && survey->has_wide)
- encoding = ENCODING_ABSTRACT;
+        encoding = ENCODING_ABSTRACT;
     if (is_circuit && !survey->has_wide)
         start_circuit(s, query);
     else

@@ -14,7 +14,7 @@
 #define BOARD_VARIABLE "ASSAY_FUZZ_BOARD"
 
 typedef struct Slot {
-    _Atomic uint64_t run;      /* the first that the worker has claimed and not finished */
+    _Atomic uint64_t run;     /* the first that the worker has claimed and not finished */
     _Atomic bool is_reducing; /* which may take any time */
     Tally tally;
 } Slot;

@@ -6,7 +6,7 @@
 #include "fuzz/campaign/campaign.h"
 
 typedef struct WorkerEnd {
-    int status; /* as from waitpid */
+    int status;   /* as from waitpid */
     bool stalled; /* the supervisor killed it for spending too long on one run */
 } WorkerEnd;
 

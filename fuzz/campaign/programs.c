@@ -91,7 +91,8 @@ Program program_make(uint64_t seed, uint64_t run, const Corpus *corpus, const Ou
     bool mutated = random_percent(&random, corpus && corpus->count ? 2 * MUTATED : MUTATED);
     Module *m = pick_module(&random, mutated ? corpus : NULL, options);
     if (mutated) {
-        Module *donor = random_percent(&random, SPLICED) ? pick_module(&random, corpus, options) : NULL;
+        Module *donor =
+            random_percent(&random, SPLICED) ? pick_module(&random, corpus, options) : NULL;
         options.seed = random_next(&random);
         mutate_module(m, donor, &options);
         module_free(donor);

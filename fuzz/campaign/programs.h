@@ -16,14 +16,13 @@ typedef struct Program {
     uint64_t seed;  /* of its configuration and its inputs */
 } Program;
 
-/* The last two may be NULL. An outside optimizer gets more of the small idioms, and names that no other
- * run has, so that its programs can be joined into one module. */
+/* The last two may be NULL. An outside optimizer gets more of the small idioms, and names that no
+ * other run has, so that its programs can be joined into one module. */
 Program program_make(uint64_t seed, uint64_t run, const Corpus *corpus, const Outside *outside);
 
 /* The limits that suit generated programs. */
 OracleOptions program_oracle_options(const Outside *outside, PipelineCounters *counters);
 /* The level and the stress that `seed` selects. */
 Configuration program_configuration(uint64_t seed);
-
 
 #endif

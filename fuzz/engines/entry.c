@@ -143,7 +143,8 @@ static Word word_for(Type t, AttrBits attributes, uint64_t bits)
 
 static MachineResult call_directly(const EntryCall *call, Outcome *outcome)
 {
-    const AttrList *attrs = attrs_get(call->module, module_symbol(call->module, call->entry)->attrs);
+    const AttrList *attrs =
+        attrs_get(call->module, module_symbol(call->module, call->entry)->attrs);
     uint32_t count = call->input->arguments.count;
     Word *words = ARENA_ARRAY(&outcome->arena, Word, count + 1);
     for (uint32_t i = 0; i < count; i++) {
@@ -154,7 +155,8 @@ static MachineResult call_directly(const EntryCall *call, Outcome *outcome)
     MachineResult result = machine_call(call->machine, call->address, words, count, call->host);
     if (outcome->result.count) {
         Type t = outcome->result.scalars->type;
-        *outcome->result.scalars = scalar_of(t, type_is_float(t) ? result.floating : result.integer);
+        *outcome->result.scalars =
+            scalar_of(t, type_is_float(t) ? result.floating : result.integer);
     }
     return result;
 }

@@ -70,18 +70,12 @@ static Value import_constant(Import *import, Func *f, const Func *old, Value v)
 {
     Type t = type_import(import->to, import->from, value_type(old, v));
     switch (value_op(old, v)) {
-    case OP_CONST:
-        return const_wide(f, t, const_words(old, v));
-    case OP_UNDEF:
-        return const_undef(f, t);
-    case OP_POISON:
-        return const_poison(f, t);
-    case OP_ZERO:
-        return const_zero(f, t);
-    case OP_SYMBOL:
-        return const_symbol(f, import_symbol(import, inst_at(old, v)->aux));
-    default:
-        break;
+    case OP_CONST: return const_wide(f, t, const_words(old, v));
+    case OP_UNDEF: return const_undef(f, t);
+    case OP_POISON: return const_poison(f, t);
+    case OP_ZERO: return const_zero(f, t);
+    case OP_SYMBOL: return const_symbol(f, import_symbol(import, inst_at(old, v)->aux));
+    default: break;
     }
     IdList members = {0};
     for (uint32_t i = 0; i < operand_count(old, v); i++)

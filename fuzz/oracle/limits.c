@@ -36,7 +36,7 @@ static uint64_t frame_bytes(const Func *f, Value v)
 RunLimits limits_of(const Module *m)
 {
     RunLimits limits = {BLOCKS_PER_LANE, FRAME_OVERHEAD};
-    EACH_SYMBOL(id, m) {
+    EACH_SYMBOL (id, m) {
         const Func *f = module_symbol(m, id)->body;
         for (Value v = 1; f && v < f->insts.count; v++) {
             Type t = value_type(f, v), scalar = type_scalar(m, t);

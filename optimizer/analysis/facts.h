@@ -58,10 +58,10 @@ Facts value_facts(const Func *f, Value v);
  * first two fields and zero the rest. */
 typedef struct FactCache {
     const Func *f;
-    Arena *arena;    /* NULL remembers nothing */
-    bool skips_phis; /* in an unfinished function, where a phi may yet gain inputs */
+    Arena *arena;                  /* NULL remembers nothing */
+    bool skips_phis;               /* in an unfinished function, where a phi may yet gain inputs */
     struct Conditions *conditions; /* if not NULL, what they have learnt is added to each answer */
-    IdList slots;    /* by Value: an index into `known`, or 0 */
+    IdList slots;                  /* by Value: an index into `known`, or 0 */
     VEC(Facts) known;
     IdList pending;
 } FactCache;

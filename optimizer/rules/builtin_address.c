@@ -71,7 +71,8 @@ Value rewrite_address(Match *m, Value v)
         return NO_VALUE;
     int64_t offset;
     if (gep_constant_offset(f, v, &offset))
-        return offset ? become_step(f, v, TYPE_I8, const_int(f, TYPE_I64, offset)) : operand(f, v, 0);
+        return offset ? become_step(f, v, TYPE_I8, const_int(f, TYPE_I64, offset))
+                      : operand(f, v, 0);
     GepStep only = {0};
     if (find_only_step(f, v, &only))
         return become_step(f, v, address_element(f->module, only.stride), only.index);

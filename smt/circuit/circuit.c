@@ -253,7 +253,8 @@ static Word divided(Circuit *c, TermOp op, Word x, Word y)
 }
 
 /* A remainder is smaller than its divisor. That is most of what optimizers know about one. */
-static void limit_remainder(Circuit *c, TermOp op, const Word *x, const Word *y, const Word *remainder)
+static void limit_remainder(Circuit *c, TermOp op, const Word *x, const Word *y,
+                            const Word *remainder)
 {
     uint32_t width = x->width;
     Word zero = constant(width, 0);

@@ -157,8 +157,7 @@ static void propose_against(Proposer *p, TermOp op, Term x, Term bound)
     const Slots *slots = &p->pair->slots[p->pair->sites[TARGET] ? TARGET : SOURCE];
     for (uint32_t i = 0; i < slots->count; i++) {
         const Slot *slot = slots->items[i];
-        if (slot->type != term_width(t, bound) ||
-            !prover_kinship(p->in->prover, slot->number, x))
+        if (slot->type != term_width(t, bound) || !prover_kinship(p->in->prover, slot->number, x))
             continue;
         TermOp less = op == T_ULT ? T_ULT : T_SLT;
         propose_bound(p, less, slot->number, bound, 0);
@@ -240,7 +239,8 @@ static bool is_unexplained(const Pair *pair, const Slot *slot)
     if (slot->step || !slot->value || !pair->sites[TARGET])
         return false;
     if (slot->side == TARGET)
-        return value_is_used(pair->sites[TARGET]->frame->f, slot->value) && !is_copied(pair, slot, &as) && !is_vector_lane(pair, slot);
+        return value_is_used(pair->sites[TARGET]->frame->f, slot->value) &&
+               !is_copied(pair, slot, &as) && !is_vector_lane(pair, slot);
     return !slot->guesses.count || !slot->guesses.items[0].copied;
 }
 

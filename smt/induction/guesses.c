@@ -11,7 +11,8 @@
 
 enum { COLOUR_ROUNDS = 4, MAX_COPIES = 3, LEAST_LIKENESS = 3 };
 
-static const uint32_t colour_samples[COLOUR_COUNT] = {2, 5, 7, TAME_SAMPLES, BLENDED_SAMPLE, BLENDED_SAMPLE + 1};
+static const uint32_t colour_samples[COLOUR_COUNT] = {
+    2, 5, 7, TAME_SAMPLES, BLENDED_SAMPLE, BLENDED_SAMPLE + 1};
 
 static Slots all_slots(const Induction *in, Arena *arena)
 {
@@ -132,13 +133,17 @@ void guess_again(Induction *in, const Pair *pair, Slot *slot)
 {
     uint32_t next = ++slot->guess;
     Term start = slot->actual[AT_ENTRY].bits;
-    for (uint32_t i = 0; i < pair->slots[TARGET].count && slot->side == SOURCE && !term_is_const(in->t, start); i++) {
+    for (uint32_t i = 0;
+         i < pair->slots[TARGET].count && slot->side == SOURCE && !term_is_const(in->t, start);
+         i++) {
         const Slot *copied = pair->slots[TARGET].items[i];
-        if (copied->actual[AT_ENTRY].bits != start || !may_copy(slot, copied) || has_guessed(slot, copied, next))
+        if (copied->actual[AT_ENTRY].bits != start || !may_copy(slot, copied) ||
+            has_guessed(slot, copied, next))
             continue;
         add_guess(in, slot, (Guess){0});
         Guess *guesses = slot->guesses.items;
-        memmove(guesses + next + 1, guesses + next, (slot->guesses.count - next - 1) * sizeof *guesses);
+        memmove(guesses + next + 1, guesses + next,
+                (slot->guesses.count - next - 1) * sizeof *guesses);
         guesses[next] = (Guess){copied->number, copied->poison, copied};
         return;
     }
@@ -225,8 +230,8 @@ void make_guesses(Induction *in, Pair *pair)
             if (side == SOURCE)
                 guess_source_slot(in, pair, slot);
             else if (slot->is_constant)
- guess_constant(in, slot);
- else if (slot->step && pair->is_deep)
- guess_counter(in, pair, slot);
- }
+                guess_constant(in, slot);
+            else if (slot->step && pair->is_deep)
+                guess_counter(in, pair, slot);
+        }
 }

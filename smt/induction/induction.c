@@ -284,8 +284,9 @@ static bool drop_guesses(Attempt *s, uint32_t first)
          claim < trial->claims.items + trial->claims.count && claim->slot &&
          claim->scope == failed->scope && claim->path == failed->path;
          claim++)
-        if (claim->slot != failed->slot && slot_guess(&s->in, claim->slot) && check(&s->in, claim) != ANSWER_UNSATISFIABLE)
- guess_again(&s->in, pair, claim->slot);
+        if (claim->slot != failed->slot && slot_guess(&s->in, claim->slot) &&
+            check(&s->in, claim) != ANSWER_UNSATISFIABLE)
+            guess_again(&s->in, pair, claim->slot);
     /* Facts may have been refuted on the strength of those guesses. */
     for (uint32_t i = 0; i < s->in.pairs.count; i++)
         for (uint32_t j = 0; j < s->in.pairs.items[i]->facts.count && i + 1 >= failed->scope; j++) {

@@ -44,7 +44,7 @@ static void note_inst(Profile *profile, const Func *f, Value v, bool has_lines)
     if (has_lines && inst->line)
         note(profile, LINE, inst->line, 2);
     if (has_lines && f == profile->site->frame->f && !profile->site->frame->parent)
- note(profile, IDENTITY, v, 2);
+        note(profile, IDENTITY, v, 2);
     note(profile, inst->op, type_scalar(f->module, inst->type) % TYPE_FIRST_DERIVED, 1);
     for (uint32_t i = 0; i < inst->operand_count; i++) {
         Value used = operand(f, v, i);
@@ -138,7 +138,8 @@ static void pair_children(Induction *in, Program *programs, const Pair *parent, 
         children(in, &programs[SOURCE], parent ? parent->sites[SOURCE] : NULL, &arena);
     Profiles targets =
         children(in, &programs[TARGET], parent ? parent->sites[TARGET] : NULL, &arena);
-    while (pair_best(sources, targets, is_step(in) ? DISPLACEMENT_COST / 8 : DISPLACEMENT_COST, partners)) {
+    while (pair_best(sources, targets, is_step(in) ? DISPLACEMENT_COST / 8 : DISPLACEMENT_COST,
+                     partners)) {
     }
     arena_free(&arena);
 }

@@ -8,7 +8,8 @@
 enum {
     PART_NUMBER = 1,
     PART_POISON,
-    PART_START, PART_START_POISON,
+    PART_START,
+    PART_START_POISON,
     PART_OBJECT,
     PART_PATCHES,
     PART_UNDEF,
@@ -252,8 +253,8 @@ static Term slot_is_as_taken(Snapshot *s, const Slot *slot, Lane taken)
                                      term_not(t, lane_has_undef(t, actual)))
                           : TERM_TRUE;
         if (guess && guess->poison != slot->poison)
- same = term_and(t, same, term_eq(t, actual.poison, taken.poison));
- Term keeps_object = actual.object ? term_eq(t, actual.object, taken.object) : TERM_TRUE;
+            same = term_and(t, same, term_eq(t, actual.poison, taken.poison));
+        Term keeps_object = actual.object ? term_eq(t, actual.object, taken.object) : TERM_TRUE;
         if (keeps_object != TERM_TRUE)
             keeps_object =
                 term_or(t, keeps_object, term_or(t, actual.poison, term_is(t, actual.undef, -1)));

@@ -388,8 +388,9 @@ static Pair *lone_pair(Induction *in, Run *run, LoopSite *site)
     return pair_of(in, idmap_get(&in->lone, key));
 }
 
-/* A loop that the target lacks is unrolled if its trip count is plain. Otherwise it has an induction
- * of its own, and once it is known to end, the iteration that is run can be taken for the last. */
+/* A loop that the target lacks is unrolled if its trip count is plain. Otherwise it has an
+ * induction of its own, and once it is known to end, the iteration that is run can be taken for the
+ * last. */
 static void run_alone(Induction *in, Run *run, LoopSite *site)
 {
     Pair *pair = lone_pair(in, run, site);

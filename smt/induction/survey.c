@@ -149,7 +149,8 @@ static void survey_slot(Induction *in, const Pair *pair, Slot *slot)
         slot->surveyed[moment] = lane_number(in->w, slot->actual[moment]);
     slot->starts_open = lane_is_unspecified(in->t, slot->actual[AT_ENTRY]) == TERM_TRUE;
     slot->object = slot->actual[AT_HEADER].object;
-    slot->is_constant = lane_equal(slot->actual[AT_LATCH], slot->actual[AT_HEADER]) && !slot->starts_open;
+    slot->is_constant =
+        lane_equal(slot->actual[AT_LATCH], slot->actual[AT_HEADER]) && !slot->starts_open;
     slot->step = NO_TERM;
     if (scalar_bits(slot->type) > 64 || slot->reach != REACH_FIRST)
         return;

@@ -406,9 +406,11 @@ static Lane call_library(Run *run, Call *call, Builtin builtin, Op op)
     Type type = value_type(call->frame->f, call->value);
     Lane first = scalar_argument(call, 0);
     if (builtin == BUILTIN_OPERATION) {
-        Flags flags = op == OP_ABS ? FLAG_EDGE_POISON : inst_at(call->frame->f, call->value)->flags & FLAG_FAST;
+        Flags flags = op == OP_ABS ? FLAG_EDGE_POISON
+                                   : inst_at(call->frame->f, call->value)->flags & FLAG_FAST;
         return run_operation(run, (Operation){op, .operand_type = type, type, flags},
-                             (Lane[]){first, scalar_argument(call, call->argument_count - 1)}, call->argument_count, NULL);
+                             (Lane[]){first, scalar_argument(call, call->argument_count - 1)},
+                             call->argument_count, NULL);
     }
     if (builtin >= BUILTIN_MEMCPY && builtin <= BUILTIN_MEMSET) {
         Lane from = scalar_argument(call, 1);

@@ -16,7 +16,8 @@ typedef struct LoopExit {
 static bool may_go_on(Run *run)
 {
     Trial *trial = run->trial;
-    if (++run->steps > MAX_STEPS || trial->memories.is_exhausted || run->t->nodes.count > MAX_TERMS ||
+    if (++run->steps > MAX_STEPS || trial->memories.is_exhausted ||
+        run->t->nodes.count > MAX_TERMS ||
         (run->steps % CLOCK_INTERVAL == 0 && thread_seconds() > trial->deadline))
         trial->is_exhausted = true;
     if (trial->is_exhausted || run->w->trouble)

@@ -36,7 +36,7 @@ Builtin call_builtin(const Func *f, Value call, Op *op)
         const char *name;
         Builtin builtin;
         Type types[4]; /* of the result, then the arguments */
- Op op;
+        Op op;
     } known[] = {
         {"malloc", BUILTIN_MALLOC, {P, 64}},
         {"calloc", BUILTIN_CALLOC, {P, 64, 64}},
@@ -48,21 +48,21 @@ Builtin call_builtin(const Func *f, Value call, Op *op)
         {"ffsl", BUILTIN_FFS, {32, 64}},
         {"ffsll", BUILTIN_FFS, {32, 64}},
         {"abs", BUILTIN_OPERATION, {32, 32}, OP_ABS},
-{"labs", BUILTIN_OPERATION, {64, 64}, OP_ABS},
-{"llabs", BUILTIN_OPERATION, {64, 64}, OP_ABS},
-{"fabs", BUILTIN_OPERATION, {D, D}, OP_FABS},
-{"fabsf", BUILTIN_OPERATION, {F, F}, OP_FABS},
-{"sqrt", BUILTIN_OPERATION, {D, D}, OP_SQRT},
-{"sqrtf", BUILTIN_OPERATION, {F, F}, OP_SQRT},
-{"floor", BUILTIN_OPERATION, {D, D}, OP_FLOOR},
-{"floorf", BUILTIN_OPERATION, {F, F}, OP_FLOOR},
-{"ceil", BUILTIN_OPERATION, {D, D}, OP_CEIL},
-{"ceilf", BUILTIN_OPERATION, {F, F}, OP_CEIL},
-{"trunc", BUILTIN_OPERATION, {D, D}, OP_FTRUNC},
-{"truncf", BUILTIN_OPERATION, {F, F}, OP_FTRUNC},
-{"copysign", BUILTIN_OPERATION, {D, D, D}, OP_COPYSIGN},
-{"copysignf", BUILTIN_OPERATION, {F, F, F}, OP_COPYSIGN},
-};
+        {"labs", BUILTIN_OPERATION, {64, 64}, OP_ABS},
+        {"llabs", BUILTIN_OPERATION, {64, 64}, OP_ABS},
+        {"fabs", BUILTIN_OPERATION, {D, D}, OP_FABS},
+        {"fabsf", BUILTIN_OPERATION, {F, F}, OP_FABS},
+        {"sqrt", BUILTIN_OPERATION, {D, D}, OP_SQRT},
+        {"sqrtf", BUILTIN_OPERATION, {F, F}, OP_SQRT},
+        {"floor", BUILTIN_OPERATION, {D, D}, OP_FLOOR},
+        {"floorf", BUILTIN_OPERATION, {F, F}, OP_FLOOR},
+        {"ceil", BUILTIN_OPERATION, {D, D}, OP_CEIL},
+        {"ceilf", BUILTIN_OPERATION, {F, F}, OP_CEIL},
+        {"trunc", BUILTIN_OPERATION, {D, D}, OP_FTRUNC},
+        {"truncf", BUILTIN_OPERATION, {F, F}, OP_FTRUNC},
+        {"copysign", BUILTIN_OPERATION, {D, D, D}, OP_COPYSIGN},
+        {"copysignf", BUILTIN_OPERATION, {F, F, F}, OP_COPYSIGN},
+    };
     const Symbol *callee = direct_callee(f, call);
     uint32_t count = operand_count(f, call);
     if (!callee || callee->body || callee->verbatim_defines || count > COUNT_OF(known[0].types) ||
@@ -72,11 +72,13 @@ Builtin call_builtin(const Func *f, Value call, Op *op)
     for (uint32_t i = 1; i < count; i++)
         types[i] = value_type(f, operand(f, call, i));
     for (size_t i = 0; i < COUNT_OF(known); i++) {
-        if (strcmp(known[i].name, callee->name) != 0 || memcmp(types, known[i].types, sizeof types) != 0)
+        if (strcmp(known[i].name, callee->name) != 0 ||
+            memcmp(types, known[i].types, sizeof types) != 0)
             continue;
         *op = known[i].op;
         /* That sqrt sets errno matters only to a module that can read it. */
-        return *op == OP_SQRT && module_find(f->module, "__errno_location") ? BUILTIN_NONE : known[i].builtin;
+        return *op == OP_SQRT && module_find(f->module, "__errno_location") ? BUILTIN_NONE
+                                                                            : known[i].builtin;
     }
     return BUILTIN_NONE;
 }

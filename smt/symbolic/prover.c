@@ -183,7 +183,9 @@ static Answer solve(Attempt *a, const Claim *claim)
         answer = solve_in(a, ENCODING_WHOLE_CIRCUIT, share(a, WHOLE_CIRCUIT_SHARE));
     if (!is_inexact(a, answer) && answer != ANSWER_UNKNOWN)
         return answer;
-    return is_hunch && (claim->is_shallow || !has_quotient(a)) ? answer : solve_in(a, ENCODING_ANY, a->deadline);
+    return is_hunch && (claim->is_shallow || !has_quotient(a))
+               ? answer
+               : solve_in(a, ENCODING_ANY, a->deadline);
 }
 
 static bool was_proved(const Attempt *a)

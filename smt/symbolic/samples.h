@@ -7,7 +7,8 @@
 /* In the tame samples numbers are small and positive, as they must be for most programs to stay
  * defined and most invariants to hold. Nothing is poison in any. */
 enum { TAME_SAMPLES = 8, SAMPLE_COUNT = 12 };
-/* From this one on, a choice is a blend of its arms, so that one that is seldom taken still shows. */
+/* From this one on, a choice is a blend of its arms, so that one that is seldom taken still shows.
+ */
 enum { BLENDED_SAMPLE = SAMPLE_COUNT };
 
 typedef struct Sample {

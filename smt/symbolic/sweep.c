@@ -73,7 +73,8 @@ static uint32_t resemblance(Run *run, const Landmark *own, uint32_t ignored, Lan
         return 0;
     /* Truth values agree by chance. */
     uint32_t kinship = prover_kinship(sweep->prover, own->bits, other->bits);
-    if (!kinship || (term_width(run->t, own->bits) == 1 && kinship < LEAST_KINSHIP && other->line != own->line))
+    if (!kinship ||
+        (term_width(run->t, own->bits) == 1 && kinship < LEAST_KINSHIP && other->line != own->line))
         return 0;
     take_samples(sweep, other);
     uint32_t agreed = 0, wrong = 0, tame = (1U << TAME_SAMPLES) - 1;
@@ -88,7 +89,8 @@ static uint32_t resemblance(Run *run, const Landmark *own, uint32_t ignored, Lan
     if (!agrees_wildly &&
         (agreed < TAME_SAMPLES / 2 || wrong & ~ignored & (is_float ? UINT32_MAX : tame)))
         return 0;
-    return agreed + kinship / 10 + 2U * (other->line == own->line) + 2U * (other->scope == own->scope);
+    return agreed + kinship / 10 + 2U * (other->line == own->line) +
+           2U * (other->scope == own->scope);
 }
 
 static bool is_proved(Run *run, Term holds)
@@ -135,7 +137,8 @@ static Term counterpart(Run *run, Lane lane)
     for (uint32_t i = 0; i < MAX_ATTEMPTS && best[i].score; i++)
         if (is_equal(run, lane, best[i].bits))
             return best[i].bits;
-    if (best[0].score && !is_constant(&own) && prover_kinship(sweep->prover, lane.bits, best[0].bits) >= LEAST_KINSHIP)
+    if (best[0].score && !is_constant(&own) &&
+        prover_kinship(sweep->prover, lane.bits, best[0].bits) >= LEAST_KINSHIP)
         VEC_PUSH(&sweep->missed, term_eq(run->t, lane.bits, best[0].bits));
     Term constant = term_const(run->t, width, own.values[0]);
     return width > 1 && is_constant(&own) && is_equal(run, lane, constant) ? constant : lane.bits;
@@ -147,8 +150,8 @@ static Term swept(Run *run, Lane lane)
     if (lane_has_undef(run->t, lane) != TERM_FALSE || lane.poison == TERM_TRUE)
         return lane.bits;
     if (target_has(run, lane.bits))
- return lane.bits;
- return suggested && is_equal(run, lane, suggested) ? suggested : counterpart(run, lane);
+        return lane.bits;
+    return suggested && is_equal(run, lane, suggested) ? suggested : counterpart(run, lane);
 }
 
 Lanes sweep_value(Run *run, Lanes value)

@@ -11,8 +11,8 @@ enum { VA_STACK = 0, VA_INTEGERS_END = 8, VA_VECTORS_END = 16, VA_OFFSETS = 24 }
 static Vreg constant_address(Selector *s, Address address, int32_t offset)
 {
     ConstantKind kind = address.base == BASE_SYMBOL ? CONSTANT_SYMBOL : CONSTANT_FRAME;
-    return select_constant(s, VREG_INTEGER,
-                           (MirConstant){kind, 8, address.id, {(uint64_t)(int64_t)offset}});
+    return select_constant(
+        s, VREG_INTEGER, (MirConstant){(uint8_t)kind, 8, address.id, {(uint64_t)(int64_t)offset}});
 }
 
 static bool in_straight_code(const Selector *s)

@@ -153,7 +153,8 @@ static void lower_switch(Legalizer *z, Value v)
     uint32_t bits = scalar_bits(type_of(z, selector));
     if (bits <= WORD_BITS) {
         for (uint32_t i = 0; i < operand_count(f, v); i++)
-            operand_set(f, v, i, cast(z, OP_ZEXT, bits <= 32 ? TYPE_I32 : TYPE_I64, operand(f, v, i)));
+            operand_set(f, v, i,
+                        cast(z, OP_ZEXT, bits <= 32 ? TYPE_I32 : TYPE_I64, operand(f, v, i)));
         return;
     }
     Value taken = const_int(f, TYPE_I32, 0);
@@ -260,7 +261,8 @@ Value legal_lower(Legalizer *z, Value v)
     case SHAPE_INT_REDUCE:
     case SHAPE_FLOAT_REDUCE:
     case SHAPE_FLOAT_FOLD: return legal_lower_across_lanes(z, v);
-    case SHAPE_GEP: return type_of(z, v) == TYPE_PTR ? legal_lower_gep(z, v) : legal_scalarize(z, v);
+    case SHAPE_GEP:
+        return type_of(z, v) == TYPE_PTR ? legal_lower_gep(z, v) : legal_scalarize(z, v);
     default: break;
     }
     if (op == OP_SELECT && value_type(f, x) == TYPE_I1)

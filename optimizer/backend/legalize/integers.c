@@ -63,7 +63,8 @@ static Value unsigned_product_overflows(Legalizer *z, Value x, Value y)
     Value surely = compare_with(z, PRED_ULE, zeros, width_of(z, x) - 2);
     Value half = binary(z, OP_MUL, binary_with(z, OP_LSHR, x, 1), y);
     Value rest = binary(z, OP_AND, negated(z, binary_with(z, OP_AND, x, 1)), y);
-    Value carries = compare(z, PRED_ULT, binary(z, OP_ADD, binary_with(z, OP_SHL, half, 1), rest), rest);
+    Value carries =
+        compare(z, PRED_ULT, binary(z, OP_ADD, binary_with(z, OP_SHL, half, 1), rest), rest);
     Value either = binary(z, OP_OR, surely, carries);
     return binary(z, OP_OR, either, is_negative(z, half));
 }
@@ -140,11 +141,13 @@ static Value swap_groups(Legalizer *z, Value x, uint32_t from, uint32_t below)
 
 static Value count_ones(Legalizer *z, Value x)
 {
-    x = binary(z, OP_SUB, x, binary_with(z, OP_AND, binary_with(z, OP_LSHR, x, 1), lower_groups(1)));
+    x = binary(z, OP_SUB, x,
+               binary_with(z, OP_AND, binary_with(z, OP_LSHR, x, 1), lower_groups(1)));
     Value pairs = binary_with(z, OP_AND, x, lower_groups(2));
     x = binary(z, OP_ADD, pairs,
                binary_with(z, OP_AND, binary_with(z, OP_LSHR, x, 2), lower_groups(2)));
-    x = binary_with(z, OP_AND, binary(z, OP_ADD, x, binary_with(z, OP_LSHR, x, 4)), lower_groups(4));
+    x = binary_with(z, OP_AND, binary(z, OP_ADD, x, binary_with(z, OP_LSHR, x, 4)),
+                    lower_groups(4));
     if (width_of(z, x) == 8)
         return x;
     Value byte_sums = binary_with(z, OP_MUL, x, (int64_t)(UINT64_MAX / UINT8_MAX));
@@ -177,7 +180,8 @@ static Value funnel_shift(Legalizer *z, bool left, Value high, Value low, Value 
     Value rest = binary(z, OP_SUB, number(z, by, width - 1), by);
     Op toward = left ? OP_SHL : OP_LSHR, away = left ? OP_LSHR : OP_SHL;
     Value kept = binary(z, toward, left ? high : low, by);
-    return binary(z, OP_OR, kept, binary(z, away, binary_with(z, away, left ? low : high, 1), rest));
+    return binary(z, OP_OR, kept,
+                  binary(z, away, binary_with(z, away, left ? low : high, 1), rest));
 }
 
 static Value three_way(Legalizer *z, Type t, Predicate greater, Value x, Value y)
@@ -252,7 +256,8 @@ static Value promote_unary(Legalizer *z, Value v, Type wider)
     switch (op) {
     case OP_ABS: return unary(z, op, padded(z, x, wider, PAD_SIGN));
     case OP_CTPOP: return unary(z, op, padded(z, x, wider, PAD_ZEROS));
-    case OP_CTLZ: return binary_with(z, OP_SUB, unary(z, op, padded(z, x, wider, PAD_ZEROS)), added);
+    case OP_CTLZ:
+        return binary_with(z, OP_SUB, unary(z, op, padded(z, x, wider, PAD_ZEROS)), added);
     case OP_CTTZ: {
         Value stop = legal_single_bit(z, wider, width);
         return unary(z, op, binary(z, OP_OR, padded(z, x, wider, PAD_ANYTHING), stop));

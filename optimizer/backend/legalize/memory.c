@@ -70,7 +70,8 @@ static Value unpack_field(Legalizer *z, const Value *words, uint32_t at, uint32_
     uint32_t index = at / WORD_BITS, shift = at % WORD_BITS;
     Value field = binary_with(z, OP_LSHR, words[index], shift);
     if (shift + bits > WORD_BITS)
-        field = binary(z, OP_OR, field, binary_with(z, OP_SHL, words[index + 1], WORD_BITS - shift));
+        field =
+            binary(z, OP_OR, field, binary_with(z, OP_SHL, words[index + 1], WORD_BITS - shift));
     return cast(z, OP_TRUNC, type_int(bits), field);
 }
 
@@ -113,13 +114,15 @@ static Value unpack(Legalizer *z, const Value *words, uint32_t at, Type t)
     }
     uint32_t bits = scalar_bits(t);
     if (bits <= WORD_BITS)
-        return cast(z, t == TYPE_PTR ? OP_INTTOPTR : OP_BITCAST, t, unpack_field(z, words, at, bits));
+        return cast(z, t == TYPE_PTR ? OP_INTTOPTR : OP_BITCAST, t,
+                    unpack_field(z, words, at, bits));
     Value fields[MAX_WORDS];
     for (uint32_t low = 0; low < bits; low += WORD_BITS) {
         Value field = unpack_field(z, words, at + low, MIN(WORD_BITS, bits - low));
         fields[low / WORD_BITS] = cast(z, OP_ZEXT, TYPE_I64, field);
     }
-    return cast(z, OP_TRUNC, t, legal_join(z, type_int((uint32_t)align_up(bits, WORD_BITS)), fields));
+    return cast(z, OP_TRUNC, t,
+                legal_join(z, type_int((uint32_t)align_up(bits, WORD_BITS)), fields));
 }
 
 static bool is_held_in_registers(const Legalizer *z, Type t)
@@ -240,7 +243,8 @@ static Value load(Legalizer *z, Type t, Place from)
     for (uint32_t i = 0; i < legal_piece_count(z->m, t); i++) {
         Type piece = legal_piece_type(z->m, t, i);
         uint64_t offset = piece_offset(z, t, i);
-        pieces[i] = form == FORM_REGISTERS ? load_register(z, piece, moved(from, offset), type_store_size(z->m, t) - offset)
+        pieces[i] = form == FORM_REGISTERS ? load_register(z, piece, moved(from, offset),
+                                                           type_store_size(z->m, t) - offset)
                                            : load(z, piece, moved(from, offset));
     }
     return legal_join(z, t, pieces);
@@ -325,11 +329,13 @@ static void fill_inline(Legalizer *z, Place to, Value byte, uint32_t size)
 {
     Chunk chunks[MAX_CHUNKS];
     uint32_t count = cut_into_chunks(z, size, chunks);
-    Value word = binary_with(z, OP_MUL, cast(z, OP_ZEXT, TYPE_I64, byte), (int64_t)(UINT64_MAX / UINT8_MAX));
+    Value word =
+        binary_with(z, OP_MUL, cast(z, OP_ZEXT, TYPE_I64, byte), (int64_t)(UINT64_MAX / UINT8_MAX));
     Value vector = size >= VECTOR_BYTES ? legal_splat(z, chunks[0].type, byte) : NO_VALUE;
     for (uint32_t i = 0; i < count; i++) {
         Type t = chunks[i].type;
-        store_legal(z, moved(to, chunks[i].offset), type_is_scalar(t) ? cast(z, OP_TRUNC, t, word) : vector);
+        store_legal(z, moved(to, chunks[i].offset),
+                    type_is_scalar(t) ? cast(z, OP_TRUNC, t, word) : vector);
     }
 }
 

@@ -370,7 +370,7 @@ static uint32_t count_lines(const char *c, const char *end)
     for (; end - c >= BLOCK; c += BLOCK) {
         uint8_t in_block = 0;
         for (int i = 0; i < BLOCK; i++)
-            in_block += c[i] == '\n';
+            in_block = (uint8_t)(in_block + (c[i] == '\n'));
         lines += in_block;
     }
     for (; c < end; c++)

@@ -2,7 +2,8 @@
  *
  * The driver visits callees first, so they are already simplified and have had their own calls
  * inlined. Calls that arrive with a callee's body are not considered again unless they have just
- * become direct, which bounds the work on recursion. Budgets bound the growth of the function, of its frame and of the module. */
+ * become direct, which bounds the work on recursion. Budgets bound the growth of the function, of
+ * its frame and of the module. */
 
 #include "optimizer/passes/inline/inline.h"
 

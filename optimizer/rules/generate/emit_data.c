@@ -29,9 +29,9 @@ static void emit_parts(Text *out, const RuleBook *book)
 
 static void emit_rule(Text *out, const Rule *rule)
 {
-    text_format(out, "    {%u,%u,%u,%u,%u,%u,%u,%u,%u,%u,{", rule->id, rule->stages, rule->node_count,
-                rule->pattern_end, rule->type_count, rule->condition_count, rule->edge_kinds,
-                rule->left, rule->beside, rule->right);
+    text_format(out, "    {%u,%u,%u,%u,%u,%u,%u,%u,%u,%u,{", rule->id, rule->stages,
+                rule->node_count, rule->pattern_end, rule->type_count, rule->condition_count,
+                rule->edge_kinds, rule->left, rule->beside, rule->right);
     for (uint32_t i = 0; i < MAX(rule->edge_kinds, 1U); i++)
         text_format(out, "{%u,%u,%u},", rule->guards[i].kind, rule->guards[i].selector,
                     rule->guards[i].constant);

@@ -1,4 +1,5 @@
-/* Every machine calls in and out by the C convention, and survives and names each way of failing. */
+/* Every machine calls in and out by the C convention, and survives and names each way of failing.
+ */
 #include "fuzz/engines/machine.h"
 #include "fuzz/engines/contain.h"
 #include "tests/unit/test.h"
@@ -85,7 +86,8 @@ TEST(calls_the_host_and_shares_memory)
              " store i64 %s, ptr %p\n ret i64 %x\n}\n");
         uint64_t *shared = machine_allocate(loaded.machine, sizeof *shared, sizeof *shared);
         *shared = 1;
-        MachineResult result = call(&loaded, "f", (uintptr_t)shared, (Host){sum_arguments, &loaded});
+        MachineResult result =
+            call(&loaded, "f", (uintptr_t)shared, (Host){sum_arguments, &loaded});
         assert_int_equal(result.end, MACHINE_RETURNED);
         assert_int_equal(result.integer, 1);
         assert_int_equal(*shared, 55 + 55 + 2000);
@@ -143,12 +145,15 @@ TEST(never_runs_stale_code)
 /* `code` defines @f, and @g as its last instruction, a return. */
 static void expect_broken(Engine engine, const void *code, size_t size, const char *reason)
 {
-    Module *m = read_or_fail("define void @f() {\n ret void\n}\ndefine void @g() {\n ret void\n}\n");
+    Module *m =
+        read_or_fail("define void @f() {\n ret void\n}\ndefine void @g() {\n ret void\n}\n");
     Object *object = object_new(engine_target(engine).architecture);
     object_append(object, SECTION_TEXT, code, size);
     uint64_t last = object->architecture == ARCH_X86_64 ? 1 : 4;
-    object_define(object, object_symbol(object, m, module_find(m, "f")), SECTION_TEXT, 0, size - last);
-    object_define(object, object_symbol(object, m, module_find(m, "g")), SECTION_TEXT, size - last, last);
+    object_define(object, object_symbol(object, m, module_find(m, "f")), SECTION_TEXT, 0,
+                  size - last);
+    object_define(object, object_symbol(object, m, module_find(m, "g")), SECTION_TEXT, size - last,
+                  last);
     module_free(m);
     Loaded loaded = open_machine(engine);
     load_object(&loaded, object);

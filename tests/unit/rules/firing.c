@@ -98,7 +98,8 @@ TEST(rules_do_not_undo_each_other)
             if (!f)
                 continue;
             Func *before = func_clone(f);
-            PipelineOptions options = {.passes = (PassId[]){PASS_RANGES, PASS_LOWER}, .pass_count = 2};
+            PipelineOptions options = {.passes = (PassId[]){PASS_RANGES, PASS_LOWER},
+                                       .pass_count = 2};
             PipelineResult result;
             assert_true(pipeline_run_func(f, &options, &result));
             check_progress(before, &result);
@@ -111,8 +112,8 @@ TEST(rules_do_not_undo_each_other)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-cmocka_unit_test(every_form_fires_and_is_validated),
-cmocka_unit_test(rules_do_not_undo_each_other),
-};
+        cmocka_unit_test(every_form_fires_and_is_validated),
+        cmocka_unit_test(rules_do_not_undo_each_other),
+    };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

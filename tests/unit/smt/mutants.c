@@ -1,6 +1,6 @@
-/* No false proof. Takes loops that one of our passes changed and that are proved, damages the target,
- * and asks for a proof with the interpreter's own search switched off. Whatever is still proved must
- * be beyond the interpreter to tell apart. MUTANT_PAIRS says how many pairs to take. */
+/* No false proof. Takes loops that one of our passes changed and that are proved, damages the
+ * target, and asks for a proof with the interpreter's own search switched off. Whatever is still
+ * proved must be beyond the interpreter to tell apart. MUTANT_PAIRS says how many pairs to take. */
 #include "tests/unit/test.h"
 
 #include "fuzz/generate/generate.h"
@@ -19,7 +19,18 @@ enum { QUICK_PAIRS = 24, LATE_ITERATION = 1 << 20, GENERATED_SIZE = 40, PAIRS_PE
 #define MUTANT_SECONDS 0.15
 #define SEARCH_SECONDS 0.3
 
-typedef enum Damage { BOUND, STEP, START, FLAG, STORE, EXIT, LATE, WRAP, ENDLESS, DAMAGE_COUNT } Damage;
+typedef enum Damage {
+    BOUND,
+    STEP,
+    START,
+    FLAG,
+    STORE,
+    EXIT,
+    LATE,
+    WRAP,
+    ENDLESS,
+    DAMAGE_COUNT
+} Damage;
 
 typedef struct Campaign {
     Random random;
@@ -44,12 +55,19 @@ static Module *counted_loop(Random *random)
     bool falls = random_percent(random, 25);
     const char *start = falls ? "%n" : PICK(random, "0", "0", "1", "%k");
     const char *test = falls ? PICK(random, "sgt i32 %i, 0", "ne i32 %i, 0", "sge i32 %i, %k")
-                             : PICK(random, "slt i32 %i, %n", "ult i32 %i, %n", "ne i32 %i, %n", "sle i32 %i, %n", "slt i32 %i, 40");
-    const char *step = falls ? "add nsw i32 %i, -1" : PICK(random, "add nsw i32 %i, 1", "add i32 %i, 1", "add nsw i32 %i, 2");
-    const char *element = PICK(random, "load i32, ptr %from", "mul i32 %i, 3", "load i32, ptr %p", "xor i32 %k, %n", "add i32 %i, %k");
-    const char *sum = PICK(random, "add i32 %sum, %x", "xor i32 %sum, %x", "add nsw i32 %sum, 5", "sub i32 %x, %sum");
-    const char *effect = PICK(random, "", "", "store i32 %x, ptr %to", "store i32 %next, ptr %to", "store i32 %next, ptr @cell");
-    const char *leaves = PICK(random, "and i1 false, false", "and i1 false, false", "icmp eq i32 %x, 7");
+                             : PICK(random, "slt i32 %i, %n", "ult i32 %i, %n", "ne i32 %i, %n",
+                                    "sle i32 %i, %n", "slt i32 %i, 40");
+    const char *step =
+        falls ? "add nsw i32 %i, -1"
+              : PICK(random, "add nsw i32 %i, 1", "add i32 %i, 1", "add nsw i32 %i, 2");
+    const char *element = PICK(random, "load i32, ptr %from", "mul i32 %i, 3", "load i32, ptr %p",
+                               "xor i32 %k, %n", "add i32 %i, %k");
+    const char *sum = PICK(random, "add i32 %sum, %x", "xor i32 %sum, %x", "add nsw i32 %sum, 5",
+                           "sub i32 %x, %sum");
+    const char *effect = PICK(random, "", "", "store i32 %x, ptr %to", "store i32 %next, ptr %to",
+                              "store i32 %next, ptr @cell");
+    const char *leaves =
+        PICK(random, "and i1 false, false", "and i1 false, false", "icmp eq i32 %x, 7");
     Text text = {0};
     text_format(&text,
                 "@cell = global i32 0\n"
@@ -83,7 +101,8 @@ static bool damage_phi(Func *f, const Loops *loops, Value phi, Damage damage)
 {
     Block header = value_block(f, phi);
     Type type = value_type(f, phi);
-    for (uint32_t i = 0; type_is_int(type_scalar(f->module, type)) && i < operand_count(f, phi); i++) {
+    for (uint32_t i = 0; type_is_int(type_scalar(f->module, type)) && i < operand_count(f, phi);
+         i++) {
         Block from = block_pred(f, header, i);
         if (loop_contains(loops, loops->innermost[header], from) == (damage == START))
             continue;
@@ -101,6 +120,11 @@ static bool damage_phi(Func *f, const Loops *loops, Value phi, Damage damage)
     return false;
 }
 
+static uint8_t other_predicate(uint32_t predicate, Random *random)
+{
+    return (uint8_t)(PRED_EQ + (predicate - PRED_EQ + 1 + random_below(random, 9)) % 10);
+}
+
 static bool damage_exit(Func *f, const Loops *loops, Value branch, Damage damage, Random *random)
 {
     Block b = value_block(f, branch);
@@ -116,7 +140,7 @@ static bool damage_exit(Func *f, const Loops *loops, Value branch, Damage damage
     if (type_is_int(type) && damage == BOUND)
         add_to_operand(f, test, 1, test, const_int(f, type, random_percent(random, 50) ? 1 : -1));
     else if (type_is_int(type))
-        inst_at(f, test)->predicate = (uint8_t)(PRED_EQ + (inst_at(f, test)->predicate - PRED_EQ + 1 + random_below(random, 9)) % 10);
+        inst_at(f, test)->predicate = other_predicate(inst_at(f, test)->predicate, random);
     return type_is_int(type);
 }
 
@@ -125,7 +149,9 @@ static bool damage_inst(Func *f, const Loops *loops, Value v, Damage damage, Ran
     Op op = value_op(f, v);
     Flags missing = op_table[op].flags & FLAG_POISONING & ~inst_at(f, v)->flags;
     switch (damage) {
-    case FLAG: inst_at(f, v)->flags |= missing & (0 - missing); return missing && op != OP_PHI && op != OP_SELECT;
+    case FLAG:
+        inst_at(f, v)->flags |= missing & (0 - missing);
+        return missing && op != OP_PHI && op != OP_SELECT;
     case STORE:
         if (op == OP_STORE)
             inst_delete(f, v);
@@ -134,7 +160,8 @@ static bool damage_inst(Func *f, const Loops *loops, Value v, Damage damage, Ran
     case EXIT:
     case ENDLESS: return op == OP_BRANCH && damage_exit(f, loops, v, damage, random);
     default:
-        return op == OP_PHI && loops->items[loops->innermost[value_block(f, v)]].header == value_block(f, v) &&
+        return op == OP_PHI &&
+               loops->items[loops->innermost[value_block(f, v)]].header == value_block(f, v) &&
                damage_phi(f, loops, v, damage);
     }
 }
@@ -155,7 +182,8 @@ static bool mutate(Func *f, Damage damage, Random *random)
     const Loops *loops = loops_compute(f, dom_compute(f, &arena), &arena);
     IdList places = instructions_in_loops(f, loops, &arena);
     bool is_done = false;
-    for (uint32_t i = 0, first = random_below(random, places.count); i < places.count && !is_done; i++) {
+    for (uint32_t i = 0, first = random_below(random, places.count); i < places.count && !is_done;
+         i++) {
         Value v = places.items[(first + i) % places.count];
         Flags flags = inst_at(f, v)->flags;
         is_done = damage_inst(f, loops, v, damage, random);
@@ -179,7 +207,8 @@ static bool has_loop(const Func *f)
 
 static ProofVerdict prove(const Func *source, const Func *target, double seconds)
 {
-    Validation validation = validate_pair(source, target, &(ValidateOptions){seconds, .skip_testing = true});
+    Validation validation =
+        validate_pair(source, target, &(ValidateOptions){seconds, .skip_testing = true});
     validation_free(&validation);
     return validation.verdict;
 }
@@ -233,19 +262,21 @@ static bool take_pair(void *user, const PassChange *change)
 
 TEST(no_mutant_that_differs_is_proved)
 {
-    static const char *const names[DAMAGE_COUNT] = {"bound", "step", "start", "flag", "store",
-                                                    "exit", "late", "wrap-around", "endless"};
+    static const char *const names[DAMAGE_COUNT] = {
+        "bound", "step", "start", "flag", "store", "exit", "late", "wrap-around", "endless"};
     const char *asked = getenv("MUTANT_PAIRS");
     uint64_t wanted = asked ? strtoull(asked, NULL, 10) : QUICK_PAIRS;
     Campaign c = {{1}};
     for (uint64_t seed = 1; c.pairs < wanted; seed++) {
         assert_true(seed < 20 * wanted);
-        Module *m = seed % 4 ? counted_loop(&c.random) : generate_module(&(GenerateOptions){seed, .size = GENERATED_SIZE});
+        Module *m = seed % 4 ? counted_loop(&c.random)
+                             : generate_module(&(GenerateOptions){seed, .size = GENERATED_SIZE});
         c.module_pairs = 0;
         pipeline_run(m, &(PipelineOptions){MAX_LEVEL, .on_change = take_pair, .user = &c}, NULL);
         module_free(m);
     }
-    printf("%u mutants of proved pairs, %u refuted, %u proved and alike in the interpreter;", c.pairs, c.refuted, c.proved);
+    printf("%u mutants of proved pairs, %u refuted, %u proved and alike in the interpreter;",
+           c.pairs, c.refuted, c.proved);
     for (Damage damage = 0; damage < DAMAGE_COUNT; damage++)
         printf(" %s %u", names[damage], c.mutants[damage]);
     putchar('\n');

@@ -1,5 +1,5 @@
-/* Each operation on scalars is written twice, in the interpreter and as a formula. Here the two meet
- * under every flag: on all values at small widths, and on boundary values at large ones. */
+/* Each operation on scalars is written twice, in the interpreter and as a formula. Here the two
+ * meet under every flag: on all values at small widths, and on boundary values at large ones. */
 #include "tests/unit/test.h"
 
 #include "optimizer/ir/builder.h"
@@ -19,8 +19,9 @@ typedef struct Values {
 
 static Values float_values(uint32_t width, bool is_brief)
 {
-    static const double plain[] = {0.0, -0.0, 1.0, -2.5, INFINITY, 1e30, -INFINITY, 0.5, -0.75,
-                                   3.5, 255.0, 256.0, -128.0, 2147483648.0, -0x1p63, 0x1p64, 1e-40};
+    static const double plain[] = {0.0,       -0.0,         1.0,     -2.5,   INFINITY, 1e30,
+                                   -INFINITY, 0.5,          -0.75,   3.5,    255.0,    256.0,
+                                   -128.0,    2147483648.0, -0x1p63, 0x1p64, 1e-40};
     uint64_t infinity = float_infinity_bits(width), sign = UINT64_C(1) << (width - 1);
     Values values = {4, {float_quiet_nan_bits(width), (infinity + 1) | sign, 1, infinity - 1}};
     for (size_t i = 0; i < (is_brief ? 5 : COUNT_OF(plain)); i++)
@@ -37,7 +38,8 @@ static Values values_of(Type type, bool is_brief)
     for (; width <= EXHAUSTIVE_WIDTH && values.count < 1U << width; values.count++)
         values.items[values.count] = values.count;
     Bits least = (Bits)1 << (width - 1), all = least - 1 + least, half = (Bits)1 << width / 2;
-    const Bits edges[] = {0, 1, all, least, least - 1, width - 1, width, all / 3, 2, all - 1, least + 1, half, half - 1};
+    const Bits edges[] = {0,       1, all,     least,     least - 1, width - 1, width,
+                          all / 3, 2, all - 1, least + 1, half,      half - 1};
     for (size_t i = 0; width > EXHAUSTIVE_WIDTH && i < (is_brief ? 8 : COUNT_OF(edges)); i++)
         values.items[values.count++] = edges[i];
     return values;
@@ -72,7 +74,8 @@ static bool allows_scalar(Case *c, TermScalar formula, const Scalar *scalar)
 {
     if (valuation_get(&c->valuation, formula.poison) != scalar->poison)
         return false;
-    return scalar->poison || c->meaning.approximate || valuation_get(&c->valuation, formula.bits) == joined(scalar->bits);
+    return scalar->poison || c->meaning.approximate ||
+           valuation_get(&c->valuation, formula.bits) == joined(scalar->bits);
 }
 
 static bool allows_outcome(Case *c, uint64_t choices)
@@ -87,20 +90,23 @@ static bool allows_outcome(Case *c, uint64_t choices)
     for (uint32_t i = 0; i < c->chooser.variables.count; i++) {
         Term variable = c->chooser.variables.items[i];
         bool is_whole = term_width(t, variable) > NAN_CHOICE_BITS && c->outcome.result.count;
-        valuation_set(&c->valuation, variable, is_whole ? joined(c->outcome.result.scalars->bits) : choices);
+        valuation_set(&c->valuation, variable,
+                      is_whole ? joined(c->outcome.result.scalars->bits) : choices);
         choices >>= is_whole ? 0 : MIN(term_width(t, variable), NAN_CHOICE_BITS);
     }
     bool is_undefined = valuation_get(&c->valuation, c->meaning.undefined);
     if (is_undefined || c->outcome.end != END_RETURNED)
         return is_undefined && c->outcome.end == END_UNDEFINED;
     const Scalar *result = c->outcome.result.scalars;
-    return allows_scalar(c, c->meaning.result, result) && (!c->second || allows_scalar(c, c->meaning.second, result + 1));
+    return allows_scalar(c, c->meaning.result, result) &&
+           (!c->second || allows_scalar(c, c->meaning.second, result + 1));
 }
 
 static void compare_on_input(Case *c)
 {
     interp_run(c->interp, c->symbol, &c->input, &c->outcome);
-    for (uint64_t choices = 0; choices < (c->chooser.variables.count ? 1U << MAX_CHOICE_BITS : 1); choices++)
+    for (uint64_t choices = 0; choices < (c->chooser.variables.count ? 1U << MAX_CHOICE_BITS : 1);
+         choices++)
         if (allows_outcome(c, choices))
             return;
     Text text = {0};
@@ -109,8 +115,8 @@ static void compare_on_input(Case *c)
         text_add(&text, ", ");
     }
     outcome_describe(&text, &c->outcome);
-    fail_msg("%s with flags %#x and predicate %d: %s", op_table[c->operation.op].text, c->operation.flags,
-             c->operation.predicate, text_string(&text));
+    fail_msg("%s with flags %#x and predicate %d: %s", op_table[c->operation.op].text,
+             c->operation.flags, c->operation.predicate, text_string(&text));
 }
 
 /* The place after each operand's last value stands for poison. */
@@ -119,7 +125,8 @@ static void compare_on_all_inputs(Case *c)
     Values values[3];
     uint64_t total = 1;
     for (uint32_t i = 0; i < c->count; i++) {
-        values[i] = values_of(c->types[i], c->count == 3 || (c->count == 2 && c->operation.flags & FLAG_FAST));
+        values[i] = values_of(c->types[i],
+                              c->count == 3 || (c->count == 2 && c->operation.flags & FLAG_FAST));
         total *= values[i].count + 1;
     }
     for (uint64_t number = 0; number < total; number++) {
@@ -128,7 +135,8 @@ static void compare_on_all_inputs(Case *c)
             uint64_t at = rest % (values[i].count + 1);
             Bits bits = at < values[i].count ? values[i].items[at] : 0;
             *c->input.arguments.items[i].scalars =
-                (Scalar){c->types[i], at == values[i].count, .bits = {{(uint64_t)bits, (uint64_t)(bits >> 64)}}};
+                (Scalar){c->types[i], at == values[i].count,
+                         .bits = {{(uint64_t)bits, (uint64_t)(bits >> 64)}}};
         }
         compare_on_input(c);
     }
@@ -137,12 +145,15 @@ static void compare_on_all_inputs(Case *c)
 static Func *define_function(Module *m, Case *c)
 {
     const Operation *operation = &c->operation;
-    Type result = c->second ? type_struct(m, NULL, (Type[]){operation->result_type, c->second}, 2, false)
-                            : operation->result_type;
-    c->symbol = module_add(m, "f", SYMBOL_FUNCTION, type_function(m, result, c->types, c->count, false));
+    Type result = c->second
+                      ? type_struct(m, NULL, (Type[]){operation->result_type, c->second}, 2, false)
+                      : operation->result_type;
+    c->symbol =
+        module_add(m, "f", SYMBOL_FUNCTION, type_function(m, result, c->types, c->count, false));
     Func *f = func_define(m, c->symbol);
     Builder b = builder_at_end(f, ENTRY_BLOCK);
-    Value v = build(&b, operation->op, result, (Value[]){func_arg(0), func_arg(1), func_arg(2)}, c->count);
+    Value v = build(&b, operation->op, result, (Value[]){func_arg(0), func_arg(1), func_arg(2)},
+                    c->count);
     inst_at(f, v)->flags = operation->flags;
     inst_at(f, v)->predicate = (uint8_t)operation->predicate;
     inst_at(f, v)->aux = operation->class_mask;
@@ -163,7 +174,8 @@ static bool check_case(Case c)
         for (uint32_t i = 0; i < c.count; i++) {
             c.operation.operands[i].bits = term_variable(t, scalar_bits(c.types[i]));
             c.operation.operands[i].poison = term_variable(t, 1);
-            ARENA_PUSH(&c.input.arena, &c.input.arguments, datum_new(&c.input.arena, m, c.types[i]));
+            ARENA_PUSH(&c.input.arena, &c.input.arguments,
+                       datum_new(&c.input.arena, m, c.types[i]));
         }
         c.meaning = encode_operation(&c.chooser, &c.operation);
         c.interp = interp_new(m, NULL);
@@ -202,7 +214,8 @@ static uint32_t check_variants(Case c)
     Op op = c.operation.op;
     uint32_t checked = 0;
     if (op == OP_ICMP || op == OP_FCMP) {
-        for (Predicate p = op == OP_ICMP ? PRED_EQ : PRED_FALSE; p < (op == OP_ICMP ? PRED_COUNT : PRED_EQ); p++) {
+        for (Predicate p = op == OP_ICMP ? PRED_EQ : PRED_FALSE;
+             p < (op == OP_ICMP ? PRED_COUNT : PRED_EQ); p++) {
             c.operation.predicate = p;
             checked += check_with_flags(c);
         }
@@ -228,7 +241,9 @@ static Case case_of(Op op, Type type, Type other)
     case SHAPE_ICMP:
     case SHAPE_FCMP: c.operation.result_type = TYPE_I1; break;
     case SHAPE_SELECT: c = (Case){.operation = c.operation, {TYPE_I1, type, type}, 3}; break;
-    case SHAPE_FLOAT_SPLIT: c = (Case){.operation = c.operation, {type}, 1, op == OP_FREXP ? TYPE_I32 : type}; break;
+    case SHAPE_FLOAT_SPLIT:
+        c = (Case){.operation = c.operation, {type}, 1, op == OP_FREXP ? TYPE_I32 : type};
+        break;
     case SHAPE_FLOAT_CLASS:
     case SHAPE_CAST: c = (Case){.operation = {op, .operand_type = type, other}, {type}, 1}; break;
     case SHAPE_INT_UNARY:

@@ -35,7 +35,8 @@ static void check_growing_problem(Random *random)
                 is_excluded[assignment] = true;
                 left--;
             }
-        assert_int_equal(sat_solve(sat, INFINITY), left ? ANSWER_SATISFIABLE : ANSWER_UNSATISFIABLE);
+        assert_int_equal(sat_solve(sat, INFINITY),
+                         left ? ANSWER_SATISFIABLE : ANSWER_UNSATISFIABLE);
         uint32_t model = 0;
         for (uint32_t i = 0; i < VARIABLES; i++)
             model |= (uint32_t)sat_holds(sat, 2 * (i + 1)) << i;

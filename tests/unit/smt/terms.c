@@ -167,18 +167,19 @@ TEST(each_encoding_allows_the_evaluated_value)
 TEST(the_circuit_allows_no_other_value)
 {
     for (uint64_t seed = 0; seed < 600; seed++) {
- Maker m;
- maker_start(&m, seed);
- Encoding encoding = seed % 5 ? ENCODING_CIRCUIT : ENCODING_WHOLE_CIRCUIT;
+        Maker m;
+        maker_start(&m, seed);
+        Encoding encoding = seed % 5 ? ENCODING_CIRCUIT : ENCODING_WHOLE_CIRCUIT;
         Solver *solver = solver_new(m.t);
- Term root = make(&m, widths[seed % COUNT_OF(widths)], 3).plain, inputs = TERM_TRUE;
+        Term root = make(&m, widths[seed % COUNT_OF(widths)], 3).plain, inputs = TERM_TRUE;
         Arena arena = {0};
         IdList below = terms_below(m.t, &root, 1, &arena);
         for (uint32_t i = 0; i < below.count; i++)
             if (lower_is_opaque(m.t, encoding, below.items[i]))
                 inputs = term_and(m.t, inputs, has_its_value(&m, below.items[i]));
         arena_free(&arena);
-        Query query = {term_and(m.t, inputs, has_its_value(&m, root)), .encoding = encoding, .seconds = 20};
+        Query query = {term_and(m.t, inputs, has_its_value(&m, root)), .encoding = encoding,
+                       .seconds = 20};
         assert_int_equal(solver_check(solver, &query), ANSWER_SATISFIABLE);
         query.formula = term_and(m.t, inputs, term_not(m.t, has_its_value(&m, root)));
         assert_int_equal(solver_check(solver, &query), ANSWER_UNSATISFIABLE);
@@ -255,7 +256,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(simplifying_keeps_the_value),
         cmocka_unit_test(each_encoding_allows_the_evaluated_value),
- cmocka_unit_test(the_circuit_allows_no_other_value),
+        cmocka_unit_test(the_circuit_allows_no_other_value),
         cmocka_unit_test(functions_give_equal_results_for_equal_arguments),
         cmocka_unit_test(integers_settle_division_by_multiplication),
         cmocka_unit_test(a_universal_variable_ranges_over_everything),
