@@ -6,6 +6,9 @@
 
 bool have_same_signature(const Func *source, const Func *target);
 
+/* Whether the reader dropped something that may make the target less defined than the source. */
+bool target_has_unmodelled(const World *w);
+
 /* The same instructions on the same symbols, with the same attributes. */
 bool functions_are_identical(World *w);
 

@@ -19,7 +19,8 @@ static bool same_type(Modules m, Type x, Type y)
         a->packed != b->packed || a->size != b->size || a->align != b->align ||
         !same_type(m, a->element, b->element))
         return false;
-    for (uint64_t i = 0; a->members && i < a->count; i++)
+    bool has_members = a->kind == KIND_STRUCT || a->kind == KIND_FUNCTION;
+    for (uint64_t i = 0; has_members && i < a->count; i++)
         if (!same_type(m, a->members[i], b->members[i]))
             return false;
     return true;
@@ -112,7 +113,8 @@ bool functions_are_identical(World *w)
 {
     const Func *f = w->functions[SOURCE], *g = w->functions[TARGET];
     Modules m = {f->module, g->module};
-    if (f->insts.count != g->insts.count || f->blocks.count != g->blocks.count ||
+    if (target_has_unmodelled(w) || f->insts.count != g->insts.count ||
+        f->blocks.count != g->blocks.count ||
         memcmp(&m.a->layout, &m.b->layout, sizeof m.a->layout) != 0 ||
         !same_attr_lists(m, func_symbol(f)->attrs, func_symbol(g)->attrs))
         return false;

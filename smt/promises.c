@@ -167,7 +167,7 @@ static void check_unshown(World *w, const Attrs *source, const Attrs *target, co
     if ((source->bits ^ target->bits) & PASSING_BITS ||
         target->bits & ~source->bits & ASSERTED_BITS)
         world_give_up(w, "the attributes of %s differ in a way that is not modelled", place);
-    if (target->unmodelled && (!source->other || !strstr(source->other, target->unmodelled)))
+    if (target->unmodelled && (!source->other || strcmp(source->other, target->other) != 0))
         world_give_up(w, "`%s` on %s is not modelled", target->unmodelled, place);
 }
 
@@ -208,6 +208,15 @@ static void check_function(World *w, Arena *arena)
         world_give_up(w, "the target may break a promise in its attributes");
 }
 
+/* Our passes keep no metadata. Type-based aliasing is taken to be kept right, or nothing that clang
+ * emits could be proved. */
+bool target_has_unmodelled(const World *w)
+{
+    const char *source = w->functions[SOURCE]->unmodelled;
+    const char *target = w->functions[TARGET]->unmodelled;
+    return target && !world_is_step(w) && !(is_type_aliasing(source) && is_type_aliasing(target));
+}
+
 void check_promises(World *w)
 {
     const Func *source = w->functions[SOURCE], *target = w->functions[TARGET];
@@ -217,8 +226,7 @@ void check_promises(World *w)
     check_unshown(w, &func_attrs(source)->result, &func_attrs(target)->result, "the result");
     for (uint32_t i = 0; i < source->parameter_count; i++)
         check_parameter(w, i, &arena);
-    if (target->unmodelled &&
-        (!source->unmodelled || strcmp(source->unmodelled, target->unmodelled) != 0))
+    if (target_has_unmodelled(w))
         world_give_up(w, "%s is not modelled", target->unmodelled);
     arena_free(&arena);
 }

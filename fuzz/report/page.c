@@ -106,7 +106,8 @@ static void finding(Text *out, const char *folder, const Entry *entry, uint32_t 
     row(out, "Optimizer", string_at(entry->record, "optimizer"));
     row(out, "What differs", string_at(failure, "detail"));
     row(out, "Function", string_at(failure, "function"));
-    row(out, "Witness", string_at(failure, "arguments"));
+    const char *arguments = string_at(failure, "arguments");
+    row(out, "Witness", arguments && !*arguments ? "no arguments" : arguments);
     row(out, "Expected", string_at(failure, "expected"));
     if (!json_object_size(json_object_get(evidence, "engines")))
         row(out, "Actual", string_at(failure, "actual"));

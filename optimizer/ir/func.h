@@ -17,6 +17,8 @@
 #include "optimizer/ir/module.h"
 #include "optimizer/ir/op.h"
 
+#include <string.h>
+
 typedef uint32_t Value;
 typedef uint32_t Block;
 typedef uint32_t UseId;
@@ -87,10 +89,16 @@ struct Func {
     uint32_t deleted_count; /* of the ids in `insts` */
     /* Changes whenever a block or an edge does, so that cached analyses can tell. */
     uint32_t cfg_version;
-    /* Metadata or a bundle that the reader dropped although it can change the meaning
-     * ("!tbaa"), or NULL. Without it the function is only more defined. */
+    /* Metadata or a bundle that the reader dropped although it can change the meaning, or NULL.
+     * It is "!tbaa" only if there was nothing else. Without it the function is only more defined.
+     */
     const char *unmodelled;
 };
+
+static inline bool is_type_aliasing(const char *unmodelled)
+{
+    return unmodelled && !strncmp(unmodelled, "!tbaa", strlen("!tbaa"));
+}
 
 /* Functions */
 

@@ -3,11 +3,13 @@
 #define DECAY 0.92
 #define RESCALE_AT 1e100
 
-/* Among equals the oldest goes first, so that inputs are decided and gates follow from them. */
+/* Among equals the oldest goes first, so that inputs are decided and gates follow from them. That
+ * finds models quickly, but see order_turn. */
 static bool precedes(const Order *order, uint32_t a, uint32_t b)
 {
     const double *activities = order->activities.items;
-    return activities[a] > activities[b] || (activities[a] == activities[b] && a < b);
+    return activities[a] > activities[b] ||
+           (activities[a] == activities[b] && (a < b) != order->newest_first);
 }
 
 static void place(Order *order, uint32_t variable, uint32_t at)
@@ -55,6 +57,18 @@ void order_decay(Order *order)
     for (uint32_t i = 0; i < order->activities.count; i++)
         order->activities.items[i] /= RESCALE_AT;
     order->increment /= RESCALE_AT;
+}
+
+void order_turn(Order *order)
+{
+    order->newest_first = !order->newest_first;
+    order->increment = 1;
+    order->heap.count = 0;
+    for (uint32_t i = 0; i < order->activities.count; i++) {
+        order->activities.items[i] = 0;
+        order->places.items[i] = 0;
+        order_restore(order, i);
+    }
 }
 
 uint32_t order_take(Order *order)

@@ -8,6 +8,7 @@
 
 enum {
     RESTART_UNIT = 64,
+    FIRST_TURN = 4, /* restarts */
     FIRST_CLEANING = 3000,
     CLEANING_GROWTH = 500,
     KEPT_SPAN = 4,
@@ -351,8 +352,12 @@ static Answer search(Sat *sat, uint64_t conflicts, double deadline)
 Answer sat_solve(Sat *sat, double deadline)
 {
     /* Knuth's reluctant doubling, which gives the Luby sequence in `length`. */
-    for (uint64_t round = 1, length = 1;;) {
+    for (uint64_t round = 1, length = 1, restarts = 0, turn = FIRST_TURN;; restarts++) {
         backtrack(sat, 0);
+        if (restarts == turn) {
+            order_turn(&sat->order);
+            turn *= 3;
+        }
         if (sat->learned.count > sat->next_cleaning)
             clean(sat);
         Answer answer = search(sat, length * RESTART_UNIT, deadline);

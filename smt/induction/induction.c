@@ -9,6 +9,8 @@
 
 enum { MAX_SURVEY_ROUNDS = 64, MAX_ROUNDS = 200, UNPAIRED_BOUND = 17, MAX_SCHEDULE_CHANGES = 6 };
 
+enum { PATIENCE_STEP = 2, MAX_PATIENCE = 8 };
+
 #define GUESS_SECONDS 1.0
 #define CLAIM_SECONDS 2.5
 
@@ -332,7 +334,7 @@ static Progress advance(Attempt *s)
     return REPLANNED;
 }
 
-bool prove_by_induction(const Trial *settings, Prover *prover, Text *why)
+static bool search_plans(const Trial *settings, Prover *prover, Text *why)
 {
     Arena arena = {0};
     World *w = settings->w;
@@ -349,4 +351,19 @@ bool prove_by_induction(const Trial *settings, Prover *prover, Text *why)
     end_trial(&s);
     arena_free(&arena);
     return progress == PROVED;
+}
+
+/* A true fact is dropped if the solver is slow to show it. So while there is time, a search that
+ * met such a limit is repeated with longer ones. */
+bool prove_by_induction(const Trial *settings, Prover *prover, Text *why)
+{
+    bool is_proved;
+    do {
+        prover->has_timed_out = false;
+        is_proved = search_plans(settings, prover, why);
+        prover->patience += PATIENCE_STEP;
+    } while (!is_proved && prover->has_timed_out && !settings->w->trouble &&
+             prover->patience <= MAX_PATIENCE && thread_seconds() < prover->deadline);
+    prover->patience = 0;
+    return is_proved;
 }

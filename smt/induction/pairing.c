@@ -53,13 +53,6 @@ static void note_inst(Profile *profile, const Func *f, Value v, bool has_lines)
     }
 }
 
-/* A step of our own pipeline, which keeps line numbers and mostly ids. */
-static bool is_step(const Induction *in)
-{
-    return in->w->modules[SOURCE] == in->w->modules[TARGET] &&
-           in->w->functions[SOURCE]->symbol == in->w->functions[TARGET]->symbol;
-}
-
 static Profile profile_of(const Induction *in, const Program *program, LoopSite *site)
 {
     Profile profile = {site};
@@ -70,7 +63,7 @@ static Profile profile_of(const Induction *in, const Program *program, LoopSite 
         const Loop *loop = &frame->loops->items[frame == site->frame ? site->id : NO_LOOP];
         for (uint32_t j = 0; j < loop->block_count; j++)
             EACH_INST (v, frame->f, loop->blocks[j])
-                note_inst(&profile, frame->f, v, is_step(in));
+                note_inst(&profile, frame->f, v, world_is_step(in->w));
     }
     return profile;
 }
@@ -138,8 +131,8 @@ static void pair_children(Induction *in, Program *programs, const Pair *parent, 
         children(in, &programs[SOURCE], parent ? parent->sites[SOURCE] : NULL, &arena);
     Profiles targets =
         children(in, &programs[TARGET], parent ? parent->sites[TARGET] : NULL, &arena);
-    while (pair_best(sources, targets, is_step(in) ? DISPLACEMENT_COST / 8 : DISPLACEMENT_COST,
-                     partners)) {
+    while (pair_best(sources, targets,
+                     world_is_step(in->w) ? DISPLACEMENT_COST / 8 : DISPLACEMENT_COST, partners)) {
     }
     arena_free(&arena);
 }

@@ -95,6 +95,14 @@ typedef struct World {
 
 void world_start(World *w, Terms *t, const Func *source, const Func *target);
 void world_free(World *w);
+
+/* A step of our own pipeline: two bodies for one symbol, with the same lines and mostly ids. */
+static inline bool world_is_step(const World *w)
+{
+    return w->modules[SOURCE] == w->modules[TARGET] &&
+           w->functions[SOURCE]->symbol == w->functions[TARGET]->symbol;
+}
+
 /* Keeps the first reason. */
 void world_give_up(World *w, const char *format, ...) PRINTF_LIKE(2, 3);
 

@@ -247,11 +247,13 @@ static Answer check(Prover *prover, const Trial *trial, const Claim *claim, doub
         if (check(prover, trial, &easier, seconds / 2, false) == ANSWER_UNSATISFIABLE)
             return ANSWER_UNSATISFIABLE;
     }
+    seconds *= 1U << prover->patience;
     Attempt a = {prover, .deadline = MIN(prover->deadline, thread_seconds() + seconds)};
     premises_gather(&a.premises, trial, claim);
     a.hidden = claim->is_shallow ? &trial->loaded : &trial->loaded_by_both;
     a.is_used.arena = &a.premises.arena;
     Answer answer = decide(&a, claim, needs_model, seconds);
+    prover->has_timed_out |= answer == ANSWER_UNKNOWN;
     arena_free(&a.premises.arena);
     return answer;
 }

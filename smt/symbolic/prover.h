@@ -13,7 +13,9 @@ typedef struct Prover {
     double deadline; /* in thread_seconds */
     uint32_t megabytes;
 
-    const char *reason;           /* for the last unknown answer */
+    uint32_t patience;  /* each claim gets 2 to this power times the seconds that are asked for */
+    bool has_timed_out; /* on some claim */
+    const char *reason; /* for the last unknown answer */
     VEC(struct Support) supports; /* by Term */
     IdMap proofs;                 /* by formula: where its premises start in `premises`, plus one */
     IdList premises;              /* lists that end with NO_TERM */

@@ -55,6 +55,8 @@ static void read_entities(Reader *r)
     read_outline(r);
     r->outside_symbol = false;
 
+    if (!r->entities.count)
+        return;
     Entity *end = r->entities.items + r->entities.count;
     for (Entity *entity = r->entities.items; entity < end; entity++)
         if (entity->kind == ENTITY_TYPE)

@@ -11,7 +11,8 @@ static const char *const hints[] = {
 
 void note_unmodelled(Reader *r, const char *what)
 {
-    if (!r->body.f->unmodelled)
+    const char *known = r->body.f->unmodelled;
+    if (!known || (is_type_aliasing(known) && !is_type_aliasing(what)))
         r->body.f->unmodelled = arena_string(&r->module->arena, what, strlen(what));
 }
 
@@ -138,7 +139,7 @@ static void apply_attachment(Reader *r, const Token *kind, Value v)
     if (token_is(kind, "llvm.loop")) {
         if (loop_must_progress(r))
             inst_at(f, v)->flags |= op_table[value_op(f, v)].flags & FLAG_MUST_PROGRESS;
-    } else if ((token_is(kind, "tbaa") || !read_result_constraint(r, kind, v)) && !f->unmodelled) {
+    } else if (token_is(kind, "tbaa") || !read_result_constraint(r, kind, v)) {
         note_unmodelled(r, arena_format(&r->body_arena, "!%.*s", (int)kind->length, kind->text));
     }
 }

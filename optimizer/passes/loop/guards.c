@@ -70,7 +70,8 @@ static bool peel_loops(LoopPass *pass, bool for_loads)
     }
     if (peelings.count)
         loops_close_innermost(pass);
-    for (const Peeling *p = peelings.items; p < peelings.items + peelings.count; p++) {
+    for (uint32_t at = 0; at < peelings.count; at++) {
+        const Peeling *p = &peelings.items[at];
         loop_peel(pass, &p->shape, 1);
         for (uint32_t i = 0; i < p->guards.count; i++)
             inst_delete(pass->f, p->guards.items[i]);

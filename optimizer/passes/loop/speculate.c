@@ -247,8 +247,9 @@ static bool plan(Speculation *s, Alias *alias)
         s->condition =
             build_binary(&expander.at, OP_AND, 0,
                          expand(&expander, s->tests.items[i], FREEZE_POISON), s->condition);
-    for (Index *index = s->indices.items; index < s->indices.items + s->indices.count; index++)
-        index->start = expand(&expander, index->linear->start, FREEZE_POISON);
+    for (uint32_t i = 0; i < s->indices.count; i++)
+        s->indices.items[i].start =
+            expand(&expander, s->indices.items[i].linear->start, FREEZE_POISON);
     return true;
 }
 

@@ -28,7 +28,7 @@ complains 'bad.ll:2:10: error: ' assay opt bad.ll -o out.ll
 [[ $(cat out.ll) == precious && -z $(find . -name '.assay*') ]] || fail "a failed command damaged its output"
 exits 2 assay gen >/dev/full 2>errors
 
-llvm-as-14 -opaque-pointers -o tiny.bc <<<'define i8 @tiny() { ret i8 7 }'
+llvm-as-14 -o tiny.bc <<<'define i8 @tiny() { ret i8 7 }'
 assay opt tiny.bc | grep -q 'ret i8 7' || fail "bitcode is not read"
 
 for command in $(assay --help | sed -n 's/^  \([a-z]*\) .*/\1/p'); do

@@ -24,7 +24,8 @@ kill -TERM "$(pgrep -P $campaign)" $campaign
 exits 1 wait $campaign
 grep -q 'worker died' out/findings/*/finding.json || fail "a worker's death is no finding"
 ! grep Terminated out/findings/*/finding.json || fail "a request to stop is a finding"
-exits 0 assay diff out/findings/fatal-*/original.ll
+# It was whatever the worker held, so it may be one of the few that are undefined on every input.
+assay diff out/findings/fatal-*/original.ll || (($? == 3))
 
 assay fuzz --time 120 --out out >log 2>&1 &
 campaign=$!

@@ -23,7 +23,7 @@ exits 0 assay validate before.ll 'right one.ll' >out
 grep -qx 'double: proved' out
 exits 1 assay validate before.ll wrong.ll --json --junit report.xml --save found >out
 jq -es 'map(.verdict) == ["proved", "refuted"] and (.[1].detail | test("%x = .*source:.*target:"; "m"))' out
-grep -q 'name="needle &lt;1&gt;"><failure' report.xml
+grep -q 'name="needle &#60;1&#62;"><failure' report.xml
 assay run --engine interp found/needle*.source.ll >source.out
 assay run --engine interp found/needle*.target.ll >target.out
 exits 1 cmp -s source.out target.out

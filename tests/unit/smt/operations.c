@@ -10,7 +10,7 @@
 
 #include <math.h>
 
-enum { EXHAUSTIVE_WIDTH = 4, MAX_VALUES = 32, MAX_CHOICE_BITS = 10 };
+enum { EXHAUSTIVE_WIDTH = 4, MAX_VALUES = 32, MAX_CHOICE_BITS = 11 };
 
 typedef struct Values {
     uint32_t count;

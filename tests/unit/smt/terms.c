@@ -135,7 +135,8 @@ static Term has_its_value(Maker *m, Term x)
 {
     Bits value = valuation_get(&m->valuation, x);
     WideInt words = {{(uint64_t)value, (uint64_t)(value >> 64)}};
-    return term_eq(m->t, x, term_wide(m->t, term_width(m->t, x), words));
+    /* As it is, or the simplifier could bring in an operation that the encoding leaves open. */
+    return term_intern(m->t, T_EQ, 1, 0, x, term_wide(m->t, term_width(m->t, x), words), NO_TERM);
 }
 
 TEST(each_encoding_allows_the_evaluated_value)
@@ -182,7 +183,8 @@ TEST(the_circuit_allows_no_other_value)
                        .seconds = 20};
         assert_int_equal(solver_check(solver, &query), ANSWER_SATISFIABLE);
         query.formula = term_and(m.t, inputs, term_not(m.t, has_its_value(&m, root)));
-        assert_int_equal(solver_check(solver, &query), ANSWER_UNSATISFIABLE);
+        if (solver_check(solver, &query) != ANSWER_UNSATISFIABLE)
+            fail_msg("seed %d: %s", (int)seed, solver_reason(solver));
         solver_free(solver);
         maker_free(&m);
     }
