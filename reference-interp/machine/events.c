@@ -219,13 +219,28 @@ static void act_on_memory(const UnknownCall *call, Event *event, const CallAnswe
         apply_scribble(call, event->scribbles.items[i]);
 }
 
-static void apply_writes(Interp *interp, const CallAnswer *answer)
+static bool is_handed_over(const UnknownCall *call, const Object *object)
 {
+    for (uint32_t i = 0; i < call->site->count; i++) {
+        PointerArgument argument = pointer_argument(call, i);
+        if (argument.object == object &&
+            !(argument.bits & (ATTR_BYVAL | ATTR_READONLY | ATTR_READNONE)))
+            return true;
+    }
+    return false;
+}
+
+static void apply_writes(const UnknownCall *call, const CallAnswer *answer)
+{
+    Interp *interp = call->interp;
     for (uint32_t i = 0; i < answer->write_count; i++) {
         const CallWrite *write = &answer->writes[i];
         Object *object = writable_input(interp, write->object, write->offset, write->size);
-        if (object)
-            object_write(object, write->offset, write->bytes, write->undef, write->size);
+        if (!object)
+            continue;
+        if (!may_scribble_on(interp, object) && !is_handed_over(call, object))
+            machine_doubt(interp, "a call's write to `noalias` memory");
+        object_write(object, write->offset, write->bytes, write->undef, write->size);
     }
 }
 
@@ -245,7 +260,7 @@ static bool record_call(const UnknownCall *call, const CallAnswer *answer)
     if (interp->input->calls_use_memory)
         act_on_memory(call, event, answer);
     if (answer)
-        apply_writes(interp, answer);
+        apply_writes(call, answer);
     bool asked_to_leave =
         answer ? answer->never_returns : interp->input->leaving_event == call->number + 1;
     bool follows = interp->plan->leader && interp->input->calls_use_memory;

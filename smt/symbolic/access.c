@@ -167,6 +167,16 @@ static Cell cell_of(Run *run, Frame *frame, Value v, Lane pointer, Piece piece)
     return cell;
 }
 
+/* False for the plain poison bits of several bytes, which other terms use one by one. */
+static bool has_choice(const Terms *t, Term x, uint32_t *budget)
+{
+    TermNode node = term_node(t, x);
+    if (node.op == T_AND)
+        return !(*budget)-- || has_choice(t, node.operands[1], budget) ||
+               has_choice(t, node.operands[0], budget);
+    return term_op(t, node.op == T_NOT ? node.operands[0] : x) != T_EXTRACT;
+}
+
 /* A choice among stores is large, and what it is a choice among seldom matters. */
 static void note_loaded(Run *run, Lanes lanes)
 {
@@ -175,7 +185,8 @@ static void note_loaded(Run *run, Lanes lanes)
         Term x = i % 2 ? lanes.items[i / 2].poison : lanes.items[i / 2].bits;
         x = term_op(run->t, x) == T_NOT ? term_node(run->t, x).operands[0] : x;
         TermOp op = term_op(run->t, x);
-        if (op != T_ITE && (op != T_AND || i % 2 == 0))
+        if (op != T_ITE &&
+            (op != T_AND || i % 2 == 0 || !has_choice(run->t, x, &(uint32_t){MAX_INT_BITS / 8})))
             continue;
         if (!idmap_get(&trial->loaded, x))
             idmap_put(&trial->loaded, x, run->side + 1);

@@ -475,6 +475,10 @@ Lanes run_call(Run *run, Frame *frame, Value v)
                  {attrs_get(f->module, inst_at(f, v)->attrs), callee_attrs(f, v)},
                  .argument_count = operand_count(f, v) - 1};
     call.bits = call.lists[0]->function.bits | call.lists[1]->function.bits;
+    /* Nothing here catches, so a call that unwinds breaks the promise of each function around it.
+     */
+    for (const Frame *outer = frame; outer && run->side == SOURCE; outer = outer->parent)
+        call.bits |= func_attrs(outer->f)->function.bits & ATTR_NOUNWIND;
     call.denied = call.lists[0]->function.memory_denied | call.lists[1]->function.memory_denied;
     call.arguments = ARENA_ARRAY(run->arena, Lanes, call.argument_count + 1);
     /* A frame applies its own attributes. */

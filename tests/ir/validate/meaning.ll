@@ -2,7 +2,7 @@
 ; and lines that end in `;<` the source's.
 ; RUN: sed '/;<$/d; s/^;>//' %s >target.ll
 ; RUN: exits 1 assay validate %s target.ll --timeout 60 --json >out
-; RUN: jq -r '.name + " " + .verdict' out | tee /dev/stderr | exits 1 grep -vE '^(right.* proved|wrong.* refuted|doubtful.* unknown)$'
+; RUN: jq -r '.name + " " + .verdict' out | tee /dev/stderr | exits 1 grep -vE '^(right.* proved|wrong.* refuted|doubtful.* unknown|unrefuted.* (proved|unknown))$'
 
 @counter = global i32 0
 @hidden = internal global i32 0
@@ -162,5 +162,36 @@ define i32 @doubtful_metadata(ptr %p) {
   store i32 0, ptr %p
   ret i32 %v
 }
+
+; The callee cannot reach a noalias argument that it is not given.
+define i32 @unrefuted_noalias_across_call(ptr noalias %p) {
+  %before = load i32, ptr %p
+  call void @unknown(ptr null)
+  %after = load i32, ptr %p ;<
+;>%after = add i32 %before, 0
+  ret i32 %after
+}
+
+define void @right_nounwind_passed_down() nounwind {
+  call void @unknown(ptr null) ;<
+;>call void @unknown(ptr null) nounwind
+  ret void
+}
+
+define void @doubtful_nounwind_invented() {
+  call void @unknown(ptr null) ;<
+;>call void @unknown(ptr null) nounwind
+  ret void
+}
+
+define i32 @doubtful_metadata_beside_types(ptr %p) {
+  %u = load i32, ptr %p, !tbaa !0
+  %v = load i32, ptr %p ;<
+;>%v = load i32, ptr %p, !invariant.load !{}
+  store i32 0, ptr %p
+  ret i32 %v
+}
+
+!0 = !{}
 
 declare i8 @llvm.vector.reduce.add.v4i8(<4 x i8>)
