@@ -35,8 +35,15 @@ exits 137 wait $campaign
 assay fuzz --runs 1 --out out --json >resumed.json || (($? == 1))
 (($(tail -n 1 resumed.json | jq .programs) >= done)) || fail "runs were lost"
 
-# No file may grow past 1 KB, which is as good as a full disk.
-cp out/progress/*.json before.json
-(ulimit -f 1 && exits 2 assay fuzz --time 120 --out out 2>&1) | grep 'cannot write' ||
-    fail "a failed write is not reported"
-cmp out/progress/*.json before.json || fail "a failed write damages the record"
+# Once it runs, no file may grow past 1 KB, which is as good as a full disk.
+rm -r out/findings
+mkfifo errors
+assay fuzz --time 120 --out out >errors 2>&1 &
+campaign=$!
+cat errors >log &
+done=$(await_runs out $((done + 50)))
+prlimit --pid $campaign --fsize=1024
+exits 2 wait $campaign
+wait
+grep -q 'cannot write' log || fail "a failed write is not reported"
+(($(jq .next out/progress/*.json) >= done)) || fail "a failed write damages the record"

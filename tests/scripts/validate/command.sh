@@ -25,7 +25,8 @@ exits 1 assay validate before.ll wrong.ll --json --junit report.xml --save found
 jq -es 'map(.verdict) == ["proved", "refuted"] and (.[1].detail | test("%x = .*source:.*target:"; "m"))' out
 grep -q 'name="needle &#60;1&#62;"><failure' report.xml
 assay run --engine interp found/needle*.source.ll >source.out
-assay run --engine interp found/needle*.target.ll >target.out
+# The target's result may be poison, which the interpreter refuses to print.
+assay run --engine interp found/needle*.target.ll >target.out || (($? == 125))
 exits 1 cmp -s source.out target.out
 
 # Shards split the functions of one input, or the files of several.
