@@ -13,6 +13,7 @@ enum {
     FEW_RUNS = 3,
     RANDOM_FILLS = 4,
     LAYOUTS_WITHOUT_CASTS = 2,
+    SHORT_RUN_STEPS = 1 << 14,
     DEFAULT_INPUTS = 256,
     DEFAULT_SEARCH_STEPS = 1 << 22,
 };
@@ -212,10 +213,21 @@ static RunVerdict try_plan_and_choices(Judge *j, const RunPlan *plan)
                                                                           : verdict;
 }
 
+static bool differ_either_way(const Judge *j, const Outcome *other)
+{
+    const Outcome *first = &j->comparison->source;
+    return outcomes_compare(pair_of(j, first, other)) || outcomes_compare(pair_of(j, other, first));
+}
+
+static RunVerdict blame_addresses(Judge *j)
+{
+    return conclude(j->comparison, RUN_INCONCLUSIVE,
+                    "the source's outcome depends on where objects lie");
+}
+
 /* The input's addresses are part of the input, except on a machine, which has its own. */
 static RunVerdict try_layouts(Judge *j, uint32_t count)
 {
-    const Outcome *first = &j->comparison->source;
     for (uint32_t step = 1; step <= count; step++) {
         RunPlan plan = source_plan(j, STANCE_SOURCE);
         plan.leader = NULL;
@@ -225,12 +237,28 @@ static RunVerdict try_layouts(Judge *j, uint32_t count)
         const Outcome *other = rerun(j, &plan);
         if (!is_comparable(other))
             return conclude_from_end(j->comparison, "the source, under another layout", other);
-        if (outcomes_compare(pair_of(j, first, other)) ||
-            outcomes_compare(pair_of(j, other, first)))
-            return conclude(j->comparison, RUN_INCONCLUSIVE,
-                            "the source's outcome depends on where objects lie");
+        if (differ_either_way(j, other))
+            return blame_addresses(j);
     }
     return RUN_MISMATCH;
+}
+
+/* No layout has a machine's own addresses, whose every bit a program may read from memory. */
+static RunVerdict try_machine_addresses(Judge *j)
+{
+    Arena arena = {0};
+    RunInput moved = *j->input;
+    moved.objects.items =
+        arena_copy(&arena, moved.objects.items, moved.objects.count * sizeof(InputObject));
+    for (uint32_t i = 0; i < MIN(moved.objects.count, j->target->objects.count); i++)
+        if (!moved.objects.items[i].global)
+            moved.objects.items[i].address = j->target->objects.items[i].address;
+    RunPlan plan = source_plan(j, STANCE_SOURCE);
+    Outcome *other = &j->comparison->scratch;
+    interp_run_plan(j->source.interp, j->source.entry, &moved, &plan, other);
+    bool is_same = is_comparable(other) && !differ_either_way(j, other);
+    arena_free(&arena);
+    return is_same ? RUN_MISMATCH : blame_addresses(j);
 }
 
 static uint32_t count_side_exits(const Outcome *outcome)
@@ -268,12 +296,16 @@ static RunVerdict confirm(Judge *j)
     if (!outcomes_share_calls(pair_of(j, source, j->target)))
         return conclude(comparison, RUN_INCONCLUSIVE,
                         "the calls differ, but some may be dropped or moved");
-    j->runs_left = LAYOUT_COUNT + FEW_RUNS + MIN(RERUN_STEPS / (source->steps + 1), MAX_RERUNS);
+    j->runs_left = LAYOUT_COUNT + LAYOUTS_WITHOUT_CASTS + FEW_RUNS +
+                   MIN(RERUN_STEPS / (source->steps + 1), MAX_RERUNS);
 
     RunVerdict verdict = try_layouts(j, LAYOUTS_WITHOUT_CASTS);
     ChoiceLog log = *interp_choices(j->source.interp);
-    if (verdict == RUN_MISMATCH && log.exposed)
+    /* A load can turn an address into an integer unnoticed, so short runs try every layout. */
+    if (verdict == RUN_MISMATCH && (log.exposed || source->steps < SHORT_RUN_STEPS))
         verdict = try_layouts(j, LAYOUT_COUNT - 1);
+    if (verdict == RUN_MISMATCH && j->target->concrete && j->input->objects.count)
+        verdict = try_machine_addresses(j);
     if (verdict == RUN_MISMATCH && source->choice_count)
         verdict = try_choices(j, source_plan(j, STANCE_SOURCE));
     if (verdict == RUN_MISMATCH && j->options.early_exits && log.guards_passed &&

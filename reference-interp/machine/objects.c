@@ -34,10 +34,12 @@ static bool region_descends(const Region *region)
 void region_start(Region *region, RegionKind kind, uint32_t layout)
 {
     uint64_t number = region_numbers[(layout ^ layout >> 1) & 1][kind];
-    uint64_t scatter = layout ? hash_mix(layout, kind + 1U) & low_mask(REGION_SHIFT - 4) : 0;
-    uint64_t eighth = UINT64_C(1) << (REGION_SHIFT - 3);
+    /* Neighbouring layouts differ in every bit of this, and grow toward their larger side. */
+    uint64_t scatter = hash_mix(layout / 2 + 1, kind + 1U) >> (64 - REGION_SHIFT + 1);
+    scatter = layout & 1 ? scatter ^ low_mask(REGION_SHIFT) : scatter;
     region->layout = layout;
-    region->start = (number << REGION_SHIFT) + (region_descends(region) ? 7 : 1) * eighth + scatter;
+    region->start =
+        (number << REGION_SHIFT) + (layout ? scatter : UINT64_C(1) << (REGION_SHIFT - 3));
     region->next = region->start;
     region->residents.count = 0;
 }

@@ -169,12 +169,19 @@ static void restore_globals(Interp *interp)
 }
 
 /* A solver may ask for any address, and gets it unless something else could come to lie there. */
-static bool address_is_free(const Interp *interp, const InputObject *wanted)
+static bool lies_near(const Region *region, const InputObject *wanted)
 {
-    const uint64_t first_used = UINT64_C(1) << 44, last_used = UINT64_C(1) << 47;
+    const uint64_t margin = UINT64_C(1) << 36;
+    return wanted->address < MAX(region->start, region->next) + margin &&
+           MIN(region->start, region->next) - margin < wanted->address + wanted->size;
+}
+
+static bool address_is_free(const Interp *interp, const Region *inputs, const InputObject *wanted)
+{
     uint64_t end = wanted->address + wanted->size;
-    if (!wanted->address || end < wanted->address ||
-        (end >= first_used && wanted->address <= last_used))
+    if (!wanted->address || end < wanted->address || address_is_local(wanted->address) ||
+        address_is_local(end) || lies_near(inputs, wanted) ||
+        lies_near(&interp->memory.placement->region, wanted))
         return false;
     for (uint32_t i = 0; i < interp->memory.input_objects.count; i++) {
         const Object *other = object_at(interp, interp->memory.input_objects.items[i]);
@@ -186,8 +193,6 @@ static bool address_is_free(const Interp *interp, const InputObject *wanted)
 
 static ObjectId input_memory(Interp *interp, uint64_t base, const InputObject *given)
 {
-    if (address_is_free(interp, given))
-        base = given->address;
     ObjectId id = object_place(interp, OBJECT_INPUT, base, given->size);
     if (!id)
         return NO_OBJECT;
@@ -206,7 +211,8 @@ static ObjectId input_object(Interp *interp, Region *region, const InputObject *
     SymbolId id = given->global ? module_find(interp->module, given->global) : NO_SYMBOL;
     Object *object = object_at(interp, id);
     if (!object->contents.bytes || object->size != given->size || !object->shared)
-        return input_memory(interp, base, given);
+        return input_memory(interp, address_is_free(interp, region, given) ? given->address : base,
+                            given);
     object->listed = true;
     return object_make_private(interp, id) ? id : NO_OBJECT;
 }
