@@ -9,13 +9,15 @@
 #include <stddef.h>
 #include <stdint.h>
 
-typedef enum ExitCode {
+/* Any int, because `run` passes on the program's own. */
+typedef int ExitCode;
+enum {
     EXIT_OK = 0,
     EXIT_FINDING = 1,
     EXIT_BAD_INPUT = 2, /* also bad usage and unsupported input */
     EXIT_NO_VERDICT = 3,
     EXIT_CANNOT_RUN = 125,
-} ExitCode;
+};
 
 /* Over several functions or files, 1 outranks 2, which outranks 3. */
 static inline ExitCode exit_code_worst(ExitCode a, ExitCode b)

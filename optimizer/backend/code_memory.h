@@ -16,11 +16,11 @@ typedef struct CodeMemory {
 } CodeMemory;
 
 #if defined(__x86_64__)
-#define HOST_ARCHITECTURE ARCH_X86_64
+#define HOST_ARCHITECTURE ((Architecture)ARCH_X86_64)
 #elif defined(__aarch64__)
-#define HOST_ARCHITECTURE ARCH_AARCH64
+#define HOST_ARCHITECTURE ((Architecture)ARCH_AARCH64)
 #else
-#define HOST_ARCHITECTURE ARCH_OTHER
+#define HOST_ARCHITECTURE ((Architecture)ARCH_OTHER)
 #endif
 
 /* Replaces whatever `memory` held; on failure it is left empty. `object` must be for

@@ -121,8 +121,8 @@ static inline uint64_t section_size(const Section *section)
 
 /* These two return the offset at which what comes next, or `bytes`, starts.
  * Code is padded with traps. NULL `bytes` are zeros. */
-uint64_t object_align(Object *object, SectionId section, uint64_t align);
-uint64_t object_append(Object *object, SectionId section, const void *bytes, size_t size);
+uint64_t object_align(Object *object, SectionId id, uint64_t align);
+uint64_t object_append(Object *object, SectionId id, const void *bytes, size_t size);
 void object_relocate(Object *object, SectionId section, Relocation relocation);
 /* A literal of 4, 8 or 16 bytes, aligned to its size and shared with its equals. Returns the
  * offset in SECTION_CONSTANTS: refer to it as that section's symbol with this addend. */

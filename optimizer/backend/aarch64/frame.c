@@ -96,9 +96,9 @@ static void descend_to_scratch(Emitter *e)
 static void save_argument_registers(Emitter *e)
 {
     int64_t area = emit_object_offset(e, e->mir->register_save_area);
-    for (Register r = 0; r < A64_ARGUMENT_REGISTERS; r++)
+    for (Register r = 0; r < (Register)A64_ARGUMENT_REGISTERS; r++)
         a64_put_access(e, 0, FIRST_VECTOR_REGISTER + r, 16, a64_frame_location(e, area + 16 * r));
-    for (Register r = 0; r < A64_ARGUMENT_REGISTERS; r++)
+    for (Register r = 0; r < (Register)A64_ARGUMENT_REGISTERS; r++)
         a64_put_access(e, 0, r, SLOT,
                        a64_frame_location(e, area + A64_SAVED_VECTORS_SIZE + SLOT * r));
 }

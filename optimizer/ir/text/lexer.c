@@ -247,7 +247,7 @@ static inline const char *lex_token(Reader *r, const char *c)
         if (*c == '!' && is_name_byte(c[1]))
             return lex_after_sigil(r, TOKEN_METADATA, c);
         if (*c == '!' || is_punctuation(*c))
-            return r->token.kind = *c, c + 1;
+            return r->token.kind = (unsigned char)*c, c + 1;
         if (is_name_byte(*c) || *c == '+')
             return lex_bare(r, c);
         if (c != r->source_end)

@@ -49,8 +49,8 @@ static const char *name(Register r, uint32_t size)
 
 TEST(every_pair_of_registers_at_every_size)
 {
-    for (Register x = RAX; x <= R15; x++) {
-        for (Register y = RAX; y <= R15; y++) {
+    for (Register x = RAX; x <= (Register)R15; x++) {
+        for (Register y = RAX; y <= (Register)R15; y++) {
             for (uint32_t size = 1; size <= 8; size *= 2) {
                 x86_encode(&e, ALU_TO_REG(ALU_SUB), size, x, rm_register(y), 0);
                 expect("sub %s, %s", name(x, size), name(y, size));
@@ -77,11 +77,11 @@ TEST(every_shape_of_address)
     static const char *const offset_texts[] = {"",        " + 0x7f", " + 0x80",
                                                " - 0x80", " - 0x81", " + 0x7fffffff"};
     static const char *const scales[] = {"", "*2", "*4", "*8"};
-    for (Register base = RAX; base <= R15; base++) {
+    for (Register base = RAX; base <= (Register)R15; base++) {
         for (uint32_t i = 0; i < COUNT_OF(offsets); i++) {
             x86_encode(&e, MOV_TO_RM, 1, RSI, rm_memory(base, offsets[i]), 0);
             expect("mov byte ptr [%s%s], sil", name(base, 8), offset_texts[i]);
-            for (Register index = RAX; index <= R15; index++) {
+            for (Register index = RAX; index <= (Register)R15; index++) {
                 if (index == RSP)
                     continue;
                 uint8_t shift = (index + i) % 4;
