@@ -68,7 +68,7 @@ static bool select_pattern(Selector *s, Vreg d, const Shuffle *shuffle, Pattern 
     bool reverses = pattern >= REV16 && pattern <= REV64;
     if ((reverses && size > pattern - REV16) || (pattern == EXT && size != 0))
         return false;
-    uint32_t choices = pattern == DUP || pattern == EXT ? BYTES >> size : 1;
+    uint32_t choices = pattern == DUP || pattern == EXT ? (uint32_t)BYTES >> size : 1;
     for (uint32_t chosen = 0; chosen < choices; chosen++) {
         if (!matches(shuffle, pattern, size, chosen))
             continue;
@@ -116,7 +116,7 @@ static Shuffle read_shuffle(Selector *s, Value v)
     Shuffle shuffle = {0};
     for (uint32_t i = 0; i < BYTES; i++) {
         int32_t lane = shuffle_lane(s->f, v, i / size);
-        shuffle.source[i] = lane < 0 ? ANY_BYTE : (uint8_t)((uint32_t)lane * size + i % size);
+        shuffle.source[i] = (uint8_t)(lane < 0 ? ANY_BYTE : (uint32_t)lane * size + i % size);
         if (lane >= 0)
             shuffle.inputs[shuffle.source[i] / BYTES] = a64_input(s, v, shuffle.source[i] / BYTES);
     }
