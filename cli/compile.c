@@ -88,8 +88,10 @@ static int run(const void *given, const Arguments *arguments)
     heap_prefer_few_faults();
     Input input = {0};
     ExitCode code = EXIT_BAD_INPUT;
-    if (input_load(&input, arguments->operands[0]) && !input_report_unsupported(&input))
+    if (input_load(&input, arguments->operands[0]) && !input_report_unsupported(&input)) {
+        input_drop_long_text(&input);
         code = compile(settings, &input);
+    }
     input_free(&input);
     return (int)code;
 }

@@ -10,7 +10,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { TOOL_NOT_FOUND = 127 };
+enum { TOOL_NOT_FOUND = 127, LONG_TEXT_BYTES = 16 << 20 };
 
 bool input_load_text(Input *input, const char *path)
 {
@@ -117,6 +117,12 @@ bool input_report_unsupported(const Input *input)
         any = true;
     }
     return any;
+}
+
+void input_drop_long_text(Input *input)
+{
+    if (input->source.length > LONG_TEXT_BYTES)
+        text_free(&input->source);
 }
 
 void input_free(Input *input)

@@ -18,6 +18,8 @@ bool input_load(Input *input, const char *path);
 void input_report(const Input *input, const Diagnostic *error);
 /* Reports each definition that is outside the subset; true if there was any. */
 bool input_report_unsupported(const Input *input);
+/* Frees a very long text, once it has been read. Later messages then quote no line. */
+void input_drop_long_text(Input *input);
 void input_free(Input *input);
 
 #endif

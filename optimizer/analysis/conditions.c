@@ -66,6 +66,7 @@ static const Record *current(const Conditions *c, uint32_t *newest)
 
 static Record *push_record(Conditions *c, uint32_t *newest)
 {
+    ARENA_EXPECT(c->arena, &c->records, c->value_count);
     ARENA_PUSH(c->arena, &c->records, (Record){.scope = c->block, .previous = *newest});
     *newest = c->records.count - 1;
     return &VEC_LAST(&c->records);

@@ -187,6 +187,7 @@ void facts_set(FactCache *cache, Value v, Facts facts)
         cache->known.items[slot_of(cache, v) - 1] = facts;
         return;
     }
+    ARENA_EXPECT(cache->arena, &cache->known, cache->slots.count);
     ARENA_PUSH(cache->arena, &cache->known, facts);
     cache->slots.items[v] = cache->known.count;
 }

@@ -46,12 +46,12 @@ static bool lower_to_mir(Compiler *c, Func *source, MirFunc *mir)
     bool lowered = legalize(f, &legal, c->error);
     if (lowered) {
         prepare_function(f, c->target, c->options);
+        func_freeze(f);
         lowered = select_function(mir, f, c->target, c->options, c->object, &c->scratch, c->error);
     }
     if (f == source)
-        func_define(f->module, f->symbol);
-    else
-        func_free(f);
+        func_symbol(f)->body = func_new(f->module, f->symbol);
+    func_free(f);
     arena_reset(&c->scratch);
     return lowered;
 }

@@ -13,8 +13,6 @@ Func *func_new(Module *m, SymbolId symbol)
     f->module = m;
     f->symbol = symbol;
     f->parameter_count = type ? (uint32_t)type->count : 0;
-    VEC_RESERVE(&f->insts, USUAL_INST_COUNT);
-    VEC_RESERVE(&f->uses, USUAL_USE_COUNT);
     VEC_PUSH(&f->insts, (Inst){0});
     VEC_PUSH(&f->uses, (Use){0});
     VEC_PUSH(&f->blocks, (BlockInfo){.deleted = true});
@@ -27,7 +25,10 @@ Func *func_new(Module *m, SymbolId symbol)
 Func *func_define(Module *m, SymbolId symbol)
 {
     func_free(module_symbol(m, symbol)->body);
-    return module_symbol(m, symbol)->body = func_new(m, symbol);
+    Func *f = module_symbol(m, symbol)->body = func_new(m, symbol);
+    VEC_RESERVE(&f->insts, USUAL_INST_COUNT);
+    VEC_RESERVE(&f->uses, USUAL_USE_COUNT);
+    return f;
 }
 
 /* With some room to spare: a clone is made to be changed. */
@@ -55,6 +56,11 @@ Func *func_clone(const Func *f)
     if (f->names.length)
         text_append(&copy->names, f->names.bytes, f->names.length);
     return copy;
+}
+
+void func_freeze(Func *f)
+{
+    idmap_free(&f->constants);
 }
 
 void func_free(Func *f)

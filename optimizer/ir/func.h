@@ -109,6 +109,8 @@ Func *func_define(Module *m, SymbolId symbol);
 Func *func_new(Module *m, SymbolId symbol);
 /* A copy with the same ids, which the caller owns. */
 Func *func_clone(const Func *f);
+/* Frees what only editing needs. The function may then be read and freed, and nothing else. */
+void func_freeze(Func *f);
 void func_free(Func *f);
 /* Removes unreachable blocks, then renumbers blocks in reverse postorder and values in program
  * order, leaving no gaps. Invalidates every id. */

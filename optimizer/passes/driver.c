@@ -12,7 +12,9 @@
 #include <string.h>
 #include <time.h>
 
-enum { FLIP_PERCENT = 25, LEAST_COMPACTED = 256, COPY_ALLOWANCE = 20000, COPY_FACTOR = 4 };
+enum { FLIP_PERCENT = 25, LEAST_COMPACTED = 256 };
+/* In instructions. A small module may grow fivefold, and a very large one by about a quarter. */
+enum { COPY_ALLOWANCE = 20000, COPY_FACTOR = 4, LARGE_COPY_ALLOWANCE = 200000 };
 
 typedef enum Scope { SCOPE_FUNCTION, SCOPE_MODULE } Scope;
 
@@ -368,7 +370,7 @@ static uint64_t copy_budget(const Module *m, const Func *only)
     uint64_t size = only ? only->insts.count : 0;
     for (SymbolId id = 1; !only && id < m->symbols.count; id++)
         size += module_symbol(m, id)->body ? module_symbol(m, id)->body->insts.count : 0;
-    return COPY_ALLOWANCE + COPY_FACTOR * size;
+    return COPY_ALLOWANCE + MIN(COPY_FACTOR * size, LARGE_COPY_ALLOWANCE + size / 4);
 }
 
 static bool run_pipeline(Module *m, Func *only, const PipelineOptions *options,

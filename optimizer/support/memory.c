@@ -21,7 +21,12 @@ enum { ARENA_GAP = 16 };
 enum { ARENA_GAP = 0 };
 #endif
 
-enum { ARENA_ALIGN = 16, FIRST_CHUNK_BYTES = 8 << 10, LARGEST_SHARED_CHUNK_BYTES = 1 << 20 };
+enum {
+    ARENA_ALIGN = 16,
+    FIRST_CHUNK_BYTES = 8 << 10,
+    LARGEST_SHARED_CHUNK_BYTES = 1 << 20,
+    LARGEST_KEPT_CHUNK_BYTES = 8 << 20
+};
 
 typedef struct ArenaChunk {
     struct ArenaChunk *older;
@@ -118,8 +123,10 @@ static void free_chunks(ArenaChunk *chunk)
 
 void arena_reset(Arena *arena)
 {
-    if (!arena->chunk)
+    if (!arena->chunk || arena->chunk->size > LARGEST_KEPT_CHUNK_BYTES) {
+        arena_free(arena);
         return;
+    }
     free_chunks(arena->chunk->older);
     arena->chunk->older = NULL;
     use_chunk(arena, arena->chunk);

@@ -25,7 +25,8 @@ void *arena_alloc(Arena *arena, size_t size);
 void *arena_copy(Arena *arena, const void *block, size_t size);
 char *arena_string(Arena *arena, const char *bytes, size_t length);
 char *arena_format(Arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
-/* Forgets every allocation but keeps the newest chunk, so reuse costs no malloc. */
+/* Forgets every allocation but keeps the newest chunk, unless it is huge, so reuse costs no malloc.
+ */
 void arena_reset(Arena *arena);
 void arena_free(Arena *arena);
 
@@ -58,6 +59,12 @@ void *vec_grow(Arena *arena, void *items, uint32_t *capacity, size_t needed, siz
         ARENA_RESERVE(arena, vec, 1); \
         (vec)->items[(vec)->count++] = pushed_item; \
     } while (0)
+
+/* An arena keeps every array that a growing one has left behind. So once an array is long, this
+ * makes room for all `most` items at once; pages that are never written cost nothing. */
+#define ARENA_EXPECT(arena, vec, most) \
+    (UNLIKELY((vec)->count == LONG_ARRAY_ITEMS) ? ARENA_RESERVE(arena, vec, most) : (void)0)
+enum { LONG_ARRAY_ITEMS = 1 << 14 };
 
 #define VEC_RESERVE(vec, extra) ARENA_RESERVE(NULL, vec, extra)
 #define VEC_PUSH(vec, ...) ARENA_PUSH(NULL, vec, __VA_ARGS__)

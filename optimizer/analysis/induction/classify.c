@@ -10,7 +10,7 @@
 
 #define FINISHED UINT32_MAX
 
-enum { MAX_FORMULAS = 1 << 15 };
+enum { MAX_FORMULAS = 1 << 15, MAX_LOOP_SIZE = 50000 };
 
 typedef struct Walk {
     Inductions *inductions;
@@ -423,8 +423,9 @@ static Walk walk_of(Inductions *inductions, LoopId loop)
 bool induction_admits(Inductions *inductions, LoopId loop)
 {
     LoopState *state = &inductions->states[loop];
-    state->admitted |=
-        inductions->pool.nodes.count < MAX_FORMULAS && !inductions->loops->items[loop].irreducible;
+    state->admitted |= inductions->pool.nodes.count < MAX_FORMULAS &&
+                       state->own_size <= MAX_LOOP_SIZE &&
+                       !inductions->loops->items[loop].irreducible;
     return state->admitted;
 }
 
@@ -456,6 +457,14 @@ static Views mended_views(Inductions *inductions, LoopId loop, Value v)
     return views;
 }
 
+static void measure_loops(Inductions *inductions)
+{
+    const Loop *all = &inductions->loops->items[NO_LOOP];
+    for (uint32_t i = 0; i < all->block_count; i++)
+        EACH_INST (v, inductions->f, all->blocks[i])
+            inductions->states[inductions->loops->innermost[all->blocks[i]]].own_size++;
+}
+
 Inductions *inductions_new(const Func *f, const Dominators *dom, const Loops *loops, Arena *arena)
 {
     Inductions *inductions = ARENA_NEW(arena, Inductions);
@@ -467,6 +476,8 @@ Inductions *inductions_new(const Func *f, const Dominators *dom, const Loops *lo
                                .facts_index = {.arena = arena},
                                .states = ARENA_ARRAY(arena, LoopState, loops->count)};
     formulas_init(&inductions->pool, f, arena);
+    if (f->insts.count > MAX_LOOP_SIZE)
+        measure_loops(inductions);
     return inductions;
 }
 

@@ -33,6 +33,7 @@ typedef struct Condition {
 } Condition;
 
 typedef struct LoopState {
+    uint32_t own_size; /* instructions outside its inner loops; 0 in a small function */
     bool admitted;
     bool counted;         /* `trip` has been looked for */
     bool extension_wraps; /* some extension is narrow, which the trip count might mend */

@@ -19,6 +19,7 @@ typedef struct Claims {
 
 static void add_move(Allocator *a, Move move)
 {
+    ARENA_EXPECT(a->arena, &a->moves, a->mir->operands.count);
     ARENA_PUSH(a->arena, &a->moves, move);
 }
 

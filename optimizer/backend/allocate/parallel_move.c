@@ -13,6 +13,7 @@ static void append(Sequencer *s, Move like, Location to, Location from)
 {
     like.to = to;
     like.from = from;
+    ARENA_EXPECT(s->p->arena, s->out, 2 * (size_t)s->p->mir->phi_arguments.count);
     ARENA_PUSH(s->p->arena, s->out, like);
 }
 

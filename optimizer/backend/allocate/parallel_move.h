@@ -20,6 +20,7 @@ typedef struct ParallelMove {
 
 static inline void parallel_move_add(ParallelMove *p, Move move)
 {
+    ARENA_EXPECT(p->arena, &p->pending, p->mir->phi_arguments.count);
     if (move.to != move.from)
         ARENA_PUSH(p->arena, &p->pending, move);
 }

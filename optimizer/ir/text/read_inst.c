@@ -215,6 +215,7 @@ static void read_incoming(Reader *r, Value phi)
     expect(r, ',');
     incoming.from = read_block(r);
     expect(r, ']');
+    ARENA_EXPECT(&r->body_arena, &body->incomings, body->locals.capacity);
     ARENA_PUSH(&r->body_arena, &body->incomings, incoming);
 }
 

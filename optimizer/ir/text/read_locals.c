@@ -4,7 +4,7 @@
 #include "optimizer/ir/text/reader.h"
 
 /* For sizing arrays from the length of the text. */
-enum { LEAST_BYTES_PER_NAME = 16, USUAL_BYTES_PER_INST = 40 };
+enum { LEAST_BYTES_PER_NAME = 16, USUAL_BYTES_PER_INST = 40, MOST_INDEXED_NUMBERS = 1 << 20 };
 
 void body_start(Reader *r, SymbolId symbol, size_t source_bytes)
 {
@@ -12,9 +12,10 @@ void body_start(Reader *r, SymbolId symbol, size_t source_bytes)
     Func *f = func_new(r->module, symbol);
     VEC_RESERVE(&f->insts, source_bytes / USUAL_BYTES_PER_INST);
     VEC_RESERVE(&f->uses, source_bytes / USUAL_BYTES_PER_INST * 2);
-    r->body = (Body){.f = f,
-                     .at = builder_at_end(f, ENTRY_BLOCK),
-                     .numbered_limit = source_bytes / LEAST_BYTES_PER_NAME};
+    r->body =
+        (Body){.f = f,
+               .at = builder_at_end(f, ENTRY_BLOCK),
+               .numbered_limit = MIN(source_bytes / LEAST_BYTES_PER_NAME, MOST_INDEXED_NUMBERS)};
     r->body.numbered = ARENA_ARRAY(&r->body_arena, uint32_t, r->body.numbered_limit);
     ARENA_RESERVE(&r->body_arena, &r->body.locals, source_bytes / USUAL_BYTES_PER_INST);
     ARENA_PUSH(&r->body_arena, &r->body.locals, (Local){0});

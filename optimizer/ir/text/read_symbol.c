@@ -117,6 +117,7 @@ static void read_body(Reader *r, const Entity *entity, const Tokens *names)
     read_blocks(r);
     r->checking_body = true;
     body_finish(r);
+    arena_reset(&r->body_arena);
     if (!verify_func_meaning(r->body.f, r->error))
         longjmp(r->on_error, 1);
     r->checking_body = false;

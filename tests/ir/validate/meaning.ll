@@ -3,6 +3,7 @@
 ; RUN: sed '/;<$/d; s/^;>//' %s >target.ll
 ; RUN: exits 1 assay validate %s target.ll --timeout 60 --json >out
 ; RUN: jq -r '.name + " " + .verdict' out | tee /dev/stderr | exits 1 grep -vE '^(right.* proved|wrong.* refuted|doubtful.* unknown|unrefuted.* (proved|unknown))$'
+; RUN: exits 1 grep crashed out
 
 @counter = global i32 0
 @hidden = internal global i32 0
@@ -170,6 +171,17 @@ define i32 @unrefuted_noalias_across_call(ptr noalias %p) {
   %after = load i32, ptr %p ;<
 ;>%after = add i32 %before, 0
   ret i32 %after
+}
+
+declare double @pow(double, double) memory(none) willreturn nounwind
+declare double @log(double) memory(none) willreturn nounwind
+
+define double @unrefuted_call_with_many_inputs(double %x, double %y) {
+  %p = call fast double @pow(double %x, double %y) ;<
+  %r = call fast double @log(double %p) ;<
+;>%l = call fast double @log(double %x)
+;>%r = fmul fast double %y, %l
+  ret double %r
 }
 
 define void @right_nounwind_passed_down() nounwind {
