@@ -4,8 +4,8 @@
  * because the right one is nearly always something that the target computes. */
 #include "smt/quantifier.h"
 
+#include "host/clock.h"
 #include "smt/lower.h"
-#include "smt/watchdog.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 #include "smt/tester.h"
 
+#include "host/clock.h"
 #include "smt/symbolic/lane.h"
-#include "smt/watchdog.h"
 
 enum {
     GLANCE_INPUTS = 48,

@@ -1,8 +1,8 @@
 #include "smt/unrolled.h"
 
+#include "host/clock.h"
 #include "smt/counterexample.h"
 #include "smt/symbolic/sweep.h"
-#include "smt/watchdog.h"
 
 /* Below this many instructions, one query for the whole costs less than sweeping. */
 enum { LEAST_SWEPT_SIZE = 60 };

@@ -3,10 +3,10 @@
  * taken on trust where both sides make them, and seen through if that proves nothing. */
 #include "smt/validate.h"
 
+#include "host/clock.h"
 #include "smt/contract.h"
 #include "smt/induction/induction.h"
 #include "smt/unrolled.h"
-#include "smt/watchdog.h"
 
 enum { FIRST_BOUND = 2, LAST_BOUND = 32 };
 

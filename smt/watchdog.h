@@ -7,11 +7,6 @@
 #include <stdint.h>
 #include <z3.h>
 
-static inline double thread_seconds(void)
-{
-    return clock_seconds(CLOCK_THREAD_CPUTIME_ID);
-}
-
 /* `deadline` is in thread_seconds. If a cap was reached, `*cap` names it, and the context stays
  * interrupted and must be deleted. */
 Z3_lbool watched_check(Z3_context z3, Z3_solver solver, double deadline, uint32_t megabytes,

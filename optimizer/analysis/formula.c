@@ -3,6 +3,7 @@
 #include "optimizer/analysis/formula.h"
 
 #include "optimizer/analysis/facts.h"
+#include "optimizer/rules/arithmetic.h"
 
 #include <string.h>
 
@@ -194,25 +195,6 @@ Formula formula_scale(Formulas *pool, Formula x, uint64_t factor)
 
 /* Evaluation */
 
-static bool compare_bits(Predicate predicate, uint32_t width, uint64_t x, uint64_t y)
-{
-    if (predicate_is_signed(predicate)) {
-        x ^= UINT64_C(1) << (width - 1);
-        y ^= UINT64_C(1) << (width - 1);
-    }
-    switch (predicate) {
-    case PRED_EQ: return x == y;
-    case PRED_NE: return x != y;
-    case PRED_UGT:
-    case PRED_SGT: return x > y;
-    case PRED_UGE:
-    case PRED_SGE: return x >= y;
-    case PRED_ULT:
-    case PRED_SLT: return x < y;
-    default: return x <= y;
-    }
-}
-
 static bool is_division(Op op)
 {
     return op_has(op, TRAIT_MAY_TRAP);
@@ -244,7 +226,7 @@ static bool operate(const FormulaNode *node, uint32_t width, const uint64_t *in,
     case OP_SMAX: *out = (uint64_t)MAX(x, y); break;
     case OP_UMIN: *out = MIN(in[0], in[1]); break;
     case OP_UMAX: *out = MAX(in[0], in[1]); break;
-    case OP_ICMP: *out = compare_bits(node->predicate, width, in[0], in[1]); break;
+    case OP_ICMP: *out = arith_compare(node->predicate, width, in[0], in[1]); break;
     case OP_SEXT: *out = (uint64_t)x; break;
     default: *out = in[0]; break;
     }

@@ -98,3 +98,24 @@ Predicate predicate_inverted(Predicate predicate)
     default: return predicate ^ PRED_TRUE;
     }
 }
+
+Op reduction_step(Op reduction)
+{
+    switch (reduction) {
+    case OP_REDUCE_ADD: return OP_ADD;
+    case OP_REDUCE_MUL: return OP_MUL;
+    case OP_REDUCE_AND: return OP_AND;
+    case OP_REDUCE_OR: return OP_OR;
+    case OP_REDUCE_XOR: return OP_XOR;
+    case OP_REDUCE_SMIN: return OP_SMIN;
+    case OP_REDUCE_SMAX: return OP_SMAX;
+    case OP_REDUCE_UMIN: return OP_UMIN;
+    case OP_REDUCE_UMAX: return OP_UMAX;
+    case OP_REDUCE_FMIN: return OP_MINNUM;
+    case OP_REDUCE_FMAX: return OP_MAXNUM;
+    case OP_REDUCE_FMINIMUM: return OP_MINIMUM;
+    case OP_REDUCE_FMAXIMUM: return OP_MAXIMUM;
+    case OP_REDUCE_FADD: return OP_FADD;
+    default: return OP_FMUL;
+    }
+}

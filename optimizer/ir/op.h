@@ -192,4 +192,7 @@ static inline bool predicate_is_signed(Predicate predicate)
     return predicate >= PRED_SGT;
 }
 
+/* The operation with which a vector reduction combines two lanes. */
+Op reduction_step(Op reduction);
+
 #endif

@@ -247,21 +247,6 @@ static Value fold_shuffle(Func *f, Type type, const Value *operands)
     return count ? const_aggregate(f, type, members) : NO_VALUE;
 }
 
-static Op reduction_step(Op op)
-{
-    switch (op) {
-    case OP_REDUCE_ADD: return OP_ADD;
-    case OP_REDUCE_MUL: return OP_MUL;
-    case OP_REDUCE_AND: return OP_AND;
-    case OP_REDUCE_OR: return OP_OR;
-    case OP_REDUCE_XOR: return OP_XOR;
-    case OP_REDUCE_SMIN: return OP_SMIN;
-    case OP_REDUCE_SMAX: return OP_SMAX;
-    case OP_REDUCE_UMIN: return OP_UMIN;
-    default: return OP_UMAX;
-    }
-}
-
 static Value fold_reduction(Func *f, FoldOperation operation, Value vector)
 {
     Value members[MAX_FOLDED_MEMBERS];

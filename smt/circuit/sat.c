@@ -3,8 +3,8 @@
  * kept by the number of decision levels that they span, as in Glucose. */
 #include "smt/circuit/sat.h"
 
+#include "host/clock.h"
 #include "smt/circuit/order.h"
-#include "smt/watchdog.h"
 
 enum {
     RESTART_UNIT = 64,

@@ -3,9 +3,9 @@
  * loops that it involves, and after that changes a schedule. */
 #include "smt/induction/induction.h"
 
+#include "host/clock.h"
 #include "smt/induction/plan.h"
 #include "smt/unrolled.h"
-#include "smt/watchdog.h"
 
 enum { MAX_SURVEY_ROUNDS = 64, MAX_ROUNDS = 200, UNPAIRED_BOUND = 17, MAX_SCHEDULE_CHANGES = 6 };
 

@@ -1,8 +1,8 @@
 /* Control flow. Blocks run in an order in which every edge but a back edge goes forward, so each
  * runs once for all the paths that reach it. A loop runs to its end before anything after it. */
+#include "host/clock.h"
 #include "optimizer/ir/constant.h"
 #include "smt/symbolic/sweep.h"
-#include "smt/watchdog.h"
 
 enum { MAX_STEPS = 200000, MAX_TERMS = 6000000, MAX_CERTAIN_ITERATIONS = 256, CLOCK_INTERVAL = 64 };
 

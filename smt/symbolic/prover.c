@@ -1,7 +1,7 @@
 #include "smt/symbolic/prover.h"
 
+#include "host/clock.h"
 #include "smt/symbolic/premises.h"
-#include "smt/watchdog.h"
 
 enum { SUPPORT_WORDS = 8, MAX_ADDED = 6, PATIENT_ROUNDS = 4, MAX_FIRST_PREMISES = 24 };
 

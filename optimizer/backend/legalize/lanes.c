@@ -278,27 +278,6 @@ static Value lane_range(Legalizer *z, Value x, uint32_t first, uint32_t count)
     return shuffle(z, x, x, mask, count);
 }
 
-static Op combining_op(Op reduction)
-{
-    switch (reduction) {
-    case OP_REDUCE_ADD: return OP_ADD;
-    case OP_REDUCE_MUL: return OP_MUL;
-    case OP_REDUCE_AND: return OP_AND;
-    case OP_REDUCE_OR: return OP_OR;
-    case OP_REDUCE_XOR: return OP_XOR;
-    case OP_REDUCE_SMIN: return OP_SMIN;
-    case OP_REDUCE_SMAX: return OP_SMAX;
-    case OP_REDUCE_UMIN: return OP_UMIN;
-    case OP_REDUCE_UMAX: return OP_UMAX;
-    case OP_REDUCE_FMIN: return OP_MINNUM;
-    case OP_REDUCE_FMAX: return OP_MAXNUM;
-    case OP_REDUCE_FMINIMUM: return OP_MINIMUM;
-    case OP_REDUCE_FMAXIMUM: return OP_MAXIMUM;
-    case OP_REDUCE_FADD: return OP_FADD;
-    default: return OP_FMUL;
-    }
-}
-
 /* `start` may be NO_VALUE. */
 static Value reduce_in_order(Legalizer *z, Op op, Value start, Value x)
 {
@@ -312,7 +291,7 @@ static Value reduce_in_order(Legalizer *z, Op op, Value start, Value x)
 /* Folds the upper half onto the lower until the target takes over or two lanes are left. */
 static Value reduce_by_halves(Legalizer *z, Op reduction, Value x)
 {
-    Op op = combining_op(reduction);
+    Op op = reduction_step(reduction);
     Type t = type_of(z, x), scalar = type_scalar(z->m, t);
     uint32_t count = type_lanes(z->m, t);
     Form form = legal_form(z->m, t);
@@ -351,8 +330,8 @@ Value legal_lower_across_lanes(Legalizer *z, Value v)
     }
     case SHAPE_FLOAT_FOLD:
         if (!(inst_at(f, v)->flags & FLAG_REASSOC))
-            return reduce_in_order(z, combining_op(op), x, operand(f, v, 1));
-        return binary(z, combining_op(op), x, reduce_by_halves(z, op, operand(f, v, 1)));
+            return reduce_in_order(z, reduction_step(op), x, operand(f, v, 1));
+        return binary(z, reduction_step(op), x, reduce_by_halves(z, op, operand(f, v, 1)));
     default: return reduce_by_halves(z, op, x);
     }
 }

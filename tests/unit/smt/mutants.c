@@ -4,12 +4,12 @@
 #include "tests/unit/test.h"
 
 #include "fuzz/generate/generate.h"
+#include "host/clock.h"
 #include "optimizer/analysis/loops.h"
 #include "optimizer/ir/builder.h"
 #include "optimizer/ir/verify.h"
 #include "optimizer/passes/pipeline.h"
 #include "smt/tester.h"
-#include "smt/watchdog.h"
 
 #include <stdio.h>
 
