@@ -71,15 +71,15 @@ static Block split_condition(Func *f, Block b)
     Block rest = block_split(f, branch);
     operand_set(f, branch, 0, junction.second);
     inst_delete(f, condition);
-    if (value_block(f, junction.second) == b && value_has_one_use(f, junction.second) &&
-        is_test(f, junction.second))
-        inst_move(f, junction.second, rest, branch);
-
     Edge early = succ_edge(f, rest, junction.needs_both);
     Builder builder = builder_at_end(f, b);
     build_branch(&builder, junction.first, junction.needs_both ? rest : early.block,
                  junction.needs_both ? early.block : rest);
     copy_phi_operands(f, b, junction.needs_both, early);
+    /* Uses are counted only now, since both halves may be one value. */
+    if (value_block(f, junction.second) == b && value_has_one_use(f, junction.second) &&
+        is_test(f, junction.second))
+        inst_move(f, junction.second, rest, branch);
     return rest;
 }
 
