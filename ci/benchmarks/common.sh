@@ -64,7 +64,8 @@ compile_seconds() {
         commands+=("$(sed 's/IN/input.ll/; s/OUT/.o/' <<<"$compiler")"
             "$(sed 's/IN/empty.ll/; s/OUT/.empty/' <<<"$compiler")")
     done
-    net_seconds "${commands[@]}"
+    # A small program takes llc less time than its start-up varies by.
+    ROUNDS=$((${ROUNDS:-3} + 4)) net_seconds "${commands[@]}"
 }
 
 # Reads lines that start with a name and what compile_seconds prints.
