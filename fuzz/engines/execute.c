@@ -156,8 +156,11 @@ static bool answer_call(void *context, HostCall *call)
     const Execution *execution = run->execution;
     run->call = call;
     const LibraryFunction *function = library_find(call->name);
-    if (function)
+    if (function) {
+        /* No function of the library has both fixed and variadic floats. */
+        call->floats_are_variadic = !strpbrk(function->signature + 1, "fd");
         return library_call(&run->library, function, &call->result);
+    }
     if (library_reserves(call->name) || execution->options.refuse_unknown_calls)
         return end_run(run, END_UNSUPPORTED, "call of @%s, which is neither defined nor modelled",
                        call->name);

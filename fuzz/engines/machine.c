@@ -348,10 +348,19 @@ static uint64_t read_stack(const Machine *machine, uint64_t address)
     return word;
 }
 
+static bool is_announced(const HostCall *call, uint32_t float_register)
+{
+    uint8_t count = (uint8_t)call->registers->integers[X86_RAX];
+    return !call->floats_are_variadic || call->machine->convention != &system_v ||
+           (float_register < count && count <= ARGUMENT_REGISTERS);
+}
+
 uint64_t host_call_argument(HostCall *call, bool is_float)
 {
-    if (is_float && call->floats_taken < ARGUMENT_REGISTERS)
-        return call->registers->floats[call->floats_taken++];
+    if (is_float && call->floats_taken < ARGUMENT_REGISTERS) {
+        uint32_t taken = call->floats_taken++;
+        return is_announced(call, taken) ? call->registers->floats[taken] : JUNK;
+    }
     if (!is_float && call->integers_taken < call->machine->convention->integer_arguments)
         return call->registers->integers[call->integers_taken++];
     call->stack += sizeof(uint64_t);

@@ -74,6 +74,8 @@ typedef struct HostCall {
     ObjectSymbolId symbol;
     const char *name;
     uint64_t result; /* goes to both the integer and the float result register */
+    /* Set by the host. On x86-64 it then gets only the float registers that `al` announces. */
+    bool floats_are_variadic;
     /* For host_call_argument. */
     const Machine *machine;
     const struct Registers *registers;

@@ -1,6 +1,8 @@
 /* Calls to helpers, to unknown functions and to the C library. */
 #include "fuzz/generate/generator.h"
 
+#include <string.h>
+
 enum { MOST_ARGUMENTS = 24 };
 
 static Value argument_for(Generator *g, Type t, const Attrs *attrs, uint32_t depth)
@@ -109,6 +111,38 @@ void write_unknown_call(Generator *g)
         mix(g, remember(g, call));
 }
 
+void call_printf(Generator *g, const char *format, const Value *values, uint32_t count)
+{
+    size_t size = strlen(format) + 1;
+    SymbolId id = add_global(g, "format", type_array(g->m, TYPE_I8, size), 1);
+    Symbol *symbol = module_symbol(g->m, id);
+    symbol->linkage = LINKAGE_PRIVATE;
+    symbol->flags = SYMBOL_CONSTANT;
+    symbol->data->bytes = arena_copy(&g->m->arena, format, size);
+    Value arguments[MOST_ARGUMENTS] = {const_symbol(g->f, id)};
+    memcpy(arguments + 1, values, count * sizeof *values);
+    call_named(g, "printf", TYPE_I32, arguments, count + 1, true);
+}
+
+/* An unknown function cannot tell its variadic arguments. printf can. */
+static void write_printing(Generator *g)
+{
+    Value values[MOST_ARGUMENTS];
+    uint32_t count = between(g, 1, percent(g, 30) ? 18 : 3);
+    const char *format = "\n";
+    for (uint32_t i = count; i-- > 0;) {
+        Type t = has(g, FEATURE_FLOATS) && percent(g, 60) ? TYPE_DOUBLE
+                                                          : ONE_OF(g, Type, TYPE_I32, TYPE_I64);
+        values[i] = without_nan(g, argument_for(g, t, NULL, 1));
+        format = arena_format(&g->arena, " %s%s",
+                              t == TYPE_DOUBLE ? "%a"
+                              : t == TYPE_I64  ? "%lx"
+                                               : "%x",
+                              format);
+    }
+    call_printf(g, format, values, count);
+}
+
 static void write_heap_object(Generator *g)
 {
     enum { SIZE = 32 };
@@ -149,7 +183,9 @@ void write_library_call(Generator *g)
     Region x;
     Region y;
     uint32_t size = between(g, 1, 8);
-    if (percent(g, 25)) {
+    if (!g->options->with_main && percent(g, 25)) {
+        write_printing(g);
+    } else if (percent(g, 25)) {
         write_heap_object(g);
     } else if (percent(g, 70) && some_region(g, size, true, &x) &&
                some_region(g, size, false, &y)) {

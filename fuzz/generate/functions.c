@@ -297,17 +297,6 @@ void write_idiom_function(Generator *g, uint32_t number)
     build_ret(&g->at, result == t ? v : with_second_result(g, v, result));
 }
 
-static Value string_constant(Generator *g, const char *name, const char *text, size_t size)
-{
-    SymbolId id = module_add(g->m, name, SYMBOL_VARIABLE, type_array(g->m, TYPE_I8, size));
-    Symbol *symbol = module_symbol(g->m, id);
-    symbol->linkage = LINKAGE_PRIVATE;
-    symbol->flags = SYMBOL_CONSTANT;
-    symbol->data = ARENA_NEW(&g->m->arena, Data);
-    symbol->data->bytes = arena_copy(&g->m->arena, text, size);
-    return const_symbol(g->f, id);
-}
-
 static void mix_region(Generator *g, Region region)
 {
     Label *header = label_new(g);
@@ -327,7 +316,6 @@ static void mix_region(Generator *g, Region region)
 
 void write_main(Generator *g, SymbolId entry)
 {
-    static const char format[] = "checksum = %016lx\n";
     enum { CALLS = 3 };
     Symbol *callee = module_symbol(g->m, entry);
     const TypeInfo *type = type_info(g->m, callee->type);
@@ -350,10 +338,6 @@ void write_main(Generator *g, SymbolId entry)
     for (uint32_t i = 0; i < g->w.regions.count; i++)
         mix_region(g, g->w.regions.items[i]);
 
-    Type printer = type_function(g->m, TYPE_I32, (Type[]){TYPE_PTR}, 1, true);
-    Value printed[] = {string_constant(g, "format", format, sizeof format),
-                       g->w.variables.values[CHECKSUM]};
-    build_call(&g->at, printer, const_symbol(g->f, module_declare(g->m, "printf", printer)),
-               printed, 2);
+    call_printf(g, "checksum = %016lx\n", &g->w.variables.values[CHECKSUM], 1);
     build_ret(&g->at, const_zero(g->f, TYPE_I32));
 }

@@ -259,6 +259,9 @@ bool some_region(Generator *g, uint32_t size, bool writable, Region *region);
 Region advanced(Generator *g, Region region, uint32_t offset);
 Region part_of(Generator *g, Region region, uint32_t size, uint32_t depth);
 void write_store(Generator *g);
+/* Chooses an integer in memory, for a loop to keep a total in. Its base is NO_VALUE if none. */
+Region some_accumulator(Generator *g);
+void accumulate(Generator *g, Region total, Value term);
 void write_block_operation(Generator *g);
 void write_risky_result(Generator *g);
 void write_related_accesses(Generator *g);  /* accesses.c */
@@ -268,6 +271,7 @@ void write_pointer_operation(Generator *g); /* pointers.c */
 void write_call(Generator *g);
 void write_unknown_call(Generator *g);
 void write_library_call(Generator *g);
+void call_printf(Generator *g, const char *format, const Value *values, uint32_t count);
 
 /* checks.c */
 typedef enum CheckKind {

@@ -202,6 +202,7 @@ void write_loop(Generator *g)
     VariableSet inductions = choose_inductions(g, cyclic, &invariants);
     LoopCheck check = plan_loop_check(g, counter.start, counter.step, trips);
     bool tests_first = percent(g, 45);
+    Region total = percent(g, 25) ? some_accumulator(g) : (Region){NO_VALUE};
 
     Scope scope = scope_open(g);
     Label *header = label_new(g);
@@ -223,8 +224,13 @@ void write_loop(Generator *g)
     multiply_iterations(g, trips);
     g->w.on_break = leave;
     g->w.on_continue = NULL;
+    bool totals_first = percent(g, 60);
+    if (total.base && totals_first)
+        accumulate(g, total, i);
     Value checked = write_loop_check(g, &check, i);
-    write_body(g, inductions && percent(g, 30));
+    write_body(g, (inductions || total.base) && percent(g, 30));
+    if (total.base && !totals_first)
+        accumulate(g, total, i);
 
     step_inductions(g, inductions, &invariants, i, checked);
     Value next = build_binary(&g->at, OP_ADD, counter.flags, i, const_int(g->f, t, counter.step));

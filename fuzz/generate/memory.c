@@ -253,6 +253,24 @@ void write_store(Generator *g)
     inst_at(g->f, store)->flags = access_flags(g);
 }
 
+Region some_accumulator(Generator *g)
+{
+    Type t = ONE_OF(g, Type, 8, 32, 32, 64);
+    Region place;
+    if (!some_place(g, t, true, 0, &place))
+        return (Region){NO_VALUE};
+    place.size = t / 8;
+    return place;
+}
+
+void accumulate(Generator *g, Region total, Value term)
+{
+    Type t = type_int(8 * total.size);
+    Value old = build_load(&g->at, t, total.base, total.align);
+    Value sum = build_binary(&g->at, some_op_like(g, OP_ADD), 0, old, convert(g, term, t));
+    build_store(&g->at, total.base, sum, total.align);
+}
+
 /* An object that lives for a few statements, under lifetime markers or on a stack that is cut back.
  */
 static void write_scoped_object(Generator *g)

@@ -158,6 +158,16 @@ static Value existing_below(Generator *g, Type t, uint64_t limit)
     return NO_VALUE;
 }
 
+/* Small, but cut from a word whose other bits stay set in the register. */
+static Value truncated_below(Generator *g, Type t, uint32_t bits, uint32_t depth)
+{
+    Type word = type_with_scalar(g->m, t, lane_type(g, t) < TYPE_I32 ? TYPE_I32 : TYPE_I64);
+    Value v = defined_expression(g, word, depth);
+    uint64_t kept = ~low_mask(lane_type(g, t)) | low_mask(bits);
+    v = build_binary(&g->at, OP_AND, 0, v, const_bits(g->f, word, kept));
+    return build_resize(&g->at, t, v, false);
+}
+
 Value expression_below(Generator *g, Type t, uint64_t limit, uint32_t depth)
 {
     uint32_t width = lane_type(g, t);
@@ -168,8 +178,10 @@ Value expression_below(Generator *g, Type t, uint64_t limit, uint32_t depth)
     Value v = existing_below(g, t, limit);
     if (v)
         return v;
-    v = defined_expression(g, t, depth);
     uint32_t bits = floor_log2(limit);
+    if (width < WORD_BITS && percent(g, 15))
+        return remember_below(g, truncated_below(g, t, bits, depth), limit);
+    v = defined_expression(g, t, depth);
     switch (below(g, 10)) {
     case 0: v = build_binary(&g->at, OP_UREM, 0, v, const_bits(g->f, t, limit)); break;
     case 1: v = build_binary(&g->at, OP_UMIN, 0, v, const_bits(g->f, t, limit - 1)); break;

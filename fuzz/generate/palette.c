@@ -175,6 +175,9 @@ void draw_palette(Generator *g)
             g->features |= feature_chances[i].feature;
     if (has(g, FEATURE_ARRAY_LOOPS))
         g->features |= FEATURE_MEMORY;
+    /* The allocator has most to decide when values of both classes cross calls in loops. */
+    if (has(g, FEATURE_PRESSURE) && percent(g, 35))
+        g->features |= FEATURE_LOOPS | FEATURE_UNKNOWN_CALLS | FEATURE_FLOATS;
     if (g->options->with_main)
         g->features &= ~(Features)(FEATURE_UNKNOWN_CALLS | FEATURE_GUARDS);
     /* Old versions read undef differently enough to make a finding doubtful. */

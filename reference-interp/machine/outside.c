@@ -172,7 +172,7 @@ void outside_start(Interp *interp)
     library_start(&interp->library, &host, interp->input->seed, interp->outcome);
 }
 
-static bool suits_library(const LibraryFunction *function, const Signature *site)
+static bool suits_library(const Module *m, const LibraryFunction *function, const Signature *site)
 {
     uint32_t fixed = 0;
     for (; library_parameter_type(function, fixed); fixed++)
@@ -180,7 +180,8 @@ static bool suits_library(const LibraryFunction *function, const Signature *site
             site->ports[fixed].type != library_parameter_type(function, fixed))
             return false;
     for (uint32_t i = fixed; i < site->count; i++)
-        if (site->ports[i].form->cell_count != 1 || !type_is_scalar(site->ports[i].type))
+        if (site->ports[i].form->cell_count != 1 || !type_is_scalar(site->ports[i].type) ||
+            (type_is_float(site->ports[i].type) && !type_info(m, site->type)->variadic))
             return false;
     return site->result.type == library_result_type(function) &&
            !(site->parameter_bits & ATTR_BYVAL);
@@ -244,7 +245,7 @@ static Cell library_result(Interp *interp, const LibraryFunction *function, uint
 
 static bool call_library(Interp *interp, const LibraryFunction *function, const Signature *site)
 {
-    if (!suits_library(function, site))
+    if (!suits_library(interp->module, function, site))
         return machine_stop(interp, END_UNSUPPORTED, "a call of @%s with another type than C's",
                             function->name);
     if (function->op) {

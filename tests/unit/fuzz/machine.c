@@ -96,6 +96,27 @@ TEST(calls_the_host_and_shares_memory)
     }
 }
 
+static bool return_variadic_float(void *context, HostCall *host_call)
+{
+    (void)context;
+    host_call->floats_are_variadic = true;
+    host_call->result = host_call_argument(host_call, true);
+    return true;
+}
+
+TEST(x86_64_passes_only_announced_variadic_floats)
+{
+    const uint64_t two = UINT64_C(0x4000000000000000);
+    Loaded loaded = open_machine(ENGINE_X86_64);
+    load(&loaded, ENGINE_X86_64,
+         "declare i64 @first(...)\n"
+         "define i64 @told() {\n %x = call i64 (...) @first(double 2.0)\n ret i64 %x\n}\n"
+         "define i64 @untold() {\n %x = call i64 @first(double 2.0)\n ret i64 %x\n}\n");
+    assert_int_equal(call(&loaded, "told", 0, (Host){return_variadic_float}).integer, two);
+    assert_int_not_equal(call(&loaded, "untold", 0, (Host){return_variadic_float}).integer, two);
+    close_machine(&loaded);
+}
+
 TEST(contains_each_failure_every_time)
 {
     for (size_t i = 0; i < COUNT_OF(engines); i++) {
@@ -214,6 +235,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(calls_the_host_and_shares_memory),
+        cmocka_unit_test(x86_64_passes_only_announced_variadic_floats),
         cmocka_unit_test(contains_each_failure_every_time),
         cmocka_unit_test(never_runs_stale_code),
         cmocka_unit_test(checks_the_convention),
