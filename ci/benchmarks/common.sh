@@ -15,17 +15,21 @@ fail() {
     exit 1
 }
 
-# seconds COMMAND...: the least CPU time of each shell command, interleaved, on one line.
-seconds() {
-    "$BENCH_OUT/stopwatch" "${ROUNDS:-3}" "$@"
+# net_seconds COMMAND START_UP...: for each pair of shell commands, the CPU time of the first less
+# that of the second, on one line.
+net_seconds() {
+    "$BENCH_OUT/stopwatch" "${ROUNDS:-3}" "$@" |
+        awk '{ for (i = 1; i <= NF; i++) if ($i <= 0) exit 1; print }' ||
+        fail "a command failed, or took no longer than its start-up: $1"
 }
 
-# net_seconds COMMAND START_UP...: the same for pairs, less the time of each second command.
-net_seconds() {
-    seconds "$@" | awk '{ for (i = 1; i < NF; i += 2) {
-                              if ($i <= $(i + 1)) exit 1
-                              printf "%.6f%s", $i - $(i + 1), i + 1 < NF ? " " : "\n" } }' ||
-        fail "a command failed, or took no longer than its start-up: $1"
+# seconds COMMAND...: the same for whole commands.
+seconds() {
+    local command pairs=()
+    for command; do
+        pairs+=("$command" :)
+    done
+    net_seconds "${pairs[@]}"
 }
 
 # unoptimized_ir SOURCE OUT [FLAG...]: the input that every compiler under test is given.
@@ -64,8 +68,7 @@ compile_seconds() {
         commands+=("$(sed 's/IN/input.ll/; s/OUT/.o/' <<<"$compiler")"
             "$(sed 's/IN/empty.ll/; s/OUT/.empty/' <<<"$compiler")")
     done
-    # A small program takes llc less time than its start-up varies by.
-    ROUNDS=$((${ROUNDS:-3} + 4)) net_seconds "${commands[@]}"
+    net_seconds "${commands[@]}"
 }
 
 # Reads lines that start with a name and what compile_seconds prints.

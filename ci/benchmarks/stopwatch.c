@@ -1,7 +1,9 @@
-/* stopwatch ROUNDS COMMAND...
+/* stopwatch ROUNDS COMMAND START_UP...
  *
- * Prints the least CPU time, in seconds, that each shell command took. The commands take turns, so
- * a busy machine slows them alike, and a short one runs several times in its turn. */
+ * The shell commands come in pairs: one to time, and one that only starts up. Prints, for each
+ * pair, the median of the first's CPU seconds less the second's. The two run back to back, since a
+ * machine's speed drifts by more than a short command takes. The pairs take turns, so a busy
+ * machine slows them alike, and a short one runs several times in its turn. */
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -9,8 +11,13 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { MAX_COMMANDS = 64, MAX_REPEATS = 10 };
-static const double TURN_SECONDS = 0.05;
+enum { MAX_PAIRS = 32, MAX_ROUNDS = 100, MAX_REPEATS = 20 };
+static const double TURN_SECONDS = 0.15;
+
+typedef struct Samples {
+    double seconds[MAX_ROUNDS * MAX_REPEATS];
+    size_t count;
+} Samples;
 
 static double seconds_of(struct timeval time)
 {
@@ -32,30 +39,41 @@ static double measure(char *command)
     return seconds_of(usage.ru_utime) + seconds_of(usage.ru_stime);
 }
 
-static void take_turn(char *command, double *least)
+static void take_turn(char *command, char *start_up, Samples *samples)
 {
     double spent = 0;
     for (int repeat = 0; repeat < MAX_REPEATS && spent < TURN_SECONDS; repeat++) {
         double seconds = measure(command);
         spent += seconds;
-        if (*least == 0 || seconds < *least)
-            *least = seconds;
+        samples->seconds[samples->count++] = seconds - measure(start_up);
     }
+}
+
+static int compare_seconds(const void *a, const void *b)
+{
+    double x = *(const double *)a, y = *(const double *)b;
+    return (x > y) - (x < y);
+}
+
+static double median(Samples *samples)
+{
+    qsort(samples->seconds, samples->count, sizeof(double), compare_seconds);
+    return samples->seconds[(samples->count - 1) / 2];
 }
 
 int main(int argc, char **argv)
 {
-    int count = argc - 2;
-    long rounds = count > 0 ? strtol(argv[1], NULL, 10) : 0;
-    if (rounds < 1 || count > MAX_COMMANDS) {
-        fputs("usage: stopwatch ROUNDS COMMAND...\n", stderr);
+    int pairs = (argc - 2) / 2;
+    long rounds = pairs > 0 ? strtol(argv[1], NULL, 10) : 0;
+    if (rounds < 1 || rounds > MAX_ROUNDS || pairs > MAX_PAIRS || argc % 2) {
+        fputs("usage: stopwatch ROUNDS COMMAND START_UP...\n", stderr);
         return 2;
     }
-    double least[MAX_COMMANDS] = {0};
+    static Samples samples[MAX_PAIRS];
     for (long round = 0; round < rounds; round++)
-        for (int i = 0; i < count; i++)
-            take_turn(argv[i + 2], &least[i]);
-    for (int i = 0; i < count; i++)
-        printf("%.6f%c", least[i], i + 1 < count ? ' ' : '\n');
+        for (int i = 0; i < pairs; i++)
+            take_turn(argv[2 * i + 2], argv[2 * i + 3], &samples[i]);
+    for (int i = 0; i < pairs; i++)
+        printf("%.6f%c", median(&samples[i]), i + 1 < pairs ? ' ' : '\n');
     return 0;
 }
