@@ -127,11 +127,14 @@ static void put_symbols(Printer *p, bool functions)
         const Symbol *symbol = module_symbol(p->module, id);
         if ((symbol->kind == SYMBOL_FUNCTION) != functions)
             continue;
+        if (symbol->verbatim)
+            memset(p->type_is_used, true, p->module->types.count);
+        if (declares_intrinsic(symbol))
+            continue;
         if (functions)
             start_paragraph(p);
         if (symbol->verbatim) {
             text_format(p->out, "%s\n", symbol->verbatim);
-            memset(p->type_is_used, true, p->module->types.count);
         } else if (symbol->body) {
             put_definition(p, symbol->body);
         } else if (functions) {
@@ -145,8 +148,15 @@ static void put_symbols(Printer *p, bool functions)
 
 static void put_collected(Printer *p)
 {
+    EACH_SYMBOL (id, p->module) {
+        size_t start = p->out->length;
+        if (declares_intrinsic(module_symbol(p->module, id))) {
+            put(p, module_symbol(p->module, id)->verbatim);
+            printer_collect(p, &p->intrinsics, start);
+        }
+    }
     for (uint32_t i = 0; i < p->intrinsics.strings.count; i++)
-        text_format(p->out, "%sdeclare %s\n", i ? "" : "\n", p->intrinsics.strings.items[i]);
+        text_format(p->out, "%s%s\n", i ? "" : "\n", p->intrinsics.strings.items[i]);
     for (uint32_t i = 0; i < p->groups.strings.count; i++)
         text_format(p->out, "%sattributes #%u = {%s }\n", i ? "" : "\n", i,
                     p->groups.strings.items[i]);

@@ -101,6 +101,12 @@ typedef struct IntrinsicCall {
     bool variadic;
 } IntrinsicCall;
 
+bool declares_intrinsic(const Symbol *symbol)
+{
+    return symbol->verbatim && symbol->kind == SYMBOL_FUNCTION && !symbol->verbatim_defines &&
+           strncmp(symbol->name, "llvm.", strlen("llvm.")) == 0;
+}
+
 static IntrinsicCall describe(Printer *p, Value v)
 {
     const Inst *inst = inst_at(p->f, v);
@@ -151,9 +157,14 @@ static void put_parameter_types(Printer *p, Value v, const IntrinsicCall *call)
 static void declare(Printer *p, Value v, const IntrinsicCall *call)
 {
     size_t start = p->out->length;
-    put_type(p, result_in_text(p, v));
-    text_format(p->out, " @%s", call->name);
-    put_parameter_types(p, v, call);
+    if (call->declared) {
+        put(p, call->declared->verbatim);
+    } else {
+        put(p, "declare ");
+        put_type(p, result_in_text(p, v));
+        text_format(p->out, " @%s", call->name);
+        put_parameter_types(p, v, call);
+    }
     printer_collect(p, &p->intrinsics, start);
 }
 
@@ -194,7 +205,7 @@ static void put_snapshot(Printer *p, Value v, uint32_t first)
 static void put_call(Printer *p, Value v)
 {
     IntrinsicCall call = describe(p, v);
-    if (!call.declared)
+    if (!call.declared || declares_intrinsic(call.declared))
         declare(p, v, &call);
     Type result = result_in_text(p, v);
     put(p, "call");

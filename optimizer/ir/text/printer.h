@@ -88,5 +88,7 @@ void put_result_cast(Printer *p, Value v);
 
 /* print_intrinsic.c */
 void put_intrinsic_call(Printer *p, Value v);
+/* In verbatim text. It is printed with the other intrinsics, wherever the input had it. */
+bool declares_intrinsic(const Symbol *symbol);
 
 #endif

@@ -92,6 +92,24 @@ TEST(only_the_function_outside_the_subset_is_refused)
     }
 }
 
+TEST(an_undeclared_intrinsic_in_refused_code_prints_the_same_twice)
+{
+    Module *m =
+        read_or_fail("define i8 @f(ptr %p) {\n %x = load atomic i8, ptr %p seq_cst, align 1\n"
+                     " %y = call i8 @llvm.ctpop.i8(i8 %x)\n ret i8 %y\n}\n"
+                     "define i8 @g(i8 %x) {\n %y = call i8 @llvm.umin.i8(i8 %x, i8 3)\n"
+                     " %z = call i8 @llvm.ctpop.i8(i8 %y)\n ret i8 %z\n}\n");
+    Text first = {0}, second = {0};
+    print_module(&first, m);
+    Module *again = read_or_fail(first.bytes);
+    print_module(&second, again);
+    assert_string_equal(first.bytes, second.bytes);
+    text_free(&first);
+    text_free(&second);
+    module_free(again);
+    module_free(m);
+}
+
 TEST(deep_nesting_is_refused_without_exhausting_the_stack)
 {
     static const char *const openers[] = {"[1 x ", "{ ", "i64 add (i64 1, "};
@@ -147,6 +165,7 @@ int main(void)
         cmocka_unit_test(bad_input_is_located_and_named),
         cmocka_unit_test(a_string_cannot_hold_a_raw_nul),
         cmocka_unit_test(only_the_function_outside_the_subset_is_refused),
+        cmocka_unit_test(an_undeclared_intrinsic_in_refused_code_prints_the_same_twice),
         cmocka_unit_test(deep_nesting_is_refused_without_exhausting_the_stack),
         cmocka_unit_test(files_as_people_save_them_read_alike),
         cmocka_unit_test(the_caret_stands_under_the_column),
