@@ -152,7 +152,7 @@ static void describe_bytes(Text *out, const OutcomeObject *object, uint64_t offs
                    MIN(object->size - offset, POINTER_BYTES));
 }
 
-/* `number` names an object that is no global; 0 stands for what an argument points to. */
+/* `number` names an object that is no global; 0 stands for what a call was handed. */
 static Difference compare_object(Comparer *c, const OutcomeObject *source,
                                  const OutcomeObject *target, uint32_t number)
 {
@@ -165,7 +165,7 @@ static Difference compare_object(Comparer *c, const OutcomeObject *source,
         uint64_t next = difference ? skip_pointer(c, source, target, i) : i + 1;
         if (!next) {
             text_add(c->out,
-                     source->global || number ? "memory at " : "memory that an argument points to");
+                     source->global || number ? "memory at " : "memory that was handed over");
             if (source->global || number)
                 place_describe(c->out, source->global, number, i);
             text_add(c->out, " holds ");

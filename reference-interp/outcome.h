@@ -29,13 +29,14 @@ typedef VEC(OutcomeObject) ObjectList;
 
 typedef enum EventKind { EVENT_CALL, EVENT_SIDE_EXIT, EVENT_VOLATILE } EventKind;
 
-/* A byte that an unknown function wrote, through an argument or else in one of the input's objects.
- */
+/* A byte that an unknown function wrote: through an argument, through a pointer that an earlier
+ * call kept, or else in one of the input's objects. */
 typedef struct Scribble {
     uint32_t argument; /* its index plus one, or 0 */
     uint32_t object;
     uint64_t offset;
     uint8_t byte;
+    uint32_t kept; /* its slot plus one, or 0 */
 } Scribble;
 
 typedef struct Event {
@@ -48,9 +49,10 @@ typedef struct Event {
 
     /* The rest is the interpreter's alone. */
     bool removable;        /* its attributes let an optimizer drop or merge the call */
-    ObjectList pointed_to; /* by scalar of `arguments`: the stack or heap bytes there, if any */
+    ObjectList pointed_to; /* the bytes, if any, at each scalar of `arguments` and kept pointer */
     VEC(Scribble) scribbles;
-    bool left; /* it never returned */
+    uint32_t kept_argument; /* the index plus one of a pointer that it captured, or 0 */
+    bool left;              /* it never returned */
 } Event;
 
 /* A zeroed Outcome is ready. What it points to lives in `arena`, or else in the Interp, the module

@@ -2,21 +2,11 @@
  * accesses. An unknown function may do whatever its attributes and its callers' allow; here it does
  * one such thing, and a target's calls then do just what the source's did. */
 #include "reference-interp/library/unknown.h"
-#include "reference-interp/machine/machine.h"
+#include "reference-interp/machine/unknown_call.h"
 
 #include <string.h>
 
-enum { EVENT_COST = 16, MOST_BYTES_SHOWN = 256, MAX_VOLATILE_EVENTS = 1024 };
-
-typedef struct UnknownCall {
-    Interp *interp;
-    const Symbol *symbol;
-    const Signature *site;
-    const Signature *declared;
-    uint8_t denied;
-    uint32_t number; /* among the run's call events */
-    Datum arguments;
-} UnknownCall;
+enum { EVENT_COST = 16, MAX_VOLATILE_EVENTS = 1024 };
 
 bool event_may_leave(const Interp *interp, AttrBits call_bits)
 {
@@ -36,141 +26,6 @@ static Datum join_arguments(Interp *interp, const Signature *site, Arena *arena)
     for (uint32_t i = 0; i < site->count; cells += site->ports[i++].form->cell_count)
         next = scalars_from_cells(interp, site->ports[i].form, cells, next);
     return joined;
-}
-
-/* A pointer argument, and what is promised about it. */
-typedef struct PointerArgument {
-    Cell cell;
-    uint32_t scalar;
-    AttrBits bits;
-    const Attrs *attrs;
-    Object *object; /* NULL unless a byte of it can be reached */
-} PointerArgument;
-
-static PointerArgument pointer_argument(const UnknownCall *call, uint32_t index)
-{
-    Interp *interp = call->interp;
-    PointerArgument argument = {0};
-    if (index >= call->site->count || call->site->ports[index].type != TYPE_PTR)
-        return argument;
-    uint32_t cell = 0;
-    for (uint32_t i = 0; i < index; i++) {
-        cell += call->site->ports[i].form->cell_count;
-        argument.scalar += call->site->ports[i].form->leaf_count;
-    }
-    const Attrs *own = call->site->ports[index].attrs;
-    const Attrs *declared = attrs_parameter(call->declared->attrs, index);
-    argument.cell = interp->passing.items[cell];
-    argument.attrs = own->bits & ATTR_BYVAL || own->unmodelled ? own : declared;
-    argument.bits = own->bits | declared->bits | promises_about(interp, argument.cell);
-    if (pointer_is_defined(argument.cell) && pointer_is_dereferenceable(interp, argument.cell, 1)) {
-        Object *object = object_at(interp, pointer_resolve(interp, argument.cell));
-        argument.object =
-            object->contents.bytes && !object->dormant && !object->hidden ? object : NULL;
-    }
-    return argument;
-}
-
-static void record_pointees(const UnknownCall *call, Event *event)
-{
-    Arena *arena = &call->interp->outcome->arena;
-    event->pointed_to.items = ARENA_ARRAY(arena, OutcomeObject, call->arguments.count);
-    event->pointed_to.count = call->arguments.count;
-    for (uint32_t i = 0; i < call->site->count; i++) {
-        PointerArgument argument = pointer_argument(call, i);
-        bool by_value = argument.bits & ATTR_BYVAL;
-        if (!argument.object || argument.attrs->unmodelled ||
-            (!by_value && (call->denied & MEMORY_READ_ARGUMENT ||
-                           argument.bits & (ATTR_READNONE | ATTR_WRITEONLY | ATTR_SRET))))
-            continue;
-        /* What lies further on in the object may be another argument's alone. */
-        uint64_t offset = argument.cell.bits - argument.object->base;
-        uint64_t size = MIN(argument.object->size - offset, MOST_BYTES_SHOWN);
-        if (by_value)
-            size = MIN(size, type_size(call->interp->module, argument.attrs->pointee));
-        else if (object_is_noalias(call->interp, pointer_resolve(call->interp, argument.cell)) &&
-                 !(argument.bits & ATTR_NOALIAS))
-            continue;
-        const Contents *contents = &argument.object->contents;
-        event->pointed_to.items[argument.scalar] = (OutcomeObject){
-            NULL, argument.cell.bits, size, arena_copy(arena, contents->bytes + offset, size),
-            arena_copy(arena, contents->undef + offset, size)};
-    }
-}
-
-static Object *writable_input(Interp *interp, uint32_t number, uint64_t offset, uint64_t size)
-{
-    const IdList *objects = &interp->memory.input_objects;
-    Object *object =
-        number - 1 < objects->count ? object_at(interp, objects->items[number - 1]) : NULL;
-    bool fits = object && offset <= object->size && size <= object->size - offset;
-    return fits && !object->read_only ? object : NULL;
-}
-
-static void apply_scribble(const UnknownCall *call, Scribble scribble)
-{
-    Interp *interp = call->interp;
-    Object *object = writable_input(interp, scribble.object, scribble.offset, 1);
-    if (scribble.argument) {
-        PointerArgument argument = pointer_argument(call, scribble.argument - 1);
-        object = argument.object;
-        if (!object || object->read_only ||
-            (object->shared &&
-             !object_make_private(interp, pointer_resolve(interp, argument.cell))))
-            return;
-        scribble.offset = argument.cell.bits - object->base;
-    }
-    if (object)
-        object_write(object, scribble.offset, &scribble.byte, NULL, 1);
-}
-
-/* A write that no promise about the memory can rule out. */
-static bool may_scribble_on(const Interp *interp, const Object *object)
-{
-    ObjectId id = (ObjectId)(object - interp->memory.objects.items);
-    return object->size && !object->read_only && !object_is_noalias(interp, id);
-}
-
-static void plan_scribbles(const UnknownCall *call, Event *event)
-{
-    Interp *interp = call->interp;
-    Arena *arena = &interp->outcome->arena;
-    Random random = {hash_mix(interp->input->seed, call->number)};
-    uint8_t outer_denied = top_frame(interp)->all_denied;
-    for (uint32_t i = 0; i < call->site->count; i++) {
-        PointerArgument argument = pointer_argument(call, i);
-        if (argument.object && may_scribble_on(interp, argument.object) && !outer_denied &&
-            !(call->denied & MEMORY_WRITE_ARGUMENT) &&
-            !(call->site->parameter_bits & ATTR_NOALIAS) &&
-            !(argument.bits & (ATTR_BYVAL | ATTR_READONLY | ATTR_READNONE)) &&
-            random_percent(&random, 75))
-            ARENA_PUSH(arena, &event->scribbles,
-                       (Scribble){i + 1, .byte = (uint8_t)random_next(&random)});
-    }
-    /* Memory behind a readonly argument may still change by another way. */
-    const IdList *objects = &interp->memory.input_objects;
-    bool reaches_inputs =
-        !((call->denied | outer_denied) & MEMORY_WRITE_OTHER) &&
-        !((call->site->parameter_bits | call->declared->parameter_bits) & POINTER_PROMISES);
-    for (uint32_t i = 0; reaches_inputs && i < objects->count; i++) {
-        if (may_scribble_on(interp, object_at(interp, objects->items[i])) &&
-            !interp->input->objects.items[i].pointer_count && random_percent(&random, 50))
-            ARENA_PUSH(arena, &event->scribbles,
-                       (Scribble){0, i + 1, 0, (uint8_t)random_next(&random)});
-    }
-}
-
-/* The event of the leading run that this one stands for, if any. */
-static const Event *leading_event(const UnknownCall *call)
-{
-    const Outcome *leader = call->interp->plan->leader;
-    uint32_t *next = &call->interp->next_leading_event;
-    while (*next < leader->events.count) {
-        const Event *event = &leader->events.items[(*next)++];
-        if (event->kind == EVENT_CALL)
-            return strcmp(event->function, call->symbol->name) == 0 ? event : NULL;
-    }
-    return NULL;
 }
 
 static bool same_data(Datum a, Datum b, const Interp *interp)
@@ -200,50 +55,6 @@ static const CallAnswer *find_answer(const UnknownCall *call, bool is_event)
     return NULL;
 }
 
-static void act_on_memory(const UnknownCall *call, Event *event, const CallAnswer *answer)
-{
-    Interp *interp = call->interp;
-    record_pointees(call, event);
-    if (!((call->denied | top_frame(interp)->all_denied) & MEMORY_READ_OTHER))
-        event->memory = memory_snapshot(interp, true);
-    for (uint32_t i = 0; i < event->memory.count; i++)
-        interp->fuel -= (int64_t)(event->memory.items[i].size / 4);
-    const Event *leading = interp->plan->leader ? leading_event(call) : NULL;
-    if (leading) {
-        event->scribbles = leading->scribbles;
-        event->left = leading->left;
-    } else if (!answer && !interp->plan->leader) {
-        plan_scribbles(call, event);
-    }
-    for (uint32_t i = 0; i < event->scribbles.count; i++)
-        apply_scribble(call, event->scribbles.items[i]);
-}
-
-static bool is_handed_over(const UnknownCall *call, const Object *object)
-{
-    for (uint32_t i = 0; i < call->site->count; i++) {
-        PointerArgument argument = pointer_argument(call, i);
-        if (argument.object == object &&
-            !(argument.bits & (ATTR_BYVAL | ATTR_READONLY | ATTR_READNONE)))
-            return true;
-    }
-    return false;
-}
-
-static void apply_writes(const UnknownCall *call, const CallAnswer *answer)
-{
-    Interp *interp = call->interp;
-    for (uint32_t i = 0; i < answer->write_count; i++) {
-        const CallWrite *write = &answer->writes[i];
-        Object *object = writable_input(interp, write->object, write->offset, write->size);
-        if (!object)
-            continue;
-        if (!may_scribble_on(interp, object) && !is_handed_over(call, object))
-            machine_doubt(interp, "a call's write to `noalias` memory");
-        object_write(object, write->offset, write->bytes, write->undef, write->size);
-    }
-}
-
 /* False if the call never returns. */
 static bool record_call(const UnknownCall *call, const CallAnswer *answer)
 {
@@ -258,9 +69,9 @@ static bool record_call(const UnknownCall *call, const CallAnswer *answer)
         machine_doubt(interp, "memory(...)");
     interp->fuel -= EVENT_COST + call->arguments.count;
     if (interp->input->calls_use_memory)
-        act_on_memory(call, event, answer);
+        unknown_act_on_memory(call, event, answer);
     if (answer)
-        apply_writes(call, answer);
+        unknown_apply_writes(call, answer);
     bool asked_to_leave =
         answer ? answer->never_returns : interp->input->leaving_event == call->number + 1;
     bool follows = interp->plan->leader && interp->input->calls_use_memory;
@@ -297,7 +108,7 @@ static void pass_result(const UnknownCall *call, Datum result)
     Cell returned = {0};
     for (uint32_t i = 0; i < call->declared->count; i++)
         if (call->declared->ports[i].attrs->bits & ATTR_RETURNED)
-            returned = pointer_argument(call, i).cell;
+            returned = unknown_pointer_argument(call, i).cell;
     interp->passing.count = 0;
     VEC_RESERVE(&interp->passing, form->cell_count);
     interp->passing.count = form->cell_count;

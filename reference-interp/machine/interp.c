@@ -137,6 +137,8 @@ static void begin_run(Interp *interp, const RunInput *input, const RunPlan *plan
     interp->choices = (ChoiceLog){0};
     interp->probe.blocks = interp->cell_stack.count = interp->passing.count = 0;
     interp->volatile_events = interp->next_leading_event = interp->callbacks = 0;
+    memset(interp->kept, 0, sizeof interp->kept);
+    interp->kept_count = 0;
     promises_reset(interp);
     outside_start(interp);
 }

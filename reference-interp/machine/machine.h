@@ -52,6 +52,8 @@ typedef struct Callee {
     Signature signature;
 } Callee;
 
+enum { MAX_KEPT_POINTERS = 4 };
+
 struct Interp {
     const Module *module;
     InterpOptions options;
@@ -90,6 +92,8 @@ struct Interp {
 
     uint32_t volatile_events;
     uint32_t next_leading_event;
+    Cell kept[MAX_KEPT_POINTERS]; /* the latest that unknown functions captured, as a ring */
+    uint32_t kept_count;
 };
 
 static inline Frame *top_frame(const Interp *interp)

@@ -174,11 +174,24 @@ static uint64_t hash_string(uint64_t hash, const char *text)
     return hash_mix(hash, text ? hash_bytes(text, strlen(text)) : 0);
 }
 
-static bool has_visible_local(const Run *run)
+static bool may_be_handed(const Run *run, const Call *call, Term object)
 {
-    for (uint32_t i = 0; i < run->program->locals.count; i++)
-        if (!run->program->locals.items[i]->is_contained)
+    for (uint32_t i = 0; i < call->argument_count; i++) {
+        Lanes argument = call->arguments[i];
+        if (argument.count && argument.items[0].object &&
+            term_eq(run->t, argument.items[0].object, object) != TERM_FALSE)
             return true;
+    }
+    return false;
+}
+
+static bool may_reach_local(const Run *run, const Call *call)
+{
+    for (uint32_t i = 0; i < run->program->locals.count; i++) {
+        const Local *local = run->program->locals.items[i];
+        if (!local->is_contained || (local->is_lent && may_be_handed(run, call, local->object)))
+            return true;
+    }
     return false;
 }
 
@@ -200,7 +213,8 @@ static void describe_call(Run *run, Call *call)
     hash = hash_string(hash_string(hash, call->lists[0]->convention), call->lists[1]->convention);
     hash = hash_string(hash, call->lists[0]->function.unmodelled);
     ARENA_PUSH(run->arena, &action->promises, call->bits & UNCHECKED_FUNCTION_BITS);
-    ARENA_PUSH(run->arena, &action->promises, has_visible_local(run) ? inst->flags & FLAG_TAIL : 0);
+    ARENA_PUSH(run->arena, &action->promises,
+               may_reach_local(run, call) ? inst->flags & FLAG_TAIL : 0);
     ARENA_PUSH(run->arena, &action->promises, inst->flags & FLAG_FAST & ~(Flags)FLAG_POISONING);
     ARENA_PUSH(run->arena, &action->promises, call->lists[0]->result.bits & ATTR_NOALIAS);
     for (uint32_t i = 0; i < call->argument_count; i++) {
@@ -221,14 +235,20 @@ static void describe_call(Run *run, Call *call)
 static const Region *region_reached(Run *run, const Call *call, uint8_t argument_bit,
                                     uint8_t other_bits)
 {
-    if (~call->denied & other_bits)
-        return &region_visible;
-    Region *region = ARENA_NEW(run->arena, Region);
+    Region handed = {0}, reachable = region_visible;
     const Lanes *lanes = &call->action.arguments;
     for (uint32_t i = 0; ~call->denied & argument_bit && i < lanes->count; i++)
         if (lanes->items[i].object)
-            region_add(run->t, region, lanes->items[i].object);
-    return region_covers(&region_visible, region) ? region : &region_visible;
+            region_add(run->t, &handed, lanes->items[i].object);
+    region_add_all(&reachable, &region_lent);
+    Region reached = region_common(&handed, &reachable);
+    if (~call->denied & other_bits || !region_covers(&reachable, &handed)) {
+        reached = region_common(&handed, &region_lent);
+        if (!reached.count)
+            return &region_visible;
+        region_add_all(&reached, &region_visible);
+    }
+    return arena_copy(run->arena, &reached, sizeof reached);
 }
 
 static void stop_unless(Run *run, const Call *call, Term returns)

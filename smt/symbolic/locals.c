@@ -38,6 +38,14 @@ static void note_access(Local *local, const Module *m, Type type)
     local->unit = local->unit ? MIN(local->unit, size) : size;
 }
 
+static bool is_plain_event(const Func *f, Value call)
+{
+    Op op;
+    uint8_t denied = attrs_get(f->module, inst_at(f, call)->attrs)->function.memory_denied |
+                     callee_attrs(f, call)->function.memory_denied;
+    return ~denied & MEMORY_WRITES && !call_builtin(f, call, &op);
+}
+
 static bool call_contains(Walk *walk, Derived from, Value call, uint32_t index)
 {
     const Func *f = from.frame->f;
@@ -45,12 +53,16 @@ static bool call_contains(Walk *walk, Derived from, Value call, uint32_t index)
     const Frame *callee = from.frame->callees[call];
     if (!index--)
         return false;
-    if ((attrs_parameter(own, index)->bits | attrs_parameter(callee_attrs(f, call), index)->bits) &
-        ATTR_BYVAL)
+    AttrBits bits =
+        attrs_parameter(own, index)->bits | attrs_parameter(callee_attrs(f, call), index)->bits;
+    if (bits & ATTR_BYVAL)
         return true;
-    if (callee)
+    if (callee) {
         follow(walk, callee, func_arg(index));
-    return callee;
+        return true;
+    }
+    walk->local->is_lent = true;
+    return bits & ATTR_NOCAPTURE && !(bits & ATTR_RETURNED) && is_plain_event(f, call);
 }
 
 static bool use_contains(Walk *walk, Derived from, UseId use)
@@ -139,9 +151,11 @@ static void pair_with_best(World *w, const Program *source, Local *target)
             best_likeness = score;
         }
     }
-    if (best)
-        best->object = target->object = add_object(
-            w, target, best->is_contained && target->is_contained ? OBJECT_CONTAINED : 0);
+    if (!best)
+        return;
+    uint32_t contained = OBJECT_CONTAINED | (best->is_lent || target->is_lent ? OBJECT_LENT : 0);
+    best->object = target->object =
+        add_object(w, target, best->is_contained && target->is_contained ? contained : 0);
 }
 
 void programs_pair_locals(World *w, Program *programs)

@@ -5,6 +5,8 @@
 #include <string.h>
 
 const Region region_visible = {2, {{0, 2}, {4, 3}}};
+const Region region_lent = {1,
+                            {{(OBJECT_CONTAINED | OBJECT_STACK | OBJECT_LENT) / OBJECT_LENT, 5}}};
 const Region region_lasting = {2, {{0, 3}, {4, 3}}};
 const Region region_shared = {2, {{0, 2}, {2, 2}}};
 

@@ -16,11 +16,12 @@ typedef uint32_t Scope;
 
 enum {
     OBJECT_BITS = 24,
-    OBJECT_CONTAINED = 1 << 23, /* its address is never stored, exposed or passed on */
+    OBJECT_CONTAINED = 1 << 23, /* its address is never stored, exposed or captured */
     OBJECT_UNSHARED = 1 << 22,  /* a local that only one side has */
     OBJECT_STACK = 1 << 21,
     OBJECT_FRESH = 1 << 20, /* reached through a noalias parameter, or with OBJECT_HEAP allocated */
     OBJECT_HEAP = 1 << 19,
+    OBJECT_LENT = OBJECT_HEAP, /* with OBJECT_STACK: contained, but some calls get its address */
     OBJECT_INDEX = OBJECT_HEAP - 1,
     NULL_OBJECT = 0,
     NO_PROVENANCE = (1 << OBJECT_BITS) - 1, /* of a byte that was stored as a number */
@@ -145,6 +146,7 @@ typedef struct Region {
 } Region;
 
 extern const Region region_visible; /* to a call */
+extern const Region region_lent;    /* visible only to a call that is handed it */
 extern const Region region_lasting; /* past the function's return */
 extern const Region region_shared;  /* by both sides */
 

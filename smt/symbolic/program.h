@@ -15,6 +15,7 @@ typedef struct Local {
     Type type;
     bool has_size;
     bool is_contained; /* see OBJECT_CONTAINED */
+    bool is_lent;      /* to an event that promises not to capture it */
     bool starts_dead;  /* until a lifetime marker */
     uint64_t size;
     uint64_t align;

@@ -108,14 +108,16 @@ static bool is_like(const Action *source, const Action *target)
     return true;
 }
 
-static Term locals_stay_alive(Trial *trial, const Memory *source, const Memory *target)
+static Term locals_stay_alive(Trial *trial, const Memory *source, const Memory *target,
+                              const Region *sees)
 {
     Terms *t = trial->w->t;
     Term holds = TERM_TRUE;
     const Program *program = &trial->programs[TARGET];
     for (uint32_t i = 0; i < program->locals.count; i++) {
         Term object = program->locals.items[i]->object;
-        if (region_holds(t, &region_visible, object) == TERM_TRUE) {
+        if (region_holds(t, &region_visible, object) == TERM_TRUE ||
+            region_holds(t, sees, object) == TERM_TRUE) {
             Term was_alive = memory_is_alive(&trial->memories, source, object);
             holds = term_and(
                 t, holds,
@@ -149,7 +151,7 @@ static Term action_matches(Trial *trial, const Action *source, const Action *tar
     if (!region_covers(source->sees, target->sees) || !region_covers(target->sees, source->sees))
         return TERM_FALSE;
     const Memory *before = source->state.memory, *after = target->state.memory;
-    holds = term_and(t, holds, locals_stay_alive(trial, before, after));
+    holds = term_and(t, holds, locals_stay_alive(trial, before, after, target->sees));
     return term_and(t, holds,
                     compare(&(MemoryPair){&trial->memories, before, after, target->sees}));
 }

@@ -207,3 +207,79 @@ define i32 @doubtful_metadata_beside_types(ptr %p) {
 !0 = !{}
 
 declare i8 @llvm.vector.reduce.add.v4i8(<4 x i8>)
+
+declare void @borrow(ptr captures(none))
+declare void @borrow_only(ptr captures(none)) memory(argmem: readwrite)
+
+define i8 @wrong_forward_past_captured_local() {
+  %a = alloca i8
+  call void @unknown(ptr %a)
+  store i8 1, ptr %a
+  call void @unknown(ptr null)
+  %v = load i8, ptr %a
+  ret i8 %v ;<
+;>ret i8 1
+}
+
+define void @wrong_dead_store_to_captured_local() {
+  %a = alloca i8
+  call void @unknown(ptr %a)
+  store i8 1, ptr %a ;<
+  call void @unknown(ptr null)
+  ret void
+}
+
+define i8 @unrefuted_forward_past_tail_call() {
+  %a = alloca i8
+  call void @unknown(ptr %a)
+  store i8 1, ptr %a
+  tail call void @unknown(ptr null)
+  %v = load i8, ptr %a
+  ret i8 %v ;<
+;>ret i8 1
+}
+
+define i8 @right_forward_past_lent_local() {
+  %a = alloca i8
+  call void @borrow(ptr %a)
+  call void @borrow_only(ptr %a)
+  store i8 1, ptr %a ;<
+  call void @unknown(ptr null) ;<
+;>tail call void @unknown(ptr null)
+  %v = load i8, ptr %a
+  ret i8 %v ;<
+;>ret i8 1
+}
+
+define i8 @wrong_forward_past_borrower(i1 %c) {
+  %a = alloca i8
+  %b = alloca i8
+  store i8 1, ptr %a
+  %p = select i1 %c, ptr %a, ptr %b
+  call void @borrow(ptr %p)
+  %v = load i8, ptr %a
+  ret i8 %v ;<
+;>ret i8 1
+}
+
+define void @wrong_dead_store_before_borrower() {
+  %a = alloca i8
+  store i8 1, ptr %a ;<
+  call void @borrow_only(ptr %a)
+  ret void
+}
+
+define void @doubtful_tail_call_of_borrower() {
+  %a = alloca i8
+  store i8 1, ptr %a
+  call void @borrow(ptr %a) ;<
+;>tail call void @borrow(ptr %a)
+  ret void
+}
+
+define void @doubtful_lent_after_its_lifetime() {
+  %a = alloca i8
+;>call void @llvm.lifetime.end.p0(ptr %a)
+  call void @borrow(ptr %a)
+  ret void
+}
