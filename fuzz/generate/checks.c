@@ -134,11 +134,27 @@ Value make_guarded(Generator *g, Type t, uint32_t depth)
     return phi;
 }
 
+static void plan_poison_check(Generator *g, LoopCheck *check, Type t)
+{
+    Op op = ONE_OF(g, Op, OP_SHL, OP_LSHR);
+    Value distance = borderline(g, t);
+    Value shifted = build_binary(&g->at, op, 0, leaf(g, t), distance);
+    Value other = some_constant(g, t);
+    check->x = build_compare(&g->at, some_int_predicate(g), shifted, other);
+    check->y = allows(g, op, distance);
+    check->is_occasional = true;
+}
+
 LoopCheck plan_loop_check(Generator *g, Value start, int64_t step, uint32_t trips)
 {
     Type t = type_of(g, start);
-    LoopCheck check = {percent(g, 60) ? CHECK_NONE : between(g, CHECK_BOUND, CHECK_BRANCH)};
-    if (check.kind == CHECK_BOUND) {
+    if (percent(g, may_side_exit(g) ? 25 : 55))
+        return (LoopCheck){CHECK_NONE};
+    LoopCheck check = {between(g, CHECK_BOUND, CHECK_POISON)};
+    check.is_occasional = percent(g, 35);
+    if (check.kind == CHECK_POISON) {
+        plan_poison_check(g, &check, t);
+    } else if (check.kind == CHECK_BOUND) {
         Value distance = percent(g, 30) ? constant_between(g, t, 0, trips + 2)
                                         : expression_below(g, t, 2 * trips, 1);
         check.x = build_binary(&g->at, step < 0 ? OP_SUB : OP_ADD, 0, start, distance);
@@ -147,8 +163,9 @@ LoopCheck plan_loop_check(Generator *g, Value start, int64_t step, uint32_t trip
     } else if (check.kind == CHECK_OPERAND) {
         check.x = leaf(g, t);
         check.y = borderline(g, t);
-    } else if (check.kind != CHECK_NONE) {
-        check.x = check.kind == CHECK_INVARIANT ? likely_condition(g) : condition(g, 0);
+    } else {
+        bool is_likely = check.kind == CHECK_INVARIANT && !check.is_occasional;
+        check.x = is_likely ? likely_condition(g) : condition(g, 0);
     }
     return check;
 }
@@ -164,7 +181,7 @@ static void leave_unless(Generator *g, Value holds)
     label_bind(g, stay, 0);
 }
 
-Value write_loop_check(Generator *g, const LoopCheck *check, Value counter)
+static Value write_check(Generator *g, const LoopCheck *check, Value counter)
 {
     switch (check->kind) {
     case CHECK_NONE: break;
@@ -180,7 +197,39 @@ Value write_loop_check(Generator *g, const LoopCheck *check, Value counter)
         leave_unless(g, allows(g, op, check->y));
         return remember(g, build_binary(&g->at, op, 0, check->x, check->y));
     }
-    case CHECK_BRANCH: write_if_on(g, check->x); break;
+    case CHECK_BRANCH:
+    case CHECK_POISON: write_if_on(g, check->x); break;
     }
+    return NO_VALUE;
+}
+
+static Value on_some_trips(Generator *g, Value counter)
+{
+    Type t = type_of(g, counter);
+    Value bit = const_int(g->f, t, 1 << below(g, 3));
+    Value masked = build_binary(&g->at, OP_AND, 0, counter, bit);
+    return build_compare(&g->at, ONE_OF(g, Predicate, PRED_EQ, PRED_NE), masked,
+                         const_zero(g->f, t));
+}
+
+Value write_loop_check(Generator *g, const LoopCheck *check, Value counter)
+{
+    if (!check->is_occasional)
+        return write_check(g, check, counter);
+    Value is_due = on_some_trips(g, counter);
+    if (check->kind == CHECK_POISON)
+        is_due = build_binary(&g->at, OP_AND, 0, is_due, check->y);
+    Label *due = label_new(g);
+    Label *end = label_new(g);
+    branch_to(g, is_due, due, end);
+    Scope scope = scope_open(g);
+    label_bind(g, due, 0);
+    mix(g, counter);
+    Value checked = write_check(g, check, counter);
+    if (checked)
+        mix(g, checked);
+    jump_to(g, end);
+    scope_close(g, scope);
+    label_bind(g, end, 0);
     return NO_VALUE;
 }

@@ -280,10 +280,12 @@ typedef enum CheckKind {
     CHECK_INVARIANT, /* leaves unless x */
     CHECK_OPERAND,   /* leaves unless y suits an operation on x, then does that */
     CHECK_BRANCH,    /* on x, staying in the loop */
+    CHECK_POISON,    /* the same where y holds, for x is poison elsewhere */
 } CheckKind;
 
 typedef struct LoopCheck {
     CheckKind kind;
+    bool is_occasional; /* made on some trips only */
     Predicate predicate;
     Value x;
     Value y;

@@ -178,6 +178,9 @@ void draw_palette(Generator *g)
     /* The allocator has most to decide when values of both classes cross calls in loops. */
     if (has(g, FEATURE_PRESSURE) && percent(g, 35))
         g->features |= FEATURE_LOOPS | FEATURE_UNKNOWN_CALLS | FEATURE_FLOATS;
+    /* Guards come from traces, which are loops over memory. */
+    if (has(g, FEATURE_GUARDS) && percent(g, 70))
+        g->features |= FEATURE_LOOPS | FEATURE_MEMORY;
     if (g->options->with_main)
         g->features &= ~(Features)(FEATURE_UNKNOWN_CALLS | FEATURE_GUARDS);
     /* Old versions read undef differently enough to make a finding doubtful. */

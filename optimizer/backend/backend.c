@@ -77,8 +77,9 @@ static bool compile_function(Compiler *c, const Module *m, SymbolId id)
     MirFunc mir = {.arena = &c->arena, .name = func_symbol(f)->name};
     if (!check_va_list(c, f) || !lower_to_mir(c, f, &mir))
         return false;
-    uint64_t seed = c->options->stress_seed ? hash_mix(c->options->stress_seed, id) | 1 : 0;
-    const Allocation *allocation = allocate_registers(&mir, c->target, seed, &c->scratch);
+    /* One seed for all functions: a symbol's id or name would not survive saving and reducing. */
+    const Allocation *allocation =
+        allocate_registers(&mir, c->target, c->options->stress_seed, &c->scratch);
     arena_reset(&c->scratch);
     if (c->options->check && !check_allocation(&mir, c->target, allocation, c->error))
         return false;
