@@ -78,6 +78,9 @@ void write_call(Generator *g)
     Value call = call_helper(g, 1);
     if (type_of(g, call) != TYPE_VOID)
         mix(g, call);
+    for (uint32_t i = 0; call && i < operand_count(g->f, call); i++)
+        if (value_op(g->f, operand(g->f, call, i)) == OP_ALLOCA && percent(g, 60))
+            mix(g, build_load(&g->at, TYPE_I32, operand(g->f, call, i), 1));
 }
 
 static Value call_named(Generator *g, const char *name, Type result, const Value *arguments,

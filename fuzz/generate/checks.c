@@ -110,28 +110,59 @@ static Value load_element(Generator *g, Type t, Region region, Value index)
     return build_load(&g->at, t, address, MIN(region.align, t / 8));
 }
 
+/* Continues where `test` holds. close_guarded then joins that path with the other. */
+static Label *open_guarded(Generator *g, Value test)
+{
+    Label *allowed = label_new(g);
+    Label *end = label_new(g);
+    branch_to(g, test, allowed, end);
+    label_bind(g, allowed, 0);
+    return end;
+}
+
+static Value close_guarded(Generator *g, Label *end, Value v, Value otherwise)
+{
+    jump_to(g, end);
+    label_bind(g, end, 0);
+    Value phi = build_phi(g->f, end->block, type_of(g, v));
+    operand_set(g->f, phi, 0, otherwise);
+    operand_set(g->f, phi, 1, v);
+    return phi;
+}
+
+/* A load that is safe anywhere, with promises that hold only past a test. The test's own load is
+ * volatile, so that it cannot stand for the other. */
+static Value make_promising_load(Generator *g, Type t, Region region)
+{
+    AttrRange *range = ARENA_NEW(&g->arena, AttrRange);
+    range->high.words[0] = UINT64_C(1) << between(g, 1, t - 1);
+    Value otherwise = expression_or_constant(g, t, 0);
+    Value seen = build_load(&g->at, t, region.base, region.align);
+    inst_at(g->f, seen)->flags = FLAG_VOLATILE;
+    Value limit = const_bits(g->f, t, range->high.words[0]);
+    Label *end = open_guarded(g, build_compare(&g->at, PRED_ULT, seen, limit));
+    Value v = build_load(&g->at, t, region.base, region.align);
+    Attrs promises = {.bits = ATTR_NOUNDEF, .ranges = range, .range_count = 1};
+    inst_at(g->f, v)->attrs = attrs_intern(g->m, &(AttrList){.result = promises});
+    return close_guarded(g, end, v, otherwise);
+}
+
 Value make_guarded(Generator *g, Type t, uint32_t depth)
 {
     if (!type_is_int(t) || t < 4)
         return NO_VALUE;
     Region region;
-    bool loads = t >= TYPE_I8 && is_power_of_two(t) && percent(g, 30) &&
+    bool loads = t >= TYPE_I8 && is_power_of_two(t) && percent(g, 40) &&
                  some_region(g, 3 * t / 8, false, &region);
+    if (loads && type_is_word(t) && dialect_has_ranges(g) && percent(g, 40))
+        return make_promising_load(g, t, region);
     Op op = loads ? OP_LOAD : some_partial_op(g);
     Value x = expression(g, t, depth);
     Value y = borderline(g, loads ? TYPE_I64 : t);
     Value otherwise = expression_or_constant(g, t, 0);
-    Label *allowed = label_new(g);
-    Label *end = label_new(g);
-    branch_to(g, allows(g, op, y), allowed, end);
-    label_bind(g, allowed, 0);
+    Label *end = open_guarded(g, allows(g, op, y));
     Value v = loads ? load_element(g, t, region, y) : build_binary(&g->at, op, 0, x, y);
-    jump_to(g, end);
-    label_bind(g, end, 0);
-    Value phi = build_phi(g->f, end->block, t);
-    operand_set(g->f, phi, 0, otherwise);
-    operand_set(g->f, phi, 1, v);
-    return phi;
+    return close_guarded(g, end, v, otherwise);
 }
 
 static void plan_poison_check(Generator *g, LoopCheck *check, Type t)
@@ -219,11 +250,8 @@ Value write_loop_check(Generator *g, const LoopCheck *check, Value counter)
     Value is_due = on_some_trips(g, counter);
     if (check->kind == CHECK_POISON)
         is_due = build_binary(&g->at, OP_AND, 0, is_due, check->y);
-    Label *due = label_new(g);
-    Label *end = label_new(g);
-    branch_to(g, is_due, due, end);
+    Label *end = open_guarded(g, is_due);
     Scope scope = scope_open(g);
-    label_bind(g, due, 0);
     mix(g, counter);
     Value checked = write_check(g, check, counter);
     if (checked)

@@ -152,9 +152,7 @@ Value constant_between(Generator *g, Type t, uint64_t least, uint64_t limit)
 Attrs some_promises(Generator *g, Type t)
 {
     Attrs attrs = {.bits = g->risk == RISK_UNDEFINED && percent(g, 15) ? ATTR_NOUNDEF : 0};
-    /* Before LLVM 19, a range is for loads alone, and the versions differ on what breaks it. */
-    bool has_ranges = !g->options->dialect || g->options->dialect >= 19;
-    if (g->risk == RISK_NONE || !has_ranges || !type_is_word(t) || percent(g, 88))
+    if (g->risk == RISK_NONE || !dialect_has_ranges(g) || !type_is_word(t) || percent(g, 88))
         return attrs;
     AttrRange *range = ARENA_NEW(&g->arena, AttrRange);
     range->low.words[0] = percent(g, 50) ? 0 : (uint64_t)some_number(g, t) & low_mask(t);

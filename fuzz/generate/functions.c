@@ -194,6 +194,16 @@ static SymbolId declare_helper(Generator *g, bool recurses)
     return id;
 }
 
+/* The caller must see such a store, or with `byval` must not. */
+static void write_through_pointers(Generator *g)
+{
+    for (uint32_t i = 0; i < g->w.regions.count; i++) {
+        Region region = g->w.regions.items[i];
+        if (value_op(g->f, region.base) == OP_ARG && percent(g, 30))
+            build_store(&g->at, region.base, some_constant(g, TYPE_I32), region.align);
+    }
+}
+
 void write_helper(Generator *g, uint32_t size)
 {
     bool recurses = percent(g, 20);
@@ -202,6 +212,7 @@ void write_helper(Generator *g, uint32_t size)
     /* Leaves its callers some iterations of their own. */
     uint32_t reserved = recurses ? 2 * DEEPEST_RECURSION : 4;
     multiply_iterations(g, reserved);
+    write_through_pointers(g);
     write_body(g, size, between(g, 1, 3));
     if (recurses)
         write_recursion(g);

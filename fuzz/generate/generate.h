@@ -18,7 +18,7 @@ typedef enum ProgramStyle {
 typedef struct GenerateOptions {
     uint64_t seed;
     ProgramStyle style;
-    uint32_t size;   /* instructions in a program (about 100); functions of idioms (8) */
+    uint32_t size;   /* instructions in a program (about 100); functions of idioms (8 or 24) */
     Dialect dialect; /* for an outside optimizer: only what it knows, no guards, and a triple */
     bool with_main;  /* for programs: a @main prints a checksum, and nothing is left undeclared */
 } GenerateOptions;

@@ -164,6 +164,12 @@ static inline bool may_leave_lane_out(const Generator *g)
     return g->risk != RISK_NONE && (!g->options->dialect || g->options->dialect >= 17);
 }
 
+/* Before LLVM 19, a range is for loads alone, and the versions differ on what breaks it. */
+static inline bool dialect_has_ranges(const Generator *g)
+{
+    return !g->options->dialect || g->options->dialect >= 19;
+}
+
 /* palette.c */
 void draw_palette(Generator *g);
 Type some_type(Generator *g);

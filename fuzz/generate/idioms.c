@@ -182,6 +182,8 @@ Value make_idiom(Generator *g, Type t, uint32_t depth)
     Value y = leaf(g, t);
     if (!type_is_scalar(t) && percent(g, 35))
         return percent(g, 70) ? across_shuffles(g, x, y) : lane_by_lane(g, x, y);
+    if (type_is_float(lane_type(g, t)) && has(g, FEATURE_FAST_MATH) && percent(g, 25))
+        return near_twins(g, x, y);
     if (percent(g, 30))
         return percent(g, 55) ? special_case(g, x, y) : near_twins(g, x, y);
     switch (below(g, type_is_int(lane_type(g, t)) ? 12 : 8)) {

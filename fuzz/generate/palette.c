@@ -17,7 +17,7 @@ static const struct {
     {FEATURE_CALLS, {35, 0}},       {FEATURE_UNKNOWN_CALLS, {20, 3}},
     {FEATURE_PRESSURE, {15, 0}},    {FEATURE_FLAGS, {50, 80}},
     {FEATURE_POISON, {30, 0}},      {FEATURE_GUARDS, {8, 0}},
-    {FEATURE_RULES, {40, 50}},      {FEATURE_FAST_MATH, {0, 50}},
+    {FEATURE_RULES, {40, 50}},      {FEATURE_FAST_MATH, {0, 70}},
     {FEATURE_UNDEF, {15, 8}},       {FEATURE_LIBRARY, {10, 0}},
 };
 

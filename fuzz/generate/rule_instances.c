@@ -15,6 +15,9 @@ typedef struct Instance {
     const RuleNode *nodes;
     NodeId spoiled; /* the node that is built wrongly, or NO_NODE */
     uint32_t next_parameter;
+    /* Keeping a flag is often wrong only if every operation had it and the constants are large. */
+    Flags shared_flags;
+    bool has_extreme_constants;
 } Instance;
 
 static Type type_of_node(const Instance *in, NodeId id)
@@ -79,6 +82,25 @@ static Value drawn_constant(Generator *g, Type t)
     return value_op(g->f, v) == OP_CONST ? v : const_zero(g->f, t);
 }
 
+/* Near a limit of its own type, or of a narrower one that the rule names. */
+static Value extreme_constant(const Instance *in, Type t)
+{
+    Generator *g = in->g;
+    Type other = in->match.types[below(g, MAX(in->match.rule->type_count, 1))];
+    uint32_t bits = type_is_word(other) && other < t ? other : t;
+    uint64_t half = UINT64_C(1) << (bits - 1);
+    uint64_t limit = ONE_OF(g, uint64_t, half, half, 0 - half, 2 * half);
+    uint64_t distance = percent(g, 50) ? below(g, 3) : random_next(&g->random) & (half - 1) >> 1;
+    return const_int(g->f, t, (int64_t)(percent(g, 60) ? limit - distance : limit + distance));
+}
+
+static Value constant_for(const Instance *in, Type t)
+{
+    return in->has_extreme_constants && type_is_word(t) && percent(in->g, 80)
+               ? extreme_constant(in, t)
+               : drawn_constant(in->g, t);
+}
+
 /* Also forgets the other nodes that have this `edge` field. */
 static void draw_constants(Instance *in, uint32_t edge)
 {
@@ -87,7 +109,7 @@ static void draw_constants(Instance *in, uint32_t edge)
         NodeKind kind = in->nodes[id].kind;
         if (in->nodes[id].edge != edge)
             continue;
-        in->match.values[id] = kind == NODE_CONSTANT ? drawn_constant(in->g, type_of_node(in, id))
+        in->match.values[id] = kind == NODE_CONSTANT ? constant_for(in, type_of_node(in, id))
                                : kind >= NODE_NUMBER && kind <= NODE_WIDTH ? literal(in, id)
                                                                            : NO_VALUE;
     }
@@ -175,7 +197,9 @@ static Value build_operation(Instance *in, NodeId id)
         operands[0] = operands[1];
         operands[1] = first;
     }
-    return build_rule_operation(&g->at, &node, t, node.flags | some_flags(g, node.op), operands);
+    Flags flags =
+        in->shared_flags ? op_table[node.op].flags & in->shared_flags : some_flags(g, node.op);
+    return build_rule_operation(&g->at, &node, t, node.flags | flags, operands);
 }
 
 static Value spoil_leaf(Generator *g, Value v)
@@ -356,6 +380,8 @@ bool write_instance_of(Generator *g, uint32_t number, uint32_t form)
     if (!suits_dialect(&in))
         return false;
     choose_types(&in);
+    in.shared_flags = percent(g, 40) ? (Flags)random_next(&g->random) & FLAG_POISONING : 0;
+    in.has_extreme_constants = percent(g, in.shared_flags ? 50 : 25);
     if (percent(g, 40))
         in.spoiled = (NodeId)between(g, 1, rule->pattern_end - 1U);
     NodeId second = choose_second_result(&in);
