@@ -177,6 +177,19 @@ static void step_inductions(Generator *g, VariableSet inductions, const Variable
     }
 }
 
+/* As C's `int previous;`, which holds nothing on the first trip and is read only on later ones.
+ * Returns its phi, whose back edge the caller sets. */
+static Value write_lagging_copy(Generator *g, Value i, Value start)
+{
+    Type t = type_of(g, i);
+    Value previous = build_phi(g->f, value_block(g->f, i), t);
+    bool is_undef = has(g, FEATURE_UNDEF) && percent(g, 50);
+    operand_set(g->f, previous, 0, is_undef ? const_undef(g->f, t) : const_poison(g->f, t));
+    Value is_later = build_compare(&g->at, PRED_NE, i, start);
+    mix(g, build_select(&g->at, is_later, previous, start));
+    return previous;
+}
+
 static void write_body(Generator *g, bool is_empty)
 {
     Scope scope = scope_open(g);
@@ -227,6 +240,8 @@ void write_loop(Generator *g)
     bool totals_first = percent(g, 60);
     if (total.base && totals_first)
         accumulate(g, total, i);
+    bool lags = has(g, FEATURE_POISON | FEATURE_UNDEF) && percent(g, 20);
+    Value previous = lags ? write_lagging_copy(g, i, counter.start) : NO_VALUE;
     Value checked = write_loop_check(g, &check, i);
     write_body(g, (inductions || total.base) && percent(g, 30));
     if (total.base && !totals_first)
@@ -239,6 +254,8 @@ void write_loop(Generator *g)
     else
         test_counter(g, &counter, next, header, leave);
     operand_set(g->f, i, 1, next);
+    if (previous)
+        operand_set(g->f, previous, 1, i);
 
     scope_close(g, scope);
     g->w.assignable = outer.assignable;

@@ -148,6 +148,8 @@ static void choose_constants(Instance *in, uint32_t edge)
 static Value next_argument(Instance *in, Type t)
 {
     uint32_t next = in->next_parameter;
+    if (next && type_of(in->g, func_arg(next - 1)) == t && percent(in->g, 10))
+        return func_arg(next - 1);
     if (next == in->g->f->parameter_count || type_of(in->g, func_arg(next)) != t)
         return leaf(in->g, t);
     return func_arg(in->next_parameter++);
