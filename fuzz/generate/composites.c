@@ -54,6 +54,22 @@ static Value make_vector(Generator *g, Op op, Type t, uint32_t depth)
     return build_ternary(&g->at, op, vector, element, lane_index(g, t, depth));
 }
 
+/* Made of shuffles and insertions alone, so that an optimizer can follow a lane to its scalar. */
+static Value traceable_vector(Generator *g, Type t, uint32_t depth)
+{
+    uint32_t count = type_lanes(g->m, t);
+    if (!depth)
+        return expression_or_constant(g, t, 0);
+    Value x = traceable_vector(g, t, below(g, depth));
+    if (percent(g, 35))
+        return build_insert_lane(&g->at, x, leaf(g, lane_type(g, t)), below(g, count));
+    Value y = traceable_vector(g, t, below(g, depth));
+    int32_t *lanes = ARENA_ARRAY(&g->arena, int32_t, count);
+    for (uint32_t i = 0; i < count; i++)
+        lanes[i] = (int32_t)below(g, 2 * count);
+    return build_shuffle(&g->at, x, y, lanes, count);
+}
+
 static Value make_from_vector(Generator *g, Op op, Type t, uint32_t depth)
 {
     bool leaves_a_choice = op == OP_REDUCE_FMIN || op == OP_REDUCE_FMAX;
@@ -61,7 +77,8 @@ static Value make_from_vector(Generator *g, Op op, Type t, uint32_t depth)
         (leaves_a_choice && g->risk != RISK_UNDEFINED))
         return NO_VALUE;
     Type source = some_vector_of(g, t);
-    Value vector = expression(g, source, depth);
+    Value vector = op == OP_EXTRACTELEMENT && percent(g, 30) ? traceable_vector(g, source, 3)
+                                                             : expression(g, source, depth);
     if (op == OP_EXTRACTELEMENT)
         return build(&g->at, op, t, (Value[]){vector, lane_index(g, source, depth)}, 2);
     if (op_shape(op) == SHAPE_FLOAT_FOLD)

@@ -36,6 +36,15 @@ static void relate_pointers(Generator *g, Region region)
     mix(g, remember(g, build_binary(&g->at, OP_SUB, 0, x, y)));
 }
 
+/* Nor does it matter where two objects lie, if the addresses are inside them and only equality is
+ * asked. */
+static void tell_apart(Generator *g, Region x, Region y)
+{
+    Value first = part_of(g, x, 1, 0).base;
+    Value second = part_of(g, y, 1, 0).base;
+    mix(g, remember(g, build_compare(&g->at, between(g, PRED_EQ, PRED_NE), first, second)));
+}
+
 /* Two nodes that point to each other, and a walk that updates their values. */
 static void write_list_walk(Generator *g)
 {
@@ -96,6 +105,8 @@ void write_pointer_operation(Generator *g)
         return;
     if (percent(g, 20)) {
         relate_pointers(g, x);
+    } else if (percent(g, 10)) {
+        tell_apart(g, x, y);
     } else if (percent(g, 20)) {
         write_list_walk(g);
     } else {

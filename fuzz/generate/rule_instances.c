@@ -148,8 +148,9 @@ static void choose_constants(Instance *in, uint32_t edge)
 static Value next_argument(Instance *in, Type t)
 {
     uint32_t next = in->next_parameter;
-    if (next && type_of(in->g, func_arg(next - 1)) == t && percent(in->g, 10))
-        return func_arg(next - 1);
+    Value earlier = next && percent(in->g, 15) ? func_arg(below(in->g, next)) : NO_VALUE;
+    if (earlier && type_of(in->g, earlier) == t)
+        return earlier;
     if (next == in->g->f->parameter_count || type_of(in->g, func_arg(next)) != t)
         return leaf(in->g, t);
     return func_arg(in->next_parameter++);
