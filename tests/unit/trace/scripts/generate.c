@@ -131,9 +131,27 @@ static void branch(Script *s, uint32_t depth)
     text_add(s->out, "}\n");
 }
 
+/* Growing is a slow call, which stays in the trace even when it changes the array's shape: by an
+ * element of another type, or by a gap. */
+static void append(Script *s)
+{
+    uint32_t array = below(s, ARRAYS), turn = 4 + below(s, 8);
+    text_format(s->out, "v%u = v0 + a%u[len(a%u) - 1];\n", below(s, SCALARS), array, array);
+    text_format(s->out, "a%u[len(a%u)", array, array);
+    if (!below(s, 3))
+        text_format(s->out, " + (i == %u)", turn);
+    text_add(s->out, "] = ");
+    if (below(s, 2))
+        text_format(s->out, "9223372036854775807 - %u + i", turn);
+    else
+        expression(s, 1);
+    if (below(s, 2))
+        text_format(s->out, ";\nprint a%u[len(a%u) - 1]", array, array);
+}
+
 static void statement(Script *s, uint32_t depth)
 {
-    switch (below(s, depth ? 14 : 10)) {
+    switch (below(s, depth ? 15 : 10)) {
     case 0:
         text_add(s->out, "print ");
         expression(s, 1);
@@ -153,6 +171,7 @@ static void statement(Script *s, uint32_t depth)
         return;
     case 12:
     case 13: branch(s, depth); return;
+    case 14: append(s); break;
     default: place(s); expression(s, 2);
     }
     text_add(s->out, ";\n");
