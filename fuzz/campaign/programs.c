@@ -81,6 +81,21 @@ static Module *pick_module(Random *random, const Corpus *corpus, GenerateOptions
     return generate_module(&options);
 }
 
+/* Text does not keep the order of uses and predecessors, or the numbers of values, and a failure
+ * may depend on those. Checking what was read back makes every saved finding replay. */
+static Module *as_if_saved(Module *m)
+{
+    Text text = {0};
+    Diagnostic error;
+    print_module(&text, m);
+    Module *saved = read_module(text.bytes, text.length, &error);
+    if (!saved)
+        internal_error("a generated program does not read back: %s", error.message);
+    text_free(&text);
+    module_free(m);
+    return saved;
+}
+
 Program program_make(uint64_t seed, uint64_t run, const Corpus *corpus, const Outside *outside)
 {
     Random random = {hash_mix(hash_mix(0, seed), run)};
@@ -99,7 +114,7 @@ Program program_make(uint64_t seed, uint64_t run, const Corpus *corpus, const Ou
     }
     if (outside)
         mark_names(m, run);
-    return (Program){m, random_next(&random)};
+    return (Program){outside ? m : as_if_saved(m), random_next(&random)};
 }
 
 OracleOptions program_oracle_options(const Outside *outside, PipelineCounters *counters)
