@@ -170,6 +170,16 @@ static void freeze_leaf(Interp *interp, Value v, uint32_t index)
     cells_write(to, &value);
 }
 
+/* Optimizers take a round trip through an integer to give the same pointer. Where a stray pointer
+ * would gain a neighbouring object by it, LLVM has not settled who is right. */
+static void note_address_taken(Interp *interp, Cell pointer)
+{
+    promises_note_capture(interp, pointer);
+    ObjectId holder =
+        pointer_is_defined(pointer) ? object_holding(interp, pointer.bits) : NO_OBJECT;
+    interp->choices.strayed |= holder && holder != pointer_resolve(interp, pointer);
+}
+
 static void convert_address(Interp *interp, Value v, uint32_t lane)
 {
     const Func *f = current_func(interp);
@@ -181,7 +191,9 @@ static void convert_address(Interp *interp, Value v, uint32_t lane)
         from.poison ? scalar_poison(to) : scalar_with_undef(scalar_wide(to, from.bits), from.undef);
     interp->choices.exposed = true;
     if (to != TYPE_PTR)
-        promises_note_capture(interp, *lane_cells(interp, operand(f, v, 0), lane));
+        note_address_taken(interp, *lane_cells(interp, operand(f, v, 0), lane));
+    else if (interp->choices.strayed)
+        machine_doubt(interp, "inttoptr, after a pointer has strayed into another object,");
     if (to == TYPE_PTR && scalar_is_defined(&result))
         *lane_cells(interp, v, lane) = pointer_from_address(interp, result.bits.words[0]);
     else

@@ -45,6 +45,7 @@ typedef struct ChoiceLog {
     bool approximated; /* undef bits went through an operation that blurs them */
     bool mixed;        /* undef bits from two values met in one operation */
     bool exposed;      /* an address became an integer */
+    bool strayed;      /* and it lay in an object other than its pointer's */
     uint64_t guards_passed;
 } ChoiceLog;
 

@@ -283,3 +283,13 @@ define void @doubtful_lent_after_its_lifetime() {
   call void @borrow(ptr %a)
   ret void
 }
+
+; The round trip changes the pointer's object only if it has strayed into another.
+define i8 @unrefuted_round_trip_of_stray_pointer(ptr %p, ptr %q) {
+  store i8 1, ptr %q
+  %n = ptrtoint ptr %p to i64
+  %r = inttoptr i64 %n to ptr
+  %v = load i8, ptr %r ;<
+;>%v = load i8, ptr %p
+  ret i8 %v
+}

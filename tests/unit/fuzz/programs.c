@@ -1,0 +1,43 @@
+#include "tests/unit/test.h"
+
+#include "fuzz/campaign/programs.h"
+#include "optimizer/backend/backend.h"
+#include "optimizer/ir/text/read.h"
+
+enum { RUNS = 150 };
+
+static Object *compile_under_stress(Module *m, uint64_t seed)
+{
+    Diagnostic error;
+    BackendOptions options = {.architecture = ARCH_X86_64, .level = 2, .stress_seed = seed | 1};
+    Object *object = backend_compile(m, &options, &error);
+    assert_non_null(object);
+    module_free(m);
+    return object;
+}
+
+/* Or a finding would not replay. */
+TEST(a_saved_program_compiles_to_the_same_code)
+{
+    for (uint64_t run = 0; run < RUNS; run++) {
+        Program program = program_make(1, run, NULL, NULL);
+        Text text = {0};
+        Diagnostic error;
+        print_module(&text, program.module);
+        Object *saved = compile_under_stress(read_module(text.bytes, text.length, &error), run);
+        Object *checked = compile_under_stress(program.module, run);
+        ByteList expected = checked->sections.items[SECTION_TEXT].bytes;
+        ByteList actual = saved->sections.items[SECTION_TEXT].bytes;
+        assert_int_equal(actual.count, expected.count);
+        assert_memory_equal(actual.items, expected.items, expected.count);
+        object_free(checked);
+        object_free(saved);
+        text_free(&text);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {cmocka_unit_test(a_saved_program_compiles_to_the_same_code)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
