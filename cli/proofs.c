@@ -148,7 +148,7 @@ static void report_finished(Proofs *proofs)
             report(proofs, proof);
         validation_free(&proof->validation);
     }
-    if (wall_seconds() > proofs->last_progress + PROGRESS_SECONDS) {
+    if (wall_seconds() > proofs->last_progress + (double)PROGRESS_SECONDS) {
         fprintf(stderr, "assay: %u proofs done; ", proofs->queue.count - proofs->running);
         print_counts(proofs, " so far\n");
         proofs->last_progress = wall_seconds();

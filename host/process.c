@@ -43,8 +43,8 @@ static pid_t start(const char *const *argv, const int standard[3], double second
     /* That signal misses its children, so one that spins must run out of CPU time instead. */
     struct rlimit cpu;
     getrlimit(RLIMIT_CPU, &cpu);
-    if (seconds > 0 && seconds * CPU_SECONDS_PER_SECOND + 1 < (double)cpu.rlim_cur)
-        cpu.rlim_cur = (rlim_t)(seconds * CPU_SECONDS_PER_SECOND + 1);
+    if (seconds > 0 && seconds * (double)CPU_SECONDS_PER_SECOND + 1 < (double)cpu.rlim_cur)
+        cpu.rlim_cur = (rlim_t)(seconds * (double)CPU_SECONDS_PER_SECOND + 1);
     pid_t child = vfork();
     if (child)
         return child;

@@ -30,7 +30,7 @@ typedef struct ValidateOptions {
 
 static inline double validate_seconds(const ValidateOptions *options)
 {
-    return options->seconds > 0 ? options->seconds : DEFAULT_VALIDATE_SECONDS;
+    return options->seconds > 0 ? options->seconds : (double)DEFAULT_VALIDATE_SECONDS;
 }
 
 typedef struct Validation {

@@ -128,7 +128,7 @@ static uint64_t deadline_after(double seconds)
         setitimer(ITIMER_VIRTUAL, &(struct itimerval){period, period}, NULL);
         timer_running = true;
     }
-    return ticks + 1 + (uint64_t)(seconds * TICKS_PER_SECOND);
+    return ticks + 1 + (uint64_t)(seconds * (double)TICKS_PER_SECOND);
 }
 
 bool contain(Containment limits, void (*body)(void *), void *argument, Crash *crash)

@@ -51,7 +51,7 @@ static void stop_with(EmulatedCpu *e, StopKind kind)
 static bool stack_is_aligned_for_entry(const EmulatedCpu *e)
 {
     uint64_t sp;
-    e->uc.reg_read(e->engine, is_x86(e) ? UC_X86_REG_RSP : UC_ARM64_REG_SP, &sp);
+    e->uc.reg_read(e->engine, is_x86(e) ? (int)UC_X86_REG_RSP : (int)UC_ARM64_REG_SP, &sp);
     return sp % 16 == (is_x86(e) ? 8 : 0);
 }
 

@@ -34,8 +34,8 @@ Oracle *oracle_new(const OracleOptions *options)
     SET_DEFAULT(oracle->options.inputs, DEFAULT_INPUTS);
     SET_DEFAULT(oracle->options.machine_inputs, DEFAULT_MACHINE_INPUTS);
     SET_DEFAULT(oracle->options.steps, DEFAULT_STEPS);
-    SET_DEFAULT(oracle->options.compile_seconds, DEFAULT_COMPILE_SECONDS);
-    SET_DEFAULT(oracle->options.proof_seconds, DEFAULT_PROOF_SECONDS);
+    SET_DEFAULT(oracle->options.compile_seconds, (double)DEFAULT_COMPILE_SECONDS);
+    SET_DEFAULT(oracle->options.proof_seconds, (double)DEFAULT_PROOF_SECONDS);
     oracle->trials = heap_alloc((oracle->options.machine_inputs + 1) * sizeof(Trial));
     return oracle;
 }

@@ -190,7 +190,7 @@ OutsideRun outside_run(const Outside *outside, const Module *m)
     Outside patient = *outside;
     double start = wall_seconds();
     probe(outside, PLAIN_PROBE, NULL);
-    patient.seconds = MIN(PATIENCE * (wall_seconds() - start), DEFAULT_SECONDS);
+    patient.seconds = MIN(PATIENCE * (wall_seconds() - start), (double)DEFAULT_SECONDS);
     if (patient.seconds <= outside->seconds)
         return run;
     outside_run_free(&run);

@@ -20,8 +20,8 @@ void report_chart(Text *out, const json_t *samples, const char *key, const char 
                 "<path d=\"M0,%d",
                 title, last, WIDTH, HEIGHT, title, BASE);
     for (size_t i = 0; seconds > 0 && i < count; i++)
-        text_format(out, " %.1f,%.1f", field(samples, i, "seconds") / seconds * WIDTH,
-                    BASE - field(samples, i, key) / highest * (BASE - TOP));
+        text_format(out, " %.1f,%.1f", field(samples, i, "seconds") / seconds * (double)WIDTH,
+                    (double)BASE - field(samples, i, key) / highest * (BASE - TOP));
     text_format(out,
                 " %d,%dZ\"/><text y=\"%d\">0</text>"
                 "<text x=\"%d\" y=\"%d\" text-anchor=\"end\">%.0f s</text></svg></figure>\n",

@@ -92,7 +92,7 @@ static void estimate_frequencies(MirFunc *mir)
         block->frequency = arriving_flow(mir, flows, b);
         if (block->loop && loop.start == b) {
             flows[block->loop].entering = block->frequency;
-            block->frequency = MIN(block->frequency * ASSUMED_TRIPS, HIGHEST_FREQUENCY);
+            block->frequency = MIN(block->frequency * (float)ASSUMED_TRIPS, HIGHEST_FREQUENCY);
         }
         EACH_INDEX (e, block->succs) {
             MirEdge *edge = &mir->edges.items[e];

@@ -13,7 +13,7 @@ typedef uint8_t Key;
 /* An operand of the root that is an integer constant has one of these instead. Where the root has
  * no third operand, that key says how the other two are related. */
 enum {
-    KEY_ZERO = OP_COUNT + PRED_COUNT,
+    KEY_ZERO = (int)OP_COUNT + PRED_COUNT,
     KEY_ONE,
     KEY_ALL_ONES,
     KEY_OTHER_NUMBER,

@@ -101,13 +101,13 @@ static void compare_counters(Terms *t, const Pair *pair, uint64_t *strides, uint
             if (!constant_of(t, a->step, &step) || !constant_of(t, b->step, &other) || !step)
                 continue;
             double ratio = fabs((double)other / (double)step);
-            if (ratio >= 1 && ratio <= MAX_STRIDE && ratio == floor(ratio))
+            if (ratio >= 1 && ratio <= (double)MAX_STRIDE && ratio == floor(ratio))
                 *strides |= UINT64_C(1) << ((uint32_t)ratio - 1);
             if (step != other || !constant_of(t, a->surveyed[AT_ENTRY], &first) ||
                 !constant_of(t, b->surveyed[AT_ENTRY], &later))
                 continue;
             ratio = ((double)later - (double)first) / (double)step;
-            if (ratio >= 0 && ratio <= MAX_PEELED && ratio == floor(ratio))
+            if (ratio >= 0 && ratio <= (double)MAX_PEELED && ratio == floor(ratio))
                 *peels |= 1U << (uint32_t)ratio;
         }
 }
