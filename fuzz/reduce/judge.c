@@ -141,7 +141,7 @@ static bool is_same_failure(const Failure *wanted, const Failure *seen, uint32_t
     if (seen->kind == wanted->kind)
         return true;
     bool is_symptom = wanted->kind == FAILURE_WRONG_EFFECTS || wanted->kind == FAILURE_WRONG_END ||
-                      wanted->kind == FAILURE_NEW_UNDEFINED;
+                      wanted->kind == FAILURE_NEW_UNDEFINED || wanted->kind == FAILURE_NEW_POISON;
     return licences & MAY_CHANGE_SYMPTOM && is_symptom && seen->kind == FAILURE_WRONG_VALUE;
 }
 

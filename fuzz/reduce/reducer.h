@@ -22,8 +22,8 @@ typedef struct Reducer {
 /* What a candidate may do, besides fail in the same way with no more instructions. */
 typedef enum Licence {
     MAY_GROW = 1 << 0,
-    MAY_CHANGE_SYMPTOM =
-        1 << 1,          /* wrong output, a crash or a hang may turn out to be a wrong value */
+    /* Wrong output, a crash, a hang or new poison may turn out to come from a wrong value. */
+    MAY_CHANGE_SYMPTOM = 1 << 1,
     MAY_SEARCH = 1 << 2, /* another input may stand in for the witness */
 } Licence;
 
