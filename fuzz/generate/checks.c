@@ -110,26 +110,6 @@ static Value load_element(Generator *g, Type t, Region region, Value index)
     return build_load(&g->at, t, address, MIN(region.align, t / 8));
 }
 
-/* Continues where `test` holds. close_guarded then joins that path with the other. */
-static Label *open_guarded(Generator *g, Value test)
-{
-    Label *allowed = label_new(g);
-    Label *end = label_new(g);
-    branch_to(g, test, allowed, end);
-    label_bind(g, allowed, 0);
-    return end;
-}
-
-static Value close_guarded(Generator *g, Label *end, Value v, Value otherwise)
-{
-    jump_to(g, end);
-    label_bind(g, end, 0);
-    Value phi = build_phi(g->f, end->block, type_of(g, v));
-    operand_set(g->f, phi, 0, otherwise);
-    operand_set(g->f, phi, 1, v);
-    return phi;
-}
-
 /* A load that is safe anywhere, with promises that hold only past a test. The test's own load is
  * volatile, so that it cannot stand for the other. */
 static Value make_promising_load(Generator *g, Type t, Region region)

@@ -234,6 +234,10 @@ void label_arrive(Generator *g, Label *label);
 void label_bind(Generator *g, Label *label, VariableSet cyclic);
 void jump_to(Generator *g, Label *label);
 void branch_to(Generator *g, Value test, Label *if_true, Label *if_false);
+/* Continues where `test` holds, and returns the label at which the other path waits. */
+Label *open_guarded(Generator *g, Value test);
+/* Joins the two paths there. The result is `v` if the test held. */
+Value close_guarded(Generator *g, Label *end, Value v, Value otherwise);
 
 /* statement.c */
 bool has_room(const Generator *g);

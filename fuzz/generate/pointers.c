@@ -9,16 +9,7 @@ static Value either_pointer(Generator *g, Value x, Value y)
     Value test = condition(g, 1);
     if (percent(g, 50))
         return build_select(&g->at, test, x, y);
-    Label *side = label_new(g);
-    Label *join = label_new(g);
-    branch_to(g, test, side, join);
-    label_bind(g, side, 0);
-    jump_to(g, join);
-    label_bind(g, join, 0);
-    Value phi = build_phi(g->f, join->block, TYPE_PTR);
-    operand_set(g->f, phi, 0, x);
-    operand_set(g->f, phi, 1, y);
-    return phi;
+    return close_guarded(g, open_guarded(g, test), y, x);
 }
 
 /* Within one object, neither the order of two addresses nor their distance depends on the layout.

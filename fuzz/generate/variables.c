@@ -103,3 +103,22 @@ void branch_to(Generator *g, Value test, Label *if_true, Label *if_false)
     label_arrive(g, if_true);
     label_arrive(g, if_false);
 }
+
+Label *open_guarded(Generator *g, Value test)
+{
+    Label *allowed = label_new(g);
+    Label *end = label_new(g);
+    branch_to(g, test, allowed, end);
+    label_bind(g, allowed, 0);
+    return end;
+}
+
+Value close_guarded(Generator *g, Label *end, Value v, Value otherwise)
+{
+    jump_to(g, end);
+    label_bind(g, end, 0);
+    Value phi = build_phi(g->f, end->block, type_of(g, v));
+    operand_set(g->f, phi, 0, otherwise);
+    operand_set(g->f, phi, 1, v);
+    return phi;
+}
