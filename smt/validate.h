@@ -14,7 +14,7 @@ typedef enum ProofVerdict {
     PROOF_VERDICT_COUNT
 } ProofVerdict;
 
-enum { DEFAULT_VALIDATE_SECONDS = 10 };
+#define DEFAULT_VALIDATE_SECONDS 10.0
 
 /* A zeroed one asks for the defaults. */
 typedef struct ValidateOptions {
@@ -30,7 +30,7 @@ typedef struct ValidateOptions {
 
 static inline double validate_seconds(const ValidateOptions *options)
 {
-    return options->seconds > 0 ? options->seconds : (double)DEFAULT_VALIDATE_SECONDS;
+    return options->seconds > 0 ? options->seconds : DEFAULT_VALIDATE_SECONDS;
 }
 
 typedef struct Validation {

@@ -15,11 +15,12 @@ enum {
     DEFAULT_INPUTS = 256,
     DEFAULT_MACHINE_INPUTS = 16,
     DEFAULT_STEPS = 1 << 22,
-    DEFAULT_COMPILE_SECONDS = 10,
-    DEFAULT_PROOF_SECONDS = 2,
     TRIES_PER_MACHINE_INPUT = 8,
     STEPS_TO_START_A_RUN = 20,
 };
+
+#define DEFAULT_COMPILE_SECONDS 10.0
+#define DEFAULT_PROOF_SECONDS 2.0
 
 static const Engine machine_order[] = {ENGINE_X86_64, ENGINE_AARCH64, ENGINE_NATIVE};
 
@@ -34,8 +35,8 @@ Oracle *oracle_new(const OracleOptions *options)
     SET_DEFAULT(oracle->options.inputs, DEFAULT_INPUTS);
     SET_DEFAULT(oracle->options.machine_inputs, DEFAULT_MACHINE_INPUTS);
     SET_DEFAULT(oracle->options.steps, DEFAULT_STEPS);
-    SET_DEFAULT(oracle->options.compile_seconds, (double)DEFAULT_COMPILE_SECONDS);
-    SET_DEFAULT(oracle->options.proof_seconds, (double)DEFAULT_PROOF_SECONDS);
+    SET_DEFAULT(oracle->options.compile_seconds, DEFAULT_COMPILE_SECONDS);
+    SET_DEFAULT(oracle->options.proof_seconds, DEFAULT_PROOF_SECONDS);
     oracle->trials = heap_alloc((oracle->options.machine_inputs + 1) * sizeof(Trial));
     return oracle;
 }

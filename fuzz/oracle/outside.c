@@ -11,12 +11,10 @@
 #include <signal.h>
 #include <string.h>
 
-enum {
-    DEFAULT_SECONDS = 60,
-    PROBE_SECONDS = 10,
-    MAX_DETAIL = 200,
-    FIRST_WITH_FIXPOINT_OPTION = 18
-};
+enum { MAX_DETAIL = 200, FIRST_WITH_FIXPOINT_OPTION = 18 };
+
+#define DEFAULT_SECONDS 60.0
+#define PROBE_SECONDS 10.0
 
 /* A run may take this many times as long as an empty one before it is said to hang. */
 #define PATIENCE 100.0
@@ -190,7 +188,7 @@ OutsideRun outside_run(const Outside *outside, const Module *m)
     Outside patient = *outside;
     double start = wall_seconds();
     probe(outside, PLAIN_PROBE, NULL);
-    patient.seconds = MIN(PATIENCE * (wall_seconds() - start), (double)DEFAULT_SECONDS);
+    patient.seconds = MIN(PATIENCE * (wall_seconds() - start), DEFAULT_SECONDS);
     if (patient.seconds <= outside->seconds)
         return run;
     outside_run_free(&run);

@@ -4,7 +4,7 @@
  * count, and its exits are scaled to give that amount back, so one pass is enough. */
 #include "optimizer/backend/mir.h"
 
-enum { ASSUMED_TRIPS = 8 };
+#define ASSUMED_TRIPS 8.0f
 /* Keeps the deepest nest and the longest chain of branches within a float's range. */
 #define HIGHEST_FREQUENCY 1e12f
 #define LOWEST_FREQUENCY 1e-6f
@@ -92,7 +92,7 @@ static void estimate_frequencies(MirFunc *mir)
         block->frequency = arriving_flow(mir, flows, b);
         if (block->loop && loop.start == b) {
             flows[block->loop].entering = block->frequency;
-            block->frequency = MIN(block->frequency * (float)ASSUMED_TRIPS, HIGHEST_FREQUENCY);
+            block->frequency = MIN(block->frequency * ASSUMED_TRIPS, HIGHEST_FREQUENCY);
         }
         EACH_INDEX (e, block->succs) {
             MirEdge *edge = &mir->edges.items[e];
