@@ -10,11 +10,12 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { MAX_CORPUS_FILE = 1 << 18, MAX_CORPUS_FILES = 10000 };
+enum { MAX_CORPUS_FILE = 1 << 18, MAX_CORPUS_FILES = 10000, RULE_MODULE_SIZE = 24 };
 
 /* In percent. */
 enum {
     OWN_IDIOMS = 20,
+    RULE_MODULES = 30, /* of those: there are many rules, and an instance of one is short */
     OUTSIDE_IDIOMS = 80,
     FROM_CORPUS = 75, /* of the mutated */
     MUTATED = 15,
@@ -101,8 +102,11 @@ Program program_make(uint64_t seed, uint64_t run, const Corpus *corpus, const Ou
     Random random = {hash_mix(hash_mix(0, seed), run)};
     random.state = random_next(&random);
     bool idioms = random_percent(&random, outside ? OUTSIDE_IDIOMS : OWN_IDIOMS);
+    bool rules_only = idioms && !outside && random_percent(&random, RULE_MODULES);
     GenerateOptions options = {.style = idioms ? STYLE_IDIOMS : STYLE_PROGRAM,
-                               .dialect = outside ? outside->dialect : 0};
+                               .size = rules_only ? RULE_MODULE_SIZE : 0,
+                               .dialect = outside ? outside->dialect : 0,
+                               .rules_only = rules_only};
     bool mutated = random_percent(&random, corpus && corpus->count ? 2 * MUTATED : MUTATED);
     Module *m = pick_module(&random, mutated ? corpus : NULL, options);
     if (mutated) {

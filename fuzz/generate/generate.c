@@ -4,9 +4,6 @@
 
 enum { USUAL_PROGRAM_SIZE = 100, USUAL_IDIOM_COUNT = 8 };
 enum { RULE_INSTANCES = 40 }; /* percent of the idioms */
-/* An instance is so short, and there are so many rules, that some modules are made of nothing else.
- */
-enum { RULE_MODULES = 30, INSTANCES_PER_IDIOM = 3 };
 
 /* What x86-64 and AArch64 have in common. */
 #define LAYOUT "e-i64:64-i128:128-n8:16:32:64-S128"
@@ -28,12 +25,10 @@ static void write_program(Generator *g)
 
 static void write_idioms(Generator *g)
 {
-    bool rules_only = !g->options->dialect && !g->options->size && percent(g, RULE_MODULES);
-    uint32_t count = g->options->size ? g->options->size : USUAL_IDIOM_COUNT;
-    for (uint32_t i = 0; i < count * (rules_only ? INSTANCES_PER_IDIOM : 1); i++) {
+    for (uint32_t i = 0; i < (g->options->size ? g->options->size : USUAL_IDIOM_COUNT); i++) {
         draw_palette(g);
-        (rules_only || percent(g, RULE_INSTANCES) ? write_rule_instance : write_idiom_function)(g,
-                                                                                                i);
+        bool is_instance = g->options->rules_only || percent(g, RULE_INSTANCES);
+        (is_instance ? write_rule_instance : write_idiom_function)(g, i);
     }
 }
 

@@ -9,7 +9,7 @@
 
 #include <math.h>
 
-enum { MODULES = 500, TRIES = 24, ENOUGH = 600, MAX_OPERANDS = 8, MAX_MEMBERS = 64 };
+enum { MODULES = 1500, TRIES = 24, ENOUGH = 600, MAX_OPERANDS = 8, MAX_MEMBERS = 64 };
 
 typedef struct Trial {
     Random random;
