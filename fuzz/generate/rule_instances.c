@@ -176,6 +176,24 @@ static Value free_value(Instance *in, Type t)
 
 static Value build_node(Instance *in, NodeId id);
 
+/* The name that a `same` condition pairs with this one, or NO_NODE. */
+static NodeId wished_twin(const Instance *in, NodeId id)
+{
+    for (uint32_t i = 0; i < in->match.rule->condition_count; i++) {
+        const RuleNode *node = &in->nodes[in->match.rule->conditions[i].node];
+        if (node->kind == NODE_IDENTICAL && node->operands[1] == id && node->operands[0] != id)
+            return node->operands[0];
+    }
+    return NO_NODE;
+}
+
+static Value named_value(Instance *in, NodeId id)
+{
+    NodeId twin = wished_twin(in, id);
+    Value v = twin && percent(in->g, 80) ? in->match.values[twin] : NO_VALUE;
+    return v ? v : free_value(in, type_of_node(in, id));
+}
+
 static Value build_operation(Instance *in, NodeId id)
 {
     Generator *g = in->g;
@@ -224,7 +242,7 @@ static Value build_node(Instance *in, NodeId id)
              : kind == NODE_SAME    ? build_node(in, in->nodes[id].operands[0])
              : kind == NODE_UNDEF   ? const_undef(g->f, t)
              : kind == NODE_POISON  ? const_poison(g->f, t)
-                                    : free_value(in, t);
+                                    : named_value(in, id);
     return id == in->spoiled && kind != NODE_OPERATION ? spoil_leaf(g, *v) : *v;
 }
 
