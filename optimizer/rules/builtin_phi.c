@@ -21,12 +21,29 @@ static Block only_possible_succ(const Func *f, Block b)
 }
 
 /* Parallel edges carry one value, so an edge is dead only if all from its source are. */
+static bool edge_is_dead(const Match *m, Block pred, Block b)
+{
+    if (m->never_runs[pred] || !dom_reachable(m->dom, pred))
+        return true;
+    Block taken = only_possible_succ(m->f, pred);
+    return taken && taken != b;
+}
+
+bool block_is_cut_off(const Match *m, Block b)
+{
+    for (uint32_t edge = 0; edge < pred_count(m->f, b); edge++) {
+        Block pred = block_pred(m->f, b, edge);
+        if (!edge_is_dead(m, pred, b) && !dom_dominates(m->dom, b, pred))
+            return false;
+    }
+    return b != ENTRY_BLOCK;
+}
+
 static bool has_dead_input(const Match *m, Value phi, uint32_t edge)
 {
     const Func *f = m->f;
-    Block b = value_block(f, phi), pred = block_pred(f, b, edge);
-    Block taken = only_possible_succ(f, pred);
-    return ((taken && taken != b) || !dom_reachable(m->dom, pred)) &&
+    Block b = value_block(f, phi);
+    return edge_is_dead(m, block_pred(f, b, edge), b) &&
            value_op(f, operand(f, phi, edge)) != OP_POISON;
 }
 

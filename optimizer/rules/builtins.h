@@ -47,4 +47,7 @@ Value rewrite_constant_load(Match *m, Value v);
 Value rewrite_undemanded(Match *m, Value v);
 Value rewrite_phi_graph(Match *m, Value v);
 
+/* No edge that may be taken enters the reachable block `b`, other than from below it. */
+bool block_is_cut_off(const Match *m, Block b);
+
 #endif

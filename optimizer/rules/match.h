@@ -40,7 +40,8 @@ typedef bool EdgeMatcher(Match *m);
 
 struct Match {
     Func *f;
-    const Dominators *dom; /* NULL turns the phi rules off */
+    const Dominators *dom;  /* NULL turns the phi rules off */
+    const bool *never_runs; /* with `dom`: the blocks that constant branches are known to cut off */
     FactCache *facts;
     const RuleHook *hook;
     RuleStage stage;

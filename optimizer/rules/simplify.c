@@ -221,6 +221,25 @@ static void enqueue_changed(Simplifier *s, const IdList *seen)
     }
 }
 
+/* The queue starts in the order of the blocks, so the branches above a block are settled by the
+ * time that it is judged. What they cut off is left for the next clean-up to delete. */
+static void drain_queue(Simplifier *s)
+{
+    const Dominators *dom = s->match.dom;
+    bool *never_runs = ARENA_ARRAY(s->work.arena, bool, s->match.f->blocks.count);
+    s->match.never_runs = never_runs;
+    for (uint32_t next = 0, judged = 0; next < s->work.queue.count; next++) {
+        Value v = s->work.queue.items[next];
+        Block b = value_block(s->match.f, v);
+        for (; judged < dom->position[b]; judged++)
+            never_runs[dom->order.items[judged]] =
+                block_is_cut_off(&s->match, dom->order.items[judged]);
+        s->work.queued.items[v] = false;
+        if (!never_runs[b])
+            visit_or_erase(s, v);
+    }
+}
+
 static void remember(const Func *f, IdList *seen)
 {
     seen->count = 0;
@@ -240,11 +259,7 @@ bool simplify_func(Func *f, const Dominators *dom, RuleStage stage, const RuleHo
     s.work.arena = &arena;
     s.work.budget += (int64_t)f->insts.count * REWRITES_PER_VALUE;
     enqueue_changed(&s, seen);
-    for (uint32_t next = 0; next < s.work.queue.count; next++) {
-        Value v = s.work.queue.items[next];
-        s.work.queued.items[v] = false;
-        visit_or_erase(&s, v);
-    }
+    drain_queue(&s);
     if (stage != STAGE_LOWERING)
         remember(f, seen);
     arena_free(&arena);

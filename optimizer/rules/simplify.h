@@ -19,8 +19,9 @@ typedef struct RuleHook {
     void *context;
 } RuleHook;
 
-/* True if anything changed. Unreachable blocks are left alone. `seen` is a heap list that starts
- * empty and is kept between runs on one function: what an earlier run left as it is now is skipped.
+/* True if anything changed. Blocks that cannot run are left alone. `seen` is a heap list that
+ * starts empty and is kept between runs on one function: what an earlier run left as it is now is
+ * skipped.
  */
 bool simplify_func(Func *f, const Dominators *dom, RuleStage stage, const RuleHook *hook,
                    IdList *seen);

@@ -6,6 +6,7 @@
 #include "optimizer/passes/pass.h"
 
 #include "optimizer/analysis/address.h"
+#include "optimizer/passes/sroa/unread.h"
 
 enum { MAX_DEAD = 16, MAX_DEAD_AT_RETURN = 8 };
 
@@ -117,32 +118,11 @@ static DeadSet dead_on_exit(const Sweep *s, Block b)
     return dead;
 }
 
-/* Every use is a write, a lifetime marker or an offset. */
-static void remove_writes_to(Sweep *s, Value alloca)
+static void end_allocas_at_return(Sweep *s)
 {
-    Func *f = s->f;
-    IdList doomed = {0};
-    ARENA_PUSH(s->arena, &doomed, alloca);
-    for (uint32_t i = 0; i < doomed.count; i++)
-        EACH_USE (use, f, doomed.items[i])
-            ARENA_PUSH(s->arena, &doomed, use_user(f, use));
-    while (doomed.count)
-        inst_delete(f, VEC_POP(&doomed));
-    s->changed = true;
-}
-
-static void survey_allocas(Sweep *s)
-{
-    IdList allocas = {0};
     EACH_INST (v, s->f, ENTRY_BLOCK)
-        if (value_op(s->f, v) == OP_ALLOCA)
-            ARENA_PUSH(s->arena, &allocas, v);
-    for (uint32_t i = 0; i < allocas.count; i++) {
-        if (pointer_usage(s->f, allocas.items[i]) == USAGE_WRITTEN)
-            remove_writes_to(s, allocas.items[i]);
-        else if (s->at_return.count < MAX_DEAD_AT_RETURN)
-            add_dead_object(s, &s->at_return, allocas.items[i]);
-    }
+        if (value_op(s->f, v) == OP_ALLOCA && s->at_return.count < MAX_DEAD_AT_RETURN)
+            add_dead_object(s, &s->at_return, v);
 }
 
 bool run_dead_stores(PassContext *context)
@@ -151,7 +131,8 @@ bool run_dead_stores(PassContext *context)
     const Dominators *dom = pass_dominators(context);
     Sweep s = {f, pass_alias(context), context->scratch,
                ARENA_ARRAY(context->scratch, const DeadSet *, f->blocks.count)};
-    survey_allocas(&s);
+    s.changed = remove_unread_allocas(f, s.arena);
+    end_allocas_at_return(&s);
     for (uint32_t i = dom->order.count; i-- > 0;) {
         Block b = dom->order.items[i];
         DeadSet dead = dead_on_exit(&s, b);

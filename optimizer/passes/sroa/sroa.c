@@ -5,6 +5,7 @@
 #include "optimizer/passes/sroa/promote.h"
 #include "optimizer/passes/sroa/slices.h"
 #include "optimizer/passes/sroa/split_phis.h"
+#include "optimizer/passes/sroa/unread.h"
 
 enum { MAX_ROUNDS = 6, MAX_PIECES_IN_MEMORY = 8 };
 
@@ -251,8 +252,9 @@ bool run_sroa(PassContext *context)
     bool changed = false;
     for (uint32_t round = 0; round < MAX_ROUNDS; round++) {
         bool promoted = promote_allocas(context);
+        bool removed = remove_unread_allocas(context->f, context->scratch);
         bool split = round + 1 < MAX_ROUNDS && split_allocas(context);
-        if (!promoted && !split)
+        if (!promoted && !removed && !split)
             break;
         changed = true;
     }
