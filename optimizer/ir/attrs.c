@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-static const AttrList empty_list;
+const AttrList no_attrs;
 
 static bool same_string(const char *a, const char *b)
 {
@@ -60,9 +60,9 @@ AttrsId attrs_intern(Module *m, const AttrList *list)
 {
     AttrList trimmed = *list;
     while (trimmed.parameter_count &&
-           same_attrs(&trimmed.parameters[trimmed.parameter_count - 1], &empty_list.result))
+           same_attrs(&trimmed.parameters[trimmed.parameter_count - 1], &no_attrs.result))
         trimmed.parameter_count--;
-    if (same_list(&trimmed, &empty_list))
+    if (same_list(&trimmed, &no_attrs))
         return NO_ATTRS;
 
     uint64_t hash = hash_attrs(hash_attrs(0, &trimmed.function), &trimmed.result);
@@ -97,14 +97,4 @@ AttrsId attrs_import(Module *m, const Module *from, AttrsId id)
     AttrsId imported = attrs_intern(m, &list);
     free(parameters);
     return imported;
-}
-
-const AttrList *attrs_get(const Module *m, AttrsId id)
-{
-    return id == NO_ATTRS ? &empty_list : m->attr_lists.items[id - 1];
-}
-
-const Attrs *attrs_parameter(const AttrList *list, uint32_t index)
-{
-    return index < list->parameter_count ? &list->parameters[index] : &empty_list.result;
 }

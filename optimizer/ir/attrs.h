@@ -95,8 +95,11 @@ enum { NO_ATTRS = 0 };
 /* Copies whatever `list` points to. An empty list gives NO_ATTRS. */
 AttrsId attrs_intern(Module *m, const AttrList *list);
 AttrsId attrs_import(Module *m, const Module *from, AttrsId id);
-/* Valid for NO_ATTRS too. The pointer stays valid as long as the module. */
-const AttrList *attrs_get(const Module *m, AttrsId id);
-const Attrs *attrs_parameter(const AttrList *list, uint32_t index);
+extern const AttrList no_attrs;
+
+static inline const Attrs *attrs_parameter(const AttrList *list, uint32_t index)
+{
+    return index < list->parameter_count ? &list->parameters[index] : &no_attrs.result;
+}
 
 #endif

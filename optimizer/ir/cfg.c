@@ -20,8 +20,8 @@ static uint32_t push_edge(Func *f, EdgeList *list, Edge edge)
         list->capacity = MAX(list->capacity * 2, 2);
         VEC_RESERVE(&f->edges, list->capacity);
         Edge *moved = &f->edges.items[f->edges.count];
-        memset(moved, 0, list->capacity * sizeof(Edge));
-        memcpy(moved, &f->edges.items[list->start], list->count * sizeof(Edge));
+        for (uint32_t i = 0; i < list->capacity; i++)
+            moved[i] = i < list->count ? f->edges.items[list->start + i] : (Edge){0};
         list->start = f->edges.count;
         f->edges.count += list->capacity;
     }

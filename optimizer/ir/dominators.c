@@ -115,8 +115,9 @@ const Dominators *dom_compute(const Func *f, Arena *arena)
     Dominators *dom = ARENA_NEW(arena, Dominators);
     uint32_t **arrays[] = {&dom->position, &dom->parent, &dom->first_child, &dom->next_sibling,
                            &dom->depth,    &dom->enter,  &dom->leave,       &dom->preorder};
+    uint32_t *all = ARENA_ARRAY(arena, uint32_t, COUNT_OF(arrays) * limit);
     for (size_t i = 0; i < COUNT_OF(arrays); i++)
-        *arrays[i] = ARENA_ARRAY(arena, uint32_t, limit);
+        *arrays[i] = all + i * limit;
 
     /* The search borrows two arrays that are overwritten afterwards. */
     Search s = {f, ARENA_ARRAY(arena, Vertex, limit), 0, dom->position, dom->preorder};

@@ -153,18 +153,7 @@ Value inst_new(Func *f, Op op, Type type, const Value *operands, uint32_t count)
     return v;
 }
 
-void inst_insert(Func *f, Value v, Block b, Value before)
-{
-    BlockInfo *block = block_at(f, b);
-    Inst *inst = inst_at(f, v);
-    inst->block = b;
-    inst->next = before;
-    inst->prev = before ? inst_at(f, before)->prev : block->last;
-    *(inst->prev ? &inst_at(f, inst->prev)->next : &block->first) = v;
-    *(before ? &inst_at(f, before)->prev : &block->last) = v;
-}
-
-void inst_unlink(Func *f, Value v)
+static inline void leave_block(Func *f, Value v)
 {
     Inst *inst = inst_at(f, v);
     if (inst->block == NO_BLOCK)
@@ -176,17 +165,22 @@ void inst_unlink(Func *f, Value v)
     inst->prev = inst->next = NO_VALUE;
 }
 
+void inst_unlink(Func *f, Value v)
+{
+    leave_block(f, v);
+}
+
 void inst_move(Func *f, Value v, Block b, Value before)
 {
     if (v == before)
         return;
-    inst_unlink(f, v);
+    leave_block(f, v);
     inst_insert(f, v, b, before);
 }
 
 void inst_delete(Func *f, Value v)
 {
-    inst_unlink(f, v);
+    leave_block(f, v);
     Inst *inst = inst_at(f, v);
     for (uint32_t i = 0; i < inst->operand_count; i++)
         use_unlink(f, inst->operands + i);
@@ -262,12 +256,4 @@ Block block_new(Func *f)
     f->cfg_version++;
     VEC_PUSH(&f->blocks, (BlockInfo){0});
     return f->blocks.count - 1;
-}
-
-Value block_first_non_phi(const Func *f, Block b)
-{
-    Value v = block_at(f, b)->first;
-    while (value_op(f, v) == OP_PHI)
-        v = inst_at(f, v)->next;
-    return v;
 }

@@ -232,8 +232,6 @@ Block use_block(const Func *f, UseId use);
 
 /* In no block yet. `operands` may be NULL, which leaves every one NO_VALUE. */
 Value inst_new(Func *f, Op op, Type type, const Value *operands, uint32_t count);
-/* Puts `v` in `b` ahead of `before`, or at the end for NO_VALUE. */
-void inst_insert(Func *f, Value v, Block b, Value before);
 void inst_unlink(Func *f, Value v);
 void inst_move(Func *f, Value v, Block b, Value before);
 /* Its remaining users must go too, or get other operands. A terminator's edges stay. */
@@ -257,6 +255,18 @@ static inline BlockInfo *block_at(const Func *f, Block b)
 static inline Value block_terminator(const Func *f, Block b)
 {
     return block_at(f, b)->last;
+}
+
+/* Puts `v` in `b` ahead of `before`, or at the end for NO_VALUE. */
+static inline void inst_insert(Func *f, Value v, Block b, Value before)
+{
+    BlockInfo *block = block_at(f, b);
+    Inst *inst = inst_at(f, v);
+    inst->block = b;
+    inst->next = before;
+    inst->prev = before ? inst_at(f, before)->prev : block->last;
+    *(inst->prev ? &inst_at(f, inst->prev)->next : &block->first) = v;
+    *(before ? &inst_at(f, before)->prev : &block->last) = v;
 }
 
 static inline uint32_t pred_count(const Func *f, Block b)
@@ -291,8 +301,15 @@ static inline Block block_succ(const Func *f, Block b, uint32_t index)
 }
 
 Block block_new(Func *f);
+
 /* NO_VALUE if the block has nothing but phis so far. */
-Value block_first_non_phi(const Func *f, Block b);
+static inline Value block_first_non_phi(const Func *f, Block b)
+{
+    Value v = block_at(f, b)->first;
+    while (value_op(f, v) == OP_PHI)
+        v = inst_at(f, v)->next;
+    return v;
+}
 
 /* Visits blocks made during the loop too. */
 #define EACH_BLOCK(b, f) \

@@ -53,12 +53,6 @@ bool alloca_size(const Func *f, Value v, uint64_t *size)
            !__builtin_mul_overflow(const_unsigned(f, count), stride, size) && *size < MAX_TYPE_SIZE;
 }
 
-SymbolId call_callee(const Func *f, Value v)
-{
-    const Inst *callee = inst_at(f, operand(f, v, 0));
-    return callee->op == OP_SYMBOL ? callee->aux : NO_SYMBOL;
-}
-
 static const Attrs *site_attrs(const Func *f, Value v)
 {
     return &attrs_get(f->module, inst_at(f, v)->attrs)->function;

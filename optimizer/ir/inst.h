@@ -28,7 +28,12 @@ bool alloca_is_static(const Func *f, Value v);
 bool alloca_size(const Func *f, Value v, uint64_t *size);
 
 /* The symbol that a call names, or NO_SYMBOL. The call's type may differ from the symbol's. */
-SymbolId call_callee(const Func *f, Value v);
+static inline SymbolId call_callee(const Func *f, Value v)
+{
+    const Inst *callee = inst_at(f, operand(f, v, 0));
+    return callee->op == OP_SYMBOL ? callee->aux : NO_SYMBOL;
+}
+
 /* What the call site or the callee says about the function as a whole. */
 AttrBits call_attr_bits(const Func *f, Value v);
 uint8_t call_memory_denied(const Func *f, Value v);

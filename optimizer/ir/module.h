@@ -120,6 +120,12 @@ static inline Symbol *module_symbol(const Module *m, SymbolId id)
     return m->symbols.items[id];
 }
 
+/* Valid for NO_ATTRS too, and likewise as long as the module. */
+static inline const AttrList *attrs_get(const Module *m, AttrsId id)
+{
+    return id == NO_ATTRS ? &no_attrs : m->attr_lists.items[id - 1];
+}
+
 SymbolId module_find(const Module *m, const char *name);
 SymbolId module_find_bytes(const Module *m, const char *name, size_t length);
 /* Adds an external declaration. The name must be free. */

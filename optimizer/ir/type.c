@@ -191,11 +191,6 @@ Type type_import(Module *m, const Module *from, Type t)
     return imported;
 }
 
-bool type_is_sized(const Module *m, Type t)
-{
-    return type_is_derived(t) ? type_info(m, t)->sized : t != TYPE_VOID;
-}
-
 Type type_with_scalar(Module *m, Type shape, Type scalar)
 {
     return type_is_vector(m, shape) ? type_vector(m, scalar, type_lanes(m, shape)) : scalar;

@@ -145,7 +145,6 @@ static inline bool type_is_aggregate(const Module *m, Type t)
     return kind == KIND_STRUCT || kind == KIND_ARRAY;
 }
 
-bool type_is_sized(const Module *m, Type t);
 /* A vector's element type and lane count; for anything else, itself and 1. */
 static inline Type type_scalar(const Module *m, Type t)
 {
@@ -155,6 +154,11 @@ static inline Type type_scalar(const Module *m, Type t)
 static inline uint32_t type_lanes(const Module *m, Type t)
 {
     return type_is_vector(m, t) ? (uint32_t)type_info(m, t)->count : 1;
+}
+
+static inline bool type_is_sized(const Module *m, Type t)
+{
+    return type_is_derived(t) ? type_info(m, t)->sized : t != TYPE_VOID;
 }
 
 /* `scalar`, in as many lanes as `shape` has if that is a vector. */

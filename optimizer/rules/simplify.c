@@ -50,7 +50,7 @@ static void enqueue_users(Simplifier *s, Value v)
         enqueue(s, use_user(s->match.f, use));
 }
 
-static bool is_dead(const Func *f, Value v)
+static inline bool is_dead(const Func *f, Value v)
 {
     return !value_is_used(f, v) && value_is_inst(f, v) && !inst_has_effects(f, v);
 }
@@ -179,7 +179,7 @@ static void start(Simplifier *s, Func *f, FactCache *facts, RuleStage stage, con
 }
 
 /* What decides whether a rule matches at `v` itself. Never 0. */
-static uint32_t fingerprint(const Func *f, Value v)
+static inline uint32_t fingerprint(const Func *f, Value v)
 {
     const Inst *inst = inst_at(f, v);
     uint32_t users = !value_is_used(f, v) ? 0 : value_has_one_use(f, v) ? 1 : 2;

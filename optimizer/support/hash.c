@@ -39,12 +39,6 @@ static void grow(IdMap *map)
     idmap_free(&old);
 }
 
-uint32_t idmap_get(const IdMap *map, uint64_t key)
-{
-    uint32_t cursor = idmap_home(map, key);
-    return idmap_next(map, key, &cursor);
-}
-
 void idmap_put(IdMap *map, uint64_t key, uint32_t id)
 {
     uint32_t cursor = idmap_home(map, key);

@@ -29,7 +29,6 @@ typedef struct IdMap {
     uint32_t capacity; /* zero or a power of two */
 } IdMap;
 
-uint32_t idmap_get(const IdMap *map, uint64_t key);
 void idmap_put(IdMap *map, uint64_t key, uint32_t id);
 void idmap_add(IdMap *map, uint64_t key, uint32_t id);
 void idmap_clear(IdMap *map);
@@ -50,6 +49,12 @@ static inline uint32_t idmap_next(const IdMap *map, uint64_t key, uint32_t *curs
             return slot->id;
     }
     return 0;
+}
+
+static inline uint32_t idmap_get(const IdMap *map, uint64_t key)
+{
+    uint32_t cursor = idmap_home(map, key);
+    return idmap_next(map, key, &cursor);
 }
 
 #define IDMAP_EACH(id, map, key) \

@@ -4,7 +4,7 @@
 #include "optimizer/ir/text/reader.h"
 
 /* For sizing arrays from the length of the text. */
-enum { LEAST_BYTES_PER_NAME = 16, USUAL_BYTES_PER_INST = 40, MOST_INDEXED_NUMBERS = 1 << 20 };
+enum { LEAST_BYTES_PER_NAME = 16, USUAL_BYTES_PER_INST = 28, MOST_INDEXED_NUMBERS = 1 << 20 };
 
 void body_start(Reader *r, SymbolId symbol, size_t source_bytes)
 {

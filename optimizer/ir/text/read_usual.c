@@ -265,14 +265,39 @@ static Value read_usual_line(Reader *r, Position *position)
     return v;
 }
 
+/* From the end of a block to the first instruction of the next, past the comment that lists its
+ * predecessors. */
+static bool read_usual_label(Reader *r, Position *position)
+{
+    Cursor at = position->at;
+    if (!match(&at, "\n\n"))
+        return false;
+    Token name = {TOKEN_LABEL, {at, position->line + 2}, at, .numbered = true};
+    if (!match_count(&at, &name.number))
+        return false;
+    name.length = (uint32_t)(at - name.text);
+    if (!match(&at, ":"))
+        return false;
+    at += strspn(at, " ");
+    if (*at == ';')
+        at += strcspn(at, "\r\n");
+    if (!match(&at, "\n  "))
+        return false;
+    r->body.at = builder_at_end(r->body.f, define_block(r, &name));
+    *position = (Position){at, name.start.line};
+    return true;
+}
+
 bool read_usual_lines(Reader *r)
 {
     Position position = r->token.start;
     bool ends_block = false;
     for (Value v; (v = read_usual_line(r, &position)) != NO_VALUE; position.line++) {
-        ends_block = op_has(value_op(r->body.f, v), TRAIT_TERMINATES);
-        if (ends_block || !match(&position.at, "\n  "))
+        bool terminates = op_has(value_op(r->body.f, v), TRAIT_TERMINATES);
+        if (terminates ? !read_usual_label(r, &position) : !match(&position.at, "\n  ")) {
+            ends_block = terminates;
             break;
+        }
     }
     if (position.at != r->token.start.at)
         lex_from(r, position);

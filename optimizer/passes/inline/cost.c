@@ -213,11 +213,22 @@ static bool is_live(const CostModel *model, Block b)
     return b == ENTRY_BLOCK;
 }
 
+static int64_t cost_of_call(const Func *callee)
+{
+    return CALL_COST + (int64_t)INSTRUCTION_COST * callee->parameter_count;
+}
+
+int64_t cost_at_most(const Func *callee, uint32_t size, uint32_t calls)
+{
+    return (int64_t)INSTRUCTION_COST * (size - calls) + (int64_t)CALL_COST * calls -
+           cost_of_call(callee);
+}
+
 static int64_t walk_callee(CostModel *model, int64_t limit)
 {
     const Func *f = model->f;
     model->returned = false;
-    int64_t cost = -(CALL_COST + (int64_t)INSTRUCTION_COST * f->parameter_count);
+    int64_t cost = -cost_of_call(f);
     for (uint32_t i = 0; i < model->order.count && cost < limit; i++) {
         Block b = model->order.items[i];
         uint32_t taken = NO_SUCC;

@@ -14,4 +14,7 @@ CostModel *cost_model_new(Func *callee, IdList order, Arena *arena);
 /* Stops counting once the cost has reached `limit`. */
 int64_t cost_of_inlining(CostModel *model, const Func *caller, Value call, int64_t limit);
 
+/* No call costs more, given the callee's instructions and how many of them are calls. */
+int64_t cost_at_most(const Func *callee, uint32_t size, uint32_t calls);
+
 #endif

@@ -35,8 +35,9 @@ typedef struct Callee {
     Func *body;
     const char *obstacle; /* why no call to it can be inlined, or NULL */
     IdList order;
-    CostModel *model;
+    CostModel *model; /* made for the first call that needs a walk */
     uint32_t size;
+    uint32_t call_count;
     uint64_t frame_size;
     bool calls_indirectly;
 } Callee;
@@ -92,13 +93,13 @@ static void measure_callee(Callee *callee, Arena *arena)
             if (!callee->obstacle)
                 callee->obstacle = inst_obstacle(f, v);
             callee->calls_indirectly |= value_op(f, v) == OP_CALL && !call_callee(f, v);
+            callee->call_count += value_op(f, v) == OP_CALL;
             callee->size++;
         }
     }
     for (uint32_t i = 0; i < f->parameter_count; i++)
         if (attrs_parameter(func_attrs(f), i)->bits & ATTR_BYVAL)
             callee->frame_size += type_size(f->module, attrs_parameter(func_attrs(f), i)->pointee);
-    callee->model = cost_model_new(callee->body, callee->order, arena);
 }
 
 static const char *symbol_obstacle(const Inliner *inliner, const Symbol *symbol)
@@ -117,7 +118,7 @@ static const char *symbol_obstacle(const Inliner *inliner, const Symbol *symbol)
     return live_values(symbol->body) > MAX_CALLEE_VALUES ? "it is too large" : NULL;
 }
 
-static const Callee *callee_of(Inliner *inliner, SymbolId id)
+static Callee *callee_of(Inliner *inliner, SymbolId id)
 {
     uint32_t number = idmap_get(&inliner->callee_index, id);
     if (!number) {
@@ -238,11 +239,23 @@ static void add_revealed_sites(Inliner *inliner, const Func *callee, Value first
     }
 }
 
+/* Exact for a remark; otherwise only on the right side of the threshold. */
+static int64_t site_cost(const Inliner *inliner, Callee *callee, Value call, int64_t threshold)
+{
+    bool exact = inliner->context->options->remarks != NULL;
+    int64_t most = cost_at_most(callee->body, callee->size, callee->call_count);
+    if (most < threshold && !exact)
+        return most;
+    if (!callee->model)
+        callee->model = cost_model_new(callee->body, callee->order, inliner->arena);
+    return cost_of_inlining(callee->model, inliner->f, call, exact ? INT64_MAX : threshold);
+}
+
 static bool try_site(Inliner *inliner, Site site)
 {
     PassContext *context = inliner->context;
     Func *f = inliner->f;
-    const Callee *callee = callee_of(inliner, call_callee(f, site.call));
+    Callee *callee = callee_of(inliner, call_callee(f, site.call));
     const char *name = func_symbol(callee->body)->name;
     uint32_t line = inst_at(f, site.call)->line;
     const char *obstacle = site_obstacle(inliner, site.call, callee);
@@ -251,8 +264,7 @@ static bool try_site(Inliner *inliner, Site site)
         return false;
     }
     int64_t threshold = threshold_for(inliner, site);
-    int64_t cost = cost_of_inlining(callee->model, f, site.call,
-                                    context->options->remarks ? INT64_MAX : threshold);
+    int64_t cost = site_cost(inliner, callee, site.call, threshold);
     bool inlines = pass_heuristic(context, cost < threshold);
     pass_remark(context, line, "%s @%s: cost %" PRId64 ", threshold %" PRId64,
                 inlines ? "inlined" : "kept the call to", name, cost, threshold);

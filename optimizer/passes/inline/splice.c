@@ -29,9 +29,10 @@ static Value mapped(Splice *s, Value v)
 /* Blocks are copied in reverse postorder, so only a phi can name what has no copy yet. */
 static const Value *mapped_operands(Splice *s, Value v)
 {
-    s->operands.count = 0;
-    for (uint32_t i = 0; i < operand_count(s->callee, v); i++)
-        ARENA_PUSH(s->arena, &s->operands, mapped(s, operand(s->callee, v, i)));
+    uint32_t count = operand_count(s->callee, v);
+    ARENA_RESERVE(s->arena, &s->operands, count);
+    for (uint32_t i = 0; i < count; i++)
+        s->operands.items[i] = mapped(s, operand(s->callee, v, i));
     return s->operands.items;
 }
 

@@ -168,3 +168,34 @@ define void @initialized_with_poison(ptr %out, i32 %x) {
   call void @llvm.memcpy.p0.p0.i64(ptr %out, ptr %a, i64 8, i1 false)
   ret void
 }
+
+; The table is too large to cut up. Once it is gone, nothing holds the address of %x.
+; CHECK-LABEL: @unread_table(
+; CHECK-NEXT: ret i8 %v
+define i8 @unread_table(i8 %v, i64 %i) {
+  %x = alloca i8
+  %table = alloca [100 x ptr]
+  store i8 %v, ptr %x
+  %entry = getelementptr ptr, ptr %table, i64 %i
+  store ptr %x, ptr %entry
+  %r = load i8, ptr %x
+  ret i8 %r
+}
+
+; CHECK-LABEL: @table_copied_out(
+; CHECK: store ptr %p, ptr %entry
+define void @table_copied_out(ptr %p, i64 %i) {
+  %table = alloca [100 x ptr]
+  %entry = getelementptr ptr, ptr %table, i64 %i
+  store ptr %p, ptr %entry
+  call void @llvm.memcpy.p0.p0.i64(ptr %p, ptr %table, i64 800, i1 false)
+  ret void
+}
+
+; CHECK-LABEL: @table_written_volatile(
+; CHECK: store volatile ptr %p, ptr %table
+define void @table_written_volatile(ptr %p) {
+  %table = alloca [100 x ptr]
+  store volatile ptr %p, ptr %table
+  ret void
+}

@@ -76,6 +76,48 @@ join:
   ret i8 %p
 }
 
+; CHECK-LABEL: @dead_loop(
+; CHECK: ret i8 %x
+define i8 @dead_loop(i8 %x, i8 %y, i1 %c) {
+entry:
+  br i1 true, label %join, label %loop
+loop:
+  call void @effect()
+  br i1 %c, label %loop, label %join
+join:
+  %p = phi i8 [ %x, %entry ], [ %y, %loop ]
+  ret i8 %p
+}
+
+; Each half of the cycle is an entry to the other, whichever comes first in the sweep.
+; CHECK-LABEL: @entered_from_later_block(
+; CHECK: phi i8 [ %x, %left ], [ %y, %right ]
+; CHECK-LABEL: @entered_from_earlier_block(
+; CHECK: phi i8 [ %x, %left ], [ %y, %right ]
+define i8 @entered_from_later_block(i8 %x, i8 %y, i1 %c, i1 %d) {
+entry:
+  br i1 true, label %left, label %right
+left:
+  br i1 %c, label %join, label %right
+right:
+  br i1 %d, label %join, label %left
+join:
+  %p = phi i8 [ %x, %left ], [ %y, %right ]
+  ret i8 %p
+}
+
+define i8 @entered_from_earlier_block(i8 %x, i8 %y, i1 %c, i1 %d) {
+entry:
+  br i1 false, label %left, label %right
+left:
+  br i1 %c, label %join, label %right
+right:
+  br i1 %d, label %join, label %left
+join:
+  %p = phi i8 [ %x, %left ], [ %y, %right ]
+  ret i8 %p
+}
+
 ; CHECK-LABEL: @cycle(
 ; CHECK: ret i8 %x
 define i8 @cycle(i8 %x, i1 %c) {
