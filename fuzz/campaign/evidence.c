@@ -14,15 +14,15 @@ static void set_text(json_t *object, const char *key, Text *text)
     text_free(text);
 }
 
-static json_t *engine_results(const FindingStore *store, const Module *m, const Failure *failure)
+static json_t *engine_results(Oracle *oracle, const Module *m, const Failure *failure)
 {
     json_t *results = json_object();
     Failure asked = *failure, seen = {0};
     asked.kind = FAILURE_WRONG_VALUE;
     for (asked.engine = 0; asked.engine < ENGINE_COUNT; asked.engine++) {
-        if (store->optimizer && asked.engine != ENGINE_INTERP)
+        if (oracle_outside(oracle) && asked.engine != ENGINE_INTERP)
             continue;
-        oracle_recheck(store->oracle, m, &asked, &seen);
+        oracle_recheck(oracle, m, &asked, &seen);
         const Text *result = seen.actual.length ? &seen.actual : &seen.detail;
         json_object_set_new(results, engine_name(asked.engine),
                             json_c_string(seen.kind ? text_string(result) : "no difference"));
@@ -54,7 +54,7 @@ static json_t *machine_code(const Module *m, const Failure *failure)
     return code;
 }
 
-json_t *evidence_gather(const FindingStore *store, const Text *source)
+static json_t *gather(Oracle *oracle, const Text *source)
 {
     Failure failure = {0};
     Diagnostic ignored;
@@ -63,18 +63,34 @@ json_t *evidence_gather(const FindingStore *store, const Text *source)
     if (m && failure_read_header(&failure, source->bytes, source->length) &&
         failure.kind != FAILURE_HANG) {
         evidence = json_object();
-        Module *optimized = oracle_optimize(store->oracle, m, &failure.configuration, NULL);
+        Module *optimized = oracle_optimize(oracle, m, &failure.configuration, NULL);
         Text after = {0};
         if (optimized)
             print_module(&after, optimized);
         set_text(evidence, "after", &after);
         if (failure_has_witness(&failure))
-            json_object_set_new(evidence, "engines", engine_results(store, m, &failure));
-        if (optimized && !store->optimizer)
+            json_object_set_new(evidence, "engines", engine_results(oracle, m, &failure));
+        if (optimized && !oracle_outside(oracle))
             json_object_set_new(evidence, "code", machine_code(m, &failure));
         module_free(optimized);
     }
     module_free(m);
     failure_free(&failure);
+    return evidence;
+}
+
+json_t *evidence_gather(Oracle *oracle, const char *command, const Text *source)
+{
+    if (!oracle_outside(oracle))
+        return gather(oracle, source);
+    Outside outside = *oracle_outside(oracle);
+    outside.command = (Text){0};
+    text_add(&outside.command, command);
+    OracleOptions options = *oracle_options(oracle);
+    options.outside = &outside;
+    Oracle *narrowed = oracle_new(&options);
+    json_t *evidence = gather(narrowed, source);
+    oracle_free(narrowed);
+    text_free(&outside.command);
     return evidence;
 }

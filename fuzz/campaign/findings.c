@@ -56,10 +56,17 @@ static char *new_work_folder(const FindingStore *store, Finding *finding)
     return mkdtemp(arena_format(&finding->arena, "%s/work/finding-XXXXXX", store->out));
 }
 
+/* The command under which the smallest file fails: later passes may hide the fault in that one. */
+static const char *failing_optimizer(const Finding *finding)
+{
+    const json_t *cut = json_object_get(finding->record, "reduced_optimizer");
+    return json_string_value(cut ? cut : json_object_get(finding->record, "optimizer"));
+}
+
 static json_t *replay_command(const FindingStore *store, Finding *finding)
 {
     const char *replayer = json_string_value(json_object_get(finding->record, "replayer"));
-    const char *optimizer = json_string_value(json_object_get(finding->record, "optimizer"));
+    const char *optimizer = failing_optimizer(finding);
     Text command = {0};
     shell_quote(&command, replayer ? replayer : store->assay);
     text_add(&command, replayer ? " " : " diff ");
@@ -221,7 +228,8 @@ bool findings_reduce(const FindingStore *store, const char *name, Diagnostic *er
     if (m) {
         signature_by_reducing(store, m, &failure, &signature, &finding.reduced, finding.record);
         const Text *smallest = finding.reduced.length ? &finding.reduced : &finding.original;
-        json_object_set_new(finding.record, "evidence", evidence_gather(store, smallest));
+        json_object_set_new(finding.record, "evidence",
+                            evidence_gather(store->oracle, failing_optimizer(&finding), smallest));
         finding.name = signature.bytes;
         saved = publish(store, &finding, error);
         finding.name = name;

@@ -3,7 +3,7 @@
  *   original.ll    the program, under a header with which `assay diff` replays the failure
  *   finding.json   the fields of failure_to_json, and "seed", "run", "optimizer" and "replay";
  *                  once reduced, also "blame" and "reduced", which is that file's failure,
- *                  and "evidence" (see evidence.h)
+ *                  "reduced_optimizer", cut to the blamed passes, and "evidence" (see evidence.h)
  *   reduced.ll     once reduced
  *
  * A failure is first saved as it is, under a name that starts with UNREDUCED_PREFIX. Reducing it

@@ -78,6 +78,9 @@ void signature_by_reducing(const FindingStore *store, const Module *m, const Fai
         reduction_signature(signature, &reduction);
         reduction_print(reduced, &reduction, NULL);
         json_object_set_new(record, "blame", json_c_string(text_string(&reduction.blame.text)));
+        if (reduction.optimizer.length)
+            json_object_set_new(record, "reduced_optimizer",
+                                json_c_string(reduction.optimizer.bytes));
         json_object_set_new(record, "reduced",
                             failure_to_json(&reduction.failure, reduction.module));
         json_object_set_new(record, "reduction",
