@@ -38,6 +38,7 @@ static bool apply_item(Module *m, const LayoutItem *item)
     DataLayout *layout = &m->layout;
     uint64_t size = item->fields[0];
     uint64_t align = item->fields[1];
+    uint64_t preferred = MAX(item->fields[2], align);
     switch (item->letter) {
     case 'E': m->unsupported = "big-endian layout"; return true;
     case 'A':
@@ -52,14 +53,18 @@ static bool apply_item(Module *m, const LayoutItem *item)
         if (item->fields[1] != 64 || (item->fields[4] && item->fields[4] != 64))
             m->unsupported = "pointers that are not 64 bits wide";
         return set_align(&layout->pointer_align, item->fields[2]);
-    case 'i': return size > MAX_INT_BITS || set_align(&layout->int_align[size], align);
+    case 'i':
+        return size > MAX_INT_BITS || (set_align(&layout->int_align[size], align) &&
+                                       set_align(&layout->preferred_int_align[size], preferred));
     case 'f':
         return (size != 32 && size != 64) ||
                set_align(size == 32 ? &layout->float_align : &layout->double_align, align);
     case 'v':
         return (size != 64 && size != 128) ||
                set_align(size == 64 ? &layout->vector64_align : &layout->vector128_align, align);
-    case 'a': return set_align(&layout->aggregate_align, MAX(align, 8));
+    case 'a':
+        return set_align(&layout->aggregate_align, MAX(align, 8)) &&
+               set_align(&layout->preferred_aggregate_align, MAX(preferred, 8));
     default: return strchr("emnSFs", item->letter) != NULL;
     }
 }
@@ -96,15 +101,19 @@ bool module_set_layout(Module *m, const char *text, Diagnostic *error)
                              .double_align = 3,
                              .pointer_align = 3,
                              .vector64_align = 3,
-                             .vector128_align = 4};
+                             .vector128_align = 4,
+                             .preferred_aggregate_align = 3};
     uint8_t *int_align = m->layout.int_align;
     memset(int_align, UNSET, sizeof m->layout.int_align);
     int_align[1] = int_align[8] = 0;
     int_align[16] = 1;
     int_align[32] = int_align[64] = 2;
+    memcpy(m->layout.preferred_int_align, int_align, sizeof m->layout.int_align);
+    m->layout.preferred_int_align[64] = 3;
 
     const char *bad = apply_items(m, text);
     fill_int_alignments(int_align);
+    fill_int_alignments(m->layout.preferred_int_align);
     m->layout_text = *text ? arena_string(&m->arena, text, strlen(text)) : NULL;
     return !bad || diagnose(error, 0, 0, "invalid item '%.*s' in the data layout",
                             (int)strcspn(bad, "-"), bad);

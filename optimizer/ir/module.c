@@ -156,7 +156,13 @@ bool symbol_is_interposable(const Symbol *symbol)
 
 uint64_t symbol_align(const Module *m, const Symbol *symbol)
 {
-    if (symbol->align)
-        return symbol->align;
-    return symbol->kind == SYMBOL_VARIABLE ? type_align(m, symbol->type) : 1;
+    enum { LARGE_ALIGN = 16 };
+    if (symbol->align || symbol->kind != SYMBOL_VARIABLE)
+        return MAX(symbol->align, 1);
+    bool placed_here =
+        symbol->data && (symbol->linkage == LINKAGE_EXTERNAL || symbol_is_local(symbol));
+    if (!placed_here)
+        return type_align(m, symbol->type);
+    return MAX(type_preferred_align(m, symbol->type),
+               type_size(m, symbol->type) > LARGE_ALIGN ? LARGE_ALIGN : 1);
 }

@@ -149,6 +149,7 @@ static inline bool symbol_is_local(const Symbol *symbol)
 
 /* The linker may choose another definition, so nothing may be concluded from this one. */
 bool symbol_is_interposable(const Symbol *symbol);
+/* Where none is stated, what LLVM assumes. */
 uint64_t symbol_align(const Module *m, const Symbol *symbol);
 
 #endif

@@ -227,6 +227,16 @@ uint64_t type_size(const Module *m, Type t)
     return align_up((scalar_bits(t) + 7) / 8, type_align(m, t));
 }
 
+uint32_t type_preferred_align(const Module *m, Type t)
+{
+    while (type_kind(m, t) == KIND_ARRAY)
+        t = type_info(m, t)->element;
+    uint8_t preferred = type_is_int(t)                   ? m->layout.preferred_int_align[t]
+                        : type_kind(m, t) == KIND_STRUCT ? m->layout.preferred_aggregate_align
+                                                         : 0;
+    return MAX(type_align(m, t), 1U << preferred);
+}
+
 uint32_t type_align(const Module *m, Type t)
 {
     switch (t) {

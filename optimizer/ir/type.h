@@ -69,6 +69,8 @@ typedef struct DataLayout {
     uint8_t aggregate_align;
     uint8_t vector64_align;
     uint8_t vector128_align;
+    uint8_t preferred_int_align[MAX_INT_BITS + 1]; /* see type_preferred_align */
+    uint8_t preferred_aggregate_align;
 } DataLayout;
 
 static inline Type type_int(uint32_t bits)
@@ -171,5 +173,7 @@ uint32_t type_bits(const Module *m, Type t);       /* of a scalar or a whole vec
 uint64_t type_store_size(const Module *m, Type t); /* the bytes that a store writes */
 uint64_t type_size(const Module *m, Type t);       /* the stride in an array */
 uint32_t type_align(const Module *m, Type t);
+/* What LLVM gives an object that states no alignment, and then relies on. */
+uint32_t type_preferred_align(const Module *m, Type t);
 
 #endif

@@ -164,7 +164,7 @@ static Value read_alloca(Reader *r)
     if (r->token.word->attribute)
         read_refuse(r, "the attribute %s", r->token.word->text);
     Type t = read_sized_type(r);
-    uint64_t align = type_align(r->module, t);
+    uint64_t align = type_preferred_align(r->module, t);
     Value count = NO_VALUE;
     while (accept_operand_comma(r)) {
         if (accept_keyword(r, KEYWORD_ALIGN))
