@@ -9,7 +9,7 @@
 enum {
     BATCH = 64,
     /* Block visits that exact liveness may take: this many for each instruction. */
-    WORK_FOR_EACH_INST = 48,
+    WORK_FOR_EACH_INST = 16,
     /* A batch that spans no more blocks than this is worth solving whatever has been spent. */
     SHORT_SPAN = 256,
     MAX_IRREDUCIBLE_SWEEPS = 16,

@@ -65,6 +65,22 @@ static uint32_t splice(WebRange *ranges, uint32_t *link, uint32_t added)
     return last;
 }
 
+/* A link of the web's list that only ranges ending by `point` come before. The finger follows even
+ * if the search stops short, so that the next one gets further. */
+static uint32_t *seek(Weaver *w, Vreg web, uint32_t point)
+{
+    WebRange *ranges = w->a->web_ranges.items;
+    uint32_t *finger = &w->finger[web];
+    uint32_t *link =
+        ranges[*finger].points.end <= point ? &ranges[*finger].next : &w->a->vregs[web].web_range;
+    for (uint32_t steps = 0; steps < MAX_MERGE_STEPS && *link && ranges[*link].points.end <= point;
+         steps++) {
+        *finger = *link;
+        link = &ranges[*link].next;
+    }
+    return link;
+}
+
 static void try_to_join(Weaver *w, Vreg phi, Vreg argument)
 {
     VregState *vregs = w->a->vregs;
@@ -75,9 +91,8 @@ static void try_to_join(Weaver *w, Vreg phi, Vreg argument)
     ensure_list(w, y);
     Vreg large = w->length[x] >= w->length[y] ? x : y, small = large == x ? y : x;
     WebRange *ranges = w->a->web_ranges.items;
-    uint32_t added = vregs[small].web_range, finger = w->finger[large];
-    bool resumes = ranges[finger].points.end <= ranges[added].points.start;
-    uint32_t *link = resumes ? &ranges[finger].next : &vregs[large].web_range;
+    uint32_t added = vregs[small].web_range;
+    uint32_t *link = seek(w, large, ranges[added].points.start);
     if (!lists_are_apart(ranges, *link, added, MAX_MERGE_STEPS + 4 * w->length[small])) {
         if (!vregs[argument].leader)
             vregs[argument].leader = phi;
