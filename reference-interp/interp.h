@@ -45,7 +45,6 @@ Interp *interp_new(const Module *m, const InterpOptions *options);
 void interp_free(Interp *interp);
 const Module *interp_module(const Interp *interp);
 void interp_set_fuel(Interp *interp, uint64_t fuel);
-uint64_t interp_fuel(const Interp *interp);
 
 /* Runs `entry` from fresh memory, replacing what `outcome` held. Every choice gets its plainest
  * value: freeze gives 0, and float operations round as written. */

@@ -3,7 +3,7 @@
 #include "fuzz/targets/target.h"
 #include "optimizer/ir/text/read.h"
 
-enum { SANITIZER_SLOWDOWN = 5 };
+static const double sanitizer_slowdown = 5;
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
@@ -11,7 +11,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     Tally *tally = target_begin();
     if (!oracle) {
         OracleOptions options = program_oracle_options(NULL, &tally->pipeline);
-        options.compile_seconds *= SANITIZER_SLOWDOWN;
+        options.compile_seconds *= sanitizer_slowdown;
         oracle = oracle_new(&options);
     }
     Diagnostic error;

@@ -34,10 +34,4 @@ static inline void *code_memory_address(const CodeMemory *memory, ObjectSymbolId
     return memory->base + link_offset(&memory->plan, id);
 }
 
-/* Safe in a signal handler. */
-static inline bool code_memory_holds_code(const CodeMemory *memory, uintptr_t address)
-{
-    return address - (uintptr_t)memory->base < memory->plan.segments[SEGMENT_CODE].size;
-}
-
 #endif

@@ -165,11 +165,6 @@ static inline void leave_block(Func *f, Value v)
     inst->prev = inst->next = NO_VALUE;
 }
 
-void inst_unlink(Func *f, Value v)
-{
-    leave_block(f, v);
-}
-
 void inst_move(Func *f, Value v, Block b, Value before)
 {
     if (v == before)

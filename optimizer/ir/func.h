@@ -232,7 +232,6 @@ Block use_block(const Func *f, UseId use);
 
 /* In no block yet. `operands` may be NULL, which leaves every one NO_VALUE. */
 Value inst_new(Func *f, Op op, Type type, const Value *operands, uint32_t count);
-void inst_unlink(Func *f, Value v);
 void inst_move(Func *f, Value v, Block b, Value before);
 /* Its remaining users must go too, or get other operands. A terminator's edges stay. */
 void inst_delete(Func *f, Value v);

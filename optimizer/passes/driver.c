@@ -22,11 +22,10 @@ typedef struct Pass {
     const char *name;
     bool (*run)(PassContext *context);
     Scope scope;
-    const char *summary;
 } Pass;
 
 static const Pass pass_table[] = {
-#define PASS(id, name, function, scope, summary) {name, function, SCOPE_##scope, summary},
+#define PASS(id, name, function, scope, summary) {name, function, SCOPE_##scope},
 #include "optimizer/passes/passes.def"
 #undef PASS
 };
@@ -63,11 +62,6 @@ typedef struct Driver {
 const char *pass_name(PassId pass)
 {
     return pass_table[pass].name;
-}
-
-const char *pass_summary(PassId pass)
-{
-    return pass_table[pass].summary;
 }
 
 PassId pass_find(const char *name, size_t length)

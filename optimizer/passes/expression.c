@@ -26,12 +26,6 @@ static bool same_apart_from_predicate(const Inst *a, const Inst *b)
            (a->op != OP_CALL || a->attrs == b->attrs);
 }
 
-bool expression_same_operation(const Func *f, Value a, Value b)
-{
-    return same_apart_from_predicate(inst_at(f, a), inst_at(f, b)) &&
-           inst_at(f, a)->predicate == inst_at(f, b)->predicate;
-}
-
 bool expression_equals(const Func *f, Value a, Value b)
 {
     const Inst *first = inst_at(f, a);

@@ -7,8 +7,6 @@
 
 uint64_t expression_hash(const Func *f, Value v);
 bool expression_equals(const Func *f, Value a, Value b);
-/* The same, but for the operands' values. */
-bool expression_same_operation(const Func *f, Value a, Value b);
 /* `kept` is to stand for its twin as well, so it keeps only what both promise. */
 void expression_absorb(Func *f, Value kept, Value twin);
 

@@ -75,7 +75,6 @@ bool pipeline_run(Module *m, const PipelineOptions *options, PipelineResult *res
 bool pipeline_run_func(Func *f, const PipelineOptions *options, PipelineResult *result);
 
 const char *pass_name(PassId pass);
-const char *pass_summary(PassId pass);
 /* PASS_COUNT if there is none of that name. */
 PassId pass_find(const char *name, size_t length);
 

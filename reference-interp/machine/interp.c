@@ -53,11 +53,6 @@ void interp_set_fuel(Interp *interp, uint64_t fuel)
     interp->options.fuel = fuel ? MIN(fuel, INT64_MAX) : DEFAULT_FUEL;
 }
 
-uint64_t interp_fuel(const Interp *interp)
-{
-    return interp->options.fuel;
-}
-
 const ChoiceLog *interp_choices(const Interp *interp)
 {
     return &interp->choices;

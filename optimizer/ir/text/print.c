@@ -257,12 +257,6 @@ void print_type(Text *out, const Module *m, Type t)
     put_type(&p, t);
 }
 
-void print_symbol(Text *out, const Module *m, SymbolId id)
-{
-    Printer p = printer_start(out, m);
-    put_symbol(&p, id);
-}
-
 static void print_in(Text *out, const Func *f, void (*put_part)(Printer *, uint32_t), uint32_t id)
 {
     Printer p = printer_start(out, f->module);

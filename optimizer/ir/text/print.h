@@ -18,8 +18,6 @@ void print_func(Text *out, const Func *f);
 void print_type(Text *out, const Module *m, Type t);
 /* A scalar as it stands in the text: -1, true, 1.500000e+00, null. */
 void print_scalar(Text *out, Type t, WideInt bits);
-/* @name, quoted if need be. */
-void print_symbol(Text *out, const Module *m, SymbolId id);
 
 /* For messages. The names are those that print_func gives, so each call takes linear time. */
 void print_value(Text *out, const Func *f, Value v);
