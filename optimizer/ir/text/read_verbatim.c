@@ -17,15 +17,49 @@ static void trim_end(Text *text, const char *unwanted)
     text_truncate(text, length);
 }
 
-static void copy_spacing(Reader *r)
+/* Where something was left out, the next token may now start a line, and must not run into the one
+ * before. */
+static void copy_spacing(Reader *r, bool follows_copy)
 {
     size_t gap = (size_t)(r->token.start.at - r->previous_end);
-    if (memchr(r->previous_end, '\n', gap)) {
+    bool starts_line = r->verbatim.length && r->verbatim.bytes[r->verbatim.length - 1] == '\n';
+    if (starts_line || memchr(r->previous_end, '\n', gap)) {
         trim_end(&r->verbatim, " \n");
         text_add(&r->verbatim,
                  r->token.kind == TOKEN_LABEL || r->token.kind == '}' ? "\n" : "\n  ");
-    } else if (gap) {
+    } else if (gap || (!follows_copy && !strchr(",()[]{}", *r->token.start.at))) {
         text_add_char(&r->verbatim, ' ');
+    }
+}
+
+/* Unknown attributes pass, but nothing that would mean something else outside a group. */
+static bool may_be_in_attribute(const Token *token, int depth)
+{
+    switch (token->word->keyword) {
+    case KEYWORD_ATTRIBUTES:
+    case KEYWORD_COMDAT:
+    case KEYWORD_DECLARE:
+    case KEYWORD_DEFINE:
+    case KEYWORD_MODULE:
+    case KEYWORD_SOURCE_FILENAME:
+    case KEYWORD_TARGET:
+    case KEYWORD_USELISTORDER:
+    case KEYWORD_USELISTORDER_BB: return false;
+    default: break;
+    }
+    switch (token->kind) {
+    case TOKEN_WORD:
+    case TOKEN_STRING:
+    case TOKEN_INTEGER:
+    case '(':
+    case '=': return true;
+    case TOKEN_INT_TYPE:
+    case TOKEN_LABEL:
+    case TOKEN_LOCAL:
+    case ')':
+    case ',':
+    case '*': return depth > 0;
+    default: return false;
     }
 }
 
@@ -38,7 +72,10 @@ static void copy_group(Reader *r)
         lex_from(r, group->start);
         while (r->token.start.at < group->end && !accept(r, '{'))
             lex(r);
-        while (r->token.start.at < group->end && r->token.kind != '}') {
+        for (int depth = 0; r->token.start.at < group->end && (depth || r->token.kind != '}');) {
+            if (!may_be_in_attribute(&r->token, depth))
+                read_expected(r, "an attribute");
+            depth += (r->token.kind == '(') - (r->token.kind == ')');
             bool has_other_form = at_keyword(r, KEYWORD_ALIGN) || at_keyword(r, KEYWORD_ALIGNSTACK);
             if (has_other_form && *r->next.at == '=') {
                 for (int i = 0; i < 3; i++)
@@ -106,8 +143,10 @@ const char *copy_verbatim(Reader *r, const Entity *entity)
 {
     text_truncate(&r->verbatim, 0);
     r->outside_symbol = true;
+    bool follows_copy = true;
     for (lex_from(r, entity->start); r->token.start.at < entity->end;) {
-        copy_spacing(r);
+        copy_spacing(r, follows_copy);
+        follows_copy = false;
         if (r->token.kind == TOKEN_GROUP && r->token.numbered) {
             copy_group(r);
         } else if (r->token.kind == TOKEN_GROUP || at_keyword(r, KEYWORD_COMDAT)) {
@@ -119,6 +158,7 @@ const char *copy_verbatim(Reader *r, const Entity *entity)
             copy_global(r);
         } else {
             copy_token(r);
+            follows_copy = true;
         }
         trim_end(&r->verbatim, " ");
     }

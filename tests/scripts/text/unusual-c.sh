@@ -28,3 +28,8 @@ for version in 14 22; do
         [[ $(lli-22 printed.ll) == '1 5 20' ]] || fail "clang-$version $level: the printed module differs"
     done
 done
+
+# What is left out of a refused function neither shifts nor joins the tokens around it.
+printf 'define i300 @f() {\n  #x() a\n  com#x()dat\n}\n' >refused.ll
+exits 2 assay opt -O0 refused.ll >first.ll 2>/dev/null
+printf 'define i300 @f() {\n  a\n  com dat\n}\n' | diff - first.ll

@@ -17,6 +17,8 @@ static const struct {
     {"%t = type { %t }", 1, 13, "contains itself"},
     {"@g = global %missing zeroinitializer", 1, 13, "type %missing is not defined"},
     {"@g = global [2 x i8] [i8 1]", 1, 27, "expected ','"},
+    {"declare i300 @g() #0\nattributes #0 = { !{} }", 2, 19, "expected an attribute"},
+    {"declare i300 @g() #0\nattributes #0 = { a( }", 2, 22, "expected an attribute"},
     {"@g = global float 0.1", 1, 19, "no float has exactly this value"},
     {"@g = global i8 0, align 3", 1, 25, "power of two"},
     {"target datalayout = \"e-i64:3\"", 1, 21, "invalid item 'i64:3'"},
