@@ -151,7 +151,10 @@ void read_attachment(Reader *r, Value v)
         read_expected(r, "metadata such as !dbg");
     if (v != NO_VALUE && !is_hint(&kind)) {
         Position node = r->token.start;
+        /* A refused function loses its metadata, so that cannot be the reason. */
+        r->outside_symbol = true;
         apply_attachment(r, &kind, v);
+        r->outside_symbol = false;
         if (r->token.start.at != node.at)
             lex_from(r, node);
     }

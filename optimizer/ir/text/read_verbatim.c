@@ -32,6 +32,12 @@ static void copy_spacing(Reader *r, bool follows_copy)
     }
 }
 
+/* After a gap it would give an earlier token a new meaning. */
+static bool binds_to_previous(const Token *token)
+{
+    return token->kind == '=' || token->kind == '(';
+}
+
 /* Unknown attributes pass, but nothing that would mean something else outside a group. */
 static bool may_be_in_attribute(const Token *token, int depth)
 {
@@ -67,23 +73,29 @@ static void copy_group(Reader *r)
 {
     const Entity *group = find_entity(r, ENTITY_GROUP);
     Position resume = r->next;
-    trim_end(&r->verbatim, " ");
+    trim_end(&r->verbatim, " \n");
     if (group) {
         lex_from(r, group->start);
         while (r->token.start.at < group->end && !accept(r, '{'))
             lex(r);
+        TokenKind previous = TOKEN_END;
         for (int depth = 0; r->token.start.at < group->end && (depth || r->token.kind != '}');) {
-            if (!may_be_in_attribute(&r->token, depth))
+            if (!may_be_in_attribute(&r->token, depth) ||
+                (binds_to_previous(&r->token) && previous != TOKEN_WORD &&
+                 previous != TOKEN_STRING))
                 read_expected(r, "an attribute");
             depth += (r->token.kind == '(') - (r->token.kind == ')');
             bool has_other_form = at_keyword(r, KEYWORD_ALIGN) || at_keyword(r, KEYWORD_ALIGNSTACK);
             if (has_other_form && *r->next.at == '=') {
-                for (int i = 0; i < 3; i++)
-                    lex(r);
+                lex(r);
+                lex(r);
+                read_count(r);
+                previous = TOKEN_END;
                 continue;
             }
-            if (r->token.start.at != r->previous_end || r->previous_end[-1] == '{')
+            if (r->token.start.at != r->previous_end || previous == TOKEN_END)
                 text_add_char(&r->verbatim, ' ');
+            previous = r->token.kind;
             copy_token(r);
         }
     }
@@ -97,25 +109,32 @@ static void skip_with_brackets(Reader *r)
         lex_skip_brackets(r);
 }
 
-/* Takes back what was copied of the line, and skips the rest of it. */
-static void drop_line(Reader *r)
+/* Where the copy's last line starts, if the token is the callee of a hint that we drop; else NULL.
+ */
+static const char *line_of_dropped_call(const Reader *r)
 {
-    const char *newline = r->verbatim.length ? strrchr(r->verbatim.bytes, '\n') : NULL;
-    text_truncate(&r->verbatim, (size_t)(newline - r->verbatim.bytes));
+    static const char *const starts[] = {"\n  call void ", "\n  tail call void "};
+    if (!is_dropped_intrinsic(r->token.text, r->token.length) || *r->next.at != '(')
+        return NULL;
+    const char *line = strrchr(text_string(&r->verbatim), '\n');
+    for (size_t i = 0; line && i < COUNT_OF(starts); i++)
+        if (!strcmp(line, starts[i]))
+            return line;
+    return NULL;
+}
+
+/* Its attachments go like any others. */
+static void drop_call(Reader *r, const char *line)
+{
+    text_truncate(&r->verbatim, (size_t)(line - r->verbatim.bytes));
     skip_with_brackets(r);
-    uint32_t line = r->token.start.line;
-    if (!memchr(r->previous_end, '\n', (size_t)(r->token.start.at - r->previous_end)))
-        while (r->token.start.line == line && r->token.kind != '}' && r->token.kind != TOKEN_END)
-            lex(r);
+    while (r->token.kind == TOKEN_GROUP && r->token.numbered)
+        lex(r);
 }
 
 static void copy_global(Reader *r)
 {
     const Token *name = &r->token;
-    if (is_dropped_intrinsic(name->text, name->length) && strchr(text_string(&r->verbatim), '\n')) {
-        drop_line(r);
-        return;
-    }
     SymbolId id = module_find_bytes(r->module, name->text, name->length);
     if (id && is_known_intrinsic(r, name->text, name->length))
         module_symbol(r->module, id)->unsupported = "an intrinsic that unsupported code calls";
@@ -139,29 +158,58 @@ static void copy_metadata(Reader *r)
     skip_metadata(r);
 }
 
+/* The outline matches only one kind of bracket at a time. What is left out must hide no half of a
+ * pair. */
+static void require_nested_brackets(Reader *r, const Entity *entity)
+{
+    VEC(TokenKind) awaited = {0};
+    for (lex_from(r, entity->start); r->token.start.at < entity->end; lex(r)) {
+        TokenKind kind = r->token.kind;
+        if (kind == '(' || kind == '[' || kind == '{')
+            ARENA_PUSH(&r->body_arena, &awaited, kind == '(' ? ')' : kind == '[' ? ']' : '}');
+        else if ((kind == ')' || kind == ']' || kind == '}') &&
+                 (!awaited.count || VEC_POP(&awaited) != kind))
+            read_fail(r, r->token.start, "this '%c' closes nothing", (char)kind);
+    }
+    if (awaited.count)
+        read_expected_punctuation(r, VEC_LAST(&awaited));
+}
+
+/* False if the token was left out or replaced. */
+static bool copy_or_drop(Reader *r)
+{
+    TokenKind kind = r->token.kind;
+    const char *line = kind == TOKEN_GLOBAL ? line_of_dropped_call(r) : NULL;
+    if (line) {
+        drop_call(r, line);
+    } else if (kind == TOKEN_GROUP && r->token.numbered) {
+        copy_group(r);
+    } else if (kind == TOKEN_GROUP || at_keyword(r, KEYWORD_COMDAT)) {
+        trim_end(&r->verbatim, kind == TOKEN_GROUP ? "" : " ,");
+        skip_with_brackets(r);
+    } else if (kind == TOKEN_METADATA) {
+        copy_metadata(r);
+    } else {
+        (kind == TOKEN_GLOBAL ? copy_global : copy_token)(r);
+        return true;
+    }
+    return false;
+}
+
 const char *copy_verbatim(Reader *r, const Entity *entity)
 {
     text_truncate(&r->verbatim, 0);
     r->outside_symbol = true;
+    require_nested_brackets(r, entity);
     bool follows_copy = true;
     for (lex_from(r, entity->start); r->token.start.at < entity->end;) {
+        if (!follows_copy && binds_to_previous(&r->token))
+            read_fail(r, r->token.start, "unexpected '%c'", (char)r->token.kind);
         copy_spacing(r, follows_copy);
-        follows_copy = false;
-        if (r->token.kind == TOKEN_GROUP && r->token.numbered) {
-            copy_group(r);
-        } else if (r->token.kind == TOKEN_GROUP || at_keyword(r, KEYWORD_COMDAT)) {
-            trim_end(&r->verbatim, r->token.kind == TOKEN_GROUP ? "" : " ,");
-            skip_with_brackets(r);
-        } else if (r->token.kind == TOKEN_METADATA) {
-            copy_metadata(r);
-        } else if (r->token.kind == TOKEN_GLOBAL) {
-            copy_global(r);
-        } else {
-            copy_token(r);
-            follows_copy = true;
-        }
+        follows_copy = copy_or_drop(r);
         trim_end(&r->verbatim, " ");
     }
+    trim_end(&r->verbatim, " \n");
     r->outside_symbol = false;
     return arena_string(&r->module->arena, r->verbatim.bytes, r->verbatim.length);
 }

@@ -19,6 +19,8 @@ static const struct {
     {"@g = global [2 x i8] [i8 1]", 1, 27, "expected ','"},
     {"declare i300 @g() #0\nattributes #0 = { !{} }", 2, 19, "expected an attribute"},
     {"declare i300 @g() #0\nattributes #0 = { a( }", 2, 22, "expected an attribute"},
+    {"declare i300 @g() @h #0 = 1", 1, 25, "unexpected '='"},
+    {"define i300 @f() {\n  #x({) } }", 2, 7, "this ')' closes nothing"},
     {"@g = global float 0.1", 1, 19, "no float has exactly this value"},
     {"@g = global i8 0, align 3", 1, 25, "power of two"},
     {"target datalayout = \"e-i64:3\"", 1, 21, "invalid item 'i64:3'"},
