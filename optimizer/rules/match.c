@@ -128,6 +128,13 @@ bool match_flags(const Match *m, NodeId id, Flags required)
     return (match_flags_of(m->f, m->values[id]) & required) == required;
 }
 
+bool match_shares_no_choice(const Match *m, NodeId id)
+{
+    const Inst *inst = inst_at(m->f, m->values[id]);
+    return !(inst->flags & FLAG_NSZ) ||
+           (value_has_one_use(m->f, m->values[id]) && use_user(m->f, inst->first_use) == m->root);
+}
+
 bool match_may_have_type(const Match *m, NodeId id, Type type)
 {
     return value_type(m->f, m->values[id]) == type || m->lanes;

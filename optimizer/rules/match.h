@@ -94,6 +94,9 @@ bool match_integer(const Match *m, NodeId id, int64_t number);
 bool match_literal(const Match *m, NodeId id, NodeKind kind, int64_t number);
 bool match_power(Match *m, NodeId id, NodeId exponent);
 bool match_flags(const Match *m, NodeId id, Flags required);
+/* With nsz an instruction may choose the sign of a zero, and all its users see one choice. A rule
+ * that looks through it makes that choice again, so nothing but the root may see it. */
+bool match_shares_no_choice(const Match *m, NodeId id);
 bool match_may_have_type(const Match *m, NodeId id, Type type);
 bool match_once(const Match *m, NodeId id);
 /* The shape matches. True if the rest does too, and the rewrite was made. */

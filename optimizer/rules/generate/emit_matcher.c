@@ -78,6 +78,8 @@ static void test_operands(Chain *chain, NodeId id, const char *swapped)
     const NodeId *in = node->operands;
     if (node->flags)
         add_test(chain, "match_flags(m, %u, %u)", id, node->flags);
+    if (id != chain->rule->left && node->op != OP_FCMP && (op_table[node->op].flags & FLAG_NSZ))
+        add_test(chain, "match_shares_no_choice(m, %u)", id);
     if (node->op == OP_GEP)
         add_test(chain, "match_address(m, %u, %u, %u, %u)", id, in[0], in[1], in[2]);
     else if (may_swap(chain->rule, id))
