@@ -156,6 +156,8 @@ static void split_square_root(Func *f, Value call)
     Builder at = builder_before(f, call);
     Value root = build_unary(&at, OP_SQRT, 0, x);
     Value negative = build_compare(&at, PRED_OLT, x, const_zero(f, value_type(f, x)));
+    if (!(call_argument_bits(f, call, 1) & ATTR_NOUNDEF))
+        negative = build_unary(&at, OP_FREEZE, 0, negative);
     value_replace_uses(f, call, root);
     Block rest = block_split(f, inst_at(f, call)->next);
     Builder slow = builder_at_end(f, block_new(f));
