@@ -170,18 +170,17 @@ void block_delete(Func *f, Block b)
 
 bool cfg_remove_other_blocks(Func *f, IdList reachable, Arena *scratch)
 {
+    uint32_t count = 0;
+    for (Block b = ENTRY_BLOCK; b < f->blocks.count; b++)
+        count += !block_at(f, b)->deleted;
+    if (count == reachable.count)
+        return false;
     bool *kept = ARENA_ARRAY(scratch, bool, f->blocks.count);
     for (uint32_t i = 0; i < reachable.count; i++)
         kept[reachable.items[i]] = true;
-    bool any = false;
-    EACH_BLOCK (b, f) {
-        if (!kept[b]) {
+    EACH_BLOCK (b, f)
+        if (!kept[b])
             block_remove_terminator(f, b);
-            any = true;
-        }
-    }
-    if (!any)
-        return false;
     EACH_BLOCK (b, f)
         if (!kept[b])
             block_delete(f, b);

@@ -173,6 +173,14 @@ static inline Value operand(const Func *f, Value v, uint32_t index)
     return f->uses.items[f->insts.items[v].operands + index].value;
 }
 
+/* NO_VALUE past the last. It has no branch, and most instructions have at most two operands, so a
+ * sweep that takes those apart from the rest avoids a mispredicted loop on each instruction. */
+static inline Value operand_if_any(const Func *f, Value v, uint32_t index)
+{
+    const Inst *inst = inst_at(f, v);
+    return f->uses.items[(inst->operands + index) & -(uint32_t)(index < inst->operand_count)].value;
+}
+
 static inline uint64_t inst_align(const Func *f, Value v)
 {
     return UINT64_C(1) << f->insts.items[v].align_log2;

@@ -268,12 +268,10 @@ static bool has_forward_pred(const Cleanup *c, Block b)
     return false;
 }
 
-/* True if another round would find more to do. */
-static bool clean_once(Cleanup *c)
+/* `order` has every block, in reverse postorder. True if another round would find more to do. */
+static bool clean_once(Cleanup *c, IdList order)
 {
     Func *f = c->f;
-    IdList order = cfg_reverse_postorder(f, c->arena);
-    cfg_remove_other_blocks(f, order, c->arena);
     c->position = ARENA_ARRAY(c->arena, uint32_t, f->blocks.count);
     for (uint32_t i = 0; i < order.count; i++)
         c->position[order.items[i]] = i;
@@ -293,7 +291,10 @@ bool run_cfg(PassContext *context)
 {
     Cleanup c = {.f = context->f, .arena = context->scratch};
     uint32_t version = c.f->cfg_version;
-    for (uint32_t round = 0; round < MAX_ROUNDS && clean_once(&c);)
-        round++;
+    IdList order = pass_dominators(context)->order;
+    for (uint32_t round = 1; clean_once(&c, order) && round < MAX_ROUNDS; round++) {
+        order = cfg_reverse_postorder(c.f, c.arena);
+        cfg_remove_other_blocks(c.f, order, c.arena);
+    }
     return c.edited || c.f->cfg_version != version;
 }

@@ -13,6 +13,10 @@ typedef struct Numbering {
     Func *f;
     const Dominators *dom;
     Conditions *conditions;
+    /* An expression's first place goes by its newest operand, so a walk over the code is nearly a
+     * walk over this array. Those that find it taken go to `table`. */
+    Value *by_operand;
+    uint32_t value_count;
     Value *table; /* open addressing; never more than half full */
     uint32_t mask;
     bool changed;
@@ -31,15 +35,29 @@ static bool is_numbered(const Func *f, Value v)
            value_type(f, v) != TYPE_VOID;
 }
 
+static bool is_place_for(const Func *f, Value held, Value v)
+{
+    return held == NO_VALUE || expression_equals(f, held, v);
+}
+
+static Value *place_of(const Numbering *n, Value v)
+{
+    const Func *f = n->f;
+    Value newest = MAX(operand_if_any(f, v, 0), operand_if_any(f, v, 1));
+    if (newest < n->value_count && is_place_for(f, n->by_operand[newest], v))
+        return &n->by_operand[newest];
+    uint32_t slot = (uint32_t)(expression_hash(f, v) >> 32) & n->mask;
+    while (!is_place_for(f, n->table[slot], v))
+        slot = (slot + 1) & n->mask;
+    return &n->table[slot];
+}
+
 static void share(Numbering *n, Value v)
 {
     Func *f = n->f;
-    uint32_t slot = (uint32_t)(expression_hash(f, v) >> 32) & n->mask;
-    while (n->table[slot] != NO_VALUE && !expression_equals(f, n->table[slot], v))
-        slot = (slot + 1) & n->mask;
-    Value twin = n->table[slot];
+    Value *place = place_of(n, v), twin = *place;
     if (twin == NO_VALUE || !dom_dominates(n->dom, value_block(f, twin), value_block(f, v))) {
-        n->table[slot] = v;
+        *place = v;
         return;
     }
     expression_absorb(f, twin, v);
@@ -118,12 +136,13 @@ bool run_gvn(PassContext *context)
     Func *f = context->f;
     const Dominators *dom = pass_dominators(context);
     uint32_t slots = 2U << ceil_log2(f->insts.count);
-    Numbering n = {f,
-                   dom,
-                   conditions_new(f, dom, context->scratch),
-                   ARENA_ARRAY(context->scratch, Value, slots),
-                   slots - 1,
-                   false};
+    Numbering n = {.f = f,
+                   .dom = dom,
+                   .conditions = conditions_new(f, dom, context->scratch),
+                   .by_operand = ARENA_ARRAY(context->scratch, Value, f->insts.count),
+                   .value_count = f->insts.count,
+                   .table = ARENA_ARRAY(context->scratch, Value, slots),
+                   .mask = slots - 1};
     for (uint32_t i = 0; i < dom->order.count; i++) {
         conditions_enter(n.conditions, dom->preorder[i]);
         EACH_INST (v, f, dom->preorder[i])

@@ -242,7 +242,7 @@ bool run_if_conversion(PassContext *context)
 {
     Func *f = context->f;
     Alias *alias = pass_alias(context);
-    IdList order = cfg_reverse_postorder(f, context->scratch);
+    IdList order = pass_dominators(context)->order;
     bool changed = false;
     for (uint32_t i = 0; i < order.count; i++) {
         Block b = order.items[i];

@@ -172,7 +172,7 @@ bool run_jump_threading(PassContext *context)
 {
     Func *f = context->f;
     Threader t = {.context = context, .f = f, .arena = context->scratch};
-    IdList order = cfg_reverse_postorder(f, t.arena);
+    IdList order = pass_dominators(context)->order;
     const bool *cycle_entry = find_cycle_entries(f, order, t.arena);
     bool changed = false;
     for (uint32_t i = 0; i < order.count; i++) {

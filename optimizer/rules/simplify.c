@@ -182,9 +182,11 @@ static void start(Simplifier *s, Func *f, FactCache *facts, RuleStage stage, con
 static inline uint32_t fingerprint(const Func *f, Value v)
 {
     const Inst *inst = inst_at(f, v);
-    uint32_t users = !value_is_used(f, v) ? 0 : value_has_one_use(f, v) ? 1 : 2;
-    uint32_t hash = inst->flags << 10 | (uint32_t)inst->op << 2 | users;
-    for (uint32_t i = 0; i < inst->operand_count; i++)
+    bool shared = f->uses.items[inst->first_use].next != NO_USE;
+    uint32_t hash =
+        inst->flags << 10 | (uint32_t)inst->op << 2 | (uint32_t)shared << 1 | value_is_used(f, v);
+    hash = (hash * 0x9e3779b1U + operand_if_any(f, v, 0)) * 0x9e3779b1U + operand_if_any(f, v, 1);
+    for (uint32_t i = 2; i < inst->operand_count; i++)
         hash = hash * 0x9e3779b1U + operand(f, v, i);
     for (uint32_t i = 0; inst->op == OP_PHI && i < inst->operand_count; i++)
         hash = hash * 0x9e3779b1U + block_pred(f, inst->block, i) + value_op(f, operand(f, v, i));
@@ -194,8 +196,20 @@ static inline uint32_t fingerprint(const Func *f, Value v)
 /* A global may have become constant, and the lowering rules have not seen these yet. */
 static bool is_always_visited(Op op, RuleStage stage)
 {
-    bool divides = op_shape(op) == SHAPE_INT_BINARY && op_has(op, TRAIT_MAY_TRAP);
-    return op == OP_LOAD || (stage == STAGE_LOWERING && (op == OP_GEP || divides));
+    bool divides = (op_shape(op) == SHAPE_INT_BINARY) & op_has(op, TRAIT_MAY_TRAP);
+    return (op == OP_LOAD) | ((stage == STAGE_LOWERING) & ((op == OP_GEP) | divides));
+}
+
+/* How many levels of users, counting `v`, a change to `v` or below it may concern. */
+static inline uint8_t reach_of(const Func *f, Value v, const IdList *seen, const uint8_t *reach)
+{
+    if (v >= seen->count)
+        return PATTERN_DEPTH;
+    int below = MAX(reach[operand_if_any(f, v, 0)], reach[operand_if_any(f, v, 1)]);
+    for (uint32_t i = 2; i < operand_count(f, v); i++)
+        below = MAX(below, reach[operand(f, v, i)]);
+    int own = (seen->items[v] != fingerprint(f, v)) * PATTERN_DEPTH;
+    return (uint8_t)MAX(own, below - 1);
 }
 
 /* What has changed starts in the queue, with the users whose patterns could reach down to it. So a
@@ -210,11 +224,8 @@ static void enqueue_changed(Simplifier *s, const IdList *seen)
     uint8_t *reach = ARENA_ARRAY(work->arena, uint8_t, f->insts.count);
     for (uint32_t i = 0; i < s->match.dom->order.count; i++) {
         EACH_INST (v, f, s->match.dom->order.items[i]) {
-            if (v >= seen->count || seen->items[v] != fingerprint(f, v))
-                reach[v] = PATTERN_DEPTH;
-            for (uint32_t j = 0; reach[v] < PATTERN_DEPTH && j < operand_count(f, v); j++)
-                reach[v] = (uint8_t)MAX(reach[v], reach[operand(f, v, j)] - 1);
-            work->queued.items[v] = reach[v] || is_always_visited(value_op(f, v), s->match.stage);
+            reach[v] = reach_of(f, v, seen, reach);
+            work->queued.items[v] = reach[v] | is_always_visited(value_op(f, v), s->match.stage);
             work->queue.items[work->queue.count] = v;
             work->queue.count += work->queued.items[v];
         }
@@ -244,8 +255,11 @@ static void remember(const Func *f, IdList *seen)
 {
     seen->count = 0;
     VEC_RESERVE(seen, f->insts.count);
-    for (Value v = 0; v < f->insts.count; v++)
-        seen->items[seen->count++] = value_block(f, v) != NO_BLOCK ? fingerprint(f, v) : 0;
+    seen->count = f->insts.count;
+    memset(seen->items, 0, seen->count * sizeof *seen->items);
+    for (Block b = ENTRY_BLOCK; b < f->blocks.count; b++)
+        EACH_INST (v, f, b)
+            seen->items[v] = fingerprint(f, v);
 }
 
 bool simplify_func(Func *f, const Dominators *dom, RuleStage stage, const RuleHook *hook,

@@ -6,6 +6,8 @@
 /* For sizing arrays from the length of the text. */
 enum { LEAST_BYTES_PER_NAME = 16, USUAL_BYTES_PER_INST = 28, MOST_INDEXED_NUMBERS = 1 << 20 };
 
+enum { NEIGHBOURS = 16 };
+
 void body_start(Reader *r, SymbolId symbol, size_t source_bytes)
 {
     func_free(r->body.f);
@@ -29,12 +31,26 @@ static uint32_t add_local(Reader *r, const Token *name)
     return r->body.locals.count - 1;
 }
 
-static uint32_t *first_slot(const Body *body, uint32_t hash)
+/* Names tend to count up, as in %add17 and %add18. Those that differ only in their last byte get
+ * neighbouring slots, which saves most of the cache misses in a long function. */
+static uint32_t name_hash(const Token *name)
 {
-    return &body->slots[(uint64_t)(uint32_t)(hash * 0x9e3779b1U) * body->slot_count >> 32];
+    if (name->numbered)
+        return (uint32_t)MIN(name->number, UINT32_MAX);
+    if (!name->length)
+        return 0;
+    return (uint32_t)hash_bytes(name->text, name->length - 1) * NEIGHBOURS +
+           (uint8_t)name->text[name->length - 1];
 }
 
-static uint32_t *next_slot(const Body *body, uint32_t *slot)
+static LocalSlot *first_slot(const Body *body, uint32_t hash)
+{
+    uint32_t scattered = hash / NEIGHBOURS * 0x9e3779b1U;
+    return &body->slots[((uint64_t)scattered * (body->slot_count - NEIGHBOURS) >> 32) +
+                        hash % NEIGHBOURS];
+}
+
+static LocalSlot *next_slot(const Body *body, LocalSlot *slot)
 {
     return slot + 1 == body->slots + body->slot_count ? body->slots : slot + 1;
 }
@@ -42,15 +58,17 @@ static uint32_t *next_slot(const Body *body, uint32_t *slot)
 static void grow_slots(Reader *r)
 {
     Body *body = &r->body;
-    const uint32_t *old = body->slots;
+    const LocalSlot *old = body->slots;
     uint32_t old_count = body->slot_count;
-    body->slot_count = 2 * MAX(body->locals.capacity, 2 * body->locals.count);
-    body->slots = ARENA_ARRAY(&r->body_arena, uint32_t, body->slot_count);
+    body->slot_count = 2 * MAX(body->locals.capacity, 2 * body->locals.count) + NEIGHBOURS;
+    body->slots = ARENA_ARRAY(&r->body_arena, LocalSlot, body->slot_count);
     for (uint32_t i = 0; i < old_count; i++) {
-        uint32_t *slot = first_slot(body, body->locals.items[old[i]].hash);
-        while (old[i] && *slot)
+        if (!old[i].index)
+            continue;
+        LocalSlot *slot = first_slot(body, old[i].hash);
+        while (slot->index)
             slot = next_slot(body, slot);
-        *slot |= old[i];
+        *slot = old[i];
     }
 }
 
@@ -59,20 +77,18 @@ static uint32_t intern_hashed(Reader *r, const Token *name)
     Body *body = &r->body;
     if (body->locals.count >= body->slot_count / 2)
         grow_slots(r);
-    uint32_t hash = name->numbered ? (uint32_t)MIN(name->number, UINT32_MAX)
-                                   : (uint32_t)hash_bytes(name->text, name->length);
-    uint32_t *slot = first_slot(body, hash);
-    for (; *slot; slot = next_slot(body, slot)) {
-        const Local *local = &body->locals.items[*slot];
-        if (local->hash == hash && local->numbered == name->numbered &&
+    uint32_t hash = name_hash(name);
+    LocalSlot *slot = first_slot(body, hash);
+    for (; slot->index; slot = next_slot(body, slot)) {
+        const Local *local = &body->locals.items[slot->index];
+        if (slot->hash == hash && local->numbered == name->numbered &&
             (name->numbered ||
              (local->length == name->length && !memcmp(local->text, name->text, name->length))))
-            return *slot;
+            return slot->index;
     }
-    *slot = add_local(r, name);
-    VEC_LAST(&body->locals).hash = hash;
+    *slot = (LocalSlot){hash, add_local(r, name)};
     VEC_LAST(&body->locals).numbered = name->numbered;
-    return *slot;
+    return slot->index;
 }
 
 /* A local that is new has no id yet. */

@@ -87,13 +87,17 @@ typedef struct Local {
     const char *text;
     uint32_t length;
     uint32_t id; /* a Value or a Block */
-    uint32_t hash;
     bool is_block;
     bool defined;
-    bool numbered; /* then `hash` is the number */
+    bool numbered;
     uint32_t first_use_offset;
     uint32_t first_use_line;
 } Local;
+
+typedef struct LocalSlot {
+    uint32_t hash;  /* of a numbered name, its number */
+    uint32_t index; /* into `locals`, or 0 */
+} LocalSlot;
 
 typedef struct Incoming {
     Value phi;
@@ -108,7 +112,7 @@ typedef struct Body {
     Func *f;
     Builder at;
     VEC(Local) locals;
-    uint32_t *slots; /* a hash table of indices into `locals`, at most half full */
+    LocalSlot *slots; /* a hash table, at most half full */
     uint32_t slot_count;
     uint32_t *numbered; /* a faster index for small numbers */
     uint64_t numbered_limit;

@@ -25,8 +25,13 @@ void contents_init(Contents *c, PassContext *context)
                     .alias = alias,
                     .states = memory_states_new(context, alias),
                     .arena = arena,
-                    .newest = {.arena = arena},
-                    .read = {.arena = arena}};
+                    .newest = {.arena = arena}};
+    c->read_in = ARENA_ARRAY(arena, uint64_t, state_count(c->states));
+}
+
+static uint64_t filter_bits(uint64_t hash)
+{
+    return UINT64_C(1) << (hash >> 58) | UINT64_C(1) << (hash >> 52 & 63);
 }
 
 Question contents_question(Contents *c, Value load, State state)
@@ -41,11 +46,12 @@ void contents_record(Contents *c, const Question *question, Value v)
 {
     uint64_t hash = location_hash(&question->location);
     uint64_t key = hash_mix(hash, question->state);
+    ARENA_EXPECT(c->arena, &c->readings, c->f->insts.count);
     ARENA_PUSH(c->arena, &c->readings,
                (Reading){question->location, question->state, question->block, v,
                          idmap_get(&c->newest, key)});
     idmap_put(&c->newest, key, c->readings.count);
-    idmap_put(&c->read, hash, 1);
+    c->read_in[question->state] |= filter_bits(hash);
 }
 
 static Value find_reading(const Contents *c, const Question *question, uint64_t hash, State state)
@@ -108,10 +114,11 @@ static Answer ask_writer(Contents *c, const Question *question, Value writer)
 Answer contents_ask(Contents *c, const Question *question)
 {
     uint64_t hash = location_hash(&question->location);
-    bool was_read = question->type != TYPE_VOID && idmap_get(&c->read, hash);
+    uint64_t bits = filter_bits(hash);
     State state = question->state;
     uint32_t budget = STATE_WALK_BUDGET;
     do {
+        bool was_read = (c->read_in[state] & bits) == bits && question->type != TYPE_VOID;
         Value read = was_read ? find_reading(c, question, hash, state) : NO_VALUE;
         if (read != NO_VALUE)
             return (Answer){ANSWER_READ, read, 0, state};

@@ -11,8 +11,8 @@ typedef struct Contents {
     Alias *alias;
     MemoryStates *states;
     Arena *arena;
-    IdMap newest; /* from a location and a state to an index into `readings`, plus one */
-    IdMap read;   /* the locations that have any */
+    IdMap newest;      /* from a location and a state to an index into `readings`, plus one */
+    uint64_t *read_in; /* by State: a Bloom filter of the locations with a reading */
     VEC(struct Reading) readings;
 } Contents;
 

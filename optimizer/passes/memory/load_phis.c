@@ -164,8 +164,20 @@ static void record_loads(Contents *c, Block b, Candidates *candidates)
     }
 }
 
+static bool has_load_after_merge(const Func *f)
+{
+    EACH_BLOCK (b, f)
+        if (merge_above(f, b) != NO_BLOCK)
+            EACH_INST (v, f, b)
+                if (value_op(f, v) == OP_LOAD)
+                    return true;
+    return false;
+}
+
 bool run_load_phis(PassContext *context)
 {
+    if (!has_load_after_merge(context->f))
+        return false;
     Contents c;
     contents_init(&c, context);
     Candidates candidates = {0};

@@ -29,6 +29,7 @@ struct MemoryStates {
 
 static State add_state(MemoryStates *s, StateInfo info)
 {
+    ARENA_EXPECT(s->arena, &s->infos, s->value_count);
     ARENA_PUSH(s->arena, &s->infos, info);
     return s->infos.count - 1;
 }
@@ -91,6 +92,11 @@ MemoryStates *memory_states_new(PassContext *context, Alias *alias)
         add_writes(s, frontiers, s->dom->order.items[i]);
     link_blocks(s, frontiers_solve(frontiers, ENTRY_BLOCK));
     return s;
+}
+
+uint32_t state_count(const MemoryStates *s)
+{
+    return s->infos.count;
 }
 
 State state_on_entry(const MemoryStates *s, Block b)

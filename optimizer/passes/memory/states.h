@@ -13,6 +13,8 @@ typedef struct MemoryStates MemoryStates;
 /* Stays good while reads are added or removed, and writes removed. */
 MemoryStates *memory_states_new(PassContext *context, Alias *alias);
 
+/* Every State is below it. */
+uint32_t state_count(const MemoryStates *states);
 State state_on_entry(const MemoryStates *states, Block b);
 State state_on_exit(const MemoryStates *states, Block b);
 /* The state after `v`, given the one before it. */
