@@ -86,7 +86,7 @@ bool input_load(Input *input, const char *path)
         return false;
     if (make_text(input)) {
         Diagnostic error;
-        input->module = read_module(input->source.bytes, input->source.length, &error);
+        input->module = read_module_in_place(&input->source, &error);
         if (input->module)
             return true;
         input_report(input, &error);

@@ -4,6 +4,8 @@
 #include "optimizer/support/text.h"
 
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #ifdef __has_feature
 #if __has_feature(address_sanitizer)
@@ -25,7 +27,8 @@ enum {
     ARENA_ALIGN = 16,
     FIRST_CHUNK_BYTES = 8 << 10,
     LARGEST_SHARED_CHUNK_BYTES = 1 << 20,
-    LARGEST_KEPT_CHUNK_BYTES = 8 << 20
+    LARGEST_KEPT_CHUNK_BYTES = 8 << 20,
+    LEAST_HUGE_PAGE_BLOCK_BYTES = 8 << 20
 };
 
 typedef struct ArenaChunk {
@@ -34,10 +37,21 @@ typedef struct ArenaChunk {
     _Alignas(ARENA_ALIGN) char bytes[];
 } ArenaChunk;
 
+/* Page faults are otherwise a quarter of the time that a very large function takes. The advice
+ * covers whole pages, so that the block stays one mapping, which realloc can move without copying.
+ */
+static void ask_for_huge_pages(char *block, size_t size)
+{
+    size_t offset = (uintptr_t)block % (size_t)sysconf(_SC_PAGESIZE);
+    madvise(block - offset, size + offset, MADV_HUGEPAGE);
+}
+
 static void *allocated(void *block, size_t size)
 {
     if (!block)
         internal_error("out of memory allocating %zu bytes", size);
+    if (UNLIKELY(size >= LEAST_HUGE_PAGE_BLOCK_BYTES))
+        ask_for_huge_pages(block, size);
     return block;
 }
 

@@ -25,6 +25,7 @@ static void note_location(SlotPlan *plan, Location location)
     bool is_web = web < mir->vregs.count, shares = is_web && !mir->calls_returns_twice;
     Tenant tenant = {shares ? (Span){UINT32_MAX, 0} : (Span){0, UINT32_MAX}, web,
                      is_web ? vreg_size(mir, web) / SLOT_SIZE : 2};
+    ARENA_EXPECT(plan->a->arena, &plan->tenants, mir->vregs.count);
     ARENA_PUSH(plan->a->arena, &plan->tenants, tenant);
     plan->tenant_of[web] = plan->tenants.count;
 }

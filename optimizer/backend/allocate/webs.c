@@ -29,10 +29,12 @@ static void ensure_list(Weaver *w, Vreg v)
     Span ranges = a->live.of[v].ranges;
     w->length[v] = ranges.end - ranges.start;
     w->finger[v] = a->vregs[v].web_range = a->web_ranges.count;
-    EACH_INDEX (r, ranges)
+    EACH_INDEX (r, ranges) {
+        ARENA_EXPECT(a->arena, &a->web_ranges, a->live.ranges.count);
         ARENA_PUSH(
             a->arena, &a->web_ranges,
             (WebRange){a->live.ranges.items[r], r + 1 < ranges.end ? a->web_ranges.count + 1 : 0});
+    }
 }
 
 static bool lists_are_apart(const WebRange *ranges, uint32_t x, uint32_t y, uint32_t steps)

@@ -31,6 +31,7 @@ Vreg select_constant(Selector *s, VregKind kind, MirConstant constant)
     }
     Vreg v = select_temp(s, kind);
     mir->vregs.items[v].constant = mir->constants.count & ((1U << 30) - 1);
+    ARENA_EXPECT(mir->arena, &mir->constants, s->f->insts.count);
     ARENA_PUSH(mir->arena, &mir->constants, constant);
     idmap_add(&s->constants, key, v);
     return v;

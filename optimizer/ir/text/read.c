@@ -105,24 +105,15 @@ static bool is_readable_text(const char *source, size_t length, Diagnostic *erro
     return true;
 }
 
-Module *read_module(const char *source, size_t length, Diagnostic *error)
+/* `padded` has room for SOURCE_PADDING bytes after the text. */
+static Module *read_padded(char *padded, size_t length, Diagnostic *error, bool *ill_formed)
 {
-    return read_module_to_judge(source, length, error, &(bool){false});
-}
-
-Module *read_module_to_judge(const char *source, size_t length, Diagnostic *error, bool *ill_formed)
-{
-    *ill_formed = false;
-    if (!is_readable_text(source, length, error))
-        return NULL;
     Reader *r = heap_alloc(sizeof *r);
     r->error = error;
     r->array_index.arena = r->intrinsic_index.arena = &r->arena;
-    char *padded = heap_resize(NULL, length + SOURCE_PADDING);
-    memcpy(padded, length ? source : "", length);
     memset(padded + length, 0, SOURCE_PADDING);
-    r->source = padded + byte_order_mark_length(source, length);
-    r->source_end = r->source + length - byte_order_mark_length(source, length);
+    r->source = padded + byte_order_mark_length(padded, length);
+    r->source_end = padded + length;
     VEC_RESERVE(&r->entities, 1);
     VEC_RESERVE(&r->stack, 1);
     words_fill(&r->words);
@@ -130,9 +121,34 @@ Module *read_module_to_judge(const char *source, size_t length, Diagnostic *erro
     bool read = try_read(r);
     *ill_formed = !read && r->checking_body;
     reader_free(r);
-    free(padded);
     if (read)
         return m;
     module_free(m);
     return NULL;
+}
+
+Module *read_module(const char *source, size_t length, Diagnostic *error)
+{
+    return read_module_to_judge(source, length, error, &(bool){false});
+}
+
+Module *read_module_in_place(Text *source, Diagnostic *error)
+{
+    if (!is_readable_text(source->bytes, source->length, error))
+        return NULL;
+    source->capacity = MAX(source->capacity, source->length + SOURCE_PADDING);
+    source->bytes = heap_resize(source->bytes, source->capacity);
+    return read_padded(source->bytes, source->length, error, &(bool){false});
+}
+
+Module *read_module_to_judge(const char *source, size_t length, Diagnostic *error, bool *ill_formed)
+{
+    *ill_formed = false;
+    if (!is_readable_text(source, length, error))
+        return NULL;
+    char *padded = heap_resize(NULL, length + SOURCE_PADDING);
+    memcpy(padded, length ? source : "", length);
+    Module *m = read_padded(padded, length, error, ill_formed);
+    free(padded);
+    return m;
 }

@@ -9,7 +9,10 @@ enum { MAX_SOURCE_BYTES = 1 << 30, MAX_NESTING = 256 };
 /* Returns a verified module, or NULL with `error` set. A function or variable outside the subset
  * is no error: see Symbol.unsupported. `source` need not end in NUL and is not kept. */
 Module *read_module(const char *source, size_t length, Diagnostic *error);
-/* The same, and tells whether the error is in text that was understood and breaks the IR's rules.
+/* The same without copying the text. It only gains capacity, so its bytes may move. */
+Module *read_module_in_place(Text *source, Diagnostic *error);
+/* As read_module, and tells whether the error is in text that was understood and breaks the IR's
+ * rules.
  */
 Module *read_module_to_judge(const char *source, size_t length, Diagnostic *error,
                              bool *ill_formed);
