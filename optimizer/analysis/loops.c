@@ -13,6 +13,7 @@ typedef struct Finder {
     uint32_t *size;   /* of a header's loop in blocks; 0 for other blocks */
     uint32_t *nested; /* loops in a header's loop, itself included */
     IdList pending;
+    bool irreducible;
 } Finder;
 
 static Block representative(Finder *finder, Block b)
@@ -29,9 +30,15 @@ static Block representative(Finder *finder, Block b)
 static void collect_loop(Finder *finder, Block header)
 {
     const Func *f = finder->f;
-    for (uint32_t i = 0; i < pred_count(f, header); i++)
-        if (dom_dominates(finder->dom, header, block_pred(f, header, i)))
-            ARENA_PUSH(finder->arena, &finder->pending, block_pred(f, header, i));
+    for (uint32_t i = 0; i < pred_count(f, header); i++) {
+        Block pred = block_pred(f, header, i);
+        if (finder->dom->position[pred] < finder->dom->position[header])
+            continue;
+        if (dom_dominates(finder->dom, header, pred))
+            ARENA_PUSH(finder->arena, &finder->pending, pred);
+        else
+            finder->irreducible = true;
+    }
     if (!finder->pending.count)
         return;
     finder->size[header] = finder->nested[header] = 1;
@@ -118,6 +125,7 @@ const Loops *loops_compute(const Func *f, const Dominators *dom, Arena *arena)
     loops->items = ARENA_ARRAY(arena, Loop, loops->count);
     loops->innermost = ARENA_ARRAY(arena, LoopId, limit);
     number_loops(&finder, loops);
-    mark_irreducible(f, dom, loops);
+    if (finder.irreducible)
+        mark_irreducible(f, dom, loops);
     return loops;
 }

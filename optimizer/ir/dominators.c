@@ -81,7 +81,8 @@ static void find_immediate_dominators(Search *s)
             vertices[n].parent = vertices[vertices[n].parent].parent;
 }
 
-/* `leave` holds each subtree's size until its root is numbered. */
+/* `leave` holds each subtree's size until its root is numbered, and then grows with its children.
+ */
 static void link_and_number(Dominators *dom)
 {
     for (uint32_t i = dom->order.count; i-- > 0;) {
@@ -96,15 +97,15 @@ static void link_and_number(Dominators *dom)
         }
     }
     dom->enter[ENTRY_BLOCK] = 1;
-    for (uint32_t i = 0; i < dom->order.count; i++) {
+    dom->leave[ENTRY_BLOCK] = 2;
+    dom->preorder[0] = ENTRY_BLOCK;
+    for (uint32_t i = 1; i < dom->order.count; i++) {
         Block b = dom->order.items[i];
-        uint32_t next = dom->enter[b] + 1;
-        for (Block child = dom->first_child[b]; child; child = dom->next_sibling[child]) {
-            dom->enter[child] = next;
-            dom->depth[child] = dom->depth[b] + 1;
-            next += dom->leave[child];
-        }
-        dom->leave[b] = next;
+        Block parent = dom->parent[b];
+        dom->depth[b] = dom->depth[parent] + 1;
+        dom->enter[b] = dom->leave[parent];
+        dom->leave[parent] += dom->leave[b];
+        dom->leave[b] = dom->enter[b] + 1;
         dom->preorder[dom->enter[b] - 1] = b;
     }
 }

@@ -130,12 +130,9 @@ Block use_block(const Func *f, UseId use)
 static inline void use_unlink(Func *f, UseId id)
 {
     Use *use = &f->uses.items[id];
-    if (use->next)
-        f->uses.items[use->next].prev = use->prev;
-    if (use->prev)
-        f->uses.items[use->prev].next = use->next;
-    else if (inst_at(f, use->value)->first_use == id)
-        inst_at(f, use->value)->first_use = use->next;
+    UseId *links[] = {&inst_at(f, use->value)->first_use, &f->uses.items[use->prev].next};
+    *links[use->prev != NO_USE] = use->next;
+    f->uses.items[use->next].prev = use->prev;
     *use = (Use){.user = use->user};
 }
 

@@ -46,7 +46,8 @@ typedef struct Inst {
     };
 } Inst;
 
-/* One operand slot, and a link in the list of its value's uses. */
+/* One operand slot, and a link in the list of its value's uses. The `prev` of NO_USE means nothing:
+ * editing a list writes to it, which is faster than testing for the list's end. */
 typedef struct Use {
     Value value;
     Value user;
@@ -218,14 +219,11 @@ static inline bool value_has_one_use(const Func *f, Value v)
 /* Fills a slot that is in no list. Only for code that lays out operands itself. */
 static inline void use_link(Func *f, UseId id, Value user, Value to)
 {
-    Use *use = &f->uses.items[id];
-    *use = (Use){.value = to, .user = user};
-    if (to == NO_VALUE || value_is_constant(f, to))
-        return;
-    use->next = inst_at(f, to)->first_use;
-    if (use->next)
-        f->uses.items[use->next].prev = id;
-    inst_at(f, to)->first_use = id;
+    Inst *used = inst_at(f, to);
+    bool listed = (to != NO_VALUE) & !value_is_constant(f, to);
+    f->uses.items[id] = (Use){.value = to, .user = user, .next = used->first_use};
+    f->uses.items[used->first_use].prev = id;
+    used->first_use = id & -(UseId)listed;
 }
 
 /* Where the value is needed: the user's block, or for a phi the predecessor. */

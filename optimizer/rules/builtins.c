@@ -33,11 +33,12 @@ static bool passes_poison_on(Op op)
 static Value rewrite_constant_operands(Match *m, Value v)
 {
     Func *f = m->f;
-    bool all_constant = true, any_poison = false;
-    const Use *use = f->uses.items + inst_at(f, v)->operands;
-    for (const Use *end = use + operand_count(f, v); use < end; use++) {
-        all_constant &= value_is_constant(f, use->value);
-        any_poison |= value_op(f, use->value) == OP_POISON;
+    Value first = operand(f, v, 0), second = operand(f, v, operand_count(f, v) > 1);
+    bool all_constant = value_is_constant(f, first) & value_is_constant(f, second);
+    bool any_poison = (value_op(f, first) == OP_POISON) | (value_op(f, second) == OP_POISON);
+    for (uint32_t i = 2; i < operand_count(f, v); i++) {
+        all_constant &= value_is_constant(f, operand(f, v, i));
+        any_poison |= value_op(f, operand(f, v, i)) == OP_POISON;
     }
     if (any_poison && passes_poison_on(value_op(f, v)))
         return if_allowed(m, BUILTIN_POISON_OPERAND, const_poison(f, value_type(f, v)));

@@ -39,7 +39,7 @@ typedef struct Promotion {
     const Dominators *dom;
     Arena *arena;
     VEC(Variable) variables; /* from index 1 */
-    uint32_t *variable_of;   /* by alloca */
+    uint32_t *accessed;      /* by value: the index of the variable that it accesses, or 0 */
     VEC(Write) writes;
     VEC(Undo) undo;
     Value first_phi;
@@ -81,14 +81,12 @@ static void find_variables(Promotion *p)
     }
 }
 
-/* The index of the variable that `v` accesses, or 0. */
-static uint32_t accessed_variable(const Promotion *p, Value v)
+static void mark_accesses(Promotion *p)
 {
-    Op op = value_op(p->f, v);
-    if (op != OP_LOAD && op != OP_STORE && op != OP_LIFETIME_START && op != OP_LIFETIME_END)
-        return 0;
-    Value address = operand(p->f, v, 0);
-    return value_op(p->f, address) == OP_ALLOCA ? p->variable_of[address] : 0;
+    p->accessed = ARENA_ARRAY(p->arena, uint32_t, p->f->insts.count);
+    for (uint32_t index = 1; index < p->variables.count; index++)
+        EACH_USE (use, p->f, p->variables.items[index].alloca)
+            p->accessed[use_user(p->f, use)] = index;
 }
 
 static void note_access(Promotion *p, Variable *variable, Block b, bool writes)
@@ -114,7 +112,7 @@ static void survey_accesses(Promotion *p)
     for (uint32_t i = 0; i < p->dom->order.count; i++) {
         Block b = p->dom->preorder[i];
         EACH_INST (v, p->f, b) {
-            uint32_t index = accessed_variable(p, v);
+            uint32_t index = p->accessed[v];
             if (index && value_op(p->f, v) != OP_LIFETIME_END)
                 note_access(p, &p->variables.items[index], b, value_op(p->f, v) != OP_LOAD);
         }
@@ -158,9 +156,11 @@ static void rename_block(Promotion *p, Block b)
 {
     Func *f = p->f;
     EACH_INST (v, f, b) {
-        if (phi_variable(p, v))
+        if (phi_variable(p, v)) {
             assign(p, b, phi_variable(p, v), v);
-        uint32_t index = accessed_variable(p, v);
+            continue;
+        }
+        uint32_t index = p->accessed[v];
         if (!index)
             continue;
         if (value_op(f, v) == OP_LOAD)
@@ -230,9 +230,7 @@ bool promote_allocas(PassContext *context)
     if (p.variables.count == 1)
         return false;
     p.dom = pass_dominators(context);
-    p.variable_of = ARENA_ARRAY(p.arena, uint32_t, f->insts.count);
-    for (uint32_t i = 1; i < p.variables.count; i++)
-        p.variable_of[p.variables.items[i].alloca] = i;
+    mark_accesses(&p);
     survey_accesses(&p);
     place_phis(&p);
     rename_variables(&p);
