@@ -83,14 +83,12 @@ json_t *evidence_gather(Oracle *oracle, const char *command, const Text *source)
 {
     if (!oracle_outside(oracle))
         return gather(oracle, source);
-    Outside outside = *oracle_outside(oracle);
-    outside.command = (Text){0};
-    text_add(&outside.command, command);
+    Outside outside = outside_with_command(oracle_outside(oracle), command);
     OracleOptions options = *oracle_options(oracle);
     options.outside = &outside;
     Oracle *narrowed = oracle_new(&options);
     json_t *evidence = gather(narrowed, source);
     oracle_free(narrowed);
-    text_free(&outside.command);
+    outside_close(&outside);
     return evidence;
 }

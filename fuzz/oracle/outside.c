@@ -329,6 +329,14 @@ bool outside_open(Outside *outside, const char *command, Diagnostic *error)
     return true;
 }
 
+Outside outside_with_command(const Outside *outside, const char *command)
+{
+    Outside copy = *outside;
+    copy.command = (Text){0};
+    text_add(&copy.command, command);
+    return copy;
+}
+
 void outside_close(Outside *outside)
 {
     text_free(&outside->command);

@@ -21,6 +21,8 @@ typedef struct Outside {
 
 /* Probes the command with a few tiny modules. Fails if it optimizes none of them. */
 bool outside_open(Outside *outside, const char *command, Diagnostic *error);
+/* The same optimizer under another command line, which is not probed. Close it too. */
+Outside outside_with_command(const Outside *outside, const char *command);
 void outside_close(Outside *outside);
 
 /* The text that the optimizer is given for `m`. `outside` is NULL for our own. */

@@ -64,9 +64,7 @@ static void choose_oracle(Reducer *r, const Failure *failure)
     bool hangs = failure->kind == FAILURE_HANG;
     r->oracle = r->options.oracle;
     if (options.outside) {
-        r->outside = *options.outside;
-        r->outside.command = (Text){0};
-        text_add(&r->outside.command, options.outside->command.bytes);
+        r->outside = outside_with_command(options.outside, options.outside->command.bytes);
         r->outside.seconds = hangs ? OUTSIDE_HANG_SECONDS : r->outside.seconds;
         options.outside = &r->outside;
     }
@@ -163,7 +161,7 @@ ReduceEnd reduce(const Module *m, const Failure *failure, const ReduceOptions *o
     if (r.script_path.length)
         directory_remove(r.script_path.bytes);
     text_free(&r.script_path);
-    text_free(&r.outside.command);
+    outside_close(&r.outside);
     run_trace_forget(&r.trace);
     idmap_free(&r.tried);
     idmap_free(&r.refused);

@@ -32,40 +32,34 @@ static void copy_spacing(Reader *r, bool follows_copy)
     }
 }
 
-/* After a gap it would give an earlier token a new meaning. */
-static bool binds_to_previous(const Token *token)
+/* Inside a group these are spelt `align=8`, which is valid nowhere else. */
+static bool skip_group_alignment(Reader *r)
 {
-    return token->kind == '=' || token->kind == '(';
+    if ((!at_keyword(r, KEYWORD_ALIGN) && !at_keyword(r, KEYWORD_ALIGNSTACK)) || *r->next.at != '=')
+        return false;
+    lex(r);
+    lex(r);
+    read_count(r);
+    return true;
 }
 
-/* Unknown attributes pass, but nothing that would mean something else outside a group. */
-static bool may_be_in_attribute(const Token *token, int depth)
+static void copy_attributes(Reader *r, const Entity *group)
 {
-    switch (token->word->keyword) {
-    case KEYWORD_ATTRIBUTES:
-    case KEYWORD_COMDAT:
-    case KEYWORD_DECLARE:
-    case KEYWORD_DEFINE:
-    case KEYWORD_MODULE:
-    case KEYWORD_SOURCE_FILENAME:
-    case KEYWORD_TARGET:
-    case KEYWORD_USELISTORDER:
-    case KEYWORD_USELISTORDER_BB: return false;
-    default: break;
-    }
-    switch (token->kind) {
-    case TOKEN_WORD:
-    case TOKEN_STRING:
-    case TOKEN_INTEGER:
-    case '(':
-    case '=': return true;
-    case TOKEN_INT_TYPE:
-    case TOKEN_LABEL:
-    case TOKEN_LOCAL:
-    case ')':
-    case ',':
-    case '*': return depth > 0;
-    default: return false;
+    lex_from(r, group->start);
+    while (r->token.start.at < group->end && !accept(r, '{'))
+        lex(r);
+    TokenKind previous = TOKEN_END;
+    for (int depth = 0; r->token.start.at < group->end && (depth || r->token.kind != '}');) {
+        require_attribute_token(r, previous, depth);
+        depth += (r->token.kind == '(') - (r->token.kind == ')');
+        if (skip_group_alignment(r)) {
+            previous = TOKEN_END;
+            continue;
+        }
+        if (r->token.start.at != r->previous_end || previous == TOKEN_END)
+            text_add_char(&r->verbatim, ' ');
+        previous = r->token.kind;
+        copy_token(r);
     }
 }
 
@@ -74,31 +68,8 @@ static void copy_group(Reader *r)
     const Entity *group = find_entity(r, ENTITY_GROUP);
     Position resume = r->next;
     trim_end(&r->verbatim, " \n");
-    if (group) {
-        lex_from(r, group->start);
-        while (r->token.start.at < group->end && !accept(r, '{'))
-            lex(r);
-        TokenKind previous = TOKEN_END;
-        for (int depth = 0; r->token.start.at < group->end && (depth || r->token.kind != '}');) {
-            if (!may_be_in_attribute(&r->token, depth) ||
-                (binds_to_previous(&r->token) && previous != TOKEN_WORD &&
-                 previous != TOKEN_STRING))
-                read_expected(r, "an attribute");
-            depth += (r->token.kind == '(') - (r->token.kind == ')');
-            bool has_other_form = at_keyword(r, KEYWORD_ALIGN) || at_keyword(r, KEYWORD_ALIGNSTACK);
-            if (has_other_form && *r->next.at == '=') {
-                lex(r);
-                lex(r);
-                read_count(r);
-                previous = TOKEN_END;
-                continue;
-            }
-            if (r->token.start.at != r->previous_end || previous == TOKEN_END)
-                text_add_char(&r->verbatim, ' ');
-            previous = r->token.kind;
-            copy_token(r);
-        }
-    }
+    if (group)
+        copy_attributes(r, group);
     lex_from(r, resume);
 }
 
@@ -158,23 +129,6 @@ static void copy_metadata(Reader *r)
     skip_metadata(r);
 }
 
-/* The outline matches only one kind of bracket at a time. What is left out must hide no half of a
- * pair. */
-static void require_nested_brackets(Reader *r, const Entity *entity)
-{
-    VEC(TokenKind) awaited = {0};
-    for (lex_from(r, entity->start); r->token.start.at < entity->end; lex(r)) {
-        TokenKind kind = r->token.kind;
-        if (kind == '(' || kind == '[' || kind == '{')
-            ARENA_PUSH(&r->body_arena, &awaited, kind == '(' ? ')' : kind == '[' ? ']' : '}');
-        else if ((kind == ')' || kind == ']' || kind == '}') &&
-                 (!awaited.count || VEC_POP(&awaited) != kind))
-            read_fail(r, r->token.start, "this '%c' closes nothing", (char)kind);
-    }
-    if (awaited.count)
-        read_expected_punctuation(r, VEC_LAST(&awaited));
-}
-
 /* False if the token was left out or replaced. */
 static bool copy_or_drop(Reader *r)
 {
@@ -203,8 +157,8 @@ const char *copy_verbatim(Reader *r, const Entity *entity)
     require_nested_brackets(r, entity);
     bool follows_copy = true;
     for (lex_from(r, entity->start); r->token.start.at < entity->end;) {
-        if (!follows_copy && binds_to_previous(&r->token))
-            read_fail(r, r->token.start, "unexpected '%c'", (char)r->token.kind);
+        if (!follows_copy)
+            require_free_standing_token(r);
         copy_spacing(r, follows_copy);
         follows_copy = copy_or_drop(r);
         trim_end(&r->verbatim, " ");

@@ -330,6 +330,13 @@ bool is_dropped_intrinsic(const char *name, size_t length);
 void read_function(Reader *r, const Entity *entity);
 void read_variable(Reader *r, const Entity *entity);
 
+/* read_refused.c */
+void require_nested_brackets(Reader *r, const Entity *entity);
+/* Of the token after something that was left out. */
+void require_free_standing_token(Reader *r);
+/* Of a token in an attribute group, inside `depth` parentheses. */
+void require_attribute_token(Reader *r, TokenKind previous, int depth);
+
 /* read_verbatim.c */
 const char *copy_verbatim(Reader *r, const Entity *entity);
 
