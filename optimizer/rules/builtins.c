@@ -34,8 +34,9 @@ static Value rewrite_constant_operands(Match *m, Value v)
 {
     Func *f = m->f;
     Value first = operand(f, v, 0), second = operand(f, v, operand_count(f, v) > 1);
-    bool all_constant = value_is_constant(f, first) & value_is_constant(f, second);
-    bool any_poison = (value_op(f, first) == OP_POISON) | (value_op(f, second) == OP_POISON);
+    bool all_constant = value_is_constant(f, first), any_poison = value_op(f, first) == OP_POISON;
+    all_constant &= value_is_constant(f, second);
+    any_poison |= value_op(f, second) == OP_POISON;
     for (uint32_t i = 2; i < operand_count(f, v); i++) {
         all_constant &= value_is_constant(f, operand(f, v, i));
         any_poison |= value_op(f, operand(f, v, i)) == OP_POISON;

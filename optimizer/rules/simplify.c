@@ -196,7 +196,7 @@ static inline uint32_t fingerprint(const Func *f, Value v)
 /* A global may have become constant, and the lowering rules have not seen these yet. */
 static bool is_always_visited(Op op, RuleStage stage)
 {
-    bool divides = (op_shape(op) == SHAPE_INT_BINARY) & op_has(op, TRAIT_MAY_TRAP);
+    bool divides = op_shape(op) == SHAPE_INT_BINARY && op_has(op, TRAIT_MAY_TRAP);
     return (op == OP_LOAD) | ((stage == STAGE_LOWERING) & ((op == OP_GEP) | divides));
 }
 
