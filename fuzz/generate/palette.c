@@ -57,7 +57,9 @@ static uint32_t weight_of(const Generator *g, Op op)
         return op_is_intrinsic(op) ? RARE : op_has(op, TRAIT_MAY_TRAP) ? 2 : COMMON;
     case SHAPE_FLOAT_BINARY:
     case SHAPE_FLOAT_UNARY:
-        return op_has(op, TRAIT_APPROXIMATE) ? 0 : op_is_intrinsic(op) ? RARE : COMMON;
+        if (op_has(op, TRAIT_APPROXIMATE)) /* a whole program may be run with another libm */
+            return has(g, FEATURE_LIBRARY) && !g->options->with_main ? RARE : 0;
+        return op_is_intrinsic(op) ? RARE : COMMON;
     case SHAPE_CAST:
         return op == OP_PTRTOINT || op == OP_INTTOPTR ? 0 : op <= OP_SEXT ? USUAL : RARE;
     case SHAPE_SELECT: return COMMON;

@@ -88,6 +88,15 @@ static Value disguised(Generator *g, Value x, Value y)
     return build_load(&g->at, TYPE_PTR, cell, WORD);
 }
 
+/* Steps a little way into the region, and rounds down to its start again. */
+static Value realigned(Generator *g, Region region)
+{
+    Value step = expression_below(g, TYPE_I64, (uint32_t)MIN(region.align, region.size), 1);
+    Value operands[] = {build_gep(&g->at, FLAG_INBOUNDS, TYPE_I8, region.base, step),
+                        const_int(g->f, TYPE_I64, -(int64_t)region.align)};
+    return build(&g->at, OP_PTRMASK, TYPE_PTR, operands, 2);
+}
+
 void write_pointer_operation(Generator *g)
 {
     Region x;
@@ -103,6 +112,8 @@ void write_pointer_operation(Generator *g)
     } else {
         Region hidden = {disguised(g, x.base, y.base), MIN(x.size, y.size), MIN(x.align, y.align),
                          x.writable && y.writable};
+        if (!g->options->dialect && percent(g, 15))
+            hidden.base = realigned(g, hidden);
         add_region(g, hidden);
         write_store(g);
         mix(g, build_load(&g->at, TYPE_I16, hidden.base, hidden.align));
