@@ -132,13 +132,17 @@ Answer contents_ask(Contents *c, const Question *question)
     return answer;
 }
 
-/* Without noundef, a broken !range or !nonnull makes poison that the other load would not. */
+void load_drop_poisoning_attributes(Func *f, Value load)
+{
+    Inst *inst = inst_at(f, load);
+    if (!(attrs_get(f->module, inst->attrs)->result.bits & ATTR_NOUNDEF))
+        inst->attrs = NO_ATTRS;
+}
+
 static void share_attributes(Func *f, Value kept, Value load)
 {
-    Inst *inst = inst_at(f, kept);
-    if (inst->op == OP_LOAD && inst->attrs != inst_at(f, load)->attrs &&
-        !(attrs_get(f->module, inst->attrs)->result.bits & ATTR_NOUNDEF))
-        inst->attrs = NO_ATTRS;
+    if (value_op(f, kept) == OP_LOAD && inst_at(f, kept)->attrs != inst_at(f, load)->attrs)
+        load_drop_poisoning_attributes(f, kept);
 }
 
 Value answer_build(Builder *b, Answer answer, Value load)

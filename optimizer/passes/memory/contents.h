@@ -43,7 +43,8 @@ typedef struct Answer {
 void contents_init(Contents *contents, PassContext *context);
 Question contents_question(Contents *contents, Value load, State state);
 Answer contents_ask(Contents *contents, const Question *question);
-/* From here on, `v` answers the question. */
+/* From here on, `v` answers the question. Unless it is a load, it must be poison only where the
+ * memory is. */
 void contents_record(Contents *contents, const Question *question, Value v);
 
 static inline bool answer_is_value(Answer answer)
@@ -51,6 +52,8 @@ static inline bool answer_is_value(Answer answer)
     return answer.kind != ANSWER_NONE && answer.kind != ANSWER_COPIED;
 }
 
+/* Without noundef, a broken !range or !nonnull makes poison that another load would not. */
+void load_drop_poisoning_attributes(Func *f, Value load);
 /* Needs answer_is_value. `load` is the one that the value will stand for. */
 Value answer_build(Builder *b, Answer answer, Value load);
 

@@ -130,6 +130,8 @@ static bool merge_load(Contents *c, const Candidate *candidate)
           state_unchanged_since(c->states, question.state,
                                 state_on_entry(c->states, candidate->merge), &question.location)))
         return false;
+    /* The phi may go on to stand for other loads, which could not reach through it to do this. */
+    load_drop_poisoning_attributes(f, candidate->load);
     Value phi = build_phi(f, candidate->merge, question.type);
     for (uint32_t i = 0; i < operand_count(f, phi); i++)
         operand_set(f, phi, i, value_from_pred(c, candidate, phi, i, answers[i]));

@@ -76,3 +76,31 @@ join:
   %v = load i8, ptr %p
   ret i8 %v
 }
+
+; The first phi also answers the plain load, so neither of its inputs may keep a range.
+; CHECK-LABEL: @range_behind_phi(
+; CHECK-NOT: !range
+; CHECK: last:
+; CHECK-NEXT: phi i8
+define i8 @range_behind_phi(ptr %p, ptr noalias %out, i8 %way) {
+entry:
+  %plain = load i8, ptr %p
+  switch i8 %way, label %last [ i8 0, label %known
+                                i8 1, label %unknown ]
+known:
+  store i8 %way, ptr %p
+  %first = load i8, ptr %p, !range !{i8 1, i8 16}
+  br label %merge
+unknown:
+  call void @writes()
+  br label %merge
+merge:
+  %second = load i8, ptr %p, !range !{i8 1, i8 16}
+  store i8 %second, ptr %out
+  br label %last
+last:
+  %third = load i8, ptr %p
+  ret i8 %third
+}
+
+declare void @writes()
