@@ -87,5 +87,8 @@ bool alias_is_writable(Alias *alias, const Location *location, uint64_t align);
 bool alias_can_speculate(Alias *alias, Value v);
 /* Drops the attributes, such as !noundef, that only held where `v` used to run. */
 void inst_make_speculative(Func *f, Value v);
+/* It may not move across a write. That holds even of a call that reads nothing, if it is given a
+ * pointer: `dereferenceable`, here or deeper down, needs the object to be alive. */
+bool inst_depends_on_memory(const Func *f, Value v);
 
 #endif

@@ -140,6 +140,16 @@ bool alias_can_speculate(Alias *alias, Value v)
     }
 }
 
+bool inst_depends_on_memory(const Func *f, Value v)
+{
+    for (uint32_t i = 1; value_op(f, v) == OP_CALL && i < operand_count(f, v); i++) {
+        Type type = value_type(f, operand(f, v, i));
+        if (type == TYPE_PTR || !type_is_scalar(type))
+            return true;
+    }
+    return (inst_traits(f, v) & TRAIT_READS) != 0;
+}
+
 void inst_make_speculative(Func *f, Value v)
 {
     inst_at(f, v)->attrs = NO_ATTRS;

@@ -65,7 +65,8 @@ static bool sink_from(const Sinker *s, Block home)
         if (traits & (TRAIT_WRITES | TRAIT_MAY_LEAVE | TRAIT_PINNED | TRAIT_TERMINATES))
             continue;
         Block to = destination(s, v);
-        if (to == NO_BLOCK || ((traits & TRAIT_READS) && (written || block_pred(f, to, 0) != home)))
+        if (to == NO_BLOCK ||
+            (inst_depends_on_memory(f, v) && (written || block_pred(f, to, 0) != home)))
             continue;
         inst_move(f, v, to, block_first_non_phi(f, to));
         changed = true;

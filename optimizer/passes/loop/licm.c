@@ -65,7 +65,7 @@ static void try_hoist(Motion *m, Value v, bool is_certain)
     if (value_op(f, v) == OP_PHI || (traits & TRAIT_PINNED) || inst_has_effects(f, v) ||
         (value_op(f, v) == OP_CALL && value_type(f, v) == TYPE_PTR) ||
         (!is_certain && !alias_can_speculate(m->alias, v)) ||
-        ((traits & TRAIT_READS) && !reads_the_same(m, v)))
+        (inst_depends_on_memory(f, v) && !reads_the_same(m, v)))
         return;
     if (!is_certain)
         inst_make_speculative(f, v);
