@@ -163,3 +163,24 @@ join:
 exit:
   ret void
 }
+
+declare i64 @pure(ptr dereferenceable(8)) willreturn nounwind memory(none)
+
+; CHECK-LABEL: @argument_lives_inside(
+; CHECK: call void @llvm.lifetime.start
+; CHECK-NEXT: call i64 @pure
+define i64 @argument_lives_inside(i8 %count) {
+entry:
+  %slot = alloca i64
+  br label %loop
+loop:
+  %i = phi i8 [ 0, %entry ], [ %next, %loop ]
+  call void @llvm.lifetime.start.p0(ptr %slot)
+  %result = call i64 @pure(ptr %slot)
+  call void @llvm.lifetime.end.p0(ptr %slot)
+  %next = add i8 %i, 1
+  %more = icmp ult i8 %next, %count
+  br i1 %more, label %loop, label %done
+done:
+  ret i64 %result
+}

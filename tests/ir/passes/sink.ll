@@ -44,3 +44,33 @@ body:
 done:
   ret void
 }
+
+declare i8 @pure(ptr dereferenceable(8)) willreturn nounwind memory(none)
+declare void @free(ptr)
+
+; CHECK-LABEL: @call_before_a_free(
+; CHECK: call i8 @pure
+; CHECK-NEXT: call void @free
+define i8 @call_before_a_free(i1 %c, ptr %p) {
+entry:
+  %x = call i8 @pure(ptr %p)
+  call void @free(ptr %p)
+  br i1 %c, label %needs, label %other
+needs:
+  ret i8 %x
+other:
+  ret i8 0
+}
+
+; CHECK-LABEL: @call_without_a_free(
+; CHECK: needs:
+; CHECK-NEXT: call i8 @pure
+define i8 @call_without_a_free(i1 %c, ptr %p) {
+entry:
+  %x = call i8 @pure(ptr %p)
+  br i1 %c, label %needs, label %other
+needs:
+  ret i8 %x
+other:
+  ret i8 0
+}
