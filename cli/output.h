@@ -4,7 +4,7 @@
 
 #include "cli/command.h"
 #include "optimizer/support/text.h"
-#include "smt/validate.h"
+#include "smt/validation/validate.h"
 
 #include <jansson.h>
 

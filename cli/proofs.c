@@ -3,7 +3,7 @@
 #include "host/clock.h"
 #include "host/file.h"
 #include "host/json.h"
-#include "smt/contained.h"
+#include "smt/validation/contained.h"
 
 #include <ctype.h>
 #include <errno.h>

@@ -1,5 +1,5 @@
 /* assay prove: proves the compiled rules, or those of the files given. */
-#include "smt/prove/prove.h"
+#include "smt/rule-proofs/prove.h"
 
 #include "cli/input.h"
 #include "cli/output.h"

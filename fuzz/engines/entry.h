@@ -3,7 +3,7 @@
 #define ASSAY_ENGINES_ENTRY_H
 
 #include "fuzz/engines/machine.h"
-#include "reference-interp/interp.h"
+#include "reference-interp/machine/interp.h"
 
 /* Call before compiling. Returns the function to call in place of `entry`: itself if it takes and
  * returns only words, and otherwise a new wrapper. NO_SYMBOL if its signature is too large. */

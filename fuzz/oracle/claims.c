@@ -3,7 +3,7 @@
 #include "fuzz/oracle/claims.h"
 
 #include "optimizer/ir/text/print.h"
-#include "reference-interp/interp.h"
+#include "reference-interp/machine/interp.h"
 
 #include <inttypes.h>
 
@@ -62,9 +62,9 @@ static bool look_up(void *context, Value v, uint64_t *bits)
     return frame->seen[v].defined;
 }
 
-static bool evaluate(Frame *frame, Formula x, uint64_t *bits)
+static bool evaluate(Frame *frame, Scev x, uint64_t *bits)
 {
-    return formula_evaluate(inductions_formulas(frame->claims->inductions), x, look_up, frame,
+    return scev_evaluate(inductions_scevs(frame->claims->inductions), x, look_up, frame,
                             bits);
 }
 
@@ -202,7 +202,7 @@ static void check_value(Checker *checker, Frame *frame, LoopId loop, Value v)
     if (claims->plain && predict(frame, claims->plain, i, &predicted))
         judge_bits(checker, frame, loop, v, "description", predicted);
     if (claims->plain && claims->plain->kind > INDUCTION_LINEAR && i < CLOSED_FORM_ITERATIONS) {
-        Formula number = formula_constant(inductions_formulas(inductions), TYPE_I64, i);
+        Scev number = scev_constant(inductions_scevs(inductions), TYPE_I64, i);
         if (evaluate(frame, induction_at(inductions, claims->plain, number), &predicted))
             judge_bits(checker, frame, loop, v, "closed form", predicted);
     }
@@ -212,7 +212,7 @@ static void check_value(Checker *checker, Frame *frame, LoopId loop, Value v)
 
 /* Trip counts */
 
-static bool test_result(Frame *frame, Formula test, uint64_t *result)
+static bool test_result(Frame *frame, Scev test, uint64_t *result)
 {
     *result = 1;
     return !test || evaluate(frame, test, result);
@@ -246,7 +246,7 @@ static void check_exit(Checker *checker, Frame *frame, LoopId loop)
         !(trip->exact || (trip->whole_test && frame->block == trip->exiting)))
         return;
     judge(checker, frame, loop, NO_VALUE, "trip count", frame->iteration[loop] == count);
-    Formula last = induction_back_edges(inductions, loop);
+    Scev last = induction_back_edges(inductions, loop);
     EACH_PHI (phi, frame->f, frame->claims->loops->items[loop].header)
         if (frame->seen[phi].defined &&
             evaluate(frame, induction_at(inductions, induction_of(inductions, loop, phi), last),
@@ -258,7 +258,7 @@ static void check_exit(Checker *checker, Frame *frame, LoopId loop)
 
 static void remember(Frame *frame, Value v, Datum datum)
 {
-    if (type_has_formulas(value_type(frame->f, v)))
+    if (type_has_scevs(value_type(frame->f, v)))
         frame->seen[v] = (Seen){datum.scalars->bits.words[0], scalar_is_defined(datum.scalars)};
 }
 

@@ -4,7 +4,7 @@
 #define ASSAY_ORACLE_CLAIMS_H
 
 #include "optimizer/analysis/induction.h"
-#include "reference-interp/input.h"
+#include "reference-interp/values/input.h"
 
 /* Set the first two fields and zero the rest. Free `violation`. */
 typedef struct ClaimCheck {

@@ -3,7 +3,7 @@
 #define ASSAY_ORACLE_FAILURE_H
 
 #include "fuzz/engines/machine.h"
-#include "reference-interp/input.h"
+#include "reference-interp/values/input.h"
 
 #include <jansson.h>
 

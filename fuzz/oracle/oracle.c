@@ -8,6 +8,7 @@
 #include "fuzz/oracle/trial.h"
 
 #include "fuzz/engines/contain.h"
+#include "reference-interp/inputs/maker.h"
 
 #include <string.h>
 

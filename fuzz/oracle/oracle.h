@@ -13,7 +13,7 @@
 #include "fuzz/oracle/failure.h"
 #include "fuzz/oracle/outside.h"
 #include "optimizer/passes/pipeline.h"
-#include "reference-interp/refine.h"
+#include "reference-interp/refinement/refine.h"
 
 /* Zero gives each field its default. */
 typedef struct OracleOptions {

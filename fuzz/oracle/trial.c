@@ -1,10 +1,10 @@
-/* Judges targets by refinement, which reference-interp/refine.h decides. The one judgement made
+/* Judges targets by refinement, which reference-interp/refinement/refine.h decides. The one judgement made
  * here is that our own compiler's code has run far too long or too deep: see limits.h. */
 #include "fuzz/oracle/trial.h"
 
 #include "fuzz/engines/execute.h"
 #include "fuzz/oracle/claims.h"
-#include "smt/validate.h"
+#include "smt/validation/validate.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
  */
 #include "fuzz/reduce/edit.h"
 
-#include "reference-interp/wide.h"
+#include "reference-interp/values/wide.h"
 
 typedef struct Retyping {
     Type from; /* an integer type, or TYPE_VOID when lanes are cut */

@@ -4,8 +4,8 @@
 
 #include "optimizer/ir/dominators.h"
 #include "optimizer/ir/inst.h"
-#include "reference-interp/float_bits.h"
-#include "reference-interp/wide.h"
+#include "reference-interp/values/float_bits.h"
+#include "reference-interp/values/wide.h"
 
 static void delete_if_unused(Edit *e, Func *f, Value v)
 {

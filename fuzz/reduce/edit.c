@@ -1,6 +1,7 @@
 #include "fuzz/reduce/edit.h"
 
 #include "optimizer/analysis/references.h"
+#include "reference-interp/inputs/reproducer.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 #include "fuzz/reduce/trace.h"
 
-#include "reference-interp/wide.h"
+#include "reference-interp/values/wide.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #ifndef ASSAY_REDUCE_TRACE_H
 #define ASSAY_REDUCE_TRACE_H
 
-#include "reference-interp/interp.h"
+#include "reference-interp/machine/interp.h"
 
 typedef struct ValueTrace {
     uint64_t order; /* when it was first computed, from 1; 0 if it never was */

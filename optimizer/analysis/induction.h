@@ -11,7 +11,7 @@
 #define ASSAY_ANALYSIS_INDUCTION_H
 
 #include "optimizer/analysis/facts.h"
-#include "optimizer/analysis/formula.h"
+#include "optimizer/analysis/scev.h"
 #include "optimizer/analysis/loops.h"
 
 typedef enum InductionClass {
@@ -31,10 +31,10 @@ typedef struct Induction {
     InductionClass kind;
     Type type;
     Op op;
-    Formula start;
-    Formula step;
-    Formula growth;
-    Formula offset;
+    Scev start;
+    Scev step;
+    Scev growth;
+    Scev offset;
     uint32_t length; /* of the chain through `rest`, this link included: a period */
     const struct Induction *rest;
 } Induction;
@@ -42,9 +42,9 @@ typedef struct Induction {
 /* How often one exit's test lets the loop go on, as an unsigned number. So a loop that tests first
  * runs its body `count` times, and one that tests last `count` + 1 times. */
 typedef struct TripCount {
-    Formula count;       /* NO_FORMULA if unknown */
-    Formula entry_test;  /* an i1, or NO_FORMULA for true; when it is false the count is 0 */
-    Formula finite_test; /* likewise; when it is false nothing is claimed */
+    Scev count;       /* NO_SCEV if unknown */
+    Scev entry_test;  /* an i1, or NO_SCEV for true; when it is false the count is 0 */
+    Scev finite_test; /* likewise; when it is false nothing is claimed */
     bool exact;          /* no other edge leaves the loop; otherwise it is an upper bound */
     bool whole_test;     /* nothing else decides the branch in `exiting` */
     Block exiting;       /* where the test is; it dominates every back edge */
@@ -56,22 +56,22 @@ typedef struct Inductions Inductions;
 /* Everything lives in `arena`. Answers about a loop hold as long as its blocks, the branches that
  * lead to it and the values that it uses stay. */
 Inductions *inductions_new(const Func *f, const Dominators *dom, const Loops *loops, Arena *arena);
-Formulas *inductions_formulas(Inductions *inductions);
+Scevs *inductions_scevs(Inductions *inductions);
 
 /* `v` is defined outside `loop`, or in it; in an inner loop it has no description. */
 const Induction *induction_of(Inductions *inductions, LoopId loop, Value v);
 /* The description of `v` extended to 64 bits. It is linear only if `v` does not wrap. */
 const Induction *induction_extended(Inductions *inductions, LoopId loop, Value v, bool is_signed);
 /* Invariant if `step` is 0. */
-const Induction *induction_linear(Inductions *inductions, Formula start, Formula step);
+const Induction *induction_linear(Inductions *inductions, Scev start, Scev step);
 /* Takes `x` as the description of `v`, a value of `loop`, in what is analysed from now on. */
 void induction_assume(Inductions *inductions, LoopId loop, Value v, const Induction *x);
-/* The closed form in iteration `i`, an unsigned integer of any width. May be NO_FORMULA. */
-Formula induction_at(Inductions *inductions, const Induction *x, Formula i);
+/* The closed form in iteration `i`, an unsigned integer of any width. May be NO_SCEV. */
+Scev induction_at(Inductions *inductions, const Induction *x, Scev i);
 
 const TripCount *induction_trip_count(Inductions *inductions, LoopId loop);
-/* The count with its entry test folded in, or NO_FORMULA if it needs a finiteness test. */
-Formula induction_back_edges(Inductions *inductions, LoopId loop);
+/* The count with its entry test folded in, or NO_SCEV if it needs a finiteness test. */
+Scev induction_back_edges(Inductions *inductions, LoopId loop);
 
 /* The values that the integer `v` can have in `where`, a block of `loop`. */
 Facts induction_range(Inductions *inductions, LoopId loop, Value v, Block where);
@@ -79,9 +79,9 @@ Facts induction_range(Inductions *inductions, LoopId loop, Value v, Block where)
 bool induction_proves(Inductions *inductions, LoopId loop, Block where, Predicate predicate,
                       Value x, Value y);
 
-/* The same about two formulas, on entry to `loop`. */
-bool induction_proves_on_entry(Inductions *inductions, LoopId loop, Predicate predicate, Formula x,
-                               Formula y);
+/* The same about two SCEVs, on entry to `loop`. */
+bool induction_proves_on_entry(Inductions *inductions, LoopId loop, Predicate predicate, Scev x,
+                               Scev y);
 
 /* The branches that lead to `loop` contradict each other. */
 bool induction_never_entered(Inductions *inductions, LoopId loop);

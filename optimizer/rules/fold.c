@@ -3,7 +3,7 @@
  * and stay unfolded. */
 #include "optimizer/rules/fold.h"
 
-#include "optimizer/rules/arithmetic.h"
+#include "optimizer/analysis/arithmetic.h"
 #include "optimizer/rules/fold_float.h"
 
 enum {

@@ -4,7 +4,7 @@
  * open, the NaN is the preferred one, and anything else is left unfolded. */
 #include "optimizer/rules/fold_float.h"
 
-#include "optimizer/rules/arithmetic.h"
+#include "optimizer/analysis/arithmetic.h"
 
 #include <math.h>
 

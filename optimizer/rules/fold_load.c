@@ -1,6 +1,6 @@
 /* Reads a constant global's initializer. Bytes that are undef or poison allow any value, so
  * whatever is stored for them serves. */
-#include "optimizer/rules/arithmetic.h"
+#include "optimizer/analysis/arithmetic.h"
 #include "optimizer/rules/fold.h"
 
 enum { MAX_LOADED_LANES = 16 };

@@ -3,7 +3,7 @@
 #ifndef ASSAY_RULES_RULE_H
 #define ASSAY_RULES_RULE_H
 
-#include "optimizer/rules/arithmetic.h"
+#include "optimizer/analysis/arithmetic.h"
 
 enum {
     MAX_RULE_NODES = 160,

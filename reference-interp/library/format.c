@@ -3,7 +3,7 @@
 #include "reference-interp/library/call.h"
 
 #include "optimizer/support/bits.h"
-#include "reference-interp/float_bits.h"
+#include "reference-interp/values/float_bits.h"
 
 #include <ctype.h>
 #include <inttypes.h>

@@ -6,7 +6,7 @@
 #define ASSAY_INTERP_LIBRARY_H
 
 #include "optimizer/ir/op.h"
-#include "reference-interp/outcome.h"
+#include "reference-interp/values/outcome.h"
 
 /* A function that returns false has met a bad access: the host notes why, and the call stops. */
 typedef struct LibraryHost {

@@ -1,7 +1,7 @@
 /* <math.h>, computed by the host's library. errno is not modelled. */
 #include "reference-interp/library/call.h"
 
-#include "reference-interp/float_bits.h"
+#include "reference-interp/values/float_bits.h"
 
 #include <math.h>
 

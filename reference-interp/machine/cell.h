@@ -6,8 +6,8 @@
 #ifndef ASSAY_INTERP_CELL_H
 #define ASSAY_INTERP_CELL_H
 
-#include "reference-interp/datum.h"
-#include "reference-interp/wide.h"
+#include "reference-interp/values/datum.h"
+#include "reference-interp/values/wide.h"
 
 typedef struct Cell {
     uint64_t bits;

@@ -2,7 +2,7 @@
  *
  * The host does the rounding. What is stated here is everything else: which results are poison,
  * and which are left to the implementation (a NaN's bits, a zero's sign, an approximation). */
-#include "reference-interp/float_bits.h"
+#include "reference-interp/values/float_bits.h"
 #include "reference-interp/machine/machine.h"
 
 #include <limits.h>

@@ -6,7 +6,7 @@
 #ifndef ASSAY_INTERP_MEMORY_H
 #define ASSAY_INTERP_MEMORY_H
 
-#include "reference-interp/interp.h"
+#include "reference-interp/machine/interp.h"
 #include "reference-interp/machine/cell.h"
 
 typedef enum ObjectKind {

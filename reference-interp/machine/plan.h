@@ -2,7 +2,7 @@
 #ifndef ASSAY_INTERP_PLAN_H
 #define ASSAY_INTERP_PLAN_H
 
-#include "reference-interp/interp.h"
+#include "reference-interp/machine/interp.h"
 
 /* Which way a run errs where undef makes its set of behaviours too large to hold. */
 typedef enum Stance {

@@ -3,14 +3,14 @@
  * that it uses, so a value on no cycle is simply derived from its operands.
  *
  * A cycle through one header phi k is solved by pretending that k is invariant and deriving the
- * rest of the cycle. That gives the update as a formula in k, whose form names the class. */
+ * rest of the cycle. That gives the update as a SCEV in k, whose form names the class. */
 #include "optimizer/analysis/induction/internal.h"
 
 #include <string.h>
 
 #define FINISHED UINT32_MAX
 
-enum { MAX_FORMULAS = 1 << 15, MAX_LOOP_SIZE = 50000 };
+enum { MAX_SCEVS = 1 << 15, MAX_LOOP_SIZE = 50000 };
 
 typedef struct Walk {
     Inductions *inductions;
@@ -60,10 +60,10 @@ static Value only_update(const Walk *walk, Value phi)
     return update;
 }
 
-static Formula start_of(const Walk *walk, Views views, View view)
+static Scev start_of(const Walk *walk, Views views, View view)
 {
     const Induction *x = induction_view(walk->inductions, walk->loop, views, view);
-    return x ? x->start : NO_FORMULA;
+    return x ? x->start : NO_SCEV;
 }
 
 static void describe(const Walk *walk, Value v, Views views)
@@ -84,24 +84,24 @@ static void derive_members(const Walk *walk, const Value *members, uint32_t coun
 
 typedef struct Recurrence {
     Inductions *inductions;
-    Formulas *pool;
+    Scevs *pool;
     LoopId loop;
-    Formula self; /* the phi, as an atom */
-    Formula start;
+    Scev self; /* the phi, as an atom */
+    Scev start;
 } Recurrence;
 
-static Formula without_self(const Recurrence *r, Formula x)
+static Scev without_self(const Recurrence *r, Scev x)
 {
-    return formula_mentions(r->pool, x, r->self) ? NO_FORMULA : x;
+    return scev_mentions(r->pool, x, r->self) ? NO_SCEV : x;
 }
 
 /* `next` is `current` plus something that is invariant or linear. */
-static const Induction *solve_sum(const Recurrence *r, Formula current, const Induction *next)
+static const Induction *solve_sum(const Recurrence *r, Scev current, const Induction *next)
 {
     if (!next || (next->kind != INDUCTION_INVARIANT && next->kind != INDUCTION_LINEAR) ||
-        (next->type == TYPE_PTR && formula_base(r->pool, next->start) != r->self))
+        (next->type == TYPE_PTR && scev_base(r->pool, next->start) != r->self))
         return NULL;
-    Formula step = without_self(r, formula_subtract(r->pool, next->start, current));
+    Scev step = without_self(r, scev_subtract(r->pool, next->start, current));
     if (next->kind == INDUCTION_INVARIANT)
         return induction_linear(r->inductions, r->start, step);
     return induction_intern(r->inductions, (Induction){.kind = INDUCTION_POLYNOMIAL,
@@ -110,9 +110,9 @@ static const Induction *solve_sum(const Recurrence *r, Formula current, const In
                                                        .growth = without_self(r, next->step)});
 }
 
-static const Induction *geometric(const Recurrence *r, Op op, Formula ratio)
+static const Induction *geometric(const Recurrence *r, Op op, Scev ratio)
 {
-    Formula zero = formula_constant(r->pool, formula_type(r->pool, r->start), 0);
+    Scev zero = scev_constant(r->pool, scev_type(r->pool, r->start), 0);
     return induction_intern(r->inductions, (Induction){.kind = INDUCTION_GEOMETRIC,
                                                        .op = op,
                                                        .start = r->start,
@@ -120,33 +120,33 @@ static const Induction *geometric(const Recurrence *r, Op op, Formula ratio)
                                                        .offset = zero});
 }
 
-static const Induction *alternating(const Recurrence *r, Formula second)
+static const Induction *alternating(const Recurrence *r, Scev second)
 {
-    return induction_periodic(r->inductions, (Formula[]){r->start, second}, 2);
+    return induction_periodic(r->inductions, (Scev[]){r->start, second}, 2);
 }
 
-static const Induction *solve_shift(const Recurrence *r, Op op, Formula amount)
+static const Induction *solve_shift(const Recurrence *r, Op op, Scev amount)
 {
-    Type t = formula_type(r->pool, r->start);
+    Type t = scev_type(r->pool, r->start);
     int64_t known;
-    if (!formula_is_constant(r->pool, amount, &known) || (uint64_t)known >= scalar_bits(t))
+    if (!scev_is_constant(r->pool, amount, &known) || (uint64_t)known >= scalar_bits(t))
         return NULL;
     /* Shifting a negative number rounds down, and dividing it does not. */
     if (op == OP_ASHR && induction_entry_facts(r->inductions, r->loop, r->start).signed_min < 0)
         return NULL;
-    return geometric(r, OP_UDIV, formula_constant(r->pool, t, UINT64_C(1) << known));
+    return geometric(r, OP_UDIV, scev_constant(r->pool, t, UINT64_C(1) << known));
 }
 
 /* k = k op c */
-static const Induction *solve_operation(const Recurrence *r, const FormulaNode *next)
+static const Induction *solve_operation(const Recurrence *r, const ScevNode *next)
 {
     if (op_shape(next->op) != SHAPE_INT_BINARY)
         return NULL;
     bool swapped = op_has(next->op, TRAIT_COMMUTES) && next->operands[1] == r->self;
-    Formula c = without_self(r, next->operands[!swapped]);
+    Scev c = without_self(r, next->operands[!swapped]);
     if (next->operands[swapped] != r->self || !c)
         return NULL;
-    Formula second = formula_binary(r->pool, next->op, r->start, c);
+    Scev second = scev_binary(r->pool, next->op, r->start, c);
     switch (next->op) {
     case OP_MUL:
     case OP_SDIV:
@@ -162,17 +162,17 @@ static const Induction *solve_operation(const Recurrence *r, const FormulaNode *
 }
 
 /* k = extend(truncate(k) + c), for a start that survives the round trip. */
-static const Induction *solve_narrow(const Recurrence *r, const FormulaNode *next)
+static const Induction *solve_narrow(const Recurrence *r, const ScevNode *next)
 {
     if (next->op != OP_SEXT && next->op != OP_ZEXT)
         return NULL;
-    Type narrow = formula_type(r->pool, next->operands[0]);
+    Type narrow = scev_type(r->pool, next->operands[0]);
     if (!induction_fits(r->inductions, r->loop, r->start, narrow, next->op))
         return NULL;
-    Formula current = formula_resize(r->pool, narrow, r->self, false);
-    Formula step = without_self(r, formula_subtract(r->pool, next->operands[0], current));
+    Scev current = scev_resize(r->pool, narrow, r->self, false);
+    Scev step = without_self(r, scev_subtract(r->pool, next->operands[0], current));
     const Induction *linear =
-        induction_linear(r->inductions, formula_resize(r->pool, narrow, r->start, false), step);
+        induction_linear(r->inductions, scev_resize(r->pool, narrow, r->start, false), step);
     return induction_resize(r->inductions, next->type, linear, next->op == OP_SEXT);
 }
 
@@ -189,18 +189,18 @@ static bool substitute(void *context, Value v, uint64_t *bits)
 }
 
 /* An update that exchanges 0 and 1, as k = (k == 0) does. */
-static const Induction *solve_toggle(const Recurrence *r, Formula next)
+static const Induction *solve_toggle(const Recurrence *r, Scev next)
 {
     for (uint64_t bit = 0; bit <= 1; bit++) {
-        Substitution substitution = {formula_node(r->pool, r->self)->value, bit};
+        Substitution substitution = {scev_node(r->pool, r->self)->value, bit};
         uint64_t result;
-        if (!formula_evaluate(r->pool, next, substitute, &substitution, &result) || result != !bit)
+        if (!scev_evaluate(r->pool, next, substitute, &substitution, &result) || result != !bit)
             return NULL;
     }
     if (induction_entry_facts(r->inductions, r->loop, r->start).unsigned_max > 1)
         return NULL;
-    Formula one = formula_constant(r->pool, formula_type(r->pool, next), 1);
-    return alternating(r, formula_binary(r->pool, OP_XOR, r->start, one));
+    Scev one = scev_constant(r->pool, scev_type(r->pool, next), 1);
+    return alternating(r, scev_binary(r->pool, OP_XOR, r->start, one));
 }
 
 static const Induction *solve(const Recurrence *r, const Induction *next)
@@ -208,12 +208,12 @@ static const Induction *solve(const Recurrence *r, const Induction *next)
     const Induction *result = solve_sum(r, r->self, next);
     if (result || !next || next->kind != INDUCTION_INVARIANT || next->type == TYPE_PTR)
         return result;
-    Formula mirror = without_self(r, formula_add(r->pool, next->start, r->self));
+    Scev mirror = without_self(r, scev_add(r->pool, next->start, r->self));
     if (mirror)
-        return alternating(r, formula_subtract(r->pool, mirror, r->start));
-    const FormulaNode *node = formula_node(r->pool, next->start);
+        return alternating(r, scev_subtract(r->pool, mirror, r->start));
+    const ScevNode *node = scev_node(r->pool, next->start);
     if (node->addend_count == 1 && node->addends[0].atom == r->self && !node->constant)
-        return geometric(r, OP_MUL, formula_constant(r->pool, node->type, node->addends[0].factor));
+        return geometric(r, OP_MUL, scev_constant(r->pool, node->type, node->addends[0].factor));
     result = solve_operation(r, node);
     result = result ? result : solve_narrow(r, node);
     return result ? result : solve_toggle(r, next->start);
@@ -223,7 +223,7 @@ static void classify_cycle(const Walk *walk, const Value *members, uint32_t coun
 {
     Inductions *inductions = walk->inductions;
     Value phi = members[0];
-    Formula self = formula_value(&inductions->pool, phi);
+    Scev self = scev_value(&inductions->pool, phi);
     describe(walk, phi, (Views){{induction_invariant(inductions, self)}});
     Views current = induction_views(inductions, walk->loop, phi);
     derive_members(walk, members, count);
@@ -231,7 +231,7 @@ static void classify_cycle(const Walk *walk, const Value *members, uint32_t coun
     Views entry = incoming(walk, phi, false), next = incoming(walk, phi, true), result = {0};
     Recurrence r = {inductions, &inductions->pool, walk->loop, self};
     for (View view = VIEW_PLAIN; view < VIEW_COUNT; view++) {
-        r.start = next.as[view] ? start_of(walk, entry, view) : NO_FORMULA;
+        r.start = next.as[view] ? start_of(walk, entry, view) : NO_SCEV;
         if (r.start)
             result.as[view] = view == VIEW_PLAIN
                                   ? solve(&r, next.as[view])
@@ -251,7 +251,7 @@ static void classify_cycle(const Walk *walk, const Value *members, uint32_t coun
 /* Header phis that hand their values round. */
 static void classify_rotation(const Walk *walk, Value first, uint32_t count)
 {
-    Formula starts[2 * MAX_INDUCTION_CHAIN];
+    Scev starts[2 * MAX_INDUCTION_CHAIN];
     Value phi = first;
     for (uint32_t i = 0; i < count; i++) {
         starts[i] = starts[count + i] = start_of(walk, incoming(walk, phi, false), VIEW_PLAIN);
@@ -315,7 +315,7 @@ static void classify_components(const Walk *walk, uint32_t first)
 static bool takes_part(const Walk *walk, Value v)
 {
     const Inst *inst = inst_at(walk->f, v);
-    if (!value_is_inst(walk->f, v) || !type_has_formulas(inst->type) ||
+    if (!value_is_inst(walk->f, v) || !type_has_scevs(inst->type) ||
         walk->inductions->loops->innermost[inst->block] != walk->loop)
         return false;
     Shape shape = op_shape((Op)inst->op);
@@ -423,7 +423,7 @@ static Walk walk_of(Inductions *inductions, LoopId loop)
 bool induction_admits(Inductions *inductions, LoopId loop)
 {
     LoopState *state = &inductions->states[loop];
-    state->admitted |= inductions->pool.nodes.count < MAX_FORMULAS &&
+    state->admitted |= inductions->pool.nodes.count < MAX_SCEVS &&
                        state->own_size <= MAX_LOOP_SIZE &&
                        !inductions->loops->items[loop].irreducible;
     return state->admitted;
@@ -475,13 +475,13 @@ Inductions *inductions_new(const Func *f, const Dominators *dom, const Loops *lo
                                .description_index = {.arena = arena},
                                .facts_index = {.arena = arena},
                                .states = ARENA_ARRAY(arena, LoopState, loops->count)};
-    formulas_init(&inductions->pool, f, arena);
+    scevs_init(&inductions->pool, f, arena);
     if (f->insts.count > MAX_LOOP_SIZE)
         measure_loops(inductions);
     return inductions;
 }
 
-Formulas *inductions_formulas(Inductions *inductions)
+Scevs *inductions_scevs(Inductions *inductions)
 {
     return &inductions->pool;
 }

@@ -60,14 +60,14 @@ static Views outside_views(Inductions *inductions, Value v, uint32_t depth)
     if (!views->as[VIEW_PLAIN] && depth && is_sum(inductions->f, v))
         *views = derive((Scope){inductions, NO_LOOP, depth - 1}, v);
     if (!views->as[VIEW_PLAIN])
-        *views = (Views){{induction_invariant(inductions, formula_value(&inductions->pool, v))}};
+        *views = (Views){{induction_invariant(inductions, scev_value(&inductions->pool, v))}};
     return *views;
 }
 
 static Views views_in(Scope scope, Value v)
 {
     Inductions *inductions = scope.inductions;
-    if (!type_has_formulas(value_type(inductions->f, v)))
+    if (!type_has_scevs(value_type(inductions->f, v)))
         return (Views){0};
     if (scope.loop == NO_LOOP || induction_is_outside(inductions, scope.loop, v))
         return outside_views(inductions, v, scope.depth);
@@ -94,19 +94,19 @@ static bool is_linear(const Induction *x)
 static const Induction *extend(Inductions *inductions, LoopId loop, const Induction *x,
                                bool is_signed)
 {
-    Formulas *pool = &inductions->pool;
+    Scevs *pool = &inductions->pool;
     if (is_linear(x) && inductions->states[loop].mends_extensions &&
         induction_never_wraps(inductions, loop, x, is_signed))
-        return induction_linear(inductions, formula_resize(pool, TYPE_I64, x->start, is_signed),
-                                formula_resize(pool, TYPE_I64, x->step, true));
+        return induction_linear(inductions, scev_resize(pool, TYPE_I64, x->start, is_signed),
+                                scev_resize(pool, TYPE_I64, x->step, true));
     return induction_resize(inductions, TYPE_I64, x, is_signed);
 }
 
 static bool rises_from_zero(Inductions *inductions, const Induction *x)
 {
     int64_t start, step;
-    return is_linear(x) && formula_is_constant(&inductions->pool, x->start, &start) &&
-           formula_is_constant(&inductions->pool, x->step, &step) && start >= 0 && step >= 0;
+    return is_linear(x) && scev_is_constant(&inductions->pool, x->start, &start) &&
+           scev_is_constant(&inductions->pool, x->step, &step) && start >= 0 && step >= 0;
 }
 
 const Induction *induction_view(Inductions *inductions, LoopId loop, Views views, View view)
@@ -197,7 +197,7 @@ static Views derive_cast(Scope scope, Value v)
 
 static const Induction *offset_of(Inductions *inductions, uint64_t bytes)
 {
-    return induction_invariant(inductions, formula_constant(&inductions->pool, TYPE_I64, bytes));
+    return induction_invariant(inductions, scev_constant(&inductions->pool, TYPE_I64, bytes));
 }
 
 static const Induction *derive_address(Scope scope, Value v)
@@ -219,29 +219,29 @@ static const Induction *derive_address(Scope scope, Value v)
     return address;
 }
 
-static Formula invariant_operand(Scope scope, Value v, uint32_t index)
+static Scev invariant_operand(Scope scope, Value v, uint32_t index)
 {
     const Induction *x = operand_views(scope, v, index).as[VIEW_PLAIN];
-    return x && x->kind == INDUCTION_INVARIANT ? x->start : NO_FORMULA;
+    return x && x->kind == INDUCTION_INVARIANT ? x->start : NO_SCEV;
 }
 
 static const Induction *derive_compare(Scope scope, Value v)
 {
     Inductions *inductions = scope.inductions;
-    Formula x = invariant_operand(scope, v, 0);
-    Formula y = x ? invariant_operand(scope, v, 1) : NO_FORMULA;
+    Scev x = invariant_operand(scope, v, 0);
+    Scev y = x ? invariant_operand(scope, v, 1) : NO_SCEV;
     Predicate predicate = (Predicate)inst_at(inductions->f, v)->predicate;
-    return induction_invariant(inductions, formula_compare(&inductions->pool, predicate, x, y));
+    return induction_invariant(inductions, scev_compare(&inductions->pool, predicate, x, y));
 }
 
 static Views derive_select(Scope scope, Value v)
 {
     Views if_true = operand_views(scope, v, 1);
     Views result = induction_merge(if_true, operand_views(scope, v, 2));
-    Formula condition = invariant_operand(scope, v, 0);
+    Scev condition = invariant_operand(scope, v, 0);
     if (!result.as[VIEW_PLAIN] && condition) {
-        Formula chosen = invariant_operand(scope, v, 1);
-        chosen = formula_select(&scope.inductions->pool, condition, chosen,
+        Scev chosen = invariant_operand(scope, v, 1);
+        chosen = scev_select(&scope.inductions->pool, condition, chosen,
                                 invariant_operand(scope, v, 2));
         result = (Views){{induction_invariant(scope.inductions, chosen)}};
     }

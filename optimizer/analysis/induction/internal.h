@@ -28,8 +28,8 @@ typedef struct ValueState {
 /* `x predicate y` holds on entry. It is never a greater-than. */
 typedef struct Condition {
     Predicate predicate;
-    Formula x;
-    Formula y;
+    Scev x;
+    Scev y;
 } Condition;
 
 typedef struct LoopState {
@@ -56,10 +56,10 @@ struct Inductions {
     const Dominators *dom;
     const Loops *loops;
     Arena *arena;
-    Formulas pool;
+    Scevs pool;
     VEC(const Induction *) descriptions;
     IdMap description_index;
-    VEC(const Induction *) invariants; /* by Formula */
+    VEC(const Induction *) invariants; /* by Scev */
     VEC(ValueState *) values;          /* by Value; NULL until needed */
     IdList sequence; /* by Value: program order within a loop, from 1; 0 until needed */
     VEC(WalkFrame) frames;
@@ -71,11 +71,11 @@ struct Inductions {
     uint32_t outer_queries; /* how many questions to enclosing loops are open */
 };
 
-/* algebra.c. Each gives NULL for NULL, for NO_FORMULA, and when the result has no class. */
+/* algebra.c. Each gives NULL for NULL, for NO_SCEV, and when the result has no class. */
 const Induction *induction_intern(Inductions *inductions, Induction x);
-const Induction *induction_invariant(Inductions *inductions, Formula value);
-const Induction *induction_wrap(Inductions *inductions, Formula first, const Induction *rest);
-const Induction *induction_periodic(Inductions *inductions, const Formula *values, uint32_t count);
+const Induction *induction_invariant(Inductions *inductions, Scev value);
+const Induction *induction_wrap(Inductions *inductions, Scev first, const Induction *rest);
+const Induction *induction_periodic(Inductions *inductions, const Scev *values, uint32_t count);
 const Induction *induction_binary(Inductions *inductions, Op op, const Induction *x,
                                   const Induction *y);
 /* Extending a linear value gives a narrow one: it might wrap. */
@@ -112,8 +112,8 @@ Views induction_classify(Inductions *inductions, LoopId loop, Value v);
 /* The i1 `v` equals `truth` only if its first operand and `*second` both do. */
 bool condition_needs_both(const Func *f, Value v, bool truth, Value *second);
 /* Truncating to `narrow` and extending by `op` gives `x` back. */
-bool induction_fits(Inductions *inductions, LoopId loop, Formula x, Type narrow, Op op);
-Facts induction_entry_facts(Inductions *inductions, LoopId loop, Formula x);
+bool induction_fits(Inductions *inductions, LoopId loop, Scev x, Type narrow, Op op);
+Facts induction_entry_facts(Inductions *inductions, LoopId loop, Scev x);
 /* The linear `x` does not wrap in any iteration. */
 bool induction_never_wraps(Inductions *inductions, LoopId loop, const Induction *x, bool is_signed);
 

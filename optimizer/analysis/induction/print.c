@@ -7,7 +7,7 @@
 typedef struct Listing {
     Printer printer;
     Inductions *inductions;
-    const Formulas *pool;
+    const Scevs *pool;
 } Listing;
 
 static void say(Listing *listing, const char *string)
@@ -15,7 +15,7 @@ static void say(Listing *listing, const char *string)
     put(&listing->printer, string);
 }
 
-static void put_formula(Listing *listing, Formula x);
+static void put_scev(Listing *listing, Scev x);
 
 static void put_signed(Listing *listing, int64_t number, bool is_first)
 {
@@ -27,30 +27,30 @@ static uint64_t magnitude(int64_t number)
     return number < 0 ? -(uint64_t)number : (uint64_t)number;
 }
 
-static void put_sum(Listing *listing, Formula x)
+static void put_sum(Listing *listing, Scev x)
 {
-    const FormulaNode *node = formula_node(listing->pool, x);
+    const ScevNode *node = scev_node(listing->pool, x);
     for (uint32_t i = 0; i < node->addend_count; i++) {
         int64_t factor = sign_extend(node->addends[i].factor, scalar_bits(node->type));
         put_signed(listing, factor, i == 0);
         if (magnitude(factor) != 1)
             text_format(listing->printer.out, "%" PRIu64 "*", magnitude(factor));
-        put_formula(listing, node->addends[i].atom);
+        put_scev(listing, node->addends[i].atom);
     }
     int64_t constant =
-        node->type == TYPE_I1 ? (int64_t)node->constant : formula_offset(listing->pool, x);
+        node->type == TYPE_I1 ? (int64_t)node->constant : scev_offset(listing->pool, x);
     if (constant || !node->addend_count) {
         put_signed(listing, constant, !node->addend_count);
         put_number(&listing->printer, magnitude(constant));
     }
 }
 
-static void put_formula(Listing *listing, Formula x)
+static void put_scev(Listing *listing, Scev x)
 {
-    const FormulaNode *node = formula_node(listing->pool, x);
-    if (node->kind == FORMULA_SUM) {
+    const ScevNode *node = scev_node(listing->pool, x);
+    if (node->kind == SCEV_SUM) {
         put_sum(listing, x);
-    } else if (node->kind == FORMULA_VALUE) {
+    } else if (node->kind == SCEV_VALUE) {
         put_value(&listing->printer, node->value);
     } else {
         const char *name = op_table[node->op].text;
@@ -59,19 +59,19 @@ static void put_formula(Listing *listing, Formula x)
                                                  : name);
         for (uint32_t i = 0; i < COUNT_OF(node->operands) && node->operands[i]; i++) {
             say(listing, i ? ", " : "(");
-            put_formula(listing, node->operands[i]);
+            put_scev(listing, node->operands[i]);
         }
         say(listing, ")");
     }
 }
 
 /* A factor, in parentheses if it is a sum. */
-static void put_factor(Listing *listing, Formula x, const char *after)
+static void put_factor(Listing *listing, Scev x, const char *after)
 {
-    const FormulaNode *node = formula_node(listing->pool, x);
+    const ScevNode *node = scev_node(listing->pool, x);
     bool is_sum = node->addend_count != 0;
     say(listing, is_sum ? "(" : "");
-    put_formula(listing, x);
+    put_scev(listing, x);
     say(listing, is_sum ? ")" : "");
     say(listing, after);
 }
@@ -91,7 +91,7 @@ static void put_geometric(Listing *listing, const Induction *x)
     put_factor(listing, x->start, " ");
     text_format(listing->printer.out, "%s ", op_table[x->op].text);
     put_factor(listing, x->step, "^i");
-    if (!formula_is_zero(listing->pool, x->offset)) {
+    if (!scev_is_zero(listing->pool, x->offset)) {
         say(listing, " + ");
         put_factor(listing, x->offset, "");
     }
@@ -102,7 +102,7 @@ static void put_description(Listing *listing, const Induction *x)
     switch (x->kind) {
     case INDUCTION_INVARIANT:
         say(listing, "invariant ");
-        put_formula(listing, x->start);
+        put_scev(listing, x->start);
         return;
     case INDUCTION_LINEAR:
     case INDUCTION_POLYNOMIAL: put_progression(listing, x); return;
@@ -113,14 +113,14 @@ static void put_description(Listing *listing, const Induction *x)
         break;
     case INDUCTION_WRAP:
         say(listing, "wrap(");
-        put_formula(listing, x->start);
+        put_scev(listing, x->start);
         say(listing, ", ");
         put_description(listing, x->rest);
         break;
     case INDUCTION_PERIODIC:
         say(listing, "periodic(");
         for (; x; x = x->rest) {
-            put_formula(listing, x->start);
+            put_scev(listing, x->start);
             say(listing, x->rest ? ", " : "");
         }
         break;
@@ -128,12 +128,12 @@ static void put_description(Listing *listing, const Induction *x)
     say(listing, ")");
 }
 
-static void put_test(Listing *listing, const char *label, Formula test)
+static void put_test(Listing *listing, const char *label, Scev test)
 {
     if (!test)
         return;
     say(listing, label);
-    put_formula(listing, test);
+    put_scev(listing, test);
 }
 
 static void put_trip_count(Listing *listing, const TripCount *trip)
@@ -142,10 +142,10 @@ static void put_trip_count(Listing *listing, const TripCount *trip)
     say(listing, trip->count && !trip->exact ? "  trip count: at most " : "  trip count: ");
     if (!trip->count)
         say(listing, "unknown");
-    else if (formula_evaluate(listing->pool, trip->count, NULL, NULL, &count))
+    else if (scev_evaluate(listing->pool, trip->count, NULL, NULL, &count))
         put_number(&listing->printer, count);
     else
-        put_formula(listing, trip->count);
+        put_scev(listing, trip->count);
     put_test(listing, "; entry test ", trip->entry_test);
     put_test(listing, "; finiteness test ", trip->finite_test);
     say(listing, "\n");
@@ -182,7 +182,7 @@ static void put_loop(Listing *listing, const Loops *loops, LoopId loop)
     put_trip_count(listing, induction_trip_count(listing->inductions, loop));
     EACH_OWN_BLOCK (b, loops, loop)
         EACH_INST (v, p->f, b) {
-            if (!type_has_formulas(value_type(p->f, v)))
+            if (!type_has_scevs(value_type(p->f, v)))
                 continue;
             const Induction *x = induction_of(listing->inductions, loop, v);
             say(listing, "  ");
@@ -204,7 +204,7 @@ void induction_print(Text *out, const Func *f)
     const Dominators *dom = dom_compute(f, arena);
     const Loops *loops = loops_compute(f, dom, arena);
     listing.inductions = inductions_new(f, dom, loops, arena);
-    listing.pool = inductions_formulas(listing.inductions);
+    listing.pool = inductions_scevs(listing.inductions);
     for (LoopId loop = 1; loop < loops->count; loop++)
         put_loop(&listing, loops, loop);
     printer_finish(&listing.printer);

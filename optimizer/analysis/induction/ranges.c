@@ -1,4 +1,4 @@
-/* What is known about formulas on entry to a loop, and about descriptions inside it.
+/* What is known about SCEVs on entry to a loop, and about descriptions inside it.
  *
  * On entry there are the atoms' own facts, the ranges of enclosing loops' counters, and the
  * comparisons on the branches that lead here. Inside, a linear value that does not wrap lies
@@ -16,7 +16,7 @@ enum {
  * to the loop, if there is one, is its entry test. */
 typedef struct Prover {
     Inductions *inductions;
-    Formulas *pool;
+    Scevs *pool;
     LoopId loop;
     uint32_t condition_count;
 } Prover;
@@ -28,7 +28,7 @@ static Condition condition_at(const Prover *prover, uint32_t index)
 
 /* Conditions */
 
-static Condition condition_of(Predicate predicate, Formula x, Formula y)
+static Condition condition_of(Predicate predicate, Scev x, Scev y)
 {
     bool greater = predicate == PRED_UGT || predicate == PRED_UGE || predicate == PRED_SGT ||
                    predicate == PRED_SGE;
@@ -109,14 +109,14 @@ static void prover_init(Prover *prover, Inductions *inductions, LoopId loop)
 static void assume_entry_test(Prover *prover)
 {
     LoopState *state = &prover->inductions->states[prover->loop];
-    const FormulaNode *node = formula_node(prover->pool, state->trip.entry_test);
+    const ScevNode *node = scev_node(prover->pool, state->trip.entry_test);
     if (node->op == OP_ICMP && state->conditions.count == state->leading_conditions)
         ARENA_PUSH(prover->inductions->arena, &state->conditions,
                    condition_of(node->predicate, node->operands[0], node->operands[1]));
     prover->condition_count = state->conditions.count;
 }
 
-/* Facts about formulas */
+/* Facts about SCEVs */
 
 /* The values `first`, `first` + 1, ..., `first` + `length`, modulo the width. */
 typedef struct Arc {
@@ -189,18 +189,18 @@ static Facts atom_facts(const Prover *prover, Value v)
     return facts;
 }
 
-static Facts formula_facts(const Prover *prover, Formula x, bool with_conditions);
+static Facts scev_facts(const Prover *prover, Scev x, bool with_conditions);
 
-static Facts operation_facts(const Prover *prover, const FormulaNode *node, bool with_conditions)
+static Facts operation_facts(const Prover *prover, const ScevNode *node, bool with_conditions)
 {
     uint32_t width = scalar_bits(node->type);
     int64_t constant = 0;
     bool by_positive =
-        formula_is_constant(prover->pool, node->operands[1], &constant) && constant > 0;
+        scev_is_constant(prover->pool, node->operands[1], &constant) && constant > 0;
     if (node->op != OP_SEXT && node->op != OP_ZEXT && node->op != OP_TRUNC &&
         !(by_positive && node->op == OP_UDIV))
         return facts_unknown(width);
-    Facts x = formula_facts(prover, node->operands[0], with_conditions);
+    Facts x = scev_facts(prover, node->operands[0], with_conditions);
     if (node->op == OP_UDIV)
         return facts_of_arc((Arc){0, x.unsigned_max / (uint64_t)constant}, width);
     return facts_of_arc(node->op == OP_TRUNC ? arc_of(x) : arc_in_view(x, node->op == OP_SEXT),
@@ -218,49 +218,49 @@ static Facts moved(Facts facts, uint64_t by, uint32_t width)
 }
 
 /* Sharpens the facts about `x` by `side predicate other`, if `side` is a constant away from it. */
-static Facts given(const Prover *prover, Formula x, Facts facts, Condition condition)
+static Facts given(const Prover *prover, Scev x, Facts facts, Condition condition)
 {
-    uint32_t width = scalar_bits(formula_type(prover->pool, x));
+    uint32_t width = scalar_bits(scev_type(prover->pool, x));
     int64_t distance;
-    if (!formula_distance(prover->pool, condition.x, x, &distance))
+    if (!scev_distance(prover->pool, condition.x, x, &distance))
         return facts;
     Facts side = facts_given(moved(facts, -(uint64_t)distance, width), condition.predicate,
-                             formula_facts(prover, condition.y, false), width);
+                             scev_facts(prover, condition.y, false), width);
     return facts_intersect(facts, moved(side, (uint64_t)distance, width), width);
 }
 
-static Facts find_facts(const Prover *prover, Formula x, bool with_conditions)
+static Facts find_facts(const Prover *prover, Scev x, bool with_conditions)
 {
-    const FormulaNode *node = formula_node(prover->pool, x);
+    const ScevNode *node = scev_node(prover->pool, x);
     uint32_t width = scalar_bits(node->type);
     Facts facts;
-    if (node->kind == FORMULA_VALUE) {
-        facts = with_conditions ? formula_facts(prover, x, false) : atom_facts(prover, node->value);
-    } else if (node->kind == FORMULA_OPERATION) {
+    if (node->kind == SCEV_VALUE) {
+        facts = with_conditions ? scev_facts(prover, x, false) : atom_facts(prover, node->value);
+    } else if (node->kind == SCEV_OPERATION) {
         facts = operation_facts(prover, node, with_conditions);
     } else {
         Arc arc = {node->constant, 0};
         for (uint32_t i = 0; i < node->addend_count; i++)
             arc =
-                arc_add(arc, arc_of(formula_facts(prover, node->addends[i].atom, with_conditions)),
+                arc_add(arc, arc_of(scev_facts(prover, node->addends[i].atom, with_conditions)),
                         sign_extend(node->addends[i].factor, width));
         facts = facts_of_arc(arc, width);
     }
     for (uint32_t i = 0; with_conditions && i < prover->condition_count; i++) {
         Condition c = condition_at(prover, i);
-        if (formula_node(prover->pool, c.x)->shape == node->shape)
+        if (scev_node(prover->pool, c.x)->shape == node->shape)
             facts = given(prover, x, facts, c);
-        if (formula_node(prover->pool, c.y)->shape == node->shape)
+        if (scev_node(prover->pool, c.y)->shape == node->shape)
             facts = given(prover, x, facts, (Condition){predicate_swapped(c.predicate), c.y, c.x});
     }
     return facts;
 }
 
-static Facts formula_facts(const Prover *prover, Formula x, bool with_conditions)
+static Facts scev_facts(const Prover *prover, Scev x, bool with_conditions)
 {
     Inductions *inductions = prover->inductions;
-    const FormulaNode *node = formula_node(prover->pool, x);
-    if (node->kind == FORMULA_SUM && !node->addend_count)
+    const ScevNode *node = scev_node(prover->pool, x);
+    if (node->kind == SCEV_SUM && !node->addend_count)
         return facts_constant(node->constant, scalar_bits(node->type));
     uint32_t conditions = with_conditions ? prover->condition_count : 0;
     uint64_t key = x | ((uint64_t)prover->loop * (MAX_CONDITIONS + 2) + conditions) << 32;
@@ -272,18 +272,18 @@ static Facts formula_facts(const Prover *prover, Formula x, bool with_conditions
     return inductions->facts.items[index - 1];
 }
 
-Facts induction_entry_facts(Inductions *inductions, LoopId loop, Formula x)
+Facts induction_entry_facts(Inductions *inductions, LoopId loop, Scev x)
 {
     int64_t known;
-    if (formula_is_constant(&inductions->pool, x, &known))
-        return facts_constant(formula_node(&inductions->pool, x)->constant,
-                              formula_type(&inductions->pool, x));
+    if (scev_is_constant(&inductions->pool, x, &known))
+        return facts_constant(scev_node(&inductions->pool, x)->constant,
+                              scev_type(&inductions->pool, x));
     Prover prover;
     prover_init(&prover, inductions, loop);
-    return formula_facts(&prover, x, true);
+    return scev_facts(&prover, x, true);
 }
 
-bool induction_fits(Inductions *inductions, LoopId loop, Formula x, Type narrow, Op op)
+bool induction_fits(Inductions *inductions, LoopId loop, Scev x, Type narrow, Op op)
 {
     Facts facts = induction_entry_facts(inductions, loop, x);
     int64_t signed_max = (int64_t)(low_mask(narrow) >> 1);
@@ -291,17 +291,17 @@ bool induction_fits(Inductions *inductions, LoopId loop, Formula x, Type narrow,
                          : facts.unsigned_max <= low_mask(narrow);
 }
 
-/* Comparing formulas */
+/* Comparing SCEVs */
 
 /* `to` is `from` plus `*by`, without wrapping. */
-static bool is_near(const Prover *prover, Formula from, Formula to, bool is_signed, int64_t *by)
+static bool is_near(const Prover *prover, Scev from, Scev to, bool is_signed, int64_t *by)
 {
-    if (!formula_distance(prover->pool, from, to, by))
+    if (!scev_distance(prover->pool, from, to, by))
         return false;
     if (*by == 0)
         return true;
-    Arc arc = arc_add(arc_in_view(formula_facts(prover, from, true), is_signed), (Arc){0, 1}, *by);
-    return !arc_wraps(arc, scalar_bits(formula_type(prover->pool, from)), is_signed);
+    Arc arc = arc_add(arc_in_view(scev_facts(prover, from, true), is_signed), (Arc){0, 1}, *by);
+    return !arc_wraps(arc, scalar_bits(scev_type(prover->pool, from)), is_signed);
 }
 
 static bool is_less_than(Predicate predicate)
@@ -321,20 +321,20 @@ static bool follows(const Prover *prover, Condition known, Condition goal)
         return false;
     /* The two orders agree where neither side is negative. */
     return is_signed == predicate_is_signed(goal.predicate) ||
-           formula_facts(prover, is_signed ? goal.x : goal.y, true).signed_min >= 0;
+           scev_facts(prover, is_signed ? goal.x : goal.y, true).signed_min >= 0;
 }
 
-static bool proves(const Prover *prover, Predicate predicate, Formula x, Formula y)
+static bool proves(const Prover *prover, Predicate predicate, Scev x, Scev y)
 {
     if (!x || !y)
         return false;
-    Facts x_facts = formula_facts(prover, x, true);
-    Truth truth = facts_compare(predicate, x_facts, formula_facts(prover, y, true));
+    Facts x_facts = scev_facts(prover, x, true);
+    Truth truth = facts_compare(predicate, x_facts, scev_facts(prover, y, true));
     int64_t distance;
     if (truth != TRUTH_UNKNOWN)
         return truth == TRUTH_TRUE;
     if (predicate == PRED_EQ || predicate == PRED_NE)
-        return formula_distance(prover->pool, x, y, &distance) &&
+        return scev_distance(prover->pool, x, y, &distance) &&
                (distance == 0) == (predicate == PRED_EQ);
     Condition goal = condition_of(predicate, x, y);
     Predicate at_most = predicate_is_signed(predicate) ? PRED_SLE : PRED_ULE;
@@ -349,13 +349,13 @@ static bool proves(const Prover *prover, Predicate predicate, Formula x, Formula
     return false;
 }
 
-bool induction_proves_on_entry(Inductions *inductions, LoopId loop, Predicate predicate, Formula x,
-                               Formula y)
+bool induction_proves_on_entry(Inductions *inductions, LoopId loop, Predicate predicate, Scev x,
+                               Scev y)
 {
     int64_t known;
     Prover prover = {inductions, &inductions->pool, loop};
-    if (!formula_is_constant(prover.pool, x, &known) ||
-        !formula_is_constant(prover.pool, y, &known))
+    if (!scev_is_constant(prover.pool, x, &known) ||
+        !scev_is_constant(prover.pool, y, &known))
         prover_init(&prover, inductions, loop);
     return proves(&prover, predicate, x, y);
 }
@@ -379,7 +379,7 @@ bool induction_never_entered(Inductions *inductions, LoopId loop)
 typedef struct Iterations {
     Prover first;
     Prover later;
-    Formula last;
+    Scev last;
     uint64_t most;
 } Iterations;
 
@@ -393,8 +393,8 @@ static void iterations_init(Iterations *range, Inductions *inductions, LoopId lo
     assume_entry_test(&range->later);
     if (passed)
         range->first = range->later;
-    range->last = trip->finite_test ? NO_FORMULA
-                                    : formula_add_constant(&inductions->pool, trip->count,
+    range->last = trip->finite_test ? NO_SCEV
+                                    : scev_add_constant(&inductions->pool, trip->count,
                                                            passed ? UINT64_MAX : 0);
     range->most = trip->most - (passed && range->last && trip->most);
 }
@@ -409,9 +409,9 @@ static bool is_monotonic(const Iterations *range, const Induction *x, bool is_si
     const Prover *prover = &range->later;
     uint32_t width = scalar_bits(x->type);
     int64_t step;
-    if (!range->last || !formula_is_constant(prover->pool, x->step, &step))
+    if (!range->last || !scev_is_constant(prover->pool, x->step, &step))
         return false;
-    Facts start = formula_facts(&range->first, x->start, true);
+    Facts start = scev_facts(&range->first, x->start, true);
     if (!arc_wraps(travel(range, start, is_signed, step), width, is_signed))
         return true;
     /* Going less than once round the type, a value that wraps ends short of where it began. */
@@ -438,11 +438,11 @@ static Facts linear_facts(const Iterations *range, const Induction *x)
     uint32_t width = scalar_bits(x->type);
     Facts facts = facts_unknown(width);
     int64_t step;
-    if (!range->last || !formula_is_constant(prover->pool, x->step, &step))
+    if (!range->last || !scev_is_constant(prover->pool, x->step, &step))
         return facts;
-    Facts start = formula_facts(&range->first, x->start, true);
-    Formula last = induction_at(prover->inductions, x, range->last);
-    Facts ends = last ? facts_union(start, formula_facts(prover, last, true)) : facts;
+    Facts start = scev_facts(&range->first, x->start, true);
+    Scev last = induction_at(prover->inductions, x, range->last);
+    Facts ends = last ? facts_union(start, scev_facts(prover, last, true)) : facts;
     for (int is_signed = 0; is_signed <= 1; is_signed++) {
         Arc arc =
             is_monotonic(range, x, is_signed) ? arc_in_view(ends, is_signed) : (Arc){0, UINT64_MAX};
@@ -458,14 +458,14 @@ static Facts description_facts(const Iterations *range, const Induction *x)
     uint32_t width = scalar_bits(x->type);
     Facts facts;
     switch (x->kind) {
-    case INDUCTION_INVARIANT: return formula_facts(&range->first, x->start, true);
+    case INDUCTION_INVARIANT: return scev_facts(&range->first, x->start, true);
     case INDUCTION_LINEAR: return linear_facts(range, x);
     case INDUCTION_NARROW:
         return facts_of_arc(arc_in_view(description_facts(range, x->rest), x->op == OP_SEXT),
                             width);
     case INDUCTION_WRAP:
     case INDUCTION_PERIODIC:
-        facts = formula_facts(&range->first, x->start, true);
+        facts = scev_facts(&range->first, x->start, true);
         return x->rest ? facts_union(facts, description_facts(range, x->rest)) : facts;
     default: return facts_unknown(width);
     }
@@ -483,7 +483,7 @@ Facts induction_range(Inductions *inductions, LoopId loop, Value v, Block where)
 }
 
 static bool holds_throughout(const Iterations *range, Predicate predicate, const Induction *x,
-                             Formula y)
+                             Scev y)
 {
     if (x->kind == INDUCTION_INVARIANT)
         return proves(&range->first, predicate, x->start, y);

@@ -9,12 +9,12 @@ enum { MAX_TEST_DEPTH = 3, MAX_OFFSET_CHAIN = 4 };
 /* The loop goes on while this holds. */
 typedef struct Test {
     Inductions *inductions;
-    Formulas *pool;
+    Scevs *pool;
     LoopId loop;
     Predicate predicate;
     Value counter; /* NO_VALUE if its flags say nothing about this test */
-    Formula first;
-    Formula limit;
+    Scev first;
+    Scev limit;
     Type type; /* of distances */
     int64_t step;
 } Test;
@@ -87,38 +87,38 @@ static uint64_t stride_of(const Test *test)
     return test->step > 0 ? (uint64_t)test->step : -(uint64_t)test->step;
 }
 
-static Formula distance_from(const Test *test, Formula from)
+static Scev distance_from(const Test *test, Scev from)
 {
-    return test->step > 0 ? formula_subtract(test->pool, test->limit, from)
-                          : formula_subtract(test->pool, from, test->limit);
+    return test->step > 0 ? scev_subtract(test->pool, test->limit, from)
+                          : scev_subtract(test->pool, from, test->limit);
 }
 
 /* (x + added) / stride */
-static Formula in_strides(const Test *test, Formula x, int64_t added)
+static Scev in_strides(const Test *test, Scev x, int64_t added)
 {
-    return formula_binary(test->pool, OP_UDIV, formula_add_constant(test->pool, x, (uint64_t)added),
-                          formula_constant(test->pool, test->type, stride_of(test)));
+    return scev_binary(test->pool, OP_UDIV, scev_add_constant(test->pool, x, (uint64_t)added),
+                          scev_constant(test->pool, test->type, stride_of(test)));
 }
 
-static bool is_whole_strides(const Test *test, Formula distance)
+static bool is_whole_strides(const Test *test, Scev distance)
 {
     uint64_t stride = stride_of(test);
-    return is_power_of_two(stride) && formula_is_multiple(test->pool, distance, stride);
+    return is_power_of_two(stride) && scev_is_multiple(test->pool, distance, stride);
 }
 
 static TripCount count_until_equal(const Test *test)
 {
-    Formula distance = distance_from(test, test->first);
+    Scev distance = distance_from(test, test->first);
     if (!distance)
         return (TripCount){0};
     uint64_t stride = stride_of(test);
     TripCount trip = {.count = in_strides(test, distance, 0), .most = UINT64_MAX};
     if (!is_whole_strides(test, distance)) {
-        Formula remainder = formula_binary(test->pool, OP_UREM, distance,
-                                           formula_constant(test->pool, test->type, stride));
-        if (!formula_is_zero(test->pool, remainder)) {
-            trip.finite_test = formula_compare(test->pool, PRED_EQ, remainder,
-                                               formula_constant(test->pool, test->type, 0));
+        Scev remainder = scev_binary(test->pool, OP_UREM, distance,
+                                           scev_constant(test->pool, test->type, stride));
+        if (!scev_is_zero(test->pool, remainder)) {
+            trip.finite_test = scev_compare(test->pool, PRED_EQ, remainder,
+                                               scev_constant(test->pool, test->type, 0));
             return trip.finite_test ? trip : (TripCount){0};
         }
     }
@@ -139,7 +139,7 @@ static uint64_t progress_mask(const Test *test)
     return (predicate_is_signed(test->predicate) ? all ^ all >> 1 : 0) ^ (test->step < 0 ? all : 0);
 }
 
-static Progress progress_of(const Test *test, Formula x)
+static Progress progress_of(const Test *test, Scev x)
 {
     Facts facts = induction_entry_facts(test->inductions, test->loop, x);
     bool is_signed = predicate_is_signed(test->predicate);
@@ -162,26 +162,26 @@ static bool counts_up(Predicate predicate)
 }
 
 /* The limit leaves `overshoot` values beyond it. */
-static Formula room_test(const Test *test, uint64_t overshoot)
+static Scev room_test(const Test *test, uint64_t overshoot)
 {
     Predicate within = predicate_is_signed(test->predicate) ? PRED_SLE : PRED_ULE;
     uint64_t bound = (low_mask(test->type) - overshoot) ^ progress_mask(test);
-    return formula_compare(test->pool, test->step > 0 ? within : predicate_swapped(within),
-                           formula_resize(test->pool, test->type, test->limit, false),
-                           formula_constant(test->pool, test->type, bound));
+    return scev_compare(test->pool, test->step > 0 ? within : predicate_swapped(within),
+                           scev_resize(test->pool, test->type, test->limit, false),
+                           scev_constant(test->pool, test->type, bound));
 }
 
-static bool holds_on_entry(const Test *test, Predicate predicate, Formula x)
+static bool holds_on_entry(const Test *test, Predicate predicate, Scev x)
 {
     return induction_proves_on_entry(test->inductions, test->loop, predicate, x, test->limit);
 }
 
 static TripCount count_until_past(const Test *test)
 {
-    Formulas *pool = test->pool;
+    Scevs *pool = test->pool;
     if (holds_on_entry(test, predicate_inverted(test->predicate), test->first))
-        return (TripCount){.count = formula_constant(pool, test->type, 0)};
-    Formula distance = distance_from(test, test->first);
+        return (TripCount){.count = scev_constant(pool, test->type, 0)};
+    Scev distance = distance_from(test, test->first);
     if (!distance || counts_up(test->predicate) != (test->step > 0))
         return (TripCount){0};
 
@@ -192,7 +192,7 @@ static TripCount count_until_past(const Test *test)
     /* How far past the limit the value that ends the loop can be. */
     uint64_t overshoot = stride - strict;
     int64_t known;
-    if (formula_is_constant(pool, distance, &known))
+    if (scev_is_constant(pool, distance, &known))
         overshoot -= (((uint64_t)known - strict) & all) % stride;
     else if (strict && is_whole_strides(test, distance))
         overshoot = 0;
@@ -205,17 +205,17 @@ static TripCount count_until_past(const Test *test)
     else if (!(trip.finite_test = room_test(test, overshoot)))
         return (TripCount){0};
 
-    trip.count = formula_add_constant(pool, in_strides(test, distance, -(int64_t)strict), 1);
+    trip.count = scev_add_constant(pool, in_strides(test, distance, -(int64_t)strict), 1);
     if (holds_on_entry(test, test->predicate, test->first))
         return trip;
     /* A rotated loop was entered because the value one step earlier passed this test. */
-    Formula earlier = formula_add_constant(pool, test->first, -(uint64_t)test->step);
+    Scev earlier = scev_add_constant(pool, test->first, -(uint64_t)test->step);
     if (holds_on_entry(test, test->predicate, earlier) &&
         progress_of(test, earlier).most <= all - stride) {
         trip.count = in_strides(test, distance_from(test, earlier), -(int64_t)strict);
         return trip;
     }
-    trip.entry_test = formula_compare(pool, test->predicate, test->first, test->limit);
+    trip.entry_test = scev_compare(pool, test->predicate, test->first, test->limit);
     return trip.entry_test ? trip : (TripCount){0};
 }
 
@@ -227,7 +227,7 @@ static const Induction *narrow_test(Test *test, const Induction *counter)
         return NULL;
     if (counter->op == OP_ZEXT && predicate_is_signed(test->predicate))
         test->predicate -= PRED_SGT - PRED_UGT;
-    test->limit = formula_resize(test->pool, narrow, test->limit, false);
+    test->limit = scev_resize(test->pool, narrow, test->limit, false);
     test->counter = NO_VALUE;
     return counter->rest;
 }
@@ -252,7 +252,7 @@ static TripCount count_compare(Inductions *inductions, LoopId loop, Value compar
     if (counter->kind == INDUCTION_NARROW)
         counter = narrow_test(&test, counter);
     if (!counter || counter->kind != INDUCTION_LINEAR || test.predicate == PRED_EQ || !test.limit ||
-        !formula_is_constant(test.pool, counter->step, &test.step))
+        !scev_is_constant(test.pool, counter->step, &test.step))
         return (TripCount){0};
     test.first = counter->start;
     test.type = type_of_offsets(counter->type);
@@ -267,7 +267,7 @@ static TripCount count_compare(Inductions *inductions, LoopId loop, Value compar
 static void consider(Inductions *inductions, LoopId loop, TripCount found)
 {
     TripCount *best = &inductions->states[loop].trip;
-    if (!found.count || formula_is_zero(&inductions->pool, found.finite_test))
+    if (!found.count || scev_is_zero(&inductions->pool, found.finite_test))
         return;
     if (!found.finite_test && !found.entry_test)
         found.most =
@@ -331,14 +331,14 @@ const TripCount *induction_trip_count(Inductions *inductions, LoopId loop)
     return &state->trip;
 }
 
-Formula induction_back_edges(Inductions *inductions, LoopId loop)
+Scev induction_back_edges(Inductions *inductions, LoopId loop)
 {
     const TripCount *trip = induction_trip_count(inductions, loop);
-    Formulas *pool = &inductions->pool;
+    Scevs *pool = &inductions->pool;
     if (!trip->count || trip->finite_test)
-        return NO_FORMULA;
+        return NO_SCEV;
     if (!trip->entry_test)
         return trip->count;
-    return formula_select(pool, trip->entry_test, trip->count,
-                          formula_constant(pool, formula_type(pool, trip->count), 0));
+    return scev_select(pool, trip->entry_test, trip->count,
+                          scev_constant(pool, scev_type(pool, trip->count), 0));
 }

@@ -13,7 +13,7 @@ enum { MAX_VERSIONED_SIZE = 120, MAX_UNSWITCHED_SIZE = 40, MAX_CHECKS = 8 };
 typedef struct Check {
     Value user;
     bool outcome;
-    Formula tests[3];
+    Scev tests[3];
 } Check;
 
 typedef struct Plan {
@@ -51,18 +51,18 @@ static void decide_compares(LoopPass *pass, LoopId loop, IdList *decided)
 }
 
 /* The last iteration that can reach `b`. */
-static Formula last_iteration(LoopPass *pass, LoopId loop, Block b)
+static Scev last_iteration(LoopPass *pass, LoopId loop, Block b)
 {
     Block exiting = induction_trip_count(pass->inductions, loop)->exiting;
-    Formula count = induction_back_edges(pass->inductions, loop);
+    Scev count = induction_back_edges(pass->inductions, loop);
     bool after_test = count && b != exiting && dom_dominates(pass->dom, exiting, b);
-    return after_test ? formula_add_constant(pass->pool, count, UINT64_MAX) : count;
+    return after_test ? scev_add_constant(pass->pool, count, UINT64_MAX) : count;
 }
 
 static bool plan_range_tests(LoopPass *pass, LoopId loop, Value compare, Check *check)
 {
     const Func *f = pass->f;
-    Formulas *pool = pass->pool;
+    Scevs *pool = pass->pool;
     const Induction *sides[] = {induction_of(pass->inductions, loop, operand(f, compare, 0)),
                                 induction_of(pass->inductions, loop, operand(f, compare, 1))};
     if (!sides[0] || !sides[1] ||
@@ -74,22 +74,22 @@ static bool plan_range_tests(LoopPass *pass, LoopId loop, Value compare, Check *
     Predicate predicate = (Predicate)inst_at(f, compare)->predicate;
     predicate = swapped ? predicate_swapped(predicate) : predicate;
     predicate = check->outcome ? predicate : predicate_inverted(predicate);
-    Formula last = last_iteration(pass, loop, value_block(f, check->user));
+    Scev last = last_iteration(pass, loop, value_block(f, check->user));
     int64_t step;
     if (x->kind != INDUCTION_LINEAR || bound->kind != INDUCTION_INVARIANT || !last ||
         predicate == PRED_EQ || predicate == PRED_NE || !type_is_word(x->type) ||
-        !formula_is_constant(pool, x->step, &step) || (step != 1 && step != -1) ||
-        (formula_type(pool, last) > x->type &&
+        !scev_is_constant(pool, x->step, &step) || (step != 1 && step != -1) ||
+        (scev_type(pool, last) > x->type &&
          induction_trip_count(pass->inductions, loop)->most > low_mask(x->type)))
         return false;
     last = induction_at(pass->inductions, x, last);
     Predicate in_order = predicate_is_signed(predicate) ? PRED_SLE : PRED_ULE;
-    check->tests[0] = formula_compare(pool, predicate, x->start, bound->start);
-    check->tests[1] = formula_compare(pool, predicate, last, bound->start);
+    check->tests[0] = scev_compare(pool, predicate, x->start, bound->start);
+    check->tests[1] = scev_compare(pool, predicate, last, bound->start);
     check->tests[2] =
-        formula_compare(pool, step > 0 ? in_order : predicate_swapped(in_order), x->start, last);
+        scev_compare(pool, step > 0 ? in_order : predicate_swapped(in_order), x->start, last);
     for (uint32_t i = 0; i < COUNT_OF(check->tests); i++)
-        if (!formula_can_expand(pool, check->tests[i]) || formula_is_zero(pool, check->tests[i]))
+        if (!scev_can_expand(pool, check->tests[i]) || scev_is_zero(pool, check->tests[i]))
             return false;
     return true;
 }
@@ -100,8 +100,8 @@ static void plan_check(LoopPass *pass, Plan *plan, Value user, bool outcome)
     Value condition = operand(pass->f, user, 0);
     Check check = {user, outcome};
     if (!loop_defines(pass, loop, condition))
-        check.tests[0] = formula_compare(pass->pool, PRED_EQ, formula_value(pass->pool, condition),
-                                         formula_constant(pass->pool, TYPE_I1, outcome));
+        check.tests[0] = scev_compare(pass->pool, PRED_EQ, scev_value(pass->pool, condition),
+                                         scev_constant(pass->pool, TYPE_I1, outcome));
     else if (value_op(pass->f, condition) != OP_ICMP ||
              !plan_range_tests(pass, loop, condition, &check))
         return;
@@ -202,7 +202,7 @@ bool run_loop_checks(PassContext *context)
         if (loop_shape(&pass, loop, &plan.shape) && plan.shape.innermost && plan_loop(&pass, &plan))
             ARENA_PUSH(pass.arena, &plans, plan);
     }
-    /* All conditions come first: copying a loop repairs the uses of its values, not formulas. */
+    /* All conditions come first: copying a loop repairs the uses of its values, not SCEVs. */
     Value *conditions = ARENA_ARRAY(pass.arena, Value, plans.count);
     for (uint32_t i = 0; i < plans.count; i++)
         conditions[i] = build_entry_condition(&pass, &plans.items[i]);

@@ -29,7 +29,7 @@ static inline Value counter_behind(LoopPass *pass, const LoopShape *shape, Value
 static inline bool is_linear_with_constant_step(const LoopPass *pass, const Induction *x,
                                                 int64_t *step)
 {
-    return x && x->kind == INDUCTION_LINEAR && formula_is_constant(pass->pool, x->step, step);
+    return x && x->kind == INDUCTION_LINEAR && scev_is_constant(pass->pool, x->step, step);
 }
 
 #endif

@@ -63,19 +63,19 @@ CloneMap loop_version(LoopPass *pass, const LoopShape *shape, Value condition)
     return map;
 }
 
-Formula loop_iterations(LoopPass *pass, LoopId loop)
+Scev loop_iterations(LoopPass *pass, LoopId loop)
 {
     const TripCount *trip = induction_trip_count(pass->inductions, loop);
-    Formulas *pool = pass->pool;
-    Type t = formula_type(pool, trip->count);
+    Scevs *pool = pass->pool;
+    Type t = scev_type(pool, trip->count);
     /* A rotated loop's count is usually n - 1, so add before extending where that cannot wrap. */
-    Formula iterations =
+    Scev iterations =
         trip->count && trip->most < low_mask(t)
-            ? formula_resize(pool, TYPE_I64, formula_add_constant(pool, trip->count, 1), false)
-            : formula_add_constant(pool, formula_resize(pool, TYPE_I64, trip->count, false), 1);
+            ? scev_resize(pool, TYPE_I64, scev_add_constant(pool, trip->count, 1), false)
+            : scev_add_constant(pool, scev_resize(pool, TYPE_I64, trip->count, false), 1);
     if (trip->entry_test)
         iterations =
-            formula_select(pool, trip->entry_test, iterations, formula_constant(pool, TYPE_I64, 1));
+            scev_select(pool, trip->entry_test, iterations, scev_constant(pool, TYPE_I64, 1));
     return iterations;
 }
 
@@ -83,8 +83,8 @@ bool loop_is_counted(LoopPass *pass, const LoopShape *shape)
 {
     const TripCount *trip = induction_trip_count(pass->inductions, shape->id);
     return trip->exact && trip->exiting == shape->latch &&
-           formula_can_expand(pass->pool, loop_iterations(pass, shape->id)) &&
-           (!trip->finite_test || formula_can_expand(pass->pool, trip->finite_test));
+           scev_can_expand(pass->pool, loop_iterations(pass, shape->id)) &&
+           (!trip->finite_test || scev_can_expand(pass->pool, trip->finite_test));
 }
 
 static void build_main_body(Func *f, MainLoop *main_loop, uint32_t factor)
@@ -105,13 +105,13 @@ MainLoop main_loop_add(LoopPass *pass, const LoopShape *shape, uint32_t factor, 
 {
     Func *f = pass->f;
     const TripCount *trip = induction_trip_count(pass->inductions, shape->id);
-    Formula iterations = loop_iterations(pass, shape->id);
+    Scev iterations = loop_iterations(pass, shape->id);
     Expander expander = expander_new(pass->pool, loop_before_entry(f, shape));
     Value total = expand(&expander, iterations, FREEZE_UNDEF);
     MainLoop main_loop = {
         .exit = block_succ(f, shape->latch, block_succ(f, shape->latch, 0) == shape->header)};
     int64_t known;
-    main_loop.done = formula_is_constant(pass->pool, iterations, &known)
+    main_loop.done = scev_is_constant(pass->pool, iterations, &known)
                          ? const_bits(f, TYPE_I64, (uint64_t)known & -(uint64_t)factor)
                          : build_binary(&expander.at, OP_AND, 0, total,
                                         const_int(f, TYPE_I64, -(int64_t)factor));

@@ -6,7 +6,7 @@
 #include "optimizer/passes/loop/form.h"
 
 /* Closes each innermost loop that has one exit (see loop_close). Call it before asking about
- * inductions, so that no formula names a value that is about to have copies. */
+ * inductions, so that no SCEV names a value that is about to have copies. */
 void loops_close_innermost(LoopPass *pass);
 
 /* Makes the first `count` iterations straight code, and returns a map for each. */
@@ -36,7 +36,7 @@ enum { MAIN_LOOP_OVERHEAD = 16 }; /* instructions, roughly */
 /* The loop leaves only from its latch, after a count that can be computed before it. */
 bool loop_is_counted(LoopPass *pass, const LoopShape *shape);
 /* How often the loop runs its body, as an i64 that is 0 for 2^64. Ignores the finiteness test. */
-Formula loop_iterations(LoopPass *pass, LoopId loop);
+Scev loop_iterations(LoopPass *pass, LoopId loop);
 
 /* `factor` is a power of two. `condition` must hold too for the main loop to run; it is made in
  * the preheader, or NO_VALUE. The caller fills the body, and then gives a value for each phi of

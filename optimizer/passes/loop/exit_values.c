@@ -4,18 +4,18 @@
 #include "optimizer/passes/loop/expand.h"
 #include "optimizer/passes/loop/form.h"
 
-enum { MAX_ROUNDS = 4, CHEAP_FORMULA_SIZE = 6 };
+enum { MAX_ROUNDS = 4, CHEAP_SCEV_SIZE = 6 };
 
 static bool has_effects(const LoopContents *contents)
 {
     return contents->traits & (TRAIT_WRITES | TRAIT_MAY_LEAVE);
 }
 
-static Formula exit_value(LoopPass *pass, LoopId loop, Value v)
+static Scev exit_value(LoopPass *pass, LoopId loop, Value v)
 {
-    Formula x = induction_at(pass->inductions, induction_of(pass->inductions, loop, v),
+    Scev x = induction_at(pass->inductions, induction_of(pass->inductions, loop, v),
                              induction_back_edges(pass->inductions, loop));
-    return formula_can_expand(pass->pool, x) ? x : NO_FORMULA;
+    return scev_can_expand(pass->pool, x) ? x : NO_SCEV;
 }
 
 static bool all_have_closed_forms(LoopPass *pass, LoopId loop)
@@ -34,7 +34,7 @@ static Freezing freezing_for(const LoopPass *pass, const Induction *x)
     int64_t step;
     bool is_plain =
         x->kind == INDUCTION_INVARIANT ||
-        (x->kind == INDUCTION_LINEAR && formula_is_constant(pass->pool, x->step, &step));
+        (x->kind == INDUCTION_LINEAR && scev_is_constant(pass->pool, x->step, &step));
     return is_plain ? FREEZE_UNDEF : FREEZE_POISON;
 }
 
@@ -77,9 +77,9 @@ static void replace_exit_values(LoopPass *pass, const LoopShape *shape)
     Expander expander = expander_new(pass->pool, builder_before(f, block_first_non_phi(f, exit)));
     EACH_OWN_BLOCK (b, pass->loops, loop)
         EACH_INST (v, f, b) {
-            Formula x = loop_value_escapes(pass, loop, v) ? exit_value(pass, loop, v) : NO_FORMULA;
-            if (!x || !pass_heuristic(pass->context, will_go || formula_node(pass->pool, x)->size <=
-                                                                    CHEAP_FORMULA_SIZE))
+            Scev x = loop_value_escapes(pass, loop, v) ? exit_value(pass, loop, v) : NO_SCEV;
+            if (!x || !pass_heuristic(pass->context, will_go || scev_node(pass->pool, x)->size <=
+                                                                    CHEAP_SCEV_SIZE))
                 continue;
             Freezing freezing = freezing_for(pass, induction_of(pass->inductions, loop, v));
             loop_replace_outside_uses(pass, loop, v, expand(&expander, x, freezing));

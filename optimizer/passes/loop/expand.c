@@ -3,14 +3,14 @@
 
 #include "optimizer/analysis/facts.h"
 
-Expander expander_new(const Formulas *pool, Builder at)
+Expander expander_new(const Scevs *pool, Builder at)
 {
     return (Expander){pool, at, {.arena = pool->arena}};
 }
 
-bool formula_can_expand(const Formulas *pool, Formula x)
+bool scev_can_expand(const Scevs *pool, Scev x)
 {
-    return x != NO_FORMULA && !formula_node(pool, x)->may_trap;
+    return x != NO_SCEV && !scev_node(pool, x)->may_trap;
 }
 
 Value build_offset(Builder *at, Value x, Value offset)
@@ -51,10 +51,10 @@ static Value add_multiple(Builder *at, Value sum, Value atom, uint64_t factor)
     return build_offset(at, sum, atom);
 }
 
-static Value expand_sum(Expander *expander, Formula x, Freezing freezing)
+static Value expand_sum(Expander *expander, Scev x, Freezing freezing)
 {
-    const FormulaNode *node = formula_node(expander->pool, x);
-    Formula base = node->type == TYPE_PTR ? formula_base(expander->pool, x) : NO_FORMULA;
+    const ScevNode *node = scev_node(expander->pool, x);
+    Scev base = node->type == TYPE_PTR ? scev_base(expander->pool, x) : NO_SCEV;
     Value sum = base ? expand(expander, base, freezing) : const_zero(expander->at.f, node->type);
     for (int negative = 0; negative <= 1; negative++)
         for (uint32_t i = 0; i < node->addend_count; i++) {
@@ -67,7 +67,7 @@ static Value expand_sum(Expander *expander, Formula x, Freezing freezing)
     return build_constant_offset(&expander->at, sum, node->constant);
 }
 
-static Value expand_operation(Expander *expander, const FormulaNode *node, Freezing freezing)
+static Value expand_operation(Expander *expander, const ScevNode *node, Freezing freezing)
 {
     Value operands[COUNT_OF(node->operands)] = {0};
     uint32_t count = 0;
@@ -90,17 +90,17 @@ static Value expand_atom(Builder *at, Value v, Freezing freezing)
     return as_is ? v : build_unary(at, OP_FREEZE, 0, v);
 }
 
-Value expand(Expander *expander, Formula x, Freezing freezing)
+Value expand(Expander *expander, Scev x, Freezing freezing)
 {
     uint64_t key = x | (uint64_t)freezing << 32;
     Value v = idmap_get(&expander->made, key);
     if (v)
         return v;
-    const FormulaNode *node = formula_node(expander->pool, x);
+    const ScevNode *node = scev_node(expander->pool, x);
     switch (node->kind) {
-    case FORMULA_SUM: v = expand_sum(expander, x, freezing); break;
-    case FORMULA_VALUE: v = expand_atom(&expander->at, node->value, freezing); break;
-    case FORMULA_OPERATION: v = expand_operation(expander, node, freezing); break;
+    case SCEV_SUM: v = expand_sum(expander, x, freezing); break;
+    case SCEV_VALUE: v = expand_atom(&expander->at, node->value, freezing); break;
+    case SCEV_OPERATION: v = expand_operation(expander, node, freezing); break;
     }
     idmap_put(&expander->made, key, v);
     return v;

@@ -1,11 +1,11 @@
-/* Turns formulas into instructions, none of which has a flag. */
+/* Turns SCEVs into instructions, none of which has a flag. */
 #ifndef ASSAY_PASSES_LOOP_EXPAND_H
 #define ASSAY_PASSES_LOOP_EXPAND_H
 
-#include "optimizer/analysis/formula.h"
+#include "optimizer/analysis/scev.h"
 #include "optimizer/ir/builder.h"
 
-/* A formula can use an atom where the loop would not have, as start + 0 * step does, or more
+/* A SCEV can use an atom where the loop would not have, as start + 0 * step does, or more
  * often. Freezing the atoms keeps that from adding poison or splitting an undef. */
 typedef enum Freezing {
     FREEZE_NOTHING, /* the program uses each atom in the same way */
@@ -14,15 +14,15 @@ typedef enum Freezing {
 } Freezing;
 
 typedef struct Expander {
-    const Formulas *pool;
+    const Scevs *pool;
     Builder at;
     IdMap made;
 } Expander;
 
-Expander expander_new(const Formulas *pool, Builder at);
+Expander expander_new(const Scevs *pool, Builder at);
 /* It exists, and computing it cannot trap. */
-bool formula_can_expand(const Formulas *pool, Formula x);
-Value expand(Expander *expander, Formula x, Freezing freezing);
+bool scev_can_expand(const Scevs *pool, Scev x);
+Value expand(Expander *expander, Scev x, Freezing freezing);
 
 /* `x`, an integer or a pointer, plus `offset`. */
 Value build_offset(Builder *at, Value x, Value offset);

@@ -109,7 +109,7 @@ bool loop_pass_begin(LoopPass *pass, PassContext *context)
     pass->changed = version != f->cfg_version;
     analyse(pass);
     pass->inductions = inductions_new(f, pass->dom, pass->loops, pass->arena);
-    pass->pool = inductions_formulas(pass->inductions);
+    pass->pool = inductions_scevs(pass->inductions);
     return true;
 }
 

@@ -21,7 +21,7 @@ typedef struct LoopPass {
     const Loops *loops;
     uint32_t known_blocks; /* the analyses know nothing of blocks from this one on */
     Inductions *inductions;
-    Formulas *pool;
+    Scevs *pool;
     uint32_t room; /* see loop_reserve */
     bool changed;
 } LoopPass;

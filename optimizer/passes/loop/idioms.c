@@ -47,17 +47,17 @@ static Value repeated_byte(LoopPass *pass, LoopId loop, Value v)
 }
 
 /* The lowest address that `access` touches, if it walks over consecutive elements. */
-static Formula lowest_address(LoopPass *pass, const Idiom *idiom, Value access, int64_t *step)
+static Scev lowest_address(LoopPass *pass, const Idiom *idiom, Value access, int64_t *step)
 {
     LoopId loop = idiom->shape.id;
     const Induction *x = induction_of(pass->inductions, loop, operand(pass->f, access, 0));
-    if (!x || x->kind != INDUCTION_LINEAR || !formula_is_constant(pass->pool, x->step, step) ||
+    if (!x || x->kind != INDUCTION_LINEAR || !scev_is_constant(pass->pool, x->step, step) ||
         (*step != (int64_t)idiom->size && *step != -(int64_t)idiom->size))
-        return NO_FORMULA;
-    Formula lowest =
+        return NO_SCEV;
+    Scev lowest =
         *step > 0 ? x->start
                   : induction_at(pass->inductions, x, induction_back_edges(pass->inductions, loop));
-    return formula_can_expand(pass->pool, lowest) ? lowest : NO_FORMULA;
+    return scev_can_expand(pass->pool, lowest) ? lowest : NO_SCEV;
 }
 
 static bool are_distinct(Alias *alias, Value load, Value store)
@@ -76,9 +76,9 @@ static void replace_idiom(LoopPass *pass, Alias *alias, Idiom *idiom)
         !pass_heuristic(pass->context, trip->most >= MIN_BYTES / idiom->size))
         return;
     int64_t store_step, load_step;
-    Formula to = lowest_address(pass, idiom, idiom->store, &store_step);
-    Formula from = idiom->load ? lowest_address(pass, idiom, idiom->load, &load_step) : NO_FORMULA;
-    Formula length = formula_scale(pass->pool, loop_iterations(pass, idiom->shape.id), idiom->size);
+    Scev to = lowest_address(pass, idiom, idiom->store, &store_step);
+    Scev from = idiom->load ? lowest_address(pass, idiom, idiom->load, &load_step) : NO_SCEV;
+    Scev length = scev_scale(pass->pool, loop_iterations(pass, idiom->shape.id), idiom->size);
     Value byte = repeated_byte(pass, idiom->shape.id, operand(f, idiom->store, 1));
     if (!to || !length ||
         !(byte ||

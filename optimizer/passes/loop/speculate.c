@@ -73,7 +73,7 @@ static void copy_if_invariant(Speculation *s, Value v, bool after_store)
     Func *f = s->f;
     Op op = value_op(f, v);
     Value operands[4];
-    if (operand_count(f, v) > COUNT_OF(operands) || !type_has_formulas(value_type(f, v)) ||
+    if (operand_count(f, v) > COUNT_OF(operands) || !type_has_scevs(value_type(f, v)) ||
         (op != OP_LOAD && op != OP_GEP && op_shape(op) != SHAPE_CAST))
         return;
     for (uint32_t i = 0; i < operand_count(f, v); i++)
@@ -104,26 +104,26 @@ static void copy_invariant_loads(Speculation *s)
         }
 }
 
-static Formula word(const Speculation *s, uint64_t bits)
+static Scev word(const Speculation *s, uint64_t bits)
 {
-    return formula_constant(s->pass->pool, TYPE_I64, bits);
+    return scev_constant(s->pass->pool, TYPE_I64, bits);
 }
 
-static Formula back_edges(Speculation *s)
+static Scev back_edges(Speculation *s)
 {
-    return formula_add_constant(s->pass->pool, loop_iterations(s->pass, s->shape.id), UINT64_MAX);
+    return scev_add_constant(s->pass->pool, loop_iterations(s->pass, s->shape.id), UINT64_MAX);
 }
 
-static void require_at_most(Speculation *s, Formula x, Formula limit)
+static void require_at_most(Speculation *s, Scev x, Scev limit)
 {
-    ARENA_PUSH(s->pass->arena, &s->tests, formula_compare(s->pass->pool, PRED_ULE, x, limit));
+    ARENA_PUSH(s->pass->arena, &s->tests, scev_compare(s->pass->pool, PRED_ULE, x, limit));
 }
 
 static bool has_stride(const Speculation *s, const Induction *x, int64_t *stride)
 {
     *stride = 0;
     return x && x->kind <= INDUCTION_LINEAR &&
-           (!x->step || formula_is_constant(s->pass->pool, x->step, stride)) &&
+           (!x->step || scev_is_constant(s->pass->pool, x->step, stride)) &&
            *stride >= -MAX_STRIDE && *stride <= MAX_STRIDE;
 }
 
@@ -134,7 +134,7 @@ static const Induction *address_of(const Speculation *s, Value access)
 
 static bool test_apart(Speculation *s, Alias *alias, Value load, Value store)
 {
-    Formulas *pool = s->pass->pool;
+    Scevs *pool = s->pass->pool;
     Location read = alias_location_of(alias, load), written = alias_location_of(alias, store);
     if (alias_distinct_objects(alias, &read, &written))
         return true;
@@ -142,11 +142,11 @@ static bool test_apart(Speculation *s, Alias *alias, Value load, Value store)
     int64_t stride;
     if (!point || !has_stride(s, range, &stride))
         return false;
-    Formula travel = formula_scale(pool, back_edges(s), (uint64_t)(stride < 0 ? -stride : stride));
-    Formula lowest = stride < 0 ? formula_subtract(pool, range->start, travel) : range->start;
-    Formula distance = formula_subtract(pool, point->start, lowest);
-    require_at_most(s, formula_add_constant(pool, travel, written.size + read.size - 1),
-                    formula_add_constant(pool, distance, read.size - 1));
+    Scev travel = scev_scale(pool, back_edges(s), (uint64_t)(stride < 0 ? -stride : stride));
+    Scev lowest = stride < 0 ? scev_subtract(pool, range->start, travel) : range->start;
+    Scev distance = scev_subtract(pool, point->start, lowest);
+    require_at_most(s, scev_add_constant(pool, travel, written.size + read.size - 1),
+                    scev_add_constant(pool, distance, read.size - 1));
     return true;
 }
 
@@ -158,17 +158,17 @@ static void assume_no_wrap(Speculation *s, Value v)
     const Induction *x = induction_of(pass->inductions, s->shape.id, v);
     int64_t step;
     if (!x || x->kind != INDUCTION_NARROW || x->rest->type != TYPE_I32 ||
-        !has_stride(s, x->rest, &step) || !formula_can_expand(pass->pool, x->rest->start))
+        !has_stride(s, x->rest, &step) || !scev_can_expand(pass->pool, x->rest->start))
         return;
     const Induction *linear = induction_linear(
-        pass->inductions, formula_resize(pass->pool, TYPE_I64, x->rest->start, x->op == OP_SEXT),
+        pass->inductions, scev_resize(pass->pool, TYPE_I64, x->rest->start, x->op == OP_SEXT),
         word(s, (uint64_t)step));
     if (!linear)
         return;
     induction_assume(pass->inductions, s->shape.id, v, linear);
     ARENA_PUSH(pass->arena, &s->indices, (Index){v, linear});
-    Formula last = induction_at(pass->inductions, linear, back_edges(s));
-    require_at_most(s, formula_add_constant(pass->pool, last, x->op == OP_SEXT ? 1U << 31 : 0),
+    Scev last = induction_at(pass->inductions, linear, back_edges(s));
+    require_at_most(s, scev_add_constant(pass->pool, last, x->op == OP_SEXT ? 1U << 31 : 0),
                     word(s, UINT32_MAX));
 }
 
@@ -218,8 +218,8 @@ static bool find_tests(Speculation *s, Alias *alias)
     if (trip->finite_test)
         ARENA_PUSH(pass->arena, &s->tests, trip->finite_test);
     for (uint32_t i = 0; i < s->tests.count; i++)
-        if (!formula_can_expand(pass->pool, s->tests.items[i]) ||
-            formula_is_zero(pass->pool, s->tests.items[i]))
+        if (!scev_can_expand(pass->pool, s->tests.items[i]) ||
+            scev_is_zero(pass->pool, s->tests.items[i]))
             return false;
     return s->tests.count <= MAX_TESTS;
 }
@@ -263,7 +263,7 @@ static void carry_out(const Speculation *s)
         inst_replace(f, cloned_value(&copy, s->loads.items[i]), s->loads.items[i + 1]);
     for (uint32_t i = 0; i < s->indices.count; i++) {
         const Index *index = &s->indices.items[i];
-        Value step = const_int(f, TYPE_I64, formula_offset(s->pass->pool, index->linear->step));
+        Value step = const_int(f, TYPE_I64, scev_offset(s->pass->pool, index->linear->step));
         inst_replace(f, cloned_value(&copy, index->extension),
                      loop_add_counter(f, &shape, index->start, step));
     }

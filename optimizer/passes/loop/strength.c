@@ -21,7 +21,7 @@ typedef struct Group {
     bool always_runs;
     Value counter; /* the phi that the addresses are computed from, once they are */
     const Induction *counted;
-    Formula base; /* with `scale`, if the group is indexed by `counter` */
+    Scev base; /* with `scale`, if the group is indexed by `counter` */
     int64_t scale;
 } Group;
 
@@ -38,14 +38,14 @@ static void add_access(Reduction *r, Value access)
 {
     LoopPass *pass = r->pass;
     const Induction *x = induction_of(pass->inductions, r->shape.id, operand(r->f, access, 0));
-    if (!x || x->kind != INDUCTION_LINEAR || !formula_can_expand(pass->pool, x->start) ||
-        !formula_can_expand(pass->pool, x->step))
+    if (!x || x->kind != INDUCTION_LINEAR || !scev_can_expand(pass->pool, x->start) ||
+        !scev_can_expand(pass->pool, x->step))
         return;
     int64_t offset = 0;
     Group *group = r->groups, *end = r->groups + r->group_count;
     while (group < end &&
            (group->address->step != x->step ||
-            !formula_distance(pass->pool, group->address->start, x->start, &offset) ||
+            !scev_distance(pass->pool, group->address->start, x->start, &offset) ||
             offset < -MAX_OFFSET || offset > MAX_OFFSET))
         group++;
     if (group == end) {
@@ -102,15 +102,15 @@ static void find_counter(Reduction *r, Group *group)
         scale = step / counter_step;
     }
     if (x->type == TYPE_I64) {
-        Formula base = formula_subtract(pass->pool, group->address->start,
-                                        formula_scale(pass->pool, x->start, (uint64_t)scale));
-        if (!formula_can_expand(pass->pool, base) ||
+        Scev base = scev_subtract(pass->pool, group->address->start,
+                                        scev_scale(pass->pool, x->start, (uint64_t)scale));
+        if (!scev_can_expand(pass->pool, base) ||
             !pass_heuristic(pass->context, target_can_index(r, group, scale)) || scale <= 0 ||
             scale > MAX_SCALE)
             return;
         group->base = base;
         group->scale = scale;
-    } else if (!formula_distance(pass->pool, x->start, group->address->start, &step) ||
+    } else if (!scev_distance(pass->pool, x->start, group->address->start, &step) ||
                x->step != group->address->step) {
         return;
     }
@@ -121,16 +121,16 @@ static void find_counter(Reduction *r, Group *group)
 /* The address of the group's first member, made at `at`. */
 static Value first_address(Reduction *r, const Group *group, Builder *at, int64_t *offset)
 {
-    Formulas *pool = r->pass->pool;
+    Scevs *pool = r->pass->pool;
     if (!group->base) {
-        formula_distance(pool, group->counted->start, group->address->start, offset);
+        scev_distance(pool, group->counted->start, group->address->start, offset);
         return group->counter;
     }
     /* An addressing mode that holds an offset can hold the base's too, and bases are shared. */
     *offset =
-        module_architecture(r->f->module) == ARCH_AARCH64 ? 0 : formula_offset(pool, group->base);
+        module_architecture(r->f->module) == ARCH_AARCH64 ? 0 : scev_offset(pool, group->base);
     *offset = *offset < -MAX_OFFSET || *offset > MAX_OFFSET ? 0 : *offset;
-    Formula base = formula_add_constant(pool, group->base, -(uint64_t)*offset);
+    Scev base = scev_add_constant(pool, group->base, -(uint64_t)*offset);
     Type element = is_power_of_two((uint64_t)group->scale)
                        ? type_int((uint32_t)group->scale * 8)
                        : type_array(r->f->module, TYPE_I8, (uint64_t)group->scale);
@@ -198,7 +198,7 @@ static bool only_ends_the_loop(const Reduction *r, Value phi, Value test)
 /* A counter behind an access in every iteration is never poison, and cannot come round to its
  * final value early, because the access would leave its object first. Its update is made anew,
  * without flags, since the last one addresses nothing. */
-static void test_on(Reduction *r, const Group *group, Formula end)
+static void test_on(Reduction *r, const Group *group, Scev end)
 {
     Func *f = r->f;
     Value branch = block_terminator(f, r->shape.latch);
@@ -229,9 +229,9 @@ static void replace_exit_test(Reduction *r)
         int64_t step;
         if (!group->always_runs || !is_linear_with_constant_step(pass, group->counted, &step))
             continue;
-        Formula end =
+        Scev end =
             induction_at(pass->inductions, group->counted, loop_iterations(pass, r->shape.id));
-        if (formula_can_expand(pass->pool, end)) {
+        if (scev_can_expand(pass->pool, end)) {
             test_on(r, group, end);
             return;
         }

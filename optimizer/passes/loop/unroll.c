@@ -93,9 +93,9 @@ static bool is_better_vectorized(LoopPass *pass, const LoopShape *shape, uint64_
 
 static uint32_t all_iterations(LoopPass *pass, const LoopShape *shape)
 {
-    Formula count = induction_back_edges(pass->inductions, shape->id);
+    Scev count = induction_back_edges(pass->inductions, shape->id);
     uint64_t back_edges;
-    if (!formula_evaluate(pass->pool, count, NULL, NULL, &back_edges) ||
+    if (!scev_evaluate(pass->pool, count, NULL, NULL, &back_edges) ||
         back_edges >= MAX_UNROLLED_ITERATIONS)
         return 0;
     LoopContents contents = loop_contents(pass, shape->id);

@@ -16,7 +16,7 @@ typedef struct WideUse {
     Value user; /* an extension, or a comparison */
     uint32_t index;
     uint32_t counter;
-    Formula offset;
+    Scev offset;
     bool is_signed;
 } WideUse;
 
@@ -35,7 +35,7 @@ static void add_counter(Widening *w, Value phi)
         const Induction *x = induction_extended(w->pass->inductions, w->shape.id, phi, is_signed);
         int64_t step;
         if (is_linear_with_constant_step(w->pass, x, &step) &&
-            formula_can_expand(w->pass->pool, x->start)) {
+            scev_can_expand(w->pass->pool, x->start)) {
             ARENA_PUSH(w->pass->arena, &w->counters, (Counter){phi, NO_VALUE, is_signed, x});
             idmap_put(&w->counter_index, phi, w->counters.count);
             return;
@@ -58,8 +58,8 @@ static void note_use(Widening *w, WideUse use, const Induction *wide, bool may_a
     if (!use.counter || w->counters.items[--use.counter].extended->step != wide->step)
         return;
     use.offset =
-        formula_subtract(pass->pool, wide->start, w->counters.items[use.counter].extended->start);
-    if (formula_can_expand(pass->pool, use.offset))
+        scev_subtract(pass->pool, wide->start, w->counters.items[use.counter].extended->start);
+    if (scev_can_expand(pass->pool, use.offset))
         ARENA_PUSH(pass->arena, &w->uses, use);
 }
 
@@ -151,7 +151,7 @@ bool run_widen(PassContext *context)
         if (w.uses.count)
             ARENA_PUSH(pass.arena, &plans, w);
     }
-    /* Inner loops first: their formulas name outer counters, whose uses are then replaced too. */
+    /* Inner loops first: their SCEVs name outer counters, whose uses are then replaced too. */
     for (uint32_t p = plans.count; p-- > 0;) {
         Widening *w = &plans.items[p];
         w->expander = expander_new(pass.pool, loop_before_entry(pass.f, &w->shape));

@@ -10,7 +10,7 @@ enum { MAX_READINGS_TRIED = 4 };
 
 typedef struct Reading {
     Location location;
-    State state;
+    MemoryVersion state;
     Block block;
     Value value;
     uint32_t older; /* under the same key */
@@ -23,7 +23,7 @@ void contents_init(Contents *c, PassContext *context)
     *c = (Contents){.f = context->f,
                     .dom = pass_dominators(context),
                     .alias = alias,
-                    .states = memory_states_new(context, alias),
+                    .states = memory_ssa_new(context, alias),
                     .arena = arena,
                     .newest = {.arena = arena}};
     c->read_in = ARENA_ARRAY(arena, uint64_t, state_count(c->states));
@@ -34,11 +34,11 @@ static uint64_t filter_bits(uint64_t hash)
     return UINT64_C(1) << (hash >> 58) | UINT64_C(1) << (hash >> 52 & 63);
 }
 
-Question contents_question(Contents *c, Value load, State state)
+Question contents_question(Contents *c, Value load, MemoryVersion state)
 {
     Location location = alias_location_of(c->alias, load);
     if (alias_is_constant(c->alias, &location))
-        state = INITIAL_STATE;
+        state = LIVE_ON_ENTRY;
     return (Question){location, value_type(c->f, load), state, value_block(c->f, load)};
 }
 
@@ -54,7 +54,7 @@ void contents_record(Contents *c, const Question *question, Value v)
     c->read_in[question->state] |= filter_bits(hash);
 }
 
-static Value find_reading(const Contents *c, const Question *question, uint64_t hash, State state)
+static Value find_reading(const Contents *c, const Question *question, uint64_t hash, MemoryVersion state)
 {
     uint32_t number = idmap_get(&c->newest, hash_mix(hash, state));
     for (uint32_t tries = 0; number && tries < MAX_READINGS_TRIED; tries++) {
@@ -115,7 +115,7 @@ Answer contents_ask(Contents *c, const Question *question)
 {
     uint64_t hash = location_hash(&question->location);
     uint64_t bits = filter_bits(hash);
-    State state = question->state;
+    MemoryVersion state = question->state;
     uint32_t budget = STATE_WALK_BUDGET;
     do {
         bool was_read = (c->read_in[state] & bits) == bits && question->type != TYPE_VOID;
@@ -126,7 +126,7 @@ Answer contents_ask(Contents *c, const Question *question)
     Answer answer = {ANSWER_NONE};
     if (state_writer(c->states, state) != NO_VALUE)
         answer = ask_writer(c, question, state_writer(c->states, state));
-    else if (state == INITIAL_STATE && value_op(c->f, question->location.object) == OP_ALLOCA)
+    else if (state == LIVE_ON_ENTRY && value_op(c->f, question->location.object) == OP_ALLOCA)
         answer.kind = ANSWER_UNSET;
     answer.state = state;
     return answer;

@@ -3,16 +3,16 @@
 #define ASSAY_PASSES_MEMORY_CONTENTS_H
 
 #include "optimizer/ir/builder.h"
-#include "optimizer/passes/memory/states.h"
+#include "optimizer/passes/memory/memory_ssa.h"
 
 typedef struct Contents {
     Func *f;
     const Dominators *dom;
     Alias *alias;
-    MemoryStates *states;
+    MemorySsa *states;
     Arena *arena;
     IdMap newest;      /* from a location and a state to an index into `readings`, plus one */
-    uint64_t *read_in; /* by State: a Bloom filter of the locations with a reading */
+    uint64_t *read_in; /* by MemoryVersion: a Bloom filter of the locations with a reading */
     VEC(struct Reading) readings;
 } Contents;
 
@@ -20,7 +20,7 @@ typedef struct Contents {
 typedef struct Question {
     Location location;
     Type type;
-    State state;
+    MemoryVersion state;
     Block block;
 } Question;
 
@@ -37,11 +37,11 @@ typedef struct Answer {
     AnswerKind kind;
     Value source;
     uint64_t offset;
-    State state; /* where the search ended */
+    MemoryVersion state; /* where the search ended */
 } Answer;
 
 void contents_init(Contents *contents, PassContext *context);
-Question contents_question(Contents *contents, Value load, State state);
+Question contents_question(Contents *contents, Value load, MemoryVersion state);
 Answer contents_ask(Contents *contents, const Question *question);
 /* From here on, `v` answers the question. Unless it is a load, it must be poison only where the
  * memory is. */

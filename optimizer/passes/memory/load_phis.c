@@ -11,7 +11,7 @@ enum { MAX_PREDS = 8, MAX_ADDRESS_DEPTH = 5, MAX_CHAIN = 3 };
 
 typedef struct Candidate {
     Value load;
-    State state;
+    MemoryVersion state;
     Block merge;
     bool certain; /* to run once the merge is entered */
 } Candidate;
@@ -152,7 +152,7 @@ static void record_loads(Contents *c, Block b, Candidates *candidates)
 {
     const Func *f = c->f;
     Block merge = merge_above(f, b);
-    State state = state_on_entry(c->states, b);
+    MemoryVersion state = state_on_entry(c->states, b);
     bool certain = merge == b;
     EACH_INST (v, f, b) {
         if (value_op(f, v) == OP_LOAD && !(inst_at(f, v)->flags & FLAG_VOLATILE)) {

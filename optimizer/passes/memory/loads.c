@@ -38,7 +38,7 @@ static Value read_constant_address(Contents *c, Builder *at, const Question *que
                      const_int(c->f, TYPE_I64, address->addend));
 }
 
-static bool forward_load(Contents *c, Value load, State state)
+static bool forward_load(Contents *c, Value load, MemoryVersion state)
 {
     Func *f = c->f;
     Builder at = builder_before(f, load);
@@ -69,7 +69,7 @@ static bool forward_load(Contents *c, Value load, State state)
 }
 
 /* Edits in place, since the copy makes a state of memory. */
-static bool forward_copy(Contents *c, Value copy, State state)
+static bool forward_copy(Contents *c, Value copy, MemoryVersion state)
 {
     Func *f = c->f;
     Question question = {alias_source_of(c->alias, copy), TYPE_VOID, state, value_block(f, copy)};
@@ -90,7 +90,7 @@ static bool forward_copy(Contents *c, Value copy, State state)
 }
 
 /* Only a value that was loaded from there can be worth the search. */
-static bool remove_idle_store(Contents *c, Value store, State state)
+static bool remove_idle_store(Contents *c, Value store, MemoryVersion state)
 {
     Func *f = c->f;
     Value v = operand(f, store, 1);
@@ -107,7 +107,7 @@ static bool remove_idle_store(Contents *c, Value store, State state)
 }
 
 /* A call that only reads gives the same result while nothing at all is written. */
-static bool share_call(Contents *c, IdMap *calls, Value call, State state)
+static bool share_call(Contents *c, IdMap *calls, Value call, MemoryVersion state)
 {
     Func *f = c->f;
     if (value_type(f, call) == TYPE_VOID ||
@@ -125,7 +125,7 @@ static bool share_call(Contents *c, IdMap *calls, Value call, State state)
     return true;
 }
 
-static bool visit(Contents *c, IdMap *calls, Value v, State state)
+static bool visit(Contents *c, IdMap *calls, Value v, MemoryVersion state)
 {
     if (inst_at(c->f, v)->flags & FLAG_VOLATILE)
         return false;
@@ -146,7 +146,7 @@ bool run_loads(PassContext *context)
     bool changed = false;
     for (uint32_t i = 0; i < c.dom->order.count; i++) {
         Block b = c.dom->preorder[i];
-        State state = state_on_entry(c.states, b);
+        MemoryVersion state = state_on_entry(c.states, b);
         EACH_INST (v, c.f, b) {
             changed |= visit(&c, &calls, v, state);
             state = state_after(c.states, v, state);

@@ -32,7 +32,7 @@ static MemoryAccess describe_access(const VectorPlan *plan, Node *node)
         computed ? computed->progression : induction_of(pass->inductions, plan->shape.id, address);
     access.has_stride = access.address &&
                         (!access.address->step ||
-                         formula_is_constant(pass->pool, access.address->step, &access.stride)) &&
+                         scev_is_constant(pass->pool, access.address->step, &access.stride)) &&
                         access.stride >= -MAX_STRIDE && access.stride <= MAX_STRIDE;
     return access;
 }
@@ -58,7 +58,7 @@ static bool are_parallel(const VectorPlan *plan, const MemoryAccess *first,
                          const MemoryAccess *second, int64_t *distance)
 {
     return first->has_stride && second->has_stride && first->stride == second->stride &&
-           formula_distance(plan->pass->pool, first->address->start, second->address->start,
+           scev_distance(plan->pass->pool, first->address->start, second->address->start,
                             distance) &&
            *distance >= INT32_MIN && *distance <= INT32_MAX;
 }
@@ -87,16 +87,16 @@ static bool is_touched_on_every_path(const VectorPlan *plan, const MemoryAccess 
 
 static bool stays_in_known_object(const VectorPlan *plan, Alias *alias, const MemoryAccess *load)
 {
-    const Formulas *pool = plan->pass->pool;
+    const Scevs *pool = plan->pass->pool;
     uint64_t most = induction_trip_count(plan->pass->inductions, plan->shape.id)->most;
-    Formula base = formula_base(pool, load->address->start);
+    Scev base = scev_base(pool, load->address->start);
     int64_t offset;
-    if (!load->has_stride || most >= MAX_TESTED_ITERATIONS || !formula_node(pool, base)->value ||
-        !formula_distance(pool, base, load->address->start, &offset) || offset < 0 ||
+    if (!load->has_stride || most >= MAX_TESTED_ITERATIONS || !scev_node(pool, base)->value ||
+        !scev_distance(pool, base, load->address->start, &offset) || offset < 0 ||
         offset > INT32_MAX)
         return false;
     int64_t last = offset + (int64_t)most * load->stride;
-    Location whole = {.address = formula_node(pool, base)->value,
+    Location whole = {.address = scev_node(pool, base)->value,
                       .size = (uint64_t)(MAX(offset, last) + load->size)};
     return last >= 0 && alias_is_dereferenceable(alias, &whole, 1);
 }
@@ -234,63 +234,63 @@ bool plan_accesses(VectorPlan *plan, Alias *alias)
 
 /* Tests at run time. They compare differences, so a range may wrap round the address space. */
 
-static void add_test(VectorPlan *plan, Formula difference, Formula least)
+static void add_test(VectorPlan *plan, Scev difference, Scev least)
 {
-    Formula test = formula_compare(plan->pass->pool, PRED_UGE, difference, least);
+    Scev test = scev_compare(plan->pass->pool, PRED_UGE, difference, least);
     for (uint32_t i = 0; i < plan->tests.count; i++)
         if (plan->tests.items[i] == test)
             return;
     int64_t known;
-    if (!formula_is_constant(plan->pass->pool, test, &known) || !known)
+    if (!scev_is_constant(plan->pass->pool, test, &known) || !known)
         ARENA_PUSH(plan->pass->arena, &plan->tests, test);
 }
 
-static Formula word(const VectorPlan *plan, int64_t number)
+static Scev word(const VectorPlan *plan, int64_t number)
 {
-    return formula_constant(plan->pass->pool, TYPE_I64, (uint64_t)number);
+    return scev_constant(plan->pass->pool, TYPE_I64, (uint64_t)number);
 }
 
 /* Consecutive accesses that move in step conflict only if the second is less than a round ahead. */
 static void test_distance(VectorPlan *plan, Overlap overlap)
 {
-    Formulas *pool = plan->pass->pool;
-    Formula ahead =
-        formula_subtract(pool, overlap.second->address->start, overlap.first->address->start);
-    ahead = formula_scale(pool, ahead, overlap.first->stride > 0 ? 1 : UINT64_MAX);
-    add_test(plan, formula_add_constant(pool, ahead, UINT64_MAX),
+    Scevs *pool = plan->pass->pool;
+    Scev ahead =
+        scev_subtract(pool, overlap.second->address->start, overlap.first->address->start);
+    ahead = scev_scale(pool, ahead, overlap.first->stride > 0 ? 1 : UINT64_MAX);
+    add_test(plan, scev_add_constant(pool, ahead, UINT64_MAX),
              word(plan, plan->width * overlap.first->size - 1));
 }
 
 typedef struct Span {
-    Formula first;
-    Formula length;
+    Scev first;
+    Scev length;
 } Span;
 
 /* All that the access and those parallel to it touch, so that they share their tests. */
-static Span span_of(const VectorPlan *plan, const MemoryAccess *access, Formula back_edges)
+static Span span_of(const VectorPlan *plan, const MemoryAccess *access, Scev back_edges)
 {
-    Formulas *pool = plan->pass->pool;
+    Scevs *pool = plan->pass->pool;
     int64_t low = 0, high = 0, distance;
     EACH_ACCESS (other, plan)
         if (are_parallel(plan, access, other, &distance) && magnitude(distance) <= REGISTER_BITS) {
             low = MIN(low, distance);
             high = MAX(high, distance + other->size);
         }
-    Formula travel = formula_scale(pool, back_edges, (uint64_t)magnitude(access->stride));
-    Formula first = formula_add_constant(pool, access->address->start, (uint64_t)low);
-    return (Span){access->stride < 0 ? formula_subtract(pool, first, travel) : first,
-                  formula_add_constant(pool, travel, (uint64_t)(high - low))};
+    Scev travel = scev_scale(pool, back_edges, (uint64_t)magnitude(access->stride));
+    Scev first = scev_add_constant(pool, access->address->start, (uint64_t)low);
+    return (Span){access->stride < 0 ? scev_subtract(pool, first, travel) : first,
+                  scev_add_constant(pool, travel, (uint64_t)(high - low))};
 }
 
 static void test_spans(VectorPlan *plan, Overlap overlap)
 {
     LoopPass *pass = plan->pass;
-    Formula back_edges =
-        formula_add_constant(pass->pool, loop_iterations(pass, plan->shape.id), UINT64_MAX);
+    Scev back_edges =
+        scev_add_constant(pass->pool, loop_iterations(pass, plan->shape.id), UINT64_MAX);
     Span a = span_of(plan, overlap.first, back_edges);
     Span b = span_of(plan, overlap.second, back_edges);
-    add_test(plan, formula_subtract(pass->pool, b.first, a.first), a.length);
-    add_test(plan, formula_subtract(pass->pool, a.first, b.first), b.length);
+    add_test(plan, scev_subtract(pass->pool, b.first, a.first), a.length);
+    add_test(plan, scev_subtract(pass->pool, a.first, b.first), b.length);
     /* An access in every iteration stays within its object, which bounds the length. */
     if ((overlap.first->node->conditional || overlap.second->node->conditional) &&
         induction_trip_count(pass->inductions, plan->shape.id)->most > MAX_TESTED_ITERATIONS)
@@ -309,8 +309,8 @@ bool plan_overlap_tests(VectorPlan *plan)
             return plan_refuse(plan, "it needs too many tests for overlap");
     }
     for (uint32_t i = 0; i < plan->tests.count; i++)
-        if (!formula_can_expand(plan->pass->pool, plan->tests.items[i]) ||
-            formula_is_zero(plan->pass->pool, plan->tests.items[i]))
+        if (!scev_can_expand(plan->pass->pool, plan->tests.items[i]) ||
+            scev_is_zero(plan->pass->pool, plan->tests.items[i]))
             return plan_refuse(plan, "accesses may overlap, and no test can tell");
     return true;
 }

@@ -243,7 +243,7 @@ static bool choose_width(VectorPlan *plan, uint64_t most_iterations)
 {
     LoopPass *pass = plan->pass;
     int64_t known;
-    bool is_exact = formula_is_constant(pass->pool, loop_iterations(pass, plan->shape.id), &known);
+    bool is_exact = scev_is_constant(pass->pool, loop_iterations(pass, plan->shape.id), &known);
     uint64_t iterations =
         MIN(most_iterations, is_exact ? MAX_COUNTED_ITERATIONS : ASSUMED_ITERATIONS);
     uint64_t scalar = iterations * iteration_cost(plan), best = UINT32_MAX;

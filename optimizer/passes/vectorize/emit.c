@@ -22,8 +22,8 @@ static Value start_of(Emitter *e, const Induction *x)
 /* The first iteration does not use the step, so it must not catch its poison. */
 static Value steps(Emitter *e, const Induction *x, Type t, uint64_t count)
 {
-    Formulas *pool = e->plan->pass->pool;
-    return expand(&e->setup, formula_resize(pool, t, formula_scale(pool, x->step, count), false),
+    Scevs *pool = e->plan->pass->pool;
+    return expand(&e->setup, scev_resize(pool, t, scev_scale(pool, x->step, count), false),
                   FREEZE_POISON);
 }
 

@@ -88,7 +88,7 @@ typedef struct VectorPlan {
     uint32_t reload_lag; /* the fewest iterations after which a load reads a store, or 0 */
     uint32_t width;
     bool mirrored;       /* lane 0 is the last iteration, so backward accesses need no shuffle */
-    IdList tests;        /* i1 formulas that must hold for the main loop to run */
+    IdList tests;        /* i1 SCEVs that must hold for the main loop to run */
     const char *refusal; /* why not */
 } VectorPlan;
 

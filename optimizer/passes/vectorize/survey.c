@@ -69,8 +69,8 @@ static const Induction *progression_of(const VectorPlan *plan, Value v)
     const LoopPass *pass = plan->pass;
     const Induction *x = induction_of(pass->inductions, plan->shape.id, v);
     bool is_progression = x && x->kind <= INDUCTION_LINEAR &&
-                          formula_can_expand(pass->pool, x->start) &&
-                          (!x->step || formula_can_expand(pass->pool, x->step));
+                          scev_can_expand(pass->pool, x->start) &&
+                          (!x->step || scev_can_expand(pass->pool, x->step));
     return is_progression && (x->type != TYPE_I1 || is_header_phi(plan, v)) ? x : NULL;
 }
 

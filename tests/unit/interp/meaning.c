@@ -1,5 +1,5 @@
 /* Each case is a function with no parameters, and what the description of its run must contain. */
-#include "reference-interp/interp.h"
+#include "reference-interp/machine/interp.h"
 #include "tests/unit/test.h"
 
 typedef struct Case {

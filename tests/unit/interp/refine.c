@@ -1,5 +1,5 @@
 /* Pairs of functions that must be convicted, and near misses that must not. */
-#include "reference-interp/refine.h"
+#include "reference-interp/refinement/refine.h"
 #include "tests/unit/test.h"
 
 typedef struct Pair {

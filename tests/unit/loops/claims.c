@@ -4,6 +4,7 @@
 #include "fuzz/oracle/claims.h"
 #include "host/file.h"
 #include "optimizer/passes/pipeline.h"
+#include "reference-interp/inputs/maker.h"
 
 enum { FUEL = 1 << 14, SEEDS = 300 };
 
@@ -63,7 +64,7 @@ static void falsify_step(const Func *f, const Loops *loops, Inductions *inductio
 {
     Value phi = block_at(f, loops->items[1].header)->first;
     Induction *x = (Induction *)induction_of(inductions, 1, phi);
-    x->step = formula_add_constant(inductions_formulas(inductions), x->step, 1);
+    x->step = scev_add_constant(inductions_scevs(inductions), x->step, 1);
 }
 
 static void falsify_count(const Func *f, const Loops *loops, Inductions *inductions)
@@ -71,7 +72,7 @@ static void falsify_count(const Func *f, const Loops *loops, Inductions *inducti
     (void)f;
     (void)loops;
     TripCount *trip = (TripCount *)induction_trip_count(inductions, 1);
-    trip->count = formula_add_constant(inductions_formulas(inductions), trip->count, 1);
+    trip->count = scev_add_constant(inductions_scevs(inductions), trip->count, 1);
     trip->most++;
 }
 

@@ -1,7 +1,7 @@
 /* The traits in the operation table are claims, on which the matcher and the passes act without
  * any rule saying so. */
-#include "smt/operation.h"
-#include "smt/solver.h"
+#include "smt/semantics/operation.h"
+#include "smt/solving/solver.h"
 #include "tests/unit/test.h"
 
 typedef struct Claim {

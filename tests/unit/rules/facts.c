@@ -3,7 +3,7 @@
  * an operation gives, and folder.c holds that against the interpreter. */
 #include "optimizer/analysis/facts.h"
 
-#include "optimizer/rules/arithmetic.h"
+#include "optimizer/analysis/arithmetic.h"
 #include "optimizer/support/random.h"
 #include "tests/unit/test.h"
 

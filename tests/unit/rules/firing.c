@@ -4,7 +4,7 @@
 #include "optimizer/ir/verify.h"
 #include "optimizer/passes/pipeline.h"
 #include "optimizer/rules/match.h"
-#include "reference-interp/refine.h"
+#include "reference-interp/refinement/refine.h"
 #include "tests/unit/test.h"
 
 enum { LEAST_SEEDS = 12, MOST_SEEDS = 3000, INPUTS = 24, MIXED_MODULES = 1000 };

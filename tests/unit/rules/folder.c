@@ -4,7 +4,7 @@
 #include "optimizer/ir/builder.h"
 #include "optimizer/ir/text/print.h"
 #include "optimizer/rules/fold.h"
-#include "reference-interp/refine.h"
+#include "reference-interp/refinement/refine.h"
 #include "tests/unit/test.h"
 
 #include <math.h>

@@ -9,7 +9,7 @@
 #include "optimizer/ir/builder.h"
 #include "optimizer/ir/verify.h"
 #include "optimizer/passes/pipeline.h"
-#include "smt/tester.h"
+#include "smt/validation/tester.h"
 
 #include <stdio.h>
 

@@ -4,9 +4,9 @@
 
 #include "optimizer/ir/builder.h"
 #include "optimizer/ir/verify.h"
-#include "reference-interp/interp.h"
-#include "smt/floats.h"
-#include "smt/operation.h"
+#include "reference-interp/machine/interp.h"
+#include "smt/terms/floats.h"
+#include "smt/semantics/operation.h"
 
 #include <math.h>
 

@@ -2,7 +2,7 @@
 #include "tests/unit/test.h"
 
 #include "optimizer/support/random.h"
-#include "smt/circuit/sat.h"
+#include "smt/solving/sat.h"
 
 #include <math.h>
 

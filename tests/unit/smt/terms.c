@@ -2,9 +2,9 @@
 #include "tests/unit/test.h"
 
 #include "optimizer/support/random.h"
-#include "smt/evaluate.h"
-#include "smt/lower.h"
-#include "smt/simplify.h"
+#include "smt/terms/evaluate.h"
+#include "smt/solving/lower.h"
+#include "smt/terms/simplify.h"
 
 enum { VARIABLES_PER_WIDTH = 2 };
 

@@ -1,0 +1,422 @@
+/* Decides whether a difference between two runs convicts the target. It does only if the source
+ * gives the same outcome under other layouts, under every choice, and when it leaves through any
+ * guard. Agreement, the usual case, costs no further run. */
+#include "reference-interp/refinement/refine.h"
+
+#include "reference-interp/refinement/compare.h"
+#include "reference-interp/machine/plan.h"
+#include "reference-interp/inputs/maker.h"
+
+enum {
+    MAX_ENUMERATED_BITS = 12,
+    MAX_RERUNS = 1 << MAX_ENUMERATED_BITS,
+    RERUN_STEPS = 1 << 22, /* for searching among choices and guards; a few runs are always made */
+    FEW_RUNS = 3,
+    RANDOM_FILLS = 4,
+    LAYOUTS_WITHOUT_CASTS = 2,
+    SHORT_RUN_STEPS = 1 << 14,
+    DEFAULT_INPUTS = 256,
+    DEFAULT_SEARCH_STEPS = 1 << 22,
+};
+
+typedef struct Judge {
+    Subject source;
+    const Outcome *target;
+    const RunInput *input;
+    RefineOptions options;
+    Comparison *comparison;
+    uint64_t runs_left;
+} Judge;
+
+void comparison_free(Comparison *comparison)
+{
+    text_free(&comparison->detail);
+    outcome_free(&comparison->source);
+    outcome_free(&comparison->target);
+    outcome_free(&comparison->scratch);
+}
+
+const char *run_verdict_text(RunVerdict verdict)
+{
+    static const char *const words[] = {[RUN_AGREE] = "agree",
+                                        [RUN_MISMATCH] = "mismatch",
+                                        [RUN_SOURCE_UNDEFINED] = "inconclusive",
+                                        [RUN_INCONCLUSIVE] = "inconclusive",
+                                        [RUN_UNSUPPORTED] = "unsupported"};
+    return words[verdict];
+}
+
+void comparison_describe(Text *out, const Comparison *comparison, const RunInput *input,
+                         const Func *source)
+{
+    input_describe(out, input, source);
+    text_add(out, "source: ");
+    outcome_describe(out, &comparison->source);
+    text_add(out, "\ntarget: ");
+    outcome_describe(out, &comparison->target);
+    text_format(out, "\n%s%s", text_string(&comparison->detail),
+                comparison->detail.length ? "\n" : "");
+}
+
+PRINTF_LIKE(3, 4)
+static RunVerdict conclude(Comparison *comparison, RunVerdict verdict, const char *format, ...)
+{
+    comparison->difference = DIFFERENCE_NONE;
+    text_truncate(&comparison->detail, 0);
+    va_list arguments;
+    va_start(arguments, format);
+    text_vformat(&comparison->detail, format, arguments);
+    va_end(arguments);
+    return comparison->verdict = verdict;
+}
+
+static RunVerdict acquit(Comparison *comparison)
+{
+    comparison->difference = DIFFERENCE_NONE;
+    text_truncate(&comparison->detail, 0);
+    return comparison->verdict = RUN_AGREE;
+}
+
+static bool is_comparable(const Outcome *outcome)
+{
+    return outcome_finished(outcome) || outcome->end == END_DIVERGED;
+}
+
+/* For an outcome that is not comparable. */
+static RunVerdict conclude_from_end(Comparison *comparison, const char *side,
+                                    const Outcome *outcome)
+{
+    conclude(comparison,
+             outcome->end == END_UNDEFINED     ? RUN_SOURCE_UNDEFINED
+             : outcome->end == END_UNSUPPORTED ? RUN_UNSUPPORTED
+                                               : RUN_INCONCLUSIVE,
+             "%s: ", side);
+    outcome_describe(&comparison->detail, outcome);
+    return comparison->verdict;
+}
+
+static OutcomePair pair_of(const Judge *j, const Outcome *source, const Outcome *target)
+{
+    return (OutcomePair){interp_module(j->source.interp), j->input, source, target};
+}
+
+static RunPlan source_plan(const Judge *j, Stance stance)
+{
+    RunPlan plan = plan_for(j->input, stance);
+    plan.exact_library = j->options.own_target;
+    /* With other choices the source may make other calls, which must act as the target's did. */
+    plan.leader = j->target->concrete ? NULL : j->target;
+    return plan;
+}
+
+static const Outcome *rerun(Judge *j, const RunPlan *plan)
+{
+    j->runs_left -= j->runs_left > 0;
+    interp_run_plan(j->source.interp, j->source.entry, j->input, plan, &j->comparison->scratch);
+    return &j->comparison->scratch;
+}
+
+/* What one more run of the source says: RUN_MISMATCH if it too rules the target out. */
+static RunVerdict try_plan(Judge *j, const RunPlan *plan)
+{
+    const Outcome *source = rerun(j, plan);
+    if (!is_comparable(source))
+        return conclude_from_end(j->comparison, "the source, with other choices", source);
+    return outcomes_compare(pair_of(j, source, j->target)) ? RUN_MISMATCH : acquit(j->comparison);
+}
+
+/* Moves `script` on to the next leaf of the tree of choices; false after the last. */
+static bool advance_script(const ChoiceLog *log, uint64_t *script, uint32_t *length)
+{
+    for (*length = (uint32_t)MIN(log->count, MAX_RECORDED_CHOICES); *length; --*length) {
+        uint32_t last = *length - 1;
+        if (log->values[last] == log->masks[last])
+            continue;
+        for (uint32_t i = 0; i < last; i++)
+            script[i] = log->values[i];
+        script[last] = (log->values[last] - log->masks[last]) & log->masks[last];
+        return true;
+    }
+    return false;
+}
+
+static uint32_t choice_bits(const ChoiceLog *log)
+{
+    uint32_t bits = 0;
+    for (uint64_t i = 0; i < MIN(log->count, MAX_RECORDED_CHOICES); i++)
+        bits += (uint32_t)__builtin_popcountll(log->masks[i]);
+    return bits;
+}
+
+/* `complete` tells whether every possibility was tried. */
+static RunVerdict enumerate_choices(Judge *j, RunPlan plan, bool *complete)
+{
+    uint64_t script[MAX_RECORDED_CHOICES];
+    const ChoiceLog *log = interp_choices(j->source.interp);
+    plan.script = script;
+    plan.fill = FILL_VALUE;
+    *complete = true;
+    do {
+        RunVerdict verdict = try_plan(j, &plan);
+        if (verdict != RUN_MISMATCH)
+            return verdict;
+        *complete &= !log->incomplete;
+        if (choice_bits(log) > MAX_ENUMERATED_BITS || !j->runs_left) {
+            *complete = false;
+            break;
+        }
+    } while (advance_script(log, script, &plan.script_length));
+    return RUN_MISMATCH;
+}
+
+/* The likeliest way to match the target is to choose what it returned. */
+static RunVerdict guess_choices(Judge *j, RunPlan plan)
+{
+    Datum result = j->target->result;
+    const uint64_t guesses[] = {result.count ? result.scalars->bits.words[0] : 1, UINT64_MAX};
+    RunVerdict verdict = RUN_MISMATCH;
+    for (uint32_t i = 0;
+         i < COUNT_OF(guesses) + RANDOM_FILLS && verdict == RUN_MISMATCH && j->runs_left; i++) {
+        plan.fill = i < COUNT_OF(guesses) ? FILL_VALUE : FILL_RANDOM;
+        plan.fill_value = i < COUNT_OF(guesses) ? guesses[i] : i;
+        verdict = try_plan(j, &plan);
+    }
+    return verdict;
+}
+
+/* One run with every choice left open covers them all, and often settles the matter. */
+static RunVerdict try_choices(Judge *j, RunPlan plan)
+{
+    RunPlan open = plan;
+    open.stance = STANCE_OPEN;
+    const Outcome *cover = rerun(j, &open);
+    if (is_comparable(cover)) {
+        if (outcomes_compare(pair_of(j, cover, j->target)))
+            return RUN_MISMATCH;
+        if (!interp_choices(j->source.interp)->beyond_nans)
+            return acquit(j->comparison);
+    }
+    bool complete;
+    RunVerdict verdict = enumerate_choices(j, plan, &complete);
+    if (verdict == RUN_MISMATCH && !complete)
+        verdict = guess_choices(j, plan);
+    if (verdict != RUN_MISMATCH || complete)
+        return verdict;
+    return conclude(
+        j->comparison, RUN_INCONCLUSIVE,
+        "the results differ, but the source leaves too much to choice to rule that out");
+}
+
+static RunVerdict try_plan_and_choices(Judge *j, const RunPlan *plan)
+{
+    RunVerdict verdict = try_plan(j, plan);
+    return verdict == RUN_MISMATCH && j->comparison->scratch.choice_count ? try_choices(j, *plan)
+                                                                          : verdict;
+}
+
+static bool differ_either_way(const Judge *j, const Outcome *other)
+{
+    const Outcome *first = &j->comparison->source;
+    return outcomes_compare(pair_of(j, first, other)) || outcomes_compare(pair_of(j, other, first));
+}
+
+static RunVerdict blame_addresses(Judge *j)
+{
+    return conclude(j->comparison, RUN_INCONCLUSIVE,
+                    "the source's outcome depends on where objects lie");
+}
+
+/* The input's addresses are part of the input, except on a machine, which has its own. */
+static RunVerdict try_layouts(Judge *j, uint32_t count)
+{
+    for (uint32_t step = 1; step <= count; step++) {
+        RunPlan plan = source_plan(j, STANCE_SOURCE);
+        plan.leader = NULL;
+        plan.global_layout = plan.local_layout = plan.local_layout ^ step;
+        if (j->target->concrete)
+            plan.input_layout = plan.local_layout;
+        const Outcome *other = rerun(j, &plan);
+        if (!is_comparable(other))
+            return conclude_from_end(j->comparison, "the source, under another layout", other);
+        if (differ_either_way(j, other))
+            return blame_addresses(j);
+    }
+    return RUN_MISMATCH;
+}
+
+/* No layout has a machine's own addresses, whose every bit a program may read from memory. */
+static RunVerdict try_machine_addresses(Judge *j)
+{
+    Arena arena = {0};
+    RunInput moved = *j->input;
+    moved.objects.items =
+        arena_copy(&arena, moved.objects.items, moved.objects.count * sizeof(InputObject));
+    for (uint32_t i = 0; i < MIN(moved.objects.count, j->target->objects.count); i++)
+        if (!moved.objects.items[i].global)
+            moved.objects.items[i].address = j->target->objects.items[i].address;
+    RunPlan plan = source_plan(j, STANCE_SOURCE);
+    Outcome *other = &j->comparison->scratch;
+    interp_run_plan(j->source.interp, j->source.entry, &moved, &plan, other);
+    bool is_same = is_comparable(other) && !differ_either_way(j, other);
+    arena_free(&arena);
+    return is_same ? RUN_MISMATCH : blame_addresses(j);
+}
+
+static uint32_t count_side_exits(const Outcome *outcome)
+{
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < outcome->events.count; i++)
+        count += outcome->events.items[i].kind == EVENT_SIDE_EXIT;
+    return count;
+}
+
+static RunVerdict try_guards(Judge *j, uint64_t passed)
+{
+    RunPlan plan = source_plan(j, STANCE_SOURCE);
+    for (plan.failing_guard = 1; plan.failing_guard <= passed && j->runs_left;
+         plan.failing_guard++) {
+        RunVerdict verdict = try_plan_and_choices(j, &plan);
+        if (verdict != RUN_MISMATCH)
+            return verdict;
+    }
+    if (plan.failing_guard > passed && count_side_exits(j->target) == 1)
+        return RUN_MISMATCH;
+    return conclude(j->comparison, RUN_INCONCLUSIVE,
+                    "too many guards that the target may have left through");
+}
+
+static RunVerdict confirm(Judge *j)
+{
+    Comparison *comparison = j->comparison;
+    const Outcome *source = &comparison->source;
+    const char *unchecked =
+        source->doubt || j->options.own_target ? source->doubt : source->unmodelled;
+    if (unchecked)
+        return conclude(comparison, RUN_INCONCLUSIVE, "the results differ, but %s is not modelled",
+                        unchecked);
+    if (!outcomes_share_calls(pair_of(j, source, j->target)))
+        return conclude(comparison, RUN_INCONCLUSIVE,
+                        "the calls differ, but some may be dropped or moved");
+    j->runs_left = LAYOUT_COUNT + LAYOUTS_WITHOUT_CASTS + FEW_RUNS +
+                   MIN(RERUN_STEPS / (source->steps + 1), MAX_RERUNS);
+
+    RunVerdict verdict = try_layouts(j, LAYOUTS_WITHOUT_CASTS);
+    ChoiceLog log = *interp_choices(j->source.interp);
+    /* A load can turn an address into an integer unnoticed, so short runs try every layout. */
+    if (verdict == RUN_MISMATCH && (log.exposed || source->steps < SHORT_RUN_STEPS))
+        verdict = try_layouts(j, LAYOUT_COUNT - 1);
+    if (verdict == RUN_MISMATCH && j->target->concrete && j->input->objects.count)
+        verdict = try_machine_addresses(j);
+    if (verdict == RUN_MISMATCH && source->choice_count)
+        verdict = try_choices(j, source_plan(j, STANCE_SOURCE));
+    if (verdict == RUN_MISMATCH && j->options.early_exits && log.guards_passed &&
+        outcome_side_exit(j->target))
+        verdict = try_guards(j, log.guards_passed);
+    return comparison->verdict = verdict;
+}
+
+RunVerdict refine_outcome(Subject source, const Outcome *target, const RunInput *input,
+                          RefineOptions options, Comparison *comparison)
+{
+    if (!is_comparable(&comparison->source))
+        return conclude_from_end(comparison, "the source", &comparison->source);
+    if (!is_comparable(target) && target->end != END_UNDEFINED)
+        return conclude_from_end(comparison, "the target", target);
+    Judge judge = {source, target, input, options, comparison};
+    OutcomePair pair = pair_of(&judge, &comparison->source, target);
+    acquit(comparison);
+    pair.detail = &comparison->detail;
+    comparison->difference = outcomes_compare(pair);
+    return comparison->difference ? confirm(&judge) : RUN_AGREE;
+}
+
+RunVerdict refine_target(Subject source, Subject target, const RunInput *input,
+                         RefineOptions options, Comparison *comparison)
+{
+    if (!is_comparable(&comparison->source)) {
+        outcome_reset(&comparison->target);
+        return conclude_from_end(comparison, "the source", &comparison->source);
+    }
+    RunPlan plan = plan_for(input, STANCE_TARGET);
+    plan.leader = &comparison->source;
+    interp_run_plan(target.interp, target.entry, input, &plan, &comparison->target);
+    return refine_outcome(source, &comparison->target, input, options, comparison);
+}
+
+RunVerdict refine_replay(Subject source, Subject target, const RunInput *input,
+                         RefineOptions options, Comparison *comparison)
+{
+    static const RunPlan fills[] = {{.fill = FILL_VALUE, .fill_value = UINT64_MAX},
+                                    {.fill = FILL_VALUE, .fill_value = 1},
+                                    {.fill = FILL_RANDOM, .fill_value = 1},
+                                    {.fill = FILL_RANDOM, .fill_value = 2}};
+    interp_run(source.interp, source.entry, input, &comparison->source);
+    RunVerdict verdict = refine_target(source, target, input, options, comparison);
+    if (verdict > RUN_AGREE && verdict != RUN_INCONCLUSIVE)
+        return verdict;
+    if (!comparison->target.choice_count)
+        return verdict;
+    for (size_t i = 0; i < COUNT_OF(fills); i++) {
+        RunPlan plan = plan_for(input, STANCE_TARGET);
+        plan.leader = &comparison->source;
+        plan.fill = fills[i].fill;
+        plan.fill_value = fills[i].fill_value;
+        interp_run_plan(target.interp, target.entry, input, &plan, &comparison->target);
+        if (refine_outcome(source, &comparison->target, input, options, comparison) == RUN_MISMATCH)
+            return RUN_MISMATCH;
+    }
+    return refine_target(source, target, input, options, comparison);
+}
+
+/* Of the reasons for having no verdict, the one that says most. */
+static RunVerdict summarize(const Search *search)
+{
+    static const RunVerdict order[] = {RUN_MISMATCH, RUN_AGREE, RUN_UNSUPPORTED, RUN_INCONCLUSIVE};
+    for (size_t i = 0; i < COUNT_OF(order); i++)
+        if (search->counts[order[i]])
+            return order[i];
+    return RUN_SOURCE_UNDEFINED;
+}
+
+static const Func *body_of(Subject subject)
+{
+    return module_symbol(interp_module(subject.interp), subject.entry)->body;
+}
+
+RunVerdict refine_search(Subject source, Subject target, SearchOptions options, Search *search)
+{
+    Comparison *comparison = &search->comparison;
+    for (size_t i = 0; i < COUNT_OF(search->counts); i++)
+        search->counts[i] = 0;
+    if (!body_of(source) || !body_of(target)) {
+        input_reset(&search->input);
+        return conclude(comparison, RUN_UNSUPPORTED, "a function has no body");
+    }
+    InputMaker *maker =
+        input_maker_new(body_of(source), body_of(target), (InputOptions){options.seed});
+    uint64_t count =
+        MIN(options.inputs ? options.inputs : DEFAULT_INPUTS, input_maker_total(maker));
+    uint64_t budget = options.steps ? options.steps : DEFAULT_SEARCH_STEPS, spent = 0, latest = 0;
+    uint64_t first_with[RUN_UNSUPPORTED + 1] = {0};
+    for (; latest < count && spent <= budget && !search->counts[RUN_MISMATCH]; latest++) {
+        input_make(maker, latest, &search->input);
+        RunVerdict verdict =
+            refine_replay(source, target, &search->input, options.refine, comparison);
+        if (!search->counts[verdict]++)
+            first_with[verdict] = latest;
+        spent += latest ? comparison->source.steps + comparison->target.steps : 0;
+    }
+    RunVerdict verdict = summarize(search);
+    if (verdict != RUN_AGREE && first_with[verdict] + 1 != latest) {
+        input_make(maker, first_with[verdict], &search->input);
+        refine_replay(source, target, &search->input, options.refine, comparison);
+    }
+    input_maker_free(maker);
+    return verdict;
+}
+
+void search_free(Search *search)
+{
+    run_input_free(&search->input);
+    comparison_free(&search->comparison);
+}

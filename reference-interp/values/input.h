@@ -1,0 +1,91 @@
+/* Everything that a run of one function starts from: arguments, the memory that they point to,
+ * the contents of globals, and how unknown functions behave. An input names globals by text, so
+ * one input serves a source, its target and a machine engine alike. */
+#ifndef ASSAY_INTERP_VALUES_INPUT_H
+#define ASSAY_INTERP_VALUES_INPUT_H
+
+#include "optimizer/ir/builder.h"
+#include "reference-interp/values/datum.h"
+
+/* The 8 bytes at `offset` point `displacement` bytes into `object` (an index plus one). */
+typedef struct InputPointer {
+    uint64_t offset;
+    uint32_t object;
+    uint64_t displacement;
+} InputPointer;
+
+typedef struct InputObject {
+    const char *global; /* the global that this is; NULL for memory that arguments reach */
+    uint64_t size;
+    uint64_t align;   /* a power of two; not for globals */
+    uint64_t address; /* 0 leaves it to the layout; not for globals */
+    bool read_only;
+    uint8_t *bytes; /* NULL for zeros, or for a global's own initializer */
+    uint8_t *undef; /* NULL when all is defined; see datum.h */
+    uint32_t pointer_count;
+    InputPointer *pointers;
+} InputObject;
+
+/* An unknown function overwrites part of `object` (an index plus one). */
+typedef struct CallWrite {
+    uint32_t object;
+    uint64_t offset;
+    uint64_t size;
+    uint8_t *bytes;
+    uint8_t *undef; /* or NULL */
+} CallWrite;
+
+/* What one call of an unknown function does, in place of what the seed would give. */
+typedef struct CallAnswer {
+    /* NULL: it answers event number `event` (from 0). Otherwise it answers each call of this
+     * function that is no event (it writes no memory) and has these arguments. */
+    const char *function;
+    uint32_t event;
+    Datum arguments; /* all of them, joined */
+    Datum result;
+    bool never_returns;
+    uint32_t write_count;
+    CallWrite *writes;
+} CallAnswer;
+
+enum { LAYOUT_COUNT = 8 };
+
+/* A zeroed RunInput suits a function with no parameters. All it points to lives in `arena`. */
+typedef struct RunInput {
+    Arena arena;
+    VEC(Datum) arguments;
+    VEC(InputObject) objects;
+    VEC(CallAnswer) answers;
+    uint64_t seed;   /* of the results of unknown functions */
+    uint32_t layout; /* below LAYOUT_COUNT; 0 aligns objects as real machines tend to */
+    /* Unknown functions act on memory as far as their attributes allow: each event records the
+     * memory that it can see and, if it has no answer, scribbles on some. Machine engines do
+     * neither, so leave this off for them. */
+    bool calls_use_memory;
+    uint32_t leaving_event; /* this event (from 1) never returns, if it may; 0 for none */
+} RunInput;
+
+/* Empties it and keeps its memory. */
+void input_reset(RunInput *input);
+void run_input_copy(RunInput *to, const RunInput *from);
+void run_input_free(RunInput *input);
+/* Returns the index plus one. Its `bytes` are allocated and zero. */
+uint32_t input_add_object(RunInput *input, const char *global, uint64_t size, uint64_t align);
+/* The arguments of `main`: as many of argc and argv as `f` takes. */
+void input_for_main(RunInput *input, const Func *f, int argc, const char *const *argv);
+/* The arguments have the types that `f` takes. */
+bool input_arguments_fit(const RunInput *input, const Func *f);
+/* Every pointer and write names one of its objects. */
+bool input_is_consistent(const RunInput *input);
+/* Both hold, and each global exists with that size. */
+bool input_fits(const RunInput *input, const Func *f);
+
+/* Text */
+
+/* For people: a line for each argument and object. */
+void input_describe(Text *out, const RunInput *input, const Func *f);
+/* One versioned line of printable ASCII, with no newline, that input_parse reads back. */
+void input_print(Text *out, const RunInput *input);
+bool input_parse(RunInput *input, const char *text, size_t length, Diagnostic *error);
+
+#endif

@@ -1,0 +1,401 @@
+/* The instructions that make addresses or use memory. */
+#include "optimizer/ir/inst.h"
+#include "reference-interp/values/datum.h"
+#include "smt/semantics/run.h"
+
+static Lanes single(SymbolicRun *run, Lane lane)
+{
+    Lanes lanes = lanes_new(run->arena, 1);
+    lanes.items[0] = lane;
+    return lanes;
+}
+
+static Lane scalar_operand(SymbolicRun *run, Frame *frame, Value v, uint32_t index)
+{
+    return run_value(run, frame, operand(frame->f, v, index)).items[0];
+}
+
+/* Addresses */
+
+static Term out_of_bounds(World *w, Lane pointer)
+{
+    return term_ult(w->t, object_size(w, pointer.object), offset_in_object(w, pointer));
+}
+
+typedef struct Addressing {
+    Lane pointer;
+    Term total; /* of the offsets so far */
+    Flags flags;
+} Addressing;
+
+static void poison_if(SymbolicRun *run, Addressing *a, Term condition)
+{
+    a->pointer.poison = term_or(run->t, a->pointer.poison, condition);
+}
+
+static Term scaled_index(SymbolicRun *run, Addressing *a, Lane index, uint64_t stride)
+{
+    Terms *t = run->t;
+    Term given = run_resolve(run, index), bits = term_sext(t, given, 64);
+    Term factor = term_const(t, 64, stride);
+    uint32_t width = term_width(t, given);
+    poison_if(run, a, index.poison);
+    if (a->flags & (FLAG_INBOUNDS | FLAG_NUSW)) {
+        poison_if(run, a, term_ne(t, term_sext(t, bits, width), given));
+        poison_if(run, a, term_binary(t, T_SMUL_OVERFLOWS, bits, factor));
+    }
+    if (a->flags & FLAG_NUW) {
+        poison_if(run, a, term_ne(t, term_zext(t, bits, width), given));
+        poison_if(run, a, term_binary(t, T_UMUL_OVERFLOWS, bits, factor));
+    }
+    if (run->side == TARGET)
+        a->pointer.undef = term_or(t, a->pointer.undef, term_sext(t, lane_has_undef(t, index), 64));
+    return term_mul(t, bits, factor);
+}
+
+static void add_offset(SymbolicRun *run, Addressing *a, Term offset)
+{
+    Terms *t = run->t;
+    Lane before = a->pointer;
+    Term moves = term_not(t, term_is(t, offset, 0)), backward = term_sign(t, offset);
+    if (moves == TERM_FALSE)
+        return;
+    a->pointer.bits = term_add(t, before.bits, offset);
+    if (a->flags & FLAG_INBOUNDS) {
+        /* No object wraps or has 2^63 bytes, so staying within one rules out every overflow. */
+        Term outside = term_or(t, out_of_bounds(run->w, before), out_of_bounds(run->w, a->pointer));
+        poison_if(run, a, term_and(t, moves, outside));
+        poison_if(run, a, a->flags & FLAG_NUW ? backward : TERM_FALSE);
+    } else {
+        Term carries = term_ult(t, a->pointer.bits, before.bits);
+        if (a->flags & FLAG_NUSW) {
+            poison_if(run, a, term_xor(t, carries, backward));
+            poison_if(run, a, term_binary(t, T_SADD_OVERFLOWS, a->total, offset));
+        }
+        poison_if(run, a, a->flags & FLAG_NUW ? carries : TERM_FALSE);
+    }
+    a->total = term_add(t, a->total, offset);
+}
+
+static Lane lane_of(Lanes lanes, uint32_t index)
+{
+    return lanes.items[lanes.count > 1 ? index : 0];
+}
+
+static Lane with_address_resolved(SymbolicRun *run, Lane pointer)
+{
+    Terms *t = run->t;
+    pointer.bits = run_resolve(run, pointer);
+    pointer.undef = run->side == SOURCE ? term_sext(t, term_is(t, pointer.undef, -1), 64)
+                                        : term_sext(t, lane_has_undef(t, pointer), 64);
+    return pointer;
+}
+
+static Lanes run_gep(SymbolicRun *run, Frame *frame, Value v)
+{
+    const Func *f = frame->f;
+    Lanes base = run_value(run, frame, operand(f, v, 0));
+    Lanes result = lanes_new(run->arena, type_lanes(f->module, value_type(f, v)));
+    for (uint32_t i = 0; i < result.count; i++) {
+        Addressing a = {with_address_resolved(run, lane_of(base, i)), term_const(run->t, 64, 0),
+                        inst_at(f, v)->flags};
+        for (GepStep step = {0}; gep_step(f, v, &step);)
+            add_offset(run, &a,
+                       step.index
+                           ? scaled_index(run, &a, lane_of(run_value(run, frame, step.index), i),
+                                          step.stride)
+                           : term_const(run->t, 64, step.offset));
+        result.items[i] = a.pointer;
+    }
+    return result;
+}
+
+static Lanes run_ptrmask(SymbolicRun *run, Frame *frame, Value v)
+{
+    Lanes pointers = run_value(run, frame, operand(frame->f, v, 0));
+    Lanes masks = run_value(run, frame, operand(frame->f, v, 1));
+    Lanes result = lanes_new(run->arena, pointers.count);
+    for (uint32_t i = 0; i < result.count; i++)
+        result.items[i] =
+            run_operation(run, (Operation){OP_AND, .operand_type = TYPE_PTR, TYPE_PTR},
+                          (Lane[]){pointers.items[i], masks.items[i]}, 2, NULL);
+    return result;
+}
+
+/* Reading and writing */
+
+void run_write(SymbolicRun *run, Memory step)
+{
+    step.previous = run->state.memory;
+    if (step.kind != MEMORY_LIFETIME)
+        step.condition = path_taken(run->state.path);
+    if (run->written && step.region)
+        region_add_all(run->written, step.region);
+    else if (run->written && step.kind != MEMORY_LIFETIME)
+        region_add(run->t, run->written, step.pointer.object);
+    run->state.memory = memory_add(&run->simulation->memories, step);
+}
+
+void run_check_access(SymbolicRun *run, Lane pointer, Term size, uint64_t align, bool writes)
+{
+    World *w = run->w;
+    Terms *t = run->t;
+    const struct {
+        Term condition;
+        const char *failure;
+    } hazards[] = {
+        {lane_is_unspecified(t, pointer), "may use a pointer that is poison or undef"},
+        {term_not(t, pointer_spans(w, pointer, size)), "may access memory out of bounds"},
+        {term_not(t, pointer_is_aligned(w, pointer, align)), "may make a misaligned access"},
+        {term_not(t, memory_is_alive(&run->simulation->memories, run->state.memory, pointer.object)),
+         "may access a dead object"},
+        {writes ? object_is_read_only(w, pointer.object) : TERM_FALSE, "may write to a constant"},
+    };
+    Term happens = term_not(t, term_is(t, size, 0));
+    for (size_t i = 0; i < COUNT_OF(hazards); i++)
+        run_undefined_if(run, term_and(t, happens, hazards[i].condition), hazards[i].failure);
+}
+
+static MemoryLocation cell_of(SymbolicRun *run, Frame *frame, Value v, Lane pointer, Piece piece)
+{
+    uint64_t known = inst_align(frame->f, v) | piece.offset | piece_size(piece);
+    MemoryLocation cell = {pointer_plus(run->t, pointer, piece.offset), piece_size(piece),
+                 known & (0 - known)};
+    if (!run->peeking)
+        ARENA_PUSH(run->arena, &run->accesses,
+                   (Access){run->state.path, cell, piece, value_op(frame->f, v) == OP_STORE});
+    return cell;
+}
+
+/* False for the plain poison bits of several bytes, which other terms use one by one. */
+static bool has_choice(const Terms *t, Term x, uint32_t *budget)
+{
+    TermNode node = term_node(t, x);
+    if (node.op == T_AND)
+        return !(*budget)-- || has_choice(t, node.operands[1], budget) ||
+               has_choice(t, node.operands[0], budget);
+    return term_op(t, node.op == T_NOT ? node.operands[0] : x) != T_EXTRACT;
+}
+
+/* A choice among stores is large, and what it is a choice among seldom matters. */
+static void note_loaded(SymbolicRun *run, Lanes lanes)
+{
+    Simulation *simulation = run->simulation;
+    for (uint32_t i = 0; i < 2 * lanes.count; i++) {
+        Term x = i % 2 ? lanes.items[i / 2].poison : lanes.items[i / 2].bits;
+        x = term_op(run->t, x) == T_NOT ? term_node(run->t, x).operands[0] : x;
+        TermOp op = term_op(run->t, x);
+        if (op != T_ITE &&
+            (op != T_AND || i % 2 == 0 || !has_choice(run->t, x, &(uint32_t){MAX_INT_BITS / 8})))
+            continue;
+        if (!idmap_get(&simulation->loaded, x))
+            idmap_put(&simulation->loaded, x, run->side + 1);
+        else if (idmap_get(&simulation->loaded, x) != run->side + 1)
+            idmap_put(&simulation->loaded_by_both, x, x);
+    }
+}
+
+static Lanes load(SymbolicRun *run, Frame *frame, Value v, Lane pointer, Type type)
+{
+    Memories *memories = &run->simulation->memories;
+    const Module *m = frame->f->module;
+    Lanes result = lanes_new(run->arena, type_scalar_count(m, type));
+    Pieces pieces = pieces_of(run->arena, m, type);
+    for (uint32_t i = 0, at = 0; i < pieces.count; i++) {
+        MemoryLocation cell = cell_of(run, frame, v, pointer, pieces.items[i]);
+        Lanes bytes = memory_read(memories, run->state.memory, cell.pointer, cell.size, cell.align);
+        Lanes lanes = lanes_from_bytes(memories, bytes, pieces.items[i]);
+        note_loaded(run, bytes);
+        note_loaded(run, lanes);
+        for (uint32_t j = 0; j < lanes.count; j++)
+            result.items[at++] = lanes.items[j];
+    }
+    return result;
+}
+
+static Lanes undef_byte(SymbolicRun *run)
+{
+    Terms *t = run->t;
+    Lane byte = lane_defined(t, term_const(t, 8, 0), NO_TERM);
+    byte.undef = term_int(t, 8, -1);
+    return bytes_from_lanes(&run->simulation->memories, single(run, byte));
+}
+
+static void pad(SymbolicRun *run, Lane pointer, uint64_t from, uint64_t to)
+{
+    if (from < to)
+        run_write(run,
+                  (Memory){MEMORY_FILL, .pointer = pointer_plus(run->t, pointer, from),
+                           .length = term_const(run->t, 64, to - from), .bytes = undef_byte(run)});
+}
+
+static void store(SymbolicRun *run, Frame *frame, Value v, Lane pointer, Type type)
+{
+    const Module *m = frame->f->module;
+    Lanes value = run_value(run, frame, operand(frame->f, v, 1));
+    Pieces pieces = pieces_of(run->arena, m, type);
+    uint64_t end = 0;
+    for (uint32_t i = 0, at = 0; i < pieces.count; at += pieces.items[i++].lanes) {
+        Piece piece = pieces.items[i];
+        MemoryLocation cell = cell_of(run, frame, v, pointer, piece);
+        pad(run, pointer, end, piece.offset);
+        Lanes bytes =
+            bytes_from_lanes(&run->simulation->memories, (Lanes){value.items + at, piece.lanes});
+        run_write(run, (Memory){MEMORY_STORE, .pointer = cell.pointer, .bytes = bytes,
+                                .align = cell.align});
+        end = piece.offset + cell.size;
+    }
+    pad(run, pointer, end, type_store_size(m, type));
+}
+
+static Lanes run_load_or_store(SymbolicRun *run, Frame *frame, Value v)
+{
+    const Func *f = frame->f;
+    bool writes = value_op(f, v) == OP_STORE;
+    Type type = value_type(f, writes ? operand(f, v, 1) : v);
+    Lane pointer = scalar_operand(run, frame, v, 0);
+    run_check_access(run, pointer, term_const(run->t, 64, type_store_size(f->module, type)),
+                     inst_align(f, v), writes);
+    if (writes)
+        store(run, frame, v, pointer, type);
+    if (inst_at(f, v)->flags & FLAG_VOLATILE)
+        return run_event(run, frame, v, value_type(f, v), NULL);
+    return writes ? (Lanes){0} : load(run, frame, v, pointer, type);
+}
+
+static Lanes run_load_relative(SymbolicRun *run, Frame *frame, Value v)
+{
+    Terms *t = run->t;
+    Lane base = scalar_operand(run, frame, v, 0);
+    Addressing entry = {base, term_const(t, 64, 0)};
+    add_offset(run, &entry, scaled_index(run, &entry, scalar_operand(run, frame, v, 1), 1));
+    run_check_access(run, entry.pointer, term_const(t, 64, 4), 1, false);
+    Addressing result = {base, term_const(t, 64, 0)};
+    add_offset(
+        run, &result,
+        scaled_index(run, &result, load(run, frame, v, entry.pointer, TYPE_I32).items[0], 1));
+    result.pointer.object = object_at(run->w, result.pointer.bits);
+    return single(run, result.pointer);
+}
+
+void run_bulk(SymbolicRun *run, Op op, Lane to, Lane from, Lane length)
+{
+    Terms *t = run->t;
+    Term size = term_zext(t, length.bits, 64);
+    run_undefined_if(run, lane_is_unspecified(t, length),
+                     "may use a length that is poison or undef");
+    run_check_access(run, to, size, 1, true);
+    if (op == OP_MEMSET) {
+        run_write(run,
+                  (Memory){MEMORY_FILL, .pointer = to, .length = size,
+                           .bytes = bytes_from_lanes(&run->simulation->memories, single(run, from))});
+        return;
+    }
+    run_check_access(run, from, size, 1, false);
+    if (op == OP_MEMCPY) {
+        Term ahead = term_sub(t, to.bits, from.bits), behind = term_neg(t, ahead);
+        Term near = term_or(t, term_ult(t, ahead, size), term_ult(t, behind, size));
+        Term shifted =
+            term_and(t, term_eq(t, to.object, from.object), term_not(t, term_is(t, ahead, 0)));
+        run_undefined_if(run, term_and(t, shifted, near), "may copy between overlapping bytes");
+    }
+    run_write(run, (Memory){MEMORY_COPY, .pointer = to, .from = from, .length = size});
+}
+
+static void run_memory_intrinsic(SymbolicRun *run, Frame *frame, Value v)
+{
+    Terms *t = run->t;
+    const Func *f = frame->f;
+    Lane operands[3];
+    for (uint32_t i = 0; i < COUNT_OF(operands); i++)
+        operands[i] = scalar_operand(run, frame, v, i);
+    for (uint32_t i = 0; i < 2 && operands[i].object; i++) {
+        uint64_t align = attrs_parameter(attrs_get(f->module, inst_at(f, v)->attrs), i)->align;
+        Term harmless = term_or(t, pointer_is_aligned(run->w, operands[i], align),
+                                term_is(t, operands[2].bits, 0));
+        run_undefined_if(run, term_not(t, harmless), "may make a misaligned access");
+    }
+    run_bulk(run, value_op(f, v), operands[0], operands[1], operands[2]);
+    if (inst_at(f, v)->flags & FLAG_VOLATILE)
+        run_event(run, frame, v, TYPE_VOID, &region_visible);
+}
+
+/* Locals */
+
+void run_set_alive(SymbolicRun *run, Term object, Term alive)
+{
+    run_write(run, (Memory){MEMORY_LIFETIME, .pointer = {.object = object}, .condition = alive});
+}
+
+static void make_undef(SymbolicRun *run, Term object)
+{
+    run_write(run, (Memory){MEMORY_FILL, .pointer = pointer_to(run->w, object),
+                            .bytes = undef_byte(run)});
+}
+
+void run_start_local(SymbolicRun *run, const Local *local)
+{
+    if (local->starts_dead || local->frame->parent)
+        run_set_alive(run, local->object, term_truth(!local->starts_dead));
+    make_undef(run, local->object);
+}
+
+static Lanes run_alloca(SymbolicRun *run, Frame *frame, Value v)
+{
+    Terms *t = run->t;
+    const Local *local = frame->locals[v];
+    if (!local->has_size) {
+        Lane count = scalar_operand(run, frame, v, 0);
+        uint64_t stride = type_size(frame->f->module, local->type);
+        uint32_t width = MAX(term_width(t, count.bits), 64);
+        Term wide = term_zext(t, count.bits, width);
+        Term size = term_mul(t, term_extract(t, wide, 0, 64), term_const(t, 64, stride));
+        Term is_possible = term_ult(t, wide, term_const(t, width, MAX_TYPE_SIZE / MAX(stride, 1)));
+        run_undefined_if(run, lane_is_unspecified(t, count), "may allocate a size that is poison");
+        simulation_assume(
+            run->simulation, run->state.path,
+            term_implies(t, is_possible, term_eq(t, object_size(run->w, local->object), size)));
+    }
+    run_start_local(run, local);
+    return single(run, pointer_to(run->w, local->object));
+}
+
+static void run_lifetime(SymbolicRun *run, Frame *frame, Value v)
+{
+    Lane pointer = scalar_operand(run, frame, v, 0);
+    const Object *known = object_known(run->w, pointer.object);
+    if (pointer.poison == TERM_TRUE)
+        return;
+    if (!known || !(known->kind & OBJECT_STACK) ||
+        pointer.bits != object_base(run->w, pointer.object) || pointer.poison != TERM_FALSE) {
+        world_give_up(run->w, "line %u marks the lifetime of something other than a local",
+                      run->line);
+        return;
+    }
+    bool starts = value_op(frame->f, v) == OP_LIFETIME_START;
+    run_set_alive(run, pointer.object, term_truth(starts));
+    if (starts)
+        make_undef(run, pointer.object);
+}
+
+Lanes run_access(SymbolicRun *run, Frame *frame, Value v)
+{
+    Op op = value_op(frame->f, v);
+    switch (op) {
+    case OP_ALLOCA: return run_alloca(run, frame, v);
+    case OP_GEP: return run_gep(run, frame, v);
+    case OP_PTRMASK: return run_ptrmask(run, frame, v);
+    case OP_LOAD:
+    case OP_STORE: return run_load_or_store(run, frame, v);
+    case OP_LOAD_RELATIVE: return run_load_relative(run, frame, v);
+    case OP_MEMCPY:
+    case OP_MEMMOVE:
+    case OP_MEMSET: run_memory_intrinsic(run, frame, v); break;
+    case OP_LIFETIME_START:
+    case OP_LIFETIME_END: run_lifetime(run, frame, v); break;
+    default:
+        world_give_up(run->w, "the solver does not model %s", op_table[op].text);
+        run->state.path = NULL;
+    }
+    return (Lanes){0};
+}

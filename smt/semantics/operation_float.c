@@ -1,0 +1,357 @@
+/* Operations on floats. Tests, signs and conversions to integers are spelled out on the bits, so
+ * that only real arithmetic needs Z3's float theory. */
+#include "smt/semantics/operation_float.h"
+
+#include "smt/terms/floats.h"
+
+/* The names of unknown functions, to which the operation is added. */
+enum { NAME_APPROXIMATE = 0x1000, NAME_RELAXED = 0x2000, NAME_SUBJECT = 0x3000 };
+
+enum { RELAXING_FLAGS = FLAG_ARCP | FLAG_CONTRACT | FLAG_AFN | FLAG_REASSOC };
+
+static Term has_quiet_bit(Terms *t, Term x)
+{
+    return term_extract(t, x, float_fraction_bits(term_width(t, x)) - 1, 1);
+}
+
+static Term is_signaling(Terms *t, Term x)
+{
+    return term_and(t, float_is_nan(t, x), term_not(t, has_quiet_bit(t, x)));
+}
+
+static Term exponent_field(Terms *t, Term x)
+{
+    uint32_t width = term_width(t, x);
+    return term_extract(t, x, float_fraction_bits(width), float_exponent_bits(width));
+}
+
+static Term with_sign(Terms *t, Term sign, Term x)
+{
+    return term_concat(t, sign, float_magnitude(t, x));
+}
+
+/* A total order on what is not NaN, in which -0 is below +0. */
+static Term is_below(Terms *t, Term x, Term y)
+{
+    Term a = float_magnitude(t, x), b = float_magnitude(t, y);
+    return term_ite(t, term_sign(t, x), term_implies(t, term_sign(t, y), term_ult(t, b, a)),
+                    term_and(t, term_not(t, term_sign(t, y)), term_ult(t, a, b)));
+}
+
+Term encode_float_predicate(Terms *t, Predicate predicate, Term x, Term y)
+{
+    if (predicate & PRED_UNO)
+        return term_not(t, encode_float_predicate(t, predicate ^ PRED_TRUE, x, y));
+    x = float_any_nan(t, x);
+    y = float_any_nan(t, y);
+    Term zeros = term_and(t, float_is_zero(t, x), float_is_zero(t, y)), holds = TERM_FALSE;
+    if (predicate & PRED_OEQ)
+        holds = term_or(t, zeros, term_eq(t, x, y));
+    if (predicate & PRED_OGT)
+        holds = term_or(t, holds, term_and(t, term_not(t, zeros), is_below(t, y, x)));
+    if (predicate & PRED_OLT)
+        holds = term_or(t, holds, term_and(t, term_not(t, zeros), is_below(t, x, y)));
+    Term ordered = term_not(t, term_or(t, float_is_nan(t, x), float_is_nan(t, y)));
+    return predicate == PRED_ORD ? ordered : term_and(t, ordered, holds);
+}
+
+Term encode_float_class(Terms *t, Term x, uint32_t mask)
+{
+    Term exponent = exponent_field(t, x), negative = term_sign(t, x), zero = float_is_zero(t, x);
+    Term positive = term_not(t, negative), infinite = float_is_infinite(t, x);
+    Term subnormal = term_and(t, term_is(t, exponent, 0), term_not(t, zero));
+    Term normal = term_not(t, term_or(t, term_is(t, exponent, 0), term_is(t, exponent, -1)));
+    const Term classes[][2] = {
+        {float_is_nan(t, x), term_not(t, has_quiet_bit(t, x))},
+        {float_is_nan(t, x), has_quiet_bit(t, x)},
+        {negative, infinite},
+        {negative, normal},
+        {negative, subnormal},
+        {negative, zero},
+        {positive, zero},
+        {positive, subnormal},
+        {positive, normal},
+        {positive, infinite},
+    };
+    Term result = TERM_FALSE;
+    for (uint32_t i = 0; i < COUNT_OF(classes); i++)
+        if (mask >> i & 1)
+            result = term_or(t, result, term_and(t, classes[i][0], classes[i][1]));
+    return result;
+}
+
+/* Choices */
+
+static uint32_t operand_total(const Operation *operation)
+{
+    return operation->operands[2].bits ? 3 : operation->operands[1].bits ? 2 : 1;
+}
+
+static uint32_t float_operand_count(const Operation *operation)
+{
+    if (!type_is_float(operation->operand_type))
+        return 0;
+    return op_shape(operation->op) == SHAPE_FLOAT_SCALE ? 1 : operand_total(operation);
+}
+
+static Term function_of_operands(Encoder *e, uint64_t name, uint32_t width, const Term *x)
+{
+    Term plain[3] = {0};
+    for (uint32_t i = 0; i < operand_total(e->operation); i++)
+        plain[i] = float_any_nan(e->t, x[i]);
+    return term_apply(e->t, name + e->operation->op, width, plain, operand_total(e->operation));
+}
+
+static Term choose_bit(Encoder *e, Term about, uint32_t purpose)
+{
+    Term subject = term_apply(e->t, NAME_SUBJECT + purpose, 1, &about, 1);
+    return chooser_choose(e->chooser, subject, 1);
+}
+
+enum { CHOOSE_ZERO_SIGN, CHOOSE_RELAXED, CHOOSE_FUSED, CHOOSE_QUIET, CHOOSE_EITHER_ZERO };
+
+/* What nnan, ninf and nsz make of an operand or a result. */
+static Term under_flags(Encoder *e, Term x)
+{
+    Terms *t = e->t;
+    if (operation_flag(e->operation, FLAG_NNAN) != TERM_FALSE)
+        encoding_poison_if(e, FLAG_NNAN, float_is_nan(t, x));
+    if (operation_flag(e->operation, FLAG_NINF) != TERM_FALSE)
+        encoding_poison_if(e, FLAG_NINF, float_is_infinite(t, x));
+    Term nsz = operation_flag(e->operation, FLAG_NSZ);
+    if (nsz == TERM_FALSE || e->operation->op == OP_FCMP)
+        return x;
+    Term may_flip = term_and(t, nsz, float_is_zero(t, x));
+    if (may_flip == TERM_FALSE)
+        return x;
+    return term_ite(t, term_and(t, may_flip, choose_bit(e, x, CHOOSE_ZERO_SIGN)),
+                    float_negated(t, x), x);
+}
+
+Term encode_passed_float(Encoder *e, Term x)
+{
+    return type_is_float(e->operation->result_type) ? under_flags(e, x) : x;
+}
+
+static Term payload_in(Terms *t, Term nan, uint32_t width)
+{
+    uint32_t from = float_fraction_bits(term_width(t, nan)), to = float_fraction_bits(width);
+    if (from >= to)
+        return term_extract(t, nan, from - to, to);
+    return term_concat(t, term_extract(t, nan, 0, from), term_const(t, to - from, 0));
+}
+
+/* A NaN result has either sign, and the preferred payload or that of an operand, quieted or not. */
+static Term with_chosen_nan(Encoder *e, Term result, const Term *x)
+{
+    Terms *t = e->t;
+    if (float_is_nan(t, result) == TERM_FALSE)
+        return result;
+    uint32_t width = term_width(t, result), fraction = float_fraction_bits(width);
+    Term choice = chooser_choose(e->chooser, result, NAN_CHOICE_BITS);
+    Term which = term_extract(t, choice, 0, 2), keeps = term_extract(t, choice, 2, 1);
+    Term quiet = term_const(t, fraction, UINT64_C(1) << (fraction - 1)), payload = quiet;
+    uint32_t count = float_operand_count(e->operation);
+    /* So that both orders of the operands give one term. */
+    bool swaps = op_has(e->operation->op, TRAIT_COMMUTES) && x[0] > x[1];
+    for (uint32_t i = 0; i < count; i++) {
+        Term operand = x[swaps ? 1 - i : i], own = payload_in(t, operand, width);
+        own = term_ite(t, term_and(t, keeps, term_not(t, term_is(t, own, 0))), own,
+                       term_or(t, own, quiet));
+        payload = term_ite(t, term_and(t, term_is(t, which, i + 1), float_is_nan(t, operand)), own,
+                           payload);
+    }
+    Term top = term_concat(t, term_sign(t, choice), term_int(t, float_exponent_bits(width), -1));
+    return term_binary(t, T_WITH_NAN, result, term_concat(t, top, payload));
+}
+
+/* Under these flags the result may be exact, or anything that a rewrite could make of it. */
+static Term relaxed(Encoder *e, Term exact, const Term *x)
+{
+    Terms *t = e->t;
+    Term flags = NO_TERM;
+    for (Flags flag = FLAG_ARCP; flag & RELAXING_FLAGS; flag <<= 1) {
+        Term is_set = operation_flag(e->operation, flag);
+        flags = flags ? term_concat(t, is_set, flags) : is_set;
+    }
+    Term applies = term_not(t, term_is(t, flags, 0));
+    if (applies == TERM_FALSE)
+        return exact;
+    e->meaning.approximate = true;
+    uint32_t width = term_width(t, exact);
+    Term other = term_apply(t, NAME_RELAXED, width,
+                            (Term[]){function_of_operands(e, NAME_RELAXED, width, x), flags}, 2);
+    return term_ite(t, term_and(t, applies, choose_bit(e, other, CHOOSE_RELAXED)), other, exact);
+}
+
+/* Arithmetic */
+
+static Term extreme(Encoder *e, Op op, Term x, Term y)
+{
+    Terms *t = e->t;
+    bool least = op == OP_MINNUM || op == OP_MINIMUM || op == OP_MINIMUMNUM;
+    Term nan = term_const(t, term_width(t, x), float_quiet_nan_bits(term_width(t, x)));
+    Term x_nan = float_is_nan(t, x), y_nan = float_is_nan(t, y);
+    Term takes_x = least ? is_below(t, x, y) : is_below(t, y, x);
+    if (op == OP_MINIMUM || op == OP_MAXIMUM)
+        return term_ite(t, term_or(t, x_nan, y_nan), nan, term_ite(t, takes_x, x, y));
+    Term gives_nan = term_and(t, x_nan, y_nan);
+    if (op == OP_MINNUM || op == OP_MAXNUM) {
+        /* These may return either of two zeros, and a NaN for one that signals. */
+        Term subject = function_of_operands(e, NAME_SUBJECT, 1, (Term[3]){MIN(x, y), MAX(x, y)});
+        Term zeros = term_and(t, float_is_zero(t, x), float_is_zero(t, y));
+        Term signals = term_or(t, is_signaling(t, x), is_signaling(t, y));
+        takes_x =
+            term_xor(t, takes_x, term_and(t, zeros, choose_bit(e, subject, CHOOSE_EITHER_ZERO)));
+        gives_nan =
+            term_or(t, gives_nan, term_and(t, signals, choose_bit(e, subject, CHOOSE_QUIET)));
+    }
+    takes_x = term_or(t, y_nan, term_and(t, term_not(t, x_nan), takes_x));
+    return term_ite(t, gives_nan, nan, term_ite(t, takes_x, x, y));
+}
+
+static Term unary(Terms *t, TermOp op, uint32_t width, uint64_t aux, Term x)
+{
+    return term_make(t, op, width, aux, x, NO_TERM, NO_TERM);
+}
+
+static Term rounded(Terms *t, Rounding rounding, Term x)
+{
+    return unary(t, T_FROUND, term_width(t, x), rounding, x);
+}
+
+static Term approximate(Encoder *e, uint32_t width, const Term *x)
+{
+    e->meaning.approximate = true;
+    return function_of_operands(e, NAME_APPROXIMATE, width, x);
+}
+
+static Term arithmetic(Encoder *e, const Term *x, uint32_t width)
+{
+    Terms *t = e->t;
+    Op op = e->operation->op;
+    switch (op) {
+    case OP_FADD: return term_binary(t, T_FADD, x[0], x[1]);
+    case OP_FSUB: return term_binary(t, T_FADD, x[0], float_negated(t, float_any_nan(t, x[1])));
+    case OP_FMUL: return term_binary(t, T_FMUL, x[0], x[1]);
+    case OP_FDIV: return term_binary(t, T_FDIV, x[0], x[1]);
+    case OP_FREM: return term_binary(t, T_FREM, x[0], x[1]);
+    case OP_MINNUM:
+    case OP_MAXNUM:
+    case OP_MINIMUM:
+    case OP_MAXIMUM:
+    case OP_MINIMUMNUM:
+    case OP_MAXIMUMNUM: return extreme(e, op, x[0], x[1]);
+    case OP_SQRT: return unary(t, T_FSQRT, width, 0, x[0]);
+    case OP_FLOOR: return rounded(t, ROUND_DOWN, x[0]);
+    case OP_CEIL: return rounded(t, ROUND_UP, x[0]);
+    case OP_FTRUNC: return rounded(t, ROUND_TO_ZERO, x[0]);
+    case OP_ROUND: return rounded(t, ROUND_AWAY, x[0]);
+    case OP_ROUNDEVEN:
+    case OP_RINT:
+    case OP_NEARBYINT: return rounded(t, ROUND_EVEN, x[0]);
+    case OP_FMA: return term_make(t, T_FMA, width, 0, x[0], x[1], x[2]);
+    case OP_FMULADD: {
+        Term fused = term_make(t, T_FMA, width, 0, x[0], x[1], x[2]);
+        return term_ite(t, choose_bit(e, fused, CHOOSE_FUSED), fused,
+                        term_binary(t, T_FADD, term_binary(t, T_FMUL, x[0], x[1]), x[2]));
+    }
+    case OP_FPTRUNC:
+    case OP_FPEXT: return unary(t, T_FCONVERT, width, 0, x[0]);
+    case OP_MODF: {
+        Term whole = rounded(t, ROUND_TO_ZERO, x[0]);
+        Term rest = term_binary(t, T_FADD, x[0], float_negated(t, whole));
+        e->meaning.second.bits = with_chosen_nan(e, under_flags(e, whole), x);
+        return with_sign(t, term_sign(t, x[0]),
+                         term_ite(t, float_is_infinite(t, x[0]), term_const(t, width, 0), rest));
+    }
+    case OP_FREXP:
+        e->meaning.second.bits = approximate(e, 32, (Term[3]){term_not(t, x[0])});
+        return approximate(e, width, x);
+    default: return approximate(e, width, x);
+    }
+}
+
+/* Conversions to integers */
+
+typedef struct Truncated {
+    Term value;
+    Term fits;
+} Truncated;
+
+static Truncated to_integer(Terms *t, Term x, uint32_t width, bool is_signed)
+{
+    x = float_any_nan(t, x);
+    uint32_t from = term_width(t, x), fraction = float_fraction_bits(from);
+    uint32_t room = MAX(MAX(width, fraction + 1), 16);
+    uint64_t bias = float_bias(from);
+    Term exponent = term_zext(t, exponent_field(t, x), room);
+    Term point = term_const(t, room, bias + fraction), negative = term_sign(t, x);
+    Term digits = term_zext(t, term_concat(t, TERM_TRUE, term_extract(t, x, 0, fraction)), room);
+    Term magnitude = term_ite(t, term_ult(t, exponent, point),
+                              term_binary(t, T_LSHR, digits, term_sub(t, point, exponent)),
+                              term_binary(t, T_SHL, digits, term_sub(t, exponent, point)));
+    magnitude = term_extract(t, magnitude, 0, width);
+    Term fits = term_ult(t, exponent, term_const(t, room, MIN(bias + width, 2 * bias + 1)));
+    Term least = term_signed_min(t, width);
+    if (is_signed)
+        fits = term_and(t, fits,
+                        term_or(t, term_ult(t, magnitude, least),
+                                term_and(t, negative, term_eq(t, magnitude, least))));
+    else
+        fits = term_and(t, fits, term_implies(t, negative, term_is(t, magnitude, 0)));
+    return (Truncated){term_ite(t, negative, term_neg(t, magnitude), magnitude), fits};
+}
+
+static Term convert_to_integer(Encoder *e, Term x, uint32_t width)
+{
+    Terms *t = e->t;
+    Op op = e->operation->op;
+    bool is_signed = op != OP_FPTOUI && op != OP_FPTOUI_SAT;
+    if (op >= OP_LROUND)
+        x = rounded(t, op == OP_LROUND || op == OP_LLROUND ? ROUND_AWAY : ROUND_EVEN, x);
+    Truncated result = to_integer(t, x, width, is_signed);
+    if (op == OP_FPTOUI || op == OP_FPTOSI) {
+        encoding_poison_if(e, 0, term_not(t, result.fits));
+        return result.value;
+    }
+    if (op >= OP_LROUND)
+        return term_ite(t, result.fits, result.value, chooser_choose(e->chooser, x, width));
+    Term least = is_signed ? term_signed_min(t, width) : term_const(t, width, 0);
+    Term limit = term_ite(t, float_is_nan(t, x), term_const(t, width, 0),
+                          term_ite(t, term_sign(t, x), least, term_not(t, least)));
+    return term_ite(t, result.fits, result.value, limit);
+}
+
+Term encode_float_operation(Encoder *e)
+{
+    Terms *t = e->t;
+    const Operation *operation = e->operation;
+    uint32_t width = scalar_bits(operation->result_type);
+    Term x[3];
+    for (uint32_t i = 0; i < COUNT_OF(x); i++) {
+        x[i] = operation->operands[i].bits;
+        if (i < float_operand_count(operation))
+            x[i] = under_flags(e, x[i]);
+    }
+    switch (operation->op) {
+    case OP_FCMP: return encode_float_predicate(t, operation->predicate, x[0], x[1]);
+    case OP_IS_FPCLASS: return encode_float_class(t, x[0], operation->class_mask);
+    case OP_FNEG: return under_flags(e, float_negated(t, x[0]));
+    case OP_FABS: return under_flags(e, with_sign(t, TERM_FALSE, x[0]));
+    case OP_COPYSIGN: return under_flags(e, with_sign(t, term_sign(t, x[1]), x[0]));
+    case OP_UITOFP:
+        encoding_poison_if(e, FLAG_NNEG, term_sign(t, x[0]));
+        return unary(t, T_FROM_UNSIGNED, width, 0, x[0]);
+    case OP_SITOFP: return unary(t, T_FROM_SIGNED, width, 0, x[0]);
+    case OP_CANONICALIZE: {
+        Term result = with_chosen_nan(e, x[0], x);
+        Term quiet = term_const(t, width, float_quiet_nan_bits(width));
+        return under_flags(e, term_ite(t, float_is_nan(t, x[0]), term_or(t, result, quiet), x[0]));
+    }
+    default:
+        if (type_is_int(operation->result_type))
+            return convert_to_integer(e, x[0], width);
+        return with_chosen_nan(e, under_flags(e, relaxed(e, arithmetic(e, x, width), x)), x);
+    }
+}

@@ -1,0 +1,274 @@
+#include "smt/semantics/program.h"
+
+#include "optimizer/ir/inst.h"
+
+#include <string.h>
+
+enum { MAX_FRAME_DEPTH = 8, MAX_INLINED_SIZE = 8000, MAX_SIZE = 100000, MAX_LOOP_DEPTH = 32 };
+enum { MAX_INLINE_ROUNDS = 4 };
+
+typedef VEC(const char *) Names;
+
+typedef struct Building {
+    World *w;
+    Program *program;
+    const Names *inlined; /* NULL for all */
+} Building;
+
+static const Symbol *direct_callee(const Func *f, Value call)
+{
+    SymbolId id = call_callee(f, call);
+    const Symbol *symbol = id ? module_symbol(f->module, id) : NULL;
+    bool fits = symbol && symbol->kind == SYMBOL_FUNCTION && symbol->type == inst_at(f, call)->aux;
+    return fits ? symbol : NULL;
+}
+
+const AttrList *callee_attrs(const Func *f, Value call)
+{
+    const Symbol *callee = value_op(f, call) == OP_CALL ? direct_callee(f, call) : NULL;
+    return attrs_get(f->module, callee ? callee->attrs : NO_ATTRS);
+}
+
+Builtin call_builtin(const Func *f, Value call, Op *op)
+{
+    enum { P = TYPE_PTR, D = TYPE_DOUBLE, F = TYPE_FLOAT };
+    static const struct {
+        const char *name;
+        Builtin builtin;
+        Type types[4]; /* of the result, then the arguments */
+        Op op;
+    } known[] = {
+        {"malloc", BUILTIN_MALLOC, {P, 64}},
+        {"calloc", BUILTIN_CALLOC, {P, 64, 64}},
+        {"free", BUILTIN_FREE, {TYPE_VOID, P}},
+        {"memcpy", BUILTIN_MEMCPY, {P, P, P, 64}},
+        {"memmove", BUILTIN_MEMMOVE, {P, P, P, 64}},
+        {"memset", BUILTIN_MEMSET, {P, P, 32, 64}},
+        {"ffs", BUILTIN_FFS, {32, 32}},
+        {"ffsl", BUILTIN_FFS, {32, 64}},
+        {"ffsll", BUILTIN_FFS, {32, 64}},
+        {"abs", BUILTIN_OPERATION, {32, 32}, OP_ABS},
+        {"labs", BUILTIN_OPERATION, {64, 64}, OP_ABS},
+        {"llabs", BUILTIN_OPERATION, {64, 64}, OP_ABS},
+        {"fabs", BUILTIN_OPERATION, {D, D}, OP_FABS},
+        {"fabsf", BUILTIN_OPERATION, {F, F}, OP_FABS},
+        {"sqrt", BUILTIN_OPERATION, {D, D}, OP_SQRT},
+        {"sqrtf", BUILTIN_OPERATION, {F, F}, OP_SQRT},
+        {"floor", BUILTIN_OPERATION, {D, D}, OP_FLOOR},
+        {"floorf", BUILTIN_OPERATION, {F, F}, OP_FLOOR},
+        {"ceil", BUILTIN_OPERATION, {D, D}, OP_CEIL},
+        {"ceilf", BUILTIN_OPERATION, {F, F}, OP_CEIL},
+        {"trunc", BUILTIN_OPERATION, {D, D}, OP_FTRUNC},
+        {"truncf", BUILTIN_OPERATION, {F, F}, OP_FTRUNC},
+        {"copysign", BUILTIN_OPERATION, {D, D, D}, OP_COPYSIGN},
+        {"copysignf", BUILTIN_OPERATION, {F, F, F}, OP_COPYSIGN},
+    };
+    const Symbol *callee = direct_callee(f, call);
+    uint32_t count = operand_count(f, call);
+    if (!callee || callee->body || callee->verbatim_defines || count > COUNT_OF(known[0].types) ||
+        call_attr_bits(f, call) & ATTR_NOBUILTIN)
+        return BUILTIN_NONE;
+    Type types[COUNT_OF(known[0].types)] = {value_type(f, call)};
+    for (uint32_t i = 1; i < count; i++)
+        types[i] = value_type(f, operand(f, call, i));
+    for (size_t i = 0; i < COUNT_OF(known); i++) {
+        if (strcmp(known[i].name, callee->name) != 0 ||
+            memcmp(types, known[i].types, sizeof types) != 0)
+            continue;
+        *op = known[i].op;
+        /* That sqrt sets errno matters only to a module that can read it. */
+        return *op == OP_SQRT && module_find(f->module, "__errno_location") ? BUILTIN_NONE
+                                                                            : known[i].builtin;
+    }
+    return BUILTIN_NONE;
+}
+
+/* Frames */
+
+static bool has_name(const Names *names, const char *name)
+{
+    for (uint32_t i = 0; i < names->count; i++)
+        if (strcmp(names->items[i], name) == 0)
+            return true;
+    return false;
+}
+
+static bool sees_through(const Building *b, const Frame *caller, const Symbol *callee)
+{
+    if ((b->inlined && !has_name(b->inlined, callee->name)) || symbol_is_interposable(callee) ||
+        type_info(caller->f->module, callee->type)->variadic || caller->depth == MAX_FRAME_DEPTH ||
+        b->program->size + callee->body->insts.count > MAX_INLINED_SIZE)
+        return false;
+    for (; caller; caller = caller->parent)
+        if (caller->f->symbol == callee->body->symbol)
+            return false;
+    return true;
+}
+
+static void add_local(Building *b, Frame *frame, Value v, Local local)
+{
+    local.frame = frame;
+    local.value = v;
+    frame->locals[v] = arena_copy(&b->w->arena, &local, sizeof local);
+    ARENA_PUSH(&b->w->arena, &b->program->locals, frame->locals[v]);
+}
+
+static void add_alloca(Building *b, Frame *frame, Value v)
+{
+    const Func *f = frame->f;
+    Local local = {.type = inst_at(f, v)->aux, .align = inst_align(f, v)};
+    local.has_size = alloca_size(f, v, &local.size);
+    if (frame->loops->innermost[value_block(f, v)] || (frame->site && !local.has_size))
+        world_give_up(b->w, "line %u allocates on the stack in a loop", inst_at(f, v)->line);
+    add_local(b, frame, v, local);
+}
+
+static void add_copied_parameters(Building *b, Frame *frame)
+{
+    const Func *f = frame->f;
+    for (uint32_t i = 0; i < f->parameter_count; i++) {
+        const Attrs *attrs = attrs_parameter(func_attrs(f), i);
+        if (attrs->bits & ATTR_BYVAL)
+            add_local(b, frame, func_arg(i),
+                      (Local){.type = attrs->pointee,
+                              .has_size = true,
+                              .size = type_size(f->module, attrs->pointee),
+                              .align = attrs->align ? attrs->align
+                                                    : type_align(f->module, attrs->pointee)});
+    }
+}
+
+static LoopSite *add_site(Building *b, Frame *frame, LoopId id)
+{
+    const Func *f = frame->f;
+    const Loop *loop = &frame->loops->items[id];
+    LoopSite *site = ARENA_NEW(&b->w->arena, LoopSite);
+    *site = (LoopSite){frame, id, b->program->loops.count, frame->sites[loop->parent]};
+    for (uint32_t i = 0; i < pred_count(f, loop->header); i++) {
+        Block latch = block_pred(f, loop->header, i);
+        site->must_progress |= dom_dominates(frame->dom, loop->header, latch) &&
+                               inst_at(f, block_terminator(f, latch))->flags & FLAG_MUST_PROGRESS;
+    }
+    site->must_progress |= site->parent && site->parent->must_progress;
+    for (const Frame *caller = frame; caller; caller = caller->parent)
+        site->must_progress |=
+            (func_attrs(caller->f)->function.bits & (ATTR_MUSTPROGRESS | ATTR_WILLRETURN)) != 0;
+    ARENA_PUSH(&b->w->arena, &b->program->loops, site);
+    return site;
+}
+
+static void note_escapes(Building *b, Frame *frame, Value v)
+{
+    const Loops *loops = frame->loops;
+    EACH_USE (use, frame->f, v) {
+        LoopId id = loops->innermost[value_block(frame->f, v)];
+        for (; !loop_contains(loops, id, use_block(frame->f, use)); id = loops->items[id].parent) {
+            IdList *escaping = &frame->sites[id]->escaping;
+            if (!escaping->count || VEC_LAST(escaping) != v)
+                ARENA_PUSH(&b->w->arena, escaping, v);
+        }
+    }
+}
+
+static Frame *add_frame(Building *b, const Func *f, Frame *parent, LoopSite *site);
+
+static void add_call(Building *b, Frame *frame, Value call, LoopSite *site)
+{
+    const Symbol *callee = direct_callee(frame->f, call);
+    Op op;
+    Builtin builtin = call_builtin(frame->f, call, &op);
+    if (builtin == BUILTIN_MALLOC || builtin == BUILTIN_CALLOC)
+        frame->allocation[call] = ++b->program->allocation_count;
+    if (callee && callee->body && sees_through(b, frame, callee))
+        frame->callees[call] = add_frame(b, callee->body, frame, site);
+    else if (callee && callee->body)
+        ARENA_PUSH(&b->w->arena, &b->program->opaque, callee);
+}
+
+static void add_block(Building *b, Frame *frame, Block block)
+{
+    const Func *f = frame->f;
+    LoopId id = frame->loops->innermost[block];
+    if (id && !frame->sites[id])
+        frame->sites[id] = add_site(b, frame, id);
+    if (frame->loops->items[id].depth > MAX_LOOP_DEPTH)
+        world_give_up(b->w, "loops are nested too deeply");
+    EACH_INST (v, f, block) {
+        Op op = value_op(f, v);
+        if (op == OP_ALLOCA)
+            add_alloca(b, frame, v);
+        else if (op == OP_CALL)
+            add_call(b, frame, v, frame->sites[id]);
+        if (id)
+            note_escapes(b, frame, v);
+        if ((op == OP_CALL && !frame->callees[v]) || op == OP_DEOPTIMIZE || op == OP_GUARD ||
+            inst_at(f, v)->flags & FLAG_VOLATILE)
+            for (LoopSite *site = frame->sites[id]; site; site = site->parent)
+                site->has_calls = true;
+    }
+}
+
+static Frame *add_frame(Building *b, const Func *f, Frame *parent, LoopSite *site)
+{
+    Arena *arena = &b->w->arena;
+    Frame *frame = ARENA_NEW(arena, Frame);
+    *frame = (Frame){f,
+                     parent,
+                     b->program->frames.count,
+                     parent ? parent->depth + 1 : 0,
+                     dom_compute(f, arena),
+                     .site = site};
+    ARENA_PUSH(arena, &b->program->frames, frame);
+    frame->loops = loops_compute(f, frame->dom, arena);
+    frame->sites = ARENA_ARRAY(arena, LoopSite *, frame->loops->count);
+    frame->sites[NO_LOOP] = site;
+    frame->callees = ARENA_ARRAY(arena, Frame *, f->insts.count);
+    frame->locals = ARENA_ARRAY(arena, Local *, f->insts.count);
+    frame->allocation = ARENA_ARRAY(arena, uint32_t, f->insts.count);
+    b->program->size += f->insts.count;
+
+    const Loop *whole = &frame->loops->items[NO_LOOP];
+    if (whole->irreducible)
+        world_give_up(b->w, "@%s has a loop with several entries", func_symbol(f)->name);
+    if (b->program->size > MAX_SIZE)
+        world_give_up(b->w, "the function is too large for the solver");
+    add_copied_parameters(b, frame);
+    for (uint32_t i = 0; i < whole->block_count && !b->w->trouble; i++)
+        add_block(b, frame, whole->blocks[i]);
+    return frame;
+}
+
+static uint32_t count_opaque(const Program *program, const char *name)
+{
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < program->opaque.count; i++)
+        count += strcmp(program->opaque.items[i]->name, name) == 0;
+    return count;
+}
+
+static void add_unmatched_callees(World *w, const Program *programs, Names *inlined)
+{
+    for (Side side = SOURCE; side < SIDE_COUNT; side++)
+        for (uint32_t i = 0; i < programs[side].opaque.count; i++) {
+            const char *name = programs[side].opaque.items[i]->name;
+            if (!has_name(inlined, name) &&
+                count_opaque(&programs[SOURCE], name) != count_opaque(&programs[TARGET], name))
+                ARENA_PUSH(&w->arena, inlined, name);
+        }
+}
+
+void programs_build(World *w, bool inline_all, Program *programs)
+{
+    Names inlined = {0};
+    for (uint32_t round = 0; round < MAX_INLINE_ROUNDS && !w->trouble; round++) {
+        for (Side side = SOURCE; side < SIDE_COUNT; side++) {
+            programs[side] = (Program){0};
+            Building b = {w, &programs[side], inline_all ? NULL : &inlined};
+            programs[side].root = add_frame(&b, w->functions[side], NULL, NULL);
+        }
+        uint32_t known = inlined.count;
+        add_unmatched_callees(w, programs, &inlined);
+        if (inline_all || inlined.count == known)
+            return;
+    }
+}

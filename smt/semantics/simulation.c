@@ -1,0 +1,250 @@
+/* Runs both sides, and states what must hold between the two runs. */
+#include "smt/semantics/privacy.h"
+#include "smt/semantics/run.h"
+
+static uint64_t assumption_key(Term guard, Term holds)
+{
+    return (uint64_t)guard << 32 | holds;
+}
+
+void simulation_assume(Simulation *simulation, const Path *path, Term holds)
+{
+    uint64_t key = assumption_key(path_taken(path), holds);
+    if (!path || holds == TERM_TRUE || idmap_get(&simulation->assumed, key))
+        return;
+    ARENA_PUSH(&simulation->arena, &simulation->assumptions, (Assumption){path->taken, holds});
+    idmap_put(&simulation->assumed, key, simulation->assumptions.count);
+}
+
+void simulation_require(Simulation *simulation, Obligation obligation)
+{
+    if (obligation.path && obligation.holds != TERM_TRUE)
+        ARENA_PUSH(&simulation->arena, &simulation->obligations, obligation);
+}
+
+void simulation_require_memory(Simulation *simulation, Obligation obligation, const MemoryPair *pair)
+{
+    obligation.easier = memory_keeps_step(pair);
+    obligation.holds = obligation.easier == TERM_TRUE ? TERM_TRUE : memory_refines(pair);
+    simulation_require(simulation, obligation);
+}
+
+/* The source has the very same hazard, here or on the way here. */
+static bool is_assumed(const Simulation *simulation, const Obligation *obligation)
+{
+    for (const Path *path = obligation->path; path; path = path->parent) {
+        uint32_t position = idmap_get(&simulation->assumed, assumption_key(path->taken, obligation->holds));
+        if (position && position <= obligation->assumption_count)
+            return true;
+    }
+    return false;
+}
+
+static void drop_assumed_obligations(Simulation *simulation)
+{
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < simulation->obligations.count; i++)
+        if (!is_assumed(simulation, &simulation->obligations.items[i]))
+            simulation->obligations.items[kept++] = simulation->obligations.items[i];
+    simulation->obligations.count = kept;
+}
+
+/* Inputs */
+
+static Term noalias_object(World *w, uint32_t index)
+{
+    uint64_t key = unknown_name(UNKNOWN_ARGUMENT, index);
+    if (!idmap_get(&w->variables, key))
+        idmap_put(&w->variables, key, object_add(w, (Object){OBJECT_FRESH, .may_be_null = true}));
+    return idmap_get(&w->variables, key);
+}
+
+static void make_arguments(Simulation *simulation, SymbolicRun *run)
+{
+    const Func *f = simulation->programs[SOURCE].root->f;
+    simulation->arguments = ARENA_ARRAY(&simulation->arena, Lanes, f->parameter_count + 1);
+    for (uint32_t i = 0; i < f->parameter_count; i++) {
+        Type type = value_type(f, func_arg(i));
+        Lanes lanes = run_unknown(run, f->module, type, unknown_name(UNKNOWN_ARGUMENT, i), NULL, 0,
+                                  EXISTING_OBJECT_BITS);
+        AttrBits bits = attrs_parameter(func_attrs(f), i)->bits;
+        /* Unless the source breaks the promise, it acts as on an object of the parameter's own. */
+        if (type == TYPE_PTR && bits & ATTR_NOALIAS) {
+            Lane *pointer = &lanes.items[0];
+            Term offset = offset_in_object(run->w, *pointer);
+            pointer->object = noalias_object(run->w, i);
+            pointer->bits = term_add(run->t, object_base(run->w, pointer->object), offset);
+        }
+        /* The source is undefined otherwise, so this loses nothing. */
+        for (uint32_t j = 0; j < lanes.count && bits & ATTR_NOUNDEF; j++)
+            lanes.items[j].poison = TERM_FALSE;
+        Passed passed = simulation->knows_callers && !(bits & ATTR_BYVAL)
+                            ? parameter_always_passed(run->w, f->symbol, i)
+                            : (Passed){0};
+        simulation->arguments[i] =
+            passed.caller ? run_constant(run, passed.caller, passed.value) : lanes;
+    }
+}
+
+/* Outcomes */
+
+static Term lanes_refine(World *w, Lanes source, Lanes target)
+{
+    Term holds = TERM_TRUE;
+    for (uint32_t i = 0; i < target.count; i++)
+        holds = term_and(w->t, holds, lane_refines(w, source.items[i], target.items[i]));
+    return holds;
+}
+
+static bool is_like(const Action *source, const Action *target)
+{
+    if (source->signature != target->signature ||
+        source->arguments.count != target->arguments.count ||
+        source->promises.count != target->promises.count)
+        return false;
+    for (uint32_t i = 0; i < target->promises.count; i++)
+        if (target->promises.items[i] & ~source->promises.items[i])
+            return false;
+    return true;
+}
+
+static Term locals_stay_alive(Simulation *simulation, const Memory *source, const Memory *target,
+                              const Region *sees)
+{
+    Terms *t = simulation->w->t;
+    Term holds = TERM_TRUE;
+    const Program *program = &simulation->programs[TARGET];
+    for (uint32_t i = 0; i < program->locals.count; i++) {
+        Term object = program->locals.items[i]->object;
+        if (region_holds(t, &region_visible, object) == TERM_TRUE ||
+            region_holds(t, sees, object) == TERM_TRUE) {
+            Term was_alive = memory_is_alive(&simulation->memories, source, object);
+            holds = term_and(
+                t, holds,
+                term_implies(t, was_alive, memory_is_alive(&simulation->memories, target, object)));
+        }
+    }
+    return holds;
+}
+
+Term states_are_abreast(Terms *t, State source, State target)
+{
+    if (!source.path)
+        return TERM_FALSE;
+    Term is_there = source.path == target.path ? TERM_TRUE : source.path->taken;
+    return term_and(t, is_there,
+                    term_and(t, term_eq(t, source.epoch, target.epoch),
+                             term_eq(t, source.last_loop, target.last_loop)));
+}
+
+static Term action_matches(Simulation *simulation, const Action *source, const Action *target,
+                           Term (*compare)(const MemoryPair *))
+{
+    Terms *t = simulation->w->t;
+    Term holds = states_are_abreast(t, source->state, target->state);
+    if (term_and(t, holds, target->state.path->taken) == TERM_FALSE)
+        return TERM_FALSE;
+    holds = term_and(t, holds, lanes_refine(simulation->w, source->arguments, target->arguments));
+    if (holds == TERM_FALSE || !target->sees || !target->sees->count)
+        return holds;
+    /* Both must also overwrite the same, for memory to be the same afterwards. */
+    if (!region_covers(source->sees, target->sees) || !region_covers(target->sees, source->sees))
+        return TERM_FALSE;
+    const Memory *before = source->state.memory, *after = target->state.memory;
+    holds = term_and(t, holds, locals_stay_alive(simulation, before, after, target->sees));
+    return term_and(t, holds,
+                    compare(&(MemoryPair){&simulation->memories, before, after, target->sees}));
+}
+
+static Term is_matched(Simulation *simulation, uint32_t index, Term (*compare)(const MemoryPair *))
+{
+    const SymbolicRun *source = &simulation->runs[SOURCE];
+    const Action *target = &simulation->runs[TARGET].actions.items[index];
+    Term matched = TERM_FALSE;
+    /* Starting at the same position usually ends the search at once. */
+    for (uint32_t i = 0; i < source->actions.count && matched != TERM_TRUE; i++) {
+        const Action *action = &source->actions.items[(index + i) % source->actions.count];
+        if (is_like(action, target))
+            matched = term_or(simulation->w->t, matched, action_matches(simulation, action, target, compare));
+    }
+    return matched;
+}
+
+static void obligation_action(Simulation *simulation, uint32_t index)
+{
+    const Action *target = &simulation->runs[TARGET].actions.items[index];
+    Term easier = is_matched(simulation, index, memory_keeps_step);
+    if (easier != TERM_TRUE)
+        simulation_require(simulation, (Obligation){target->state.path, is_matched(simulation, index, memory_refines),
+                                   ALL_ASSUMPTIONS, "may differ in a call or other effect",
+                                   target->line, target->scope, .easier = easier});
+}
+
+static void obligation_return(Simulation *simulation)
+{
+    World *w = simulation->w;
+    const SymbolicRun *source = &simulation->runs[SOURCE], *target = &simulation->runs[TARGET];
+    if (!target->state.path)
+        return;
+    Obligation obligation = {target->state.path, TERM_FALSE, ALL_ASSUMPTIONS,
+                   "may return when the source does not, or after other calls"};
+    obligation.holds = states_are_abreast(w->t, source->state, target->state);
+    simulation_require(simulation, obligation);
+    if (!source->state.path)
+        return;
+    obligation.failure = "may return something else";
+    for (uint32_t i = 0; i < target->result.count; i++) {
+        obligation.holds = lane_refines(w, source->result.items[i], target->result.items[i]);
+        simulation_require(simulation, obligation);
+    }
+    obligation.failure = "may leave something else in memory";
+    simulation_require_memory(simulation, obligation,
+                       &(MemoryPair){&simulation->memories, source->state.memory, target->state.memory,
+                                     &region_lasting});
+}
+
+bool simulation_run(Simulation *simulation)
+{
+    World *w = simulation->w;
+    Arena *arena = &simulation->arena;
+    simulation->assumed = simulation->loaded = simulation->loaded_by_both = (IdMap){arena};
+    simulation->paths = (Paths){w->t, arena, {arena}};
+    simulation->memories = (Memories){w, arena, .read_index = {arena}, .alive = {arena}};
+    Term zero = term_const(w->t, EPOCH_BITS, 0);
+    State entry = {&path_always, memory_add(&simulation->memories, (Memory){MEMORY_ENTRY}), zero, zero};
+    for (Side side = SOURCE; side < SIDE_COUNT; side++)
+        simulation->runs[side] = (SymbolicRun){{w->t, .choose = run_choose},
+                                  simulation,
+                                  w,
+                                  w->t,
+                                  arena,
+                                  side,
+                                  &simulation->programs[side],
+                                  entry,
+                                  .beyond_bound = TERM_FALSE,
+                                  .choice_counts = {arena},
+                                  .avoided = {arena}};
+    make_arguments(simulation, &simulation->runs[SOURCE]);
+    for (Side side = SIDE_COUNT; side-- > SOURCE;) {
+        SymbolicRun *run = &simulation->runs[side];
+        /* So that they are as they were whenever a loop around the call comes round. */
+        for (uint32_t i = 0; simulation->run_loop && i < run->program->locals.count; i++)
+            if (run->program->locals.items[i]->frame->site)
+                run_set_alive(run, run->program->locals.items[i]->object, TERM_FALSE);
+        run->result = run_frame(run, run->program->root, simulation->arguments);
+    }
+    if (w->trouble || simulation->is_exhausted || simulation->memories.is_exhausted)
+        return false;
+    if (simulation->skips_outcome)
+        return true;
+    for (uint32_t i = 0; i < simulation->runs[TARGET].actions.count; i++)
+        obligation_action(simulation, i);
+    obligation_return(simulation);
+    drop_assumed_obligations(simulation);
+    return !w->trouble && !simulation->memories.is_exhausted;
+}
+
+void simulation_free(Simulation *simulation)
+{
+    arena_free(&simulation->arena);
+}

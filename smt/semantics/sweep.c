@@ -1,0 +1,174 @@
+#include "smt/semantics/sweep.h"
+
+enum { MAX_ATTEMPTS = 2, LEAST_KINSHIP = 40 };
+
+#define QUERY_SECONDS 0.25
+
+typedef struct Landmark {
+    Term bits;
+    Scope scope;
+    uint32_t line;
+    bool is_sampled;
+    uint64_t values[SAMPLE_COUNT];
+} Landmark;
+
+Sweep sweep_new(Prover *prover)
+{
+    Sweep sweep = {prover};
+    for (uint32_t i = 0; i < SAMPLE_COUNT; i++)
+        sweep.samples[i] = sample_new(prover->w->t, i);
+    return sweep;
+}
+
+void sweep_free(Sweep *sweep)
+{
+    for (uint32_t i = 0; i < SAMPLE_COUNT; i++)
+        valuation_free(&sweep->samples[i].valuation);
+    idmap_free(&sweep->known);
+    idmap_free(&sweep->suggested);
+    VEC_FREE(&sweep->landmarks);
+    VEC_FREE(&sweep->missed);
+}
+
+void sweep_suggest(Sweep *sweep, Term in_source, Term in_target)
+{
+    idmap_put(&sweep->suggested, in_source, in_target);
+}
+
+static void add_landmark(Sweep *sweep, const Computed *computed, Term bits)
+{
+    if (term_is_const(sweep->prover->w->t, bits) || idmap_get(&sweep->known, bits))
+        return;
+    idmap_put(&sweep->known, bits, bits);
+    VEC_PUSH(&sweep->landmarks, (Landmark){bits, computed->scope, computed->line});
+}
+
+static bool target_has(SymbolicRun *run, Term bits)
+{
+    Sweep *sweep = run->simulation->sweep;
+    const SymbolicRun *target = &run->simulation->runs[TARGET];
+    for (uint32_t i = 0; !sweep->is_indexed && i < target->computed.count; i++) {
+        const Computed *computed = &target->computed.items[i];
+        add_landmark(sweep, computed, computed->lane.bits);
+        if (term_width(run->t, computed->lane.bits) == 1)
+            add_landmark(sweep, computed, term_not(run->t, computed->lane.bits));
+    }
+    sweep->is_indexed = true;
+    return term_is_const(run->t, bits) || idmap_get(&sweep->known, bits);
+}
+
+static void take_samples(Sweep *sweep, Landmark *landmark)
+{
+    for (uint32_t i = 0; !landmark->is_sampled && i < SAMPLE_COUNT; i++)
+        landmark->values[i] = (uint64_t)sample_value(&sweep->samples[i], landmark->bits);
+    landmark->is_sampled = true;
+}
+
+/* 0 if they differ. Bit i of `ignored` is set where the source's value is poison in sample i. */
+static uint32_t resemblance(SymbolicRun *run, const Landmark *own, uint32_t ignored, Landmark *other)
+{
+    Sweep *sweep = run->simulation->sweep;
+    if (term_width(run->t, other->bits) != term_width(run->t, own->bits) ||
+        !run_has_entered(run, other->scope))
+        return 0;
+    /* Truth values agree by chance. */
+    uint32_t kinship = prover_kinship(sweep->prover, own->bits, other->bits);
+    if (!kinship ||
+        (term_width(run->t, own->bits) == 1 && kinship < LEAST_KINSHIP && other->line != own->line))
+        return 0;
+    take_samples(sweep, other);
+    uint32_t agreed = 0, wrong = 0, tame = (1U << TAME_SAMPLES) - 1;
+    for (uint32_t i = 0; i < SAMPLE_COUNT; i++) {
+        agreed += own->values[i] == other->values[i];
+        wrong |= (uint32_t)(own->values[i] != other->values[i]) << i;
+    }
+    /* Wild values do not agree by chance, and tame addresses often meet where real ones cannot. */
+    bool agrees_wildly = !(wrong & ~tame) && own->values[TAME_SAMPLES] > 1 &&
+                         own->values[TAME_SAMPLES] != own->values[TAME_SAMPLES + 1];
+    bool is_float = term_op(run->t, own->bits) >= T_WITH_NAN;
+    if (!agrees_wildly &&
+        (agreed < TAME_SAMPLES / 2 || wrong & ~ignored & (is_float ? UINT32_MAX : tame)))
+        return 0;
+    return agreed + kinship / 10 + 2U * (other->line == own->line) +
+           2U * (other->scope == own->scope);
+}
+
+static bool is_proved(SymbolicRun *run, Term holds)
+{
+    Obligation obligation = {run->state.path, holds, ALL_ASSUMPTIONS};
+    return prover_check(run->simulation->sweep->prover, run->simulation, &obligation, QUERY_SECONDS) ==
+           ANSWER_UNSATISFIABLE;
+}
+
+static bool is_equal(SymbolicRun *run, Lane lane, Term other)
+{
+    return is_proved(run, term_or(run->t, lane.poison, term_eq(run->t, lane.bits, other)));
+}
+
+static bool is_constant(const Landmark *landmark)
+{
+    for (uint32_t i = 1; i < SAMPLE_COUNT; i++)
+        if (landmark->values[i] != landmark->values[0])
+            return false;
+    return true;
+}
+
+static Term counterpart(SymbolicRun *run, Lane lane)
+{
+    Sweep *sweep = run->simulation->sweep;
+    Landmark own = {lane.bits, run->scope, run->line};
+    take_samples(sweep, &own);
+    uint32_t ignored = 0, width = term_width(run->t, lane.bits);
+    for (uint32_t i = 0; i < SAMPLE_COUNT; i++)
+        ignored |= (uint32_t)sample_value(&sweep->samples[i], lane.poison) << i;
+
+    struct {
+        Term bits;
+        uint32_t score;
+    } best[MAX_ATTEMPTS + 1] = {{0}};
+    for (uint32_t i = 0; i < sweep->landmarks.count; i++) {
+        uint32_t score = resemblance(run, &own, ignored, &sweep->landmarks.items[i]);
+        uint32_t at = MAX_ATTEMPTS;
+        for (; at && best[at - 1].score < score; at--)
+            best[at] = best[at - 1];
+        best[at].bits = sweep->landmarks.items[i].bits;
+        best[at].score = score;
+    }
+    for (uint32_t i = 0; i < MAX_ATTEMPTS && best[i].score; i++)
+        if (is_equal(run, lane, best[i].bits))
+            return best[i].bits;
+    if (best[0].score && !is_constant(&own) &&
+        prover_kinship(sweep->prover, lane.bits, best[0].bits) >= LEAST_KINSHIP)
+        VEC_PUSH(&sweep->missed, term_eq(run->t, lane.bits, best[0].bits));
+    Term constant = term_const(run->t, width, own.values[0]);
+    return width > 1 && is_constant(&own) && is_equal(run, lane, constant) ? constant : lane.bits;
+}
+
+static Term swept(SymbolicRun *run, Lane lane)
+{
+    Term suggested = idmap_get(&run->simulation->sweep->suggested, lane.bits);
+    if (lane_has_undef(run->t, lane) != TERM_FALSE || lane.poison == TERM_TRUE)
+        return lane.bits;
+    if (target_has(run, lane.bits))
+        return lane.bits;
+    return suggested && is_equal(run, lane, suggested) ? suggested : counterpart(run, lane);
+}
+
+Lanes sweep_value(SymbolicRun *run, Lanes value)
+{
+    Lanes result = lanes_new(run->arena, value.count);
+    for (uint32_t i = 0; i < value.count; i++) {
+        result.items[i] = value.items[i];
+        result.items[i].bits = swept(run, value.items[i]);
+    }
+    return result;
+}
+
+Term sweep_decision(SymbolicRun *run, Term selector)
+{
+    if (term_width(run->t, selector) != 1 || target_has(run, selector))
+        return selector;
+    if (is_proved(run, selector))
+        return TERM_TRUE;
+    return is_proved(run, term_not(run->t, selector)) ? TERM_FALSE : selector;
+}

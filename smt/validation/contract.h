@@ -1,0 +1,20 @@
+/* What can be settled about a pair of functions by reading them, without running either. */
+#ifndef ASSAY_SMT_VALIDATION_CONTRACT_H
+#define ASSAY_SMT_VALIDATION_CONTRACT_H
+
+#include "smt/semantics/objects.h"
+
+bool have_same_signature(const Func *source, const Func *target);
+
+/* Whether the reader dropped something that may make the target less defined than the source. */
+bool target_has_unmodelled(const World *w);
+
+/* The same instructions on the same symbols, with the same attributes. */
+bool functions_are_identical(World *w);
+
+/* Attributes such as `readonly` and `memory(none)` promise something of a whole run, and symbolic
+ * execution does not check them. Gives up (see World) unless the target plainly keeps each of its
+ * promises, or does nothing against it that the source does not do too. */
+void check_promises(World *w);
+
+#endif

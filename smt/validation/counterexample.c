@@ -1,0 +1,278 @@
+#include "smt/validation/counterexample.h"
+
+#include "optimizer/ir/inst.h"
+#include "reference-interp/library/library.h"
+
+enum { MODEST_SIZE = 256, MAX_OBJECT_SIZE = 1 << 20, DEFAULT_ALIGN = 16 };
+enum { LOWEST_ADDRESS_BIT = 44 };
+
+Term model_is_modest(const Simulation *simulation, Term formula)
+{
+    World *w = simulation->w;
+    Terms *t = w->t;
+    Arena arena = {0};
+    Term holds = TERM_TRUE;
+    IdList below = terms_below(t, &formula, 1, &arena);
+    for (uint32_t i = 0; i < below.count; i++) {
+        Term x = below.items[i], object = term_node(t, x).operands[0];
+        Unknown kind = unknown_kind(t, x);
+        const Object *known =
+            kind == UNKNOWN_BASE || kind == UNKNOWN_SIZE ? object_known(w, object) : NULL;
+        if (kind == UNKNOWN_ALIVE)
+            holds = term_and(t, holds, x);
+        if (known && (known->has_size || known->symbol))
+            continue;
+        if (kind == UNKNOWN_SIZE)
+            holds = term_and(t, holds, term_ule(t, x, term_const(t, 64, MODEST_SIZE)));
+        if (kind == UNKNOWN_BASE) {
+            Term region = term_extract(t, x, LOWEST_ADDRESS_BIT, 64 - LOWEST_ADDRESS_BIT);
+            holds = term_and(t, holds, term_or(t, term_is(t, x, 0), term_is(t, region, 1)));
+        }
+    }
+    arena_free(&arena);
+    return holds;
+}
+
+typedef struct Reading {
+    Simulation *simulation;
+    Solver *solver;
+    RunInput *input;
+    bool keeps_addresses;
+    IdList below;  /* the formula */
+    IdMap objects; /* by number: the index in the input, plus one */
+} Reading;
+
+static uint64_t word(const Reading *r, Term x)
+{
+    return solver_value(r->solver, x).words[0];
+}
+
+static bool is_taken(const Reading *r, const Path *path)
+{
+    return solver_holds(r->solver, path_taken(path));
+}
+
+/* The index plus one, or 0 for what the input cannot hold. */
+static uint32_t input_object(Reading *r, Term object)
+{
+    World *w = r->simulation->w;
+    uint64_t number = word(r, object);
+    if (idmap_get(&r->objects, number))
+        return idmap_get(&r->objects, number);
+    const Object *known = object_known(w, term_const(w->t, OBJECT_BITS, number));
+    uint64_t base = word(r, object_base(w, object)), size = word(r, object_size(w, object));
+    const Symbol *global = known ? known->symbol : NULL;
+    if (global ? global->kind != SYMBOL_VARIABLE || known->size > MAX_OBJECT_SIZE || !known->size
+               : !base || number & OBJECT_STACK)
+        return 0;
+    uint32_t index =
+        global ? input_add_object(r->input, global->name, known->size, 1)
+               : input_add_object(r->input, NULL, MIN(size, MAX_OBJECT_SIZE), DEFAULT_ALIGN);
+    InputObject *made = &r->input->objects.items[index - 1];
+    if (global && known->read_only && global->data)
+        made->bytes = NULL;
+    if (!global && r->keeps_addresses) {
+        made->address = base;
+        made->align = 1;
+        made->read_only = word(r, object_is_read_only(w, object));
+    }
+    idmap_put(&r->objects, number, index);
+    return index;
+}
+
+static Scalar scalar_for(Reading *r, Type type, Lane lane)
+{
+    Scalar scalar = {type, solver_holds(r->solver, lane.poison)};
+    if (scalar.poison)
+        return scalar;
+    scalar.object = lane.object ? input_object(r, lane.object) : 0;
+    scalar.bits =
+        solver_value(r->solver, scalar.object ? offset_in_object(r->simulation->w, lane) : lane.bits);
+    return scalar;
+}
+
+static Datum datum_for(Reading *r, const Module *m, Type type, const Lane *lanes)
+{
+    Datum datum = datum_new(&r->input->arena, m, type);
+    for (uint32_t i = 0; i < datum.count; i++)
+        datum.scalars[i] = scalar_for(r, datum.scalars[i].type, lanes[i]);
+    return datum;
+}
+
+/* Where an unknown byte lies: its object's index plus one, or 0. */
+static uint32_t locate(Reading *r, Lane pointer, uint64_t size, uint64_t *offset)
+{
+    uint32_t index = input_object(r, pointer.object);
+    *offset = word(r, offset_in_object(r->simulation->w, pointer));
+    const InputObject *object = index ? &r->input->objects.items[index - 1] : NULL;
+    return object && object->bytes && *offset < object->size && size <= object->size - *offset
+               ? index
+               : 0;
+}
+
+static uint32_t locate_byte(Reading *r, Term byte, uint64_t *offset)
+{
+    TermNode node = term_node(r->simulation->w->t, byte);
+    return locate(r, (Lane){node.operands[1], .object = node.operands[0]}, 1, offset);
+}
+
+static void read_entry_bytes(Reading *r)
+{
+    for (uint32_t i = 0; i < r->below.count; i++) {
+        Term x = r->below.items[i];
+        uint64_t offset;
+        uint32_t index =
+            unknown_kind(r->simulation->w->t, x) == UNKNOWN_ENTRY_BYTE ? locate_byte(r, x, &offset) : 0;
+        if (!index)
+            continue;
+        InputObject *object = &r->input->objects.items[index - 1];
+        object->bytes[offset] = (uint8_t)word(r, x);
+        if (!(word(r, x) >> BYTE_POISON_BIT & 1))
+            continue;
+        if (!object->undef)
+            object->undef = arena_alloc(&r->input->arena, object->size);
+        object->bytes[offset] = object->undef[offset] = POISON_BYTE;
+    }
+}
+
+static void read_entry_pointer(Reading *r, const Access *access)
+{
+    Memories *memories = &r->simulation->memories;
+    uint64_t offset;
+    uint32_t index = locate(r, access->cell.pointer, access->cell.size, &offset);
+    if (!index)
+        return;
+    const Memory *entry = memory_add(memories, (Memory){MEMORY_ENTRY});
+    Lanes bytes = memory_read(memories, entry, access->cell.pointer, access->cell.size, 1);
+    Scalar pointer =
+        scalar_for(r, TYPE_PTR, lanes_from_bytes(memories, bytes, access->piece).items[0]);
+    InputObject *object = &r->input->objects.items[index - 1];
+    for (uint32_t i = 0; i < object->pointer_count; i++)
+        if (object->pointers[i].offset + sizeof(uint64_t) - 1 - offset < 2 * sizeof(uint64_t) - 1)
+            return;
+    if (!pointer.object)
+        return;
+    InputPointer *pointers = ARENA_ARRAY(&r->input->arena, InputPointer, object->pointer_count + 1);
+    for (uint32_t i = 0; i < object->pointer_count; i++)
+        pointers[i] = object->pointers[i];
+    pointers[object->pointer_count++] =
+        (InputPointer){offset, pointer.object, pointer.bits.words[0]};
+    object->pointers = pointers;
+}
+
+/* Calls */
+
+static void read_writes(Reading *r, const Action *action, CallAnswer *answer)
+{
+    Terms *t = r->simulation->w->t;
+    Arena *arena = &r->input->arena;
+    VEC(CallWrite) writes = {0};
+    for (uint32_t i = 0; i < r->below.count; i++) {
+        Term x = r->below.items[i];
+        if (unknown_kind(t, x) != UNKNOWN_CALL_BYTE ||
+            word(r, term_node(t, x).operands[2]) != word(r, action->state.epoch) + 1)
+            continue;
+        CallWrite write = {.size = 1, .bytes = arena_alloc(arena, 1)};
+        write.object = locate_byte(r, x, &write.offset);
+        *write.bytes = (uint8_t)word(r, x);
+        if (word(r, x) >> BYTE_POISON_BIT & 1)
+            *(write.undef = write.bytes) = POISON_BYTE;
+        if (write.object)
+            ARENA_PUSH(arena, &writes, write);
+    }
+    answer->writes = writes.items;
+    answer->write_count = writes.count;
+}
+
+static const Symbol *callee_of(const Action *action)
+{
+    SymbolId id =
+        value_op(action->f, action->value) == OP_CALL ? call_callee(action->f, action->value) : 0;
+    return id ? module_symbol(action->f->module, id) : NULL;
+}
+
+/* The interpreter runs the C library and defined functions itself. */
+static bool needs_answer(const Reading *r, const Action *action)
+{
+    if (!action->value || !is_taken(r, action->state.path))
+        return false;
+    const Symbol *callee = callee_of(action);
+    return !callee || (!callee->body && !library_find(callee->name));
+}
+
+static Datum result_of(Reading *r, const Action *action)
+{
+    const Func *f = action->f;
+    Op op = value_op(f, action->value);
+    Type type =
+        op == OP_GUARD || op == OP_DEOPTIMIZE ? func_result_type(f) : value_type(f, action->value);
+    return datum_for(r, f->module, type, action->result.items);
+}
+
+/* The target's events are answered where the source has no more. */
+static void read_events(Reading *r, const SymbolicRun *run, uint32_t *answered)
+{
+    for (uint32_t i = 0, event = 0; i < run->actions.count; i++) {
+        const Action *action = &run->actions.items[i];
+        if (!needs_answer(r, action) || event++ < *answered)
+            continue;
+        CallAnswer answer = {.event = (*answered)++,
+                             .result = result_of(r, action),
+                             .never_returns = !solver_holds(r->solver, action->returns)};
+        read_writes(r, action, &answer);
+        ARENA_PUSH(&r->input->arena, &r->input->answers, answer);
+    }
+}
+
+static void read_query(Reading *r, const Action *action)
+{
+    const Func *f = action->f;
+    Arena *arena = &r->input->arena;
+    VEC(Scalar) arguments = {0};
+    uint32_t lane_count = 1;
+    for (uint32_t i = 1; i < operand_count(f, action->value); i++)
+        lane_count += type_scalar_count(f->module, value_type(f, operand(f, action->value, i)));
+    if (lane_count != action->arguments.count)
+        return; /* some are passed by value */
+    for (uint32_t i = 1; i < operand_count(f, action->value); i++) {
+        Datum datum = datum_for(r, f->module, value_type(f, operand(f, action->value, i)),
+                                action->arguments.items + 1 + arguments.count);
+        for (uint32_t j = 0; j < datum.count; j++)
+            ARENA_PUSH(arena, &arguments, datum.scalars[j]);
+    }
+    ARENA_PUSH(arena, &r->input->answers,
+               (CallAnswer){callee_of(action)->name,
+                            .arguments = {arguments.count, arguments.items},
+                            .result = result_of(r, action),
+                            .never_returns = !solver_holds(r->solver, action->returns)});
+}
+
+void input_from_model(Simulation *simulation, Solver *solver, Term formula, bool keeps_addresses,
+                      RunInput *input)
+{
+    const Func *f = simulation->w->functions[SOURCE];
+    input_reset(input);
+    input->calls_use_memory = true;
+    Reading r = {simulation,
+                 solver,
+                 input,
+                 keeps_addresses,
+                 terms_below(simulation->w->t, &formula, 1, &simulation->arena),
+                 {&simulation->arena}};
+    for (uint32_t i = 0; i < f->parameter_count; i++)
+        ARENA_PUSH(&input->arena, &input->arguments,
+                   datum_for(&r, f->module, value_type(f, func_arg(i)), simulation->arguments[i].items));
+    read_entry_bytes(&r);
+    uint32_t answered = 0;
+    for (const SymbolicRun *run = simulation->runs; run < simulation->runs + SIDE_COUNT; run++) {
+        for (uint32_t i = 0; i < run->accesses.count; i++) {
+            const Access *access = &run->accesses.items[i];
+            if (access->piece.type == TYPE_PTR && !access->writes && is_taken(&r, access->path))
+                read_entry_pointer(&r, access);
+        }
+        read_events(&r, run, &answered);
+        for (uint32_t i = 0; i < run->queries.count; i++)
+            if (needs_answer(&r, &run->queries.items[i]) && callee_of(&run->queries.items[i]))
+                read_query(&r, &run->queries.items[i]);
+    }
+}

@@ -1,0 +1,232 @@
+/* Finds, for each side, the attributes that its code plainly lives up to. */
+#include "smt/validation/contract.h"
+
+#include "optimizer/ir/inst.h"
+#include "smt/semantics/program.h"
+
+#include <string.h>
+
+enum {
+    CALL_BITS = ATTR_NOUNWIND | ATTR_NOFREE | ATTR_NOSYNC | ATTR_NORECURSE | ATTR_WILLRETURN,
+    ACCESS_BITS = ATTR_READNONE | ATTR_READONLY | ATTR_WRITEONLY,
+    USE_BITS = ACCESS_BITS | ATTR_NOCAPTURE | ATTR_NOFREE,
+    /* Nothing here can show these. */
+    ASSERTED_BITS = ATTR_NOALIAS | ATTR_WRITABLE | ATTR_DEAD_ON_UNWIND | ATTR_SPECULATABLE,
+    PASSING_BITS = ATTR_ZEROEXT | ATTR_SIGNEXT | ATTR_BYVAL | ATTR_SRET,
+    ARGUMENT_MEMORY = MEMORY_READ_ARGUMENT | MEMORY_WRITE_ARGUMENT,
+    OTHER_MEMORY = MEMORY_READ_OTHER | MEMORY_WRITE_OTHER,
+};
+
+static bool passes_pointer_on(Op op)
+{
+    return op == OP_GEP || op == OP_PHI || op == OP_SELECT || op == OP_BITCAST || op == OP_PTRMASK;
+}
+
+static AttrBits argument_bits(const Func *f, Value call, uint32_t index)
+{
+    const AttrList *own = attrs_get(f->module, inst_at(f, call)->attrs);
+    AttrBits bits =
+        attrs_parameter(own, index)->bits | attrs_parameter(callee_attrs(f, call), index)->bits;
+    uint8_t denied = call_memory_denied(f, call);
+    bits |= call_attr_bits(f, call) & ATTR_NOFREE;
+    bits |= denied & MEMORY_WRITE_ARGUMENT ? ATTR_READONLY : 0;
+    bits |= denied & MEMORY_READ_ARGUMENT ? ATTR_WRITEONLY : 0;
+    if (bits & ATTR_BYVAL)
+        return ATTR_READONLY | ATTR_NOCAPTURE | ATTR_NOFREE;
+    return bits & ATTR_READNONE ? bits | ACCESS_BITS : bits;
+}
+
+/* Which of USE_BITS this use of a pointer leaves true. */
+static AttrBits kept_by_use(const Func *f, Value user, uint32_t index)
+{
+    enum { LEFT_ALONE = ATTR_NOCAPTURE | ATTR_NOFREE };
+    switch (value_op(f, user)) {
+    case OP_LOAD: return LEFT_ALONE | ATTR_READONLY;
+    case OP_STORE: return index ? 0 : LEFT_ALONE | ATTR_WRITEONLY;
+    case OP_MEMSET:
+    case OP_MEMCPY:
+    case OP_MEMMOVE: return LEFT_ALONE | (index ? ATTR_READONLY : ATTR_WRITEONLY);
+    case OP_ICMP:
+    case OP_RET: return USE_BITS & ~(AttrBits)ATTR_NOCAPTURE;
+    case OP_CALL: {
+        AttrBits bits = index ? argument_bits(f, user, index - 1) : USE_BITS;
+        return bits & ATTR_NOCAPTURE ? bits : 0;
+    }
+    default: return passes_pointer_on(value_op(f, user)) ? USE_BITS : 0;
+    }
+}
+
+static AttrBits kept_by_parameter(const Func *f, uint32_t index, Arena *arena)
+{
+    AttrBits kept = USE_BITS;
+    IdMap seen = {arena};
+    IdList waiting = {0};
+    ARENA_PUSH(arena, &waiting, func_arg(index));
+    while (waiting.count) {
+        Value pointer = VEC_POP(&waiting);
+        EACH_USE (use, f, pointer) {
+            Value user = use_user(f, use);
+            kept &= kept_by_use(f, user, use_index(f, use));
+            if (passes_pointer_on(value_op(f, user)) && !idmap_get(&seen, user)) {
+                idmap_put(&seen, user, user);
+                ARENA_PUSH(arena, &waiting, user);
+            }
+        }
+    }
+    kept &= ~(AttrBits)ATTR_READNONE;
+    return kept & ATTR_READONLY && kept & ATTR_WRITEONLY ? kept | ATTR_READNONE : kept;
+}
+
+static unsigned memory_of_origin(const Func *f, Value origin)
+{
+    switch (value_op(f, origin)) {
+    case OP_ALLOCA:
+    case OP_CONST:
+    case OP_UNDEF:
+    case OP_POISON: return 0;
+    case OP_ARG: return ARGUMENT_MEMORY;
+    case OP_SYMBOL:
+        return module_symbol(f->module, inst_at(f, origin)->aux)->flags & SYMBOL_CONSTANT
+                   ? 0
+                   : OTHER_MEMORY;
+    default: return ARGUMENT_MEMORY | OTHER_MEMORY;
+    }
+}
+
+/* The kinds of memory that a pointer may reach. */
+static unsigned memory_behind(const Func *f, Value pointer, Arena *arena)
+{
+    unsigned kinds = 0;
+    IdMap seen = {arena};
+    IdList waiting = {0};
+    ARENA_PUSH(arena, &waiting, pointer);
+    while (waiting.count) {
+        Value v = VEC_POP(&waiting);
+        if (idmap_get(&seen, v) || type_scalar(f->module, value_type(f, v)) != TYPE_PTR)
+            continue;
+        idmap_put(&seen, v, v);
+        if (!passes_pointer_on(value_op(f, v)))
+            kinds |= memory_of_origin(f, v);
+        for (uint32_t i = 0; passes_pointer_on(value_op(f, v)) && i < operand_count(f, v); i++)
+            ARENA_PUSH(arena, &waiting, operand(f, v, i));
+    }
+    return kinds;
+}
+
+static unsigned memory_used(const Func *f, Value v, Arena *arena)
+{
+    Op op = value_op(f, v);
+    if (!op_has(op, TRAIT_READS | TRAIT_WRITES) || op == OP_LIFETIME_START || op == OP_LIFETIME_END)
+        return 0;
+    unsigned used = op == OP_CALL ? ~(call_memory_denied(f, v) | (unsigned)ARGUMENT_MEMORY) : 0;
+    if (inst_at(f, v)->flags & FLAG_VOLATILE || (op != OP_CALL && op_has(op, TRAIT_MAY_LEAVE)))
+        used |= MEMORY_READ_INACCESSIBLE | MEMORY_WRITE_INACCESSIBLE;
+    for (uint32_t i = op == OP_CALL; i < (op == OP_STORE ? 1 : operand_count(f, v)); i++) {
+        AttrBits kept = op == OP_CALL ? argument_bits(f, v, i - 1) : kept_by_use(f, v, i);
+        unsigned ways =
+            (kept & ATTR_READONLY ? 0 : MEMORY_WRITES) | (kept & ATTR_WRITEONLY ? 0 : MEMORY_READS);
+        used |= ways & memory_behind(f, operand(f, v, i), arena);
+    }
+    return used;
+}
+
+/* Whether loops end is left to the proof. */
+static Attrs kept_by_function(const Func *f, Arena *arena)
+{
+    Attrs kept = {CALL_BITS, MEMORY_ALL};
+    EACH_BLOCK (b, f)
+        EACH_INST (v, f, b) {
+            kept.memory_denied &= (uint8_t)~memory_used(f, v, arena);
+            if (value_op(f, v) == OP_CALL)
+                kept.bits &= call_attr_bits(f, v);
+            else if (inst_at(f, v)->flags & FLAG_VOLATILE ||
+                     op_has(value_op(f, v), TRAIT_MAY_LEAVE))
+                kept.bits &= ~(AttrBits)(ATTR_WILLRETURN | ATTR_NOSYNC);
+        }
+    return kept;
+}
+
+static bool always_returns(const Func *f, Value v)
+{
+    EACH_BLOCK (b, f) {
+        Value last = block_terminator(f, b);
+        if (value_op(f, last) == OP_RET && (!operand_count(f, last) || operand(f, last, 0) != v))
+            return false;
+    }
+    return true;
+}
+
+/* What the target promises and may break, unless the source promises and may break it too. */
+static AttrBits at_risk(const AttrBits *promised, const AttrBits *kept)
+{
+    return promised[TARGET] & ~kept[TARGET] & ~(promised[SOURCE] & ~kept[SOURCE]);
+}
+
+static void check_unshown(World *w, const Attrs *source, const Attrs *target, const char *place)
+{
+    if ((source->bits ^ target->bits) & PASSING_BITS ||
+        target->bits & ~source->bits & ASSERTED_BITS)
+        world_give_up(w, "the attributes of %s differ in a way that is not modelled", place);
+    if (target->unmodelled && (!source->other || strcmp(source->other, target->other) != 0))
+        world_give_up(w, "`%s` on %s is not modelled", target->unmodelled, place);
+}
+
+static void check_parameter(World *w, uint32_t index, Arena *arena)
+{
+    const Attrs *attrs[SIDE_COUNT];
+    AttrBits promised[SIDE_COUNT], kept[SIDE_COUNT] = {0};
+    for (Side side = SOURCE; side < SIDE_COUNT; side++) {
+        const Func *f = w->functions[side];
+        attrs[side] = attrs_parameter(func_attrs(f), index);
+        promised[side] = attrs[side]->bits & (USE_BITS | ATTR_RETURNED);
+        if (promised[side])
+            kept[side] = kept_by_parameter(f, index, arena) |
+                         (always_returns(f, func_arg(index)) ? ATTR_RETURNED : 0);
+    }
+    /* The proof shows that the target returns what the source does. */
+    kept[TARGET] |= promised[SOURCE] & ATTR_RETURNED;
+    check_unshown(w, attrs[SOURCE], attrs[TARGET], "a parameter");
+    if (at_risk(promised, kept))
+        world_give_up(w, "the target may break a promise about parameter %u", index + 1);
+}
+
+static void check_function(World *w, Arena *arena)
+{
+    AttrBits promised[SIDE_COUNT], kept[SIDE_COUNT], denied[SIDE_COUNT], unused[SIDE_COUNT];
+    for (Side side = SOURCE; side < SIDE_COUNT; side++) {
+        const Attrs *attrs = &func_attrs(w->functions[side])->function;
+        Attrs shown = kept_by_function(w->functions[side], arena);
+        promised[side] = attrs->bits & CALL_BITS;
+        denied[side] = attrs->memory_denied;
+        kept[side] = shown.bits;
+        unused[side] = shown.memory_denied;
+        if (attrs->bits & ATTR_NULL_POINTER_IS_VALID)
+            world_give_up(w, "`null_pointer_is_valid` is not modelled");
+    }
+    /* The proof shows that the target makes the calls that the source does. */
+    if (promised[TARGET] & ~promised[SOURCE] & ~kept[TARGET] || at_risk(denied, unused))
+        world_give_up(w, "the target may break a promise in its attributes");
+}
+
+/* Our passes keep no metadata. Type-based aliasing is taken to be kept right, or nothing that clang
+ * emits could be proved. */
+bool target_has_unmodelled(const World *w)
+{
+    const char *source = w->functions[SOURCE]->unmodelled;
+    const char *target = w->functions[TARGET]->unmodelled;
+    return target && !world_is_step(w) && !(is_type_aliasing(source) && is_type_aliasing(target));
+}
+
+void check_promises(World *w)
+{
+    const Func *source = w->functions[SOURCE], *target = w->functions[TARGET];
+    Arena arena = {0};
+    check_function(w, &arena);
+    check_unshown(w, &func_attrs(source)->function, &func_attrs(target)->function, "the function");
+    check_unshown(w, &func_attrs(source)->result, &func_attrs(target)->result, "the result");
+    for (uint32_t i = 0; i < source->parameter_count; i++)
+        check_parameter(w, i, &arena);
+    if (target_has_unmodelled(w))
+        world_give_up(w, "%s is not modelled", target->unmodelled);
+    arena_free(&arena);
+}

@@ -1,0 +1,237 @@
+/* Guesses what each of the source's slots is, in terms of the target's: a copy of one, the sum of a
+ * vector's lanes, or a counter.
+ *
+ * Copies are found by colouring. All slots start with one colour, a number, and each in turn takes
+ * a new one from its first and next values under the old colours. Slots that are equal by induction
+ * keep equal colours, whatever they are called and however they are computed. */
+#include "optimizer/support/bits.h"
+#include "smt/validation/induction/plan.h"
+
+#include <string.h>
+
+enum { COLOUR_ROUNDS = 4, MAX_COPIES = 3, LEAST_LIKENESS = 3 };
+
+static const uint32_t colour_samples[COLOUR_COUNT] = {
+    2, 5, 7, TAME_SAMPLES, BLENDED_SAMPLE, BLENDED_SAMPLE + 1};
+
+static Slots all_slots(const Induction *in, Arena *arena)
+{
+    Slots all = {0};
+    for (uint32_t i = 0; i < in->pairs.count; i++)
+        for (Side side = SOURCE; side < SIDE_COUNT && in->pairs.items[i]->is_reached[SOURCE];
+             side++)
+            for (uint32_t j = 0; j < in->pairs.items[i]->slots[side].count; j++)
+                ARENA_PUSH(arena, &all, in->pairs.items[i]->slots[side].items[j]);
+    return all;
+}
+
+void colour_slots(Induction *in)
+{
+    Slots all = all_slots(in, &in->simulation.arena);
+    for (uint32_t c = 0; c < COLOUR_COUNT; c++) {
+        Sample sample = sample_new(in->t, colour_samples[c]);
+        for (uint32_t round = 0; round < COLOUR_ROUNDS; round++) {
+            valuation_clear(&sample.valuation);
+            for (uint32_t i = 0; i < all.count; i++)
+                valuation_set(&sample.valuation, all.items[i]->number,
+                              round ? all.items[i]->colours[c] : c + 1);
+            for (uint32_t i = 0; i < all.count; i++) {
+                Slot *slot = all.items[i];
+                slot->colours[c] = (uint64_t)(sample_value(&sample, slot->surveyed[AT_ENTRY]) * 2 +
+                                              sample_value(&sample, slot->surveyed[AT_LATCH]));
+            }
+        }
+        valuation_free(&sample.valuation);
+    }
+}
+
+/* 1 if both are the same constant in their low bits, -1 if they are different ones, else 0. */
+static int compare_constants(const Terms *t, Term x, Term y, uint64_t mask)
+{
+    if (!x || !y || !term_is_const(t, x) || !term_is_const(t, y))
+        return 0;
+    return (term_node(t, x).aux ^ term_node(t, y).aux) & mask ? -1 : 1;
+}
+
+static bool may_copy(const Slot *source, const Slot *target)
+{
+    if (type_is_int(source->type) && type_is_int(target->type))
+        return source->type == target->type || (source->type > TYPE_I1 && target->type > TYPE_I1);
+    return source->type == target->type ||
+           (scalar_bits(source->type) == scalar_bits(target->type) && source->type != TYPE_PTR &&
+            target->type != TYPE_PTR);
+}
+
+static uint32_t likeness(const Induction *in, const Pair *pair, const Slot *source,
+                         const Slot *target)
+{
+    const Func *f = pair->sites[SOURCE]->frame->f, *g = pair->sites[TARGET]->frame->f;
+    uint64_t mask = low_mask(MIN(scalar_bits(source->type), scalar_bits(target->type)));
+    int steps = compare_constants(in->t, source->step, target->step, mask);
+    int starts =
+        compare_constants(in->t, source->surveyed[AT_ENTRY], target->surveyed[AT_ENTRY], mask);
+    if (source->starts_open)
+        starts = 0;
+    if (!may_copy(source, target) ||
+        (!value_is_used(g, target->value) &&
+         !(source->value && !value_is_used(f, source->value))) ||
+        steps < 0 || starts < 0)
+        return 0;
+    uint32_t score = 3U * (steps > 0) + (starts > 0) + (source->type == target->type);
+    for (uint32_t c = 0; c < COLOUR_COUNT; c++)
+        score += (source->colours[c] ^ target->colours[c]) & mask ? 0
+                 : source->type == TYPE_I1                        ? 2
+                                                                  : 4;
+    if (!source->value || source->lane != target->lane)
+        return score;
+    const char *name = value_name(f, source->value);
+    uint32_t line = inst_at(f, source->value)->line;
+    score += 6U * (*name && strcmp(name, value_name(g, target->value)) == 0);
+    score += 4U * (f->module == g->module && line && line == inst_at(g, target->value)->line);
+    score +=
+        6U * (f->module == g->module && f->symbol == g->symbol && source->value == target->value);
+    return score + 2U * (!source->step == !target->step && source->type == target->type);
+}
+
+static void add_guess(Induction *in, Slot *slot, Guess guess)
+{
+    ARENA_PUSH(in->arena, &slot->guesses, guess);
+}
+
+static void guess_copies(Induction *in, const Pair *pair, Slot *slot)
+{
+    const Slots *targets = &pair->slots[TARGET];
+    uint32_t *scores = ARENA_ARRAY(&in->simulation.arena, uint32_t, targets->count + 1),
+             width = scalar_bits(slot->type);
+    for (uint32_t i = 0; i < targets->count; i++)
+        scores[i] = likeness(in, pair, slot, targets->items[i]);
+    for (uint32_t taken = 0; taken < MAX_COPIES && targets->count; taken++) {
+        uint32_t best = 0;
+        for (uint32_t i = 1; i < targets->count; i++)
+            best = scores[i] > scores[best] ? i : best;
+        if (scores[best] < LEAST_LIKENESS)
+            return;
+        const Slot *copied = targets->items[best];
+        add_guess(in, slot,
+                  (Guess){term_sext(in->t, copied->number, width), copied->poison, copied});
+        if (width > scalar_bits(copied->type))
+            add_guess(in, slot,
+                      (Guess){term_zext(in->t, copied->number, width), copied->poison, copied});
+        scores[best] = 0;
+    }
+}
+
+static bool has_guessed(const Slot *slot, const Slot *copied, uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++)
+        if (slot->guesses.items[i].copied == copied)
+            return true;
+    return false;
+}
+
+void guess_again(Induction *in, const Pair *pair, Slot *slot)
+{
+    uint32_t next = ++slot->guess;
+    Term start = slot->actual[AT_ENTRY].bits;
+    for (uint32_t i = 0;
+         i < pair->slots[TARGET].count && slot->side == SOURCE && !term_is_const(in->t, start);
+         i++) {
+        const Slot *copied = pair->slots[TARGET].items[i];
+        if (copied->actual[AT_ENTRY].bits != start || !may_copy(slot, copied) ||
+            has_guessed(slot, copied, next))
+            continue;
+        add_guess(in, slot, (Guess){0});
+        Guess *guesses = slot->guesses.items;
+        memmove(guesses + next + 1, guesses + next,
+                (slot->guesses.count - next - 1) * sizeof *guesses);
+        guesses[next] = (Guess){copied->number, copied->poison, copied};
+        return;
+    }
+}
+
+static Term combined(Induction *in, Op op, Type type, Term x, Term y)
+{
+    Operation operation = {op, .operand_type = type, type,
+                           .operands = {{x, TERM_FALSE}, {y, TERM_FALSE}}};
+    return x ? encode_operation(&(Chooser){in->t}, &operation).result.bits : y;
+}
+
+/* The lanes of the target's vector `phi`, or of all its vectors that fit if that is NO_VALUE. */
+static void guess_reduction(Induction *in, const Pair *pair, Slot *slot, Op op, Value phi)
+{
+    const Func *f = pair->sites[TARGET]->frame->f;
+    Term total = NO_TERM, first = NO_TERM;
+    for (uint32_t i = 0; i < pair->slots[TARGET].count; i++) {
+        const Slot *lane = pair->slots[TARGET].items[i];
+        if (lane->type != slot->type || lane->step || (phi && lane->value != phi) ||
+            !type_is_vector(f->module, value_type(f, lane->value)))
+            continue;
+        total = combined(in, op, slot->type, total, lane->number);
+        first = combined(in, op, slot->type, first, lane->start);
+    }
+    if (!total)
+        return;
+    if (op == OP_ADD || op == OP_XOR)
+        total = (op == OP_ADD ? term_sub : term_xor)(in->t, total, first);
+    if (op == OP_MUL)
+        add_guess(in, slot, (Guess){total, slot->poison});
+    add_guess(in, slot, (Guess){combined(in, op, slot->type, slot->start, total), slot->poison});
+}
+
+static void guess_reductions(Induction *in, const Pair *pair, Slot *slot)
+{
+    const Func *f = pair->sites[TARGET]->frame->f;
+    const Slots *lanes = &pair->slots[TARGET];
+    for (Op op = OP_REDUCE_ADD; op <= OP_REDUCE_UMAX; op++) {
+        bool is_used = false;
+        for (Value v = 1; v < f->insts.count; v++)
+            is_used |= value_op(f, v) == op && value_type(f, v) == slot->type;
+        uint32_t before = slot->guesses.count;
+        for (uint32_t i = 0; is_used && i < lanes->count; i++)
+            if (lanes->items[i]->lane == 1)
+                guess_reduction(in, pair, slot, reduced_op(op), lanes->items[i]->value);
+        if (slot->guesses.count > before + 1)
+            guess_reduction(in, pair, slot, reduced_op(op), NO_VALUE);
+    }
+}
+
+static void guess_constant(Induction *in, Slot *slot)
+{
+    add_guess(in, slot, (Guess){slot->start, slot->start_poison});
+}
+
+static void guess_counter(Induction *in, const Pair *pair, Slot *slot)
+{
+    Term distance =
+        term_mul(in->t, slot->step, term_zext(in->t, pair->counter, scalar_bits(slot->type)));
+    add_guess(in, slot, (Guess){term_add(in->t, slot->start, distance), slot->poison});
+}
+
+static void guess_source_slot(Induction *in, Pair *pair, Slot *slot)
+{
+    if (slot->is_constant)
+        guess_constant(in, slot);
+    if (pair->sites[TARGET] && pair->schedule.stride > 1 && !slot->step)
+        guess_reductions(in, pair, slot);
+    if (pair->sites[TARGET])
+        guess_copies(in, pair, slot);
+    if (slot->step && pair->is_deep)
+        guess_counter(in, pair, slot);
+    else if (slot->value && !slot->guesses.count && pair->sites[TARGET] && !slot->step)
+        guess_constant(in, slot);
+}
+
+void make_guesses(Induction *in, Pair *pair)
+{
+    for (Side side = SOURCE; side < SIDE_COUNT; side++)
+        for (uint32_t i = 0; i < pair->slots[side].count; i++) {
+            Slot *slot = pair->slots[side].items[i];
+            slot->guess = slot->guesses.count = 0;
+            if (side == SOURCE)
+                guess_source_slot(in, pair, slot);
+            else if (slot->is_constant)
+                guess_constant(in, slot);
+            else if (slot->step && pair->is_deep)
+                guess_counter(in, pair, slot);
+        }
+}

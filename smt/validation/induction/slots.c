@@ -1,0 +1,293 @@
+/* The state of a loop at one moment, and what is claimed of it.
+ *
+ * The source may go on from any state that refines its own, since all that it can do from there it
+ * could have done anyway. So a guess need not equal the source's value. It only has to refine it.
+ */
+#include "smt/validation/induction/plan.h"
+
+enum {
+    PART_NUMBER = 1,
+    PART_POISON,
+    PART_START,
+    PART_START_POISON,
+    PART_OBJECT,
+    PART_PATCHES,
+    PART_UNDEF,
+    PART_BYTE = PART_UNDEF + MOMENT_COUNT
+};
+
+static Term slot_variable(World *w, const Pair *pair, const Slot *slot, uint32_t part,
+                          uint32_t width)
+{
+    uint64_t name = hash_mix(hash_mix(part << 1 | slot->side, slot->type),
+                             (uint64_t)slot->value << 32 | slot->lane);
+    name = hash_mix(name, slot->cell.pointer.bits);
+    return world_scoped_variable(w, pair->scope, unknown_name(UNKNOWN_SLOT, name), width);
+}
+
+Slot *slot_new(Induction *in, const Pair *pair, Slot description)
+{
+    Slot *slot = arena_copy(in->arena, &description, sizeof description);
+    slot->number = slot_variable(in->w, pair, slot, PART_NUMBER, scalar_bits(slot->type));
+    slot->poison = slot_variable(in->w, pair, slot, PART_POISON, 1);
+    slot->start = slot_variable(in->w, pair, slot, PART_START, scalar_bits(slot->type));
+    slot->start_poison = slot_variable(in->w, pair, slot, PART_START_POISON, 1);
+    return slot;
+}
+
+Term lane_number(World *w, Lane lane)
+{
+    return lane.object ? offset_in_object(w, lane) : lane.bits;
+}
+
+/* Translating */
+
+#define VARIES UINT32_MAX
+
+Snapshot snapshot_new(Induction *in, Pair *pair, SymbolicRun *run, Moment moment)
+{
+    Terms *t = in->t;
+    Snapshot snapshot = {in, pair, run, moment, .values = {&in->simulation.arena}};
+    Term counts[] = {term_const(t, 64, 0), pair->counter,
+                     term_add(t, pair->counter, term_const(t, 64, 1))};
+    idmap_put(&snapshot.values, pair->counter, counts[moment]);
+    return snapshot;
+}
+
+static bool is_fixed_scope(const Snapshot *s, Scope scope)
+{
+    for (uint32_t i = 0; scope && i < s->pair->extents[s->run->side].entered; i++)
+        if (s->run->entered.items[i] == scope)
+            return true;
+    return !scope;
+}
+
+/* A byte of the memory that this loop forgot, as it is at the snapshot's moment. */
+static Term byte_at_moment(Snapshot *s, TermNode node)
+{
+    Terms *t = s->in->t;
+    Term is_shared = region_holds(t, &region_shared, node.operands[0]);
+    const Memory *memory =
+        s->memories[is_shared == TERM_TRUE && s->pair->sites[TARGET] ? TARGET : SOURCE];
+    if (!term_is_const(t, is_shared) || !memory)
+        return VARIES;
+    Lane pointer = {node.operands[1], .object = node.operands[0]};
+    Lane byte = memory_read(&s->in->simulation.memories, memory, pointer, 1, 1).items[0];
+    Term object = term_extract(t, byte.object, 0, node.width - BYTE_OBJECT_BIT);
+    return term_concat(t, object, term_concat(t, byte.poison, byte.bits));
+}
+
+static Term translated(Snapshot *s, Term x)
+{
+    Terms *t = s->in->t;
+    TermNode node = term_node(t, x);
+    if (node.op == T_VARIABLE) {
+        Term meaning = idmap_get(&s->in->meanings, x);
+        return !is_fixed_scope(s, idmap_get(&s->in->w->scopes, x)) ? VARIES : meaning ? meaning : x;
+    }
+    for (uint32_t i = 0; i < node.count; i++)
+        if ((node.operands[i] = idmap_get(&s->values, node.operands[i])) == VARIES)
+            return VARIES;
+    Scope scope = loop_byte_scope(t, x);
+    if (scope == s->pair->scope && s->moment != AT_HEADER)
+        return byte_at_moment(s, node);
+    if (scope != s->pair->scope && !is_fixed_scope(s, scope))
+        return VARIES;
+    if (unknown_kind(t, x) == UNKNOWN_BASE)
+        return object_base(s->in->w, node.operands[0]);
+    return node.count ? term_make(t, node.op, node.width, node.aux, node.operands[0],
+                                  node.operands[1], node.operands[2])
+                      : x;
+}
+
+static bool is_translated(void *user, Term x)
+{
+    return idmap_get(&((Snapshot *)user)->values, x);
+}
+
+static void translate_one(void *user, Term x)
+{
+    Snapshot *s = user;
+    Term result = translated(s, x);
+    idmap_put(&s->values, x, result);
+}
+
+Term snapshot_translate(Snapshot *snapshot, Term x)
+{
+    terms_visit(snapshot->in->t, x, is_translated, translate_one, snapshot);
+    Term result = idmap_get(&snapshot->values, x);
+    return result == VARIES ? NO_TERM : result;
+}
+
+/* Cells */
+
+Slots cells_in_use(const Induction *in, const Pair *pair)
+{
+    Slots cells = {0};
+    for (uint32_t i = pair->value_slot_count; i < pair->slots[SOURCE].count; i++) {
+        Slot *slot = pair->slots[SOURCE].items[i];
+        bool is_shared =
+            pair->sites[TARGET] &&
+            region_holds(in->t, &region_shared, slot->cell.pointer.object) != TERM_FALSE;
+        if (!is_shared || in->phase == PHASE_SURVEY || slot_guess(in, slot))
+            ARENA_PUSH(in->arena, &cells, slot);
+    }
+    return cells;
+}
+
+MemoryLocation cell_now(Snapshot *snapshot, const Slot *slot)
+{
+    /* With no variable of the loop in it, this cannot move from one moment to the next. */
+    Snapshot fixed = {snapshot->in, snapshot->pair, snapshot->run, AT_ENTRY,
+                      .values = {&snapshot->in->simulation.arena}};
+    MemoryLocation cell = slot->cell;
+    cell.pointer.bits = snapshot_translate(&fixed, cell.pointer.bits);
+    cell.pointer.object = snapshot_translate(&fixed, cell.pointer.object);
+    /* The source may not have accessed it yet, so nothing is known of its alignment. */
+    cell.align = 1;
+    if (!cell.pointer.bits || !cell.pointer.object)
+        cell.pointer =
+            pointer_to(snapshot->in->w, term_const(snapshot->in->t, OBJECT_BITS, NULL_OBJECT));
+    return cell;
+}
+
+Lanes cell_bytes(SymbolicRun *run, const Pair *pair, const Slot *slot)
+{
+    Terms *t = run->t;
+    Lane lane = slot->actual[AT_HEADER];
+    Lanes bytes = bytes_from_lanes(&run->simulation->memories, (Lanes){&lane, 1});
+    if (!slot->is_patchy)
+        return bytes;
+    Term patches = slot_variable(run->w, pair, slot, PART_PATCHES, bytes.count);
+    for (uint32_t i = 0; i < bytes.count; i++) {
+        bytes.items[i].poison = term_and(
+            t, lane.poison, term_or(t, term_extract(t, patches, i, 1), term_is(t, patches, 0)));
+        if (!lane.object)
+            bytes.items[i].object = slot_variable(run->w, pair, slot, PART_BYTE + i, OBJECT_BITS);
+    }
+    return bytes;
+}
+
+static Term cell_refines(SymbolicRun *run, const Slot *slot, Lane taken)
+{
+    Terms *t = run->t;
+    Lanes bytes = bytes_from_lanes(&run->simulation->memories, (Lanes){&taken, 1});
+    Term holds = TERM_TRUE, has_poison = TERM_FALSE;
+    for (uint32_t i = 0; i < bytes.count; i++) {
+        has_poison = term_or(t, has_poison, slot->bytes.items[i].poison);
+        if (slot->is_patchy)
+            bytes.items[i].poison = TERM_FALSE;
+        if (slot->is_patchy && !taken.object)
+            bytes.items[i].object = slot->bytes.items[i].object;
+        holds = term_and(t, holds, lane_refines(run->w, slot->bytes.items[i], bytes.items[i]));
+    }
+    return slot->is_patchy ? term_and(t, holds, term_implies(t, taken.poison, has_poison)) : holds;
+}
+
+/* Slots */
+
+static Term object_at_moment(const Snapshot *s, const Slot *slot)
+{
+    World *w = s->in->w;
+    if (slot->type != TYPE_PTR || slot->reach == REACH_FIRST)
+        return slot->actual[AT_ENTRY].object;
+    uint32_t width = slot->reach == REACH_ANY ? OBJECT_BITS : w->stored_object_bits;
+    Term low = s->moment == AT_HEADER
+                   ? slot_variable(w, s->pair, slot, PART_OBJECT, width)
+                   : term_extract(w->t, slot->actual[s->moment].object, 0, width);
+    return term_zext(w->t, low, OBJECT_BITS);
+}
+
+/* The target's undef bits become any bits or poison, as an argument's may be. */
+static Lane own_lane(const Snapshot *s, const Slot *slot)
+{
+    World *w = s->in->w;
+    if (s->moment == AT_HEADER)
+        return (Lane){slot->number, slot->poison};
+    Lane lane = slot->actual[s->moment];
+    Term is_open = lane_has_undef(w->t, lane);
+    if (slot->side == TARGET && is_open != TERM_FALSE) {
+        uint32_t part = PART_UNDEF + s->moment, width = scalar_bits(slot->type);
+        Term chosen = slot_variable(w, s->pair, slot, part, width + 1);
+        lane.bits = term_ite(w->t, is_open, term_extract(w->t, chosen, 0, width), lane.bits);
+        lane.poison = term_or(w->t, lane.poison, term_and(w->t, is_open, term_sign(w->t, chosen)));
+    }
+    return (Lane){lane_number(w, lane), lane.poison};
+}
+
+static void define(Snapshot *s, Term variable, Term value)
+{
+    idmap_put(&s->values, variable, value);
+}
+
+/* What the slot is taken to be. */
+static Lane add_slot(Snapshot *s, Slot *slot)
+{
+    World *w = s->in->w;
+    Lane own = own_lane(s, slot);
+    define(s, slot->start, lane_number(w, slot->actual[AT_ENTRY]));
+    define(s, slot->start_poison, slot->actual[AT_ENTRY].poison);
+    define(s, slot->number, own.bits);
+    define(s, slot->poison, own.poison);
+    const Guess *guess = slot_guess(s->in, slot);
+    Term number = guess ? snapshot_translate(s, guess->number) : NO_TERM;
+    if (number) {
+        own = (Lane){number, snapshot_translate(s, guess->poison)};
+        define(s, slot->number, own.bits);
+        define(s, slot->poison, own.poison);
+    }
+    Term object = object_at_moment(s, number && guess->copied ? guess->copied : slot);
+    Lane lane = lane_defined(
+        w->t, object ? term_add(w->t, object_base(w, object), own.bits) : own.bits, object);
+    lane.poison = own.poison;
+    return lane;
+}
+
+static Term slot_is_as_taken(Snapshot *s, const Slot *slot, Lane taken)
+{
+    Terms *t = s->in->t;
+    const Guess *guess = slot_guess(s->in, slot);
+    Lane actual = slot->actual[s->moment];
+    if (slot->side == TARGET || !guess) {
+        Term same = guess ? term_and(t, term_eq(t, actual.bits, taken.bits),
+                                     term_not(t, lane_has_undef(t, actual)))
+                          : TERM_TRUE;
+        if (guess && guess->poison != slot->poison)
+            same = term_and(t, same, term_eq(t, actual.poison, taken.poison));
+        Term keeps_object = actual.object ? term_eq(t, actual.object, taken.object) : TERM_TRUE;
+        if (keeps_object != TERM_TRUE)
+            keeps_object =
+                term_or(t, keeps_object, term_or(t, actual.poison, term_is(t, actual.undef, -1)));
+        return term_and(t, same, keeps_object);
+    }
+    if (guess->copied && guess->copied->type == slot->type)
+        taken = guess->copied->actual[s->moment];
+    return slot->value ? lane_refines(s->in->w, actual, taken) : cell_refines(s->run, slot, taken);
+}
+
+static void add_one(Snapshot *s, Slot *slot, const Path *path)
+{
+    Lane taken = add_slot(s, slot);
+    Simulation *simulation = &s->in->simulation;
+    if (s->moment == AT_HEADER) {
+        slot->actual[AT_HEADER] = taken;
+        const Term variables[] = {slot->start, slot->start_poison, slot->number, slot->poison};
+        for (size_t i = 0; i < COUNT_OF(variables); i++)
+            idmap_put(&s->in->meanings, variables[i], idmap_get(&s->values, variables[i]));
+    } else if (path) {
+        simulation_require(simulation, (Obligation){path, slot_is_as_taken(s, slot, taken), simulation->assumptions.count,
+                                   "may not keep a value in step with the source",
+                                   .scope = s->pair->scope, slot});
+    }
+}
+
+void snapshot_add_slots(Snapshot *snapshot, Side side, const Path *path)
+{
+    const Pair *pair = snapshot->pair;
+    for (uint32_t i = 0; i < (side == TARGET ? pair->slots[TARGET].count : pair->value_slot_count);
+         i++)
+        add_one(snapshot, pair->slots[side].items[i], path);
+    Slots cells = side == SOURCE ? cells_in_use(snapshot->in, pair) : (Slots){0};
+    for (uint32_t i = 0; i < cells.count; i++)
+        add_one(snapshot, cells.items[i], path);
+}

@@ -1,0 +1,141 @@
+#include "smt/validation/tester.h"
+
+#include "host/clock.h"
+#include "smt/semantics/lane.h"
+#include "reference-interp/inputs/reproducer.h"
+
+enum {
+    GLANCE_INPUTS = 48,
+    GLANCE_FUEL = 1 << 14,
+    SEARCH_ROUNDS = 6,
+    SEARCH_INPUTS = 512,
+    SEARCH_FUEL = 1 << 20,
+    REPLAY_FUEL = 1 << 25,
+    STEPS_PER_FUEL = 4,
+    MEMORY_LIMIT = 1 << 26,
+};
+
+Tester tester_new(const Func *source, const Func *target, const ValidateOptions *options,
+                  Validation *result)
+{
+    Tester tester = {{source, target}, options, result};
+    if (func_symbol(source)->body != source) {
+        tester.copy = module_clone(source->module);
+        Symbol *symbol = module_symbol(tester.copy, source->symbol);
+        func_free(symbol->body);
+        symbol->body = func_clone(source);
+        symbol->body->module = tester.copy;
+        tester.functions[0] = symbol->body;
+    }
+    for (size_t i = 0; i < COUNT_OF(tester.subjects); i++) {
+        const Func *f = tester.functions[i];
+        tester.subjects[i] =
+            (Subject){interp_new(f->module, &(InterpOptions){.memory_limit = MEMORY_LIMIT,
+                                                             .llvm_version = options->dialect}),
+                      f->symbol};
+    }
+    return tester;
+}
+
+void tester_free(Tester *tester)
+{
+    search_free(&tester->search);
+    for (size_t i = 0; i < COUNT_OF(tester->subjects); i++)
+        interp_free(tester->subjects[i].interp);
+    if (tester->copy)
+        module_free(tester->copy);
+}
+
+static void set_fuel(Tester *tester, uint64_t fuel)
+{
+    for (size_t i = 0; i < COUNT_OF(tester->subjects); i++)
+        interp_set_fuel(tester->subjects[i].interp, fuel);
+}
+
+/* A step of our own pipeline is a pair of bodies for one symbol. */
+static RefineOptions refine_options(const Tester *tester)
+{
+    return (RefineOptions){.own_target = tester->copy != NULL};
+}
+
+static bool stores_padding(const Func *f)
+{
+    Arena arena = {0};
+    bool is_padded = false;
+    for (Value v = 1; v < f->insts.count && !is_padded; v++) {
+        Type type = value_op(f, v) == OP_STORE ? value_type(f, operand(f, v, 1)) : TYPE_VOID;
+        if (!type_is_aggregate(f->module, type))
+            continue;
+        uint64_t size = 0;
+        Pieces pieces = pieces_of(&arena, f->module, type);
+        for (uint32_t i = 0; i < pieces.count; i++)
+            size += piece_size(pieces.items[i]);
+        is_padded = size < type_store_size(f->module, type);
+    }
+    arena_free(&arena);
+    return is_padded;
+}
+
+/* Why the difference that was found may be no fault, or NULL. */
+static const char *excuse(const Tester *tester)
+{
+    if (tester->options->knows_callers)
+        return "the two differ, but perhaps not as the module calls them";
+    if (tester->search.comparison.difference == DIFFERENCE_POISON &&
+        stores_padding(tester->functions[0]))
+        return "the two differ if a store leaves padding undef, but some tools take it for poison";
+    return NULL;
+}
+
+static void refute(Tester *tester, const RunInput *input)
+{
+    Validation *result = tester->result;
+    const char *doubt = excuse(tester);
+    result->verdict = doubt ? PROOF_UNKNOWN : PROOF_REFUTED;
+    text_truncate(&result->detail, 0);
+    if (doubt)
+        text_format(&result->detail, "%s:\n", doubt);
+    comparison_describe(&result->detail, &tester->search.comparison, input, tester->functions[0]);
+    for (size_t i = 0; i < COUNT_OF(result->reproducers) && tester->options->wants_reproducers;
+         i++) {
+        Module *runnable = input_runnable_module(input, tester->functions[i]);
+        print_module(&result->reproducers[i], runnable);
+        module_free(runnable);
+    }
+}
+
+static bool try_inputs(Tester *tester, uint64_t seed, uint64_t inputs, uint64_t fuel)
+{
+    SearchOptions options = {refine_options(tester), seed, inputs, fuel * STEPS_PER_FUEL};
+    set_fuel(tester, fuel);
+    if (refine_search(tester->subjects[0], tester->subjects[1], options, &tester->search) !=
+        RUN_MISMATCH)
+        return false;
+    refute(tester, &tester->search.input);
+    return true;
+}
+
+bool tester_glance(Tester *tester)
+{
+    return try_inputs(tester, 0, GLANCE_INPUTS, GLANCE_FUEL);
+}
+
+bool tester_search(Tester *tester, double deadline)
+{
+    for (uint64_t round = 0; round < SEARCH_ROUNDS && (!round || thread_seconds() < deadline);
+         round++)
+        if (try_inputs(tester, round + 1, SEARCH_INPUTS, (uint64_t)SEARCH_FUEL << round / 2 * 2))
+            return true;
+    return false;
+}
+
+bool tester_replay(Tester *tester, const RunInput *input)
+{
+    set_fuel(tester, REPLAY_FUEL);
+    if (!input_fits(input, tester->functions[0]) ||
+        refine_replay(tester->subjects[0], tester->subjects[1], input, refine_options(tester),
+                      &tester->search.comparison) != RUN_MISMATCH)
+        return false;
+    refute(tester, input);
+    return true;
+}

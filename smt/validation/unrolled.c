@@ -1,0 +1,153 @@
+#include "smt/validation/unrolled.h"
+
+#include "host/clock.h"
+#include "smt/validation/counterexample.h"
+#include "smt/semantics/sweep.h"
+
+/* Below this many instructions, one query for the whole costs less than sweeping. */
+enum { LEAST_SWEPT_SIZE = 60 };
+
+typedef struct Check {
+    Simulation simulation;
+    Prover *prover;
+    Tester *tester;
+    Text *why;
+} Check;
+
+void obligation_describe(Text *out, const Obligation *obligation)
+{
+    if (obligation->line)
+        text_format(out, "line %u: ", obligation->line);
+    text_format(out, "the target %s", obligation->failure);
+}
+
+static double time_left(const Check *c)
+{
+    return c->prover->deadline - thread_seconds();
+}
+
+static Answer ask(Check *c, Term formula, double seconds)
+{
+    const IdList *universal = &c->simulation.runs[SOURCE].chooser.variables;
+    return solver_check(c->prover->solver,
+                        &(Query){formula, universal->items, universal->count, .seconds = seconds,
+                                 .megabytes = c->prover->megabytes});
+}
+
+static bool replay_model(Check *c, Term formula)
+{
+    RunInput input = {0};
+    bool differs = false;
+    for (uint32_t keeps_addresses = 0; keeps_addresses < 2 && !differs; keeps_addresses++) {
+        input_from_model(&c->simulation, c->prover->solver, formula, keeps_addresses, &input);
+        differs = (!keeps_addresses || input.objects.count) && tester_replay(c->tester, &input);
+    }
+    run_input_free(&input);
+    return differs;
+}
+
+static Finding undecided(Check *c, const Obligation *obligation, const char *reason)
+{
+    text_truncate(c->why, 0);
+    text_format(c->why, "%s; ", reason);
+    obligation_describe(c->why, obligation);
+    return FINDING_UNDECIDED;
+}
+
+/* The solver holds a model of some part of `violation`. */
+static Finding confirm(Check *c, const Obligation *obligation, Term violation)
+{
+    Terms *t = c->simulation.w->t;
+    if (replay_model(c, violation))
+        return FINDING_REPLAYED;
+    Term modest = term_and(t, violation, model_is_modest(&c->simulation, violation));
+    Answer answer = ask(c, modest, time_left(c) / 4);
+    if (answer == ANSWER_SATISFIABLE && replay_model(c, modest))
+        return FINDING_REPLAYED;
+    if (answer == ANSWER_UNSATISFIABLE &&
+        ask(c, violation, time_left(c) / 4) == ANSWER_UNSATISFIABLE)
+        return FINDING_NONE;
+    undecided(c, obligation, "the solver's counterexample did not replay");
+    return FINDING_UNREPLAYED;
+}
+
+static Finding check_each_obligation(Check *c)
+{
+    Finding worst = FINDING_NONE;
+    for (uint32_t i = 0; i < c->simulation.obligations.count; i++) {
+        const Obligation *obligation = &c->simulation.obligations.items[i];
+        /* A hard claim must leave time to refute a later one. */
+        bool is_last = i + 1 == c->simulation.obligations.count;
+        Answer answer =
+            prover_find_model(c->prover, &c->simulation, obligation, time_left(c) * (is_last ? 1 : 0.8));
+        Finding finding = FINDING_NONE;
+        if (answer == ANSWER_SATISFIABLE)
+            finding = confirm(c, obligation, obligation_violation(&c->simulation, obligation));
+        else if (answer == ANSWER_UNKNOWN && !worst)
+            finding = undecided(c, obligation, c->prover->reason);
+        if (finding == FINDING_REPLAYED)
+            return finding;
+        worst = finding ? finding : worst;
+    }
+    return worst;
+}
+
+/* One choice of the source must satisfy every claim, so they are asked together. */
+static Finding check_all_obligations(Check *c)
+{
+    Terms *t = c->simulation.w->t;
+    Obligation all = {&path_always, TERM_TRUE, ALL_ASSUMPTIONS,
+                 "may do what no choice of the source allows"};
+    for (uint32_t i = 0; i < c->simulation.obligations.count; i++) {
+        const Obligation *obligation = &c->simulation.obligations.items[i];
+        all.holds = term_and(t, all.holds, term_implies(t, obligation->path->taken, obligation->holds));
+    }
+    Term violation = obligation_violation(&c->simulation, &all);
+    Answer answer = ask(c, violation, time_left(c));
+    if (answer == ANSWER_UNKNOWN)
+        return undecided(c, &all, solver_reason(c->prover->solver));
+    return answer == ANSWER_SATISFIABLE ? confirm(c, &all, violation) : FINDING_NONE;
+}
+
+static Finding check_simulation(Check *c)
+{
+    Simulation *simulation = &c->simulation;
+    Terms *t = simulation->w->t;
+    if (!simulation_run(simulation)) {
+        text_truncate(c->why, 0);
+        text_add(c->why, simulation->w->trouble ? simulation->w->trouble : "there is too much to execute");
+        return FINDING_UNDECIDED;
+    }
+    Term source_goes_on = simulation->runs[SOURCE].beyond_bound;
+    Term goes_on = term_or(t, source_goes_on, simulation->runs[TARGET].beyond_bound);
+    Obligation ends = {&path_always, term_not(t, goes_on), simulation->assumptions.count, "may go on"};
+    if (simulation->choosing == CHOOSE_ANY)
+        for (uint32_t i = 0; i < simulation->obligations.count; i++)
+            simulation->obligations.items[i].holds = term_or(t, source_goes_on, simulation->obligations.items[i].holds);
+    else
+        simulation_assume(simulation, &path_always, term_not(t, source_goes_on));
+    Finding finding = simulation->choosing == CHOOSE_ANY ? check_all_obligations(c) : check_each_obligation(c);
+    if (finding || prover_check(c->prover, simulation, &ends, time_left(c) / 4) == ANSWER_UNSATISFIABLE)
+        return finding;
+    return FINDING_NONE_WITHIN_BOUND;
+}
+
+Finding check_unrolled(const Simulation *settings, Prover *prover, Tester *tester, Text *why)
+{
+    Check c = {*settings, prover, tester, why};
+    Sweep sweep = sweep_new(prover);
+    const Program *source = &settings->programs[SOURCE];
+    if (source->size >= LEAST_SWEPT_SIZE || source->loops.count)
+        c.simulation.sweep = &sweep;
+    Finding finding = check_simulation(&c);
+    bool has_choices = c.simulation.runs[SOURCE].choice_count;
+    simulation_free(&c.simulation);
+    sweep_free(&sweep);
+    if (finding != FINDING_UNREPLAYED || !has_choices)
+        return finding;
+    c.simulation = *settings;
+    c.simulation.choosing = CHOOSE_ANY;
+    finding = check_simulation(&c);
+    simulation_free(&c.simulation);
+    return finding;
+}

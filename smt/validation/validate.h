@@ -1,0 +1,56 @@
+/* Translation validation: does one function refine another? */
+#ifndef ASSAY_SMT_VALIDATION_VALIDATE_H
+#define ASSAY_SMT_VALIDATION_VALIDATE_H
+
+#include "optimizer/ir/func.h"
+#include "optimizer/ir/text/print.h"
+
+typedef enum ProofVerdict {
+    PROOF_PROVED,
+    PROOF_BOUNDED, /* no difference up to `bound` iterations of each loop */
+    PROOF_REFUTED, /* and the interpreter has replayed the counterexample */
+    PROOF_UNKNOWN,
+    PROOF_UNSUPPORTED,
+    PROOF_VERDICT_COUNT
+} ProofVerdict;
+
+#define DEFAULT_VALIDATE_SECONDS 10.0
+
+/* A zeroed one asks for the defaults. */
+typedef struct ValidateOptions {
+    double seconds; /* of CPU time */
+    uint32_t megabytes;
+    Dialect dialect;   /* the LLVM version whose meaning counts */
+    bool skip_testing; /* the caller has already run both on generated inputs */
+    /* The optimizer saw every call of the source. Constants that they all pass are assumed, and a
+     * counterexample that they might never pass gives no verdict. */
+    bool knows_callers;
+    bool wants_reproducers;
+} ValidateOptions;
+
+static inline double validate_seconds(const ValidateOptions *options)
+{
+    return options->seconds > 0 ? options->seconds : DEFAULT_VALIDATE_SECONDS;
+}
+
+typedef struct Validation {
+    ProofVerdict verdict;
+    uint32_t bound;
+    double seconds; /* of CPU time */
+    /* Why there is no proof; when refuted, the arguments, the memory and both outcomes. */
+    Text detail;
+    /* If wanted: modules whose @main calls the source, and the target, on the counterexample. */
+    Text reproducers[2];
+} Validation;
+
+/* The two may be of one module or of two; symbols of the same name are the same object. Z3 runs in
+ * this process, so its crash is the caller's. */
+Validation validate_pair(const Func *source, const Func *target, const ValidateOptions *options);
+/* The same in a child process, whose crash or overrun gives PROOF_UNKNOWN. */
+Validation validate_pair_contained(const Func *source, const Func *target,
+                                   const ValidateOptions *options);
+void validation_free(Validation *validation);
+
+const char *proof_verdict_text(ProofVerdict verdict);
+
+#endif
