@@ -64,8 +64,7 @@ static bool look_up(void *context, Value v, uint64_t *bits)
 
 static bool evaluate(Frame *frame, Scev x, uint64_t *bits)
 {
-    return scev_evaluate(inductions_scevs(frame->claims->inductions), x, look_up, frame,
-                            bits);
+    return scev_evaluate(inductions_scevs(frame->claims->inductions), x, look_up, frame, bits);
 }
 
 static uint64_t power(uint64_t base, uint64_t exponent)

@@ -1,5 +1,6 @@
-/* Judges targets by refinement, which reference-interp/refinement/refine.h decides. The one judgement made
- * here is that our own compiler's code has run far too long or too deep: see limits.h. */
+/* Judges targets by refinement, which reference-interp/refinement/refine.h decides. The one
+ * judgement made here is that our own compiler's code has run far too long or too deep: see
+ * limits.h. */
 #include "fuzz/oracle/trial.h"
 
 #include "fuzz/engines/execute.h"

@@ -11,8 +11,8 @@
 #define ASSAY_ANALYSIS_INDUCTION_H
 
 #include "optimizer/analysis/facts.h"
-#include "optimizer/analysis/scev.h"
 #include "optimizer/analysis/loops.h"
+#include "optimizer/analysis/scev.h"
 
 typedef enum InductionClass {
     INDUCTION_INVARIANT,  /* start */
@@ -45,10 +45,10 @@ typedef struct TripCount {
     Scev count;       /* NO_SCEV if unknown */
     Scev entry_test;  /* an i1, or NO_SCEV for true; when it is false the count is 0 */
     Scev finite_test; /* likewise; when it is false nothing is claimed */
-    bool exact;          /* no other edge leaves the loop; otherwise it is an upper bound */
-    bool whole_test;     /* nothing else decides the branch in `exiting` */
-    Block exiting;       /* where the test is; it dominates every back edge */
-    uint64_t most;       /* a bound that needs neither test; UINT64_MAX if there is none */
+    bool exact;       /* no other edge leaves the loop; otherwise it is an upper bound */
+    bool whole_test;  /* nothing else decides the branch in `exiting` */
+    Block exiting;    /* where the test is; it dominates every back edge */
+    uint64_t most;    /* a bound that needs neither test; UINT64_MAX if there is none */
 } TripCount;
 
 typedef struct Inductions Inductions;

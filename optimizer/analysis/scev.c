@@ -2,8 +2,8 @@
  * truncation is pushed down to the atoms. */
 #include "optimizer/analysis/scev.h"
 
-#include "optimizer/analysis/facts.h"
 #include "optimizer/analysis/arithmetic.h"
+#include "optimizer/analysis/facts.h"
 
 #include <string.h>
 
@@ -102,10 +102,10 @@ static Scev close_sum(Scevs *pool, Sum *sum)
     if (kept == 1 && sum->addends[0].factor == 1 && !(sum->constant & mask))
         return sum->addends[0].atom;
     return intern(pool, (ScevNode){.kind = SCEV_SUM,
-                                      .type = sum->type,
-                                      .constant = sum->constant & mask,
-                                      .addend_count = kept,
-                                      .addends = sum->addends});
+                                   .type = sum->type,
+                                   .constant = sum->constant & mask,
+                                   .addend_count = kept,
+                                   .addends = sum->addends});
 }
 
 static void sum_include(Sum *sum, Scev atom, uint64_t factor)
@@ -142,8 +142,7 @@ static Scev add_multiple(Scevs *pool, Scev x, Scev y, uint64_t factor)
 Scev scev_constant(Scevs *pool, Type t, uint64_t bits)
 {
     return intern(
-        pool,
-        (ScevNode){.kind = SCEV_SUM, .type = t, .constant = bits & low_mask(scalar_bits(t))});
+        pool, (ScevNode){.kind = SCEV_SUM, .type = t, .constant = bits & low_mask(scalar_bits(t))});
 }
 
 Scev scev_value(Scevs *pool, Value v)
@@ -257,8 +256,7 @@ static bool evaluate_node(const Scevs *pool, const ScevNode *node, ScevLookup *l
     return operate(node, scalar_bits(scev_type(pool, node->operands[0])), in, bits);
 }
 
-bool scev_evaluate(const Scevs *pool, Scev x, ScevLookup *lookup, void *context,
-                      uint64_t *bits)
+bool scev_evaluate(const Scevs *pool, Scev x, ScevLookup *lookup, void *context, uint64_t *bits)
 {
     if (!evaluate_node(pool, scev_node(pool, x), lookup, context, bits))
         return false;
@@ -355,8 +353,8 @@ Scev scev_select(Scevs *pool, Scev condition, Scev if_true, Scev if_false)
     if (if_true == if_false)
         return if_true;
     return operation(pool, (ScevNode){.op = OP_SELECT,
-                                         .type = scev_type(pool, if_true),
-                                         .operands = {condition, if_true, if_false}});
+                                      .type = scev_type(pool, if_true),
+                                      .operands = {condition, if_true, if_false}});
 }
 
 /* Questions */

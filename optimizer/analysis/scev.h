@@ -97,7 +97,6 @@ Scev scev_base(const Scevs *pool, Scev x);
 /* Gives an atom's value; false if it has none. */
 typedef bool ScevLookup(void *context, Value v, uint64_t *bits);
 /* False if an atom has no value, or an operation would trap or give poison. */
-bool scev_evaluate(const Scevs *pool, Scev x, ScevLookup *lookup, void *context,
-                      uint64_t *bits);
+bool scev_evaluate(const Scevs *pool, Scev x, ScevLookup *lookup, void *context, uint64_t *bits);
 
 #endif

@@ -5,8 +5,8 @@
 
 #include "optimizer/ir/constant.h"
 #include "optimizer/support/random.h"
-#include "reference-interp/values/float_bits.h"
 #include "reference-interp/library/library.h"
+#include "reference-interp/values/float_bits.h"
 #include "reference-interp/values/wide.h"
 
 #include <math.h>

@@ -1,8 +1,8 @@
 #include "reference-interp/library/unknown.h"
 
 #include "optimizer/support/random.h"
-#include "reference-interp/values/float_bits.h"
 #include "reference-interp/library/call.h"
+#include "reference-interp/values/float_bits.h"
 #include "reference-interp/values/wide.h"
 
 enum { BLOCK_BYTES = 64, MAX_EVENTS = 1 << 20 };

@@ -1,8 +1,8 @@
 /* The loop that runs steps. Each quick step either finishes and goes on, or leaves the switch
  * untouched for `fall_back`, which does the same in general. Calls do not recurse here: they push
  * a frame. */
-#include "reference-interp/values/float_bits.h"
 #include "reference-interp/machine/machine.h"
+#include "reference-interp/values/float_bits.h"
 
 #include <math.h>
 #include <string.h>

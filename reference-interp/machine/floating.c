@@ -2,8 +2,8 @@
  *
  * The host does the rounding. What is stated here is everything else: which results are poison,
  * and which are left to the implementation (a NaN's bits, a zero's sign, an approximation). */
-#include "reference-interp/values/float_bits.h"
 #include "reference-interp/machine/machine.h"
+#include "reference-interp/values/float_bits.h"
 
 #include <limits.h>
 #include <math.h>

@@ -6,8 +6,8 @@
 #ifndef ASSAY_INTERP_MEMORY_H
 #define ASSAY_INTERP_MEMORY_H
 
-#include "reference-interp/machine/interp.h"
 #include "reference-interp/machine/cell.h"
+#include "reference-interp/machine/interp.h"
 
 typedef enum ObjectKind {
     OBJECT_NONE,

@@ -2,8 +2,8 @@
  *
  * The library deals in bare addresses. Each is given the provenance of the argument that it was
  * reached from, so the checks on an access are those that the program's own would get. */
-#include "reference-interp/values/float_bits.h"
 #include "reference-interp/machine/machine.h"
+#include "reference-interp/values/float_bits.h"
 
 enum { MAX_CALLBACK_DEPTH = 64, BYTES_PER_STEP = 4, MIN_HEAP_ALIGN = 16, FEW_ARGUMENTS = 16 };
 

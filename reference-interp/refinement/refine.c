@@ -3,9 +3,9 @@
  * guard. Agreement, the usual case, costs no further run. */
 #include "reference-interp/refinement/refine.h"
 
-#include "reference-interp/refinement/compare.h"
-#include "reference-interp/machine/plan.h"
 #include "reference-interp/inputs/maker.h"
+#include "reference-interp/machine/plan.h"
+#include "reference-interp/refinement/compare.h"
 
 enum {
     MAX_ENUMERATED_BITS = 12,

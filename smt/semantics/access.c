@@ -147,7 +147,8 @@ void run_check_access(SymbolicRun *run, Lane pointer, Term size, uint64_t align,
         {lane_is_unspecified(t, pointer), "may use a pointer that is poison or undef"},
         {term_not(t, pointer_spans(w, pointer, size)), "may access memory out of bounds"},
         {term_not(t, pointer_is_aligned(w, pointer, align)), "may make a misaligned access"},
-        {term_not(t, memory_is_alive(&run->simulation->memories, run->state.memory, pointer.object)),
+        {term_not(t,
+                  memory_is_alive(&run->simulation->memories, run->state.memory, pointer.object)),
          "may access a dead object"},
         {writes ? object_is_read_only(w, pointer.object) : TERM_FALSE, "may write to a constant"},
     };
@@ -160,7 +161,7 @@ static MemoryLocation cell_of(SymbolicRun *run, Frame *frame, Value v, Lane poin
 {
     uint64_t known = inst_align(frame->f, v) | piece.offset | piece_size(piece);
     MemoryLocation cell = {pointer_plus(run->t, pointer, piece.offset), piece_size(piece),
-                 known & (0 - known)};
+                           known & (0 - known)};
     if (!run->peeking)
         ARENA_PUSH(run->arena, &run->accesses,
                    (Access){run->state.path, cell, piece, value_op(frame->f, v) == OP_STORE});
@@ -286,9 +287,9 @@ void run_bulk(SymbolicRun *run, Op op, Lane to, Lane from, Lane length)
                      "may use a length that is poison or undef");
     run_check_access(run, to, size, 1, true);
     if (op == OP_MEMSET) {
-        run_write(run,
-                  (Memory){MEMORY_FILL, .pointer = to, .length = size,
-                           .bytes = bytes_from_lanes(&run->simulation->memories, single(run, from))});
+        run_write(run, (Memory){MEMORY_FILL, .pointer = to, .length = size,
+                                .bytes = bytes_from_lanes(&run->simulation->memories,
+                                                          single(run, from))});
         return;
     }
     run_check_access(run, from, size, 1, false);

@@ -49,8 +49,8 @@ static void check_dereferenceable(SymbolicRun *run, Lane pointer, uint64_t size,
     if (!size || !pointer.object)
         return;
     Term is_fine = pointer_spans(run->w, pointer, term_const(t, 64, size));
-    is_fine = term_and(t, is_fine,
-                       memory_is_alive(&run->simulation->memories, run->state.memory, pointer.object));
+    is_fine = term_and(
+        t, is_fine, memory_is_alive(&run->simulation->memories, run->state.memory, pointer.object));
     if (or_null)
         is_fine = term_or(t, is_fine, term_is(t, pointer.bits, 0));
     run_undefined_if(run, term_implies(t, is_fine, lane_is_unspecified(t, pointer)),
@@ -293,8 +293,10 @@ static Term memory_version(SymbolicRun *run)
             memory_looks_same(&simulation->memories, view->memory, run->state.memory))
             return view->version;
     }
-    Term version = run_variable(run, unknown_name(UNKNOWN_VERSION, simulation->views.count), EPOCH_BITS);
-    ARENA_PUSH(run->arena, &simulation->views, (View){run->state.memory, run->state.epoch, version});
+    Term version =
+        run_variable(run, unknown_name(UNKNOWN_VERSION, simulation->views.count), EPOCH_BITS);
+    ARENA_PUSH(run->arena, &simulation->views,
+               (View){run->state.memory, run->state.epoch, version});
     return version;
 }
 
@@ -380,14 +382,17 @@ static Lane allocate(SymbolicRun *run, Call *call, bool zeroes)
     if (run->side == SOURCE) {
         Term is_there = term_and(t, may_succeed, term_eq(t, object_size(w, object), size));
         is_there = term_and(t, is_there, term_not(t, object_is_read_only(w, object)));
-        simulation_assume(run->simulation, run->state.path, term_or(t, term_is(t, block.bits, 0), is_there));
-        simulation_assume(run->simulation, run->state.path, pointer_is_aligned(w, block, HEAP_ALIGN));
+        simulation_assume(run->simulation, run->state.path,
+                          term_or(t, term_is(t, block.bits, 0), is_there));
+        simulation_assume(run->simulation, run->state.path,
+                          pointer_is_aligned(w, block, HEAP_ALIGN));
     }
     run_set_alive(run, object, TERM_TRUE);
     Lane byte = lane_defined(t, term_const(t, 8, 0), NO_TERM);
     byte.undef = term_int(t, 8, zeroes ? 0 : -1);
-    run_write(run, (Memory){MEMORY_FILL, .pointer = block,
-                            .bytes = bytes_from_lanes(&run->simulation->memories, (Lanes){&byte, 1})});
+    run_write(run,
+              (Memory){MEMORY_FILL, .pointer = block,
+                       .bytes = bytes_from_lanes(&run->simulation->memories, (Lanes){&byte, 1})});
     return block;
 }
 

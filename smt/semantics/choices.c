@@ -55,8 +55,8 @@ static Term same_subject(Terms *t, Term x, Term y, bool is_nan)
 static Term like_any_similar(SymbolicRun *run, Term subject, uint32_t width, Term otherwise)
 {
     const Simulation *simulation = run->simulation;
-    for (uint32_t i = 0, considered = 0; i < simulation->choices.count && considered < MAX_CONSIDERED;
-         i++) {
+    for (uint32_t i = 0, considered = 0;
+         i < simulation->choices.count && considered < MAX_CONSIDERED; i++) {
         Choice choice = simulation->choices.items[i];
         if (!is_usable(run, &choice, width))
             continue;

@@ -88,7 +88,8 @@ static Term reduce_within(Propagation *p, Term x)
     return atom == x ? rebuilt(p, atom) : term_not(p->t, rebuilt(p, atom));
 }
 
-static void learn_assumptions(Propagation *p, const Simulation *simulation, uint32_t count, IdList *list)
+static void learn_assumptions(Propagation *p, const Simulation *simulation, uint32_t count,
+                              IdList *list)
 {
     bool *is_learned = ARENA_ARRAY(p->arena, bool, count + 1);
     for (uint32_t pass = 0; pass < GUARD_PASSES; pass++) {
@@ -136,7 +137,8 @@ void premises_gather(Premises *premises, const Simulation *simulation, const Obl
     IdList *list = &premises->list;
     ARENA_RESERVE(arena, list, 1);
     learn(&p, obligation->path->taken, list);
-    learn_assumptions(&p, simulation, MIN(obligation->assumption_count, simulation->assumptions.count), list);
+    learn_assumptions(&p, simulation,
+                      MIN(obligation->assumption_count, simulation->assumptions.count), list);
     premises->assumed_count = list->count;
     premises->goal = reduce_goal(&p, term_not(w->t, obligation->holds));
     if (premises->goal == TERM_FALSE)

@@ -1,5 +1,6 @@
-/* What an obligation may rest on, and what is left of the obligation once the premises that are plainly true
- * have been propagated through its ands, ors and nots. Most obligations end here, without a solver. */
+/* What an obligation may rest on, and what is left of the obligation once the premises that are
+ * plainly true have been propagated through its ands, ors and nots. Most obligations end here,
+ * without a solver. */
 #ifndef ASSAY_SMT_SEMANTICS_PREMISES_H
 #define ASSAY_SMT_SEMANTICS_PREMISES_H
 
@@ -14,6 +15,7 @@ typedef struct Premises {
 } Premises;
 
 /* `premises` starts zeroed. Release it by freeing its arena. */
-void premises_gather(Premises *premises, const Simulation *simulation, const Obligation *obligation);
+void premises_gather(Premises *premises, const Simulation *simulation,
+                     const Obligation *obligation);
 
 #endif

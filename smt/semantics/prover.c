@@ -168,8 +168,8 @@ static double share(const Attempt *a, double part)
     return now + (a->deadline - now) * part;
 }
 
-/* First without asking where loaded values came from. A candidate lemma goes to Z3 only if it is about a
- * quotient, for which integers do better than bits. */
+/* First without asking where loaded values came from. A candidate lemma goes to Z3 only if it is
+ * about a quotient, for which integers do better than bits. */
 static Answer solve(Attempt *a, const Obligation *obligation)
 {
     bool is_hunch = !obligation->failure;
@@ -216,9 +216,9 @@ static Answer decide(Attempt *a, const Obligation *obligation, bool needs_model,
     const Premises *premises = &a->premises;
     if (premises->goal == TERM_FALSE || was_proved(a))
         return ANSWER_UNSATISFIABLE;
-    uint64_t hash =
-        hash_mix(hash_bytes(premises->list.items, premises->assumed_count * sizeof(Term)),
-                 (uint64_t)premises->goal << 32 | (uint32_t)(seconds * 4) << 1 | obligation->is_shallow);
+    uint64_t hash = hash_mix(
+        hash_bytes(premises->list.items, premises->assumed_count * sizeof(Term)),
+        (uint64_t)premises->goal << 32 | (uint32_t)(seconds * 4) << 1 | obligation->is_shallow);
     Answer answer = (Answer)idmap_get(&prover->failures, hash);
     prover->reason = "timeout";
     if (answer == ANSWER_UNKNOWN || (answer == ANSWER_SATISFIABLE && !needs_model))
@@ -237,13 +237,15 @@ static Answer decide(Attempt *a, const Obligation *obligation, bool needs_model,
     return answer;
 }
 
-static Answer check(Prover *prover, const Simulation *simulation, const Obligation *obligation, double seconds,
-                    bool needs_model)
+static Answer check(Prover *prover, const Simulation *simulation, const Obligation *obligation,
+                    double seconds, bool needs_model)
 {
     if (!obligation->path || obligation->holds == TERM_TRUE)
         return ANSWER_UNSATISFIABLE;
-    if (obligation->easier && obligation->easier != TERM_FALSE && obligation->easier != obligation->holds) {
-        Obligation easier = {obligation->path, obligation->easier, obligation->assumption_count, obligation->failure};
+    if (obligation->easier && obligation->easier != TERM_FALSE &&
+        obligation->easier != obligation->holds) {
+        Obligation easier = {obligation->path, obligation->easier, obligation->assumption_count,
+                             obligation->failure};
         if (check(prover, simulation, &easier, seconds / 2, false) == ANSWER_UNSATISFIABLE)
             return ANSWER_UNSATISFIABLE;
     }
@@ -258,12 +260,14 @@ static Answer check(Prover *prover, const Simulation *simulation, const Obligati
     return answer;
 }
 
-Answer prover_check(Prover *prover, const Simulation *simulation, const Obligation *obligation, double seconds)
+Answer prover_check(Prover *prover, const Simulation *simulation, const Obligation *obligation,
+                    double seconds)
 {
     return check(prover, simulation, obligation, seconds, false);
 }
 
-Answer prover_find_model(Prover *prover, const Simulation *simulation, const Obligation *obligation, double seconds)
+Answer prover_find_model(Prover *prover, const Simulation *simulation, const Obligation *obligation,
+                         double seconds)
 {
     return check(prover, simulation, obligation, seconds, true);
 }
@@ -272,7 +276,8 @@ Term obligation_violation(const Simulation *simulation, const Obligation *obliga
 {
     const World *w = simulation->w;
     Term all = term_and(w->t, obligation->path->taken, term_not(w->t, obligation->holds));
-    for (uint32_t i = 0; i < MIN(obligation->assumption_count, simulation->assumptions.count); i++) {
+    for (uint32_t i = 0; i < MIN(obligation->assumption_count, simulation->assumptions.count);
+         i++) {
         Assumption assumption = simulation->assumptions.items[i];
         all = term_and(w->t, all, term_implies(w->t, assumption.guard, assumption.holds));
     }

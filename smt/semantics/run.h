@@ -1,16 +1,17 @@
-/* Symbolic execution. A simulation runs the target and then the source on the same unknown input, each
- * along all of its paths at once, and ends with a list of claims that together imply refinement.
+/* Symbolic execution. A simulation runs the target and then the source on the same unknown input,
+ * each along all of its paths at once, and ends with a list of claims that together imply
+ * refinement.
  *
  * What the source must not do to stay defined becomes an assumption, and what the target must not
- * do becomes an obligation. Calls are events, numbered in order. An event's result and its effect on
- * memory are unknown functions of its number, the same for both sides, and it is claimed that
+ * do becomes an obligation. Calls are events, numbered in order. An event's result and its effect
+ * on memory are unknown functions of its number, the same for both sides, and it is claimed that
  * events of equal number match. */
 #ifndef ASSAY_SMT_SEMANTICS_RUN_H
 #define ASSAY_SMT_SEMANTICS_RUN_H
 
 #include "optimizer/ir/text/print.h"
-#include "smt/semantics/operation.h"
 #include "smt/semantics/comparison.h"
+#include "smt/semantics/operation.h"
 #include "smt/semantics/path.h"
 #include "smt/semantics/program.h"
 
@@ -158,7 +159,8 @@ void simulation_free(Simulation *simulation);
 void simulation_assume(Simulation *simulation, const Path *path, Term holds);
 void simulation_require(Simulation *simulation, Obligation obligation);
 /* Completes `obligation`, and makes it. */
-void simulation_require_memory(Simulation *simulation, Obligation obligation, const MemoryPair *pair);
+void simulation_require_memory(Simulation *simulation, Obligation obligation,
+                               const MemoryPair *pair);
 /* Given that `target` is reached: `source` is too, after the same events and loops. */
 Term states_are_abreast(Terms *t, State source, State target);
 

@@ -22,7 +22,8 @@ void simulation_require(Simulation *simulation, Obligation obligation)
         ARENA_PUSH(&simulation->arena, &simulation->obligations, obligation);
 }
 
-void simulation_require_memory(Simulation *simulation, Obligation obligation, const MemoryPair *pair)
+void simulation_require_memory(Simulation *simulation, Obligation obligation,
+                               const MemoryPair *pair)
 {
     obligation.easier = memory_keeps_step(pair);
     obligation.holds = obligation.easier == TERM_TRUE ? TERM_TRUE : memory_refines(pair);
@@ -33,7 +34,8 @@ void simulation_require_memory(Simulation *simulation, Obligation obligation, co
 static bool is_assumed(const Simulation *simulation, const Obligation *obligation)
 {
     for (const Path *path = obligation->path; path; path = path->parent) {
-        uint32_t position = idmap_get(&simulation->assumed, assumption_key(path->taken, obligation->holds));
+        uint32_t position =
+            idmap_get(&simulation->assumed, assumption_key(path->taken, obligation->holds));
         if (position && position <= obligation->assumption_count)
             return true;
     }
@@ -165,7 +167,8 @@ static Term is_matched(Simulation *simulation, uint32_t index, Term (*compare)(c
     for (uint32_t i = 0; i < source->actions.count && matched != TERM_TRUE; i++) {
         const Action *action = &source->actions.items[(index + i) % source->actions.count];
         if (is_like(action, target))
-            matched = term_or(simulation->w->t, matched, action_matches(simulation, action, target, compare));
+            matched = term_or(simulation->w->t, matched,
+                              action_matches(simulation, action, target, compare));
     }
     return matched;
 }
@@ -175,9 +178,11 @@ static void obligation_action(Simulation *simulation, uint32_t index)
     const Action *target = &simulation->runs[TARGET].actions.items[index];
     Term easier = is_matched(simulation, index, memory_keeps_step);
     if (easier != TERM_TRUE)
-        simulation_require(simulation, (Obligation){target->state.path, is_matched(simulation, index, memory_refines),
-                                   ALL_ASSUMPTIONS, "may differ in a call or other effect",
-                                   target->line, target->scope, .easier = easier});
+        simulation_require(simulation,
+                           (Obligation){target->state.path,
+                                        is_matched(simulation, index, memory_refines),
+                                        ALL_ASSUMPTIONS, "may differ in a call or other effect",
+                                        target->line, target->scope, .easier = easier});
 }
 
 static void obligation_return(Simulation *simulation)
@@ -187,7 +192,7 @@ static void obligation_return(Simulation *simulation)
     if (!target->state.path)
         return;
     Obligation obligation = {target->state.path, TERM_FALSE, ALL_ASSUMPTIONS,
-                   "may return when the source does not, or after other calls"};
+                             "may return when the source does not, or after other calls"};
     obligation.holds = states_are_abreast(w->t, source->state, target->state);
     simulation_require(simulation, obligation);
     if (!source->state.path)
@@ -199,8 +204,8 @@ static void obligation_return(Simulation *simulation)
     }
     obligation.failure = "may leave something else in memory";
     simulation_require_memory(simulation, obligation,
-                       &(MemoryPair){&simulation->memories, source->state.memory, target->state.memory,
-                                     &region_lasting});
+                              &(MemoryPair){&simulation->memories, source->state.memory,
+                                            target->state.memory, &region_lasting});
 }
 
 bool simulation_run(Simulation *simulation)
@@ -211,19 +216,20 @@ bool simulation_run(Simulation *simulation)
     simulation->paths = (Paths){w->t, arena, {arena}};
     simulation->memories = (Memories){w, arena, .read_index = {arena}, .alive = {arena}};
     Term zero = term_const(w->t, EPOCH_BITS, 0);
-    State entry = {&path_always, memory_add(&simulation->memories, (Memory){MEMORY_ENTRY}), zero, zero};
+    State entry = {&path_always, memory_add(&simulation->memories, (Memory){MEMORY_ENTRY}), zero,
+                   zero};
     for (Side side = SOURCE; side < SIDE_COUNT; side++)
         simulation->runs[side] = (SymbolicRun){{w->t, .choose = run_choose},
-                                  simulation,
-                                  w,
-                                  w->t,
-                                  arena,
-                                  side,
-                                  &simulation->programs[side],
-                                  entry,
-                                  .beyond_bound = TERM_FALSE,
-                                  .choice_counts = {arena},
-                                  .avoided = {arena}};
+                                               simulation,
+                                               w,
+                                               w->t,
+                                               arena,
+                                               side,
+                                               &simulation->programs[side],
+                                               entry,
+                                               .beyond_bound = TERM_FALSE,
+                                               .choice_counts = {arena},
+                                               .avoided = {arena}};
     make_arguments(simulation, &simulation->runs[SOURCE]);
     for (Side side = SIDE_COUNT; side-- > SOURCE;) {
         SymbolicRun *run = &simulation->runs[side];

@@ -65,7 +65,8 @@ static void take_samples(Sweep *sweep, Landmark *landmark)
 }
 
 /* 0 if they differ. Bit i of `ignored` is set where the source's value is poison in sample i. */
-static uint32_t resemblance(SymbolicRun *run, const Landmark *own, uint32_t ignored, Landmark *other)
+static uint32_t resemblance(SymbolicRun *run, const Landmark *own, uint32_t ignored,
+                            Landmark *other)
 {
     Sweep *sweep = run->simulation->sweep;
     if (term_width(run->t, other->bits) != term_width(run->t, own->bits) ||
@@ -96,8 +97,8 @@ static uint32_t resemblance(SymbolicRun *run, const Landmark *own, uint32_t igno
 static bool is_proved(SymbolicRun *run, Term holds)
 {
     Obligation obligation = {run->state.path, holds, ALL_ASSUMPTIONS};
-    return prover_check(run->simulation->sweep->prover, run->simulation, &obligation, QUERY_SECONDS) ==
-           ANSWER_UNSATISFIABLE;
+    return prover_check(run->simulation->sweep->prover, run->simulation, &obligation,
+                        QUERY_SECONDS) == ANSWER_UNSATISFIABLE;
 }
 
 static bool is_equal(SymbolicRun *run, Lane lane, Term other)

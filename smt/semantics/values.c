@@ -17,8 +17,8 @@ void run_undefined_if(SymbolicRun *run, Term condition, const char *failure)
     if (run->side == SOURCE)
         simulation_assume(run->simulation, run->state.path, avoided);
     else
-        simulation_require(run->simulation, (Obligation){run->state.path, avoided, ALL_ASSUMPTIONS, failure,
-                                        run->line, run->scope});
+        simulation_require(run->simulation, (Obligation){run->state.path, avoided, ALL_ASSUMPTIONS,
+                                                         failure, run->line, run->scope});
 }
 
 static bool is_avoided(const SymbolicRun *run, Term condition)
@@ -202,8 +202,8 @@ static void assume_apart(SymbolicRun *run, Term a, Term b)
         if (known && known->symbol && known->symbol->flags & SYMBOL_UNNAMED_ADDR)
             return;
         distinct = term_and(t, distinct, term_not(t, is_noalias));
-        distinct =
-            term_and(t, distinct, memory_is_alive(&run->simulation->memories, run->state.memory, own));
+        distinct = term_and(t, distinct,
+                            memory_is_alive(&run->simulation->memories, run->state.memory, own));
         Term end = term_add(t, object_base(w, own), object_size(w, own));
         apart = term_or(t, apart, term_is(t, object_size(w, own), 0));
         apart = term_or(t, apart, term_ule(t, end, object_base(w, other)));

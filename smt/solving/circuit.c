@@ -1,9 +1,9 @@
 /* Gates are folded where an input is constant and shared where they repeat. */
 #include "smt/solving/circuit.h"
 
+#include "smt/solving/lower.h"
 #include "smt/solving/sat.h"
 #include "smt/terms/floats.h"
-#include "smt/solving/lower.h"
 
 /* Three literals make one key. */
 enum { LITERAL_BITS = 20, MAX_VARIABLES = 1 << (LITERAL_BITS - 1), MAX_GATES_PER_TERM = 1 << 16 };

@@ -2,8 +2,8 @@
 #ifndef ASSAY_SMT_SOLVING_CIRCUIT_H
 #define ASSAY_SMT_SOLVING_CIRCUIT_H
 
-#include "smt/terms/evaluate.h"
 #include "smt/solving/solver.h"
+#include "smt/terms/evaluate.h"
 
 typedef struct Circuit Circuit;
 

@@ -1,6 +1,6 @@
 /* Terms as Z3's bit-vectors and floats. */
-#include "smt/terms/floats.h"
 #include "smt/solving/lower.h"
+#include "smt/terms/floats.h"
 #include "smt/terms/simplify.h"
 
 static bool is_lowered(void *user, Term x)

@@ -8,10 +8,10 @@
 
 #include "optimizer/support/random.h"
 #include "smt/solving/circuit.h"
-#include "smt/terms/floats.h"
 #include "smt/solving/lower.h"
 #include "smt/solving/quantifier.h"
 #include "smt/solving/watchdog.h"
+#include "smt/terms/floats.h"
 
 #include <setjmp.h>
 #include <stdio.h>

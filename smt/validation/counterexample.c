@@ -86,8 +86,8 @@ static Scalar scalar_for(Reading *r, Type type, Lane lane)
     if (scalar.poison)
         return scalar;
     scalar.object = lane.object ? input_object(r, lane.object) : 0;
-    scalar.bits =
-        solver_value(r->solver, scalar.object ? offset_in_object(r->simulation->w, lane) : lane.bits);
+    scalar.bits = solver_value(r->solver, scalar.object ? offset_in_object(r->simulation->w, lane)
+                                                        : lane.bits);
     return scalar;
 }
 
@@ -121,8 +121,9 @@ static void read_entry_bytes(Reading *r)
     for (uint32_t i = 0; i < r->below.count; i++) {
         Term x = r->below.items[i];
         uint64_t offset;
-        uint32_t index =
-            unknown_kind(r->simulation->w->t, x) == UNKNOWN_ENTRY_BYTE ? locate_byte(r, x, &offset) : 0;
+        uint32_t index = unknown_kind(r->simulation->w->t, x) == UNKNOWN_ENTRY_BYTE
+                             ? locate_byte(r, x, &offset)
+                             : 0;
         if (!index)
             continue;
         InputObject *object = &r->input->objects.items[index - 1];
@@ -260,8 +261,9 @@ void input_from_model(Simulation *simulation, Solver *solver, Term formula, bool
                  terms_below(simulation->w->t, &formula, 1, &simulation->arena),
                  {&simulation->arena}};
     for (uint32_t i = 0; i < f->parameter_count; i++)
-        ARENA_PUSH(&input->arena, &input->arguments,
-                   datum_for(&r, f->module, value_type(f, func_arg(i)), simulation->arguments[i].items));
+        ARENA_PUSH(
+            &input->arena, &input->arguments,
+            datum_for(&r, f->module, value_type(f, func_arg(i)), simulation->arguments[i].items));
     read_entry_bytes(&r);
     uint32_t answered = 0;
     for (const SymbolicRun *run = simulation->runs; run < simulation->runs + SIDE_COUNT; run++) {

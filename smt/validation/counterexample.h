@@ -3,8 +3,8 @@
 #define ASSAY_SMT_VALIDATION_COUNTEREXAMPLE_H
 
 #include "reference-interp/values/input.h"
-#include "smt/solving/solver.h"
 #include "smt/semantics/run.h"
+#include "smt/solving/solver.h"
 
 /* That the objects in `formula` are small and lie where the interpreter can put them. */
 Term model_is_modest(const Simulation *simulation, Term formula);

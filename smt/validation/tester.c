@@ -1,8 +1,8 @@
 #include "smt/validation/tester.h"
 
 #include "host/clock.h"
-#include "smt/semantics/lane.h"
 #include "reference-interp/inputs/reproducer.h"
+#include "smt/semantics/lane.h"
 
 enum {
     GLANCE_INPUTS = 48,

@@ -1,8 +1,8 @@
 #include "smt/validation/unrolled.h"
 
 #include "host/clock.h"
-#include "smt/validation/counterexample.h"
 #include "smt/semantics/sweep.h"
+#include "smt/validation/counterexample.h"
 
 /* Below this many instructions, one query for the whole costs less than sweeping. */
 enum { LEAST_SWEPT_SIZE = 60 };
@@ -78,8 +78,8 @@ static Finding check_each_obligation(Check *c)
         const Obligation *obligation = &c->simulation.obligations.items[i];
         /* A hard claim must leave time to refute a later one. */
         bool is_last = i + 1 == c->simulation.obligations.count;
-        Answer answer =
-            prover_find_model(c->prover, &c->simulation, obligation, time_left(c) * (is_last ? 1 : 0.8));
+        Answer answer = prover_find_model(c->prover, &c->simulation, obligation,
+                                          time_left(c) * (is_last ? 1 : 0.8));
         Finding finding = FINDING_NONE;
         if (answer == ANSWER_SATISFIABLE)
             finding = confirm(c, obligation, obligation_violation(&c->simulation, obligation));
@@ -97,10 +97,11 @@ static Finding check_all_obligations(Check *c)
 {
     Terms *t = c->simulation.w->t;
     Obligation all = {&path_always, TERM_TRUE, ALL_ASSUMPTIONS,
-                 "may do what no choice of the source allows"};
+                      "may do what no choice of the source allows"};
     for (uint32_t i = 0; i < c->simulation.obligations.count; i++) {
         const Obligation *obligation = &c->simulation.obligations.items[i];
-        all.holds = term_and(t, all.holds, term_implies(t, obligation->path->taken, obligation->holds));
+        all.holds =
+            term_and(t, all.holds, term_implies(t, obligation->path->taken, obligation->holds));
     }
     Term violation = obligation_violation(&c->simulation, &all);
     Answer answer = ask(c, violation, time_left(c));
@@ -115,19 +116,24 @@ static Finding check_simulation(Check *c)
     Terms *t = simulation->w->t;
     if (!simulation_run(simulation)) {
         text_truncate(c->why, 0);
-        text_add(c->why, simulation->w->trouble ? simulation->w->trouble : "there is too much to execute");
+        text_add(c->why,
+                 simulation->w->trouble ? simulation->w->trouble : "there is too much to execute");
         return FINDING_UNDECIDED;
     }
     Term source_goes_on = simulation->runs[SOURCE].beyond_bound;
     Term goes_on = term_or(t, source_goes_on, simulation->runs[TARGET].beyond_bound);
-    Obligation ends = {&path_always, term_not(t, goes_on), simulation->assumptions.count, "may go on"};
+    Obligation ends = {&path_always, term_not(t, goes_on), simulation->assumptions.count,
+                       "may go on"};
     if (simulation->choosing == CHOOSE_ANY)
         for (uint32_t i = 0; i < simulation->obligations.count; i++)
-            simulation->obligations.items[i].holds = term_or(t, source_goes_on, simulation->obligations.items[i].holds);
+            simulation->obligations.items[i].holds =
+                term_or(t, source_goes_on, simulation->obligations.items[i].holds);
     else
         simulation_assume(simulation, &path_always, term_not(t, source_goes_on));
-    Finding finding = simulation->choosing == CHOOSE_ANY ? check_all_obligations(c) : check_each_obligation(c);
-    if (finding || prover_check(c->prover, simulation, &ends, time_left(c) / 4) == ANSWER_UNSATISFIABLE)
+    Finding finding =
+        simulation->choosing == CHOOSE_ANY ? check_all_obligations(c) : check_each_obligation(c);
+    if (finding ||
+        prover_check(c->prover, simulation, &ends, time_left(c) / 4) == ANSWER_UNSATISFIABLE)
         return finding;
     return FINDING_NONE_WITHIN_BOUND;
 }

@@ -14,7 +14,8 @@ typedef enum Finding {
     FINDING_UNDECIDED,
 } Finding;
 
-/* `settings` is a simulation that has not been run. The last two findings are explained in `why`. */
+/* `settings` is a simulation that has not been run. The last two findings are explained in `why`.
+ */
 Finding check_unrolled(const Simulation *settings, Prover *prover, Tester *tester, Text *why);
 
 /* Appends "line 7: the target may ...". */

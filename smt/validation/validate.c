@@ -97,7 +97,7 @@ static void prove(Validator *v, World *w, bool inline_all)
     v->has_opaque_calls = programs[SOURCE].opaque.count || programs[TARGET].opaque.count;
     Prover prover = {w, solver_new(w->t), share_of_time(v, INDUCTION_SHARE), v->options->megabytes};
     Simulation settings = {w, programs, v->options->dialect ? v->options->dialect : NEWEST_DIALECT,
-                      .deadline = prover.deadline, .knows_callers = v->options->knows_callers};
+                           .deadline = prover.deadline, .knows_callers = v->options->knows_callers};
     if (!broken && (programs[SOURCE].loops.count || programs[TARGET].loops.count)) {
         Text why = {0};
         if (prove_by_induction(&settings, &prover, &why))

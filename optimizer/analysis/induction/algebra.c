@@ -75,8 +75,7 @@ const Induction *induction_wrap(Inductions *inductions, Scev first, const Induct
     if (!rest || (rest->kind == INDUCTION_INVARIANT && rest->start == first))
         return rest;
     /* A counter that trails another by one iteration is itself linear. */
-    if (rest->kind == INDUCTION_LINEAR &&
-        scev_is_constant(&inductions->pool, rest->step, &step) &&
+    if (rest->kind == INDUCTION_LINEAR && scev_is_constant(&inductions->pool, rest->step, &step) &&
         scev_distance(&inductions->pool, first, rest->start, &distance) && distance == step)
         return induction_linear(inductions, first, rest->step);
     return induction_intern(inductions,
@@ -283,8 +282,7 @@ static Scev times(Scevs *pool, Scev x, Scev i)
 static Scev triangle(Scevs *pool, Scev i)
 {
     Scev half = scev_binary(pool, OP_LSHR, i, word(pool, 1));
-    Scev odd =
-        scev_binary(pool, OP_OR, scev_add_constant(pool, i, UINT64_MAX), word(pool, 1));
+    Scev odd = scev_binary(pool, OP_OR, scev_add_constant(pool, i, UINT64_MAX), word(pool, 1));
     return scev_binary(pool, OP_MUL, half, odd);
 }
 
@@ -312,8 +310,7 @@ static Scev divide_repeatedly(Scevs *pool, const Induction *x, int64_t ratio, ui
         while (--count && ratio > 0 && !__builtin_mul_overflow(divisor, ratio, &next) &&
                next == sign_extend((uint64_t)next, width))
             divisor = next;
-        result =
-            scev_binary(pool, x->op, result, scev_constant(pool, x->type, (uint64_t)divisor));
+        result = scev_binary(pool, x->op, result, scev_constant(pool, x->type, (uint64_t)divisor));
     }
     return result;
 }
@@ -325,7 +322,7 @@ static Scev shift_repeatedly(Scevs *pool, const Induction *x, uint32_t shift, Sc
     Scev amount = times(pool, scev_constant(pool, x->type, shift), i);
     Scev shifted = scev_binary(pool, x->op == OP_MUL ? OP_SHL : OP_LSHR, x->start, amount);
     return scev_select(pool, scev_compare(pool, PRED_ULE, i, word(pool, last)), shifted,
-                          scev_constant(pool, x->type, 0));
+                       scev_constant(pool, x->type, 0));
 }
 
 static Scev geometric_at(Scevs *pool, const Induction *x, Scev i)
@@ -349,8 +346,8 @@ static Scev periodic_at(Scevs *pool, const Induction *x, Scev i)
     Scev phase = scev_binary(pool, OP_UREM, i, word(pool, period));
     Scev result = x->start;
     for (uint32_t at = 1; at < period; at++)
-        result = scev_select(pool, scev_compare(pool, PRED_EQ, phase, word(pool, at)),
-                                values[at], result);
+        result = scev_select(pool, scev_compare(pool, PRED_EQ, phase, word(pool, at)), values[at],
+                             result);
     return result;
 }
 
@@ -364,11 +361,10 @@ Scev induction_at(Inductions *inductions, const Induction *x, Scev i)
     case INDUCTION_INVARIANT: return x->start;
     case INDUCTION_LINEAR: return scev_add(pool, x->start, times(pool, x->step, i));
     case INDUCTION_NARROW:
-        return scev_resize(pool, x->type, induction_at(inductions, x->rest, i),
-                              x->op == OP_SEXT);
+        return scev_resize(pool, x->type, induction_at(inductions, x->rest, i), x->op == OP_SEXT);
     case INDUCTION_POLYNOMIAL:
         return scev_add(pool, scev_add(pool, x->start, times(pool, x->step, i)),
-                           times(pool, x->growth, triangle(pool, i)));
+                        times(pool, x->growth, triangle(pool, i)));
     case INDUCTION_GEOMETRIC: return scev_add(pool, geometric_at(pool, x, i), x->offset);
     case INDUCTION_WRAP:
         if (scev_is_zero(pool, i))

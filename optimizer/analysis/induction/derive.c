@@ -241,8 +241,8 @@ static Views derive_select(Scope scope, Value v)
     Scev condition = invariant_operand(scope, v, 0);
     if (!result.as[VIEW_PLAIN] && condition) {
         Scev chosen = invariant_operand(scope, v, 1);
-        chosen = scev_select(&scope.inductions->pool, condition, chosen,
-                                invariant_operand(scope, v, 2));
+        chosen =
+            scev_select(&scope.inductions->pool, condition, chosen, invariant_operand(scope, v, 2));
         result = (Views){{induction_invariant(scope.inductions, chosen)}};
     }
     return result;

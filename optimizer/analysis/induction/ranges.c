@@ -195,8 +195,7 @@ static Facts operation_facts(const Prover *prover, const ScevNode *node, bool wi
 {
     uint32_t width = scalar_bits(node->type);
     int64_t constant = 0;
-    bool by_positive =
-        scev_is_constant(prover->pool, node->operands[1], &constant) && constant > 0;
+    bool by_positive = scev_is_constant(prover->pool, node->operands[1], &constant) && constant > 0;
     if (node->op != OP_SEXT && node->op != OP_ZEXT && node->op != OP_TRUNC &&
         !(by_positive && node->op == OP_UDIV))
         return facts_unknown(width);
@@ -241,9 +240,8 @@ static Facts find_facts(const Prover *prover, Scev x, bool with_conditions)
     } else {
         Arc arc = {node->constant, 0};
         for (uint32_t i = 0; i < node->addend_count; i++)
-            arc =
-                arc_add(arc, arc_of(scev_facts(prover, node->addends[i].atom, with_conditions)),
-                        sign_extend(node->addends[i].factor, width));
+            arc = arc_add(arc, arc_of(scev_facts(prover, node->addends[i].atom, with_conditions)),
+                          sign_extend(node->addends[i].factor, width));
         facts = facts_of_arc(arc, width);
     }
     for (uint32_t i = 0; with_conditions && i < prover->condition_count; i++) {
@@ -354,8 +352,7 @@ bool induction_proves_on_entry(Inductions *inductions, LoopId loop, Predicate pr
 {
     int64_t known;
     Prover prover = {inductions, &inductions->pool, loop};
-    if (!scev_is_constant(prover.pool, x, &known) ||
-        !scev_is_constant(prover.pool, y, &known))
+    if (!scev_is_constant(prover.pool, x, &known) || !scev_is_constant(prover.pool, y, &known))
         prover_init(&prover, inductions, loop);
     return proves(&prover, predicate, x, y);
 }
@@ -393,9 +390,9 @@ static void iterations_init(Iterations *range, Inductions *inductions, LoopId lo
     assume_entry_test(&range->later);
     if (passed)
         range->first = range->later;
-    range->last = trip->finite_test ? NO_SCEV
-                                    : scev_add_constant(&inductions->pool, trip->count,
-                                                           passed ? UINT64_MAX : 0);
+    range->last = trip->finite_test
+                      ? NO_SCEV
+                      : scev_add_constant(&inductions->pool, trip->count, passed ? UINT64_MAX : 0);
     range->most = trip->most - (passed && range->last && trip->most);
 }
 

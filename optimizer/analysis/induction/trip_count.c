@@ -97,7 +97,7 @@ static Scev distance_from(const Test *test, Scev from)
 static Scev in_strides(const Test *test, Scev x, int64_t added)
 {
     return scev_binary(test->pool, OP_UDIV, scev_add_constant(test->pool, x, (uint64_t)added),
-                          scev_constant(test->pool, test->type, stride_of(test)));
+                       scev_constant(test->pool, test->type, stride_of(test)));
 }
 
 static bool is_whole_strides(const Test *test, Scev distance)
@@ -115,10 +115,10 @@ static TripCount count_until_equal(const Test *test)
     TripCount trip = {.count = in_strides(test, distance, 0), .most = UINT64_MAX};
     if (!is_whole_strides(test, distance)) {
         Scev remainder = scev_binary(test->pool, OP_UREM, distance,
-                                           scev_constant(test->pool, test->type, stride));
+                                     scev_constant(test->pool, test->type, stride));
         if (!scev_is_zero(test->pool, remainder)) {
             trip.finite_test = scev_compare(test->pool, PRED_EQ, remainder,
-                                               scev_constant(test->pool, test->type, 0));
+                                            scev_constant(test->pool, test->type, 0));
             return trip.finite_test ? trip : (TripCount){0};
         }
     }
@@ -167,8 +167,8 @@ static Scev room_test(const Test *test, uint64_t overshoot)
     Predicate within = predicate_is_signed(test->predicate) ? PRED_SLE : PRED_ULE;
     uint64_t bound = (low_mask(test->type) - overshoot) ^ progress_mask(test);
     return scev_compare(test->pool, test->step > 0 ? within : predicate_swapped(within),
-                           scev_resize(test->pool, test->type, test->limit, false),
-                           scev_constant(test->pool, test->type, bound));
+                        scev_resize(test->pool, test->type, test->limit, false),
+                        scev_constant(test->pool, test->type, bound));
 }
 
 static bool holds_on_entry(const Test *test, Predicate predicate, Scev x)
@@ -340,5 +340,5 @@ Scev induction_back_edges(Inductions *inductions, LoopId loop)
     if (!trip->entry_test)
         return trip->count;
     return scev_select(pool, trip->entry_test, trip->count,
-                          scev_constant(pool, scev_type(pool, trip->count), 0));
+                       scev_constant(pool, scev_type(pool, trip->count), 0));
 }

@@ -101,7 +101,7 @@ static void plan_check(LoopPass *pass, Plan *plan, Value user, bool outcome)
     Check check = {user, outcome};
     if (!loop_defines(pass, loop, condition))
         check.tests[0] = scev_compare(pass->pool, PRED_EQ, scev_value(pass->pool, condition),
-                                         scev_constant(pass->pool, TYPE_I1, outcome));
+                                      scev_constant(pass->pool, TYPE_I1, outcome));
     else if (value_op(pass->f, condition) != OP_ICMP ||
              !plan_range_tests(pass, loop, condition, &check))
         return;

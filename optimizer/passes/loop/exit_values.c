@@ -14,7 +14,7 @@ static bool has_effects(const LoopContents *contents)
 static Scev exit_value(LoopPass *pass, LoopId loop, Value v)
 {
     Scev x = induction_at(pass->inductions, induction_of(pass->inductions, loop, v),
-                             induction_back_edges(pass->inductions, loop));
+                          induction_back_edges(pass->inductions, loop));
     return scev_can_expand(pass->pool, x) ? x : NO_SCEV;
 }
 
@@ -32,9 +32,8 @@ static bool all_have_closed_forms(LoopPass *pass, LoopId loop)
 static Freezing freezing_for(const LoopPass *pass, const Induction *x)
 {
     int64_t step;
-    bool is_plain =
-        x->kind == INDUCTION_INVARIANT ||
-        (x->kind == INDUCTION_LINEAR && scev_is_constant(pass->pool, x->step, &step));
+    bool is_plain = x->kind == INDUCTION_INVARIANT ||
+                    (x->kind == INDUCTION_LINEAR && scev_is_constant(pass->pool, x->step, &step));
     return is_plain ? FREEZE_UNDEF : FREEZE_POISON;
 }
 
@@ -78,8 +77,8 @@ static void replace_exit_values(LoopPass *pass, const LoopShape *shape)
     EACH_OWN_BLOCK (b, pass->loops, loop)
         EACH_INST (v, f, b) {
             Scev x = loop_value_escapes(pass, loop, v) ? exit_value(pass, loop, v) : NO_SCEV;
-            if (!x || !pass_heuristic(pass->context, will_go || scev_node(pass->pool, x)->size <=
-                                                                    CHEAP_SCEV_SIZE))
+            if (!x || !pass_heuristic(pass->context,
+                                      will_go || scev_node(pass->pool, x)->size <= CHEAP_SCEV_SIZE))
                 continue;
             Freezing freezing = freezing_for(pass, induction_of(pass->inductions, loop, v));
             loop_replace_outside_uses(pass, loop, v, expand(&expander, x, freezing));

@@ -43,10 +43,9 @@ static void add_access(Reduction *r, Value access)
         return;
     int64_t offset = 0;
     Group *group = r->groups, *end = r->groups + r->group_count;
-    while (group < end &&
-           (group->address->step != x->step ||
-            !scev_distance(pass->pool, group->address->start, x->start, &offset) ||
-            offset < -MAX_OFFSET || offset > MAX_OFFSET))
+    while (group < end && (group->address->step != x->step ||
+                           !scev_distance(pass->pool, group->address->start, x->start, &offset) ||
+                           offset < -MAX_OFFSET || offset > MAX_OFFSET))
         group++;
     if (group == end) {
         if (r->group_count == MAX_GROUPS)
@@ -103,7 +102,7 @@ static void find_counter(Reduction *r, Group *group)
     }
     if (x->type == TYPE_I64) {
         Scev base = scev_subtract(pass->pool, group->address->start,
-                                        scev_scale(pass->pool, x->start, (uint64_t)scale));
+                                  scev_scale(pass->pool, x->start, (uint64_t)scale));
         if (!scev_can_expand(pass->pool, base) ||
             !pass_heuristic(pass->context, target_can_index(r, group, scale)) || scale <= 0 ||
             scale > MAX_SCALE)

@@ -54,7 +54,8 @@ void contents_record(Contents *c, const Question *question, Value v)
     c->read_in[question->state] |= filter_bits(hash);
 }
 
-static Value find_reading(const Contents *c, const Question *question, uint64_t hash, MemoryVersion state)
+static Value find_reading(const Contents *c, const Question *question, uint64_t hash,
+                          MemoryVersion state)
 {
     uint32_t number = idmap_get(&c->newest, hash_mix(hash, state));
     for (uint32_t tries = 0; number && tries < MAX_READINGS_TRIED; tries++) {

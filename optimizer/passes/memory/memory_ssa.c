@@ -79,13 +79,13 @@ MemorySsa *memory_ssa_new(PassContext *context, Alias *alias)
     Arena *arena = context->scratch;
     MemorySsa *s = ARENA_NEW(arena, MemorySsa);
     *s = (MemorySsa){.f = f,
-                        .dom = pass_dominators(context),
-                        .alias = alias,
-                        .arena = arena,
-                        .value_count = f->insts.count,
-                        .made_by = ARENA_ARRAY(arena, MemoryVersion, f->insts.count),
-                        .on_entry = ARENA_ARRAY(arena, MemoryVersion, f->blocks.count),
-                        .on_exit = ARENA_ARRAY(arena, MemoryVersion, f->blocks.count)};
+                     .dom = pass_dominators(context),
+                     .alias = alias,
+                     .arena = arena,
+                     .value_count = f->insts.count,
+                     .made_by = ARENA_ARRAY(arena, MemoryVersion, f->insts.count),
+                     .on_entry = ARENA_ARRAY(arena, MemoryVersion, f->blocks.count),
+                     .on_exit = ARENA_ARRAY(arena, MemoryVersion, f->blocks.count)};
     add_state(s, (StateInfo){0});
     Frontiers *frontiers = frontiers_new(f, s->dom, arena);
     for (uint32_t i = 0; i < s->dom->order.count; i++)
@@ -198,7 +198,8 @@ bool state_step_back(MemorySsa *s, MemoryVersion *state, const Location *locatio
     return true;
 }
 
-bool state_unchanged_since(MemorySsa *s, MemoryVersion now, MemoryVersion then, const Location *location)
+bool state_unchanged_since(MemorySsa *s, MemoryVersion now, MemoryVersion then,
+                           const Location *location)
 {
     for (uint32_t budget = STATE_WALK_BUDGET; now != then;)
         if (!state_step_back(s, &now, location, &budget))

@@ -27,7 +27,8 @@ Value state_writer(const MemorySsa *states, MemoryVersion state);
 bool state_step_back(MemorySsa *states, MemoryVersion *state, const Location *location,
                      uint32_t *budget);
 /* `location` holds the same bytes in `now` as in `then`, which lies on its dominator path. */
-bool state_unchanged_since(MemorySsa *states, MemoryVersion now, MemoryVersion then, const Location *location);
+bool state_unchanged_since(MemorySsa *states, MemoryVersion now, MemoryVersion then,
+                           const Location *location);
 
 enum { STATE_WALK_BUDGET = 96 };
 

@@ -59,7 +59,7 @@ static bool are_parallel(const VectorPlan *plan, const MemoryAccess *first,
 {
     return first->has_stride && second->has_stride && first->stride == second->stride &&
            scev_distance(plan->pass->pool, first->address->start, second->address->start,
-                            distance) &&
+                         distance) &&
            *distance >= INT32_MIN && *distance <= INT32_MAX;
 }
 
@@ -254,8 +254,7 @@ static Scev word(const VectorPlan *plan, int64_t number)
 static void test_distance(VectorPlan *plan, Overlap overlap)
 {
     Scevs *pool = plan->pass->pool;
-    Scev ahead =
-        scev_subtract(pool, overlap.second->address->start, overlap.first->address->start);
+    Scev ahead = scev_subtract(pool, overlap.second->address->start, overlap.first->address->start);
     ahead = scev_scale(pool, ahead, overlap.first->stride > 0 ? 1 : UINT64_MAX);
     add_test(plan, scev_add_constant(pool, ahead, UINT64_MAX),
              word(plan, plan->width * overlap.first->size - 1));

@@ -73,7 +73,8 @@ static bool filter_once(Snapshot *s, const Path *path, Instances instances, bool
             (answer == ANSWER_UNSATISFIABLE && obligation.holds != TERM_FALSE))
             continue;
         if (obligation.holds == TERM_FALSE ||
-            prover_check(in->prover, &in->simulation, &obligation, SINGLE_SECONDS) != ANSWER_UNSATISFIABLE) {
+            prover_check(in->prover, &in->simulation, &obligation, SINGLE_SECONDS) !=
+                ANSWER_UNSATISFIABLE) {
             refute(s, instances.items[i].fact);
             refuted_any = true;
         }

@@ -1,6 +1,6 @@
-/* The search for a plan whose obligations all hold. It starts with the cheapest, in which loops run in
- * step and values are copies. A failed guess gives way to the next. Any other failure deepens the
- * loops that it involves, and after that changes a schedule. */
+/* The search for a plan whose obligations all hold. It starts with the cheapest, in which loops run
+ * in step and values are copies. A failed guess gives way to the next. Any other failure deepens
+ * the loops that it involves, and after that changes a schedule. */
 #include "smt/validation/induction/induction.h"
 
 #include "host/clock.h"
@@ -101,7 +101,8 @@ static bool survey(Attempt *s)
 {
     Induction *in = &s->in;
     forget_survey(in);
-    for (uint32_t round = 0; round < MAX_SURVEY_ROUNDS && run_simulation(s, PHASE_SURVEY); round++) {
+    for (uint32_t round = 0; round < MAX_SURVEY_ROUNDS && run_simulation(s, PHASE_SURVEY);
+         round++) {
         for (uint32_t i = 0; i < in->pairs.count; i++)
             if (in->pairs.items[i]->is_reached[SOURCE])
                 survey_cells(in, in->pairs.items[i]);
@@ -241,17 +242,21 @@ static void obligation_all_loops_followed(Induction *in)
     for (uint32_t i = 0; i < in->pairs.count; i++) {
         const Pair *pair = in->pairs.items[i];
         if (pair->is_reached[TARGET] && !pair->is_reached[SOURCE])
-            simulation_require(simulation,
-                        (Obligation){pair->states[AT_ENTRY].path, TERM_FALSE, ALL_ASSUMPTIONS,
-                                "may enter a loop that the source does not", .scope = pair->scope});
+            simulation_require(simulation, (Obligation){pair->states[AT_ENTRY].path, TERM_FALSE,
+                                                        ALL_ASSUMPTIONS,
+                                                        "may enter a loop that the source does not",
+                                                        .scope = pair->scope});
     }
-    simulation_require(simulation, (Obligation){&path_always, term_not(in->t, simulation->runs[TARGET].beyond_bound),
-                               ALL_ASSUMPTIONS, "has a loop that resembles none in the source"});
+    simulation_require(
+        simulation,
+        (Obligation){&path_always, term_not(in->t, simulation->runs[TARGET].beyond_bound),
+                     ALL_ASSUMPTIONS, "has a loop that resembles none in the source"});
 }
 
 static Answer check(Induction *in, const Obligation *obligation)
 {
-    return prover_check(in->prover, &in->simulation, obligation, obligation->slot ? GUESS_SECONDS : CLAIM_SECONDS);
+    return prover_check(in->prover, &in->simulation, obligation,
+                        obligation->slot ? GUESS_SECONDS : CLAIM_SECONDS);
 }
 
 void check_steps_so_far(Induction *in)
@@ -264,7 +269,8 @@ void check_steps_so_far(Induction *in)
     while (in->phase == PHASE_PROOF && !in->is_spoiled && !simulation->is_exhausted &&
            in->checked < simulation->obligations.count) {
         const Obligation *obligation = &simulation->obligations.items[in->checked];
-        if (obligation->assumption_count != ALL_ASSUMPTIONS && (in->failure = check(in, obligation)))
+        if (obligation->assumption_count != ALL_ASSUMPTIONS &&
+            (in->failure = check(in, obligation)))
             simulation->is_exhausted = true;
         else
             in->checked++;
@@ -283,8 +289,8 @@ static bool drop_guesses(Attempt *s, uint32_t first)
     const Pair *pair = pair_of(&s->in, failed->scope);
     guess_again(&s->in, pair, failed->slot);
     for (const Obligation *obligation = failed + 1;
-         obligation < simulation->obligations.items + simulation->obligations.count && obligation->slot &&
-         obligation->scope == failed->scope && obligation->path == failed->path;
+         obligation < simulation->obligations.items + simulation->obligations.count &&
+         obligation->slot && obligation->scope == failed->scope && obligation->path == failed->path;
          obligation++)
         if (obligation->slot != failed->slot && slot_guess(&s->in, obligation->slot) &&
             check(&s->in, obligation) != ANSWER_UNSATISFIABLE)

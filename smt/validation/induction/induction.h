@@ -7,8 +7,8 @@
  * claims that every guess is true once more. Because the two come round together, either both end
  * or neither does.
  *
- * Guesses come from a survey, a run that relates nothing, and none is trusted: a proof is one simulation
- * all of whose obligations hold. */
+ * Guesses come from a survey, a run that relates nothing, and none is trusted: a proof is one
+ * simulation all of whose obligations hold. */
 #ifndef ASSAY_SMT_VALIDATION_INDUCTION_INDUCTION_H
 #define ASSAY_SMT_VALIDATION_INDUCTION_INDUCTION_H
 

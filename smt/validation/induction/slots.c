@@ -275,9 +275,10 @@ static void add_one(Snapshot *s, Slot *slot, const Path *path)
         for (size_t i = 0; i < COUNT_OF(variables); i++)
             idmap_put(&s->in->meanings, variables[i], idmap_get(&s->values, variables[i]));
     } else if (path) {
-        simulation_require(simulation, (Obligation){path, slot_is_as_taken(s, slot, taken), simulation->assumptions.count,
-                                   "may not keep a value in step with the source",
-                                   .scope = s->pair->scope, slot});
+        simulation_require(simulation, (Obligation){path, slot_is_as_taken(s, slot, taken),
+                                                    simulation->assumptions.count,
+                                                    "may not keep a value in step with the source",
+                                                    .scope = s->pair->scope, slot});
     }
 }
 

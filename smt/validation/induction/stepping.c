@@ -159,23 +159,23 @@ static void leave(Induction *in, SymbolicRun *run, Pair *pair, Outer outer)
 }
 
 static void obligation(Induction *in, const Pair *pair, const Path *path, Term holds,
-                  const char *failure)
+                       const char *failure)
 {
-    simulation_require(&in->simulation,
-                (Obligation){path, holds, in->simulation.assumptions.count, failure, .scope = pair->scope});
+    simulation_require(&in->simulation, (Obligation){path, holds, in->simulation.assumptions.count,
+                                                     failure, .scope = pair->scope});
 }
 
 static void obligation_same_lifetimes(Induction *in, const Pair *pair, Side side, State entry,
-                                 State latch)
+                                      State latch)
 {
     const Program *program = &in->simulation.programs[side];
     Memories *memories = &in->simulation.memories;
     for (uint32_t i = 0; i < program->locals.count; i++) {
         Term object = program->locals.items[i]->object;
         obligation(in, pair, latch.path,
-              term_eq(in->t, memory_is_alive(memories, entry.memory, object),
-                      memory_is_alive(memories, latch.memory, object)),
-              "has a local whose lifetime crosses from one iteration to the next");
+                   term_eq(in->t, memory_is_alive(memories, entry.memory, object),
+                           memory_is_alive(memories, latch.memory, object)),
+                   "has a local whose lifetime crosses from one iteration to the next");
     }
 }
 
@@ -220,12 +220,12 @@ static void obligation_memory(Snapshot *snapshot, const Path *path)
     }
     Region scope = region_common(&pair->written, &region_shared);
     if (pair->sites[TARGET] && in->phase == PHASE_PROOF && scope.count)
-        simulation_require_memory(&in->simulation,
-                           (Obligation){path, NO_TERM, in->simulation.assumptions.count,
-                                   "may not keep memory in step with the source",
-                                   .scope = pair->scope},
-                           &(MemoryPair){memories, snapshot->memories[SOURCE],
-                                         snapshot->memories[TARGET], &scope, cells, slots.count});
+        simulation_require_memory(
+            &in->simulation,
+            (Obligation){path, NO_TERM, in->simulation.assumptions.count,
+                         "may not keep memory in step with the source", .scope = pair->scope},
+            &(MemoryPair){memories, snapshot->memories[SOURCE], snapshot->memories[TARGET], &scope,
+                          cells, slots.count});
 }
 
 /* The source is at `arrival` where the target is at that moment, and all is as guessed. */
@@ -236,12 +236,12 @@ static void obligation_moment(const Station *s, Pair *pair, Arrival arrival, Mom
     if (!leader.path)
         return;
     obligation(in, pair, leader.path, states_are_abreast(in->t, arrival.state, leader),
-          moment == AT_ENTRY ? "may enter the loop when the source does not"
-                             : "may go round again when the source does not");
+               moment == AT_ENTRY ? "may enter the loop when the source does not"
+                                  : "may go round again when the source does not");
     if (!arrival.state.path)
         return;
     simulation_assume(&in->simulation, leader.path,
-                 leader.path == arrival.state.path ? TERM_TRUE : arrival.state.path->taken);
+                      leader.path == arrival.state.path ? TERM_TRUE : arrival.state.path->taken);
     arrival.state.path = leader.path;
     read_slots(s, pair, arrival, moment);
     if (in->phase != PHASE_SURVEY && (moment == AT_ENTRY || pair->is_deep))
@@ -280,14 +280,14 @@ static void obligation_progress(Induction *in, const Pair *pair, State entry, St
         obligation_same_lifetimes(in, pair, TARGET, header, leader);
     else
         obligation(in, pair, leader.path,
-              states_are_abreast(in->t, leader,
-                                 (State){leader.path, NULL, header.epoch, header.last_loop}),
-              "lacks a loop in which the source makes calls");
+                   states_are_abreast(in->t, leader,
+                                      (State){leader.path, NULL, header.epoch, header.last_loop}),
+                   "lacks a loop in which the source makes calls");
     /* The counter would run through every value, so a loop that rules out one of them ends. */
     if (!pair->sites[SOURCE]->must_progress && (!target || target->must_progress))
         obligation(in, pair, leader.path, term_not(in->t, term_is(in->t, pair->counter, -1)),
-              target ? "promises that a loop ends, which it might not"
-                     : "lacks a loop that might never end");
+                   target ? "promises that a loop ends, which it might not"
+                          : "lacks a loop that might never end");
 }
 
 /* Returns the source at the latch. */
@@ -321,8 +321,8 @@ static Arrival apart_from(const Station *s, Arrival arrival, const Path *path)
     Induction *in = s->in;
     arrival.state.path =
         path_if(&in->simulation.paths, arrival.state.path, term_not(in->t, path_taken(path)));
-    Obligation never = {&path_always, term_not(in->t, path_taken(arrival.state.path)), ALL_ASSUMPTIONS,
-                   .is_shallow = true};
+    Obligation never = {&path_always, term_not(in->t, path_taken(arrival.state.path)),
+                        ALL_ASSUMPTIONS, .is_shallow = true};
     if (in->phase != PHASE_SURVEY &&
         prover_check(in->prover, &in->simulation, &never, FEASIBLE_SECONDS) == ANSWER_UNSATISFIABLE)
         arrival.state.path = NULL;

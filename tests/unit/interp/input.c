@@ -1,9 +1,9 @@
 /* Making inputs, and carrying them as text and as IR. */
 #include "optimizer/ir/verify.h"
-#include "reference-interp/machine/interp.h"
-#include "tests/unit/test.h"
 #include "reference-interp/inputs/maker.h"
 #include "reference-interp/inputs/reproducer.h"
+#include "reference-interp/machine/interp.h"
+#include "tests/unit/test.h"
 
 static const char rich_source[] = "@\"odd name\" = global [4 x i16] zeroinitializer\n"
                                   "declare void @use(ptr)\n"

@@ -5,8 +5,8 @@
 #include "optimizer/ir/builder.h"
 #include "optimizer/ir/verify.h"
 #include "reference-interp/machine/interp.h"
-#include "smt/terms/floats.h"
 #include "smt/semantics/operation.h"
+#include "smt/terms/floats.h"
 
 #include <math.h>
 

@@ -2,8 +2,8 @@
 #include "tests/unit/test.h"
 
 #include "optimizer/support/random.h"
-#include "smt/terms/evaluate.h"
 #include "smt/solving/lower.h"
+#include "smt/terms/evaluate.h"
 #include "smt/terms/simplify.h"
 
 enum { VARIABLES_PER_WIDTH = 2 };
