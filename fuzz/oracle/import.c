@@ -1,8 +1,7 @@
-/* A symbol is declared when it is first mentioned, and gets its body or data from a work list. A
- * body is cloned, and then each id in it that belongs to the module is translated. */
+/* A symbol is declared when it is first mentioned, and gets its body or data from a work list. */
 #include "fuzz/oracle/import.h"
 
-#include "optimizer/ir/constant.h"
+#include "optimizer/ir/clone.h"
 
 #include <string.h>
 
@@ -66,8 +65,11 @@ static Data *import_data(Import *import, const Symbol *old)
     return data;
 }
 
-static Value import_constant(Import *import, Func *f, const Func *old, Value v)
+static Value import_constant(const CloneMap *map, Value v)
 {
+    Import *import = map->context;
+    const Func *old = map->from;
+    Func *f = map->to;
     Type t = type_import(import->to, import->from, value_type(old, v));
     switch (value_op(old, v)) {
     case OP_CONST: return const_wide(f, t, const_words(old, v));
@@ -79,40 +81,37 @@ static Value import_constant(Import *import, Func *f, const Func *old, Value v)
     }
     IdList members = {0};
     for (uint32_t i = 0; i < operand_count(old, v); i++)
-        VEC_PUSH(&members, import_constant(import, f, old, operand(old, v, i)));
+        VEC_PUSH(&members, import_constant(map, operand(old, v, i)));
     Value aggregate = const_aggregate(f, t, members.items);
     VEC_FREE(&members);
     return aggregate;
 }
 
-static void import_inst(Import *import, Func *f, const Func *old, Value v)
+static void import_inst(const CloneMap *map, Inst *inst)
 {
-    Inst *inst = inst_at(f, v);
+    const Import *import = map->context;
     inst->type = type_import(import->to, import->from, inst->type);
     inst->attrs = attrs_import(import->to, import->from, inst->attrs);
     inst->line = 0;
     if (inst->op == OP_ALLOCA || inst->op == OP_GEP || inst->op == OP_CALL)
         inst->aux = type_import(import->to, import->from, inst->aux);
-    for (uint32_t i = 0; i < operand_count(old, v); i++)
-        if (value_is_constant(old, operand(old, v, i)))
-            operand_set(f, v, i, import_constant(import, f, old, operand(old, v, i)));
 }
 
 static Func *import_body(Import *import, const Func *old, SymbolId symbol)
 {
-    Func *f = func_clone(old);
-    f->module = import->to;
-    f->symbol = symbol;
+    Func *f = func_new(import->to, symbol);
     f->unmodelled = import_string(import->to, old->unmodelled);
-    idmap_clear(&f->constants);
-    for (uint32_t i = 0; i < old->parameter_count; i++)
-        import_inst(import, f, old, func_arg(i));
-    EACH_BLOCK (b, old)
-        EACH_INST (v, old, b)
-            import_inst(import, f, old, v);
-    for (Value v = 1; v < old->insts.count; v++)
-        if (value_is_constant(old, v))
-            *inst_at(f, v) = (Inst){.op = OP_DELETED};
+    CloneMap map = {old, f, .translate_constant = import_constant, .translate_inst = import_inst,
+                    .context = import};
+    for (uint32_t i = 0; i < old->parameter_count; i++) {
+        const char *name = value_name(old, func_arg(i));
+        inst_at(f, func_arg(i))->name = *name ? func_add_name(f, name, strlen(name)) : 0;
+        idmap_put(&map.values, func_arg(i), func_arg(i));
+    }
+    idmap_put(&map.blocks, ENTRY_BLOCK, ENTRY_BLOCK);
+    clone_body(&map);
+    idmap_free(&map.values);
+    idmap_free(&map.blocks);
     return f;
 }
 

@@ -102,20 +102,21 @@ void cut_unreachable_blocks(Edit *e)
 static void inline_call(Edit *e, Func *f, Value call, const Func *callee)
 {
     Block home = value_block(f, call), after = block_split(f, inst_at(f, call)->next);
-    Rebuild r = rebuild_begin(e, callee, f);
+    CloneMap r = clone_map_new(callee, f, &e->arena);
     for (uint32_t i = 0; i < callee->parameter_count; i++)
-        r.values[func_arg(i)] = operand(f, call, i + 1);
-    rebuild_copy(&r);
+        idmap_put(&r.values, func_arg(i), operand(f, call, i + 1));
+    clone_body(&r);
     Builder at = builder_at_end(f, home);
-    build_jump(&at, r.blocks[ENTRY_BLOCK]);
+    build_jump(&at, cloned_block(&r, ENTRY_BLOCK));
     Value result = value_is_used(f, call) ? build_phi(f, after, value_type(f, call)) : NO_VALUE;
     EACH_BLOCK (b, callee) {
-        Value ret = block_terminator(f, r.blocks[b]);
+        Block copy = cloned_block(&r, b);
+        Value ret = block_terminator(f, copy);
         if (value_op(f, ret) != OP_RET)
             continue;
         Value returned = result ? operand(f, ret, 0) : NO_VALUE;
-        block_remove_terminator(f, r.blocks[b]);
-        at = builder_at_end(f, r.blocks[b]);
+        block_remove_terminator(f, copy);
+        at = builder_at_end(f, copy);
         build_jump(&at, after);
         if (result)
             operand_set(f, result, pred_count(f, after) - 1, returned);

@@ -141,11 +141,11 @@ static void remove_parameters(Edit *e, const Func *f)
         return;
     SymbolId id = f->symbol;
     Type old_type = func_symbol(f)->type;
-    Rebuild r =
+    CloneMap r =
         rebuild_with_signature(e, f, func_result_type(f), parameters.types, parameters.kept);
     for (uint32_t i = 0; i < f->parameter_count; i++)
-        if (!r.values[func_arg(i)])
-            r.values[func_arg(i)] = constant_for(e, f, func_arg(i), r.to);
+        if (!idmap_get(&r.values, func_arg(i)))
+            idmap_put(&r.values, func_arg(i), constant_for(e, f, func_arg(i), r.to));
     rebuild_finish(&r);
     update_calls(e, id, old_type, parameters.kept);
     if (id == e->entry && failure_has_witness(e->failure))
@@ -160,10 +160,10 @@ void cut_parameters(Edit *e)
 }
 
 /* Gives `f` the result type `t`. Every return gives zero, for the caller to change. */
-static Rebuild change_result(Edit *e, const Func *f, Type t)
+static CloneMap change_result(Edit *e, const Func *f, Type t)
 {
     Parameters parameters = all_parameters(e, f);
-    Rebuild r = rebuild_with_signature(e, f, t, parameters.types, parameters.kept);
+    CloneMap r = rebuild_with_signature(e, f, t, parameters.types, parameters.kept);
     rebuild_finish(&r);
     EACH_BLOCK (b, r.to) {
         if (value_op(r.to, block_terminator(r.to, b)) != OP_RET)
@@ -192,9 +192,9 @@ void cut_results(Edit *e)
 
 static void return_value(Edit *e, const Func *from, Value original)
 {
-    Rebuild r = change_result(e, from, value_type(from, original));
+    CloneMap r = change_result(e, from, value_type(from, original));
     Func *f = r.to;
-    Value v = r.values[original];
+    Value v = idmap_get(&r.values, original);
     if (!e->variant) {
         EACH_BLOCK (b, f)
             if (value_op(f, block_terminator(f, b)) == OP_RET)
@@ -273,10 +273,10 @@ static void add_arguments(Edit *e, const Func *f)
             ARENA_PUSH(&witness->arena, &witness->arguments,
                        as_argument(e, observed(e, f, picked.items[i]), &stand_ins));
     }
-    Rebuild r =
+    CloneMap r =
         rebuild_with_signature(e, f, func_result_type(f), parameters.types, parameters.kept);
     for (uint32_t i = 0; i < picked.count; i++)
-        r.values[picked.items[i]] = func_arg(f->parameter_count + i);
+        idmap_put(&r.values, picked.items[i], func_arg(f->parameter_count + i));
     rebuild_finish(&r);
 }
 

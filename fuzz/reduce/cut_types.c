@@ -12,7 +12,7 @@ typedef struct Retyping {
     uint32_t first_lane;
 } Retyping;
 
-static Type map_type(Rebuild *r, Type t)
+static Type map_type(const CloneMap *r, Type t)
 {
     const Retyping *change = r->context;
     Module *m = r->from->module;
@@ -26,6 +26,11 @@ static Type map_type(Rebuild *r, Type t)
         return t;
     return change->kept_lanes == 1 ? type_scalar(m, t)
                                    : type_vector(m, type_scalar(m, t), change->kept_lanes);
+}
+
+static void map_result(const CloneMap *r, Inst *copy)
+{
+    copy->type = map_type(r, copy->type);
 }
 
 /* A number near an end of its range, or near the width, stays near it. */
@@ -42,7 +47,7 @@ static WideInt narrow_bits(const Retyping *change, WideInt bits)
     return u256_truncate(bits, change->to);
 }
 
-static Value map_constant(Rebuild *r, Value v)
+static Value map_constant(const CloneMap *r, Value v)
 {
     const Retyping *change = r->context;
     const Func *from = r->from;
@@ -109,7 +114,7 @@ static void repair(Func *f, Value v)
 
 static void retype(Edit *e, const Func *f, Retyping change)
 {
-    Rebuild types = {f, .context = &change};
+    CloneMap types = {f, .context = &change};
     IdList parameters = {0}, unchanged = {0};
     bool has_witness = f->symbol == e->entry && failure_has_witness(e->failure);
     for (uint32_t i = 0; i < f->parameter_count; i++) {
@@ -120,10 +125,10 @@ static void retype(Edit *e, const Func *f, Retyping change)
             retype_argument(&change, &e->failure->witness.arguments.items[i],
                             type_is_vector(e->module, t));
     }
-    Rebuild r =
+    CloneMap r =
         rebuild_with_signature(e, f, map_type(&types, func_result_type(f)), parameters, unchanged);
-    r.map_type = map_type;
-    r.map_constant = map_constant;
+    r.translate_inst = map_result;
+    r.translate_constant = map_constant;
     r.context = &change;
     rebuild_finish(&r);
     EACH_BLOCK (b, r.to)

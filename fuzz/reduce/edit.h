@@ -7,6 +7,7 @@
 #include "fuzz/oracle/failure.h"
 #include "fuzz/reduce/trace.h"
 #include "optimizer/ir/builder.h"
+#include "optimizer/ir/clone.h"
 
 typedef struct Edit {
     Module *module; /* a copy of the best so far, with the same ids */
@@ -47,27 +48,14 @@ void edit_sweep(Edit *e, bool thorough);
 /* Pointers to the object become null. */
 void witness_remove_object(RunInput *witness, uint32_t index);
 
-/* rebuild.c: copies a body into another function, which may have another signature. */
-typedef struct Rebuild {
-    const Func *from;
-    Func *to;
-    Value *values; /* one that is set beforehand is not copied; every argument must be */
-    Block *blocks; /* likewise: set the entry */
-    /* If set, these give the type of each copy, and each constant whose type changes. */
-    Type (*map_type)(struct Rebuild *rebuild, Type t);
-    Value (*map_constant)(struct Rebuild *rebuild, Value v);
-    const void *context;
-} Rebuild;
-
-Rebuild rebuild_begin(Edit *e, const Func *from, Func *to);
-void rebuild_copy(Rebuild *rebuild);
+/* rebuild.c */
 /* Gives the function of `from` this signature and an empty body to be rebuilt into. It loses the
  * attributes of its parameters and result, apart from those of the parameters whose old indices
  * `kept` lists first. A @main gets another name. */
-Rebuild rebuild_with_signature(Edit *e, const Func *from, Type result, IdList parameters,
-                               IdList kept);
+CloneMap rebuild_with_signature(Edit *e, const Func *from, Type result, IdList parameters,
+                                IdList kept);
 /* Copies, then makes the copy the function's body. */
-void rebuild_finish(Rebuild *rebuild);
+void rebuild_finish(CloneMap *rebuild);
 
 /* cut_control.c */
 void cut_untaken_edges(Edit *e);

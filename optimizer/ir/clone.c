@@ -1,83 +1,104 @@
-/* Copies blocks in three steps, so that their order does not matter: instructions without
- * operands, then edges, then operands. */
-#include "optimizer/passes/clone.h"
+/* A set of blocks is copied in three steps, so that their order does not matter: instructions
+ * without operands, then edges, then operands. Ids only grow, so a copy is told by its id from a
+ * value that the caller put in the map. */
+#include "optimizer/ir/clone.h"
 
-#include "optimizer/ir/builder.h"
 #include "optimizer/ir/cfg.h"
 #include "optimizer/ir/inst.h"
 
-/* Ids only grow, so what was made during this call is told by its id. */
-typedef struct Cloning {
-    Func *f;
-    CloneMap *map;
-    Value first_new;
-} Cloning;
-
-static Value own_copy(const Cloning *cloning, Value v)
+Value cloned_value(const CloneMap *map, Value v)
 {
-    Value copy = idmap_get(&cloning->map->values, v);
-    return copy >= cloning->first_new ? copy : NO_VALUE;
+    if (value_is_constant(map->from, v))
+        return map->translate_constant ? map->translate_constant(map, v)
+                                       : const_import(map->to, map->from, v);
+    Value copy = idmap_get(&map->values, v);
+    return copy || map->from != map->to ? copy : v;
 }
 
-static void copy_instructions(Func *f, Block b, CloneMap *map)
+static Value copy_without_operands(CloneMap *map, Builder *at, Value v)
 {
-    Block copy = block_new(f);
-    block_at(f, copy)->name = block_at(f, b)->name;
-    idmap_put(&map->blocks, b, copy);
-    Builder builder = builder_at_end(f, copy);
-    EACH_INST (v, f, b) {
-        if (idmap_get(&map->values, v))
-            continue;
-        Value made;
-        builder.line = inst_at(f, v)->line;
-        if (value_op(f, v) == OP_PHI) {
-            made = inst_new(f, OP_PHI, value_type(f, v), NULL, 0);
-            inst_at(f, made)->flags = inst_at(f, v)->flags;
-            inst_at(f, made)->line = builder.line;
-            inst_insert(f, made, copy, NO_VALUE);
-        } else {
-            made = build_copy(&builder, f, v, NULL);
-        }
-        inst_at(f, made)->name = inst_at(f, v)->name;
-        idmap_put(&map->values, v, made);
-    }
+    Value copy = build_copy(at, map->from, v, NULL);
+    if (map->translate_inst)
+        map->translate_inst(map, inst_at(map->to, copy));
+    if (value_op(map->from, v) == OP_PHI)
+        while (operand_count(map->to, copy))
+            operand_remove(map->to, copy, operand_count(map->to, copy) - 1);
+    return copy;
 }
 
-static void copy_edges(const Cloning *cloning, Block b, Block kept_target)
+static void copy_operands(const CloneMap *map, Value v, Value copy)
 {
-    Func *f = cloning->f;
-    const CloneMap *map = cloning->map;
-    for (uint32_t i = 0; i < succ_count(f, b); i++) {
-        Edge edge = succ_edge(f, b, i);
-        Block to = edge.block == kept_target ? edge.block : cloned_block(map, edge.block);
-        uint32_t index = edge_add(f, cloned_block(map, b), to);
-        EACH_PHI (phi, f, edge.block) {
-            Value filled = to == edge.block ? phi : own_copy(cloning, phi);
-            if (filled != NO_VALUE)
-                operand_set(f, filled, index, cloned_value(map, operand(f, phi, edge.index)));
-        }
-    }
-}
-
-static void copy_operands(const Cloning *cloning, Block b)
-{
-    Func *f = cloning->f;
-    EACH_INST (v, f, b) {
-        Value copy = value_op(f, v) == OP_PHI ? NO_VALUE : own_copy(cloning, v);
-        for (uint32_t i = 0; copy != NO_VALUE && i < operand_count(f, v); i++)
-            operand_set(f, copy, i, cloned_value(cloning->map, operand(f, v, i)));
-    }
-}
-
-void clone_blocks(Func *f, const Block *blocks, uint32_t count, Block kept_target, CloneMap *map)
-{
-    Cloning cloning = {f, map, f->insts.count};
+    uint32_t count = value_op(map->from, v) == OP_PHI ? 0 : operand_count(map->from, v);
     for (uint32_t i = 0; i < count; i++)
-        copy_instructions(f, blocks[i], map);
-    for (uint32_t i = 0; i < count; i++) {
-        copy_edges(&cloning, blocks[i], kept_target);
-        copy_operands(&cloning, blocks[i]);
+        operand_set(map->to, copy, i, cloned_value(map, operand(map->from, v, i)));
+}
+
+Value clone_inst(CloneMap *map, Builder *at, Value v)
+{
+    Value copy = copy_without_operands(map, at, v);
+    copy_operands(map, v, copy);
+    idmap_put(&map->values, v, copy);
+    return copy;
+}
+
+static void copy_edges(const CloneMap *map, Block b, Block kept_target, Value first_copy)
+{
+    const Func *from = map->from;
+    for (uint32_t i = 0; i < succ_count(from, b); i++) {
+        Edge edge = succ_edge(from, b, i);
+        Block inside = edge.block == kept_target ? NO_BLOCK : idmap_get(&map->blocks, edge.block);
+        uint32_t index = edge_add(map->to, cloned_block(map, b), inside ? inside : edge.block);
+        EACH_PHI (phi, from, edge.block) {
+            Value filled = inside ? idmap_get(&map->values, phi) : phi;
+            if (!inside || filled >= first_copy)
+                operand_set(map->to, filled, index,
+                            cloned_value(map, operand(from, phi, edge.index)));
+        }
     }
+}
+
+void clone_edges(const CloneMap *map, Block b)
+{
+    copy_edges(map, b, NO_BLOCK, NO_VALUE + 1);
+}
+
+static void copy_block(CloneMap *map, Block b)
+{
+    Block copy = idmap_get(&map->blocks, b);
+    if (!copy)
+        idmap_put(&map->blocks, b, copy = block_new(map->to));
+    uint32_t name = block_at(map->from, b)->name;
+    if (name && map->from != map->to)
+        name = func_add_name(map->to, block_name(map->from, b), strlen(block_name(map->from, b)));
+    block_at(map->to, copy)->name = name;
+    Builder at = builder_at_end(map->to, copy);
+    EACH_INST (v, map->from, b)
+        if (!idmap_get(&map->values, v))
+            idmap_put(&map->values, v, copy_without_operands(map, &at, v));
+}
+
+void clone_blocks(CloneMap *map, const Block *blocks, uint32_t count, Block kept_target)
+{
+    Value first_copy = map->to->insts.count;
+    for (uint32_t i = 0; i < count; i++)
+        copy_block(map, blocks[i]);
+    for (uint32_t i = 0; i < count; i++) {
+        copy_edges(map, blocks[i], kept_target, first_copy);
+        EACH_INST (v, map->from, blocks[i]) {
+            Value copy = idmap_get(&map->values, v);
+            if (copy >= first_copy)
+                copy_operands(map, v, copy);
+        }
+    }
+}
+
+void clone_body(CloneMap *map)
+{
+    IdList blocks = {0};
+    EACH_BLOCK (b, map->from)
+        VEC_PUSH(&blocks, b);
+    clone_blocks(map, blocks.items, blocks.count, NO_BLOCK);
+    VEC_FREE(&blocks);
 }
 
 bool block_can_clone(const Func *f, Block b)

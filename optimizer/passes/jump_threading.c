@@ -101,17 +101,12 @@ static bool is_small(const Threader *t)
 static CloneMap copy_toward(Threader *t, uint32_t succ)
 {
     Func *f = t->f;
-    CloneMap map = clone_map_new(t->arena);
+    CloneMap map = clone_map_new(f, f, t->arena);
     Builder at = builder_at_end(f, block_new(f));
     idmap_put(&map.blocks, t->block, at.block);
     for (Value v = block_at(f, t->block)->first; v != block_terminator(f, t->block);
-         v = inst_at(f, v)->next) {
-        Value copy = value_op(f, v) == OP_PHI ? build(&at, OP_PHI, value_type(f, v), NULL, 0)
-                                              : build_copy(&at, f, v, NULL);
-        for (uint32_t i = 0; i < operand_count(f, copy); i++)
-            operand_set(f, copy, i, cloned_value(&map, operand(f, v, i)));
-        idmap_put(&map.values, v, copy);
-    }
+         v = inst_at(f, v)->next)
+        clone_inst(&map, &at, v);
     Edge out = succ_edge(f, t->block, succ);
     build_jump(&at, out.block);
     EACH_PHI (phi, f, out.block)

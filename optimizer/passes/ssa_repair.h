@@ -3,7 +3,7 @@
 #ifndef ASSAY_PASSES_SSA_REPAIR_H
 #define ASSAY_PASSES_SSA_REPAIR_H
 
-#include "optimizer/passes/clone.h"
+#include "optimizer/ir/clone.h"
 
 /* One variable. Give all its definitions before asking for any value, and leave the graph alone
  * from then on. Where no definition reaches, it is undef. */

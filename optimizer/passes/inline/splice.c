@@ -5,36 +5,18 @@
 
 #include "optimizer/analysis/alias.h"
 #include "optimizer/ir/cfg.h"
+#include "optimizer/ir/clone.h"
 #include "optimizer/passes/bytes.h"
 
 typedef struct Splice {
     Func *f;
     const Func *callee;
     Arena *arena;
-    Value *values; /* from the callee's to the caller's */
-    Block *blocks;
+    CloneMap copies;
     Block rest;
-    IdList operands;
     IdList results; /* the callee's, by predecessor of `rest` */
     IdList frame;   /* allocas whose lifetimes end with the call */
 } Splice;
-
-static Value mapped(Splice *s, Value v)
-{
-    if (s->values[v] == NO_VALUE)
-        s->values[v] = const_import(s->f, s->callee, v);
-    return s->values[v];
-}
-
-/* Blocks are copied in reverse postorder, so only a phi can name what has no copy yet. */
-static const Value *mapped_operands(Splice *s, Value v)
-{
-    uint32_t count = operand_count(s->callee, v);
-    ARENA_RESERVE(s->arena, &s->operands, count);
-    for (uint32_t i = 0; i < count; i++)
-        s->operands.items[i] = mapped(s, operand(s->callee, v, i));
-    return s->operands.items;
-}
 
 static Builder at_top(Func *f)
 {
@@ -75,62 +57,47 @@ static void copy_inst(Splice *s, Builder *at, Value v)
         break;
     case OP_ALLOCA: {
         Builder top = at_top(f);
-        s->values[v] = build_copy(&top, callee, v, mapped_operands(s, v));
+        Value copy = clone_inst(&s->copies, &top, v);
         if (!alloca_has_lifetime(callee, v))
-            add_to_frame(s, at, s->values[v]);
+            add_to_frame(s, at, copy);
         break;
     }
-    case OP_PHI:
-        s->values[v] = build(at, OP_PHI, value_type(callee, v), NULL, 0);
-        inst_at(f, s->values[v])->flags = inst_at(callee, v)->flags;
-        break;
-    default:
-        s->values[v] = build_copy(at, callee, v, mapped_operands(s, v));
-        inst_at(f, s->values[v])->flags &= ~(Flags)FLAG_TAIL;
+    default: {
+        Value copy = clone_inst(&s->copies, at, v);
+        inst_at(f, copy)->flags &= ~(Flags)FLAG_TAIL;
     }
-}
-
-static void connect_block(Splice *s, Block b)
-{
-    Func *f = s->f;
-    const Func *callee = s->callee;
-    for (uint32_t i = 0; i < succ_count(callee, b); i++) {
-        Edge edge = succ_edge(callee, b, i);
-        uint32_t index = edge_add(f, s->blocks[b], s->blocks[edge.block]);
-        EACH_PHI (phi, callee, edge.block)
-            operand_set(f, s->values[phi], index, mapped(s, operand(callee, phi, edge.index)));
     }
 }
 
 static Value merged_result(Splice *s, Type type)
 {
     if (s->results.count <= 1)
-        return s->results.count ? mapped(s, s->results.items[0]) : const_poison(s->f, type);
+        return s->results.count ? cloned_value(&s->copies, s->results.items[0])
+                                : const_poison(s->f, type);
     Value phi = build_phi(s->f, s->rest, type);
     for (uint32_t i = 0; i < s->results.count; i++)
-        operand_set(s->f, phi, i, mapped(s, s->results.items[i]));
+        operand_set(s->f, phi, i, cloned_value(&s->copies, s->results.items[i]));
     return phi;
 }
 
 void splice_call(Func *f, Value call, const Func *callee, IdList order, Arena *arena)
 {
-    Splice s = {.f = f,
-                .callee = callee,
-                .arena = arena,
-                .values = ARENA_ARRAY(arena, Value, callee->insts.count),
-                .blocks = ARENA_ARRAY(arena, Block, callee->blocks.count)};
+    Splice s = {
+        .f = f, .callee = callee, .arena = arena, .copies = clone_map_new(callee, f, arena)};
     Builder at = builder_at_end(f, value_block(f, call));
     at.line = inst_at(f, call)->line;
     s.rest = block_split(f, inst_at(f, call)->next);
     for (uint32_t i = 0; i < callee->parameter_count; i++)
-        s.values[func_arg(i)] = pass_argument(&s, &at, call, i);
+        idmap_put(&s.copies.values, func_arg(i), pass_argument(&s, &at, call, i));
+    /* In reverse postorder, only a phi can name what has no copy yet. */
     for (uint32_t i = 0; i < order.count; i++) {
-        at.block = s.blocks[order.items[i]] = i ? block_new(f) : at.block;
+        at.block = i ? block_new(f) : at.block;
+        idmap_put(&s.copies.blocks, order.items[i], at.block);
         EACH_INST (v, callee, order.items[i])
             copy_inst(&s, &at, v);
     }
     for (uint32_t i = 0; i < order.count; i++)
-        connect_block(&s, order.items[i]);
+        clone_edges(&s.copies, order.items[i]);
     Builder after = builder_before(f, block_at(f, s.rest)->first);
     for (uint32_t i = 0; i < s.frame.count; i++)
         build(&after, OP_LIFETIME_END, TYPE_VOID, &s.frame.items[i], 1);

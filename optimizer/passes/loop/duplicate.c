@@ -22,11 +22,11 @@ const CloneMap *loop_peel(LoopPass *pass, const LoopShape *shape, uint32_t count
     const Loop *loop = &pass->loops->items[shape->id];
     CloneMap *maps = ARENA_ARRAY(pass->arena, CloneMap, count);
     for (uint32_t i = 0; i < count; i++) {
-        maps[i] = clone_map_new(pass->arena);
+        maps[i] = clone_map_new(f, f, pass->arena);
         EACH_PHI (phi, f, shape->header)
             idmap_put(&maps[i].values, phi, loop_initial(f, shape, phi));
         Edge entry = pred_edge(f, shape->header, !loop_back_index(f, shape));
-        clone_blocks(f, loop->blocks, loop->block_count, shape->header, &maps[i]);
+        clone_blocks(&maps[i], loop->blocks, loop->block_count, shape->header);
         edge_redirect(f, entry.block, entry.index, cloned_block(&maps[i], shape->header));
         inst_at(f, block_terminator(f, cloned_block(&maps[i], shape->latch)))->flags = 0;
     }
@@ -52,8 +52,8 @@ CloneMap loop_version(LoopPass *pass, const LoopShape *shape, Value condition)
 {
     Func *f = pass->f;
     const Loop *loop = &pass->loops->items[shape->id];
-    CloneMap map = clone_map_new(pass->arena);
-    clone_blocks(f, loop->blocks, loop->block_count, NO_BLOCK, &map);
+    CloneMap map = clone_map_new(f, f, pass->arena);
+    clone_blocks(&map, loop->blocks, loop->block_count, NO_BLOCK);
     uint32_t index = add_detour(f, shape->preheader, condition, cloned_block(&map, shape->header));
     EACH_PHI (phi, f, shape->header)
         operand_set(f, cloned_value(&map, phi), index, loop_initial(f, shape, phi));

@@ -2,7 +2,7 @@
 #ifndef ASSAY_PASSES_LOOP_DUPLICATE_H
 #define ASSAY_PASSES_LOOP_DUPLICATE_H
 
-#include "optimizer/passes/clone.h"
+#include "optimizer/ir/clone.h"
 #include "optimizer/passes/loop/form.h"
 
 /* Closes each innermost loop that has one exit (see loop_close). Call it before asking about

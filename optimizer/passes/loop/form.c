@@ -1,7 +1,7 @@
 /* Canonical form, and the questions and edits that rely on it. */
 #include "optimizer/passes/loop/form.h"
 
-#include "optimizer/passes/clone.h"
+#include "optimizer/ir/clone.h"
 #include "optimizer/passes/loop/expand.h"
 
 enum { GROWTH_ALLOWANCE = 8000, GROWTH_DIVISOR = 16 };

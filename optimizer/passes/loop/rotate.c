@@ -37,7 +37,7 @@ static void copy_header(Rotation *rotation)
     EACH_PHI (phi, f, shape->header)
         idmap_put(&rotation->copies.values, phi, loop_initial(f, shape, phi));
     block_remove_terminator(f, shape->preheader);
-    clone_blocks(f, &shape->header, 1, NO_BLOCK, &rotation->copies);
+    clone_blocks(&rotation->copies, &shape->header, 1, NO_BLOCK);
     Builder at = builder_at_end(f, shape->preheader);
     build_jump(&at, cloned_block(&rotation->copies, shape->header));
     block_merge_succ(f, shape->preheader);
@@ -90,7 +90,7 @@ static void rotate(LoopPass *pass, const LoopShape *shape)
     Rotation rotation = {pass,
                          *shape,
                          {block_succ(f, header, 0), block_succ(f, header, 1)},
-                         clone_map_new(pass->arena)};
+                         clone_map_new(pass->f, pass->f, pass->arena)};
     copy_header(&rotation);
     EACH_INST (v, f, header)
         repair_uses(&rotation, v);

@@ -180,14 +180,10 @@ static void copy_iteration(Builder *at, const LoopShape *shape, Value *current, 
     Func *f = at->f;
     uint32_t phis = 0;
     EACH_INST (v, f, shape->header) {
-        if (value_op(f, v) == OP_PHI) {
+        if (value_op(f, v) == OP_PHI)
             idmap_put(&map->values, v, current[phis++]);
-        } else if (v != block_terminator(f, shape->header)) {
-            Value copy = build_copy(at, f, v, NULL);
-            for (uint32_t i = 0; i < operand_count(f, v); i++)
-                operand_set(f, copy, i, cloned_value(map, operand(f, v, i)));
-            idmap_put(&map->values, v, copy);
-        }
+        else if (v != block_terminator(f, shape->header))
+            clone_inst(map, at, v);
     }
     phis = 0;
     EACH_PHI (phi, f, shape->header)
@@ -203,7 +199,7 @@ static void unroll_partly(LoopPass *pass, const Plan *plan)
     EACH_PHI (phi, f, shape->header)
         ARENA_PUSH(pass->arena, &phis, build_phi(f, main_loop.shape.header, value_type(f, phi)));
     Value *current = arena_copy(pass->arena, phis.items, phis.count * sizeof(Value));
-    CloneMap map = clone_map_new(pass->arena);
+    CloneMap map = clone_map_new(f, f, pass->arena);
     Builder at = builder_before(f, block_first_non_phi(f, main_loop.shape.header));
     for (uint32_t i = 0; i < plan->copies; i++)
         copy_iteration(&at, shape, current, &map);
