@@ -157,8 +157,7 @@ static bool answer_call(void *context, HostCall *call)
     run->call = call;
     const LibraryFunction *function = library_find(call->name);
     if (function) {
-        /* No function of the library has both fixed and variadic floats. */
-        call->floats_are_variadic = !strpbrk(function->signature + 1, "fd");
+        call->floats_are_variadic = libfunc_has(function->id, LIBFUNC_VARIADIC);
         return library_call(&run->library, function, &call->result);
     }
     if (library_reserves(call->name) || execution->options.refuse_unknown_calls)

@@ -1,6 +1,8 @@
 /* Calls to helpers, to unknown functions and to the C library. */
 #include "fuzz/generate/generator.h"
 
+#include "optimizer/ir/libfunc.h"
+
 #include <string.h>
 
 enum { MOST_ARGUMENTS = 24 };
@@ -94,6 +96,13 @@ static Value call_named(Generator *g, const char *name, Type result, const Value
                       count);
 }
 
+static Value call_library(Generator *g, LibFunc function, const Value *arguments, uint32_t count)
+{
+    Type type = libfunc_type(g->m, function);
+    SymbolId callee = module_declare(g->m, libfunc_name(function), type);
+    return build_call(&g->at, type, const_symbol(g->f, callee), arguments, count);
+}
+
 /* The engines see the arguments where the calling convention puts them, which checks it. */
 void write_unknown_call(Generator *g)
 {
@@ -124,7 +133,7 @@ void call_printf(Generator *g, const char *format, const Value *values, uint32_t
     symbol->data->bytes = arena_copy(&g->m->arena, format, size);
     Value arguments[MOST_ARGUMENTS] = {const_symbol(g->f, id)};
     memcpy(arguments + 1, values, count * sizeof *values);
-    call_named(g, "printf", TYPE_I32, arguments, count + 1, true);
+    call_library(g, LIB_printf, arguments, count + 1);
 }
 
 /* An unknown function cannot tell its variadic arguments. printf can. */
@@ -152,17 +161,17 @@ static void write_heap_object(Generator *g)
     Scope scope = scope_open(g);
     Value sizes[] = {const_int(g->f, TYPE_I64, 1), const_int(g->f, TYPE_I64, SIZE)};
     bool is_zeroed = percent(g, 50);
-    Value object = is_zeroed ? call_named(g, "calloc", TYPE_PTR, sizes, 2, false)
-                             : call_named(g, "malloc", TYPE_PTR, sizes + 1, 1, false);
+    Value object = is_zeroed ? call_library(g, LIB_calloc, sizes, 2)
+                             : call_library(g, LIB_malloc, sizes + 1, 1);
     if (!is_zeroed) {
         Value arguments[] = {object, defined_expression(g, TYPE_I32, 0), sizes[1]};
-        object = call_named(g, "memset", TYPE_PTR, arguments, 3, false);
+        object = call_library(g, LIB_memset, arguments, 3);
     }
     add_region(g, (Region){object, SIZE, 16, true});
     write_store(g);
     write_store(g);
     mix(g, build_load(&g->at, TYPE_I64, object, 16));
-    call_named(g, "free", TYPE_VOID, &object, 1, false);
+    call_library(g, LIB_free, &object, 1);
     scope_close(g, scope);
 }
 
@@ -173,10 +182,10 @@ static void call_on_bytes(Generator *g, Region x, Region y, uint32_t size)
     if (percent(g, 50))
         write_store(g);
     if (percent(g, 25)) {
-        call_named(g, "memmove", TYPE_PTR, arguments, 3, false);
+        call_library(g, LIB_memmove, arguments, 3);
         return;
     }
-    Value order = call_named(g, "memcmp", TYPE_I32, arguments, 3, false);
+    Value order = call_library(g, LIB_memcmp, arguments, 3);
     mix(g, build_compare(&g->at, ONE_OF(g, Predicate, PRED_EQ, PRED_SLT), order,
                          const_zero(g->f, TYPE_I32)));
 }
@@ -195,10 +204,10 @@ void write_library_call(Generator *g)
         call_on_bytes(g, x, y, size);
     } else if (has(g, FEATURE_FLOATS)) {
         Value real = build_unary(&g->at, OP_FABS, 0, defined_expression(g, TYPE_DOUBLE, 1));
-        const char *name = percent(g, 50) ? "sqrt" : percent(g, 50) ? "floor" : "fabs";
-        mix(g, remember(g, call_named(g, name, TYPE_DOUBLE, &real, 1, false)));
+        LibFunc function = percent(g, 50) ? LIB_sqrt : percent(g, 50) ? LIB_floor : LIB_fabs;
+        mix(g, remember(g, call_library(g, function, &real, 1)));
     } else {
         Value number = expression_fitting(g, TYPE_I32, 31, true, 1);
-        mix(g, remember(g, call_named(g, "abs", TYPE_I32, &number, 1, false)));
+        mix(g, remember(g, call_library(g, LIB_abs, &number, 1)));
     }
 }

@@ -4,100 +4,41 @@
 
 #include "optimizer/ir/builder.h"
 #include "optimizer/ir/cfg.h"
+#include "optimizer/ir/libfunc.h"
 #include "optimizer/passes/bytes.h"
 #include "optimizer/passes/pass.h"
 
 #include <string.h>
 
-enum {
-    MAX_PARAMETERS = 3,
-    MAX_COMPARED_BYTES = 16,
-    NOTHING = 0,
-    READS = MEMORY_READ_ARGUMENT,
-    UPDATES = MEMORY_READ_ARGUMENT | MEMORY_WRITE_ARGUMENT,
-    ERRNO = MEMORY_WRITE_ERRNO,
-    HEAP = MEMORY_READ_INACCESSIBLE | MEMORY_WRITE_INACCESSIBLE | MEMORY_WRITE_ERRNO,
+enum { MAX_COMPARED_BYTES = 16 };
+
+#define BOTH_WIDTHS(name) LIB_##name, LIB_##name##f
+
+/* The functions whose declarations get attributes. */
+static const LibFunc annotated[] = {
+    LIB_malloc,       LIB_calloc,         LIB_free,          LIB_strlen,       LIB_strcmp,
+    LIB_strncmp,      LIB_strchr,         LIB_memchr,        LIB_strcpy,       BOTH_WIDTHS(sin),
+    BOTH_WIDTHS(cos), BOTH_WIDTHS(tan),   BOTH_WIDTHS(atan), BOTH_WIDTHS(exp), BOTH_WIDTHS(log),
+    BOTH_WIDTHS(pow), BOTH_WIDTHS(atan2), BOTH_WIDTHS(fmod),
 };
 
-typedef struct LibraryFunction {
-    const char *name;
-    /* The result, then the parameters: v void, i int, l long, f float, d double, p a pointer,
-     * k one of which no copy is kept, n one to a new block. */
-    const char *signature;
-    uint8_t memory;
-    Op op; /* that means the same, or OP_DELETED; OP_ICMP for a comparison of bytes */
-} LibraryFunction;
-
-#define BOTH_WIDTHS(name, wide, narrow, memory, op) \
-    {name, wide, memory, op}, \
-    { \
-        name "f", narrow, memory, op \
-    }
-#define UNARY(name, memory, op) BOTH_WIDTHS(name, "dd", "ff", memory, op)
-#define BINARY(name, memory, op) BOTH_WIDTHS(name, "ddd", "fff", memory, op)
-
-static const LibraryFunction functions[] = {
-    {"malloc", "nl", HEAP},
-    {"calloc", "nll", HEAP},
-    {"free", "vk", HEAP | UPDATES},
-    {"strlen", "lk", READS},
-    {"strcmp", "ikk", READS},
-    {"strncmp", "ikkl", READS},
-    {"memcmp", "ikkl", READS, OP_ICMP},
-    {"bcmp", "ikkl", READS, OP_ICMP},
-    {"strchr", "ppi", READS},
-    {"memchr", "ppil", READS},
-    {"strcpy", "ppk", UPDATES},
-    {"memcpy", "ppkl", UPDATES, OP_MEMCPY},
-    {"memmove", "ppkl", UPDATES, OP_MEMMOVE},
-    {"memset", "ppil", UPDATES, OP_MEMSET},
-    {"abs", "ii", NOTHING, OP_ABS},
-    {"labs", "ll", NOTHING, OP_ABS},
-    {"llabs", "ll", NOTHING, OP_ABS},
-    UNARY("fabs", NOTHING, OP_FABS),
-    UNARY("floor", NOTHING, OP_FLOOR),
-    UNARY("ceil", NOTHING, OP_CEIL),
-    UNARY("trunc", NOTHING, OP_FTRUNC),
-    BINARY("copysign", NOTHING, OP_COPYSIGN),
-    UNARY("sqrt", ERRNO, OP_SQRT),
-    UNARY("sin", ERRNO, OP_DELETED),
-    UNARY("cos", ERRNO, OP_DELETED),
-    UNARY("tan", ERRNO, OP_DELETED),
-    UNARY("atan", ERRNO, OP_DELETED),
-    UNARY("exp", ERRNO, OP_DELETED),
-    UNARY("log", ERRNO, OP_DELETED),
-    BINARY("pow", ERRNO, OP_DELETED),
-    BINARY("atan2", ERRNO, OP_DELETED),
-    BINARY("fmod", ERRNO, OP_DELETED),
+/* Those whose calls are replaced as well. */
+static const LibFunc replaced[] = {
+    LIB_memcmp,
+    LIB_bcmp,
+    LIB_memcpy,
+    LIB_memmove,
+    LIB_memset,
+    LIB_abs,
+    LIB_labs,
+    LIB_llabs,
+    BOTH_WIDTHS(fabs),
+    BOTH_WIDTHS(floor),
+    BOTH_WIDTHS(ceil),
+    BOTH_WIDTHS(trunc),
+    BOTH_WIDTHS(copysign),
+    BOTH_WIDTHS(sqrt),
 };
-
-static Type type_of_letter(char letter)
-{
-    switch (letter) {
-    case 'v': return TYPE_VOID;
-    case 'i': return TYPE_I32;
-    case 'l': return TYPE_I64;
-    case 'f': return TYPE_FLOAT;
-    case 'd': return TYPE_DOUBLE;
-    default: return TYPE_PTR;
-    }
-}
-
-static bool declares(const Module *m, const Symbol *symbol, const char *signature)
-{
-    if (symbol->kind != SYMBOL_FUNCTION || symbol->body || symbol->unsupported ||
-        symbol->linkage != LINKAGE_EXTERNAL ||
-        (attrs_get(m, symbol->attrs)->function.bits & ATTR_NOBUILTIN))
-        return false;
-    const TypeInfo *type = type_info(m, symbol->type);
-    if (type->variadic || type->count != strlen(signature + 1) ||
-        type->element != type_of_letter(signature[0]))
-        return false;
-    for (uint32_t i = 0; i < type->count; i++)
-        if (type->members[i] != type_of_letter(signature[i + 1]))
-            return false;
-    return true;
-}
 
 /* The callee, if the call names it with its own type and does not forbid assumptions. */
 static const Symbol *plain_callee(const Func *f, Value v)
@@ -111,23 +52,32 @@ static const Symbol *plain_callee(const Func *f, Value v)
 bool library_returns_zeros(const Func *f, Value v)
 {
     const Symbol *callee = plain_callee(f, v);
-    return callee && strcmp(callee->name, "calloc") == 0 && declares(f->module, callee, "nll");
+    return callee && strcmp(callee->name, libfunc_name(LIB_calloc)) == 0 &&
+           libfunc_is_declared_by(f->module, LIB_calloc, callee);
 }
 
-static bool annotate(Module *m, Symbol *symbol, const LibraryFunction *function)
+static SymbolId find_declaration(const Module *m, LibFunc function)
 {
+    SymbolId id = module_find(m, libfunc_name(function));
+    return id && libfunc_is_declared_by(m, function, module_symbol(m, id)) ? id : NO_SYMBOL;
+}
+
+static bool annotate(Module *m, SymbolId id, LibFunc function)
+{
+    const LibFuncInfo *info = &libfunc_table[function];
+    Symbol *symbol = module_symbol(m, id);
     const AttrList *old = attrs_get(m, symbol->attrs);
     AttrList list = *old;
-    Attrs parameters[MAX_PARAMETERS];
+    Attrs parameters[MAX_LIBFUNC_PARAMETERS];
     list.parameters = parameters;
-    list.parameter_count = (uint32_t)strlen(function->signature + 1);
+    list.parameter_count = libfunc_parameter_count(function);
     for (uint32_t i = 0; i < list.parameter_count; i++) {
         parameters[i] = *attrs_parameter(old, i);
-        parameters[i].bits |= function->signature[i + 1] == 'k' ? ATTR_NOCAPTURE : 0;
+        parameters[i].bits |= info->parameters[i] == C_REF ? ATTR_NOCAPTURE : 0;
     }
-    list.result.bits |= function->signature[0] == 'n' ? ATTR_NOALIAS : 0;
+    list.result.bits |= info->result == C_NEW ? ATTR_NOALIAS : 0;
     list.function.bits |= ATTR_NOUNWIND | ATTR_WILLRETURN;
-    list.function.memory_denied |= (uint8_t)~function->memory;
+    list.function.memory_denied |= (uint8_t)~info->memory;
     AttrsId before = symbol->attrs;
     symbol->attrs = attrs_intern(m, &list);
     return symbol->attrs != before;
@@ -209,9 +159,10 @@ static bool replace_comparison(Func *f, Value call)
     return true;
 }
 
-static bool replace_call(Func *f, Value call, Op op)
+static bool replace_call(Func *f, Value call, LibFunc function)
 {
-    if (op == OP_ICMP)
+    Op op = libfunc_table[function].op;
+    if (function == LIB_memcmp || function == LIB_bcmp)
         return replace_comparison(f, call);
     if (op != OP_SQRT || !(inst_traits(f, call) & TRAIT_WRITES)) {
         Builder at = builder_before(f, call);
@@ -231,14 +182,15 @@ static bool forbids_builtins(const Func *f)
     return other && strstr(other, "\"no-builtin");
 }
 
-static bool replace_calls(PassContext *context, void *op_of)
+static bool replace_calls(PassContext *context, void *function_of)
 {
     Func *f = context->f;
     bool changed = false;
     /* Last first, so that splitting a block moves little. */
     for (Value v = f->insts.count; v-- > 1;) {
-        Op op = plain_callee(f, v) ? ((const uint8_t *)op_of)[call_callee(f, v)] : OP_DELETED;
-        changed |= op != OP_DELETED && replace_call(f, v, op);
+        LibFunc function =
+            plain_callee(f, v) ? ((const LibFunc *)function_of)[call_callee(f, v)] : NO_LIBFUNC;
+        changed |= function && replace_call(f, v, function);
     }
     return changed;
 }
@@ -246,22 +198,26 @@ static bool replace_calls(PassContext *context, void *op_of)
 bool run_library(PassContext *context)
 {
     Module *m = context->module;
-    uint8_t *op_of = ARENA_ARRAY(context->scratch, uint8_t, m->symbols.count);
+    LibFunc *function_of = ARENA_ARRAY(context->scratch, LibFunc, m->symbols.count);
     bool replaceable = false;
     bool changed = false;
     EACH_SYMBOL (id, m)
         if (module_symbol(m, id)->body && forbids_builtins(module_symbol(m, id)->body))
             return false;
-    for (size_t i = 0; i < COUNT_OF(functions); i++) {
-        SymbolId id = module_find(m, functions[i].name);
-        if (id == NO_SYMBOL || !declares(m, module_symbol(m, id), functions[i].signature))
-            continue;
-        changed |= annotate(m, module_symbol(m, id), &functions[i]);
-        op_of[id] = (uint8_t)functions[i].op;
-        replaceable |= functions[i].op != OP_DELETED;
+    for (size_t i = 0; i < COUNT_OF(annotated); i++) {
+        SymbolId id = find_declaration(m, annotated[i]);
+        changed |= id && annotate(m, id, annotated[i]);
+    }
+    for (size_t i = 0; i < COUNT_OF(replaced); i++) {
+        SymbolId id = find_declaration(m, replaced[i]);
+        if (id) {
+            changed |= annotate(m, id, replaced[i]);
+            function_of[id] = replaced[i];
+            replaceable = true;
+        }
     }
     EACH_SYMBOL (id, m)
         if (replaceable && module_symbol(m, id)->body)
-            changed |= pass_edit(context, module_symbol(m, id)->body, replace_calls, op_of);
+            changed |= pass_edit(context, module_symbol(m, id)->body, replace_calls, function_of);
     return changed;
 }

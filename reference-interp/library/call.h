@@ -5,7 +5,7 @@
 
 #include "reference-interp/library/library.h"
 
-enum { MAX_FIXED_ARGUMENTS = 5, RANDOM_STATE_BYTES = 128 };
+enum { RANDOM_STATE_BYTES = 128 };
 
 typedef enum CharacterTable { TABLE_CLASSES, TABLE_LOWER, TABLE_UPPER, TABLE_COUNT } CharacterTable;
 
@@ -30,9 +30,25 @@ typedef struct LibraryState {
 struct LibraryCall {
     Library *library;
     const LibraryFunction *function;
-    uint64_t arguments[MAX_FIXED_ARGUMENTS];
+    uint64_t arguments[MAX_LIBFUNC_PARAMETERS];
     bool stopped;
 };
+
+static inline const char *call_name(const LibraryCall *call)
+{
+    return libfunc_name(call->function->id);
+}
+
+static inline Type call_result_type(const LibraryCall *call)
+{
+    return libfunc_result_type(call->function->id);
+}
+
+/* TYPE_VOID past the last fixed parameter. */
+static inline Type call_parameter_type(const LibraryCall *call, uint32_t index)
+{
+    return libfunc_parameter_type(call->function->id, index);
+}
 
 LibraryCall call_begin(Library *library, const LibraryFunction *function);
 /* Ends the run, unless it is already over. Returns 0. */
@@ -58,7 +74,7 @@ void call_release(LibraryCall *call, uint64_t address);
  * va_list at `list`, or from the call's further arguments if that is 0. */
 Text *call_format(LibraryCall *call, uint64_t format, uint64_t list);
 
-/* Each table ends with a NULL name. */
+/* Each table ends with NO_LIBFUNC. */
 extern const LibraryFunction character_functions[], control_functions[], heap_functions[],
     math_functions[], number_functions[], output_functions[], string_functions[];
 

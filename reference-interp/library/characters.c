@@ -15,7 +15,7 @@ static uint64_t run_character(LibraryCall *call)
 {
     int c = (int)call->arguments[0];
     if (c < FIRST_INDEX || c > LAST_INDEX)
-        return call_stop(call, END_UNDEFINED, "%s of %d", call->function->name, c);
+        return call_stop(call, END_UNDEFINED, "%s of %d", call_name(call), c);
     return (uint64_t)apply_helper(call, c);
 }
 
@@ -71,10 +71,9 @@ static uint64_t run_upper_location(LibraryCall *call)
 }
 
 /* clang-format off */
-#define WITH(name, signature, run, traits, helper) \
-    {name, signature, run, traits, OP_DELETED, (void (*)(void))(helper)}
+#define WITH(name, run, helper) {LIB_##name, run, (void (*)(void))(helper)}
 /* clang-format on */
-#define CLASS(name) WITH(#name, "ii", run_class, LIBRARY_SIGN_ONLY, name)
+#define CLASS(name) WITH(name, run_class, name)
 
 const LibraryFunction character_functions[] = {
     CLASS(isalnum),
@@ -89,12 +88,12 @@ const LibraryFunction character_functions[] = {
     CLASS(isspace),
     CLASS(isupper),
     CLASS(isxdigit),
-    WITH("tolower", "ii", run_character, 0, tolower),
-    WITH("toupper", "ii", run_character, 0, toupper),
-    WITH("__ctype_b_loc", "p", run_classes_location, 0, classes_of),
-    WITH("__ctype_tolower_loc", "p", run_lower_location, 0, tolower),
-    WITH("__ctype_toupper_loc", "p", run_upper_location, 0, toupper),
-    {"isascii", "ii", run_isascii, LIBRARY_SIGN_ONLY},
-    {"toascii", "ii", run_toascii},
-    {NULL},
+    WITH(tolower, run_character, tolower),
+    WITH(toupper, run_character, toupper),
+    WITH(__ctype_b_loc, run_classes_location, classes_of),
+    WITH(__ctype_tolower_loc, run_lower_location, tolower),
+    WITH(__ctype_toupper_loc, run_upper_location, toupper),
+    {LIB_isascii, run_isascii},
+    {LIB_toascii, run_toascii},
+    {NO_LIBFUNC},
 };

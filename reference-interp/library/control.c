@@ -8,7 +8,7 @@
 static uint64_t run_exit(LibraryCall *call)
 {
     call->library->outcome->exit_code = (int)call->arguments[0];
-    return call_stop(call, END_EXITED, "%s", call->function->name);
+    return call_stop(call, END_EXITED, "%s", call_name(call));
 }
 
 static uint64_t run_abort(LibraryCall *call)
@@ -46,7 +46,7 @@ static int32_t compare(LibraryCall *call, uint64_t function, uint64_t a, uint64_
     const LibraryHost *host = &call->library->host;
     int32_t order = 0;
     if (!host->compare)
-        call_stop(call, END_UNSUPPORTED, "%s", call->function->name);
+        call_stop(call, END_UNSUPPORTED, "%s", call_name(call));
     else if (!call->stopped)
         call->stopped = !host->compare(host->context, function, a, b, &order);
     return order;
@@ -122,17 +122,17 @@ static uint64_t run_side_exit(LibraryCall *call)
 }
 
 const LibraryFunction control_functions[] = {
-    {"exit", "vi", run_exit, LIBRARY_EFFECTS},
-    {"_exit", "vi", run_exit, LIBRARY_EFFECTS},
-    {"_Exit", "vi", run_exit, LIBRARY_EFFECTS},
-    {"abort", "v", run_abort},
-    {"__assert_fail", "vppip", run_assert_fail},
-    {"time", "lp", run_time},
-    {"clock", "l", run_time},
-    {"clock_gettime", "iip", run_clock_gettime},
-    {"getenv", "pp", run_getenv},
-    {"qsort", "vpllp", run_qsort},
-    {"bsearch", "pppllp", run_bsearch},
-    {SIDE_EXIT_FUNCTION, "lipi", run_side_exit},
-    {NULL},
+    {LIB_exit, run_exit},
+    {LIB__exit, run_exit},
+    {LIB__Exit, run_exit},
+    {LIB_abort, run_abort},
+    {LIB___assert_fail, run_assert_fail},
+    {LIB_time, run_time},
+    {LIB_clock, run_time},
+    {LIB_clock_gettime, run_clock_gettime},
+    {LIB_getenv, run_getenv},
+    {LIB_qsort, run_qsort},
+    {LIB_bsearch, run_bsearch},
+    {LIB_assay_side_exit, run_side_exit},
+    {NO_LIBFUNC},
 };

@@ -176,7 +176,7 @@ static void add_conversion(Formatter *f)
         text_add_char(f->out, '%');
     } else {
         call_stop(f->call, END_UNSUPPORTED, "a conversion of %s that is not modelled",
-                  f->call->function->name);
+                  call_name(f->call));
     }
 }
 

@@ -33,7 +33,7 @@ static uint64_t *live_size(LibraryCall *call, uint64_t address)
     uint32_t number = idmap_get(&state->block_at, address);
     if (number && state->block_sizes.items[number - 1] != FREED)
         return &state->block_sizes.items[number - 1];
-    call_stop(call, END_UNDEFINED, "%s of %s", call->function->name,
+    call_stop(call, END_UNDEFINED, "%s of %s", call_name(call),
               number ? "a block that is already free" : "a pointer that malloc did not give");
     return NULL;
 }
@@ -118,14 +118,14 @@ static uint64_t run_strndup(LibraryCall *call)
 }
 
 const LibraryFunction heap_functions[] = {
-    {"malloc", "pl", run_malloc, LIBRARY_EFFECTS},
-    {"free", "vp", run_free, LIBRARY_EFFECTS},
-    {"calloc", "pll", run_calloc, LIBRARY_EFFECTS},
-    {"realloc", "ppl", run_realloc, LIBRARY_EFFECTS},
-    {"aligned_alloc", "pll", run_aligned_alloc, LIBRARY_EFFECTS},
-    {"memalign", "pll", run_aligned_alloc, LIBRARY_EFFECTS},
-    {"posix_memalign", "ipll", run_posix_memalign, LIBRARY_EFFECTS},
-    {"strdup", "pp", run_strdup, LIBRARY_EFFECTS},
-    {"strndup", "ppl", run_strndup, LIBRARY_EFFECTS},
-    {NULL},
+    {LIB_malloc, run_malloc},
+    {LIB_free, run_free},
+    {LIB_calloc, run_calloc},
+    {LIB_realloc, run_realloc},
+    {LIB_aligned_alloc, run_aligned_alloc},
+    {LIB_memalign, run_aligned_alloc},
+    {LIB_posix_memalign, run_posix_memalign},
+    {LIB_strdup, run_strdup},
+    {LIB_strndup, run_strndup},
+    {NO_LIBFUNC},
 };

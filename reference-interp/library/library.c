@@ -38,33 +38,12 @@ const LibraryFunction *library_find(const char *name)
     static const LibraryFunction *const tables[] = {
         output_functions,  string_functions,    heap_functions,  math_functions,
         control_functions, character_functions, number_functions};
-    for (size_t i = 0; i < COUNT_OF(tables); i++)
-        for (const LibraryFunction *function = tables[i]; function->name; function++)
-            if (function->name[0] == name[0] && strcmp(function->name, name) == 0)
+    LibFunc id = libfunc_find(name);
+    for (size_t i = 0; id && i < COUNT_OF(tables); i++)
+        for (const LibraryFunction *function = tables[i]; function->id; function++)
+            if (function->id == id)
                 return function;
     return NULL;
-}
-
-static Type type_of_letter(char letter)
-{
-    switch (letter) {
-    case 'i': return TYPE_I32;
-    case 'l': return TYPE_I64;
-    case 'p': return TYPE_PTR;
-    case 'f': return TYPE_FLOAT;
-    case 'd': return TYPE_DOUBLE;
-    default: return TYPE_VOID;
-    }
-}
-
-Type library_result_type(const LibraryFunction *function)
-{
-    return type_of_letter(function->signature[0]);
-}
-
-Type library_parameter_type(const LibraryFunction *function, uint32_t index)
-{
-    return type_of_letter(function->signature[index + 1]);
 }
 
 LibraryCall call_begin(Library *library, const LibraryFunction *function)
@@ -77,10 +56,10 @@ LibraryCall call_begin(Library *library, const LibraryFunction *function)
 bool library_call(Library *library, const LibraryFunction *function, uint64_t *result)
 {
     LibraryCall call = call_begin(library, function);
-    for (uint32_t i = 0; library_parameter_type(function, i); i++)
-        call.arguments[i] = call_next_argument(&call, library_parameter_type(function, i));
+    for (uint32_t i = 0; call_parameter_type(&call, i); i++)
+        call.arguments[i] = call_next_argument(&call, call_parameter_type(&call, i));
     *result = call.stopped ? 0 : function->run(&call);
-    *result &= low_mask(scalar_bits(library_result_type(function)));
+    *result &= low_mask(scalar_bits(call_result_type(&call)));
     return !call.stopped;
 }
 

@@ -5,7 +5,7 @@
 #ifndef ASSAY_INTERP_LIBRARY_H
 #define ASSAY_INTERP_LIBRARY_H
 
-#include "optimizer/ir/op.h"
+#include "optimizer/ir/libfunc.h"
 #include "reference-interp/values/outcome.h"
 
 /* A function that returns false has met a bad access: the host notes why, and the call stops. */
@@ -47,31 +47,17 @@ typedef struct Library {
 void library_start(Library *library, const LibraryHost *host, uint64_t seed, Outcome *outcome);
 void library_free(Library *library);
 
-typedef enum LibraryTraits {
-    LIBRARY_EFFECTS = 1 << 0,     /* it changes state that the program cannot address */
-    LIBRARY_SIGN_ONLY = 1 << 1,   /* only the sign of its result is specified */
-    LIBRARY_APPROXIMATE = 1 << 2, /* another library may give other last bits */
-} LibraryTraits;
-
 typedef struct LibraryCall LibraryCall;
 
+/* The model of one row of libfunc.def. */
 typedef struct LibraryFunction {
-    const char *name;
-    /* The result, then the fixed parameters: v void, i int, l long, p pointer, f float, d double.
-     */
-    const char *signature;
+    LibFunc id;
     uint64_t (*run)(LibraryCall *call);
-    uint8_t traits;
-    Op op;                /* the operation that means the same, or OP_DELETED */
     void (*helper)(void); /* the host's function that `run` applies, if any */
 } LibraryFunction;
 
 /* NULL unless `name` is modelled. */
 const LibraryFunction *library_find(const char *name);
-/* TYPE_VOID, TYPE_I32, TYPE_I64, TYPE_PTR, TYPE_FLOAT or TYPE_DOUBLE. */
-Type library_result_type(const LibraryFunction *function);
-/* The type of fixed parameter `index`, or TYPE_VOID past the last. Ask in order. */
-Type library_parameter_type(const LibraryFunction *function, uint32_t index);
 /* A name of the C library that is not modelled. Optimizers know what it does, so it cannot pass
  * for an unknown function: a run that calls it is unsupported. */
 bool library_reserves(const char *name);
@@ -87,10 +73,5 @@ bool library_call(Library *library, const LibraryFunction *function, uint64_t *r
  * interpreter would. False when the run is over: the function is noreturn, or its signature holds
  * more than word-sized scalars (END_UNSUPPORTED). */
 bool library_call_unknown(Library *library, const Module *m, SymbolId function, uint64_t *result);
-
-/* A failed guard in compiled code calls
- *     uint64_t assay_side_exit(uint32_t exit, const uint64_t *snapshot, uint32_t count)
- * and library_find knows that name: it records the event and gives a repeatable answer. */
-#define SIDE_EXIT_FUNCTION "assay_side_exit"
 
 #endif

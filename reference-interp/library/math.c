@@ -9,7 +9,7 @@
 
 static bool is_narrow(const LibraryCall *call)
 {
-    return library_parameter_type(call->function, 0) == TYPE_FLOAT;
+    return call_parameter_type(call, 0) == TYPE_FLOAT;
 }
 
 static uint64_t run_unary(LibraryCall *call)
@@ -51,7 +51,7 @@ static uint64_t run_ldexp(LibraryCall *call)
 
 static uint64_t run_frexp(LibraryCall *call)
 {
-    Type t = library_result_type(call->function);
+    Type t = call_result_type(call);
     int exponent = 0;
     double fraction = frexp(real_of_bits(t, call->arguments[0]), &exponent);
     call_store(call, call->arguments[1], (uint64_t)exponent, sizeof(int32_t));
@@ -60,76 +60,73 @@ static uint64_t run_frexp(LibraryCall *call)
 
 static uint64_t run_modf(LibraryCall *call)
 {
-    Type t = library_result_type(call->function);
+    Type t = call_result_type(call);
     double whole, fraction = modf(real_of_bits(t, call->arguments[0]), &whole);
     call_store(call, call->arguments[1], bits_of_real(t, whole), scalar_bits(t) / 8);
     return bits_of_real(t, fraction);
 }
 
 /* clang-format off */
-#define BOTH(name, helper, wide, narrow, run, traits, op) \
-    {#name, wide, run, traits, op, (void (*)(void))(helper)}, \
-    {#name "f", narrow, run, traits, op, (void (*)(void))helper##f}
+#define BOTH(name, helper, run) \
+    {LIB_##name, run, (void (*)(void))(helper)}, {LIB_##name##f, run, (void (*)(void))helper##f}
 /* clang-format on */
-#define UNARY(name, op) BOTH(name, name, "dd", "ff", run_unary, 0, op)
-#define BINARY(name, op) BOTH(name, name, "ddd", "fff", run_binary, 0, op)
-#define ROUGH_UNARY(name) BOTH(name, name, "dd", "ff", run_unary, LIBRARY_APPROXIMATE, OP_DELETED)
-#define TO_LONG(name, helper, op) BOTH(name, helper, "ld", "lf", run_to_long, 0, op)
+#define UNARY(name) BOTH(name, name, run_unary)
+#define BINARY(name) BOTH(name, name, run_binary)
 
 const LibraryFunction math_functions[] = {
-    UNARY(sqrt, OP_SQRT),
-    UNARY(fabs, OP_FABS),
-    UNARY(floor, OP_FLOOR),
-    UNARY(ceil, OP_CEIL),
-    UNARY(trunc, OP_FTRUNC),
-    UNARY(round, OP_ROUND),
-    UNARY(rint, OP_RINT),
-    UNARY(nearbyint, OP_NEARBYINT),
-    BOTH(roundeven, nearbyint, "dd", "ff", run_unary, 0, OP_ROUNDEVEN),
-    UNARY(sin, OP_SIN),
-    UNARY(cos, OP_COS),
-    UNARY(tan, OP_TAN),
-    UNARY(asin, OP_ASIN),
-    UNARY(acos, OP_ACOS),
-    UNARY(atan, OP_ATAN),
-    UNARY(sinh, OP_SINH),
-    UNARY(cosh, OP_COSH),
-    UNARY(tanh, OP_TANH),
-    UNARY(exp, OP_EXP),
-    UNARY(exp2, OP_EXP2),
-    UNARY(exp10, OP_EXP10),
-    UNARY(log, OP_LOG),
-    UNARY(log2, OP_LOG2),
-    UNARY(log10, OP_LOG10),
-    UNARY(logb, OP_DELETED),
-    ROUGH_UNARY(asinh),
-    ROUGH_UNARY(acosh),
-    ROUGH_UNARY(atanh),
-    ROUGH_UNARY(cbrt),
-    ROUGH_UNARY(erf),
-    ROUGH_UNARY(erfc),
-    ROUGH_UNARY(expm1),
-    ROUGH_UNARY(log1p),
-    ROUGH_UNARY(tgamma),
-    ROUGH_UNARY(lgamma),
-    BINARY(pow, OP_POW),
-    BINARY(atan2, OP_ATAN2),
-    BINARY(fmod, OP_FREM),
-    BINARY(fmin, OP_MINNUM),
-    BINARY(fmax, OP_MAXNUM),
-    BINARY(copysign, OP_COPYSIGN),
-    BINARY(fdim, OP_DELETED),
-    BINARY(nextafter, OP_DELETED),
-    BINARY(remainder, OP_DELETED),
-    BOTH(hypot, hypot, "ddd", "fff", run_binary, LIBRARY_APPROXIMATE, OP_DELETED),
-    BOTH(fma, fma, "dddd", "ffff", run_fma, 0, OP_FMA),
-    BOTH(ldexp, ldexp, "ddi", "ffi", run_ldexp, 0, OP_LDEXP),
-    BOTH(scalbn, ldexp, "ddi", "ffi", run_ldexp, 0, OP_LDEXP),
-    BOTH(frexp, frexp, "ddp", "ffp", run_frexp, 0, OP_DELETED),
-    BOTH(modf, modf, "ddp", "ffp", run_modf, 0, OP_DELETED),
-    TO_LONG(lround, lround, OP_LROUND),
-    TO_LONG(llround, lround, OP_LROUND),
-    TO_LONG(lrint, lrint, OP_LRINT),
-    TO_LONG(llrint, lrint, OP_LRINT),
-    {NULL},
+    UNARY(sqrt),
+    UNARY(fabs),
+    UNARY(floor),
+    UNARY(ceil),
+    UNARY(trunc),
+    UNARY(round),
+    UNARY(rint),
+    UNARY(nearbyint),
+    BOTH(roundeven, nearbyint, run_unary),
+    UNARY(sin),
+    UNARY(cos),
+    UNARY(tan),
+    UNARY(asin),
+    UNARY(acos),
+    UNARY(atan),
+    UNARY(sinh),
+    UNARY(cosh),
+    UNARY(tanh),
+    UNARY(exp),
+    UNARY(exp2),
+    UNARY(exp10),
+    UNARY(log),
+    UNARY(log2),
+    UNARY(log10),
+    UNARY(logb),
+    UNARY(asinh),
+    UNARY(acosh),
+    UNARY(atanh),
+    UNARY(cbrt),
+    UNARY(erf),
+    UNARY(erfc),
+    UNARY(expm1),
+    UNARY(log1p),
+    UNARY(tgamma),
+    UNARY(lgamma),
+    BINARY(pow),
+    BINARY(atan2),
+    BINARY(fmod),
+    BINARY(fmin),
+    BINARY(fmax),
+    BINARY(copysign),
+    BINARY(fdim),
+    BINARY(nextafter),
+    BINARY(remainder),
+    BINARY(hypot),
+    BOTH(fma, fma, run_fma),
+    BOTH(ldexp, ldexp, run_ldexp),
+    BOTH(scalbn, ldexp, run_ldexp),
+    BOTH(frexp, frexp, run_frexp),
+    BOTH(modf, modf, run_modf),
+    BOTH(lround, lround, run_to_long),
+    BOTH(llround, lround, run_to_long),
+    BOTH(lrint, lrint, run_to_long),
+    BOTH(llrint, lrint, run_to_long),
+    {NO_LIBFUNC},
 };

@@ -10,10 +10,10 @@
 
 static uint64_t run_abs(LibraryCall *call)
 {
-    uint32_t width = scalar_bits(library_result_type(call->function));
+    uint32_t width = scalar_bits(call_result_type(call));
     uint64_t bits = call->arguments[0];
     if (bits == UINT64_C(1) << (width - 1))
-        return call_stop(call, END_UNDEFINED, "%s of the least integer", call->function->name);
+        return call_stop(call, END_UNDEFINED, "%s of the least integer", call_name(call));
     return sign_extend(bits, width) < 0 ? 0 - bits : bits;
 }
 
@@ -69,8 +69,8 @@ static uint64_t run_atoi(LibraryCall *call)
     const Text *text = number_text(call);
     errno = 0;
     int64_t value = strtoll(text->bytes, NULL, 10);
-    if (errno || value != sign_extend((uint64_t)value, library_result_type(call->function)))
-        return call_stop(call, END_UNDEFINED, "%s of a number out of range", call->function->name);
+    if (errno || value != sign_extend((uint64_t)value, call_result_type(call)))
+        return call_stop(call, END_UNDEFINED, "%s of a number out of range", call_name(call));
     return (uint64_t)value;
 }
 
@@ -78,7 +78,7 @@ static uint64_t run_strtod(LibraryCall *call)
 {
     const Text *text = number_text(call);
     char *end;
-    uint64_t bits = library_result_type(call->function) == TYPE_FLOAT
+    uint64_t bits = call_result_type(call) == TYPE_FLOAT
                         ? bits_of_float(strtof(text->bytes, &end))
                         : bits_of_double(strtod(text->bytes, &end));
     store_end(call, text, end);
@@ -109,25 +109,11 @@ static uint64_t run_rand(LibraryCall *call)
 }
 
 const LibraryFunction number_functions[] = {
-    {"abs", "ii", run_abs},
-    {"labs", "ll", run_abs},
-    {"llabs", "ll", run_abs},
-    {"ffs", "ii", run_ffs},
-    {"ffsl", "il", run_ffs},
-    {"ffsll", "il", run_ffs},
-    {"atoi", "ip", run_atoi},
-    {"atol", "lp", run_atoi},
-    {"atoll", "lp", run_atoi},
-    {"atof", "dp", run_strtod},
-    {"strtol", "lppi", run_strtol},
-    {"strtoll", "lppi", run_strtol},
-    {"strtoul", "lppi", run_strtoul},
-    {"strtoull", "lppi", run_strtoul},
-    {"strtod", "dpp", run_strtod},
-    {"strtof", "fpp", run_strtod},
-    {"rand", "i", run_rand, LIBRARY_EFFECTS},
-    {"random", "l", run_rand, LIBRARY_EFFECTS},
-    {"srand", "vi", run_srand, LIBRARY_EFFECTS},
-    {"srandom", "vi", run_srand, LIBRARY_EFFECTS},
-    {NULL},
+    {LIB_abs, run_abs},         {LIB_labs, run_abs},         {LIB_llabs, run_abs},
+    {LIB_ffs, run_ffs},         {LIB_ffsl, run_ffs},         {LIB_ffsll, run_ffs},
+    {LIB_atoi, run_atoi},       {LIB_atol, run_atoi},        {LIB_atoll, run_atoi},
+    {LIB_atof, run_strtod},     {LIB_strtol, run_strtol},    {LIB_strtoll, run_strtol},
+    {LIB_strtoul, run_strtoul}, {LIB_strtoull, run_strtoul}, {LIB_strtod, run_strtod},
+    {LIB_strtof, run_strtod},   {LIB_rand, run_rand},        {LIB_random, run_rand},
+    {LIB_srand, run_srand},     {LIB_srandom, run_srand},    {NO_LIBFUNC},
 };

@@ -25,7 +25,7 @@ static uint64_t emit(LibraryCall *call, uint64_t stream, const Text *text)
     Library *library = call->library;
     if (stream != OUTPUT && stream != ERRORS)
         call_stop(call, END_UNSUPPORTED, "%s to a stream other than stdout and stderr",
-                  call->function->name);
+                  call_name(call));
     if (call->stopped)
         return 0;
     if (library->host.print)
@@ -43,7 +43,7 @@ static uint64_t emit(LibraryCall *call, uint64_t stream, const Text *text)
 static Text *formatted(LibraryCall *call, uint32_t index)
 {
     uint64_t list = call->arguments[index + 1];
-    if (!list && library_parameter_type(call->function, index + 1))
+    if (!list && call_parameter_type(call, index + 1))
         call_stop(call, END_UNDEFINED, "a null va_list");
     return call_format(call, call->arguments[index], list);
 }
@@ -93,7 +93,7 @@ static uint64_t run_putc(LibraryCall *call)
 {
     Text *text = call_scratch(call, 0);
     text_add_char(text, (char)call->arguments[0]);
-    emit(call, library_parameter_type(call->function, 1) ? call->arguments[1] : OUTPUT, text);
+    emit(call, call_parameter_type(call, 1) ? call->arguments[1] : OUTPUT, text);
     return (uint8_t)call->arguments[0];
 }
 
@@ -122,24 +122,14 @@ static uint64_t run_nothing(LibraryCall *call)
 }
 
 const LibraryFunction output_functions[] = {
-    {"printf", "ip", run_printf, LIBRARY_EFFECTS},
-    {"vprintf", "ipp", run_printf, LIBRARY_EFFECTS},
-    {"fprintf", "ipp", run_fprintf, LIBRARY_EFFECTS},
-    {"vfprintf", "ippp", run_fprintf, LIBRARY_EFFECTS},
-    {"sprintf", "ipp", run_sprintf},
-    {"vsprintf", "ippp", run_sprintf},
-    {"snprintf", "iplp", run_snprintf},
-    {"vsnprintf", "iplpp", run_snprintf},
-    {"puts", "ip", run_puts, LIBRARY_EFFECTS},
-    {"fputs", "ipp", run_fputs, LIBRARY_EFFECTS},
-    {"putchar", "ii", run_putc, LIBRARY_EFFECTS},
-    {"putc", "iip", run_putc, LIBRARY_EFFECTS},
-    {"fputc", "iip", run_putc, LIBRARY_EFFECTS},
-    {"fwrite", "lpllp", run_fwrite, LIBRARY_EFFECTS},
-    {"write", "lipl", run_write, LIBRARY_EFFECTS},
-    {"fflush", "ip", run_nothing},
-    {"ferror", "ip", run_nothing},
-    {"setbuf", "vpp", run_nothing},
-    {"setvbuf", "ippil", run_nothing},
-    {NULL},
+    {LIB_printf, run_printf},     {LIB_vprintf, run_printf},
+    {LIB_fprintf, run_fprintf},   {LIB_vfprintf, run_fprintf},
+    {LIB_sprintf, run_sprintf},   {LIB_vsprintf, run_sprintf},
+    {LIB_snprintf, run_snprintf}, {LIB_vsnprintf, run_snprintf},
+    {LIB_puts, run_puts},         {LIB_fputs, run_fputs},
+    {LIB_putchar, run_putc},      {LIB_putc, run_putc},
+    {LIB_fputc, run_putc},        {LIB_fwrite, run_fwrite},
+    {LIB_write, run_write},       {LIB_fflush, run_nothing},
+    {LIB_ferror, run_nothing},    {LIB_setbuf, run_nothing},
+    {LIB_setvbuf, run_nothing},   {NO_LIBFUNC},
 };

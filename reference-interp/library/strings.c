@@ -14,7 +14,7 @@ static void forbid_overlap(LibraryCall *call, uint64_t to, uint64_t written, uin
                            uint64_t read)
 {
     if (written && read && (to - from < read || from - to < written))
-        call_stop(call, END_UNDEFINED, "%s between ranges that overlap", call->function->name);
+        call_stop(call, END_UNDEFINED, "%s between ranges that overlap", call_name(call));
 }
 
 static uint64_t run_memmove(LibraryCall *call)
@@ -80,7 +80,7 @@ static uint64_t run_strnlen(LibraryCall *call)
 /* A third parameter limits the length, and a helper maps each character first. */
 static uint64_t run_strcmp(LibraryCall *call)
 {
-    uint64_t limit = library_parameter_type(call->function, 2) ? call->arguments[2] : UINT64_MAX;
+    uint64_t limit = call_parameter_type(call, 2) ? call->arguments[2] : UINT64_MAX;
     int (*map)(int) = (int (*)(int))call->function->helper;
     for (uint64_t i = 0; i < limit; i++) {
         int first = (int)call_load(call, call->arguments[0] + i, 1);
@@ -218,34 +218,34 @@ static uint64_t run_strtok_r(LibraryCall *call)
 }
 
 const LibraryFunction string_functions[] = {
-    {"memcpy", "pppl", run_memcpy},
-    {"memset", "ppil", run_memset},
-    {"memmove", "pppl", run_memmove},
-    {"mempcpy", "pppl", run_mempcpy},
-    {"bzero", "vpl", run_bzero},
-    {"memcmp", "ippl", run_memcmp, LIBRARY_SIGN_ONLY},
-    {"bcmp", "ippl", run_memcmp, LIBRARY_SIGN_ONLY},
-    {"memchr", "ppil", run_memchr},
-    {"strlen", "lp", run_strlen},
-    {"strnlen", "lpl", run_strnlen},
-    {"strcmp", "ipp", run_strcmp, LIBRARY_SIGN_ONLY},
-    {"strcoll", "ipp", run_strcmp, LIBRARY_SIGN_ONLY},
-    {"strncmp", "ippl", run_strcmp, LIBRARY_SIGN_ONLY},
-    {"strcasecmp", "ipp", run_strcmp, LIBRARY_SIGN_ONLY, .helper = (void (*)(void))tolower},
-    {"strncasecmp", "ippl", run_strcmp, LIBRARY_SIGN_ONLY, .helper = (void (*)(void))tolower},
-    {"strcpy", "ppp", run_strcpy},
-    {"stpcpy", "ppp", run_stpcpy},
-    {"strncpy", "pppl", run_strncpy},
-    {"stpncpy", "pppl", run_stpncpy},
-    {"strcat", "ppp", run_strcat},
-    {"strncat", "pppl", run_strncat},
-    {"strchr", "ppi", run_strchr},
-    {"strrchr", "ppi", run_strrchr},
-    {"strstr", "ppp", run_strstr},
-    {"strspn", "lpp", run_strspn},
-    {"strcspn", "lpp", run_strcspn},
-    {"strpbrk", "ppp", run_strpbrk},
-    {"strtok", "ppp", run_strtok, LIBRARY_EFFECTS},
-    {"strtok_r", "pppp", run_strtok_r},
-    {NULL},
+    {LIB_memcpy, run_memcpy},
+    {LIB_memset, run_memset},
+    {LIB_memmove, run_memmove},
+    {LIB_mempcpy, run_mempcpy},
+    {LIB_bzero, run_bzero},
+    {LIB_memcmp, run_memcmp},
+    {LIB_bcmp, run_memcmp},
+    {LIB_memchr, run_memchr},
+    {LIB_strlen, run_strlen},
+    {LIB_strnlen, run_strnlen},
+    {LIB_strcmp, run_strcmp},
+    {LIB_strcoll, run_strcmp},
+    {LIB_strncmp, run_strcmp},
+    {LIB_strcasecmp, run_strcmp, (void (*)(void))tolower},
+    {LIB_strncasecmp, run_strcmp, (void (*)(void))tolower},
+    {LIB_strcpy, run_strcpy},
+    {LIB_stpcpy, run_stpcpy},
+    {LIB_strncpy, run_strncpy},
+    {LIB_stpncpy, run_stpncpy},
+    {LIB_strcat, run_strcat},
+    {LIB_strncat, run_strncat},
+    {LIB_strchr, run_strchr},
+    {LIB_strrchr, run_strrchr},
+    {LIB_strstr, run_strstr},
+    {LIB_strspn, run_strspn},
+    {LIB_strcspn, run_strcspn},
+    {LIB_strpbrk, run_strpbrk},
+    {LIB_strtok, run_strtok},
+    {LIB_strtok_r, run_strtok_r},
+    {NO_LIBFUNC},
 };

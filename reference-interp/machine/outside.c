@@ -175,15 +175,15 @@ void outside_start(Interp *interp)
 static bool suits_library(const Module *m, const LibraryFunction *function, const Signature *site)
 {
     uint32_t fixed = 0;
-    for (; library_parameter_type(function, fixed); fixed++)
+    for (; libfunc_parameter_type(function->id, fixed); fixed++)
         if (fixed == site->count ||
-            site->ports[fixed].type != library_parameter_type(function, fixed))
+            site->ports[fixed].type != libfunc_parameter_type(function->id, fixed))
             return false;
     for (uint32_t i = fixed; i < site->count; i++)
         if (site->ports[i].form->cell_count != 1 || !type_is_scalar(site->ports[i].type) ||
             (type_is_float(site->ports[i].type) && !type_info(m, site->type)->variadic))
             return false;
-    return site->result.type == library_result_type(function) &&
+    return site->result.type == libfunc_result_type(function->id) &&
            !(site->parameter_bits & ATTR_BYVAL);
 }
 
@@ -203,8 +203,9 @@ static void set_result(Interp *interp, Cell result)
 static void call_as_operation(Interp *interp, const LibraryFunction *function,
                               const Signature *site)
 {
-    Operation operation = {function->op, call_flags(interp), .result = site->result.type};
-    for (uint32_t i = 0; library_parameter_type(function, i); i++)
+    Operation operation = {libfunc_table[function->id].op, call_flags(interp),
+                           .result = site->result.type};
+    for (uint32_t i = 0; libfunc_parameter_type(function->id, i); i++)
         operation.operands[operation.count++] =
             cells_read(&interp->passing.items[i], site->ports[i].type);
     Scalar results[2];
@@ -226,15 +227,15 @@ static uint64_t vary_magnitude(const Interp *interp, uint64_t bits)
 
 static Cell library_result(Interp *interp, const LibraryFunction *function, uint64_t bits)
 {
-    Type t = library_result_type(function);
+    Type t = libfunc_result_type(function->id);
     if (t == TYPE_PTR)
         return bits ? pointer_to(interp, bits, true) : (Cell){0};
     if (!type_is_float(t))
-        return (Cell){function->traits & LIBRARY_SIGN_ONLY ? vary_magnitude(interp, bits) : bits,
-                      0};
+        return (Cell){
+            libfunc_has(function->id, LIBFUNC_SIGN_ONLY) ? vary_magnitude(interp, bits) : bits, 0};
     Scalar result = scalar_of(t, bits);
     if (call_flags(interp) ||
-        (function->traits & LIBRARY_APPROXIMATE && !interp->plan->exact_library))
+        (libfunc_has(function->id, LIBFUNC_APPROXIMATE) && !interp->plan->exact_library))
         result = choose_approximation(interp, result);
     if (scalar_is_defined(&result) && bits_are_nan(t, bits))
         result = float_choose_nan(interp, t, bits, true);
@@ -247,13 +248,14 @@ static bool call_library(Interp *interp, const LibraryFunction *function, const 
 {
     if (!suits_library(interp->module, function, site))
         return machine_stop(interp, END_UNSUPPORTED, "a call of @%s with another type than C's",
-                            function->name);
-    if (function->op) {
+                            libfunc_name(function->id));
+    const LibFuncInfo *info = &libfunc_table[function->id];
+    if (info->op && type_is_float(site->ports->type)) {
         call_as_operation(interp, function, site);
         return true;
     }
-    if (function->traits & LIBRARY_EFFECTS &&
-        top_frame(interp)->all_denied & MEMORY_WRITE_INACCESSIBLE)
+    if (!libfunc_has(function->id, LIBFUNC_CALLS_BACK) &&
+        info->memory & top_frame(interp)->all_denied & MEMORY_WRITE_INACCESSIBLE)
         machine_doubt(interp, "memory(...)");
     Cell few[FEW_ARGUMENTS];
     Cell *cells = site->count <= FEW_ARGUMENTS

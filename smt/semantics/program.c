@@ -1,6 +1,7 @@
 #include "smt/semantics/program.h"
 
 #include "optimizer/ir/inst.h"
+#include "optimizer/ir/libfunc.h"
 
 #include <string.h>
 
@@ -31,56 +32,32 @@ const AttrList *callee_attrs(const Func *f, Value call)
 
 Builtin call_builtin(const Func *f, Value call, Op *op)
 {
-    enum { P = TYPE_PTR, D = TYPE_DOUBLE, F = TYPE_FLOAT };
-    static const struct {
-        const char *name;
-        Builtin builtin;
-        Type types[4]; /* of the result, then the arguments */
-        Op op;
-    } known[] = {
-        {"malloc", BUILTIN_MALLOC, {P, 64}},
-        {"calloc", BUILTIN_CALLOC, {P, 64, 64}},
-        {"free", BUILTIN_FREE, {TYPE_VOID, P}},
-        {"memcpy", BUILTIN_MEMCPY, {P, P, P, 64}},
-        {"memmove", BUILTIN_MEMMOVE, {P, P, P, 64}},
-        {"memset", BUILTIN_MEMSET, {P, P, 32, 64}},
-        {"ffs", BUILTIN_FFS, {32, 32}},
-        {"ffsl", BUILTIN_FFS, {32, 64}},
-        {"ffsll", BUILTIN_FFS, {32, 64}},
-        {"abs", BUILTIN_OPERATION, {32, 32}, OP_ABS},
-        {"labs", BUILTIN_OPERATION, {64, 64}, OP_ABS},
-        {"llabs", BUILTIN_OPERATION, {64, 64}, OP_ABS},
-        {"fabs", BUILTIN_OPERATION, {D, D}, OP_FABS},
-        {"fabsf", BUILTIN_OPERATION, {F, F}, OP_FABS},
-        {"sqrt", BUILTIN_OPERATION, {D, D}, OP_SQRT},
-        {"sqrtf", BUILTIN_OPERATION, {F, F}, OP_SQRT},
-        {"floor", BUILTIN_OPERATION, {D, D}, OP_FLOOR},
-        {"floorf", BUILTIN_OPERATION, {F, F}, OP_FLOOR},
-        {"ceil", BUILTIN_OPERATION, {D, D}, OP_CEIL},
-        {"ceilf", BUILTIN_OPERATION, {F, F}, OP_CEIL},
-        {"trunc", BUILTIN_OPERATION, {D, D}, OP_FTRUNC},
-        {"truncf", BUILTIN_OPERATION, {F, F}, OP_FTRUNC},
-        {"copysign", BUILTIN_OPERATION, {D, D, D}, OP_COPYSIGN},
-        {"copysignf", BUILTIN_OPERATION, {F, F, F}, OP_COPYSIGN},
-    };
-    const Symbol *callee = direct_callee(f, call);
-    uint32_t count = operand_count(f, call);
-    if (!callee || callee->body || callee->verbatim_defines || count > COUNT_OF(known[0].types) ||
-        call_attr_bits(f, call) & ATTR_NOBUILTIN)
-        return BUILTIN_NONE;
-    Type types[COUNT_OF(known[0].types)] = {value_type(f, call)};
-    for (uint32_t i = 1; i < count; i++)
-        types[i] = value_type(f, operand(f, call, i));
-    for (size_t i = 0; i < COUNT_OF(known); i++) {
-        if (strcmp(known[i].name, callee->name) != 0 ||
-            memcmp(types, known[i].types, sizeof types) != 0)
-            continue;
-        *op = known[i].op;
-        /* That sqrt sets errno matters only to a module that can read it. */
-        return *op == OP_SQRT && module_find(f->module, "__errno_location") ? BUILTIN_NONE
-                                                                            : known[i].builtin;
+    LibFunc function = libfunc_called(f, call);
+    *op = libfunc_table[function].op;
+    switch (function) {
+    case LIB_malloc: return BUILTIN_MALLOC;
+    case LIB_calloc: return BUILTIN_CALLOC;
+    case LIB_free: return BUILTIN_FREE;
+    case LIB_memcpy: return BUILTIN_MEMCPY;
+    case LIB_memmove: return BUILTIN_MEMMOVE;
+    case LIB_memset: return BUILTIN_MEMSET;
+    case LIB_ffs:
+    case LIB_ffsl:
+    case LIB_ffsll: return BUILTIN_FFS;
+    default: break;
     }
-    return BUILTIN_NONE;
+    switch (*op) {
+    case OP_ABS:
+    case OP_FABS:
+    case OP_FLOOR:
+    case OP_CEIL:
+    case OP_FTRUNC:
+    case OP_COPYSIGN: return BUILTIN_OPERATION;
+    /* That sqrt sets errno matters only to a module that can read it. */
+    case OP_SQRT:
+        return module_find(f->module, "__errno_location") ? BUILTIN_NONE : BUILTIN_OPERATION;
+    default: return BUILTIN_NONE;
+    }
 }
 
 /* Frames */
