@@ -35,6 +35,8 @@ bool proofs_start(Proofs *proofs, const ProofSettings *settings, const char *sui
     *proofs = (Proofs){
         settings, {suite, settings->json, settings->junit}, .last_progress = wall_seconds()};
     proofs->jobs = (uint32_t)MIN(settings->jobs ? settings->jobs : core_count(), MAX_JOBS);
+    if (!solver_settings_start(&settings->solver))
+        return false;
     if (!settings->save || directory_create(settings->save))
         return true;
     report_error("cannot create %s: %s", settings->save, strerror(errno));
@@ -74,6 +76,10 @@ static void save_reproducers(Proofs *proofs, Proof *proof)
 static json_t *json_fields(const Proof *proof)
 {
     json_t *fields = json_pack("{s:f}", "seconds", proof->validation.seconds);
+    static const char *const deciders[] = {
+        [DECIDER_TERMS] = "none", [DECIDER_CADICAL] = "cadical", [DECIDER_Z3] = "z3"};
+    if (proof->validation.verdict == PROOF_PROVED)
+        json_object_set_new(fields, "solver", json_string(deciders[proof->validation.decider]));
     if (proof->file)
         json_object_set_new(fields, "file", json_c_string(proof->file));
     if (proof->pass)
@@ -116,6 +122,7 @@ static void add_to_total(Validation *total, Proof *proof)
 {
     Validation *step = &proof->validation;
     total->seconds += step->seconds;
+    total->decider = MAX(total->decider, step->decider);
     bool is_shallower = step->verdict == total->verdict && step->bound < total->bound;
     if (severity(step->verdict) <= severity(total->verdict) && !is_shallower)
         return;
@@ -194,6 +201,7 @@ static void launch(Proofs *proofs, const Func *source, const Func *target, Valid
     options.seconds = proofs->settings->timeout;
     options.megabytes = (uint32_t)MIN(proofs->settings->megabytes, UINT32_MAX);
     options.wants_reproducers = proofs->settings->save != NULL;
+    options.solver = solver_options(&proofs->settings->solver);
     proof.job = validation_start(source, target, &options);
     proof.is_running = proof.job.pipe >= 0;
     if (!proof.is_running)

@@ -4,6 +4,7 @@
 #define ASSAY_CLI_PROOFS_H
 
 #include "cli/output.h"
+#include "cli/solver.h"
 #include "optimizer/passes/pipeline.h"
 
 /* The options that both commands have. */
@@ -14,6 +15,7 @@ typedef struct ProofSettings {
     const char *junit;
     const char *save;
     bool json;
+    SolverSettings solver;
 } ProofSettings;
 
 /* clang-format off */
@@ -29,7 +31,8 @@ typedef struct ProofSettings {
     {"junit", OPTION_STRING, (base) + offsetof(ProofSettings, junit), "FILE", \
      "also write the verdicts as JUnit XML"}, \
     {"save", OPTION_STRING, (base) + offsetof(ProofSettings, save), "DIR", \
-     "write each counterexample there as two runnable modules"}
+     "write each counterexample there as two runnable modules"}, \
+    SOLVER_OPTIONS((base) + offsetof(ProofSettings, solver))
 /* clang-format on */
 
 typedef struct Proofs {

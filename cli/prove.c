@@ -3,6 +3,7 @@
 
 #include "cli/input.h"
 #include "cli/output.h"
+#include "cli/solver.h"
 #include "host/clock.h"
 #include "optimizer/rules/sources.h"
 
@@ -20,6 +21,7 @@ typedef struct ProveSettings {
     uint64_t jobs;
     bool json;
     const char *junit;
+    SolverSettings solver;
 } ProveSettings;
 
 typedef struct Task {
@@ -145,11 +147,13 @@ static int run_prove(const void *untyped, const Arguments *arguments)
     const ProveSettings *settings = untyped;
     if (settings->jobs < 1 || settings->jobs > MAX_JOBS)
         return report_error("--jobs is from 1 to %d", MAX_JOBS);
+    if (!solver_settings_start(&settings->solver))
+        return EXIT_BAD_INPUT;
     bool compiled = arguments->operand_count == 0;
     bool common =
         settings->widths == WIDTHS_BY_SOURCE ? compiled : settings->widths == WIDTHS_COMMON;
     Session session = {settings,
-                       {common, settings->seconds},
+                       {common, settings->seconds, solver_options(&settings->solver)},
                        .lock = PTHREAD_MUTEX_INITIALIZER,
                        .verdicts = {"prove", settings->json, settings->junit}};
     ExitCode code = EXIT_OK;
@@ -199,6 +203,7 @@ const Command command_prove = {
             {"jobs", OPTION_COUNT, FIELD(jobs), "N", "rules to prove at once (default 1)"},
             {"json", OPTION_FLAG, FIELD(json), NULL, "print JSON Lines"},
             {"junit", OPTION_STRING, FIELD(junit), "FILE", "also write JUnit XML"},
+            SOLVER_OPTIONS(FIELD(solver)),
             {0}},
     .defaults = &(const ProveSettings){.widths = WIDTHS_BY_SOURCE, .seconds = 30, .jobs = 1},
     .settings_size = sizeof(ProveSettings),

@@ -1,6 +1,7 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_library(smt STATIC ${sources})
-target_link_libraries(smt PUBLIC libassay PkgConfig::Z3 Threads::Threads)
+find_library(CADICAL cadical REQUIRED)
+target_link_libraries(smt PUBLIC libassay PkgConfig::Z3 ${CADICAL} stdc++ Threads::Threads)
 foreach(part interp host)
   target_link_libraries(smt PUBLIC $<TARGET_NAME_IF_EXISTS:${part}>)
 endforeach()

@@ -9,7 +9,7 @@
 
 enum { MAX_TYPE_CHOICES = 1 << 16, WIDE_BITS = 16 };
 
-typedef struct Prover {
+typedef struct RuleProver {
     const ProveOptions *options;
     Terms *t;
     Solver *solver;
@@ -19,9 +19,9 @@ typedef struct Prover {
     TypeSet types[MAX_RULE_TYPES];
     uint32_t matched_edges; /* a bit for each `at.edge` that some case has shown to match */
     bool form_is_settled;
-} Prover;
+} RuleProver;
 
-static const Rule *rule_of(const Prover *p)
+static const Rule *rule_of(const RuleProver *p)
 {
     return &p->at.form->rule;
 }
@@ -45,7 +45,7 @@ static TypeSet common_types(TypeSet set)
 }
 
 /* Returns whether any stated type is left out. */
-static bool choose_types(Prover *p, bool only_common)
+static bool choose_types(RuleProver *p, bool only_common)
 {
     bool left_out = false;
     for (uint32_t i = 0; i < rule_of(p)->type_count; i++) {
@@ -57,7 +57,7 @@ static bool choose_types(Prover *p, bool only_common)
     return left_out;
 }
 
-static bool next_types(Prover *p)
+static bool next_types(RuleProver *p)
 {
     for (uint32_t i = 0; i < rule_of(p)->type_count; i++) {
         p->at.types[i] = type_set_next(p->types[i], p->at.types[i]);
@@ -70,7 +70,7 @@ static bool next_types(Prover *p)
 
 /* Verdicts */
 
-static void describe_case(const Prover *p, Text *out)
+static void describe_case(const RuleProver *p, Text *out)
 {
     const RuleCase *at = &p->at;
     for (uint32_t i = 0; i < rule_of(p)->type_count; i++) {
@@ -89,7 +89,7 @@ static void describe_case(const Prover *p, Text *out)
 }
 
 /* Ends the work on this form. A refutation outranks what an earlier form gave. */
-static void settle(Prover *p, ProofVerdict verdict, const char *reason)
+static void settle(RuleProver *p, ProofVerdict verdict, const char *reason)
 {
     p->form_is_settled = true;
     if (p->proof.verdict != PROOF_PROVED && verdict != PROOF_REFUTED)
@@ -121,7 +121,7 @@ static bool suits_integers(const Terms *t, Term formula)
     return has_wide_arithmetic && !has_bit_work;
 }
 
-static Answer ask(Prover *p, Term formula, IdList universal)
+static Answer ask(RuleProver *p, Term formula, IdList universal)
 {
     Query query = {formula, universal.items, universal.count, .seconds = p->options->seconds};
     if (!universal.count && suits_integers(p->t, formula)) {
@@ -135,7 +135,7 @@ static Answer ask(Prover *p, Term formula, IdList universal)
 
 /* The solver has just found a model of `formula`. Settles the form as refuted if the interpreter
  * confirms that one, or one with objects that it can lay out. */
-static bool refute(Prover *p, const RuleEncoding *e, Term formula, Observation observation)
+static bool refute(RuleProver *p, const RuleEncoding *e, Term formula, Observation observation)
 {
     if (observation == OBSERVE_LOAD && case_type(&p->at, rule_of(p)->left) != TYPE_PTR)
         return false;
@@ -151,7 +151,7 @@ static bool refute(Prover *p, const RuleEncoding *e, Term formula, Observation o
     return refuted;
 }
 
-static void check_refinement(Prover *p, const RuleEncoding *e)
+static void check_refinement(RuleProver *p, const RuleEncoding *e)
 {
     Term formula = term_and(p->t, e->assumed, e->wrong);
     Answer answer = ask(p, formula, e->source_choices.variables);
@@ -163,7 +163,7 @@ static void check_refinement(Prover *p, const RuleEncoding *e)
                "the solver finds a difference that the interpreter cannot confirm");
 }
 
-static void check_matching(Prover *p, const RuleEncoding *e)
+static void check_matching(RuleProver *p, const RuleEncoding *e)
 {
     uint32_t edge = 1U << p->at.edge;
     if (p->matched_edges & edge)
@@ -175,9 +175,9 @@ static void check_matching(Prover *p, const RuleEncoding *e)
         settle(p, PROOF_UNKNOWN, solver_reason(p->solver));
 }
 
-typedef void Check(Prover *p, const RuleEncoding *e);
+typedef void Check(RuleProver *p, const RuleEncoding *e);
 
-static void check_encoded(Prover *p, Check *check)
+static void check_encoded(RuleProver *p, Check *check)
 {
     RuleEncoding *e = heap_alloc(sizeof *e);
     rule_encode(e, p->t, &p->at);
@@ -198,7 +198,7 @@ static NodeId shift_amount(const Rule *rule, const RuleNode *node)
 
 /* A shift by an unknown amount stalls the solver beside a product, a quotient or another such
  * shift. There are few amounts, so each becomes a query of its own. */
-static void choose_pins(Prover *p)
+static void choose_pins(RuleProver *p)
 {
     const Rule *rule = rule_of(p);
     Pin pins[MAX_PINS] = {0};
@@ -214,7 +214,7 @@ static void choose_pins(Prover *p)
         p->at.pins[i] = pins[i];
 }
 
-static bool next_pins(Prover *p)
+static bool next_pins(RuleProver *p)
 {
     for (Pin *pin = p->at.pins; pin < p->at.pins + MAX_PINS && pin->name; pin++) {
         if (pin->value++ < scalar_bits(case_type(&p->at, pin->name)))
@@ -224,7 +224,7 @@ static bool next_pins(Prover *p)
     return false;
 }
 
-static void check_case(Prover *p, Check *check)
+static void check_case(RuleProver *p, Check *check)
 {
     memset(p->at.pins, 0, sizeof p->at.pins);
     if (check == check_refinement) {
@@ -246,7 +246,7 @@ static uint32_t all_edges(const Rule *rule)
 }
 
 /* Returns whether any stated type was left out. */
-static bool check_cases(Prover *p, Check *check, bool only_common)
+static bool check_cases(RuleProver *p, Check *check, bool only_common)
 {
     const Rule *rule = rule_of(p);
     bool left_out = choose_types(p, only_common);
@@ -265,7 +265,7 @@ static bool check_cases(Prover *p, Check *check, bool only_common)
     return left_out;
 }
 
-static void reject_repeated_name(Prover *p, NodeId name)
+static void reject_repeated_name(RuleProver *p, NodeId name)
 {
     const char *text = p->at.form->names[name] ? p->at.form->names[name] : "undef";
     Text advice = {0};
@@ -275,7 +275,7 @@ static void reject_repeated_name(Prover *p, NodeId name)
     text_free(&advice);
 }
 
-static void prove_form(Prover *p, const RuleForm *form)
+static void prove_form(RuleProver *p, const RuleForm *form)
 {
     p->at = (RuleCase){form};
     p->matched_edges = 0;
@@ -293,8 +293,9 @@ static void prove_form(Prover *p, const RuleForm *form)
 
 RuleProof prove_rule(const RuleForm *forms, uint32_t count, const ProveOptions *options)
 {
-    Prover p = {options, terms_new(), .proof.verdict = PROOF_PROVED};
-    p.solver = solver_new(p.t);
+    SolverSession session = {options->solver, forms->name};
+    RuleProver p = {options, solver_terms_new(&session), .proof.verdict = PROOF_PROVED};
+    p.solver = solver_new(p.t, &session);
     for (uint32_t i = 0; i < count && p.proof.verdict != PROOF_REFUTED; i++)
         prove_form(&p, &forms[i]);
     solver_free(p.solver);

@@ -9,6 +9,7 @@
 typedef struct ProveOptions {
     bool common_types; /* of the stated types, only i1, i8, i16, i32, i64, floats and pointers */
     double seconds;    /* of CPU time for each query */
+    SolverOptions solver;
 } ProveOptions;
 
 typedef struct RuleProof {

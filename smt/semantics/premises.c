@@ -129,6 +129,27 @@ static Term reduce_goal(Propagation *p, Term goal)
     return p->is_contradictory ? TERM_FALSE : goal;
 }
 
+/* With the simplifier off, the solver gets the goal and the assumptions as they are. */
+static Term list_unreduced(Propagation *p, const Simulation *simulation,
+                           const Obligation *obligation, IdList *list)
+{
+    for (uint32_t i = 0; i < MIN(obligation->assumption_count, simulation->assumptions.count);
+         i++) {
+        Assumption assumption = simulation->assumptions.items[i];
+        ARENA_PUSH(p->arena, list, term_implies(p->t, assumption.guard, assumption.holds));
+    }
+    return term_and(p->t, obligation->path->taken, term_not(p->t, obligation->holds));
+}
+
+static Term list_reduced(Propagation *p, const Simulation *simulation, const Obligation *obligation,
+                         IdList *list)
+{
+    learn(p, obligation->path->taken, list);
+    learn_assumptions(p, simulation,
+                      MIN(obligation->assumption_count, simulation->assumptions.count), list);
+    return reduce_goal(p, term_not(p->t, obligation->holds));
+}
+
 void premises_gather(Premises *premises, const Simulation *simulation, const Obligation *obligation)
 {
     Arena *arena = &premises->arena;
@@ -136,11 +157,9 @@ void premises_gather(Premises *premises, const Simulation *simulation, const Obl
     Propagation p = {w->t, arena, {arena}, {arena}};
     IdList *list = &premises->list;
     ARENA_RESERVE(arena, list, 1);
-    learn(&p, obligation->path->taken, list);
-    learn_assumptions(&p, simulation,
-                      MIN(obligation->assumption_count, simulation->assumptions.count), list);
+    premises->goal =
+        (w->t->is_unsimplified ? list_unreduced : list_reduced)(&p, simulation, obligation, list);
     premises->assumed_count = list->count;
-    premises->goal = reduce_goal(&p, term_not(w->t, obligation->holds));
     if (premises->goal == TERM_FALSE)
         return;
     for (uint32_t i = 0; i < w->facts.count; i++)

@@ -174,6 +174,8 @@ static Answer solve(Attempt *a, const Obligation *obligation)
 {
     bool is_hunch = !obligation->failure;
     use_nearest(a);
+    if (a->prover->w->t->is_unsimplified)
+        return solve_in(a, ENCODING_ANY, a->deadline);
     Answer answer = solve_in(a, ENCODING_CIRCUIT, share(a, is_hunch ? 1 : CIRCUIT_SHARE));
     if (a->hidden && a->hidden->count && is_inexact(a, answer) && !obligation->is_shallow) {
         a->hidden = NULL;

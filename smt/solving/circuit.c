@@ -1,9 +1,17 @@
 /* Gates are folded where an input is constant and shared where they repeat. */
 #include "smt/solving/circuit.h"
 
+#include "host/clock.h"
 #include "smt/solving/lower.h"
-#include "smt/solving/sat.h"
 #include "smt/terms/floats.h"
+
+#include <ccadical.h>
+
+/* Twice the variable, plus one if it is negated. Variable 0 is always true. */
+typedef uint32_t Literal;
+enum { LITERAL_TRUE = 0, LITERAL_FALSE = 1 };
+
+enum { CADICAL_SATISFIABLE = 10, CADICAL_UNSATISFIABLE = 20, CLOCK_INTERVAL = 4 };
 
 /* Three literals make one key. */
 enum { LITERAL_BITS = 20, MAX_VARIABLES = 1 << (LITERAL_BITS - 1), MAX_GATES_PER_TERM = 1 << 16 };
@@ -13,25 +21,41 @@ typedef enum Gate { GATE_AND, GATE_XOR, GATE_CHOICE, GATE_MAJORITY } Gate;
 struct Circuit {
     const Terms *t;
     Encoding encoding;
-    Sat *sat;
+    CCaDiCaL *sat;
+    uint32_t variable_count;
+    double deadline;
+    uint32_t polls;
+    bool has_model;
     const IdMap *hidden;
     IdList hidden_inputs;
+    IdList remainders;
     IdMap gates;
     IdMap index; /* by Term: where its bits start, lowest first, plus one */
     IdList bits;
     bool is_too_large;
 };
 
+static int is_out_of_time(void *user)
+{
+    Circuit *c = user;
+    return ++c->polls % CLOCK_INTERVAL == 0 && thread_seconds() > c->deadline;
+}
+
 Circuit *circuit_new(const Terms *t, Encoding encoding, const IdMap *hidden)
 {
     Circuit *c = heap_alloc(sizeof *c);
-    *c = (Circuit){t, encoding, sat_new(), hidden};
+    *c = (Circuit){t, encoding, ccadical_init(), .hidden = hidden};
+    ccadical_set_option(c->sat, "quiet", 1);
+    ccadical_set_option(c->sat, "profile", 0); /* which would read the clock at every turn */
+    ccadical_set_option(c->sat, "phase", 0);   /* models with few ones make small inputs */
+    ccadical_set_terminate(c->sat, c, is_out_of_time);
     return c;
 }
 
 void circuit_free(Circuit *circuit)
 {
-    sat_free(circuit->sat);
+    ccadical_release(circuit->sat);
+    VEC_FREE(&circuit->remainders);
     idmap_free(&circuit->gates);
     idmap_free(&circuit->index);
     VEC_FREE(&circuit->bits);
@@ -41,9 +65,25 @@ void circuit_free(Circuit *circuit)
 
 /* Gates */
 
+static Literal new_variable(Circuit *c)
+{
+    return 2 * ++c->variable_count;
+}
+
+static int as_dimacs(Literal x)
+{
+    return x & 1 ? -(int)(x / 2) : (int)(x / 2);
+}
+
 static void clause(Circuit *c, Literal x, Literal y, Literal z)
 {
-    sat_add(c->sat, (Literal[]){x, y, z}, 3);
+    const Literal literals[] = {x, y, z};
+    if (x == LITERAL_TRUE || y == LITERAL_TRUE || z == LITERAL_TRUE)
+        return;
+    for (size_t i = 0; i < COUNT_OF(literals); i++)
+        if (literals[i] != LITERAL_FALSE)
+            ccadical_add(c->sat, as_dimacs(literals[i]));
+    ccadical_add(c->sat, 0);
 }
 
 /* The inputs are of distinct variables. */
@@ -53,7 +93,7 @@ static Literal gate(Circuit *c, Gate kind, Literal x, Literal y, Literal z)
     Literal out = idmap_get(&c->gates, key);
     if (out)
         return out;
-    out = sat_variable(c->sat);
+    out = new_variable(c);
     idmap_put(&c->gates, key, out);
     if (kind == GATE_AND) {
         clause(c, out ^ 1, x, LITERAL_FALSE);
@@ -252,19 +292,6 @@ static Word divided(Circuit *c, TermOp op, Word x, Word y)
                                         : negated_if(c, x_negative, rest);
 }
 
-/* A remainder is smaller than its divisor. That is most of what optimizers know about one. */
-static void limit_remainder(Circuit *c, TermOp op, const Word *x, const Word *y,
-                            const Word *remainder)
-{
-    uint32_t width = x->width;
-    Word zero = constant(width, 0);
-    Word size = negated_if(c, op == T_SREM ? x->bits[width - 1] : LITERAL_FALSE, *remainder);
-    Word limit = negated_if(c, op == T_SREM ? y->bits[width - 1] : LITERAL_FALSE, *y);
-    Literal is_zero = is_equal(c, y, &zero);
-    Literal holds = either(c, is_zero, is_less(c, &size, &limit, width, false));
-    sat_add(c->sat, &holds, 1);
-}
-
 /* Terms */
 
 static bool is_hidden(const Circuit *c, Term x)
@@ -337,16 +364,16 @@ static Word built(Circuit *c, Term term)
 {
     TermNode node = term_node(c->t, term);
     Word result = constant(node.width, node.op == T_CONST ? node.aux : 0), x[MAX_TERM_OPERANDS];
-    c->is_too_large |= sat_variable_count(c->sat) > MAX_VARIABLES - MAX_GATES_PER_TERM;
+    c->is_too_large |= c->variable_count > MAX_VARIABLES - MAX_GATES_PER_TERM;
     if (node.op == T_CONST || c->is_too_large)
         return result;
     for (uint32_t i = 0; i < MAX_TERM_OPERANDS && !is_hidden(c, term); i++)
         x[i] = word_of(c, node.operands[i]);
     if (is_hidden(c, term) || lower_is_opaque(c->t, c->encoding, term)) {
         for (uint32_t i = 0; i < node.width; i++)
-            result.bits[i] = sat_variable(c->sat);
+            result.bits[i] = new_variable(c);
         if ((node.op == T_UREM || node.op == T_SREM) && !is_hidden(c, term))
-            limit_remainder(c, node.op, &x[0], &x[1], &result);
+            VEC_PUSH(&c->remainders, term);
         return result;
     }
     switch (node.op) {
@@ -394,18 +421,35 @@ IdList circuit_hidden_inputs(const Circuit *circuit)
 void circuit_assume(Circuit *circuit, Term fact)
 {
     terms_visit(circuit->t, fact, is_built, build_one, circuit);
-    sat_add(circuit->sat, word_of(circuit, fact).bits, 1);
+    circuit->has_model = false;
+    clause(circuit, word_of(circuit, fact).bits[0], LITERAL_FALSE, LITERAL_FALSE);
+}
+
+Term circuit_next_unknown_remainder(Circuit *circuit)
+{
+    return circuit->remainders.count ? VEC_POP(&circuit->remainders) : NO_TERM;
 }
 
 Answer circuit_solve(Circuit *circuit, double deadline)
 {
-    return circuit->is_too_large ? ANSWER_UNKNOWN : sat_solve(circuit->sat, deadline);
+    circuit->deadline = deadline;
+    int result = circuit->is_too_large ? 0 : ccadical_solve(circuit->sat);
+    circuit->has_model = result == CADICAL_SATISFIABLE;
+    return circuit->has_model                ? ANSWER_SATISFIABLE
+           : result == CADICAL_UNSATISFIABLE ? ANSWER_UNSATISFIABLE
+                                             : ANSWER_UNKNOWN;
+}
+
+static bool holds(const Circuit *c, Literal x)
+{
+    bool is_set = x <= LITERAL_FALSE || (c->has_model && ccadical_val(c->sat, (int)(x / 2)) > 0);
+    return is_set != (x & 1);
 }
 
 bool circuit_value(const Circuit *circuit, Term x, Bits *value)
 {
     uint32_t start = idmap_get(&circuit->index, x);
     for (uint32_t i = 0; start && i < term_width(circuit->t, x); i++)
-        *value |= (Bits)sat_holds(circuit->sat, circuit->bits.items[start - 1 + i]) << i;
+        *value |= (Bits)holds(circuit, circuit->bits.items[start - 1 + i]) << i;
     return start;
 }

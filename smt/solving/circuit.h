@@ -1,4 +1,4 @@
-/* Terms as gates, for sat.h. What the encoding leaves unknown becomes an input. */
+/* Terms as gates, for CaDiCaL. What the encoding leaves unknown becomes an input. */
 #ifndef ASSAY_SMT_SOLVING_CIRCUIT_H
 #define ASSAY_SMT_SOLVING_CIRCUIT_H
 
@@ -13,6 +13,8 @@ void circuit_free(Circuit *circuit);
 
 /* No term below `fact` is wider than EVALUATED_WIDTH. */
 void circuit_assume(Circuit *circuit, Term fact);
+/* Takes one from the remainders that have become inputs. NO_TERM if none is left. */
+Term circuit_next_unknown_remainder(Circuit *circuit);
 /* `deadline` is in thread_seconds. A circuit that has grown too large gives no answer. */
 Answer circuit_solve(Circuit *circuit, double deadline);
 /* The hidden terms that it has met. */

@@ -20,12 +20,15 @@ typedef struct Lowering {
     Terms *terms;
     Z3_context z3;
     Encoding encoding;
-    Z3_solver ranges; /* is told the bounds of each new integer constant, if not NULL */
+    Z3_solver ranges;    /* is told the bounds of each new integer constant, if not NULL */
+    const IdMap *hidden; /* see Query */
     IdMap index;
     VEC(Lowered) items;
 } Lowering;
 
 Lowered lower(Lowering *l, Term x);
+/* That `x` holds for all values of the query's universal variables, if it has any. */
+Z3_ast lower_quantified(Lowering *l, Term x, const Query *query);
 bool lower_is_opaque(const Terms *t, Encoding encoding, Term x);
 /* One term whose operands are lowered already. */
 Lowered lower_to_bits(Lowering *l, Term x);

@@ -3,9 +3,9 @@
 #include "smt/terms/floats.h"
 #include "smt/terms/simplify.h"
 
-static bool is_lowered(void *user, Term x)
+static bool is_hidden(const Lowering *l, Term x)
 {
-    return idmap_get(&((Lowering *)user)->index, x);
+    return l->hidden && idmap_get(l->hidden, x);
 }
 
 static void lower_one(void *user, Term x)
@@ -16,10 +16,30 @@ static void lower_one(void *user, Term x)
     idmap_put(&l->index, x, l->items.count);
 }
 
+static bool is_lowered(void *user, Term x)
+{
+    Lowering *l = user;
+    if (is_hidden(l, x) && !idmap_get(&l->index, x))
+        lower_one(l, x);
+    return idmap_get(&l->index, x);
+}
+
 Lowered lower(Lowering *l, Term x)
 {
     terms_visit(l->terms, x, is_lowered, lower_one, l);
     return l->items.items[idmap_get(&l->index, x) - 1];
+}
+
+Z3_ast lower_quantified(Lowering *l, Term x, const Query *query)
+{
+    VEC(Z3_app) bound = {0};
+    for (uint32_t i = 0; i < query->universal_count; i++)
+        VEC_PUSH(&bound, Z3_to_app(l->z3, lower(l, query->universal[i]).ast));
+    Z3_ast body = lower(l, x).ast;
+    if (bound.count)
+        body = Z3_mk_forall_const(l->z3, 0, bound.count, bound.items, 0, NULL, body);
+    VEC_FREE(&bound);
+    return body;
 }
 
 static bool is_expensive(const Terms *t, TermNode node)
@@ -186,7 +206,7 @@ Lowered lower_to_bits(Lowering *l, Term x)
     Z3_context z3 = l->z3;
     TermNode node = term_node(l->terms, x);
     bool is_truth = node.width == 1;
-    if (lower_is_opaque(l->terms, l->encoding, x)) {
+    if (is_hidden(l, x) || lower_is_opaque(l->terms, l->encoding, x)) {
         Z3_sort sort = is_truth ? Z3_mk_bool_sort(z3) : Z3_mk_bv_sort(z3, node.width);
         return (Lowered){Z3_mk_const(z3, Z3_mk_int_symbol(z3, (int)x), sort)};
     }
@@ -206,6 +226,8 @@ Lowered lower_to_bits(Lowering *l, Term x)
         return (Lowered){Z3_mk_not(z3, parts[0])};
     if (is_truth && node.op == T_AND)
         return (Lowered){Z3_mk_and(z3, 2, parts)};
+    if (is_truth && node.op == T_OR)
+        return (Lowered){Z3_mk_or(z3, 2, parts)};
     if (is_truth && node.op == T_XOR)
         return (Lowered){Z3_mk_xor(z3, parts[0], parts[1])};
     Z3_ast result = vector_operation(l, node);

@@ -5,6 +5,7 @@
 #include "smt/solving/quantifier.h"
 
 #include "host/clock.h"
+#include "smt/solving/lemmas.h"
 #include "smt/solving/lower.h"
 
 #include <string.h>
@@ -118,7 +119,8 @@ Answer quantifier_instantiate(Solver *solver, Query *query)
 {
     Terms *t = solver_terms(solver);
     double start = thread_seconds();
-    Instantiation in = {solver, solver_new(t), t, query, start + query->seconds * 0.7};
+    Instantiation in = {solver, solver_new(t, solver_session(solver)), t, query,
+                        start + query->seconds * 0.7};
     in.below = terms_below(t, &query->formula, 1, &in.arena);
     in.dependent = find_dependent(t, query, in.below, &in.arena);
     Answer answer = refine(&in);
@@ -141,7 +143,7 @@ bool quantifier_hoist_functions(Terms *t, Query *query)
         fits =
             term_op(t, x) == T_APPLY && !idmap_get(&dependent, x) && uses.count < MAX_HOISTED_USES;
         for (uint32_t j = 0; j < uses.count && fits; j++)
-            query->formula = term_and(t, query->formula, solver_lemma(t, x, uses.items[j]));
+            query->formula = term_and(t, query->formula, lemma_of_congruence(t, x, uses.items[j]));
         ARENA_PUSH(&arena, &uses, x);
     }
     arena_free(&arena);

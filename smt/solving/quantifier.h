@@ -10,8 +10,8 @@ Answer quantifier_instantiate(Solver *solver, Query *query);
  * function have in common. False if their arguments depend on a universal variable. */
 bool quantifier_hoist_functions(Terms *t, Query *query);
 
-/* From solver.c. The lemma says that two uses of a function on equal arguments are equal. */
-Term solver_lemma(Terms *t, Term x, Term y);
+/* From solver.c. */
 Terms *solver_terms(const Solver *solver);
+SolverSession *solver_session(const Solver *solver);
 
 #endif

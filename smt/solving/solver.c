@@ -1,18 +1,20 @@
 /* Decides formulas without quantifiers; quantifier.c builds on this.
  *
- * Z3 sees unknown functions as plain constants, which keeps it in its fast bit-blasting solver.
+ * Unknown functions become plain constants, so CaDiCaL or Z3's fast bit-blaster can take them.
  * Each model is then evaluated here. Where two uses of a function have equal arguments and unequal
- * results, the lemma that forbids it is added and Z3 goes on (lazy Ackermann reduction). A model
- * of an inexact encoding counts only if it also satisfies the formula's exact meaning. */
+ * results, the lemma that forbids it is added and the solver goes on (lazy Ackermann reduction). A
+ * model of an inexact encoding counts only if it also satisfies the formula's exact meaning. */
 #include "smt/solving/solver.h"
 
 #include "optimizer/support/random.h"
 #include "smt/solving/circuit.h"
+#include "smt/solving/dump.h"
+#include "smt/solving/lemmas.h"
 #include "smt/solving/lower.h"
 #include "smt/solving/quantifier.h"
 #include "smt/solving/watchdog.h"
-#include "smt/terms/floats.h"
 
+#include <errno.h>
 #include <setjmp.h>
 #include <stdio.h>
 #include <string.h>
@@ -22,20 +24,23 @@ enum { MAX_CONTEXT_TERMS = 200000, MAX_LEMMAS_PER_USE = 4 };
 
 struct Solver {
     Valuation model; /* first, so that its callback can find the rest */
+    SolverSession *session;
     Lowering lowering;
     Z3_solver z3_solver;
     Z3_model z3_model;
     Circuit *circuit; /* in place of those two */
+    IdList asserted;
     uint64_t context_terms;
     uint32_t megabytes;
 
     bool is_exact; /* the model evaluates every operation itself */
     bool is_abstract;
-    bool is_open;     /* the formula is being evaluated, and no other term yet */
-    bool has_wide;    /* some term is too wide for the model to evaluate */
-    IdMap uses;       /* of functions, by application_hash */
-    IdMap related;    /* the pairs of uses that have their lemma */
-    IdList conflicts; /* pairs that need it */
+    bool is_interrupted; /* the context is of no further use */
+    bool is_open;        /* the formula is being evaluated, and no other term yet */
+    bool has_wide;       /* some term is too wide for the model to evaluate */
+    IdMap uses;          /* of functions, by application_hash */
+    IdMap related;       /* the pairs of uses that have their lemma */
+    IdList conflicts;    /* pairs that need it */
     char reason[96];
 };
 
@@ -60,6 +65,7 @@ static void release_query(Solver *s)
     if (s->circuit)
         circuit_free(s->circuit);
     s->circuit = NULL;
+    s->asserted.count = 0;
     s->is_abstract = false;
     s->z3_model = NULL;
     s->z3_solver = s->lowering.ranges = NULL;
@@ -78,6 +84,7 @@ static void release_context(Solver *s)
         Z3_del_context(s->lowering.z3);
     s->lowering.z3 = NULL;
     s->context_terms = 0;
+    s->is_interrupted = false;
 }
 
 static Answer give_up(Solver *s, const char *reason)
@@ -125,32 +132,6 @@ static bool assigned_value(Solver *s, Term x, Bits *value)
     return numeral;
 }
 
-static bool is_unordered(TermOp op)
-{
-    return op == T_MUL || op == T_FADD || op == T_FMUL || op == T_UMUL_OVERFLOWS ||
-           op == T_SMUL_OVERFLOWS;
-}
-
-static bool takes_floats(TermOp op)
-{
-    return term_op_is_float(op) && op < T_FROM_SIGNED;
-}
-
-static uint64_t use_hash(const Terms *t, Term x, const Bits *operands)
-{
-    TermNode node = term_node(t, x);
-    Bits plain[MAX_TERM_OPERANDS] = {0};
-    for (uint32_t i = 0; i < node.count; i++) {
-        uint32_t width = term_width(t, node.operands[i]);
-        bool is_nan = takes_floats(node.op) &&
-                      (operands[i] & low_mask(width - 1)) > float_infinity_bits(width);
-        plain[i] = is_nan ? float_quiet_nan_bits(width) : operands[i];
-    }
-    if (is_unordered(node.op) && plain[0] > plain[1])
-        return application_hash(t, x, (Bits[MAX_TERM_OPERANDS]){plain[1], plain[0]});
-    return application_hash(t, x, plain);
-}
-
 static void note_conflicts(Solver *s, Term x, uint64_t hash, Bits value)
 {
     uint32_t noted = 0;
@@ -179,7 +160,7 @@ static Bits model_value(Valuation *model, Term x, const Bits *operands)
         bool is_free = !is_assigned && s->is_open && !s->has_wide;
         return is_free ? random_next(&(Random){x}) : value;
     }
-    uint64_t hash = use_hash(t, x, operands);
+    uint64_t hash = congruence_hash(t, x, operands);
     uint32_t cursor = idmap_home(&s->uses, hash);
     Term earlier = idmap_next(&s->uses, hash, &cursor);
     if (earlier && !is_assigned)
@@ -217,59 +198,33 @@ static bool model_satisfies(Solver *s, Term formula, bool is_exact)
     return holds && !s->conflicts.count;
 }
 
-static Term same_argument(Terms *t, TermOp op, Term x, Term y)
-{
-    Term same = term_eq(t, x, y);
-    if (!takes_floats(op))
-        return same;
-    return term_or(t, same, term_and(t, float_is_nan(t, x), float_is_nan(t, y)));
-}
-
-Term solver_lemma(Terms *t, Term x, Term y)
-{
-    TermNode a = term_node(t, x), b = term_node(t, y);
-    Term same =
-        term_truth(a.op == b.op && a.aux == b.aux && a.width == b.width && a.count == b.count);
-    for (uint32_t i = 0; i < a.count && same != TERM_FALSE; i++) {
-        if (term_width(t, a.operands[i]) != term_width(t, b.operands[i]))
-            return TERM_TRUE;
-        same = term_and(t, same, same_argument(t, a.op, a.operands[i], b.operands[i]));
-    }
-    if (is_unordered(a.op) && a.op == b.op &&
-        term_width(t, a.operands[0]) == term_width(t, b.operands[0]))
-        same = term_or(t, same,
-                       term_and(t, same_argument(t, a.op, a.operands[0], b.operands[1]),
-                                same_argument(t, a.op, a.operands[1], b.operands[0])));
-    return same == TERM_FALSE ? TERM_TRUE : term_implies(t, same, term_eq(t, x, y));
-}
-
 /* Queries */
 
-typedef struct Survey {
+typedef struct Features {
     bool has_wide;
     bool has_floats;
     bool has_products;
     bool has_opaque[ENCODING_INTEGERS + 1]; /* operations that are no unknown functions */
-} Survey;
+} Features;
 
-static Survey survey_formula(const Terms *t, Term formula)
+static Features features_of(const Terms *t, Term formula)
 {
     Arena arena = {0};
-    Survey survey = {0};
+    Features features = {0};
     IdList below = terms_below(t, &formula, 1, &arena);
     for (uint32_t i = 0; i < below.count; i++) {
         Term x = below.items[i];
         TermOp op = term_op(t, x);
-        survey.has_wide |= term_width(t, x) > EVALUATED_WIDTH;
+        features.has_wide |= term_width(t, x) > EVALUATED_WIDTH;
         if (op == T_VARIABLE || op == T_APPLY)
             continue;
-        survey.has_floats |= term_op_is_float(op);
-        survey.has_products |= !term_op_is_float(op) && lower_is_opaque(t, ENCODING_ABSTRACT, x);
+        features.has_floats |= term_op_is_float(op);
+        features.has_products |= !term_op_is_float(op) && lower_is_opaque(t, ENCODING_ABSTRACT, x);
         for (Encoding e = ENCODING_ABSTRACT; e <= ENCODING_INTEGERS; e++)
-            survey.has_opaque[e] |= lower_is_opaque(t, e, x);
+            features.has_opaque[e] |= lower_is_opaque(t, e, x);
     }
     arena_free(&arena);
-    return survey;
+    return features;
 }
 
 static Z3_solver solver_from_tactic(Z3_context z3, const char *name)
@@ -279,6 +234,12 @@ static Z3_solver solver_from_tactic(Z3_context z3, const char *name)
     Z3_solver solver = Z3_mk_solver_from_tactic(z3, tactic);
     Z3_tactic_dec_ref(z3, tactic);
     return solver;
+}
+
+static void note_decider(const Solver *s, Decider decider)
+{
+    if (s->session)
+        s->session->decider = MAX(s->session->decider, decider);
 }
 
 static void start_query(Solver *s, Encoding encoding, const char *tactic)
@@ -294,6 +255,7 @@ static void start_query(Solver *s, Encoding encoding, const char *tactic)
         Z3_set_error_handler(l->z3, on_error);
     }
     l->encoding = encoding;
+    note_decider(s, DECIDER_Z3);
     s->z3_solver = tactic ? solver_from_tactic(l->z3, tactic)
                           : Z3_mk_solver_for_logic(l->z3, Z3_mk_string_symbol(l->z3, "QF_BV"));
     Z3_solver_inc_ref(l->z3, s->z3_solver);
@@ -302,10 +264,14 @@ static void start_query(Solver *s, Encoding encoding, const char *tactic)
 
 static void assume(Solver *s, Term fact)
 {
-    if (s->circuit)
-        circuit_assume(s->circuit, fact);
-    else
+    VEC_PUSH(&s->asserted, fact);
+    if (!s->circuit) {
         Z3_solver_assert(s->lowering.z3, s->z3_solver, lower(&s->lowering, fact).ast);
+        return;
+    }
+    circuit_assume(s->circuit, fact);
+    for (Term x; (x = circuit_next_unknown_remainder(s->circuit));)
+        assume(s, lemma_of_remainder(s->lowering.terms, x));
 }
 
 static Answer run_z3(Solver *s, double deadline)
@@ -321,7 +287,7 @@ static Answer run_z3(Solver *s, double deadline)
         give_up(s, cap             ? cap
                    : code != Z3_OK ? Z3_get_error_msg(z3, code)
                                    : Z3_solver_get_reason_unknown(z3, s->z3_solver));
-        release_context(s);
+        s->is_interrupted = true;
         return ANSWER_UNKNOWN;
     }
     if (result == Z3_L_FALSE)
@@ -341,6 +307,7 @@ static void start_circuit(Solver *s, const Query *query)
         return;
     release_query(s);
     s->lowering.encoding = query->encoding;
+    note_decider(s, DECIDER_CADICAL);
     s->circuit = circuit_new(s->lowering.terms, query->encoding, query->hidden);
 }
 
@@ -350,39 +317,59 @@ static Answer run_circuit(Solver *s, double deadline)
     return answer == ANSWER_UNKNOWN ? give_up(s, "timeout") : answer;
 }
 
-static Answer check_in(Solver *s, const Query *query, const Survey *survey, Encoding encoding,
-                       double deadline)
+/* Passes on the answer to what has been asserted. */
+static Answer conclude(Solver *s, Query query, Answer answer)
 {
-    Terms *t = s->lowering.terms;
-    bool uses_floats = encoding == ENCODING_BITS && survey->has_floats;
-    bool is_circuit = encoding == ENCODING_CIRCUIT || encoding == ENCODING_WHOLE_CIRCUIT;
-    if (is_circuit && survey->has_wide)
-        encoding = ENCODING_ABSTRACT;
-    if (is_circuit && !survey->has_wide)
-        start_circuit(s, query);
-    else
-        start_query(s, encoding,
-                    uses_floats                     ? "qffp"
-                    : encoding == ENCODING_INTEGERS ? "smt"
-                                                    : NULL);
-    s->has_wide = survey->has_wide;
-    assume(s, query->formula);
+    query.encoding = s->lowering.encoding;
+    query.hidden = s->circuit ? query.hidden : NULL;
+    if (s->session && s->session->options.dump_folder &&
+        !dump_query(s->session, s->lowering.terms, &query, s->asserted, answer)) {
+        snprintf(s->reason, sizeof s->reason, "cannot write the query: %s", strerror(errno));
+        answer = ANSWER_UNKNOWN;
+    }
+    if (s->is_interrupted)
+        release_context(s);
+    return answer;
+}
+
+static Answer solve_with_lemmas(Solver *s, Term formula, double deadline)
+{
+    assume(s, formula);
     for (;;) {
         Answer answer = (s->circuit ? run_circuit : run_z3)(s, deadline);
-        if (answer != ANSWER_SATISFIABLE)
+        if (answer != ANSWER_SATISFIABLE || model_satisfies(s, formula, false))
             return answer;
-        if (model_satisfies(s, query->formula, false))
-            break;
         if (!s->conflicts.count)
             return give_up(s, "the solver gave a model that does not satisfy the formula");
         if (thread_seconds() > deadline)
             return give_up(s, "timeout");
-        for (uint32_t i = 0; i < s->conflicts.count; i += 2)
-            assume(s, solver_lemma(t, s->conflicts.items[i], s->conflicts.items[i + 1]));
+        for (const Term *use = s->conflicts.items; use < s->conflicts.items + s->conflicts.count;
+             use += 2)
+            assume(s, lemma_of_congruence(s->lowering.terms, use[0], use[1]));
     }
+}
+
+static Answer check_in(Solver *s, const Query *query, const Features *features, Encoding encoding,
+                       double deadline)
+{
+    bool uses_floats = encoding == ENCODING_BITS && features->has_floats;
+    bool is_circuit = encoding == ENCODING_CIRCUIT || encoding == ENCODING_WHOLE_CIRCUIT;
+    if (is_circuit && !features->has_wide && !s->lowering.terms->is_unsimplified) {
+        start_circuit(s, query);
+    } else {
+        encoding = is_circuit ? ENCODING_ABSTRACT : encoding;
+        start_query(s, encoding,
+                    uses_floats                     ? "qffp"
+                    : encoding == ENCODING_INTEGERS ? "smt"
+                                                    : NULL);
+    }
+    s->has_wide = features->has_wide;
+    Answer answer = conclude(s, *query, solve_with_lemmas(s, query->formula, deadline));
+    if (answer != ANSWER_SATISFIABLE)
+        return answer;
     s->is_abstract = s->circuit && circuit_hidden_inputs(s->circuit).count;
-    if (s->is_abstract || !survey->has_opaque[encoding] ||
-        (!survey->has_wide && model_satisfies(s, query->formula, true)))
+    if (s->is_abstract || !features->has_opaque[encoding] ||
+        (!features->has_wide && model_satisfies(s, query->formula, true)))
         return ANSWER_SATISFIABLE;
     s->is_abstract = query->accept_abstract_model;
     if (s->is_abstract && model_satisfies(s, query->formula, false))
@@ -392,11 +379,11 @@ static Answer check_in(Solver *s, const Query *query, const Survey *survey, Enco
 
 static Answer check_plain(Solver *s, const Query *query, double deadline)
 {
-    Survey survey = survey_formula(s->lowering.terms, query->formula);
+    Features features = features_of(s->lowering.terms, query->formula);
     if (query->encoding != ENCODING_ANY)
-        return check_in(s, query, &survey, query->encoding, deadline);
-    bool is_hard = survey.has_opaque[ENCODING_ABSTRACT];
-    bool suits_integers = survey.has_products && !survey.has_floats;
+        return check_in(s, query, &features, query->encoding, deadline);
+    bool is_hard = features.has_opaque[ENCODING_ABSTRACT];
+    bool suits_integers = features.has_products && !features.has_floats;
     const struct {
         bool applies;
         Encoding encoding;
@@ -411,7 +398,7 @@ static Answer check_plain(Solver *s, const Query *query, double deadline)
     for (size_t i = 0; i < COUNT_OF(attempts) && answer == ANSWER_UNKNOWN; i++) {
         double now = thread_seconds();
         if (attempts[i].applies)
-            answer = check_in(s, query, &survey, attempts[i].encoding,
+            answer = check_in(s, query, &features, attempts[i].encoding,
                               now + (deadline - now) * attempts[i].share);
     }
     return answer;
@@ -423,14 +410,9 @@ static Answer check_quantified(Solver *s, const Query *query, double deadline)
     start_query(s, ENCODING_BITS, "default");
     s->has_wide = true; /* so that what Z3 leaves open is zero, as Z3 takes it to be */
     s->is_exact = true;
-    VEC(Z3_app) bound = {0};
-    for (uint32_t i = 0; i < query->universal_count; i++)
-        VEC_PUSH(&bound, Z3_to_app(l->z3, lower(l, query->universal[i]).ast));
-    Z3_ast body = lower(l, query->formula).ast;
-    Z3_solver_assert(l->z3, s->z3_solver,
-                     Z3_mk_forall_const(l->z3, 0, bound.count, bound.items, 0, NULL, body));
-    VEC_FREE(&bound);
-    return run_z3(s, deadline);
+    VEC_PUSH(&s->asserted, query->formula);
+    Z3_solver_assert(l->z3, s->z3_solver, lower_quantified(l, query->formula, query));
+    return conclude(s, *query, run_z3(s, deadline));
 }
 
 static Answer check_contained(Solver *s, const Query *query)
@@ -473,10 +455,18 @@ Answer solver_check(Solver *solver, const Query *query)
     return check_contained(solver, &rest);
 }
 
-Solver *solver_new(Terms *t)
+Terms *solver_terms_new(const SolverSession *session)
+{
+    Terms *t = terms_new();
+    t->is_unsimplified = session->options.z3_alone;
+    return t;
+}
+
+Solver *solver_new(Terms *t, SolverSession *session)
 {
     Solver *s = heap_alloc(sizeof *s);
     s->model = (Valuation){t, model_value, model_leaves_to_z3};
+    s->session = session;
     s->lowering.terms = t;
     return s;
 }
@@ -490,12 +480,18 @@ void solver_free(Solver *solver)
     idmap_free(&solver->uses);
     idmap_free(&solver->related);
     VEC_FREE(&solver->conflicts);
+    VEC_FREE(&solver->asserted);
     free(solver);
 }
 
 Terms *solver_terms(const Solver *solver)
 {
     return solver->lowering.terms;
+}
+
+SolverSession *solver_session(const Solver *solver)
+{
+    return solver->session;
 }
 
 const char *solver_reason(const Solver *solver)

@@ -1,9 +1,9 @@
-/* Asks Z3, or for simple formulas a solver of our own, whether a formula can be true. Each query
- * has caps on time and memory; an error inside Z3 is an unknown answer. Only a crash needs a
- * separate process. */
+/* Asks CaDiCaL or Z3 whether a formula can be true. Each query has caps on time and memory; an
+ * error inside Z3 is an unknown answer. Only a crash needs a separate process. */
 #ifndef ASSAY_SMT_SOLVING_SOLVER_H
 #define ASSAY_SMT_SOLVING_SOLVER_H
 
+#include "smt/solving/options.h"
 #include "smt/terms/term.h"
 
 typedef enum Answer { ANSWER_UNSATISFIABLE, ANSWER_SATISFIABLE, ANSWER_UNKNOWN } Answer;
@@ -15,7 +15,7 @@ typedef enum Encoding {
     /* Products, quotients and float arithmetic are unknown functions. A model is checked
      * against the exact meaning, and the answer is unknown if it fails. */
     ENCODING_ABSTRACT,
-    /* The same for the solver in circuit/, which is far quicker to start than Z3. */
+    /* The same as gates for CaDiCaL, which is far quicker to start than Z3. */
     ENCODING_CIRCUIT,
     ENCODING_WHOLE_CIRCUIT, /* with products and quotients too */
     ENCODING_BITS,
@@ -42,7 +42,17 @@ typedef struct Query {
 
 typedef struct Solver Solver;
 
-Solver *solver_new(Terms *t);
+/* What the solvers of one proof share. */
+typedef struct SolverSession {
+    SolverOptions options;
+    const char *name; /* of what is being proved */
+    Decider decider;
+} SolverSession;
+
+/* Terms that are simplified only if the options allow it. */
+Terms *solver_terms_new(const SolverSession *session);
+/* `session` outlives it, or is NULL for the defaults. */
+Solver *solver_new(Terms *t, SolverSession *session);
 void solver_free(Solver *solver);
 
 Answer solver_check(Solver *solver, const Query *query);

@@ -79,6 +79,14 @@ static Term fold(Terms *t, TermNode node)
     return term_const(t, node.width, (uint64_t)evaluate_node(t, &node, operands));
 }
 
+/* Symbolic execution has to see that a path is never taken, even with the simplifier off. */
+static Term fold_connective(TermNode node)
+{
+    Term y = node.operands[1];
+    return (node.op == T_AND && y == TERM_FALSE) || (node.op == T_OR && y == TERM_TRUE) ? y
+                                                                                        : NO_TERM;
+}
+
 Term term_make(Terms *t, TermOp op, uint32_t width, uint64_t aux, Term x, Term y, Term z)
 {
     /* A constant goes second, and otherwise the older term first. */
@@ -89,7 +97,9 @@ Term term_make(Terms *t, TermOp op, uint32_t width, uint64_t aux, Term x, Term y
     if (result)
         return result;
     result = fold(t, term_node(t, plain));
-    if (!result && t->depth < MAX_SIMPLIFY_DEPTH) {
+    if (!result && t->is_unsimplified) {
+        result = fold_connective(term_node(t, plain));
+    } else if (!result && t->depth < MAX_SIMPLIFY_DEPTH) {
         idmap_put(&t->rewritten, plain, plain); /* ends any cycle of rules */
         t->depth++;
         result = simplify_node(t, term_node(t, plain));

@@ -73,6 +73,8 @@ typedef struct Terms {
     IdMap index;
     IdMap rewritten; /* what the simplifier made of an operation */
     uint32_t depth;  /* of the simplifier's recursion */
+    /* The simplifier is off. Equal terms are still shared, and constants folded. */
+    bool is_unsimplified;
 } Terms;
 
 Terms *terms_new(void);

@@ -36,7 +36,8 @@ static _Noreturn void work(const Func *source, const Func *target, const Validat
     setrlimit(RLIMIT_CPU, &(struct rlimit){seconds, seconds});
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     Validation validation = validate_pair(source, target, options);
-    Report report = {{validation.verdict, validation.bound, validation.seconds}};
+    Report report = {
+        {validation.verdict, validation.bound, validation.seconds, validation.decider}};
     for (size_t i = 0; i < TEXT_COUNT; i++)
         report.lengths[i] = text_of(&validation, i)->length;
     bool is_sent = file_write_descriptor(pipe, &report, sizeof report);

@@ -20,6 +20,7 @@ typedef struct Validator {
     const Func *target;
     const ValidateOptions *options;
     double deadline;
+    SolverSession session;
     Tester tester;
     Validation result;
     bool has_searched;
@@ -95,7 +96,8 @@ static void prove(Validator *v, World *w, bool inline_all)
     }
     programs_pair_locals(w, programs);
     v->has_opaque_calls = programs[SOURCE].opaque.count || programs[TARGET].opaque.count;
-    Prover prover = {w, solver_new(w->t), share_of_time(v, INDUCTION_SHARE), v->options->megabytes};
+    Prover prover = {w, solver_new(w->t, &v->session), share_of_time(v, INDUCTION_SHARE),
+                     v->options->megabytes};
     Simulation settings = {w, programs, v->options->dialect ? v->options->dialect : NEWEST_DIALECT,
                            .deadline = prover.deadline, .knows_callers = v->options->knows_callers};
     if (!broken && (programs[SOURCE].loops.count || programs[TARGET].loops.count)) {
@@ -116,7 +118,7 @@ static void prove(Validator *v, World *w, bool inline_all)
 static void attempt(Validator *v, bool inline_all)
 {
     World w;
-    Terms *t = terms_new();
+    Terms *t = solver_terms_new(&v->session);
     world_start(&w, t, v->source, v->target);
     if (functions_are_identical(&w))
         settle_as_proved(v);
@@ -150,7 +152,11 @@ static void decide(Validator *v)
 Validation validate_pair(const Func *source, const Func *target, const ValidateOptions *options)
 {
     double start = thread_seconds();
-    Validator v = {source, target, options, start + validate_seconds(options),
+    Validator v = {source,
+                   target,
+                   options,
+                   start + validate_seconds(options),
+                   .session = {options->solver, func_symbol(source)->name},
                    .result = {PROOF_UNKNOWN}};
     if (!have_same_signature(source, target)) {
         v.result.verdict = options->knows_callers ? PROOF_UNKNOWN : PROOF_UNSUPPORTED;
@@ -160,6 +166,7 @@ Validation validate_pair(const Func *source, const Func *target, const ValidateO
     v.tester = tester_new(source, target, options, &v.result);
     decide(&v);
     tester_free(&v.tester);
+    v.result.decider = v.session.decider;
     v.result.seconds = thread_seconds() - start;
     return v.result;
 }

@@ -4,6 +4,7 @@
 
 #include "optimizer/ir/func.h"
 #include "optimizer/ir/text/print.h"
+#include "smt/solving/options.h"
 
 typedef enum ProofVerdict {
     PROOF_PROVED,
@@ -26,6 +27,7 @@ typedef struct ValidateOptions {
      * counterexample that they might never pass gives no verdict. */
     bool knows_callers;
     bool wants_reproducers;
+    SolverOptions solver;
 } ValidateOptions;
 
 static inline double validate_seconds(const ValidateOptions *options)
@@ -37,6 +39,7 @@ typedef struct Validation {
     ProofVerdict verdict;
     uint32_t bound;
     double seconds; /* of CPU time */
+    Decider decider;
     /* Why there is no proof; when refuted, the arguments, the memory and both outcomes. */
     Text detail;
     /* If wanted: modules whose @main calls the source, and the target, on the counterexample. */

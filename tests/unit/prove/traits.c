@@ -53,7 +53,7 @@ static Answer seek_exception(Op op, Term (*claim)(Claim *))
     for (size_t i = 0; i < COUNT_OF(names); i++)
         *names[i] = (TermScalar){term_variable(t, scalar_bits(c.type)), TERM_FALSE};
     Term broken = term_not(t, claim(&c));
-    Solver *solver = solver_new(t);
+    Solver *solver = solver_new(t, NULL);
     Answer answer = solver_check(solver, &(Query){broken, c.source.variables.items,
                                                   c.source.variables.count, .seconds = 60});
     solver_free(solver);

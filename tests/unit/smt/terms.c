@@ -143,7 +143,7 @@ TEST(each_encoding_allows_the_evaluated_value)
 {
     Maker m;
     maker_start(&m, 1);
-    Solver *solver = solver_new(m.t);
+    Solver *solver = solver_new(m.t, NULL);
     for (uint32_t round = 0; round < 90; round++) {
         valuation_clear(&m.valuation);
         m.made.count = 0;
@@ -171,7 +171,7 @@ TEST(the_circuit_allows_no_other_value)
         Maker m;
         maker_start(&m, seed);
         Encoding encoding = seed % 5 ? ENCODING_CIRCUIT : ENCODING_WHOLE_CIRCUIT;
-        Solver *solver = solver_new(m.t);
+        Solver *solver = solver_new(m.t, NULL);
         Term root = make(&m, widths[seed % COUNT_OF(widths)], 3).plain, inputs = TERM_TRUE;
         Arena arena = {0};
         IdList below = terms_below(m.t, &root, 1, &arena);
@@ -192,7 +192,7 @@ TEST(the_circuit_allows_no_other_value)
 
 static Answer check(Terms *t, Query query)
 {
-    Solver *solver = solver_new(t);
+    Solver *solver = solver_new(t, NULL);
     query.seconds = query.seconds > 0 ? query.seconds : 60;
     Answer answer = solver_check(solver, &query);
     solver_free(solver);
@@ -240,7 +240,7 @@ TEST(a_cap_gives_no_answer)
     Term whole = term_mul(t, term_binary(t, T_UDIV, x, y), y);
     Query query = {term_ne(t, term_add(t, whole, term_binary(t, T_UREM, x, y)), x),
                    .encoding = ENCODING_BITS, .seconds = 0.05};
-    Solver *solver = solver_new(t);
+    Solver *solver = solver_new(t, NULL);
     assert_int_equal(solver_check(solver, &query), ANSWER_UNKNOWN);
     assert_string_equal(solver_reason(solver), "timeout");
     query.seconds = 60;
