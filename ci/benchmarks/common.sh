@@ -4,7 +4,7 @@
 set -euo pipefail
 
 ASSAY_ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
-export ASSAY_ROOT PATH=${ASSAY_BUILD:?run this through ci/bench}:$PATH LC_ALL=C
+export ASSAY_ROOT PATH=${ASSAY_BUILD:?run this through ci/bench}:$PATH LC_ALL=C SUITES=$ASSAY_BUILD/suites
 
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT

@@ -3,11 +3,8 @@
 # shellcheck source=ci/benchmarks/common.sh
 source "$(dirname "$0")/common.sh"
 
-examples=$ASSAY_ROOT/../shared/llvm-tests/gcc-examples.ll
-if [[ ! -f $examples ]]; then
-    echo "Skipped: ../shared/llvm-tests is absent."
-    exit
-fi
+"$ASSAY_ROOT/ci/suites" llvm-test
+examples=$SUITES/llvm-test/Transforms/LoopVectorize/gcc-examples.ll
 
 # Examples 3 and 4 claim an alignment that makes them undefined from their second iteration on.
 sed -E '/load|store/s/align 16/align 4/' "$examples" >examples.ll

@@ -2,8 +2,8 @@
 # At width 4 every function of LLVM's gcc-examples.ll is vectorized, and equals the scalar loop.
 # shellcheck source=tests/common.sh
 source "$(dirname "$0")/../../common.sh"
-need_shared llvm-tests
-examples=$SHARED/llvm-tests/gcc-examples.ll
+need_suite llvm-test
+examples=$SUITES/llvm-test/Transforms/LoopVectorize/gcc-examples.ll
 
 assay opt "$examples" --passes vectorize --vector-width 4 --verify --remarks -o vector.ll 2>remarks
 [[ $(grep -c 'loop vectorized with 4 lanes' remarks) == 20 ]] || fail "not 20 loops: $(cat remarks)"

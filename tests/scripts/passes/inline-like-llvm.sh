@@ -2,9 +2,9 @@
 # At threshold 0, LLVM's own test of phis in the inline cost gives LLVM's decisions.
 # shellcheck source=tests/common.sh
 source "$(dirname "$0")/../../common.sh"
-need_shared llvm-tests
+need_suite llvm-test
 
-test=$SHARED/llvm-tests/phi.ll
+test=$SUITES/llvm-test/Transforms/Inline/AArch64/phi.ll
 assay opt "$test" --passes inline --inline-threshold 0 --verify --remarks -o out.ll 2>remarks
 FileCheck "$test" <out.ll
 [[ $(grep -c 'inlined @.*: cost -5,' remarks) == 15 ]] || fail "not 15 calls inlined at cost -5"
