@@ -1,14 +1,11 @@
 /* assay compile: writes an ELF object, or a listing of its code. */
-#include "cli/command.h"
+#include "cli/compile.h"
 
-#include "cli/input.h"
 #include "cli/output.h"
 #include "fuzz/engines/disassemble.h"
 #include "host/heap.h"
-#include "optimizer/backend/backend.h"
 #include "optimizer/backend/code_memory.h"
 #include "optimizer/backend/elf.h"
-#include "optimizer/passes/pipeline.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -26,14 +23,6 @@ typedef struct Settings {
     bool scalar;
 } Settings;
 
-static Architecture chosen_architecture(const Settings *settings, const Module *m)
-{
-    static const Architecture targets[] = {ARCH_X86_64, ARCH_AARCH64};
-    if (settings->target != TARGET_UNSTATED)
-        return targets[settings->target];
-    return module_architecture(m) == ARCH_UNSTATED ? HOST_ARCHITECTURE : module_architecture(m);
-}
-
 static ExitCode write_object(const Settings *settings, const Object *object)
 {
     Text bytes = {0};
@@ -49,49 +38,57 @@ static ExitCode write_object(const Settings *settings, const Object *object)
     return code;
 }
 
-static ExitCode compile(const Settings *settings, const Input *input)
+ExitCode compile_input(Input *input, const PipelineOptions *passes, BackendOptions options,
+                       Object **object)
 {
-    PipelineOptions passes = {.level = (uint32_t)settings->level,
-                              .verify = settings->verify,
-                              .vector_width = settings->scalar};
+    *object = NULL;
+    if (input_report_unsupported(input))
+        return EXIT_BAD_INPUT;
+    input_drop_long_text(input);
     PipelineResult result;
-    if (!pipeline_run(input->module, &passes, &result)) {
+    if (!pipeline_run(input->module, passes, &result)) {
         report_error("%s made invalid IR: %s", pass_name(result.last.pass), result.error.message);
         return EXIT_FINDING;
     }
-    BackendOptions options = {
-        .architecture = chosen_architecture(settings, input->module),
-        .level = passes.level,
-        .features = settings->host_features ? backend_host_features() : 0,
-        .thread_locals = true,
-        .consumes_bodies = true,
-        .check = settings->verify,
-        .stress_seed = settings->stress,
-    };
+    if (options.architecture == ARCH_UNSTATED)
+        options.architecture = module_architecture(input->module);
+    if (options.architecture == ARCH_UNSTATED)
+        options.architecture = HOST_ARCHITECTURE;
+    options.level = passes->level;
+    options.check = passes->verify;
+    options.thread_locals = options.consumes_bodies = true;
     Diagnostic error = {0};
-    Object *object = backend_compile(input->module, &options, &error);
-    if (!object) {
-        input_report(input, &error);
-        return strstr(error.message, BACKEND_FAULT) == error.message ? EXIT_FINDING
-                                                                     : EXIT_BAD_INPUT;
-    }
-    ExitCode code = write_object(settings, object);
-    object_free(object);
-    return code;
+    *object = backend_compile(input->module, &options, &error);
+    if (*object)
+        return EXIT_OK;
+    input_report(input, &error);
+    return strstr(error.message, BACKEND_FAULT) == error.message ? EXIT_FINDING : EXIT_BAD_INPUT;
 }
 
 static int run(const void *given, const Arguments *arguments)
 {
+    static const Architecture targets[] = {ARCH_X86_64, ARCH_AARCH64};
     const Settings *settings = given;
     if (!settings->listing && !settings->output && isatty(STDOUT_FILENO))
         return (int)report_error("an object is binary; name a file with -o, or list it with -S");
     heap_prefer_few_faults();
+    PipelineOptions passes = {.level = (uint32_t)settings->level,
+                              .verify = settings->verify,
+                              .vector_width = settings->scalar};
+    BackendOptions options = {
+        .architecture =
+            settings->target == TARGET_UNSTATED ? ARCH_UNSTATED : targets[settings->target],
+        .features = settings->host_features ? backend_host_features() : 0,
+        .stress_seed = settings->stress,
+    };
     Input input = {0};
+    Object *object = NULL;
     ExitCode code = EXIT_BAD_INPUT;
-    if (input_load(&input, arguments->operands[0]) && !input_report_unsupported(&input)) {
-        input_drop_long_text(&input);
-        code = compile(settings, &input);
-    }
+    if (input_load_for(&input, arguments->operands[0], options.architecture))
+        code = compile_input(&input, &passes, options, &object);
+    if (object)
+        code = write_object(settings, object);
+    object_free(object);
     input_free(&input);
     return (int)code;
 }
@@ -119,8 +116,8 @@ const Command command_compile = {
     .most_operands = 1,
     .summary = "compile a module to an ELF object",
     .description = "The object is position-independent and follows the System V or AAPCS64\n"
-                   "calling convention, so it links with what gcc and clang make. Clang passes\n"
-                   "structs differently for each target: give it the same --target.",
+                   "calling convention, so it links with what gcc and clang make. C is translated\n"
+                   "for the same target. IR from clang is too only if clang had that --target.",
     .examples = "assay compile prog.ll -o prog.o\n"
                 "assay compile prog.ll --target aarch64 -S",
     .options = options,

@@ -17,6 +17,13 @@ const Command *const commands[COMMAND_COUNT] = {
     "0 all agree or all proved; 1 a finding; 2 bad usage, bad input or unsupported input; 3 no " \
     "verdict. 'run' exits as the program does, or with 125 when it cannot run it."
 
+static const Option clang_options = {
+    .name = "I",
+    .value = "DIR, -D NAME, ...",
+    .help =
+        "for C input, clang's -I, -D, -U, -include, -isystem, -std=, -f..., -m..., -W... and -g",
+};
+
 /* Continues from `column`, and starts each further line at `indent`. */
 static void print_wrapped(FILE *out, const char *text, int column, int indent)
 {
@@ -65,6 +72,8 @@ void help_for_command(const Command *command)
     puts("\nOptions:");
     EACH_OPTION (option, command)
         print_option(option);
+    if (command_reads_modules(command))
+        print_option(&clang_options);
     print_option(&(Option){.name = "help", .help = "show this text"});
     puts("\nExamples:");
     for (const char *line = or_empty(command->examples); *line; line += *line == '\n') {

@@ -2,19 +2,29 @@
 #ifndef ASSAY_CLI_INPUT_H
 #define ASSAY_CLI_INPUT_H
 
+#include "cli/clang.h"
 #include "optimizer/ir/func.h"
 
 typedef struct Input {
     const char *path; /* for messages */
     Text source;
     Module *module;
+    Words front_end;     /* the command that made `source` from C, if any */
+    Text standard_input; /* what that command read */
+    Arena arena;
 } Input;
 
 /* `-` is standard input. Loads the text alone. */
 bool input_load_text(Input *input, const char *path);
 /* Also reads it as IR. A .c file goes through clang first, and a .bc file through llvm-dis. */
 bool input_load(Input *input, const char *path);
-/* `file:line:column: error:`, with the line and a caret. */
+/* The same, but C is translated for `target`, unless that is ARCH_UNSTATED. */
+bool input_load_for(Input *input, const char *path, Architecture target);
+/* Reads the IR of a `clang -cc1` job that would generate code. Clang's warnings are shown. */
+bool input_load_job(Input *input, Words job);
+/* For all later loads of C. `word` must stay valid. */
+void input_add_clang_option(const char *word);
+/* `file:line:column: error:`, with the line and a caret. For C, the place is in the C. */
 void input_report(const Input *input, const Diagnostic *error);
 /* Reports each definition that is outside the subset; true if there was any. */
 bool input_report_unsupported(const Input *input);

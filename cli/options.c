@@ -1,5 +1,6 @@
 #include "cli/options.h"
 
+#include "cli/input.h"
 #include "optimizer/support/memory.h"
 #include "optimizer/support/text.h"
 
@@ -127,14 +128,46 @@ static bool check_operand_count(const Command *command, const Arguments *argumen
     return false;
 }
 
+static Parsed take_all_words(int argc, char **argv, Arguments *arguments)
+{
+    for (int i = 1; i < argc; i++)
+        arguments->operands[arguments->operand_count++] = argv[i];
+    return argc == 2 && (!strcmp(argv[1], "--help") || !strcmp(argv[1], "-h")) ? PARSED_HELP
+                                                                               : PARSED_RUN;
+}
+
+/* Moves getopt past those that come next. */
+static bool take_clang_options(const Command *command, int argc, char **argv)
+{
+    while (command_reads_modules(command)) {
+        int length = clang_option_length(argv + optind, argc - optind);
+        if (length == 0)
+            break;
+        if (optind + length > argc) {
+            report_error("%s needs a value", argv[optind]);
+            return false;
+        }
+        while (length--)
+            input_add_clang_option(argv[optind++]);
+    }
+    return true;
+}
+
 Parsed options_parse(const Command *command, int argc, char **argv, void *settings,
                      Arguments *arguments)
 {
     Syntax syntax = {0};
     describe_syntax(command, &syntax);
     arguments->operands = heap_alloc((size_t)argc * sizeof(char *));
-    for (int at = 1, code;
-         (code = getopt_long(argc, argv, syntax.letters, syntax.words, NULL)) != -1; at = optind) {
+    if (command->takes_any_words)
+        return take_all_words(argc, argv, arguments);
+    for (;;) {
+        if (!take_clang_options(command, argc, argv))
+            return PARSED_BADLY;
+        int at = optind;
+        int code = getopt_long(argc, argv, syntax.letters, syntax.words, NULL);
+        if (code == -1)
+            break;
         if (code == 'h')
             return PARSED_HELP;
         if (code == OPERAND)

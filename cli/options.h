@@ -4,6 +4,8 @@
 
 #include "cli/command.h"
 
+#include <string.h>
+
 typedef enum Parsed { PARSED_RUN, PARSED_HELP, PARSED_BADLY } Parsed;
 
 /* argv[0] is the command's name. Reports what is wrong. The caller frees `arguments->operands`. */
@@ -12,6 +14,12 @@ Parsed options_parse(const Command *command, int argc, char **argv, void *settin
 
 #define EACH_OPTION(option, command) \
     for (const Option *option = (command)->options; option && option->name; option++)
+
+/* Such a command also takes clang's options, for a module that is written in C. */
+static inline bool command_reads_modules(const Command *command)
+{
+    return command->operands && strstr(command->operands, "IN");
+}
 
 static inline const char *option_dashes(const Option *option)
 {

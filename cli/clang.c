@@ -1,0 +1,140 @@
+#include "cli/clang.h"
+
+#include "optimizer/support/text.h"
+
+#include <string.h>
+#include <unistd.h>
+
+enum { OLDEST_LLVM = 14, NEWEST_LLVM_SOUGHT = 40 };
+
+bool word_starts_with(const char *word, const char *prefix)
+{
+    return !strncmp(word, prefix, strlen(prefix));
+}
+
+bool words_contain(Words words, const char *word)
+{
+    for (uint32_t i = 0; i < words.count; i++)
+        if (!strcmp(words.items[i], word))
+            return true;
+    return false;
+}
+
+const char *words_value(Words words, const char *option)
+{
+    for (uint32_t i = words.count; i-- > 1;)
+        if (!strcmp(words.items[i - 1], option))
+            return words.items[i];
+    return NULL;
+}
+
+const char *const *words_argv(Arena *arena, Words words)
+{
+    const char **argv = ARENA_ARRAY(arena, const char *, words.count + 1);
+    for (uint32_t i = 0; i < words.count; i++)
+        argv[i] = words.items[i];
+    return argv;
+}
+
+static bool is_on_path(Arena *arena, const char *name)
+{
+    const char *path = getenv("PATH");
+    for (const char *rest = path ? path : ""; *rest; rest += *rest == ':') {
+        int length = (int)strcspn(rest, ":");
+        if (length && !access(arena_format(arena, "%.*s/%s", length, rest, name), X_OK))
+            return true;
+        rest += length;
+    }
+    return false;
+}
+
+Words llvm_tool_versions(Arena *arena, const char *tool)
+{
+    Words found = {0};
+    for (int version = NEWEST_LLVM_SOUGHT; version >= OLDEST_LLVM; version--) {
+        const char *name = arena_format(arena, "%s-%d", tool, version);
+        if (is_on_path(arena, name))
+            ARENA_PUSH(arena, &found, name);
+    }
+    if (!found.count || is_on_path(arena, tool))
+        ARENA_PUSH(arena, &found, tool);
+    return found;
+}
+
+const char *clang_program(Arena *arena)
+{
+    const char *chosen = getenv("ASSAY_CLANG");
+    if (chosen && *chosen)
+        return chosen;
+    return is_on_path(arena, "clang") ? "clang" : llvm_tool_versions(arena, "clang").items[0];
+}
+
+int clang_option_length(char *const *words, int count)
+{
+    static const char *const with_values[] = {
+        "-I",      "-D",         "-U",        "-include",  "-imacros", "-isystem",
+        "-iquote", "-idirafter", "-isysroot", "--sysroot", "-Xclang",
+    };
+    static const char *const prefixes[] = {"-f", "-m", "-W", "-g", "-std=", "-pedantic"};
+    static const char *const flags[] = {"-w", "-ansi", "-pthread", "-nostdinc", "-undef"};
+    if (count == 0)
+        return 0;
+    for (size_t i = 0; i < COUNT_OF(with_values); i++)
+        if (word_starts_with(words[0], with_values[i]))
+            return strcmp(words[0], with_values[i]) ? 1 : 2;
+    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
+        if (word_starts_with(words[0], prefixes[i]))
+            return 1;
+    for (size_t i = 0; i < COUNT_OF(flags); i++)
+        if (!strcmp(words[0], flags[i]))
+            return 1;
+    return 0;
+}
+
+Words clang_job_for_ir(Arena *arena, Words job)
+{
+    static const char *const added[] = {"-emit-llvm", "-disable-llvm-passes", "-o", "-"};
+    Words words = {0};
+    for (uint32_t i = 0; i < job.count; i++) {
+        if (!strcmp(job.items[i], "-o"))
+            i++;
+        else if (strcmp(job.items[i], "-emit-obj") != 0 && strcmp(job.items[i], "-S") != 0)
+            ARENA_PUSH(arena, &words, job.items[i]);
+    }
+    for (size_t i = 0; i < COUNT_OF(added); i++)
+        ARENA_PUSH(arena, &words, added[i]);
+    return words;
+}
+
+/* Each word is in double quotes, with backslash escapes, and may span lines. */
+static Words parse_job(Arena *arena, const char **cursor)
+{
+    Words job = {0};
+    Text word = {0};
+    const char *c = *cursor;
+    while (word_starts_with(c, " \"")) {
+        for (c += 2; *c && *c != '"'; c++) {
+            c += *c == '\\' && c[1];
+            text_add_char(&word, *c);
+        }
+        c += *c == '"';
+        ARENA_PUSH(arena, &job, arena_string(arena, text_string(&word), word.length));
+        text_truncate(&word, 0);
+    }
+    text_free(&word);
+    *cursor = c;
+    return job;
+}
+
+ClangJobs clang_parse_jobs(Arena *arena, const char *text, Words *notes)
+{
+    ClangJobs jobs = {0};
+    for (const char *line = text; *line; line += *line == '\n') {
+        if (word_starts_with(line, " \""))
+            ARENA_PUSH(arena, &jobs, parse_job(arena, &line));
+        else
+            ARENA_PUSH(arena, notes, arena_string(arena, line, strcspn(line, "\n")));
+        line += strcspn(line, "\n");
+    }
+    return jobs;
+}
