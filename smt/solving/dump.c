@@ -16,7 +16,8 @@ static void add_assertions(Text *out, Terms *t, const Query *query, IdList asser
     Z3_config config = Z3_mk_config();
     Z3_context z3 = Z3_mk_context(config);
     Z3_del_config(config);
-    Z3_solver solver = Z3_mk_simple_solver(z3);
+    /* Z3's other solvers rewrite what they are told. */
+    Z3_solver solver = z3_solver_from_tactic(z3, "skip");
     Z3_solver_inc_ref(z3, solver);
     Lowering l = {t, z3, query->encoding, solver, query->hidden};
     for (uint32_t i = 0; i < asserted.count; i++)

@@ -26,6 +26,8 @@ typedef struct Lowering {
     VEC(Lowered) items;
 } Lowering;
 
+Z3_solver z3_solver_from_tactic(Z3_context z3, const char *name);
+
 Lowered lower(Lowering *l, Term x);
 /* That `x` holds for all values of the query's universal variables, if it has any. */
 Z3_ast lower_quantified(Lowering *l, Term x, const Query *query);

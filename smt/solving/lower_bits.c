@@ -3,6 +3,15 @@
 #include "smt/terms/floats.h"
 #include "smt/terms/simplify.h"
 
+Z3_solver z3_solver_from_tactic(Z3_context z3, const char *name)
+{
+    Z3_tactic tactic = Z3_mk_tactic(z3, name);
+    Z3_tactic_inc_ref(z3, tactic);
+    Z3_solver solver = Z3_mk_solver_from_tactic(z3, tactic);
+    Z3_tactic_dec_ref(z3, tactic);
+    return solver;
+}
+
 static bool is_hidden(const Lowering *l, Term x)
 {
     return l->hidden && idmap_get(l->hidden, x);

@@ -227,15 +227,6 @@ static Features features_of(const Terms *t, Term formula)
     return features;
 }
 
-static Z3_solver solver_from_tactic(Z3_context z3, const char *name)
-{
-    Z3_tactic tactic = Z3_mk_tactic(z3, name);
-    Z3_tactic_inc_ref(z3, tactic);
-    Z3_solver solver = Z3_mk_solver_from_tactic(z3, tactic);
-    Z3_tactic_dec_ref(z3, tactic);
-    return solver;
-}
-
 static void note_decider(const Solver *s, Decider decider)
 {
     if (s->session)
@@ -256,7 +247,7 @@ static void start_query(Solver *s, Encoding encoding, const char *tactic)
     }
     l->encoding = encoding;
     note_decider(s, DECIDER_Z3);
-    s->z3_solver = tactic ? solver_from_tactic(l->z3, tactic)
+    s->z3_solver = tactic ? z3_solver_from_tactic(l->z3, tactic)
                           : Z3_mk_solver_for_logic(l->z3, Z3_mk_string_symbol(l->z3, "QF_BV"));
     Z3_solver_inc_ref(l->z3, s->z3_solver);
     l->ranges = s->z3_solver;

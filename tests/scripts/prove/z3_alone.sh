@@ -25,7 +25,7 @@ grep -q bvadd queries/*.smt2
 corpus=$ASSAY_ROOT/corpus/miscompiles
 assay validate "$corpus"/{int-bit,loop-any,memory-reload}*.right.ll --dump-smt queries --timeout 60 --json |
     jq -es 'any(.solver == "cadical")'
-echo 'wrong: udiv(mul(x, y), y) => x' >wrong.rules
+printf 'version 1\ntypes i8\nwrong: udiv(mul(x, y), y) => x\n' >wrong.rules
 exits 1 assay prove wrong.rules --dump-smt queries
 grep -l 'status sat' queries/* >/dev/null
 for query in queries/*.smt2; do
