@@ -52,7 +52,7 @@ static bool parse_integer(const char *word, Scalar *scalar)
 static bool parse_float(const char *word, Scalar *scalar)
 {
     char *end;
-    if (scalar->type == TYPE_FLOAT)
+    if (native_float_is_single(scalar->type))
         memcpy(&scalar->bits, &(float){strtof(word, &end)}, sizeof(float));
     else
         memcpy(&scalar->bits, &(double){strtod(word, &end)}, sizeof(double));

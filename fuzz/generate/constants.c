@@ -3,7 +3,6 @@
  * mask. */
 #include "fuzz/generate/generator.h"
 
-#include <float.h>
 #include <math.h>
 
 static uint64_t related_number(Generator *g, uint32_t bits)
@@ -82,14 +81,15 @@ static Value wide_constant(Generator *g, Type t)
 
 static double some_real(Generator *g, Type t)
 {
-    bool single = t == TYPE_FLOAT;
+    const FloatFormat *format = float_format(t);
     double magnitude;
     switch (below(g, 8)) {
     case 0:
     case 1: magnitude = ONE_OF(g, double, 0, 0, 1, 1, 2, 0.5); break;
     case 2:
-        magnitude = ONE_OF(g, double, INFINITY, NAN, single ? FLT_MAX : DBL_MAX,
-                           single ? FLT_MIN : DBL_MIN, single ? FLT_TRUE_MIN : DBL_TRUE_MIN);
+        magnitude = ONE_OF(
+            g, double, INFINITY, NAN, format_to_double(format, format_infinity(format) - 1),
+            format_to_double(format, format_least_normal(format)), format_to_double(format, 1));
         break;
     case 3: magnitude = ldexp(1, ONE_OF(g, int, -3, 7, 8, 23, 24, 31, 32, 52, 53, 63, 64)); break;
     case 4: return (double)some_number(g, 32);

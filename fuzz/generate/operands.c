@@ -130,7 +130,8 @@ Value convert(Generator *g, Value v, Type t)
     if (!type_is_float(lane_type(g, t)))
         return narrow_integer(g, as_integers(g, v), t);
     if (type_is_float(lane_type(g, from)))
-        return build_cast(&g->at, lane_type(g, t) == TYPE_FLOAT ? OP_FPTRUNC : OP_FPEXT, t, v);
+        return build_cast(&g->at,
+                          type_bits(g->m, t) < type_bits(g->m, from) ? OP_FPTRUNC : OP_FPEXT, t, v);
     return build_cast(&g->at, percent(g, 60) ? OP_SITOFP : OP_UITOFP, t, v);
 }
 

@@ -5,9 +5,6 @@
 
 #include "optimizer/ir/constant.h"
 
-__extension__ typedef unsigned __int128 Uint128;
-__extension__ typedef __int128 Int128;
-
 enum { MAX_FOLDED_BITS = 128 };
 
 typedef enum Computed { COMPUTED_VALUE, COMPUTED_POISON, COMPUTED_UNDEFINED } Computed;

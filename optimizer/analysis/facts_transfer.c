@@ -4,8 +4,6 @@
  * zero have no result, so those operands are left out. */
 #include "optimizer/analysis/facts.h"
 
-__extension__ typedef __int128 Int128;
-
 typedef struct Interval {
     Int128 low;
     Int128 high;

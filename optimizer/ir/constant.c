@@ -24,13 +24,13 @@ static Value intern_leaf(Func *f, Op op, Type t, uint64_t bits)
 /* Such a constant's `bits` are an index into the function's wide_constants. */
 static bool is_wide(Type t)
 {
-    return t > 64 && t <= MAX_INT_BITS;
+    return scalar_bits(t) > 64;
 }
 
 static Value intern_wide(Func *f, Type t, WideInt bits)
 {
     for (uint32_t i = 0; i < COUNT_OF(bits.words); i++)
-        bits.words[i] &= t > i * 64 ? low_mask(t - i * 64) : 0;
+        bits.words[i] &= scalar_bits(t) > i * 64 ? low_mask(scalar_bits(t) - i * 64) : 0;
     uint64_t hash = hash_mix(hash_bytes(&bits, sizeof bits), t);
     IDMAP_EACH (known, &f->constants, hash) {
         if (value_op(f, known) == OP_CONST && value_type(f, known) == t &&
@@ -68,12 +68,8 @@ Value const_int(Func *f, Type t, int64_t value)
 
 Value const_float(Func *f, Type t, double value)
 {
-    uint64_t bits = 0;
-    if (type_scalar(f->module, t) == TYPE_FLOAT)
-        memcpy(&bits, &(float){(float)value}, sizeof(float));
-    else
-        memcpy(&bits, &value, sizeof value);
-    return const_bits(f, t, bits);
+    Uint128 bits = format_from_double(float_format(type_scalar(f->module, t)), value);
+    return const_wide(f, t, (WideInt){{(uint64_t)bits, (uint64_t)(bits >> 64)}});
 }
 
 Value const_zero(Func *f, Type t)
@@ -176,15 +172,9 @@ WideInt const_words(const Func *f, Value v)
 
 double const_double(const Func *f, Value v)
 {
-    const uint64_t *bits = &inst_at(f, v)->bits;
-    if (value_type(f, v) == TYPE_FLOAT) {
-        float single;
-        memcpy(&single, bits, sizeof single);
-        return single;
-    }
-    double value;
-    memcpy(&value, bits, sizeof value);
-    return value;
+    const FloatFormat *format = float_format(value_type(f, v));
+    CHECK(format_holds(float_format(TYPE_DOUBLE), format));
+    return format_to_double(format, inst_at(f, v)->bits);
 }
 
 bool const_is_zero(const Func *f, Value v)

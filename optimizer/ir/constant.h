@@ -50,6 +50,7 @@ static inline int64_t const_signed(const Func *f, Value v)
 
 /* An OP_CONST of any width. */
 WideInt const_words(const Func *f, Value v);
+/* An OP_CONST of a format that a double holds. */
 double const_double(const Func *f, Value v);
 /* All bits are zero, in any type. */
 bool const_is_zero(const Func *f, Value v);

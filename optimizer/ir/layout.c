@@ -33,6 +33,14 @@ static bool set_align(uint8_t *align_log2, uint64_t bits)
     return true;
 }
 
+static bool set_float_align(DataLayout *layout, uint64_t size, uint64_t align)
+{
+    for (FloatFormatId id = 0; id < FORMAT_COUNT; id++)
+        if (float_formats[id].bits == size && !set_align(&layout->float_align[id], align))
+            return false;
+    return true;
+}
+
 static bool apply_item(Module *m, const LayoutItem *item)
 {
     DataLayout *layout = &m->layout;
@@ -56,9 +64,7 @@ static bool apply_item(Module *m, const LayoutItem *item)
     case 'i':
         return size > MAX_INT_BITS || (set_align(&layout->int_align[size], align) &&
                                        set_align(&layout->preferred_int_align[size], preferred));
-    case 'f':
-        return (size != 32 && size != 64) ||
-               set_align(size == 32 ? &layout->float_align : &layout->double_align, align);
+    case 'f': return set_float_align(layout, size, align);
     case 'v':
         return (size != 64 && size != 128) ||
                set_align(size == 64 ? &layout->vector64_align : &layout->vector128_align, align);
@@ -97,12 +103,12 @@ static const char *apply_items(Module *m, const char *text)
 
 bool module_set_layout(Module *m, const char *text, Diagnostic *error)
 {
-    m->layout = (DataLayout){.float_align = 2,
-                             .double_align = 3,
-                             .pointer_align = 3,
+    m->layout = (DataLayout){.pointer_align = 3,
                              .vector64_align = 3,
                              .vector128_align = 4,
                              .preferred_aggregate_align = 3};
+    for (FloatFormatId id = 0; id < FORMAT_COUNT; id++)
+        m->layout.float_align[id] = (uint8_t)ceil_log2(float_formats[id].bits / 8);
     uint8_t *int_align = m->layout.int_align;
     memset(int_align, UNSET, sizeof m->layout.int_align);
     int_align[1] = int_align[8] = 0;

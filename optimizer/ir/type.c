@@ -239,10 +239,9 @@ uint32_t type_preferred_align(const Module *m, Type t)
 
 uint32_t type_align(const Module *m, Type t)
 {
-    switch (t) {
-    case TYPE_FLOAT: return 1U << m->layout.float_align;
-    case TYPE_DOUBLE: return 1U << m->layout.double_align;
-    case TYPE_PTR: return 1U << m->layout.pointer_align;
-    default: return type_is_derived(t) ? type_info(m, t)->align : 1U << m->layout.int_align[t];
-    }
+    if (type_is_derived(t))
+        return type_info(m, t)->align;
+    return 1U << (t == TYPE_PTR      ? m->layout.pointer_align
+                  : type_is_float(t) ? m->layout.float_align[t - TYPE_FIRST_FLOAT]
+                                     : m->layout.int_align[t]);
 }

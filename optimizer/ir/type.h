@@ -3,6 +3,8 @@
 #ifndef ASSAY_IR_TYPE_H
 #define ASSAY_IR_TYPE_H
 
+#include "optimizer/ir/float_format.h"
+#include "optimizer/support/check.h"
 #include "optimizer/support/memory.h"
 
 #include <stdbool.h>
@@ -22,8 +24,10 @@ enum {
     TYPE_I32 = 32,
     TYPE_I64 = 64,
     TYPE_I128 = 128,
-    TYPE_FLOAT = MAX_INT_BITS + 1,
-    TYPE_DOUBLE,
+    TYPE_FIRST_FLOAT = MAX_INT_BITS + 1,
+#define FORMAT(name, ...) TYPE_##name = TYPE_FIRST_FLOAT + FORMAT_##name,
+#include "optimizer/ir/float_formats.def"
+#undef FORMAT
     TYPE_PTR,
     TYPE_FIRST_DERIVED,
 };
@@ -37,7 +41,7 @@ typedef enum TypeKind {
     KIND_ARRAY,
     KIND_STRUCT,
     KIND_FUNCTION,
-    KIND_FOREIGN, /* outside the subset (x86_fp80, an opaque struct); no value has such a type */
+    KIND_FOREIGN, /* outside the subset (ppc_fp128, an opaque struct); no value has such a type */
 } TypeKind;
 
 typedef struct TypeInfo {
@@ -63,8 +67,7 @@ typedef VEC(const TypeInfo *) TypeTable;
 /* `target datalayout`, as far as it can vary here. Each entry is log2 of the ABI alignment. */
 typedef struct DataLayout {
     uint8_t int_align[MAX_INT_BITS + 1];
-    uint8_t float_align;
-    uint8_t double_align;
+    uint8_t float_align[FORMAT_COUNT];
     uint8_t pointer_align;
     uint8_t aggregate_align;
     uint8_t vector64_align;
@@ -86,7 +89,7 @@ static inline bool type_is_int(Type t)
 
 static inline bool type_is_float(Type t)
 {
-    return t == TYPE_FLOAT || t == TYPE_DOUBLE;
+    return t - TYPE_FIRST_FLOAT < FORMAT_COUNT;
 }
 
 static inline bool type_is_scalar(Type t)
@@ -105,9 +108,33 @@ static inline bool type_is_word(Type t)
     return t - 1 < 64;
 }
 
+static inline const FloatFormat *float_format(Type t)
+{
+    CHECK(type_is_float(t));
+    return &float_formats[t - TYPE_FIRST_FLOAT];
+}
+
+static inline Type type_of_format(const FloatFormat *format)
+{
+    return TYPE_FIRST_FLOAT + (Type)(format - float_formats);
+}
+
+/* Float or double: the formats in which every host and target computes. */
+static inline bool type_is_native_float(Type t)
+{
+    return t == TYPE_FLOAT || t == TYPE_DOUBLE;
+}
+
+/* For code that knows the native formats alone. Any other type is a broken invariant. */
+static inline bool native_float_is_single(Type t)
+{
+    CHECK(type_is_native_float(t));
+    return t == TYPE_FLOAT;
+}
+
 static inline uint32_t scalar_bits(Type t)
 {
-    return t <= MAX_INT_BITS ? t : t == TYPE_FLOAT ? 32 : 64;
+    return t <= MAX_INT_BITS ? t : type_is_float(t) ? float_formats[t - TYPE_FIRST_FLOAT].bits : 64;
 }
 
 Type type_vector(Module *m, Type element, uint32_t lanes);

@@ -62,6 +62,11 @@ static Type second_field(const Typing *t)
     return pair->count == 2 && pair->members[0] == t->in[0] ? pair->members[1] : TYPE_VOID;
 }
 
+static bool float_widens(Type from, Type to)
+{
+    return type_is_float(from) && type_is_float(to) && scalar_bits(from) < scalar_bits(to);
+}
+
 static bool cast_is_valid(const Typing *t)
 {
     Type from = type_scalar(t->m, t->in[0]);
@@ -77,8 +82,8 @@ static bool cast_is_valid(const Typing *t)
     case OP_TRUNC: return type_is_int(from) && to < from;
     case OP_ZEXT:
     case OP_SEXT: return type_is_int(to) && from < to;
-    case OP_FPTRUNC: return from == TYPE_DOUBLE && to == TYPE_FLOAT;
-    case OP_FPEXT: return from == TYPE_FLOAT && to == TYPE_DOUBLE;
+    case OP_FPTRUNC: return float_widens(to, from);
+    case OP_FPEXT: return float_widens(from, to);
     case OP_UITOFP:
     case OP_SITOFP: return type_is_int(from) && type_is_float(to);
     case OP_PTRTOINT: return from == TYPE_PTR && type_is_int(to);

@@ -32,7 +32,7 @@ static bool brings_constants(const Lookup *l, uint32_t succ)
         return false;
     EACH_PHI (phi, l->f, l->join) {
         Type type = value_type(l->f, phi);
-        if (++tables > MAX_TABLES || !(type_is_word(type) || type_is_float(type)) ||
+        if (++tables > MAX_TABLES || !(type_is_word(type) || type_is_native_float(type)) ||
             value_op(l->f, operand(l->f, phi, edge.index)) != OP_CONST)
             return false;
     }

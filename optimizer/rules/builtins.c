@@ -5,7 +5,6 @@
 #include "optimizer/ir/inst.h"
 #include "optimizer/rules/fold.h"
 
-#include <float.h>
 #include <math.h>
 
 enum { MAX_INSERTS_SKIPPED = 16 };
@@ -70,12 +69,12 @@ static Value rewrite_float_division(Match *m, Value v)
 {
     Func *f = m->f;
     Value divisor = const_splat_element(f, operand(f, v, 1));
-    if (!divisor)
+    if (!divisor || !type_is_native_float(value_type(f, divisor)))
         return NO_VALUE;
     int exponent;
     double number = const_double(f, divisor), fraction = frexp(number, &exponent);
-    int limit = value_type(f, divisor) == TYPE_FLOAT ? FLT_MAX_EXP : DBL_MAX_EXP;
-    if (fabs(fraction) != 0.5 || exponent == 1 || abs(exponent - 1) > limit - 2 ||
+    int limit = format_bias(float_format(value_type(f, divisor))) - 1;
+    if (fabs(fraction) != 0.5 || exponent == 1 || abs(exponent - 1) > limit ||
         !builtin_allowed(m, BUILTIN_EXACT_RECIPROCAL))
         return NO_VALUE;
     Builder b = builder_before(f, v);

@@ -1,33 +1,29 @@
 /* Folds float operations with the host's IEEE arithmetic. A float is computed as a double and
  * rounded again, which is exact for everything here but fma and conversion from integers.
  * Fast-math flags only allow more results, so they are ignored. Where the IR leaves the result
- * open, the NaN is the preferred one, and anything else is left unfolded. */
+ * open, the NaN is the preferred one, and anything else is left unfolded, as are formats other
+ * than float and double. */
 #include "optimizer/rules/fold_float.h"
 
 #include "optimizer/analysis/arithmetic.h"
 
 #include <math.h>
 
-static uint32_t fraction_bits(Type type)
-{
-    return type == TYPE_FLOAT ? 23 : 52;
-}
-
 static uint64_t sign_of(Type type)
 {
-    return UINT64_C(1) << (scalar_bits(type) - 1);
+    return (uint64_t)format_sign_bit(float_format(type));
 }
 
 static uint64_t quiet_bit(Type type)
 {
-    return UINT64_C(1) << (fraction_bits(type) - 1);
+    return (uint64_t)format_quiet_bit(float_format(type));
 }
 
 static Value rounded(Func *f, Type type, double x)
 {
     if (isnan(x))
         return const_bits(f, type, sign_of(type) - quiet_bit(type));
-    return const_float(f, type, type == TYPE_FLOAT ? (double)(float)x : x);
+    return const_float(f, type, x);
 }
 
 static FloatClass classify(const Func *f, Value v)
@@ -42,7 +38,7 @@ static FloatClass classify(const Func *f, Value v)
         return negative ? CLASS_NEGATIVE_INFINITY : CLASS_POSITIVE_INFINITY;
     if (x == 0)
         return negative ? CLASS_NEGATIVE_ZERO : CLASS_POSITIVE_ZERO;
-    if ((bits & ~sign_of(type)) >> fraction_bits(type) == 0)
+    if ((bits & ~sign_of(type)) < format_least_normal(float_format(type)))
         return negative ? CLASS_NEGATIVE_SUBNORMAL : CLASS_POSITIVE_SUBNORMAL;
     return negative ? CLASS_NEGATIVE_NORMAL : CLASS_POSITIVE_NORMAL;
 }
@@ -62,7 +58,7 @@ static Value extreme(Func *f, Type type, bool is_minimum, double x, double y)
 
 static Value multiply_add(Func *f, Op op, Type type, double x, double y, double z)
 {
-    bool single = type == TYPE_FLOAT;
+    bool single = native_float_is_single(type);
     Value fused = rounded(f, type, single ? fmaf((float)x, (float)y, (float)z) : fma(x, y, z));
     Value apart = rounded(f, type, single ? (float)x * (float)y + (float)z : x * y + z);
     return op == OP_FMA || fused == apart ? fused : NO_VALUE;
@@ -91,20 +87,22 @@ static Value from_integer(Func *f, Op op, Type type, Value v)
 {
     Uint128 bits = arith_read(f, v);
     if (op == OP_UITOFP)
-        return const_float(f, type, type == TYPE_FLOAT ? (float)bits : (double)bits);
+        return const_float(f, type, native_float_is_single(type) ? (float)bits : (double)bits);
     Int128 number = arith_signed(bits, scalar_bits(value_type(f, v)));
-    return const_float(f, type, type == TYPE_FLOAT ? (float)number : (double)number);
+    return const_float(f, type, native_float_is_single(type) ? (float)number : (double)number);
 }
 
 Value fold_float(Func *f, FoldOperation operation, const Value *operands, uint32_t count)
 {
     Op op = operation.op;
     Type type = operation.type;
+    if (type_is_float(type) && !type_is_native_float(type))
+        return NO_VALUE;
     if (op == OP_UITOFP || op == OP_SITOFP)
         return from_integer(f, op, type, operands[0]);
     double in[3] = {0};
     for (uint32_t i = 0; i < count; i++) {
-        if (!type_is_float(value_type(f, operands[i])))
+        if (!type_is_native_float(value_type(f, operands[i])))
             return NO_VALUE;
         in[i] = const_double(f, operands[i]);
     }

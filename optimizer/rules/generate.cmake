@@ -7,10 +7,11 @@ find_program(ASSAY_HOST_CC NAMES cc gcc clang clang-19 clang-14 NO_CMAKE_FIND_RO
 set(rules ${CMAKE_CURRENT_LIST_DIR})
 file(GLOB generator_sources CONFIGURE_DEPENDS
   ${rules}/generate/*.c ${rules}/language/*.c ${rules}/rule.c ${rules}/../ir/op.c
-  ${rules}/../support/*.c)
+  ${rules}/../ir/float_format.c ${rules}/../support/*.c)
 file(GLOB generator_headers
   ${rules}/generate/*.h ${rules}/language/*.h ${rules}/rule.h ${rules}/match.h
-  ${rules}/../ir/op.h ${rules}/../ir/ops.def ${rules}/../ir/type.h ${rules}/../support/*.h)
+  ${rules}/../ir/op.h ${rules}/../ir/ops.def ${rules}/../ir/type.h
+  ${rules}/../ir/float_format.h ${rules}/../ir/float_formats.def ${rules}/../support/*.h)
 set(generator ${CMAKE_CURRENT_BINARY_DIR}/generate-matcher)
 add_custom_command(OUTPUT ${generator}
   COMMAND ${ASSAY_HOST_CC} -std=c11 -D_GNU_SOURCE -I${rules}/../.. ${generator_sources}

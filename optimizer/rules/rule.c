@@ -1,8 +1,6 @@
 /* What every reader of a rule must agree on: its type sets, flags, casts and literals. */
 #include "optimizer/rules/rule.h"
 
-#include <string.h>
-
 Type type_set_next(TypeSet set, Type t)
 {
     while (++t < TYPE_FIRST_DERIVED)
@@ -54,16 +52,6 @@ bool rule_casts_fit(const Rule *rule, const Type *types)
     return true;
 }
 
-static uint32_t narrowed_double(int64_t bits)
-{
-    double wide;
-    memcpy(&wide, &bits, sizeof wide);
-    float narrow = (float)wide;
-    uint32_t result;
-    memcpy(&result, &narrow, sizeof result);
-    return result;
-}
-
 Uint128 rule_literal(const RuleNode *node, Type type, Type measured)
 {
     Uint128 mask = arith_mask(scalar_bits(type));
@@ -72,6 +60,9 @@ Uint128 rule_literal(const RuleNode *node, Type type, Type measured)
     case NODE_MAX: return mask >> 1;
     case NODE_WIDTH: return (Uint128)(scalar_bits(measured) + node->number) & mask;
     default:
-        return type == TYPE_FLOAT ? narrowed_double(node->number) : (Uint128)node->number & mask;
+        if (type_is_float(type))
+            return format_convert(float_format(type), float_format(TYPE_DOUBLE),
+                                  (uint64_t)node->number);
+        return (Uint128)node->number & mask;
     }
 }

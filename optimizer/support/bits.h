@@ -5,6 +5,9 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+__extension__ typedef unsigned __int128 Uint128;
+__extension__ typedef __int128 Int128;
+
 static inline uint64_t low_mask(uint32_t width)
 {
     return width >= 64 ? UINT64_MAX : (UINT64_C(1) << width) - 1;

@@ -17,7 +17,7 @@ enum {
 
 static double real(const Scalar *x)
 {
-    return real_of_bits(x->type, x->bits.words[0]);
+    return type_is_float(x->type) ? real_of_bits(x->type, x->bits.words[0]) : 0;
 }
 
 static uint32_t class_of(Type t, uint64_t bits)
@@ -124,12 +124,12 @@ static const UnaryFunction unary_functions[OP_COUNT] = {
 /* Double has over twice float's precision, so rounding twice is harmless for + - * and /. */
 static double rounded(Type t, double value)
 {
-    return t == TYPE_FLOAT ? (double)(float)value : value;
+    return native_float_is_single(t) ? (double)(float)value : value;
 }
 
 static double fused(Type t, double a, double b, double c)
 {
-    return t == TYPE_FLOAT ? (double)fmaf((float)a, (float)b, (float)c) : fma(a, b, c);
+    return native_float_is_single(t) ? (double)fmaf((float)a, (float)b, (float)c) : fma(a, b, c);
 }
 
 static int clamped_exponent(const Scalar *x)
@@ -168,7 +168,7 @@ static double compute(const Operation *operation)
 {
     const Scalar *x = operation->operands;
     Type t = operation->result;
-    bool single = t == TYPE_FLOAT;
+    bool single = native_float_is_single(t);
     double a = real(&x[0]), b = real(&x[1]), c = real(&x[2]);
     switch (operation->op) {
     case OP_FADD: return a + b;
@@ -213,7 +213,7 @@ static Scalar from_integer(const Operation *operation)
     uint32_t dropped = MAX(u256_length(size), 64) - 64;
     uint64_t kept =
         u256_shift_right(size, dropped).words[0] | (u256_trailing_zeros(size) < dropped);
-    double value = operation->result == TYPE_FLOAT ? (double)(float)kept : (double)kept;
+    double value = native_float_is_single(operation->result) ? (double)(float)kept : (double)kept;
     value = ldexp(value, (int)dropped);
     return scalar_of(operation->result, bits_of_real(operation->result, negative ? -value : value));
 }

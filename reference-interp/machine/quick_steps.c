@@ -98,7 +98,8 @@ static Action lane_action(const Inst *inst, Type from, Type to, Step *step)
         return compare_action((Predicate)inst->predicate, from, step);
     if (type_is_word(from) && type_is_word(to))
         return word_action(inst, step);
-    if (inst->flags)
+    if (inst->flags || !(type_is_native_float(from) || type_is_word(from)) ||
+        !(type_is_native_float(to) || type_is_word(to)))
         return DO_EVALUATE;
     if (inst->op == OP_SITOFP || inst->op == OP_FPTOSI) {
         step->spare = from == TYPE_FLOAT || to == TYPE_FLOAT;

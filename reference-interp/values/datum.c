@@ -76,7 +76,7 @@ static void describe_scalar(Text *out, const Scalar *scalar)
     if (type_is_int(t))
         text_format(out, "i%u ", t);
     else
-        text_add(out, t == TYPE_PTR ? "ptr " : t == TYPE_FLOAT ? "float " : "double ");
+        text_format(out, "%s ", t == TYPE_PTR ? "ptr" : float_format(t)->text);
     if (scalar->poison) {
         text_add(out, "poison");
     } else if (u256_equal(scalar->undef, u256_ones(scalar_bits(t)))) {

@@ -37,13 +37,13 @@ static inline uint64_t bits_of_float(float value)
 
 static inline double real_of_bits(Type t, uint64_t bits)
 {
-    return t == TYPE_FLOAT ? (double)as_float(bits) : as_double(bits);
+    return native_float_is_single(t) ? (double)as_float(bits) : as_double(bits);
 }
 
 /* Rounds to nearest if `t` is float. */
 static inline uint64_t bits_of_real(Type t, double value)
 {
-    return t == TYPE_FLOAT ? bits_of_float((float)value) : bits_of_double(value);
+    return native_float_is_single(t) ? bits_of_float((float)value) : bits_of_double(value);
 }
 
 /* Masks of the fields. */
@@ -56,8 +56,9 @@ typedef struct FloatFields {
 
 static inline FloatFields float_fields(Type t)
 {
+    CHECK(scalar_bits(t) <= 64);
     uint64_t sign = UINT64_C(1) << (scalar_bits(t) - 1);
-    uint64_t unit = UINT64_C(1) << (t == TYPE_FLOAT ? 23 : 52);
+    uint64_t unit = UINT64_C(1) << float_format(t)->fraction_bits;
     return (FloatFields){sign, sign - unit, unit - 1, unit / 2};
 }
 

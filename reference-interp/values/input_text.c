@@ -28,7 +28,7 @@ static void print_scalar_word(Text *out, const Scalar *scalar)
     if (type_is_int(t))
         text_format(out, "i%u:", t);
     else
-        text_add(out, t == TYPE_PTR ? "ptr:" : t == TYPE_FLOAT ? "float:" : "double:");
+        text_format(out, "%s:", t == TYPE_PTR ? "ptr" : float_format(t)->text);
     if (scalar->poison) {
         text_add(out, "poison");
         return;
@@ -179,10 +179,12 @@ static Type read_type(Parser *p)
 {
     if (accept(p, "ptr:"))
         return TYPE_PTR;
-    if (accept(p, "float:"))
-        return TYPE_FLOAT;
-    if (accept(p, "double:"))
-        return TYPE_DOUBLE;
+    for (Type t = TYPE_FIRST_FLOAT; type_is_float(t); t++) {
+        if (accept(p, float_format(t)->text)) {
+            p->failed |= !accept(p, ":");
+            return t;
+        }
+    }
     uint32_t width = 0;
     p->failed |= !accept(p, "i");
     while (isdigit((unsigned char)*p->next) && width <= MAX_INT_BITS)

@@ -79,7 +79,7 @@ static void describe_case(const RuleProver *p, Text *out)
         if (type_is_int(type))
             text_format(out, "i%u", scalar_bits(type));
         else
-            text_add(out, type == TYPE_PTR ? "ptr" : type == TYPE_FLOAT ? "float" : "double");
+            text_add(out, type == TYPE_PTR ? "ptr" : float_format(type)->text);
     }
     if (at->form->choices[0])
         text_format(out, ", with %s", at->form->choices);

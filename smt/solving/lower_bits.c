@@ -98,7 +98,7 @@ static Z3_ast vector(Lowering *l, Term x)
 
 static Z3_sort float_sort(Lowering *l, uint32_t width)
 {
-    return width == 32 ? Z3_mk_fpa_sort_32(l->z3) : Z3_mk_fpa_sort_64(l->z3);
+    return Z3_mk_fpa_sort(l->z3, float_exponent_bits(width), float_fraction_bits(width) + 1);
 }
 
 static Z3_ast unpacked(Lowering *l, Term x)

@@ -1,13 +1,20 @@
-/* The layout of float (32 bits) and double (64), as terms. */
+/* The fields of a float, as terms. */
 #ifndef ASSAY_SMT_TERMS_FLOATS_H
 #define ASSAY_SMT_TERMS_FLOATS_H
 
 #include "optimizer/support/bits.h"
 #include "smt/terms/evaluate.h"
 
+/* A term has no type, so its width must tell its format. */
+static inline const FloatFormat *float_format_of_width(uint32_t width)
+{
+    CHECK(width == 32 || width == 64);
+    return float_format(width == 32 ? TYPE_FLOAT : TYPE_DOUBLE);
+}
+
 static inline uint32_t float_fraction_bits(uint32_t width)
 {
-    return width == 32 ? 23 : 52;
+    return float_format_of_width(width)->fraction_bits;
 }
 
 static inline uint32_t float_exponent_bits(uint32_t width)

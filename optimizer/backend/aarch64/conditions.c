@@ -42,7 +42,7 @@ static Comparison comparison_of(const Selector *s, Value v)
 
 static Encoding precision_of(const Selector *s, Value x)
 {
-    return value_type(s->f, x) == TYPE_DOUBLE ? A64_DOUBLE : 0;
+    return native_float_is_single(value_type(s->f, x)) ? 0 : A64_DOUBLE;
 }
 
 static bool needs_two_compares(Predicate predicate)

@@ -9,15 +9,14 @@
 
 enum { DOUBLE_FRACTION_BITS = DBL_MANT_DIG - 1, DOUBLE_BIAS = DBL_MAX_EXP - 1 };
 
-static bool is_double(const Legalizer *z, Value x)
+static const FloatFormat *format_of(const Legalizer *z, Value x)
 {
-    return type_scalar(z->m, type_of(z, x)) == TYPE_DOUBLE;
+    return float_format(type_scalar(z->m, type_of(z, x)));
 }
 
 static Value real(Legalizer *z, Value like, double value)
 {
-    bool overflows = !is_double(z, like) && fabs(value) > FLT_MAX;
-    return const_float(z->f, type_of(z, like), overflows ? copysign(INFINITY, value) : value);
+    return const_float(z->f, type_of(z, like), value);
 }
 
 static Value bits_of(Legalizer *z, Value x)
@@ -82,16 +81,15 @@ static Value extreme_number_or_zero(Legalizer *z, bool least, Flags flags, Value
 /* Adding exactly a half would carry the number just below it up to one. */
 static Value round_away(Legalizer *z, Value x)
 {
-    Value almost_half = real(z, x, is_double(z, x) ? nextafter(0.5, 0) : nextafterf(0.5f, 0));
+    Value almost_half = real(z, x, 0.5 - ldexp(0.25, -format_of(z, x)->fraction_bits));
     return unary(z, OP_FTRUNC, binary(z, OP_FADD, x, copy_sign(z, almost_half, x)));
 }
 
 /* Each class is a range of the bits, taken as an unsigned number. */
 static Value is_in_class(Legalizer *z, Value x, uint32_t classes)
 {
-    uint32_t width = lane_bits(z, type_of(z, x));
-    uint64_t normal = UINT64_C(1) << (is_double(z, x) ? DOUBLE_FRACTION_BITS : FLT_MANT_DIG - 1);
-    uint64_t sign = UINT64_C(1) << (width - 1), infinity = sign - normal;
+    uint64_t normal = (uint64_t)format_least_normal(format_of(z, x));
+    uint64_t sign = (uint64_t)format_sign_bit(format_of(z, x)), infinity = sign - normal;
     uint64_t quiet = infinity + normal / 2;
     const struct {
         FloatClass positive, negative;
@@ -239,7 +237,7 @@ static Value float_to_integer(Legalizer *z, Type to, Value x)
 static Value call_math(Legalizer *z, const char *name, const Value *arguments, uint32_t count)
 {
     char full_name[32];
-    snprintf(full_name, sizeof full_name, "%s%s", name, is_double(z, arguments[0]) ? "" : "f");
+    snprintf(full_name, sizeof full_name, "%s%s", name, format_of(z, arguments[0])->libm_suffix);
     return legal_call_library(z, full_name, type_of(z, arguments[0]), arguments, count);
 }
 

@@ -47,8 +47,8 @@ bool x86_float_is_supported(Op op)
 Encoding x86_float_prefix(const Module *m, Type t)
 {
     if (type_is_float(t))
-        return t == TYPE_FLOAT ? PREFIX_F3 : PREFIX_F2;
-    return type_scalar(m, t) == TYPE_FLOAT ? 0 : PREFIX_66;
+        return native_float_is_single(t) ? PREFIX_F3 : PREFIX_F2;
+    return native_float_is_single(type_scalar(m, t)) ? 0 : PREFIX_66;
 }
 
 int x86_float_predicate(Predicate predicate)

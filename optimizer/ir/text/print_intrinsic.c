@@ -10,8 +10,12 @@ enum { SINCE_MANGLED_STACKSAVE = 18, SINCE_MANGLED_VA_START = 19, SINCE_UNSIZED_
 
 static void put_mangled(Printer *p, Type t)
 {
-    if (type_is_int(t) || type_is_float(t)) {
-        text_format(p->out, "%c%u", type_is_int(t) ? 'i' : 'f', scalar_bits(t));
+    if (type_is_float(t)) {
+        put(p, float_format(t)->mangled);
+        return;
+    }
+    if (type_is_int(t)) {
+        text_format(p->out, "i%u", t);
         return;
     }
     if (t < TYPE_FIRST_DERIVED) {

@@ -4,6 +4,7 @@
 #include "optimizer/ir/text/printer.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 
 enum { FIRST_DIALECT_WITH_SPLAT = 19 };
@@ -87,10 +88,9 @@ void put_type(Printer *p, Type t)
     } else if (t >= TYPE_FIRST_DERIVED) {
         put_derived_type(p, t);
     } else {
-        put(p, t == TYPE_PTR     ? (p->typed ? "i8*" : "ptr")
-               : t == TYPE_VOID  ? "void"
-               : t == TYPE_FLOAT ? "float"
-                                 : "double");
+        put(p, t == TYPE_PTR    ? (p->typed ? "i8*" : "ptr")
+               : t == TYPE_VOID ? "void"
+                                : float_format(t)->text);
     }
 }
 
@@ -134,7 +134,8 @@ void print_scalar(Text *out, Type t, WideInt bits)
 {
     uint64_t low = bits.words[0];
     if (type_is_float(t)) {
-        print_double(out, t == TYPE_FLOAT ? double_bits_from_float((uint32_t)low) : low);
+        print_double(out,
+                     (uint64_t)format_convert(float_format(TYPE_DOUBLE), float_format(t), low));
     } else if (t == TYPE_PTR && low) {
         text_format(out, "inttoptr (i64 %" PRId64 " to ptr)", (int64_t)low);
     } else if (t == TYPE_PTR || t == TYPE_I1) {

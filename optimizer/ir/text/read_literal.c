@@ -84,13 +84,13 @@ static uint64_t double_literal(Reader *r)
 static uint64_t float_literal(Reader *r, Type t)
 {
     uint64_t bits = double_literal(r);
-    if (t == TYPE_DOUBLE)
-        return bits;
-    uint32_t narrow = float_bits_from_double(bits);
-    if (double_bits_from_float(narrow) != bits)
-        read_fail(r, r->token.start, "no float has exactly this value; the nearest is 0x%016jX",
-                  (uintmax_t)double_bits_from_float(narrow));
-    return narrow;
+    const FloatFormat *format = float_format(t), *written = float_format(TYPE_DOUBLE);
+    Uint128 converted = format_convert(format, written, bits);
+    uint64_t nearest = (uint64_t)format_convert(written, format, converted);
+    if (nearest != bits)
+        read_fail(r, r->token.start, "no %s has exactly this value; the nearest is 0x%016jX",
+                  format->text, (uintmax_t)nearest);
+    return (uint64_t)converted;
 }
 
 WideInt read_literal(Reader *r, Type t)

@@ -107,7 +107,8 @@ static inline bool plan_refuse(VectorPlan *plan, const char *reason)
 
 static inline bool type_fills_lanes(Type t)
 {
-    return t == TYPE_I8 || t == TYPE_I16 || t == TYPE_I32 || t == TYPE_I64 || type_is_float(t);
+    return t == TYPE_I8 || t == TYPE_I16 || t == TYPE_I32 || t == TYPE_I64 ||
+           type_is_native_float(t);
 }
 
 /* The steps, in order. Each that can fail says why in `refusal`. */
