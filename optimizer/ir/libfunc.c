@@ -14,6 +14,7 @@ enum {
     UPDATES = READS | WRITES,
     INDIRECT = MEMORY_READ_OTHER | MEMORY_WRITE_OTHER, /* as through a va_list */
     ERRNO = MEMORY_WRITE_ERRNO,
+    READS_ERRNO = MEMORY_READ_ERRNO,
     HIDDEN = MEMORY_READ_INACCESSIBLE, /* reads the library's own state, such as the locale */
     STATE = HIDDEN | MEMORY_WRITE_INACCESSIBLE,
     HEAP = STATE | ERRNO,

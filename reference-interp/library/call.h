@@ -22,6 +22,8 @@ typedef struct LibraryState {
     LibraryRun run;
     IdMap block_at; /* an index in `block_sizes`, plus one; the size of a freed block is FREED */
     VEC(uint64_t) block_sizes;
+    IdMap string_at; /* by the hash of a static string: an index in `strings`, plus one */
+    VEC(uint64_t) strings;
     struct random_data random;
     int32_t random_state[RANDOM_STATE_BYTES / sizeof(int32_t)];
     Text texts[3]; /* scratch for one call; no function holds one across a callback */
@@ -69,13 +71,24 @@ Text *call_scratch(LibraryCall *call, uint32_t slot);
 /* heap.c: a block that the program may free. */
 uint64_t call_allocate(LibraryCall *call, uint64_t size, uint64_t align);
 void call_release(LibraryCall *call, uint64_t address);
+/* Memory of the library's own, which the program may not free. Equal strings share it. */
+uint64_t call_static(LibraryCall *call, const void *bytes, uint64_t size);
+uint64_t call_static_string(LibraryCall *call, const char *string);
+
+/* errors.c. A `number` of 0 leaves errno alone. */
+void call_set_errno(LibraryCall *call, int number);
+/* Sets errno, and gives the result that stands for failure: a null pointer, or -1. */
+uint64_t call_fail(LibraryCall *call, int number);
+
+/* output.c */
+void call_print_error(LibraryCall *call, const Text *text);
 
 /* format.c: the text for the format string at `format`, in scratch text 0. The values come from the
  * va_list at `list`, or from the call's further arguments if that is 0. */
 Text *call_format(LibraryCall *call, uint64_t format, uint64_t list);
 
 /* Each table ends with NO_LIBFUNC. */
-extern const LibraryFunction character_functions[], control_functions[], heap_functions[],
-    math_functions[], number_functions[], output_functions[], string_functions[];
+extern const LibraryFunction character_functions[], control_functions[], error_functions[],
+    heap_functions[], math_functions[], number_functions[], output_functions[], string_functions[];
 
 #endif

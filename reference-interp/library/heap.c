@@ -4,18 +4,44 @@
 #include "optimizer/support/bits.h"
 
 #include <errno.h>
+#include <string.h>
 
 #define FREED UINT64_MAX
 #define MAX_BLOCK_ALIGN (UINT64_C(1) << 30)
 
-uint64_t call_allocate(LibraryCall *call, uint64_t size, uint64_t align)
+/* 0 ends the run. */
+static uint64_t obtain(LibraryCall *call, uint64_t size, uint64_t align)
 {
     const LibraryHost *host = &call->library->host;
-    LibraryState *state = call->library->state;
     bool sensible = !call->stopped && size < MAX_TYPE_SIZE && align <= MAX_BLOCK_ALIGN;
     uint64_t address = sensible ? host->allocate(host->context, size, align) : 0;
+    return address ? address : call_stop(call, END_LIMIT, "out of memory");
+}
+
+uint64_t call_static(LibraryCall *call, const void *bytes, uint64_t size)
+{
+    uint64_t address = obtain(call, size, 1);
+    call_write(call, address, bytes, size);
+    return address;
+}
+
+uint64_t call_static_string(LibraryCall *call, const char *string)
+{
+    LibraryState *state = call->library->state;
+    uint64_t size = strlen(string) + 1, hash = hash_bytes(string, size);
+    if (!idmap_get(&state->string_at, hash)) {
+        VEC_PUSH(&state->strings, call_static(call, string, size));
+        idmap_put(&state->string_at, hash, state->strings.count);
+    }
+    return state->strings.items[idmap_get(&state->string_at, hash) - 1];
+}
+
+uint64_t call_allocate(LibraryCall *call, uint64_t size, uint64_t align)
+{
+    LibraryState *state = call->library->state;
+    uint64_t address = obtain(call, size, align);
     if (!address)
-        return call_stop(call, END_LIMIT, "out of memory");
+        return 0;
     uint32_t number = idmap_get(&state->block_at, address);
     if (!number) {
         VEC_PUSH(&state->block_sizes, size);

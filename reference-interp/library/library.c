@@ -17,7 +17,9 @@ void library_start(Library *library, const LibraryHost *host, uint64_t seed, Out
     state->run = (LibraryRun){0};
     if (state->block_sizes.count)
         idmap_free(&state->block_at);
-    state->block_sizes.count = 0;
+    if (state->strings.count)
+        idmap_free(&state->string_at);
+    state->block_sizes.count = state->strings.count = 0;
 }
 
 void library_free(Library *library)
@@ -26,7 +28,9 @@ void library_free(Library *library)
     if (!state)
         return;
     idmap_free(&state->block_at);
+    idmap_free(&state->string_at);
     VEC_FREE(&state->block_sizes);
+    VEC_FREE(&state->strings);
     for (size_t i = 0; i < COUNT_OF(state->texts); i++)
         text_free(&state->texts[i]);
     free(state);
@@ -36,8 +40,8 @@ void library_free(Library *library)
 const LibraryFunction *library_find(const char *name)
 {
     static const LibraryFunction *const tables[] = {
-        output_functions,  string_functions,    heap_functions,  math_functions,
-        control_functions, character_functions, number_functions};
+        output_functions,  string_functions,    heap_functions,   math_functions,
+        control_functions, character_functions, number_functions, error_functions};
     LibFunc id = libfunc_find(name);
     for (size_t i = 0; id && i < COUNT_OF(tables); i++)
         for (const LibraryFunction *function = tables[i]; function->id; function++)

@@ -31,6 +31,7 @@ typedef struct LibraryHost {
     /* If set, receives standard output (1) and error (2) in place of the Outcome. */
     void (*print)(void *context, int stream, const char *bytes, size_t length);
     Architecture architecture; /* decides what a va_list is */
+    bool is_program; /* the run is of @main, so nothing outside it sees the state of the process */
 } LibraryHost;
 
 /* The library's state during one run. Zero it once; library_start begins each run. */
@@ -40,6 +41,11 @@ typedef struct Library {
     uint64_t seed;
     uint32_t call_events;
     uint64_t work; /* bytes handled so far, which a host may charge as fuel */
+    /* errno is `error_number` until the program asks for its address, and then lies there. */
+    int32_t error_number;
+    uint64_t errno_address;
+    uint64_t errno_writes; /* by the library, counting those that `keeps_errno` stopped */
+    bool keeps_errno;      /* set by the host for a call that is declared not to write it */
     struct LibraryState *state;
 } Library;
 

@@ -1,8 +1,9 @@
-/* <math.h>, computed by the host's library. errno is not modelled. */
+/* <math.h>, computed by the host's library. errno is what that sets. */
 #include "reference-interp/library/call.h"
 
 #include "reference-interp/values/float_bits.h"
 
+#include <errno.h>
 #include <math.h>
 
 #define HELPER(type) ((type)call->function->helper)
@@ -12,19 +13,31 @@ static bool is_narrow(const LibraryCall *call)
     return call_parameter_type(call, 0) == TYPE_FLOAT;
 }
 
+/* Takes over what the host's function, whose result is `bits`, left in errno. */
+static uint64_t with_errno(LibraryCall *call, uint64_t bits)
+{
+    if (libfunc_sets_errno(call->function->id))
+        call_set_errno(call, errno);
+    return bits;
+}
+
 static uint64_t run_unary(LibraryCall *call)
 {
     uint64_t x = call->arguments[0];
-    return is_narrow(call) ? bits_of_float(HELPER(float (*)(float))(as_float(x)))
-                           : bits_of_double(HELPER(double (*)(double))(as_double(x)));
+    errno = 0;
+    return with_errno(call, is_narrow(call)
+                                ? bits_of_float(HELPER(float (*)(float))(as_float(x)))
+                                : bits_of_double(HELPER(double (*)(double))(as_double(x))));
 }
 
 static uint64_t run_binary(LibraryCall *call)
 {
     uint64_t x = call->arguments[0], y = call->arguments[1];
-    return is_narrow(call)
-               ? bits_of_float(HELPER(float (*)(float, float))(as_float(x), as_float(y)))
-               : bits_of_double(HELPER(double (*)(double, double))(as_double(x), as_double(y)));
+    errno = 0;
+    return with_errno(
+        call, is_narrow(call)
+                  ? bits_of_float(HELPER(float (*)(float, float))(as_float(x), as_float(y)))
+                  : bits_of_double(HELPER(double (*)(double, double))(as_double(x), as_double(y))));
 }
 
 static uint64_t run_fma(LibraryCall *call)
@@ -45,8 +58,9 @@ static uint64_t run_ldexp(LibraryCall *call)
 {
     uint64_t x = call->arguments[0];
     int exponent = (int)call->arguments[1];
-    return is_narrow(call) ? bits_of_float(ldexpf(as_float(x), exponent))
-                           : bits_of_double(ldexp(as_double(x), exponent));
+    errno = 0;
+    return with_errno(call, is_narrow(call) ? bits_of_float(ldexpf(as_float(x), exponent))
+                                            : bits_of_double(ldexp(as_double(x), exponent)));
 }
 
 static uint64_t run_frexp(LibraryCall *call)

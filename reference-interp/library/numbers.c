@@ -48,8 +48,10 @@ static uint64_t parse_integer(LibraryCall *call, bool is_signed)
     const Text *text = number_text(call);
     char *end = text->bytes;
     int base = (int)call->arguments[2];
+    errno = 0;
     uint64_t value =
         is_signed ? (uint64_t)strtoll(text->bytes, &end, base) : strtoull(text->bytes, &end, base);
+    call_set_errno(call, errno);
     store_end(call, text, end);
     return value;
 }
@@ -78,9 +80,11 @@ static uint64_t run_strtod(LibraryCall *call)
 {
     const Text *text = number_text(call);
     char *end;
+    errno = 0;
     uint64_t bits = call_result_type(call) == TYPE_FLOAT
                         ? bits_of_float(strtof(text->bytes, &end))
                         : bits_of_double(strtod(text->bytes, &end));
+    call_set_errno(call, errno);
     store_end(call, text, end);
     return bits;
 }

@@ -39,6 +39,11 @@ static uint64_t emit(LibraryCall *call, uint64_t stream, const Text *text)
     return text->length;
 }
 
+void call_print_error(LibraryCall *call, const Text *text)
+{
+    emit(call, ERRORS, text);
+}
+
 /* The format is argument `index`. The v functions have one more fixed argument: the list. */
 static Text *formatted(LibraryCall *call, uint32_t index)
 {

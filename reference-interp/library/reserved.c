@@ -14,10 +14,10 @@ static const char reserved_names[] =
     "getchar_unlocked getdelim getitimer getline getlogin_r getpwnam gets gettimeofday htonl htons "
     "ilogb ilogbf iprintf isatty lchown ldiv lldiv longjmp lseek lstat lstat64 memccpy memrchr "
     "memset_pattern16 memset_pattern4 memset_pattern8 mkdir mktime mmap munmap nan nanf nexttoward "
-    "nexttowardf ntohl ntohs open open64 opendir pclose perror popen pread pthread_create "
+    "nexttowardf ntohl ntohs open open64 opendir pclose popen pread pthread_create "
     "putc_unlocked putchar_unlocked pvalloc pwrite raise read readlink reallocarray reallocf "
     "realpath remove remquo remquof rename rewind rmdir scalbln scalblnf scanf setitimer setjmp "
-    "siglongjmp signal sincos sincosf siprintf sscanf stat stat64 statvfs strerror strlcat strlcpy "
+    "siglongjmp signal sincos sincosf siprintf sscanf stat stat64 statvfs strlcat strlcpy "
     "strsep strtold strxfrm system times tmpfile tmpfile64 uname ungetc unlink unsetenv utime "
     "utimes valloc vec_calloc vec_free vec_malloc vec_realloc vfork vfscanf vscanf vsscanf wcslen ";
 

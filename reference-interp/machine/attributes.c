@@ -238,14 +238,16 @@ static bool check_noalias(Interp *interp, const Ancestry *ancestry, Cell pointer
     return true;
 }
 
-static bool check_denial(Interp *interp, const Ancestry *ancestry, uint32_t depth, bool writes)
+static bool check_denial(Interp *interp, const Ancestry *ancestry, uint32_t depth, bool is_errno,
+                         bool writes)
 {
     uint8_t denied = interp->frames.items[depth - 1].denied;
     bool argument = false;
     for (uint32_t i = 0; i < ancestry->count; i++)
         argument |= interp->tags.items[ancestry->tags[i]].depth == depth;
-    uint32_t location = argument ? MEMORY_READ_ARGUMENT | MEMORY_WRITE_ARGUMENT
-                                 : MEMORY_READ_OTHER | MEMORY_WRITE_OTHER;
+    uint32_t location = argument   ? MEMORY_READ_ARGUMENT | MEMORY_WRITE_ARGUMENT
+                        : is_errno ? MEMORY_READ_ERRNO | MEMORY_WRITE_ERRNO
+                                   : MEMORY_READ_OTHER | MEMORY_WRITE_OTHER;
     if (!(denied & location & (writes ? MEMORY_WRITES : MEMORY_READS)))
         return true;
     /* Where it may write, a function may also read back what it wrote. */
@@ -269,11 +271,13 @@ bool promises_check_access(Interp *interp, Cell pointer, ObjectId id, uint64_t s
         machine_doubt(interp, "writeonly");
     if (object->kind == OBJECT_GLOBAL && object->read_only)
         return true;
+    bool is_errno = object_is_errno(interp, object);
     const Frame *frame = top_frame(interp);
     uint32_t depth = frame->denied ? interp->frames.count : frame->outer_denier;
     for (int i = 0; i < MOST_CHECKED && depth; i++, depth = frame->outer_denier) {
         frame = &interp->frames.items[depth - 1];
-        if (object->birth < frame->first_birth && !check_denial(interp, &ancestry, depth, writes))
+        if ((is_errno || object->birth < frame->first_birth) &&
+            !check_denial(interp, &ancestry, depth, is_errno, writes))
             return false;
     }
     return check_noalias(interp, &ancestry, pointer, id, size, writes);

@@ -135,7 +135,6 @@ static void begin_run(Interp *interp, const RunInput *input, const RunPlan *plan
     memset(interp->kept, 0, sizeof interp->kept);
     interp->kept_count = 0;
     promises_reset(interp);
-    outside_start(interp);
 }
 
 static void note_location(Interp *interp)
@@ -235,11 +234,13 @@ void interp_run_plan(Interp *interp, SymbolId entry, const RunInput *input, cons
                      Outcome *outcome)
 {
     begin_run(interp, input, plan, outcome);
+    outside_start(interp, entry == interp->main);
     bool started = memory_start(interp);
     interp->fuel = (int64_t)interp->options.fuel;
     if (started) {
         bool returned = run_entry(interp, entry);
         note_location(interp);
+        outside_finish(interp);
         outcome->objects = memory_snapshot(interp, returned);
     }
     outcome->steps = interp->options.fuel - (uint64_t)interp->fuel;

@@ -111,6 +111,11 @@ static inline Object *object_at(const Interp *interp, ObjectId id)
     return &interp->memory.objects.items[id];
 }
 
+static inline bool object_is_errno(const Interp *interp, const Object *object)
+{
+    return object->base == interp->library.errno_address && object->kind == OBJECT_HEAP;
+}
+
 static inline void passing_append(Interp *interp, const Cell *cells, uint32_t count)
 {
     VEC_RESERVE(&interp->passing, count + 1);
@@ -256,7 +261,9 @@ bool variadic_start(Interp *interp, Cell list);
 uint64_t variadic_list_size(const Interp *interp);
 
 /* outside.c and events.c. Arguments come in `passing`, and the result is left there. */
-void outside_start(Interp *interp);
+void outside_start(Interp *interp, bool is_program);
+/* Notes what the run leaves in errno. */
+void outside_finish(Interp *interp);
 bool outside_call(Interp *interp, SymbolId symbol, const Signature *site);
 bool event_call(Interp *interp, SymbolId symbol, const Signature *site, const Signature *declared);
 /* Checks that the run may end inside a call, as by exit. */

@@ -5,6 +5,8 @@
 #include "reference-interp/machine/machine.h"
 #include "reference-interp/values/float_bits.h"
 
+#include <errno.h>
+
 enum { MAX_CALLBACK_DEPTH = 64, BYTES_PER_STEP = 4, MIN_HEAP_ALIGN = 16, FEW_ARGUMENTS = 16 };
 
 typedef struct OutsideCall {
@@ -156,7 +158,7 @@ static void print_output(void *context, int stream, const char *bytes, size_t le
     options->print(options->print_context, stream, bytes, length);
 }
 
-void outside_start(Interp *interp)
+void outside_start(Interp *interp, bool is_program)
 {
     LibraryHost host = {.context = interp,
                         .argument = take_argument,
@@ -168,8 +170,25 @@ void outside_start(Interp *interp)
                         .release = release_block,
                         .compare = call_comparison,
                         .print = interp->options.print ? print_output : NULL,
-                        .architecture = module_architecture(interp->module)};
+                        .architecture = module_architecture(interp->module),
+                        .is_program = is_program};
     library_start(&interp->library, &host, interp->input->seed, interp->outcome);
+}
+
+void outside_finish(Interp *interp)
+{
+    const Library *library = &interp->library;
+    Outcome *outcome = interp->outcome;
+    outcome->error_number = library->error_number;
+    outcome->errno_is_open |= library->host.is_program;
+    if (!library->errno_address)
+        return;
+    const Contents *contents =
+        &object_at(interp, object_holding(interp, library->errno_address))->contents;
+    int32_t undef;
+    memcpy(&outcome->error_number, contents->bytes, sizeof outcome->error_number);
+    memcpy(&undef, contents->undef, sizeof undef);
+    outcome->errno_is_open |= undef != 0;
 }
 
 static bool suits_library(const Module *m, const LibraryFunction *function, const Signature *site)
@@ -199,20 +218,19 @@ static void set_result(Interp *interp, Cell result)
     passing_append(interp, &result, 1);
 }
 
-/* Optimizers turn such a call into its operation and back, so the two have one meaning. */
-static void call_as_operation(Interp *interp, const LibraryFunction *function,
-                              const Signature *site)
+/* Optimizers turn such a call into its operation and back, so the two have one result. */
+static Cell operation_result(Interp *interp, LibFunc function, const Signature *site,
+                             const Cell *arguments)
 {
-    Operation operation = {libfunc_table[function->id].op, call_flags(interp),
+    Operation operation = {libfunc_table[function].op, call_flags(interp),
                            .result = site->result.type};
-    for (uint32_t i = 0; libfunc_parameter_type(function->id, i); i++)
-        operation.operands[operation.count++] =
-            cells_read(&interp->passing.items[i], site->ports[i].type);
+    for (uint32_t i = 0; i < libfunc_parameter_count(function); i++)
+        operation.operands[operation.count++] = cells_read(&arguments[i], site->ports[i].type);
     Scalar results[2];
     float_evaluate(interp, &operation, results);
     Cell result;
     cells_write(&result, &results[0]);
-    set_result(interp, result);
+    return result;
 }
 
 /* The size of a result of which only the sign counts varies with the layout, as addresses do, so a
@@ -244,31 +262,66 @@ static Cell library_result(Interp *interp, const LibraryFunction *function, uint
     return cell;
 }
 
-static bool call_library(Interp *interp, const LibraryFunction *function, const Signature *site)
+static bool run_model(Interp *interp, const LibraryFunction *function, uint64_t *bits)
 {
+    Library *library = &interp->library;
+    uint64_t errno_writes = library->errno_writes;
+    bool returned = library_call(library, function, bits);
+    interp->fuel -= (int64_t)(library->work / BYTES_PER_STEP);
+    library->work = 0;
+    /* A call that writes errno though it is declared not to may lose that attribute. As for range
+     * errors, C leaves underflow to the implementation, and optimizers make pow(x, 2) a product. */
+    if (library->errno_writes != errno_writes)
+        interp->outcome->errno_is_open |=
+            library->keeps_errno || library->error_number == ERANGE || call_flags(interp);
+    return returned;
+}
+
+static bool call_as_operation(Interp *interp, const LibraryFunction *function)
+{
+    const OutsideCall *call = interp->outside;
+    bool sets_errno = libfunc_sets_errno(function->id);
+    bool defined = true;
+    for (uint32_t i = 0; i < call->site->count; i++)
+        defined &= cell_is_defined(call->cells[i], call->site->ports[i].type);
+    interp->outcome->errno_is_open |= sets_errno && !defined;
+    if (sets_errno && defined && !run_model(interp, function, &(uint64_t){0}))
+        return false;
+    set_result(interp, operation_result(interp, function->id, call->site, call->cells));
+    return true;
+}
+
+static bool call_model(Interp *interp, const LibraryFunction *function)
+{
+    uint64_t bits;
+    if (!libfunc_has(function->id, LIBFUNC_CALLS_BACK) && libfunc_table[function->id].memory &
+                                                              top_frame(interp)->all_denied &
+                                                              MEMORY_WRITE_INACCESSIBLE)
+        machine_doubt(interp, "memory(...)");
+    if (!run_model(interp, function, &bits))
+        return false;
+    set_result(interp, library_result(interp, function, bits));
+    return true;
+}
+
+static bool call_library(Interp *interp, const Callee *callee, const Signature *site)
+{
+    const LibraryFunction *function = callee->function;
     if (!suits_library(interp->module, function, site))
         return machine_stop(interp, END_UNSUPPORTED, "a call of @%s with another type than C's",
                             libfunc_name(function->id));
-    const LibFuncInfo *info = &libfunc_table[function->id];
-    if (info->op && type_is_float(site->ports->type)) {
-        call_as_operation(interp, function, site);
-        return true;
-    }
-    if (!libfunc_has(function->id, LIBFUNC_CALLS_BACK) &&
-        info->memory & top_frame(interp)->all_denied & MEMORY_WRITE_INACCESSIBLE)
-        machine_doubt(interp, "memory(...)");
+    uint8_t denied = site->attrs->function.memory_denied |
+                     callee->signature.attrs->function.memory_denied |
+                     top_frame(interp)->all_denied;
+    interp->library.keeps_errno = denied & MEMORY_WRITE_ERRNO;
     Cell few[FEW_ARGUMENTS];
     Cell *cells = site->count <= FEW_ARGUMENTS
                       ? few
                       : ARENA_ARRAY(&interp->outcome->arena, Cell, site->count);
     interp->outside->cells = memcpy(cells, interp->passing.items, site->count * sizeof(Cell));
-    uint64_t bits;
-    bool returned = library_call(&interp->library, function, &bits);
-    if (returned)
-        set_result(interp, library_result(interp, function, bits));
+    bool is_operation = libfunc_table[function->id].op && type_is_float(site->ports->type);
+    bool returned = (is_operation ? call_as_operation : call_model)(interp, function);
     interp->outside->cells = NULL;
-    interp->fuel -= (int64_t)(interp->library.work / BYTES_PER_STEP);
-    interp->library.work = 0;
     return returned;
 }
 
@@ -309,7 +362,7 @@ bool outside_call(Interp *interp, SymbolId symbol, const Signature *site)
     interp->outside = &call;
     interp->changes++;
     uint32_t depth = interp->frames.count;
-    bool returned = callee->function ? call_library(interp, callee->function, site)
+    bool returned = callee->function ? call_library(interp, callee, site)
                                      : event_call(interp, symbol, site, declared);
     interp->outside = NULL;
     if (returned)

@@ -355,6 +355,16 @@ static Difference compare_results(Comparer *c)
     return difference;
 }
 
+/* Machine code may call the library for an operation, which sets errno unasked. */
+static Difference compare_errno(Comparer *c)
+{
+    const Outcome *source = c->pair.source, *target = c->pair.target;
+    if (target->concrete || source->errno_is_open || source->error_number == target->error_number)
+        return DIFFERENCE_NONE;
+    text_format(c->out, "errno is %d instead of %d", target->error_number, source->error_number);
+    return DIFFERENCE_VALUE;
+}
+
 static Difference compare_all(Comparer *c)
 {
     const Outcome *source = c->pair.source, *target = c->pair.target;
@@ -367,6 +377,8 @@ static Difference compare_all(Comparer *c)
         difference = compare_events(c, false);
     if (!difference && source->end == END_RETURNED)
         difference = compare_results(c);
+    if (!difference && source->end == END_RETURNED)
+        difference = compare_errno(c);
     if (!difference && !target->concrete && !source->partial_volatiles &&
         !target->partial_volatiles)
         difference = compare_events(c, true);

@@ -82,6 +82,8 @@ typedef struct Outcome {
     const char *unmodelled;
     /* A promise that the run may have broken, though that is not certain ("captures(none)"). */
     const char *doubt;
+    int32_t error_number;   /* errno at the end */
+    bool errno_is_open;     /* another implementation may leave something else there */
     bool partial_volatiles; /* its volatile events cannot be compared */
 } Outcome;
 

@@ -17,6 +17,7 @@ static const char prelude[] =
     "declare i8 @pure(i8) memory(none) willreturn nounwind\n"
     "declare void @fill(ptr) memory(argmem: write) willreturn nounwind\n"
     "declare i32 @printf(ptr, ...)\ndeclare i32 @puts(ptr)\ndeclare i32 @strcmp(ptr, ptr)\n"
+    "declare double @sqrt(double)\ndeclare ptr @__errno_location()\n"
     "declare double @sin(double)\ndeclare void @llvm.experimental.guard(i1, ...)\n";
 
 static Module *module_with(const char *signature, const char *body)
@@ -72,6 +73,25 @@ TEST(values_and_poison)
         {RUN_SOURCE_UNDEFINED, "i8 @()", "unreachable", "ret i8 1"},
         {RUN_MISMATCH, "double @(double %x)", "%r = fadd double %x, 0.0  ret double %r",
          "ret double %x"},
+    };
+    CHECK_PAIRS(pairs);
+}
+
+#define ROOT(callee, attributes) \
+    "%r = call double @" callee "(double %x) " attributes " ret double %r"
+#define SET_ERRNO "%p = call ptr @__errno_location()  store i32 22, ptr %p  "
+
+TEST(errno_is_part_of_the_outcome)
+{
+    static const Pair pairs[] = {
+        {RUN_MISMATCH, "double @(double %x)", ROOT("sqrt", ""), ROOT("llvm.sqrt.f64", "")},
+        {RUN_MISMATCH, "double @(double %x)", ROOT("llvm.sqrt.f64", ""), ROOT("sqrt", "")},
+        {RUN_AGREE, "double @(double %x)", ROOT("sqrt", "memory(none)"), ROOT("llvm.sqrt.f64", "")},
+        {RUN_AGREE, "double @(double %x)", ROOT("sqrt", "memory(none)"), ROOT("sqrt", "")},
+        {RUN_MISMATCH, "void @()", SET_ERRNO "ret void", "ret void"},
+        {RUN_AGREE, "void @() memory(errnomem: write)", SET_ERRNO "ret void", SET_ERRNO "ret void"},
+        {RUN_SOURCE_UNDEFINED, "void @() memory(write, errnomem: none)", SET_ERRNO "ret void",
+         "ret void"},
     };
     CHECK_PAIRS(pairs);
 }
@@ -184,8 +204,11 @@ TEST(termination_and_guards)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(values_and_poison),      cmocka_unit_test(choices),
-        cmocka_unit_test(memory_and_addresses),   cmocka_unit_test(calls),
+        cmocka_unit_test(values_and_poison),
+        cmocka_unit_test(errno_is_part_of_the_outcome),
+        cmocka_unit_test(choices),
+        cmocka_unit_test(memory_and_addresses),
+        cmocka_unit_test(calls),
         cmocka_unit_test(termination_and_guards),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
