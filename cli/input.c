@@ -116,11 +116,11 @@ static bool make_text(Input *input, Architecture target)
     return !word_starts_with(input->source.bytes, bitcode_magic) || disassemble_bitcode(input);
 }
 
-static bool read_text(Input *input, bool has_text)
+static bool read_text(Input *input, ReadPurpose purpose, bool has_text)
 {
     if (has_text) {
         Diagnostic error;
-        input->module = read_module_in_place(&input->source, &error);
+        input->module = read_module_in_place(&input->source, purpose, &error);
         if (input->module)
             return true;
         input_report(input, &error);
@@ -136,12 +136,14 @@ void input_add_clang_option(const char *word)
 
 bool input_load_for(Input *input, const char *path, Architecture target)
 {
-    return input_load_text(input, path) && read_text(input, make_text(input, target));
+    return input_load_text(input, path) &&
+           read_text(input, READ_TO_COMPILE, make_text(input, target));
 }
 
 bool input_load(Input *input, const char *path)
 {
-    return input_load_for(input, path, ARCH_UNSTATED);
+    return input_load_text(input, path) &&
+           read_text(input, READ_TO_CHECK, make_text(input, ARCH_UNSTATED));
 }
 
 bool input_load_job(Input *input, Words job)
@@ -155,7 +157,7 @@ bool input_load_job(Input *input, Words job)
         input->source = (Text){0};
     }
     input->front_end = clang_job_for_ir(&input->arena, job);
-    return read_text(input, run_front_end(input, true));
+    return read_text(input, READ_TO_COMPILE, run_front_end(input, true));
 }
 
 /* The same C again, with debug information. Empty if that fails. */

@@ -18,7 +18,7 @@ typedef struct Input {
 bool input_load_text(Input *input, const char *path);
 /* Also reads it as IR. A .c file goes through clang first, and a .bc file through llvm-dis. */
 bool input_load(Input *input, const char *path);
-/* The same, but C is translated for `target`, unless that is ARCH_UNSTATED. */
+/* The same to compile it: C is translated for `target`, unless that is ARCH_UNSTATED. */
 bool input_load_for(Input *input, const char *path, Architecture target);
 /* Reads the IR of a `clang -cc1` job that would generate code. Clang's warnings are shown. */
 bool input_load_job(Input *input, Words job);

@@ -174,6 +174,13 @@ static ExitCode process(const Settings *settings, const PassList *passes, const 
     return exit_code_worst(code, refusal);
 }
 
+/* The passes drop metadata, so it is read only to be printed again or checked against. */
+static bool load(const Settings *settings, Input *input, const char *path)
+{
+    return settings->validate || settings->level == 0 ? input_load(input, path)
+                                                      : input_load_for(input, path, ARCH_UNSTATED);
+}
+
 static int run(const void *given, const Arguments *arguments)
 {
     const Settings *settings = given;
@@ -183,7 +190,7 @@ static int run(const void *given, const Arguments *arguments)
     ExitCode code = EXIT_BAD_INPUT;
     if (check_settings(settings) &&
         (!settings->passes || parse_passes(settings->passes, &passes)) &&
-        input_load(&input, arguments->operands[0]))
+        load(settings, &input, arguments->operands[0]))
         code = process(settings, &passes, &input);
     input_free(&input);
     VEC_FREE(&passes);

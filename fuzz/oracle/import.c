@@ -22,6 +22,7 @@ Module *module_new_like(const Module *m)
     like->triple = import_string(like, m->triple);
     like->layout_text = import_string(like, m->layout_text);
     like->layout = m->layout;
+    module_copy_named_metadata(like, m);
     return like;
 }
 

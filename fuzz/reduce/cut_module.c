@@ -43,45 +43,65 @@ void cut_definitions(Edit *e)
     }
 }
 
-#define DROP(field) ((field) = (field) && edit_picks(e) ? 0 : (field))
-
 static void drop_attributes(Edit *e, Attrs *attrs)
 {
-    for (AttrBits bits = attrs->bits; bits; bits &= bits - 1)
+    Attrs stated = *attrs;
+    EACH_ATTRIBUTE (attribute, &stated)
         if (edit_picks(e))
-            attrs->bits &= ~(bits & -bits);
-    if (!(attrs->bits & (ATTR_BYVAL | ATTR_SRET)))
-        attrs->pointee = TYPE_VOID;
-    DROP(attrs->memory_denied);
-    DROP(attrs->nofpclass);
-    DROP(attrs->range_count);
-    DROP(attrs->align);
-    DROP(attrs->stack_align);
-    DROP(attrs->dereferenceable);
-    DROP(attrs->dereferenceable_or_null);
-    if (attrs->other && edit_picks(e))
-        attrs->other = attrs->unmodelled = NULL;
+            attrs_remove(attrs, &attribute, &e->arena);
 }
 
+static AttrsId with_fewer_attributes(Edit *e, AttrsId id)
+{
+    if (id == NO_ATTRS)
+        return id;
+    AttrList list = *attrs_get(e->module, id);
+    Attrs *parameters = ARENA_ARRAY(&e->arena, Attrs, list.parameter_count);
+    drop_attributes(e, &list.function);
+    drop_attributes(e, &list.result);
+    for (uint32_t i = 0; i < list.parameter_count; i++) {
+        parameters[i] = list.parameters[i];
+        drop_attributes(e, &parameters[i]);
+    }
+    list.parameters = parameters;
+    drop_attributes(e, &list.metadata);
+    if (list.convention && edit_picks(e))
+        list.convention = NULL;
+    return attrs_intern(e->module, &list);
+}
+
+static void drop_attributes_of(Edit *e, Func *f, Value v)
+{
+    inst_at(f, v)->attrs = with_fewer_attributes(e, inst_at(f, v)->attrs);
+}
+
+/* One at a time, since a failure may need one type tag or attribute among many. */
 void cut_attributes(Edit *e)
 {
     EACH_SYMBOL (id, e->module) {
         Symbol *symbol = module_symbol(e->module, id);
-        if (!symbol->attrs || symbol->verbatim)
-            continue;
-        AttrList list = *attrs_get(e->module, symbol->attrs);
-        Attrs *parameters = ARENA_ARRAY(&e->arena, Attrs, list.parameter_count);
-        drop_attributes(e, &list.function);
-        drop_attributes(e, &list.result);
-        for (uint32_t i = 0; i < list.parameter_count; i++) {
-            parameters[i] = list.parameters[i];
-            drop_attributes(e, &parameters[i]);
-        }
-        list.parameters = parameters;
-        if (list.convention && edit_picks(e))
-            list.convention = NULL;
-        symbol->attrs = attrs_intern(e->module, &list);
+        if (!symbol->verbatim)
+            symbol->attrs = with_fewer_attributes(e, symbol->attrs);
     }
+    edit_each_instruction(e, drop_attributes_of);
+}
+
+static void drop_named_metadata(Edit *e)
+{
+    Module *m = e->module;
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < m->named_metadata.count; i++) {
+        NamedMetadata named = m->named_metadata.items[i];
+        MetadataOperand *operands = ARENA_ARRAY(&e->arena, MetadataOperand, named.tuple->count);
+        Metadata fewer = {0, operands};
+        for (uint32_t j = 0; j < named.tuple->count; j++)
+            if (!edit_picks(e))
+                operands[fewer.count++] = named.tuple->operands[j];
+        if (fewer.count)
+            m->named_metadata.items[kept++] =
+                (NamedMetadata){named.name, metadata_intern(m, &fewer)};
+    }
+    m->named_metadata.count = kept;
 }
 
 /* A candidate is printed and read again, which is when a lost layout takes effect. */
@@ -102,8 +122,10 @@ void cut_properties(Edit *e)
             symbol->flags &= SYMBOL_CONSTANT;
         if (symbol->section && edit_picks(e))
             symbol->section = NULL;
-        DROP(symbol->align);
+        if (symbol->align && edit_picks(e))
+            symbol->align = 0;
     }
+    drop_named_metadata(e);
 }
 
 static void name_values(Func *f)

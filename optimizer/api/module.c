@@ -49,7 +49,7 @@ AssayModule *assay_module_new(void)
 AssayModule *assay_module_parse(const char *text, size_t length)
 {
     Diagnostic error;
-    Module *ir = read_module(text, length, &error);
+    Module *ir = read_module_to_compile(text, length, &error);
     AssayModule *module = wrap(ir ? ir : module_new());
     if (!ir)
         api_fail_with(module, &error);

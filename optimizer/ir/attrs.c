@@ -11,6 +11,19 @@ static bool same_string(const char *a, const char *b)
     return a == b || (a && b && !strcmp(a, b));
 }
 
+static bool same_listed(const Attrs *a, const Attrs *b)
+{
+    if (a->listed_count != b->listed_count)
+        return false;
+    for (uint32_t i = 0; i < a->listed_count; i++) {
+        const Attribute *x = &a->listed[i], *y = &b->listed[i];
+        if (x->kind != y->kind || x->node != y->node || !same_string(x->name, y->name) ||
+            !same_string(x->value, y->value))
+            return false;
+    }
+    return true;
+}
+
 static bool same_attrs(const Attrs *a, const Attrs *b)
 {
     return a->bits == b->bits && a->memory_denied == b->memory_denied &&
@@ -19,18 +32,33 @@ static bool same_attrs(const Attrs *a, const Attrs *b)
            a->dereferenceable_or_null == b->dereferenceable_or_null &&
            a->range_count == b->range_count &&
            (!a->range_count || !memcmp(a->ranges, b->ranges, a->range_count * sizeof(AttrRange))) &&
-           same_string(a->other, b->other) && same_string(a->unmodelled, b->unmodelled);
+           same_listed(a, b);
 }
 
 static bool same_list(const AttrList *a, const AttrList *b)
 {
     if (a->parameter_count != b->parameter_count || !same_attrs(&a->function, &b->function) ||
-        !same_attrs(&a->result, &b->result) || !same_string(a->convention, b->convention))
+        !same_attrs(&a->result, &b->result) || !same_string(a->convention, b->convention) ||
+        !same_listed(&a->metadata, &b->metadata))
         return false;
     for (uint32_t i = 0; i < a->parameter_count; i++)
         if (!same_attrs(&a->parameters[i], &b->parameters[i]))
             return false;
     return true;
+}
+
+static uint64_t hash_listed(uint64_t hash, const Attrs *attrs)
+{
+    for (uint32_t i = 0; i < attrs->listed_count; i++) {
+        const Attribute *attribute = &attrs->listed[i];
+        const char *text = attribute->value  ? attribute->value
+                           : attribute->kind ? NULL
+                                             : attribute->name;
+        hash = hash_mix(hash + attribute->kind, attribute->node ? attribute->node->id
+                                                : text          ? hash_bytes(text, strlen(text))
+                                                                : 0);
+    }
+    return hash;
 }
 
 static uint64_t hash_attrs(uint64_t hash, const Attrs *attrs)
@@ -40,7 +68,7 @@ static uint64_t hash_attrs(uint64_t hash, const Attrs *attrs)
                               (attrs->align << 20) + ((uint64_t)attrs->pointee << 32));
     if (attrs->range_count)
         hash = hash_mix(hash, hash_bytes(attrs->ranges, sizeof *attrs->ranges));
-    return attrs->other ? hash_mix(hash, hash_bytes(attrs->other, strlen(attrs->other))) : hash;
+    return hash_listed(hash, attrs);
 }
 
 static const char *own_string(Module *m, const char *string)
@@ -52,8 +80,34 @@ static void own_attrs(Module *m, Attrs *attrs)
 {
     size_t range_bytes = attrs->range_count * sizeof(AttrRange);
     attrs->ranges = range_bytes ? arena_copy(&m->arena, attrs->ranges, range_bytes) : NULL;
-    attrs->other = own_string(m, attrs->other);
-    attrs->unmodelled = own_string(m, attrs->unmodelled);
+    Attribute *listed =
+        attrs->listed_count ? ARENA_ARRAY(&m->arena, Attribute, attrs->listed_count) : NULL;
+    attrs->unmodelled = NULL;
+    for (uint32_t i = 0; i < attrs->listed_count; i++) {
+        Attribute *own = &listed[i];
+        *own = attrs->listed[i];
+        if (own->name != attr_table[own->kind].text)
+            own->name = own_string(m, own->name);
+        own->value = own_string(m, own->value);
+        if (!attrs->unmodelled && attribute_is_unmodelled(own))
+            attrs->unmodelled = own->node ? arena_format(&m->arena, "!%s", own->name) : own->name;
+    }
+    attrs->listed = listed;
+}
+
+/* Nodes are compared by address, so they must be the module's before a list is looked up. */
+static void own_nodes(Module *m, Attrs *metadata)
+{
+    Attribute *listed = NULL;
+    for (uint32_t i = 0; i < metadata->listed_count; i++) {
+        if (metadata->listed[i].node->module == m)
+            continue;
+        if (!listed)
+            metadata->listed = listed =
+                arena_copy(&m->arena, metadata->listed, metadata->listed_count * sizeof *listed);
+        listed[i].node = metadata_intern(m, listed[i].node);
+    }
+    m->has_attachments |= metadata->listed_count != 0;
 }
 
 AttrsId attrs_intern(Module *m, const AttrList *list)
@@ -65,7 +119,9 @@ AttrsId attrs_intern(Module *m, const AttrList *list)
     if (same_list(&trimmed, &no_attrs))
         return NO_ATTRS;
 
-    uint64_t hash = hash_attrs(hash_attrs(0, &trimmed.function), &trimmed.result);
+    own_nodes(m, &trimmed.metadata);
+    uint64_t hash = hash_listed(0, &trimmed.metadata);
+    hash = hash_attrs(hash_attrs(hash, &trimmed.function), &trimmed.result);
     for (uint32_t i = 0; i < trimmed.parameter_count; i++)
         hash = hash_attrs(hash, &trimmed.parameters[i]);
     IDMAP_EACH (known, &m->attrs_index, hash)
@@ -79,6 +135,7 @@ AttrsId attrs_intern(Module *m, const AttrList *list)
     trimmed.parameters = parameters;
     own_attrs(m, &trimmed.function);
     own_attrs(m, &trimmed.result);
+    own_attrs(m, &trimmed.metadata);
     trimmed.convention = own_string(m, trimmed.convention);
     VEC_PUSH(&m->attr_lists, arena_copy(&m->arena, &trimmed, sizeof trimmed));
     idmap_add(&m->attrs_index, hash, m->attr_lists.count);

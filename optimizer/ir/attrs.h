@@ -4,7 +4,7 @@
 #ifndef ASSAY_IR_ATTRS_H
 #define ASSAY_IR_ATTRS_H
 
-#include "optimizer/ir/type.h"
+#include "optimizer/ir/metadata.h"
 
 /* An integer of up to MAX_INT_BITS, low word first, zero above its width. Storage only. */
 typedef struct WideInt {
@@ -16,39 +16,6 @@ typedef struct AttrRange {
     WideInt low;
     WideInt high;
 } AttrRange;
-
-typedef uint32_t AttrBits;
-enum {
-    ATTR_NOUNDEF = 1 << 0,
-    ATTR_NONNULL = 1 << 1,
-    ATTR_ZEROEXT = 1 << 2,
-    ATTR_SIGNEXT = 1 << 3,
-    ATTR_BYVAL = 1 << 4,
-    ATTR_SRET = 1 << 5,
-    ATTR_NOALIAS = 1 << 6,
-    ATTR_NOCAPTURE = 1 << 7, /* also captures(none) */
-    ATTR_READNONE = 1 << 8,  /* these three on parameters; functions use `memory_denied` */
-    ATTR_READONLY = 1 << 9,
-    ATTR_WRITEONLY = 1 << 10,
-    ATTR_RETURNED = 1 << 11,
-    ATTR_WRITABLE = 1 << 12,
-    ATTR_DEAD_ON_UNWIND = 1 << 13,
-    ATTR_NOFREE = 1 << 14,
-    ATTR_NORETURN = 1 << 15,
-    ATTR_WILLRETURN = 1 << 16,
-    ATTR_MUSTPROGRESS = 1 << 17,
-    ATTR_NOUNWIND = 1 << 18,
-    ATTR_NORECURSE = 1 << 19,
-    ATTR_NOSYNC = 1 << 20,
-    ATTR_SPECULATABLE = 1 << 21,
-    ATTR_NOINLINE = 1 << 22,
-    ATTR_ALWAYSINLINE = 1 << 23,
-    ATTR_INLINEHINT = 1 << 24,
-    ATTR_COLD = 1 << 25,
-    ATTR_RETURNS_TWICE = 1 << 26,
-    ATTR_NULL_POINTER_IS_VALID = 1 << 27,
-    ATTR_NOBUILTIN = 1 << 28,
-};
 
 /* The accesses that memory(...) can rule out. */
 enum {
@@ -65,7 +32,17 @@ enum {
     MEMORY_ALL = 0xff,
 };
 
-/* The attributes of one position. Zero says nothing. */
+/* One attribute or metadata attachment. */
+typedef struct Attribute {
+    AttrKind kind;
+    AttrSyntax syntax;
+    const char *name;
+    const char *value;    /* what is inside its parentheses or quotes, or NULL */
+    const Metadata *node; /* of an attachment */
+} Attribute;
+
+/* The attributes of one position. Zero says nothing. ATTR_NOCAPTURE is also captures(none), and a
+ * function's readnone, readonly and writeonly are in `memory_denied`. */
 typedef struct Attrs {
     AttrBits bits;
     uint8_t memory_denied;
@@ -77,8 +54,11 @@ typedef struct Attrs {
     uint64_t stack_align; /* alignstack(N) */
     uint64_t dereferenceable;
     uint64_t dereferenceable_or_null;
-    const char *other;      /* the text of all further attributes, printed again; or NULL */
-    const char *unmodelled; /* the first of those that can change the meaning, or NULL */
+    uint32_t listed_count;
+    const Attribute *listed; /* all that have no bit or field */
+    /* Set by attrs_intern: the name of the first of those that bears on the meaning in a way that
+     * the checker does not know, or NULL. */
+    const char *unmodelled;
 } Attrs;
 
 typedef struct AttrList {
@@ -87,6 +67,7 @@ typedef struct AttrList {
     uint32_t parameter_count; /* may stop short of the function's: use attrs_parameter */
     const Attrs *parameters;  /* by argument, so a call's operand i + 1; an intrinsic's operand i */
     const char *convention;   /* "fastcc" and the like, or NULL. All are compiled as C's. */
+    Attrs metadata;           /* the attachments of the instruction or symbol, all listed */
 } AttrList;
 
 typedef uint32_t AttrsId;
@@ -101,5 +82,30 @@ static inline const Attrs *attrs_parameter(const AttrList *list, uint32_t index)
 {
     return index < list->parameter_count ? &list->parameters[index] : &no_attrs.result;
 }
+
+/* A listed attribute of that kind, or NULL. */
+const Attribute *attrs_find(const Attrs *attrs, AttrKind kind);
+/* Its value, "" if it has none, or NULL if it is not listed. */
+const char *attrs_value(const Attrs *attrs, AttrKind kind);
+/* The node of an attachment, or NULL. */
+const Metadata *attrs_node(const AttrList *list, AttrKind kind);
+/* With the name and syntax of its row. */
+Attribute attribute_of_kind(AttrKind kind);
+/* Its row's class, unless its value says nothing, or it is a list of loop properties. */
+AttrClasses attribute_classes(const Attribute *attribute);
+/* It bears on the meaning in a way that the checker does not know. */
+bool attribute_is_unmodelled(const Attribute *attribute);
+
+/* Visits all that a position states: bits, fields and the list. Start `cursor` at 0. */
+bool attrs_next(const Attrs *attrs, uint32_t *cursor, Attribute *attribute);
+#define EACH_ATTRIBUTE(attribute, attrs) \
+    for (uint32_t attribute##_cursor = 0, attribute##_once = 1; attribute##_once; \
+         attribute##_once = 0) \
+        for (Attribute attribute; attrs_next(attrs, &attribute##_cursor, &attribute);)
+
+/* These two edit a copy that is to be interned. A new list is made in `arena`. */
+void attrs_remove(Attrs *attrs, const Attribute *attribute, Arena *arena);
+/* Replaces a listed one of the same name. */
+void attrs_add_listed(Attrs *attrs, Attribute attribute, Arena *arena);
 
 #endif

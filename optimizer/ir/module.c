@@ -55,6 +55,15 @@ static Symbol *clone_symbol(Module *m, const Symbol *original)
     return symbol;
 }
 
+void module_copy_named_metadata(Module *to, const Module *from)
+{
+    for (uint32_t i = 0; i < from->named_metadata.count; i++) {
+        NamedMetadata named = from->named_metadata.items[i];
+        VEC_PUSH(&to->named_metadata,
+                 (NamedMetadata){clone_string(to, named.name), metadata_intern(to, named.tuple)});
+    }
+}
+
 Module *module_clone(const Module *m)
 {
     Module *copy = heap_alloc(sizeof *copy);
@@ -68,6 +77,8 @@ Module *module_clone(const Module *m)
         VEC_PUSH(&copy->types, clone_type(copy, m->types.items[i]));
     for (uint32_t i = 0; i < m->attr_lists.count; i++)
         attrs_intern(copy, m->attr_lists.items[i]);
+    copy->has_attachments = m->has_attachments;
+    module_copy_named_metadata(copy, m);
     for (uint32_t i = 0; i < m->symbols.count; i++)
         VEC_PUSH(&copy->symbols, clone_symbol(copy, m->symbols.items[i]));
     return copy;
@@ -82,6 +93,9 @@ void module_free(Module *m)
     VEC_FREE(&m->symbols);
     VEC_FREE(&m->types);
     VEC_FREE(&m->attr_lists);
+    VEC_FREE(&m->metadata);
+    VEC_FREE(&m->named_metadata);
+    idmap_free(&m->metadata_index);
     idmap_free(&m->symbol_index);
     idmap_free(&m->type_index);
     idmap_free(&m->attrs_index);

@@ -100,6 +100,10 @@ struct Module {
     const char *unsupported;
     VEC(Symbol *) symbols;
     VEC(const AttrList *) attr_lists;
+    VEC(const Metadata *) metadata;
+    VEC(NamedMetadata) named_metadata;
+    bool has_attachments; /* that module_strip may remove */
+    IdMap metadata_index;
     IdMap symbol_index;
     IdMap type_index;
     IdMap attrs_index;
@@ -109,6 +113,9 @@ Module *module_new(void);
 /* A deep copy in which every id is unchanged. */
 Module *module_clone(const Module *m);
 void module_free(Module *m);
+
+/* Gives `to` the module flags and other named metadata of `from`. */
+void module_copy_named_metadata(Module *to, const Module *from);
 
 /* Call before any derived type is made. */
 bool module_set_layout(Module *m, const char *text, Diagnostic *error);

@@ -245,3 +245,19 @@ uint32_t type_align(const Module *m, Type t)
                   : type_is_float(t) ? m->layout.float_align[t - TYPE_FIRST_FLOAT]
                                      : m->layout.int_align[t]);
 }
+
+bool types_equal(const Module *a, Type x, const Module *b, Type y)
+{
+    if (x < TYPE_FIRST_DERIVED || y < TYPE_FIRST_DERIVED)
+        return x == y;
+    const TypeInfo *s = type_info(a, x), *t = type_info(b, y);
+    if (s->kind != t->kind || s->count != t->count || s->variadic != t->variadic ||
+        s->packed != t->packed || s->size != t->size || s->align != t->align ||
+        !types_equal(a, s->element, b, t->element))
+        return false;
+    bool has_members = s->kind == KIND_STRUCT || s->kind == KIND_FUNCTION;
+    for (uint64_t i = 0; has_members && i < s->count; i++)
+        if (!types_equal(a, s->members[i], b, t->members[i]))
+            return false;
+    return true;
+}

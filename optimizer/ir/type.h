@@ -146,6 +146,8 @@ Type type_function(Module *m, Type result, const Type *parameters, uint32_t coun
 Type type_foreign(Module *m, const char *spelling, uint64_t size, uint32_t align);
 /* `t` of module `from`, as a type of `m`. */
 Type type_import(Module *m, const Module *from, Type t);
+/* Whether `x` of `a` and `y` of `b` have the same structure and layout, whatever their names. */
+bool types_equal(const Module *a, Type x, const Module *b, Type y);
 
 /* For derived types only. The pointer stays valid as long as the module. */
 static inline const TypeInfo *type_info(const Module *m, Type t)

@@ -5,6 +5,7 @@
 
 #include "optimizer/analysis/references.h"
 #include "optimizer/ir/cfg.h"
+#include "optimizer/ir/strip.h"
 #include "optimizer/ir/verify.h"
 #include "optimizer/passes/schedule.h"
 #include "optimizer/support/random.h"
@@ -373,6 +374,8 @@ static bool run_pipeline(Module *m, Func *only, const PipelineOptions *options,
     Driver driver = {.copies_left = copy_budget(m, only), .flips = {~options->stress_seed}};
     driver.context = (PassContext){m, NULL, &driver.scratch, options, &driver};
     driver.schedule = schedule_passes(options, &driver.lasting);
+    if (driver.schedule.count)
+        module_strip(m);
     uint32_t symbol_count = m->symbols.count;
     driver.histories = ARENA_ARRAY(&driver.lasting, History *, symbol_count);
     if (!only)

@@ -167,7 +167,7 @@ static AttrBits parameter_bits(const Func *f, uint32_t index, AttrBits stated)
         return 0;
     bool reads_only =
         !(usage & USAGE_WRITTEN) && !(stated & (ATTR_READNONE | ATTR_WRITEONLY | ATTR_WRITABLE));
-    bool has_captures = attrs_parameter(func_attrs(f), index)->other != NULL;
+    bool has_captures = attrs_find(attrs_parameter(func_attrs(f), index), ATTRIBUTE_CAPTURES);
     return (has_captures ? 0 : ATTR_NOCAPTURE) | (reads_only ? ATTR_READONLY : 0);
 }
 

@@ -178,8 +178,9 @@ static bool replace_call(Func *f, Value call, LibFunc function)
 /* clang -fno-builtin says so in an attribute of the caller. */
 static bool forbids_builtins(const Func *f)
 {
-    const char *other = func_attrs(f)->function.other;
-    return other && strstr(other, "\"no-builtin");
+    const Attrs *attrs = &func_attrs(f)->function;
+    return attrs_find(attrs, STRING_ATTRIBUTE_NO_BUILTINS) ||
+           attrs_find(attrs, STRING_ATTRIBUTE_NO_BUILTIN_ANY);
 }
 
 static bool replace_calls(PassContext *context, void *function_of)

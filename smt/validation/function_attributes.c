@@ -1,10 +1,9 @@
 /* Finds, for each side, the attributes that its code plainly lives up to. */
 #include "smt/validation/contract.h"
 
+#include "optimizer/ir/attrs_compare.h"
 #include "optimizer/ir/inst.h"
 #include "smt/semantics/program.h"
-
-#include <string.h>
 
 enum {
     CALL_BITS = ATTR_NOUNWIND | ATTR_NOFREE | ATTR_NOSYNC | ATTR_NORECURSE | ATTR_WILLRETURN,
@@ -12,7 +11,6 @@ enum {
     USE_BITS = ACCESS_BITS | ATTR_NOCAPTURE | ATTR_NOFREE,
     /* Nothing here can show these. */
     ASSERTED_BITS = ATTR_NOALIAS | ATTR_WRITABLE | ATTR_DEAD_ON_UNWIND | ATTR_SPECULATABLE,
-    PASSING_BITS = ATTR_ZEROEXT | ATTR_SIGNEXT | ATTR_BYVAL | ATTR_SRET,
     ARGUMENT_MEMORY = MEMORY_READ_ARGUMENT | MEMORY_WRITE_ARGUMENT,
     OTHER_MEMORY = MEMORY_READ_OTHER | MEMORY_WRITE_OTHER,
 };
@@ -164,11 +162,13 @@ static AttrBits at_risk(const AttrBits *promised, const AttrBits *kept)
 
 static void check_unshown(World *w, const Attrs *source, const Attrs *target, const char *place)
 {
-    if ((source->bits ^ target->bits) & PASSING_BITS ||
+    AttrsComparison c = {w->functions[SOURCE]->module, w->functions[TARGET]->module};
+    if (attrs_changed(c, source, target, ATTR_CLASS_ABI) ||
         target->bits & ~source->bits & ASSERTED_BITS)
         world_give_up(w, "the attributes of %s differ in a way that is not modelled", place);
-    if (target->unmodelled && (!source->other || strcmp(source->other, target->other) != 0))
-        world_give_up(w, "`%s` on %s is not modelled", target->unmodelled, place);
+    const char *unmodelled = attrs_unmodelled_change(c, source, target);
+    if (unmodelled)
+        world_give_up(w, "`%s` on %s is not modelled", unmodelled, place);
 }
 
 static void check_parameter(World *w, uint32_t index, Arena *arena)
@@ -224,6 +224,7 @@ void check_promises(World *w)
     check_function(w, &arena);
     check_unshown(w, &func_attrs(source)->function, &func_attrs(target)->function, "the function");
     check_unshown(w, &func_attrs(source)->result, &func_attrs(target)->result, "the result");
+    check_unshown(w, &func_attrs(source)->metadata, &func_attrs(target)->metadata, "the function");
     for (uint32_t i = 0; i < source->parameter_count; i++)
         check_parameter(w, i, &arena);
     if (target_has_unmodelled(w))

@@ -1,71 +1,35 @@
 /* Compares across modules, where types, attributes and symbols have different ids. */
 #include "smt/validation/contract.h"
 
+#include "optimizer/ir/attrs_compare.h"
 #include "optimizer/ir/constant.h"
 
 #include <string.h>
 
-typedef struct Modules {
-    const Module *a;
-    const Module *b;
-} Modules;
-
-static bool same_type(Modules m, Type x, Type y)
+static bool same_type(AttrsComparison m, Type x, Type y)
 {
-    if (m.a == m.b || x < TYPE_FIRST_DERIVED || y < TYPE_FIRST_DERIVED)
-        return x == y;
-    const TypeInfo *a = type_info(m.a, x), *b = type_info(m.b, y);
-    if (a->kind != b->kind || a->count != b->count || a->variadic != b->variadic ||
-        a->packed != b->packed || a->size != b->size || a->align != b->align ||
-        !same_type(m, a->element, b->element))
-        return false;
-    bool has_members = a->kind == KIND_STRUCT || a->kind == KIND_FUNCTION;
-    for (uint64_t i = 0; has_members && i < a->count; i++)
-        if (!same_type(m, a->members[i], b->members[i]))
-            return false;
-    return true;
+    return types_equal(m.source, x, m.target, y);
 }
 
 bool have_same_signature(const Func *source, const Func *target)
 {
-    return same_type((Modules){source->module, target->module}, func_symbol(source)->type,
-                     func_symbol(target)->type);
+    return types_equal(source->module, func_symbol(source)->type, target->module,
+                       func_symbol(target)->type);
 }
 
-static bool same_text(const char *a, const char *b)
+static bool same_attr_lists(AttrsComparison m, AttrsId x, AttrsId y)
 {
-    return a && b ? strcmp(a, b) == 0 : a == b;
+    return !attr_lists_changed(m, x, y, ATTR_CLASSES_MEANING);
 }
 
-static bool same_attrs(Modules m, const Attrs *a, const Attrs *b)
+static bool same_symbol(World *w, AttrsComparison m, SymbolId x, SymbolId y)
 {
-    return a->bits == b->bits && a->memory_denied == b->memory_denied &&
-           a->nofpclass == b->nofpclass && same_type(m, a->pointee, b->pointee) &&
-           a->align == b->align && a->dereferenceable == b->dereferenceable &&
-           a->dereferenceable_or_null == b->dereferenceable_or_null &&
-           a->range_count == b->range_count &&
-           (!a->range_count || !memcmp(a->ranges, b->ranges, a->range_count * sizeof *a->ranges)) &&
-           ((!a->unmodelled && !b->unmodelled) || same_text(a->other, b->other));
-}
-
-static bool same_attr_lists(Modules m, AttrsId x, AttrsId y)
-{
-    const AttrList *a = attrs_get(m.a, x), *b = attrs_get(m.b, y);
-    for (uint32_t i = 0; i < MAX(a->parameter_count, b->parameter_count); i++)
-        if (!same_attrs(m, attrs_parameter(a, i), attrs_parameter(b, i)))
-            return false;
-    return same_attrs(m, &a->function, &b->function) && same_attrs(m, &a->result, &b->result) &&
-           same_text(a->convention, b->convention);
-}
-
-static bool same_symbol(World *w, Modules m, SymbolId x, SymbolId y)
-{
-    const Symbol *a = module_symbol(m.a, x), *b = module_symbol(m.b, y);
+    const Symbol *a = module_symbol(m.source, x), *b = module_symbol(m.target, y);
     return object_of_symbol(w, SOURCE, x) == object_of_symbol(w, TARGET, y) && !w->trouble &&
            same_type(m, a->type, b->type) && same_attr_lists(m, a->attrs, b->attrs);
 }
 
-static bool same_details(World *w, Modules m, Value v)
+static bool same_details(World *w, AttrsComparison m, Value v)
 {
     const Func *f = w->functions[SOURCE], *g = w->functions[TARGET];
     const Inst *a = inst_at(f, v), *b = inst_at(g, v);
@@ -82,7 +46,7 @@ static bool same_details(World *w, Modules m, Value v)
     }
 }
 
-static bool same_value(World *w, Modules m, Value v)
+static bool same_value(World *w, AttrsComparison m, Value v)
 {
     const Func *f = w->functions[SOURCE], *g = w->functions[TARGET];
     const Inst *a = inst_at(f, v), *b = inst_at(g, v);
@@ -112,10 +76,10 @@ static bool same_edges(const Func *f, const Func *g, Block b)
 bool functions_are_identical(World *w)
 {
     const Func *f = w->functions[SOURCE], *g = w->functions[TARGET];
-    Modules m = {f->module, g->module};
+    AttrsComparison m = {f->module, g->module};
     if (target_has_unmodelled(w) || f->insts.count != g->insts.count ||
         f->blocks.count != g->blocks.count ||
-        memcmp(&m.a->layout, &m.b->layout, sizeof m.a->layout) != 0 ||
+        memcmp(&m.source->layout, &m.target->layout, sizeof m.source->layout) != 0 ||
         !same_attr_lists(m, func_symbol(f)->attrs, func_symbol(g)->attrs))
         return false;
     for (Block b = ENTRY_BLOCK; b < f->blocks.count; b++)

@@ -1,32 +1,14 @@
-/* The spelling of attributes and linkages, shared by the reader and the printer. */
+/* The words inside attributes, and those for linkages, shared by the reader and the printer. */
 #ifndef ASSAY_IR_TEXT_ATTRIBUTE_WORDS_H
 #define ASSAY_IR_TEXT_ATTRIBUTE_WORDS_H
 
 #include "optimizer/ir/module.h"
-
-typedef enum AttributeRole {
-    ROLE_BIT,        /* one of AttrBits */
-    ROLE_HARMLESS,   /* kept as text; changes no behaviour that we observe */
-    ROLE_UNMODELLED, /* kept as text; could change a verdict */
-    ROLE_REFUSED,
-} AttributeRole;
-
-typedef struct AttributeWord {
-    const char *text; /* NULL ends the table */
-    AttributeRole role;
-    AttrBits bit;
-    uint32_t since; /* the first LLVM that reads it, if after 14 */
-} AttributeWord;
 
 typedef struct NamedBits {
     const char *text; /* NULL ends the table */
     uint32_t bits;
 } NamedBits;
 
-/* Attrs.other keeps its attributes apart with this. */
-#define OTHER_SEPARATOR "\n"
-
-extern const AttributeWord attribute_words[];
 extern const NamedBits float_class_words[];      /* groups before their members */
 extern const NamedBits memory_location_words[];  /* the locations other than the default */
 extern const NamedBits symbol_flag_words[];      /* in the order that they are written */

@@ -50,6 +50,8 @@ static void put_variable(Printer *p, SymbolId id)
     if (symbol->data)
         put_data(p, symbol);
     put_placement(p, symbol, ",");
+    put_attachments(p, symbol->attrs, ",");
+    put_function_attrs(p, &attrs_get(p->module, symbol->attrs)->function);
     put(p, "\n");
 }
 
@@ -77,6 +79,8 @@ static void put_header(Printer *p, SymbolId id, bool defines)
     const AttrList *attrs = attrs_get(p->module, symbol->attrs);
     Type result = type_info(p->module, symbol->type)->element;
     put(p, defines ? "define" : "declare");
+    if (!defines)
+        put_attachments(p, symbol->attrs, "");
     put_qualifiers(p, symbol, ~(SymbolFlags)AFTER_PARAMETERS);
     if (attrs->convention)
         text_format(p->out, " %s", attrs->convention);
@@ -89,6 +93,8 @@ static void put_header(Printer *p, SymbolId id, bool defines)
     put_symbol_flags(p, symbol->flags & AFTER_PARAMETERS);
     put_function_attrs(p, &attrs->function);
     put_placement(p, symbol, "");
+    if (defines)
+        put_attachments(p, symbol->attrs, "");
 }
 
 static void put_definition(Printer *p, const Func *f)
@@ -160,6 +166,7 @@ static void put_collected(Printer *p)
     for (uint32_t i = 0; i < p->groups.strings.count; i++)
         text_format(p->out, "%sattributes #%u = {%s }\n", i ? "" : "\n", i,
                     p->groups.strings.items[i]);
+    put_named_metadata(p);
     for (uint32_t i = 0; i < p->metadata.strings.count; i++)
         text_format(p->out, "%s!%u = %s\n", i ? "" : "\n", i, p->metadata.strings.items[i]);
 }

@@ -1,51 +1,31 @@
-/* Attributes and metadata, leaving out what the dialect cannot read. */
+/* Attributes, leaving out what the dialect cannot read. */
 #include "optimizer/ir/text/attribute_words.h"
 #include "optimizer/ir/text/printer.h"
 
 #include <inttypes.h>
 #include <string.h>
 
-/* The first version of LLVM that reads each. */
-enum {
-    SINCE_MEMORY = 16,
-    SINCE_NOFPCLASS = 17,
-    SINCE_RANGE = 19,
-    SINCE_CAPTURES = 21,
-    SINCE_ERRNO = 21
-};
+enum { SINCE_UWTABLE_KIND = 15, SINCE_ERRNO = 21 };
 
-static void put_bits(Printer *p, AttrBits bits)
+static bool dialect_has(const Printer *p, AttrKind kind)
 {
-    for (const AttributeWord *word = attribute_words; bits && word->role == ROLE_BIT; word++) {
-        if (!(bits & word->bit) || word->since > p->dialect)
-            continue;
-        put(p, " ");
-        put(p, word->bit == ATTR_NOCAPTURE && p->dialect >= SINCE_CAPTURES ? "captures(none)"
-                                                                           : word->text);
-    }
+    return attr_table[kind].since <= p->dialect;
 }
 
-/* How much of one attribute in Attrs.other the dialect can read. */
-static size_t readable_length(const Printer *p, const char *text, size_t length)
+static void put_listed(Printer *p, const Attribute *attribute)
 {
-    size_t word_length = strcspn(text, "( " OTHER_SEPARATOR);
-    for (const AttributeWord *word = attribute_words; word->text; word++)
-        if (strlen(word->text) == word_length && !memcmp(word->text, text, word_length))
-            return word->since > p->dialect         ? 0
-                   : !strcmp(word->text, "uwtable") ? word_length
-                                                    : length;
-    return length;
-}
-
-static void put_other(Printer *p, const char *other)
-{
-    while (other && *other) {
-        size_t length = strcspn(other, OTHER_SEPARATOR);
-        size_t readable = p->dialect < NEWEST_DIALECT ? readable_length(p, other, length) : length;
-        put(p, readable ? " " : "");
-        text_append(p->out, other, readable);
-        other += length + (other[length] != '\0');
+    const char *value = attribute->value;
+    put(p, " ");
+    if (attribute->syntax == SYNTAX_STRING) {
+        put_quoted(p, attribute->name, strlen(attribute->name));
+        put(p, value ? "=" : "");
+        if (value)
+            put_quoted(p, value, strlen(value));
+        return;
     }
+    put(p, attribute->name);
+    if (value && (attribute->kind != ATTRIBUTE_UWTABLE || p->dialect >= SINCE_UWTABLE_KIND))
+        text_format(p->out, "(%s)", value);
 }
 
 static void put_counted(Printer *p, const char *word, uint64_t count)
@@ -68,43 +48,21 @@ static void put_float_classes(Printer *p, uint32_t classes)
     put(p, ")");
 }
 
-static void put_typed_scalar(Printer *p, Type t, WideInt bits)
-{
-    put_type(p, t);
-    put(p, " ");
-    print_scalar(p->out, t, bits);
-}
-
 static void put_range_bound(Printer *p, Type t, WideInt bits)
 {
     /* The attribute takes numbers, never true and false. */
     print_scalar(p->out, t == TYPE_I1 ? TYPE_I8 : t, bits);
 }
 
-void put_value_attrs(Printer *p, const Attrs *attrs, Type t)
+static void put_range(Printer *p, const Attrs *attrs, Type scalar)
 {
-    put_bits(p, attrs->bits);
-    if (attrs->bits & (ATTR_BYVAL | ATTR_SRET)) {
-        put(p, attrs->bits & ATTR_BYVAL ? " byval(" : " sret(");
-        put_type(p, attrs->pointee);
-        put(p, ")");
-    }
-    if (attrs->align)
-        text_format(p->out, " align %" PRIu64, attrs->align);
-    put_counted(p, "alignstack", attrs->stack_align);
-    put_counted(p, "dereferenceable", attrs->dereferenceable);
-    put_counted(p, "dereferenceable_or_null", attrs->dereferenceable_or_null);
-    if (attrs->nofpclass && p->dialect >= SINCE_NOFPCLASS)
-        put_float_classes(p, attrs->nofpclass);
-    Type scalar = type_scalar(p->module, t);
-    if (attrs->range_count == 1 && p->dialect >= SINCE_RANGE && type_is_int(scalar)) {
-        text_format(p->out, " range(i%u ", scalar);
-        put_range_bound(p, scalar, attrs->ranges->low);
-        put(p, ", ");
-        put_range_bound(p, scalar, attrs->ranges->high);
-        put(p, ")");
-    }
-    put_other(p, attrs->other);
+    if (attrs->range_count != 1 || !type_is_int(scalar))
+        return;
+    text_format(p->out, " range(i%u ", scalar);
+    put_range_bound(p, scalar, attrs->ranges->low);
+    put(p, ", ");
+    put_range_bound(p, scalar, attrs->ranges->high);
+    put(p, ")");
 }
 
 /* Read (1) and write (2), over all of `locations`. */
@@ -147,81 +105,55 @@ static void put_memory(Printer *p, uint32_t allowed)
     put(p, ")");
 }
 
-/* A function printed alone has no place for groups, so it has them inline. */
+static void put_attribute(Printer *p, const Attrs *attrs, const Attribute *attribute, Type t)
+{
+    const char *name = attribute->name;
+    uint32_t allowed = MEMORY_ALL & ~(uint32_t)attrs->memory_denied;
+    if (!dialect_has(p, attribute->kind)) {
+        if (attribute->kind == ATTRIBUTE_MEMORY)
+            put_old_memory(p, allowed);
+        return;
+    }
+    switch (attribute->kind) {
+    case ATTRIBUTE_NOCAPTURE:
+        put(p, dialect_has(p, ATTRIBUTE_CAPTURES) ? " captures(none)" : " nocapture");
+        break;
+    case ATTRIBUTE_BYVAL:
+    case ATTRIBUTE_SRET:
+        text_format(p->out, " %s(", name);
+        put_type(p, attrs->pointee);
+        put(p, ")");
+        break;
+    case ATTRIBUTE_ALIGN: text_format(p->out, " align %" PRIu64, attrs->align); break;
+    case ATTRIBUTE_ALIGNSTACK: put_counted(p, name, attrs->stack_align); break;
+    case ATTRIBUTE_DEREFERENCEABLE: put_counted(p, name, attrs->dereferenceable); break;
+    case ATTRIBUTE_DEREFERENCEABLE_OR_NULL:
+        put_counted(p, name, attrs->dereferenceable_or_null);
+        break;
+    case ATTRIBUTE_NOFPCLASS: put_float_classes(p, attrs->nofpclass); break;
+    case ATTRIBUTE_RANGE: put_range(p, attrs, type_scalar(p->module, t)); break;
+    case ATTRIBUTE_MEMORY: put_memory(p, allowed); break;
+    default: put_listed(p, attribute);
+    }
+}
+
+void put_value_attrs(Printer *p, const Attrs *attrs, Type t)
+{
+    EACH_ATTRIBUTE (attribute, attrs)
+        put_attribute(p, attrs, &attribute, t);
+}
+
+/* A function printed alone has no place for groups, so it has them inline. A group spells
+ * alignstack differently, so that stays outside. */
 void put_function_attrs(Printer *p, const Attrs *attrs)
 {
     size_t start = p->out->length;
-    uint32_t allowed = MEMORY_ALL & ~(uint32_t)attrs->memory_denied;
-    put_bits(p, attrs->bits);
-    if (attrs->memory_denied)
-        (p->dialect >= SINCE_MEMORY ? put_memory : put_old_memory)(p, allowed);
-    put_other(p, attrs->other);
+    Attrs grouped = *attrs;
+    grouped.stack_align = 0;
+    put_value_attrs(p, &grouped, TYPE_VOID);
     if (p->type_is_used && p->out->length > start) {
         uint32_t group = printer_collect(p, &p->groups, start);
         text_format(p->out, " #%u", group);
     }
-    put_counted(p, "alignstack", attrs->stack_align);
-}
-
-static void attach(Printer *p, const char *kind, size_t start)
-{
-    uint32_t node = printer_collect(p, &p->metadata, start);
-    text_format(p->out, ", !%s !%u", kind, node);
-}
-
-static void attach_empty(Printer *p, const char *kind)
-{
-    size_t start = p->out->length;
-    put(p, "!{}");
-    attach(p, kind, start);
-}
-
-static void attach_number(Printer *p, const char *kind, uint64_t number)
-{
-    size_t start = p->out->length;
-    if (!number)
-        return;
-    text_format(p->out, "!{i64 %" PRIu64 "}", number);
-    attach(p, kind, start);
-}
-
-static void attach_ranges(Printer *p, const Attrs *attrs, Type t)
-{
-    size_t start = p->out->length;
-    for (uint32_t i = 0; i < attrs->range_count; i++) {
-        put(p, i ? ", " : "!{");
-        put_typed_scalar(p, t, attrs->ranges[i].low);
-        put(p, ", ");
-        put_typed_scalar(p, t, attrs->ranges[i].high);
-    }
-    put(p, "}");
-    attach(p, "range", start);
-}
-
-static void attach_must_progress(Printer *p)
-{
-    size_t start = p->out->length;
-    put(p, "!{!\"llvm.loop.mustprogress\"}");
-    uint32_t property = printer_collect(p, &p->metadata, start);
-    text_format(p->out, "distinct !{!%u, !%u}", p->metadata.strings.count, property);
-    attach(p, "llvm.loop", start);
-}
-
-void put_metadata(Printer *p, Value v)
-{
-    const Inst *inst = inst_at(p->f, v);
-    const Attrs *result = &attrs_get(p->module, inst->attrs)->result;
-    if (inst->flags & FLAG_MUST_PROGRESS)
-        attach_must_progress(p);
-    if (result->range_count > (inst->op == OP_LOAD ? 0 : 1))
-        attach_ranges(p, result, type_scalar(p->module, inst->type));
-    if (inst->op != OP_LOAD)
-        return;
-    if (result->bits & ATTR_NONNULL)
-        attach_empty(p, "nonnull");
-    attach_number(p, "align", result->align);
-    attach_number(p, "dereferenceable", result->dereferenceable);
-    attach_number(p, "dereferenceable_or_null", result->dereferenceable_or_null);
-    if (result->bits & ATTR_NOUNDEF)
-        attach_empty(p, "noundef");
+    put_counted(p, attr_table[ATTRIBUTE_ALIGNSTACK].text, attrs->stack_align);
 }

@@ -34,13 +34,18 @@ static uint32_t table_add(StringTable *table, Arena *arena, const char *string)
     return table->strings.count;
 }
 
+uint32_t printer_collect_anew(Printer *p, StringTable *table, size_t start)
+{
+    const char *printed = arena_string(&p->arena, p->out->bytes + start, p->out->length - start);
+    text_truncate(p->out, start);
+    return table_add(table, &p->arena, printed) - 1;
+}
+
 uint32_t printer_collect(Printer *p, StringTable *table, size_t start)
 {
-    const char *printed = p->out->bytes + start;
-    uint32_t position = table_find(table, printed);
+    uint32_t position = table_find(table, p->out->bytes + start);
     if (!position)
-        position =
-            table_add(table, &p->arena, arena_string(&p->arena, printed, p->out->length - start));
+        return printer_collect_anew(p, table, start);
     text_truncate(p->out, start);
     return position - 1;
 }

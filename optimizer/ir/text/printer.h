@@ -27,6 +27,7 @@ typedef struct Printer {
     StringTable intrinsics;
     StringTable groups;
     StringTable metadata;
+    IdMap node_numbers; /* from a node's id to its number plus one */
 
     const Func *f;
     Arena func_arena;
@@ -44,6 +45,8 @@ Printer printer_start(Text *out, const Module *m);
 void printer_finish(Printer *p);
 /* Moves what was printed since `start` into `table`, and returns its number there. */
 uint32_t printer_collect(Printer *p, StringTable *table, size_t start);
+/* The same, under a new number even if the table has that text. */
+uint32_t printer_collect_anew(Printer *p, StringTable *table, size_t start);
 void printer_enter(Printer *p, const Func *f);
 void put_number(Printer *p, uint64_t number);
 void put_quoted(Printer *p, const char *bytes, size_t length);
@@ -66,7 +69,12 @@ void put_data(Printer *p, const Symbol *symbol);
 /* print_attrs.c. Each attribute is printed with a space before it. */
 void put_value_attrs(Printer *p, const Attrs *attrs, Type t);
 void put_function_attrs(Printer *p, const Attrs *attrs);
-/* The attachments, each with its comma, for what `v` has that only metadata can say. */
+
+/* print_metadata.c */
+void put_metadata_node(Printer *p, const Metadata *node);
+void put_attachments(Printer *p, AttrsId attrs, const char *separator);
+void put_named_metadata(Printer *p);
+/* The attachments of `v`, each with its comma, and what else it has that only metadata can say. */
 void put_metadata(Printer *p, Value v);
 
 /* print_inst.c */

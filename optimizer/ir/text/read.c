@@ -16,6 +16,7 @@ static void keep_verbatim(Reader *r, const Entity *entity)
 static void read_symbol(Reader *r, const Entity *entity)
 {
     r->stack.count = r->parameter_attrs.count = r->nesting = 0;
+    r->in_header = false;
     if (setjmp(r->on_unsupported)) {
         keep_verbatim(r, entity);
         return;
@@ -49,6 +50,11 @@ static void settle_intrinsic_declaration(Reader *r, const Entity *entity)
         module_delete(r->module, entity->symbol);
 }
 
+static bool is_symbol(EntityKind kind)
+{
+    return kind == ENTITY_FUNCTION || kind == ENTITY_VARIABLE || kind == ENTITY_ASSEMBLY;
+}
+
 static void read_entities(Reader *r)
 {
     r->outside_symbol = true;
@@ -62,11 +68,13 @@ static void read_entities(Reader *r)
         if (entity->kind == ENTITY_TYPE)
             resolve_named_type(r, entity);
     for (Entity *entity = r->entities.items; entity < end; entity++)
-        if (entity->kind <= ENTITY_ASSEMBLY && !is_intrinsic_declaration(r, entity))
+        if (is_symbol(entity->kind) && !is_intrinsic_declaration(r, entity))
             read_symbol(r, entity);
     for (Entity *entity = r->entities.items; entity < end; entity++)
         if (is_intrinsic_declaration(r, entity))
             settle_intrinsic_declaration(r, entity);
+        else if (entity->kind == ENTITY_NAMED_METADATA)
+            read_named_metadata(r, entity);
 }
 
 static bool try_read(Reader *r)
@@ -87,8 +95,6 @@ static void reader_free(Reader *r)
     VEC_FREE(&r->parameter_attrs);
     idmap_free(&r->entity_index);
     idmap_free(&r->block_addresses);
-    text_free(&r->inline_attrs_text);
-    text_free(&r->group_text);
     text_free(&r->verbatim);
     free(r);
 }
@@ -106,10 +112,12 @@ static bool is_readable_text(const char *source, size_t length, Diagnostic *erro
 }
 
 /* `padded` has room for SOURCE_PADDING bytes after the text. */
-static Module *read_padded(char *padded, size_t length, Diagnostic *error, bool *ill_formed)
+static Module *read_padded(char *padded, size_t length, ReadPurpose purpose, Diagnostic *error,
+                           bool *ill_formed)
 {
     Reader *r = heap_alloc(sizeof *r);
     r->error = error;
+    r->purpose = purpose;
     r->array_index.arena = r->intrinsic_index.arena = &r->arena;
     memset(padded + length, 0, SOURCE_PADDING);
     r->source = padded + byte_order_mark_length(padded, length);
@@ -127,28 +135,39 @@ static Module *read_padded(char *padded, size_t length, Diagnostic *error, bool 
     return NULL;
 }
 
-Module *read_module(const char *source, size_t length, Diagnostic *error)
-{
-    return read_module_to_judge(source, length, error, &(bool){false});
-}
-
-Module *read_module_in_place(Text *source, Diagnostic *error)
+Module *read_module_in_place(Text *source, ReadPurpose purpose, Diagnostic *error)
 {
     if (!is_readable_text(source->bytes, source->length, error))
         return NULL;
     source->capacity = MAX(source->capacity, source->length + SOURCE_PADDING);
     source->bytes = heap_resize(source->bytes, source->capacity);
-    return read_padded(source->bytes, source->length, error, &(bool){false});
+    return read_padded(source->bytes, source->length, purpose, error, &(bool){false});
 }
 
-Module *read_module_to_judge(const char *source, size_t length, Diagnostic *error, bool *ill_formed)
+static Module *read_copy(const char *source, size_t length, ReadPurpose purpose, Diagnostic *error,
+                         bool *ill_formed)
 {
     *ill_formed = false;
     if (!is_readable_text(source, length, error))
         return NULL;
     char *padded = heap_resize(NULL, length + SOURCE_PADDING);
     memcpy(padded, length ? source : "", length);
-    Module *m = read_padded(padded, length, error, ill_formed);
+    Module *m = read_padded(padded, length, purpose, error, ill_formed);
     free(padded);
     return m;
+}
+
+Module *read_module(const char *source, size_t length, Diagnostic *error)
+{
+    return read_copy(source, length, READ_TO_CHECK, error, &(bool){false});
+}
+
+Module *read_module_to_compile(const char *source, size_t length, Diagnostic *error)
+{
+    return read_copy(source, length, READ_TO_COMPILE, error, &(bool){false});
+}
+
+Module *read_module_to_judge(const char *source, size_t length, Diagnostic *error, bool *ill_formed)
+{
+    return read_copy(source, length, READ_TO_CHECK, error, ill_formed);
 }

@@ -6,11 +6,17 @@
 
 enum { MAX_SOURCE_BYTES = 1 << 30, MAX_NESTING = 256 };
 
+typedef enum ReadPurpose {
+    READ_TO_CHECK,   /* keeps all that could change a meaning or an optimizer's behaviour */
+    READ_TO_COMPILE, /* faster: skips what module_strip would remove */
+} ReadPurpose;
+
 /* Returns a verified module, or NULL with `error` set. A function or variable outside the subset
  * is no error: see Symbol.unsupported. `source` need not end in NUL and is not kept. */
 Module *read_module(const char *source, size_t length, Diagnostic *error);
+Module *read_module_to_compile(const char *source, size_t length, Diagnostic *error);
 /* The same without copying the text. It only gains capacity, so its bytes may move. */
-Module *read_module_in_place(Text *source, Diagnostic *error);
+Module *read_module_in_place(Text *source, ReadPurpose purpose, Diagnostic *error);
 /* As read_module, and tells whether the error is in text that was understood and breaks the IR's
  * rules.
  */

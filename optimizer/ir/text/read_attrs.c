@@ -1,57 +1,62 @@
-/* Attributes. Those that we model become fields of Attrs; the rest are kept as text. */
+/* Attributes, each as its row in attrs.def says. */
 #include "optimizer/ir/text/reader.h"
 
-enum { MAX_OTHER_BYTES = 1 << 16 };
+enum { MAX_LISTED = 1 << 10 };
 
-typedef enum Place { ON_PARAMETER, ON_FUNCTION, IN_GROUP } Place;
+typedef enum Place { ON_RESULT, ON_PARAMETER, ON_FUNCTION, IN_GROUP } Place;
 
 typedef struct AttrReader {
     Reader *r;
     Attrs *attrs;
     Place place;
-    Text *other;
     uint64_t *function_align;
     bool optnone;
+    VEC(Attribute) listed;
 } AttrReader;
 
-static void add_other(AttrReader *a, const char *text, size_t length)
+static bool is_on_function(const AttrReader *a)
 {
-    if (a->other->length)
-        text_add(a->other, OTHER_SEPARATOR);
-    text_append(a->other, text, length);
-    if (a->other->length > MAX_OTHER_BYTES)
-        read_refuse(a->r, "more than %d bytes of attributes", MAX_OTHER_BYTES);
+    return a->place == ON_FUNCTION || a->place == IN_GROUP;
 }
 
-static void add_unmodelled(AttrReader *a, const char *name)
+static Arena *arena_of(const AttrReader *a)
 {
-    if (!a->attrs->unmodelled)
-        a->attrs->unmodelled = name;
+    return a->place == IN_GROUP ? &a->r->arena : &a->r->body_arena;
 }
 
-static bool changes_float_meaning(const Token *key, const Token *value)
+/* As in LLVM, the last of one name counts. */
+static void add_listed(AttrReader *a, Attribute attribute)
 {
-    static const char *const fast_math[] = {"no-nans-fp-math", "no-infs-fp-math", "unsafe-fp-math",
-                                            "no-signed-zeros-fp-math", "approx-func-fp-math"};
-    for (size_t i = 0; i < COUNT_OF(fast_math); i++)
-        if (token_is(key, fast_math[i]))
-            return token_is(value, "true");
-    return (token_is(key, "denormal-fp-math") || token_is(key, "denormal-fp-math-f32")) &&
-           !token_is(value, "ieee") && !token_is(value, "ieee,ieee");
+    for (uint32_t i = 0; i < a->listed.count; i++) {
+        Attribute *earlier = &a->listed.items[i];
+        if (earlier->kind == attribute.kind && !strcmp(earlier->name, attribute.name)) {
+            *earlier = attribute;
+            return;
+        }
+    }
+    if (a->listed.count == MAX_LISTED)
+        read_refuse(a->r, "more than %d attributes", MAX_LISTED);
+    ARENA_PUSH(arena_of(a), &a->listed, attribute);
+}
+
+static const char *read_quoted(AttrReader *a)
+{
+    Reader *r = a->r;
+    if (r->token.kind != TOKEN_STRING)
+        read_expected(r, "a string");
+    if (memchr(r->token.text, '\0', r->token.length))
+        read_refuse(r, "an attribute that holds a zero byte");
+    const char *text = arena_string(arena_of(a), r->token.text, r->token.length);
+    lex(r);
+    return text;
 }
 
 static void read_string_attribute(AttrReader *a)
 {
-    Reader *r = a->r;
-    Token key = r->token;
-    lex(r);
-    if (accept(r, '=')) {
-        if (changes_float_meaning(&key, &r->token))
-            add_unmodelled(a, arena_string(&r->arena, key.text, key.length));
-        if (!accept(r, TOKEN_STRING))
-            read_expected(r, "a string");
-    }
-    add_other(a, key.start.at, (size_t)(r->previous_end - key.start.at));
+    const char *name = read_quoted(a);
+    AttrKind kind = attr_kind_named(SYNTAX_STRING, name, strlen(name));
+    add_listed(a,
+               (Attribute){kind, SYNTAX_STRING, name, accept(a->r, '=') ? read_quoted(a) : NULL});
 }
 
 /* Before memory(...), the words for parameters also described whole functions. */
@@ -63,40 +68,21 @@ static uint8_t denied_by(AttrBits bit)
                                    : 0;
 }
 
-static void read_plain_attribute(AttrReader *a)
+static void read_listed(AttrReader *a, AttrKind kind)
 {
     Reader *r = a->r;
-    const AttributeWord *word = r->token.word->attribute;
-    const char *start = r->token.start.at;
-    if (word->role == ROLE_REFUSED)
-        read_refuse(r, "the attribute %s", word->text);
-    lex(r);
-    if (word->role == ROLE_BIT) {
-        if (a->place != ON_PARAMETER && denied_by(word->bit))
-            a->attrs->memory_denied |= denied_by(word->bit);
-        else
-            a->attrs->bits |= word->bit;
-        return;
-    }
-    if (r->token.kind == '(')
+    Attribute attribute = attribute_of_kind(kind);
+    if (attr_table[kind].payload == PAYLOAD_TEXT && r->token.kind == '(') {
+        const char *start = r->next.at;
         lex_skip_brackets(r);
-    add_other(a, start, (size_t)(r->previous_end - start));
-    if (word->role == ROLE_UNMODELLED)
-        add_unmodelled(a, word->text);
-}
-
-static void read_captures(AttrReader *a)
-{
-    Reader *r = a->r;
-    Position start = r->token.start;
-    lex(r);
-    expect(r, '(');
-    if (token_is(&r->token, "none") && accept(r, TOKEN_WORD) && accept(r, ')')) {
-        a->attrs->bits |= ATTR_NOCAPTURE;
-        return;
+        attribute.value = arena_string(arena_of(a), start, (size_t)(r->previous_end - 1 - start));
     }
-    lex_from(r, start);
-    read_plain_attribute(a);
+    if (kind == ATTRIBUTE_CAPTURES && !attribute.value)
+        read_expected(r, "'('");
+    if (kind == ATTRIBUTE_CAPTURES && !strcmp(attribute.value, "none"))
+        a->attrs->bits |= ATTR_NOCAPTURE;
+    else
+        add_listed(a, attribute);
 }
 
 static uint32_t bits_named(const NamedBits *table, const Token *token)
@@ -171,68 +157,63 @@ static uint64_t read_number_argument(Reader *r, uint64_t (*read_number)(Reader *
     return number;
 }
 
-static void read_pointee(Reader *r, Attrs *attrs, AttrBits bit)
+static uint8_t denied_by_old_word(AttrKind kind)
 {
-    attrs->bits |= bit;
-    expect(r, '(');
-    attrs->pointee = read_sized_type(r);
-    expect(r, ')');
+    uint32_t argument = MEMORY_READ_ARGUMENT | MEMORY_WRITE_ARGUMENT;
+    uint32_t inaccessible = MEMORY_READ_INACCESSIBLE | MEMORY_WRITE_INACCESSIBLE;
+    return (uint8_t) ~((kind == ATTRIBUTE_INACCESSIBLEMEMONLY ? 0 : argument) |
+                       (kind == ATTRIBUTE_ARGMEMONLY ? 0 : inaccessible));
 }
 
-static void allow_only(Attrs *attrs, uint32_t allowed)
+static uint64_t *number_field(const AttrReader *a, AttrKind kind)
 {
-    attrs->memory_denied |= (uint8_t)~allowed;
+    switch (kind) {
+    case ATTRIBUTE_ALIGN: return a->function_align ? a->function_align : &a->attrs->align;
+    case ATTRIBUTE_ALIGNSTACK: return &a->attrs->stack_align;
+    case ATTRIBUTE_DEREFERENCEABLE: return &a->attrs->dereferenceable;
+    default: CHECK(kind == ATTRIBUTE_DEREFERENCEABLE_OR_NULL);
+    }
+    return &a->attrs->dereferenceable_or_null;
 }
 
-static void read_keyword_argument(AttrReader *a, Keyword keyword)
+static void read_payload(AttrReader *a, AttrKind kind)
 {
-    enum {
-        ARGUMENT = MEMORY_READ_ARGUMENT | MEMORY_WRITE_ARGUMENT,
-        INACCESSIBLE = MEMORY_READ_INACCESSIBLE | MEMORY_WRITE_INACCESSIBLE,
-    };
     Reader *r = a->r;
     Attrs *attrs = a->attrs;
-    switch (keyword) {
-    case KEYWORD_ALIGN:
-        *(a->function_align ? a->function_align : &attrs->align) =
-            read_number_argument(r, read_alignment);
+    const AttrInfo *row = &attr_table[kind];
+    switch (row->payload) {
+    case PAYLOAD_ALIGN: *number_field(a, kind) = read_number_argument(r, read_alignment); break;
+    case PAYLOAD_BYTES: *number_field(a, kind) = read_number_argument(r, read_count); break;
+    case PAYLOAD_RANGE: read_range(r, attrs); break;
+    case PAYLOAD_CLASSES: attrs->nofpclass = read_float_classes(r); break;
+    case PAYLOAD_MEMORY: attrs->memory_denied |= read_memory_denied(r); break;
+    case PAYLOAD_OLD_MEMORY: attrs->memory_denied |= denied_by_old_word(kind); break;
+    case PAYLOAD_POINTEE:
+        attrs->bits |= row->bit;
+        expect(r, '(');
+        attrs->pointee = read_sized_type(r);
+        expect(r, ')');
         break;
-    case KEYWORD_ALIGNSTACK: attrs->stack_align = read_number_argument(r, read_alignment); break;
-    case KEYWORD_DEREFERENCEABLE:
-        attrs->dereferenceable = read_number_argument(r, read_count);
-        break;
-    case KEYWORD_DEREFERENCEABLE_OR_NULL:
-        attrs->dereferenceable_or_null = read_number_argument(r, read_count);
-        break;
-    case KEYWORD_BYVAL: read_pointee(r, attrs, ATTR_BYVAL); break;
-    case KEYWORD_SRET: read_pointee(r, attrs, ATTR_SRET); break;
-    case KEYWORD_RANGE: read_range(r, attrs); break;
-    case KEYWORD_NOFPCLASS: attrs->nofpclass = read_float_classes(r); break;
-    case KEYWORD_MEMORY: attrs->memory_denied |= read_memory_denied(r); break;
-    case KEYWORD_ARGMEMONLY: allow_only(attrs, ARGUMENT); break;
-    case KEYWORD_INACCESSIBLEMEMONLY: allow_only(attrs, INACCESSIBLE); break;
-    case KEYWORD_INACCESSIBLEMEM_OR_ARGMEMONLY: allow_only(attrs, ARGUMENT | INACCESSIBLE); break;
-    default: a->optnone = true; break;
+    default:
+        if (is_on_function(a) && denied_by(row->bit))
+            attrs->memory_denied |= denied_by(row->bit);
+        else if (row->bit)
+            attrs->bits |= row->bit;
+        else if (row->support != SUPPORT_DROPPED)
+            read_listed(a, kind);
     }
 }
 
-static bool is_attribute_keyword(Keyword keyword, Place place)
+static bool fits_place(const AttrReader *a, AttrPayload payload)
 {
-    switch (keyword) {
-    case KEYWORD_ALIGN:
-    case KEYWORD_ALIGNSTACK: return true;
-    case KEYWORD_DEREFERENCEABLE:
-    case KEYWORD_DEREFERENCEABLE_OR_NULL:
-    case KEYWORD_BYVAL:
-    case KEYWORD_SRET:
-    case KEYWORD_RANGE:
-    case KEYWORD_NOFPCLASS: return place == ON_PARAMETER;
-    case KEYWORD_MEMORY:
-    case KEYWORD_ARGMEMONLY:
-    case KEYWORD_INACCESSIBLEMEMONLY:
-    case KEYWORD_INACCESSIBLEMEM_OR_ARGMEMONLY:
-    case KEYWORD_OPTNONE: return place != ON_PARAMETER;
-    default: return false;
+    switch (payload) {
+    case PAYLOAD_BYTES:
+    case PAYLOAD_POINTEE:
+    case PAYLOAD_RANGE:
+    case PAYLOAD_CLASSES: return !is_on_function(a);
+    case PAYLOAD_MEMORY:
+    case PAYLOAD_OLD_MEMORY: return is_on_function(a);
+    default: return true;
     }
 }
 
@@ -250,7 +231,7 @@ static const Attrs *parse_group(Reader *r, Entity *entity)
     lex(r);
     expect(r, '=');
     expect(r, '{');
-    read_attrs(&(AttrReader){r, group, IN_GROUP, &r->group_text, &ignored_align});
+    read_attrs(&(AttrReader){r, group, IN_GROUP, &ignored_align});
     if (r->token.kind != '}')
         read_expected(r, "an attribute");
     lex_from(r, resume);
@@ -266,24 +247,40 @@ static void merge_group(AttrReader *a)
         a->attrs->bits |= group->bits;
         a->attrs->memory_denied |= group->memory_denied;
         a->attrs->stack_align = MAX(a->attrs->stack_align, group->stack_align);
-        add_unmodelled(a, group->unmodelled);
-        if (group->other)
-            add_other(a, group->other, strlen(group->other));
+        bool is_first = !a->listed.count;
+        for (uint32_t i = 0; i < group->listed_count; i++) {
+            if (is_first)
+                ARENA_PUSH(arena_of(a), &a->listed, group->listed[i]);
+            else
+                add_listed(a, group->listed[i]);
+        }
     }
     lex(a->r);
+}
+
+/* Where a word that the language does not have can be nothing but an attribute: elsewhere it might
+ * be a type, a value or the next instruction. */
+static bool at_unknown_attribute(const AttrReader *a)
+{
+    const Reader *r = a->r;
+    if (r->token.kind != TOKEN_WORD || r->token.word->text || a->place == ON_RESULT)
+        return false;
+    if (a->place == ON_PARAMETER)
+        return r->in_header || !strchr(",)", *r->next.at);
+    return a->place == IN_GROUP ||
+           !memchr(r->previous_end, '\n', (size_t)(r->token.start.at - r->previous_end));
 }
 
 static bool read_attribute(AttrReader *a)
 {
     Reader *r = a->r;
-    Keyword keyword = r->token.word->keyword;
-    if (keyword == KEYWORD_CAPTURES) {
-        read_captures(a);
-    } else if (r->token.word->attribute) {
-        read_plain_attribute(a);
-    } else if (is_attribute_keyword(keyword, a->place)) {
+    AttrKind kind = r->token.word->attribute;
+    if (attr_table[kind].support == SUPPORT_REFUSED || at_unknown_attribute(a))
+        read_refuse(r, "the attribute %.*s", (int)r->token.length, r->token.text);
+    if (kind && fits_place(a, attr_table[kind].payload)) {
         lex(r);
-        read_keyword_argument(a, keyword);
+        a->optnone |= kind == ATTRIBUTE_OPTNONE;
+        read_payload(a, kind);
     } else if (r->token.kind == TOKEN_STRING) {
         read_string_attribute(a);
     } else if (r->token.kind == TOKEN_GROUP && r->token.numbered && a->place == ON_FUNCTION) {
@@ -296,28 +293,34 @@ static bool read_attribute(AttrReader *a)
 
 static void read_attrs(AttrReader *a)
 {
-    text_truncate(a->other, 0);
     while (read_attribute(a)) {
     }
-    /* clang -O0 adds both to every function; honouring them would leave nothing to test. */
     if (a->optnone)
         a->attrs->bits &= ~(AttrBits)ATTR_NOINLINE;
-    if (a->other->length) {
-        Arena *arena = a->place == IN_GROUP ? &a->r->arena : &a->r->body_arena;
-        a->attrs->other = arena_string(arena, a->other->bytes, a->other->length);
-    }
+    a->attrs->listed = a->listed.items;
+    a->attrs->listed_count = a->listed.count;
+}
+
+static void read_value_attrs(Reader *r, Attrs *attrs, Place place)
+{
+    if (r->token.kind == TOKEN_WORD || r->token.kind == TOKEN_STRING)
+        read_attrs(&(AttrReader){r, attrs, place});
+}
+
+void read_result_attrs(Reader *r, Attrs *attrs)
+{
+    read_value_attrs(r, attrs, ON_RESULT);
 }
 
 void read_parameter_attrs(Reader *r, Attrs *attrs)
 {
-    if (r->token.kind == TOKEN_WORD || r->token.kind == TOKEN_STRING)
-        read_attrs(&(AttrReader){r, attrs, ON_PARAMETER, &r->inline_attrs_text});
+    read_value_attrs(r, attrs, ON_PARAMETER);
 }
 
 void read_function_attrs(Reader *r, Attrs *attrs, uint64_t *align)
 {
     if (r->token.kind != TOKEN_LOCAL && r->token.kind != TOKEN_GLOBAL)
-        read_attrs(&(AttrReader){r, attrs, ON_FUNCTION, &r->inline_attrs_text, align});
+        read_attrs(&(AttrReader){r, attrs, ON_FUNCTION, align});
 }
 
 static bool names_convention(const Token *token)

@@ -272,7 +272,7 @@ Value read_call(Reader *r, Flags tail)
     lex(r);
     call.flags = tail | read_flags(r, OP_CALL);
     call.attrs.convention = read_convention(r);
-    read_parameter_attrs(r, &call.attrs.result);
+    read_result_attrs(r, &call.attrs.result);
     read_address_space(r);
     call.type = read_type(r);
     const Token *callee = &call.callee;

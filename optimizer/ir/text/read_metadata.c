@@ -1,20 +1,5 @@
-/* Metadata. What constrains a loaded value becomes result attributes, and a loop's mustprogress a
- * flag. The rest is dropped, and noted in Func.unmodelled unless it is known to be a mere hint. */
+/* Metadata nodes. Each is parsed when something first needs it. */
 #include "optimizer/ir/text/reader.h"
-
-static const char *const hints[] = {
-    "dbg",           "prof",        "srcloc",     "annotation",    "nosanitize",
-    "unpredictable", "nontemporal", "DIAssignID", "make.implicit", "irr_loop",
-    "heapallocsite", "callsite",    "memprof",    "pcsections",    "llvm.access.group",
-    "type",          "kcfi_type",
-};
-
-void note_unmodelled(Reader *r, const char *what)
-{
-    const char *known = r->body.f->unmodelled;
-    if (!known || (is_type_aliasing(known) && !is_type_aliasing(what)))
-        r->body.f->unmodelled = arena_string(&r->module->arena, what, strlen(what));
-}
 
 void skip_metadata(Reader *r)
 {
@@ -32,131 +17,143 @@ void skip_metadata(Reader *r)
         read_expected(r, "metadata");
 }
 
-/* Moves to the first element of the tuple that the token is or names. False if it is no tuple. */
-static bool enter_tuple(Reader *r)
+/* From `!12` to what follows its `=`. */
+static void enter_definition(Reader *r, const Entity *entity)
 {
-    if (r->token.kind == TOKEN_METADATA && r->token.numbered) {
-        lex_from(r, find_entity(r, ENTITY_METADATA)->start);
-        lex(r);
-        expect(r, '=');
-        if (token_is(&r->token, "distinct"))
-            lex(r);
+    lex_from(r, entity->start);
+    lex(r);
+    expect(r, '=');
+}
+
+static bool accept_distinct(Reader *r)
+{
+    return token_is(&r->token, "distinct") && accept(r, TOKEN_WORD);
+}
+
+static bool at_reference(const Reader *r)
+{
+    return r->token.kind == TOKEN_METADATA && r->token.numbered;
+}
+
+bool enter_tuple(Reader *r)
+{
+    if (at_reference(r)) {
+        enter_definition(r, find_entity(r, ENTITY_METADATA));
+        accept_distinct(r);
     }
     return accept(r, '!') && accept(r, '{');
 }
 
-static void require_tuple(Reader *r)
+static void skip_operand(Reader *r)
 {
-    if (!enter_tuple(r))
-        read_expected(r, "a metadata tuple");
-}
-
-static bool loop_must_progress(Reader *r)
-{
-    bool found = false;
-    for (bool more = enter_tuple(r); more && r->token.kind != '}'; more = accept(r, ',')) {
-        if (r->token.kind != TOKEN_METADATA && r->token.kind != '!')
-            break;
-        Position element = r->token.start;
-        if (enter_tuple(r) && accept(r, '!')) {
-            found |= token_is(&r->token, "llvm.loop.mustprogress");
-            if (token_is(&r->token, "llvm.loop.parallel_accesses"))
-                note_unmodelled(r, "!llvm.loop.parallel_accesses");
+    while (r->token.kind != ',' && r->token.kind != '}' && r->token.kind != TOKEN_END) {
+        TokenKind kind = r->token.kind;
+        if (kind == '(' || kind == '[' || kind == '{') {
+            lex_skip_brackets(r);
+        } else if (accept(r, '<')) {
+            while (r->token.kind != TOKEN_END && !accept(r, '>'))
+                lex(r);
+        } else {
+            lex(r);
         }
-        lex_from(r, element);
-        skip_metadata(r);
     }
-    return found;
 }
 
-static void read_ranges(Reader *r, Value v, Attrs *result)
+static MetadataOperand read_constant_operand(Reader *r)
 {
-    Type t = type_scalar(r->module, value_type(r->body.f, v));
-    VEC(AttrRange) ranges = {0};
-    require_tuple(r);
-    do {
-        AttrRange range;
-        require_member_type(r, t);
-        range.low = read_literal(r, t);
-        expect(r, ',');
-        require_member_type(r, t);
-        range.high = read_literal(r, t);
-        ARENA_PUSH(&r->body_arena, &ranges, range);
-    } while (accept(r, ','));
-    if (result->range_count)
-        note_unmodelled(r, "!range beside a range attribute");
-    result->ranges = ranges.items;
-    result->range_count = ranges.count;
+    Position start = r->token.start;
+    bool is_word = r->token.kind == TOKEN_INT_TYPE && r->token.number && r->token.number <= 64;
+    if (is_word || at_keyword(r, KEYWORD_FLOAT) || at_keyword(r, KEYWORD_DOUBLE)) {
+        Type t = is_word                        ? (Type)r->token.number
+                 : at_keyword(r, KEYWORD_FLOAT) ? TYPE_FLOAT
+                                                : TYPE_DOUBLE;
+        lex(r);
+        if (at_literal(r))
+            return (MetadataOperand){OPERAND_NUMBER, t, read_literal(r, t).words[0]};
+    }
+    lex_from(r, start);
+    skip_operand(r);
+    return (MetadataOperand){OPERAND_LOST};
 }
 
-static uint64_t read_tuple_number(Reader *r, uint64_t (*read_number)(Reader *))
+/* False for debug information, which is left out. */
+static bool read_operand(Reader *r, const Entity *owner, MetadataOperand *operand)
 {
-    require_tuple(r);
-    read_type(r);
-    return read_number(r);
-}
-
-static bool read_result_constraint(Reader *r, const Token *kind, Value v)
-{
-    Func *f = r->body.f;
-    bool is_load = value_op(f, v) == OP_LOAD;
-    if (!is_load && value_op(f, v) != OP_CALL && !op_is_intrinsic(value_op(f, v)))
-        return false;
-    AttrList list = *attrs_get(r->module, inst_at(f, v)->attrs);
-    Attrs *result = &list.result;
-    if (token_is(kind, "range"))
-        read_ranges(r, v, result);
-    else if (!is_load)
-        return false;
-    else if (token_is(kind, "noundef"))
-        result->bits |= ATTR_NOUNDEF;
-    else if (token_is(kind, "nonnull"))
-        result->bits |= ATTR_NONNULL;
-    else if (token_is(kind, "align"))
-        result->align = read_tuple_number(r, read_alignment);
-    else if (token_is(kind, "dereferenceable"))
-        result->dereferenceable = read_tuple_number(r, read_count);
-    else if (token_is(kind, "dereferenceable_or_null"))
-        result->dereferenceable_or_null = read_tuple_number(r, read_count);
-    else
-        return false;
-    inst_at(f, v)->attrs = attrs_intern(r->module, &list);
+    const Entity *named = at_reference(r) ? find_entity(r, ENTITY_METADATA) : NULL;
+    if (named && named->parsing) {
+        *operand = (MetadataOperand){named == owner ? OPERAND_SELF : OPERAND_LOST};
+        lex(r);
+    } else if (accept_keyword(r, KEYWORD_NULL)) {
+        *operand = (MetadataOperand){OPERAND_NULL};
+    } else if (r->token.kind == '!' && *r->next.at == '"') {
+        lex(r);
+        *operand = (MetadataOperand){OPERAND_STRING, 0, r->token.length, r->token.text};
+        lex(r);
+    } else if (r->token.kind != '!' && r->token.kind != TOKEN_METADATA) {
+        *operand = read_constant_operand(r);
+    } else if (r->nesting >= MAX_NESTING) {
+        *operand = (MetadataOperand){OPERAND_LOST};
+        skip_metadata(r);
+    } else {
+        *operand = (MetadataOperand){OPERAND_NODE, .node = read_node(r)};
+        return operand->node != NULL;
+    }
     return true;
 }
 
-static bool is_hint(const Token *kind)
+static const Metadata *read_tuple(Reader *r, const Entity *owner)
 {
-    for (size_t i = 0; i < COUNT_OF(hints); i++)
-        if (kind->text[0] == hints[i][0] && token_is(kind, hints[i]))
-            return true;
-    return false;
+    bool distinct = accept_distinct(r);
+    if (r->token.kind == TOKEN_METADATA && !r->token.numbered) {
+        skip_metadata(r);
+        return NULL;
+    }
+    VEC(MetadataOperand) operands = {0};
+    if (!accept(r, '!') || !accept(r, '{'))
+        read_expected(r, "a metadata tuple");
+    r->nesting++;
+    for (bool more = r->token.kind != '}'; more; more = accept(r, ',')) {
+        MetadataOperand operand;
+        if (!read_operand(r, owner, &operand))
+            continue;
+        ARENA_PUSH(&r->body_arena, &operands, operand);
+        distinct |= operand.kind == OPERAND_SELF;
+    }
+    r->nesting--;
+    expect(r, '}');
+    Metadata draft = {operands.count, operands.items, distinct ? ++r->distinct_count : 0};
+    return metadata_intern(r->module, &draft);
 }
 
-/* May leave the lexer anywhere. */
-static void apply_attachment(Reader *r, const Token *kind, Value v)
+const Metadata *read_node(Reader *r)
 {
-    Func *f = r->body.f;
-    if (token_is(kind, "llvm.loop")) {
-        if (loop_must_progress(r))
-            inst_at(f, v)->flags |= op_table[value_op(f, v)].flags & FLAG_MUST_PROGRESS;
-    } else if (token_is(kind, "tbaa") || !read_result_constraint(r, kind, v)) {
-        note_unmodelled(r, arena_format(&r->body_arena, "!%.*s", (int)kind->length, kind->text));
+    if (!at_reference(r))
+        return read_tuple(r, NULL);
+    Entity *entity = find_entity(r, ENTITY_METADATA);
+    if (!entity->parsed) {
+        Position resume = r->token.start;
+        enter_definition(r, entity);
+        entity->parsing = true;
+        entity->node = read_tuple(r, entity);
+        entity->parsing = false;
+        entity->parsed = true;
+        lex_from(r, resume);
     }
+    lex(r);
+    return entity->node;
 }
 
-void read_attachment(Reader *r, Value v)
+void read_named_metadata(Reader *r, const Entity *entity)
 {
-    Token kind = r->token;
-    if (kind.numbered || !accept(r, TOKEN_METADATA))
-        read_expected(r, "metadata such as !dbg");
-    if (v != NO_VALUE && !is_hint(&kind)) {
-        Position node = r->token.start;
-        /* A refused function loses its metadata, so that cannot be the reason. */
-        r->outside_symbol = true;
-        apply_attachment(r, &kind, v);
-        r->outside_symbol = false;
-        if (r->token.start.at != node.at)
-            lex_from(r, node);
-    }
-    skip_metadata(r);
+    const char *name = arena_string(&r->module->arena, entity->name, entity->name_length);
+    if (!strncmp(name, "llvm.dbg.", strlen("llvm.dbg.")) || !strcmp(name, "llvm.gcov") ||
+        strchr(name, '\\'))
+        return;
+    r->nesting = 0;
+    r->outside_symbol = true;
+    enter_definition(r, entity);
+    const Metadata *tuple = read_tuple(r, NULL);
+    r->outside_symbol = false;
+    if (tuple)
+        VEC_PUSH(&r->module->named_metadata, (NamedMetadata){name, tuple});
 }

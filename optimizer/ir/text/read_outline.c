@@ -140,7 +140,8 @@ static bool outline_assignment(Reader *r)
     else if (name.kind == TOKEN_METADATA && name.numbered)
         add_named_entity(r, ENTITY_METADATA, name.start, &name);
     else
-        add_entity(r, ENTITY_IGNORED, name.start, &name);
+        add_entity(r, name.kind == TOKEN_METADATA ? ENTITY_NAMED_METADATA : ENTITY_IGNORED,
+                   name.start, &name);
     return true;
 }
 
@@ -181,7 +182,8 @@ static bool may_continue(const Reader *r, Position stray, const char *previous_e
     if (!r->entities.count || VEC_LAST(&r->entities).parsed)
         return false;
     EntityKind kind = VEC_LAST(&r->entities).kind;
-    if (kind != ENTITY_GROUP && kind != ENTITY_METADATA && kind != ENTITY_IGNORED)
+    if (kind != ENTITY_GROUP && kind != ENTITY_METADATA && kind != ENTITY_NAMED_METADATA &&
+        kind != ENTITY_IGNORED)
         return true;
     return !memchr(previous_end, '\n', (size_t)(stray.at - previous_end)) ||
            !strchr(")}", previous_end[-1]);

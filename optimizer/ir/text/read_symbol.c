@@ -33,7 +33,7 @@ static bool read_qualifiers(Reader *r, Symbol *symbol)
     }
 }
 
-static bool read_placement(Reader *r, Symbol *symbol)
+static bool read_placement(Reader *r, Symbol *symbol, AttrList *attrs)
 {
     if (accept_keyword(r, KEYWORD_SECTION)) {
         symbol->section = read_string(r);
@@ -45,7 +45,7 @@ static bool read_placement(Reader *r, Symbol *symbol)
         if (r->token.kind == '(')
             lex_skip_brackets(r);
     } else if (r->token.kind == TOKEN_METADATA && !r->token.numbered) {
-        read_attachment(r, NO_VALUE);
+        read_symbol_attachment(r, attrs);
     } else {
         return false;
     }
@@ -89,10 +89,10 @@ static void read_header(Reader *r, const Entity *entity, Tokens *names)
     Symbol *symbol = module_symbol(r->module, entity->symbol);
     AttrList attrs = {0};
     while (r->token.kind == TOKEN_METADATA)
-        read_attachment(r, NO_VALUE);
+        read_symbol_attachment(r, &attrs);
     read_qualifiers(r, symbol);
     attrs.convention = read_convention(r);
-    read_parameter_attrs(r, &attrs.result);
+    read_result_attrs(r, &attrs.result);
     Position position = r->token.start;
     Type result = read_type(r);
     if (!accept(r, TOKEN_GLOBAL))
@@ -102,7 +102,7 @@ static void read_header(Reader *r, const Entity *entity, Tokens *names)
     if (r->token.word->symbol_flag || at_keyword(r, KEYWORD_ADDRSPACE))
         read_qualifiers(r, symbol);
     read_function_attrs(r, &attrs.function, &symbol->align);
-    while (r->token.start.at != entity->end && read_placement(r, symbol)) {
+    while (r->token.start.at != entity->end && read_placement(r, symbol, &attrs)) {
     }
     attrs.parameters = r->parameter_attrs.items;
     attrs.parameter_count = r->parameter_attrs.count;
@@ -140,7 +140,9 @@ void read_function(Reader *r, const Entity *entity)
     Tokens names = {0};
     arena_reset(&r->body_arena);
     lex(r);
+    r->in_header = true;
     read_header(r, entity, &names);
+    r->in_header = false;
     note_definition(r, symbol, defines);
     if (!strncmp(symbol->name, "llvm.", strlen("llvm.")))
         read_refuse(r, "the intrinsic %s", symbol->name);
@@ -191,9 +193,12 @@ void read_variable(Reader *r, const Entity *entity)
         read_alias(r, symbol);
     else
         read_contents(r, symbol, external);
+    AttrList attrs = {0};
     while (accept(r, ','))
-        if (!read_placement(r, symbol) && (r->token.word->refused || !accept(r, TOKEN_WORD)))
+        if (!read_placement(r, symbol, &attrs) &&
+            (r->token.word->refused || !accept(r, TOKEN_WORD)))
             read_expected(r, "'align' or 'section'");
-    read_function_attrs(r, &(Attrs){0}, &symbol->align);
+    read_function_attrs(r, &attrs.function, &symbol->align);
+    symbol->attrs = attrs_intern(r->module, &attrs);
     symbol->verbatim_defines = false;
 }

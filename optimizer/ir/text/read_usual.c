@@ -206,13 +206,13 @@ static bool match_operation(Usual *u)
     }
 }
 
-/* The first !tbaa of a function is left to the parser, which notes that it is dropped. */
 static bool match_line_end(Usual *u)
 {
     uint64_t node;
     if (match(&u->at, ", !dbg !") && !match_digits(&u->at, &node))
         return false;
-    if (u->r->body.f->unmodelled && match(&u->at, ", !tbaa !") && !match_digits(&u->at, &node))
+    if (u->r->purpose == READ_TO_COMPILE && match(&u->at, ", !tbaa !") &&
+        !match_digits(&u->at, &node))
         return false;
     if (*u->at != '\n')
         return false;

@@ -64,6 +64,7 @@ typedef enum EntityKind {
     ENTITY_TYPE,
     ENTITY_GROUP,
     ENTITY_METADATA,
+    ENTITY_NAMED_METADATA,
     ENTITY_IGNORED,
 } EntityKind;
 
@@ -79,6 +80,7 @@ typedef struct Entity {
         SymbolId symbol;
         Type type;
         const Attrs *group;
+        const Metadata *node; /* NULL for debug information */
     };
 } Entity;
 
@@ -146,6 +148,7 @@ typedef struct Reader {
     Token token;
     Words words;
 
+    ReadPurpose purpose;
     Module *module;
     Arena arena;
     VEC(Entity) entities;
@@ -161,13 +164,13 @@ typedef struct Reader {
     Arena body_arena;
     IdList stack; /* lists under construction; nested ones stack up */
     VEC(Attrs) parameter_attrs;
-    Text inline_attrs_text;
-    Text group_text;
     Text verbatim;
     uint32_t nesting;
     bool outside_symbol; /* in the outline or a type definition, where nothing can be refused alone
                           */
     bool skipping_type;
+    bool in_header; /* of a function */
+    uint32_t distinct_count;
 
     Diagnostic *error;
     bool checking_body; /* so an error is no matter of syntax */
@@ -263,15 +266,24 @@ void read_address_space(Reader *r);
 const char *type_for_message(Reader *r, Type t);
 
 /* read_attrs.c */
+void read_result_attrs(Reader *r, Attrs *attrs);
 void read_parameter_attrs(Reader *r, Attrs *attrs);
 /* `align` receives a function's own alignment, which may stand among its attributes. */
 void read_function_attrs(Reader *r, Attrs *attrs, uint64_t *align);
 const char *read_convention(Reader *r);
 
 /* read_metadata.c */
-/* One `!kind !node`, attached to `v`, or to a symbol if that is NO_VALUE. */
-void read_attachment(Reader *r, Value v);
 void skip_metadata(Reader *r);
+/* The tuple that the token is or names, or NULL if that is debug information. */
+const Metadata *read_node(Reader *r);
+/* Moves to the first element of such a tuple, wherever it is. False if it is no tuple. */
+bool enter_tuple(Reader *r);
+void read_named_metadata(Reader *r, const Entity *entity);
+
+/* read_attachment.c */
+/* One `!kind !node`, attached to `v`, or dropped if that is NO_VALUE. */
+void read_attachment(Reader *r, Value v);
+void read_symbol_attachment(Reader *r, AttrList *attrs);
 void note_unmodelled(Reader *r, const char *what);
 
 /* read_literal.c */

@@ -96,8 +96,9 @@ void words_fill(Words *words)
         entry(words, linkage_words[linkage])->linkage_plus_one = (uint8_t)(linkage + 1);
     for (const NamedBits *flag = symbol_flag_words; flag->text; flag++)
         entry(words, flag->text)->symbol_flag = (uint8_t)flag->bits;
-    for (const AttributeWord *attribute = attribute_words; attribute->text; attribute++)
-        entry(words, attribute->text)->attribute = attribute;
+    for (AttrKind kind = 0; kind < ATTRIBUTE_KIND_COUNT; kind++)
+        if (attr_table[kind].syntax == SYNTAX_WORD)
+            entry(words, attr_table[kind].text)->attribute = (uint16_t)kind;
     for (size_t i = 0; i < COUNT_OF(refused_words); i++)
         entry(words, refused_words[i].word)->refused = refused_words[i].feature;
 }

@@ -28,8 +28,8 @@ typedef struct Word {
     Spelling spelling;
     const char *text;
     const char *refused; /* the unsupported feature that the word brings in */
-    const AttributeWord *attribute;
     Flags flags;
+    uint16_t attribute; /* an AttrKind */
     uint8_t length;
     uint8_t keyword;
     uint8_t op;
@@ -39,7 +39,7 @@ typedef struct Word {
     uint8_t symbol_flag;
 } Word;
 
-enum { WORD_SLOTS_LOG2 = 11, WORD_SLOTS = 1 << WORD_SLOTS_LOG2, MOST_WORDS = 512 };
+enum { WORD_SLOTS_LOG2 = 11, WORD_SLOTS = 1 << WORD_SLOTS_LOG2, MOST_WORDS = 640 };
 
 typedef struct Words {
     uint16_t slots[WORD_SLOTS];

@@ -1,0 +1,36 @@
+#include "optimizer/ir/strip.h"
+
+static AttrsId stripped(Module *m, AttrsId id, Arena *arena)
+{
+    const Attrs *attached = &attrs_get(m, id)->metadata;
+    if (!attached->listed_count)
+        return id;
+    AttrList list = *attrs_get(m, id);
+    EACH_ATTRIBUTE (attribute, attached)
+        if (attr_table[attribute.kind].class & ATTR_CLASSES_STRIPPED)
+            attrs_remove(&list.metadata, &attribute, arena);
+    return attrs_intern(m, &list);
+}
+
+static void strip_body(Func *f, Arena *arena)
+{
+    EACH_BLOCK (b, f)
+        EACH_INST (v, f, b)
+            inst_at(f, v)->attrs = stripped(f->module, inst_at(f, v)->attrs, arena);
+}
+
+void module_strip(Module *m)
+{
+    if (!m->has_attachments)
+        return;
+    Arena arena = {0};
+    EACH_SYMBOL (id, m) {
+        Symbol *symbol = module_symbol(m, id);
+        symbol->attrs = stripped(m, symbol->attrs, &arena);
+        if (symbol->body)
+            strip_body(symbol->body, &arena);
+        arena_reset(&arena);
+    }
+    arena_free(&arena);
+    m->has_attachments = false;
+}

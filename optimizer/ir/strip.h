@@ -1,0 +1,13 @@
+/* Passes merge, move and retype accesses without regard to their metadata, so it goes first. */
+#ifndef ASSAY_IR_STRIP_H
+#define ASSAY_IR_STRIP_H
+
+#include "optimizer/ir/func.h"
+
+/* Without an attachment of these classes a program is only more defined. */
+enum { ATTR_CLASSES_STRIPPED = ATTR_CLASSES_ASSERTED | ATTR_CLASS_HINT };
+
+/* Leaves the module as READ_TO_COMPILE would have read it. Costs nothing the second time. */
+void module_strip(Module *m);
+
+#endif
