@@ -7,7 +7,7 @@ read -r -a link_flags <<<"$CXXFLAGS $LIB_FUZZING_ENGINE $(pkg-config --libs z3 u
 
 cmake -S . -B "$WORK/build" -G Ninja -DCMAKE_BUILD_TYPE=None -DASSAY_TESTS=OFF
 cmake --build "$WORK/build" --target harness
-libraries=("$WORK"/build/{fuzz/libharness,smt/libsmt,reference-interp/libinterp,host/libhost,optimizer/libassay}.a)
+libraries=("$WORK"/build/{fuzz/libharness,smt/libsmt,machine-code/libmachine-code,reference-interp/libinterp,host/libhost,optimizer/libassay}.a)
 
 # build_target NAME SEEDS [BYTE_PERCENT]: with BYTE_PERCENT it takes IR and gets our mutator.
 build_target() {
@@ -31,3 +31,4 @@ build_target differential 'tests/ir/*.ll' 0
 build_target allocator 'tests/ir/*.ll' 0
 build_target reader '*.ll' 95
 build_target rules '*.rules'
+build_target object 'tests/data/objects/*.o'

@@ -6,21 +6,7 @@
 #include "fuzz/engines/machine.h"
 #include "optimizer/backend/link.h"
 
-enum { STUB_SIZE = 16, STUB_COUNT = 8192, ARGUMENT_REGISTERS = 8, MAX_PRESERVED = 19 };
-enum { X86_RAX = 6 };
-
-/* What a register holds when nothing may rely on it. No valid address, and large in every width. */
-#define JUNK UINT64_C(0xdeadbeefa5c3e1f7)
-
-/* The registers that matter at a call. native.c knows these offsets. */
-typedef struct Registers {
-    uint64_t integers[ARGUMENT_REGISTERS]; /* rdi, rsi, rdx, rcx, r8, r9, rax; or x0 to x7 */
-    uint64_t floats[ARGUMENT_REGISTERS];   /* their low halves */
-    uint64_t preserved[MAX_PRESERVED];     /* rbx, rbp, r12 to r15; or x19 to x29, d8 to d15 */
-    uint64_t pc;
-    uint64_t sp;
-    uint64_t link; /* x30 */
-} Registers;
+enum { STUB_SIZE = 16, STUB_COUNT = 8192 };
 
 typedef struct Range {
     uint64_t start;
@@ -40,13 +26,15 @@ static inline uint64_t range_end(Range range)
 typedef struct MemoryMap {
     Range stubs;
     Range code; /* and constants */
-    Range data; /* and the heap */
+    Range data;
+    Range heap;
     Range stack;
 } MemoryMap;
 
 typedef enum StopKind {
     STOP_AT_STUB, /* the only one after which all registers are known; otherwise just the PC */
     STOP_TRAP,
+    STOP_UNKNOWN_INSTRUCTION, /* which this processor lacks, or which is none */
     STOP_BAD_ACCESS,
     STOP_ARITHMETIC,
     STOP_OUT_OF_FUEL,

@@ -12,7 +12,7 @@
 #include <sys/mman.h>
 
 enum { LOADS_PER_ENGINE = 2000, CODE_BYTES_PER_ENGINE = 1 << 21, ENGINE_BYTES = 1200 << 20 };
-enum { MAX_MOVED = 2 * ARGUMENT_REGISTERS + MAX_PRESERVED + 2, X86_DIVIDE_ERROR = 0 };
+enum { MAX_MOVED = 2 * MAX_REGISTERS, X86_DIVIDE_ERROR = 0, A64_UNDEFINED = 1 };
 
 typedef struct EmulatedCpu {
     Cpu cpu;
@@ -78,7 +78,10 @@ static void on_exception(uc_engine *engine, uint32_t vector, void *context)
 {
     (void)engine;
     EmulatedCpu *e = context;
-    stop_with(e, is_x86(e) && vector == X86_DIVIDE_ERROR ? STOP_ARITHMETIC : STOP_TRAP);
+    if (is_x86(e))
+        stop_with(e, vector == X86_DIVIDE_ERROR ? STOP_ARITHMETIC : STOP_TRAP);
+    else
+        stop_with(e, vector == A64_UNDEFINED ? STOP_UNKNOWN_INSTRUCTION : STOP_TRAP);
 }
 
 static bool on_bad_access(uc_engine *engine, uc_mem_type type, uint64_t address, int size,
@@ -98,52 +101,23 @@ static void move_register(EmulatedCpu *e, int number, uint64_t *field)
     e->fields[e->moved++] = field;
 }
 
-/* An x86 vector register moves as 16 bytes, so those go separately: see move_x86_floats. */
 static void list_x86_registers(EmulatedCpu *e)
 {
-    static const int passed[] = {UC_X86_REG_RDI, UC_X86_REG_RSI, UC_X86_REG_RDX, UC_X86_REG_RCX,
-                                 UC_X86_REG_R8,  UC_X86_REG_R9,  UC_X86_REG_RAX};
-    static const int preserved[] = {UC_X86_REG_RBX, UC_X86_REG_RBP, UC_X86_REG_R12,
-                                    UC_X86_REG_R13, UC_X86_REG_R14, UC_X86_REG_R15};
-    for (size_t i = 0; i < COUNT_OF(passed); i++)
-        move_register(e, passed[i], &e->registers.integers[i]);
-    for (size_t i = 0; i < COUNT_OF(preserved); i++)
-        move_register(e, preserved[i], &e->registers.preserved[i]);
-    move_register(e, UC_X86_REG_RSP, &e->registers.sp);
+    static const int first[] = {UC_X86_REG_RAX, UC_X86_REG_RCX, UC_X86_REG_RDX, UC_X86_REG_RBX,
+                                UC_X86_REG_RSP, UC_X86_REG_RBP, UC_X86_REG_RSI, UC_X86_REG_RDI};
+    for (int i = 0; i < 16; i++) {
+        move_register(e, i < 8 ? first[i] : UC_X86_REG_R8 + i - 8, &e->registers.integers[i]);
+        move_register(e, UC_X86_REG_XMM0 + i, e->registers.vectors[i]);
+    }
 }
 
 static void list_aarch64_registers(EmulatedCpu *e)
 {
-    uint64_t *preserved = e->registers.preserved;
-    for (int number = UC_ARM64_REG_X19; number <= UC_ARM64_REG_X28; number++)
-        move_register(e, number, preserved++);
-    move_register(e, UC_ARM64_REG_X29, preserved++);
-    for (int i = 0; i < ARGUMENT_REGISTERS; i++) {
-        move_register(e, UC_ARM64_REG_X0 + i, &e->registers.integers[i]);
-        move_register(e, UC_ARM64_REG_D0 + i, &e->registers.floats[i]);
-        move_register(e, UC_ARM64_REG_D8 + i, preserved++);
+    static const int last[] = {UC_ARM64_REG_X29, UC_ARM64_REG_X30, UC_ARM64_REG_SP};
+    for (int i = 0; i < MAX_REGISTERS; i++) {
+        move_register(e, i < 29 ? UC_ARM64_REG_X0 + i : last[i - 29], &e->registers.integers[i]);
+        move_register(e, UC_ARM64_REG_Q0 + i, e->registers.vectors[i]);
     }
-    move_register(e, UC_ARM64_REG_SP, &e->registers.sp);
-    move_register(e, UC_ARM64_REG_X30, &e->registers.link);
-}
-
-static void move_x86_floats(EmulatedCpu *e, bool in)
-{
-    for (int i = 0; i < ARGUMENT_REGISTERS; i++) {
-        uint64_t halves[2] = {e->registers.floats[i], JUNK};
-        if (in)
-            e->uc.reg_write(e->engine, UC_X86_REG_XMM0 + i, halves);
-        else
-            e->uc.reg_read(e->engine, UC_X86_REG_XMM0 + i, halves);
-        e->registers.floats[i] = halves[0];
-    }
-}
-
-static void write_junk(const EmulatedCpu *e, int first, int last)
-{
-    const uint64_t junk[2] = {JUNK, JUNK};
-    for (int number = first; number <= last; number++)
-        e->uc.reg_write(e->engine, number, junk);
 }
 
 static uc_err map_range(const EmulatedCpu *e, Range range, uint32_t protection)
@@ -172,12 +146,14 @@ static uc_err start_engine(EmulatedCpu *e)
 {
     uc_err error = is_x86(e) ? e->uc.open(UC_ARCH_X86, UC_MODE_64, &e->engine)
                              : e->uc.open(UC_ARCH_ARM64, UC_MODE_ARM, &e->engine);
-    /* Unicorn 2.1's default processor lacks SSE4. */
-    if (!error && is_x86(e))
-        error = e->uc.ctl(e->engine, UC_CTL_WRITE(UC_CTL_CPU_MODEL, 1), UC_CPU_X86_HASWELL);
+    /* The default processors lack SSE4, and AArch64's half floats, dot products and atomics. */
+    if (!error)
+        error = e->uc.ctl(e->engine, UC_CTL_WRITE(UC_CTL_CPU_MODEL, 1),
+                          is_x86(e) ? (int)UC_CPU_X86_HASWELL : (int)UC_CPU_ARM64_MAX);
     error = error ? error : map_range(e, e->map.stubs, UC_PROT_READ | UC_PROT_EXEC);
     error = error ? error : map_range(e, e->map.code, UC_PROT_READ | UC_PROT_EXEC);
     error = error ? error : map_range(e, e->map.data, UC_PROT_READ | UC_PROT_WRITE);
+    error = error ? error : map_range(e, e->map.heap, UC_PROT_READ | UC_PROT_WRITE);
     error = error ? error : map_range(e, e->map.stack, UC_PROT_READ | UC_PROT_WRITE);
     error = error ? error : add_hook(e, UC_HOOK_BLOCK, (void (*)(void))on_block);
     error = error ? error : add_hook(e, UC_HOOK_INTR, (void (*)(void))on_exception);
@@ -185,13 +161,6 @@ static uc_err start_engine(EmulatedCpu *e)
     error = error ? error : e->uc.context_alloc(e->engine, &e->clean);
     if (error)
         return error;
-    if (is_x86(e)) {
-        write_junk(e, UC_X86_REG_R8, UC_X86_REG_R15);
-        write_junk(e, UC_X86_REG_XMM0, UC_X86_REG_XMM15);
-    } else {
-        write_junk(e, UC_ARM64_REG_X0, UC_ARM64_REG_X28);
-        write_junk(e, UC_ARM64_REG_Q0, UC_ARM64_REG_Q31);
-    }
     e->loads = 0;
     e->code_bytes = 0;
     return e->uc.context_save(e->engine, e->clean);
@@ -241,21 +210,20 @@ static Stop emulated_resume(Cpu *cpu, Registers *registers)
     e->registers = *registers;
     e->uc.context_restore(e->engine, e->clean);
     e->uc.reg_write_batch(e->engine, e->numbers, e->fields, e->moved);
-    if (is_x86(e))
-        move_x86_floats(e, true);
 
     /* The hooks say why it stopped, except after an invalid instruction. */
-    e->stop = (Stop){STOP_TRAP};
+    e->stop = (Stop){STOP_UNKNOWN_INSTRUCTION};
     e->block = registers->pc;
     e->uc.emu_start(e->engine, registers->pc, range_end(e->map.stubs) - STUB_SIZE, 0, 0);
 
     if (e->stop.kind == STOP_AT_STUB) {
         e->uc.reg_read_batch(e->engine, e->numbers, e->fields, e->moved);
-        if (is_x86(e))
-            move_x86_floats(e, false);
         *registers = e->registers;
     }
     registers->pc = e->block;
+    if (e->stop.kind == STOP_UNKNOWN_INSTRUCTION)
+        e->uc.reg_read(e->engine, is_x86(e) ? (int)UC_X86_REG_RIP : (int)UC_ARM64_REG_PC,
+                       &registers->pc);
     return e->stop;
 }
 

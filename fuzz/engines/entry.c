@@ -1,32 +1,22 @@
 /* Carries a function's arguments into a machine and its result out.
  *
- * A signature of plain words is called directly, with junk in every bit that the convention leaves
- * open. Any other goes through a wrapper in IR, which reads each scalar from a slot of a buffer and
+ * A signature that the ABI defines is called directly, with junk in every bit that it leaves open.
+ * Any other goes through a wrapper in IR, which reads each scalar from a slot of a buffer and
  * writes the result's scalars to the slots that follow. */
 #include "fuzz/engines/entry.h"
 
-#include "fuzz/engines/cpu.h"
+#include "fuzz/engines/passing.h"
 #include "optimizer/ir/builder.h"
 
-#include <string.h>
+enum { MAX_WRAPPED_SCALARS = 1024 };
 
-enum { SLOT_SIZE = sizeof(WideInt), MAX_WRAPPED_SCALARS = 1024 };
-
-static bool is_plain_word(Type t)
+static bool needs_wrapper(const Module *m, SymbolId entry, Architecture architecture)
 {
-    return t == TYPE_I1 || t == TYPE_I8 || t == TYPE_I16 || t == TYPE_I32 || t == TYPE_I64 ||
-           t == TYPE_PTR || type_is_float(t);
-}
-
-static bool takes_plain_words(const Module *m, const Symbol *symbol)
-{
-    const TypeInfo *signature = type_info(m, symbol->type);
-    const AttrList *attrs = attrs_get(m, symbol->attrs);
-    for (uint32_t i = 0; i < signature->count; i++)
-        if (!is_plain_word(signature->members[i]) ||
-            attrs_parameter(attrs, i)->bits & (ATTR_BYVAL | ATTR_SRET))
-            return false;
-    return signature->element == TYPE_VOID || is_plain_word(signature->element);
+    Arena arena = {0};
+    AbiSignature signature = abi_function_signature(m, entry);
+    bool undefined = abi_layout(&arena, abi_of(architecture), &signature, &(AbiLayout){0});
+    arena_free(&arena);
+    return undefined;
 }
 
 static uint64_t signature_scalars(const Module *m, const TypeInfo *signature)
@@ -46,7 +36,7 @@ typedef struct Wrapper {
 
 static Value next_slot_address(Wrapper *w)
 {
-    Value offset = const_int(w->builder.f, TYPE_I64, (int64_t)w->next_slot++ * SLOT_SIZE);
+    Value offset = const_int(w->builder.f, TYPE_I64, (int64_t)w->next_slot++ * WRAPPER_SLOT_SIZE);
     return build_gep(&w->builder, 0, TYPE_I8, func_arg(0), offset);
 }
 
@@ -103,7 +93,7 @@ SymbolId entry_prepare(Module *m, SymbolId entry)
     const TypeInfo *signature = type_info(m, symbol->type);
     if (signature_scalars(m, signature) > MAX_WRAPPED_SCALARS)
         return NO_SYMBOL;
-    if (takes_plain_words(m, symbol))
+    if (!needs_wrapper(m, entry, ARCH_X86_64) && !needs_wrapper(m, entry, ARCH_AARCH64))
         return entry;
 
     SymbolId id = declare_wrapper(m, entry);
@@ -114,7 +104,9 @@ SymbolId entry_prepare(Module *m, SymbolId entry)
         VEC_PUSH(&arguments, load_slots(&w, signature->members[i]));
     Value call = build_call(&w.builder, symbol->type, const_symbol(f, entry), arguments.items,
                             arguments.count);
-    inst_at(f, call)->attrs = symbol->attrs;
+    AttrList attrs = *attrs_get(m, symbol->attrs);
+    attrs.function = (Attrs){0};
+    inst_at(f, call)->attrs = attrs_intern(m, &attrs);
     store_slots(&w, call);
     build_ret(&w.builder, NO_VALUE);
     VEC_FREE(&arguments);
@@ -131,41 +123,48 @@ static WideInt placed_bits(const Scalar *scalar, const ObjectList *objects)
     return bits;
 }
 
-static Word word_for(Type t, AttrBits attributes, uint64_t bits)
+static Scalar *placed_scalars(Datum argument, Outcome *outcome)
 {
-    uint32_t promised = t == TYPE_I1 ? 8 : scalar_bits(t);
-    if (promised < 32 && attributes & (ATTR_SIGNEXT | ATTR_ZEROEXT)) {
-        promised = 32;
-        bits = attributes & ATTR_SIGNEXT ? (uint64_t)sign_extend(bits, scalar_bits(t)) : bits;
-    }
-    return (Word){type_is_float(t), (bits & low_mask(promised)) | (JUNK & ~low_mask(promised))};
+    argument = datum_copy(&outcome->arena, argument);
+    for (uint32_t i = 0; i < argument.count; i++)
+        argument.scalars[i].bits = placed_bits(&argument.scalars[i], &outcome->objects);
+    return argument.scalars;
 }
 
-static MachineResult call_directly(const EntryCall *call, Outcome *outcome)
+static MachineResult call_directly(const EntryCall *call, const AbiLayout *layout, Outcome *outcome)
 {
-    const AttrList *attrs =
-        attrs_get(call->module, module_symbol(call->module, call->entry)->attrs);
-    uint32_t count = call->input->arguments.count;
-    Word *words = ARENA_ARRAY(&outcome->arena, Word, count + 1);
-    for (uint32_t i = 0; i < count; i++) {
-        const Scalar *scalar = call->input->arguments.items[i].scalars;
-        words[i] = word_for(scalar->type, attrs_parameter(attrs, i)->bits,
-                            placed_bits(scalar, &outcome->objects).words[0]);
+    MachineCall frame;
+    machine_begin_call(call->machine, call->address, layout->stack_bytes, &frame);
+    Registers *registers = &frame.registers;
+    uint64_t result_address = 0;
+    for (uint32_t i = 0; i < layout->arguments.count; i++) {
+        const AbiPart *part = &layout->arguments.items[i];
+        const Scalar *scalars =
+            placed_scalars(call->input->arguments.items[part->argument], outcome);
+        uint64_t word = scalars->bits.words[0];
+        if (machine_accessible(call->machine, word, false) < part->copied_bytes)
+            return (MachineResult){MACHINE_FAULTED, .reason = "a byval argument cannot be read"};
+        if (part->argument + 1 == layout->returned_address)
+            result_address = word;
+        passing_give(part, scalars, registers, frame.stack_arguments);
     }
-    MachineResult result = machine_call(call->machine, call->address, words, count, call->host);
-    if (outcome->result.count) {
-        Type t = outcome->result.scalars->type;
-        *outcome->result.scalars =
-            scalar_of(t, type_is_float(t) ? result.floating : result.integer);
-    }
+    if (layout->announces_vectors)
+        *(uint8_t *)&registers->integers[X86_RAX] = (uint8_t)layout->vectors_used;
+    MachineResult result = machine_run_call(call->machine, &frame, call->host);
+    if (result.end != MACHINE_RETURNED)
+        return result;
+    if (layout->returned_address && registers->integers[X86_RAX] != result_address)
+        return (MachineResult){MACHINE_BROKE_CONVENTION, .reason = "sret pointer not left in rax"};
+    for (uint32_t i = 0; i < layout->result.count; i++)
+        passing_take(&layout->result.items[i], outcome->result.scalars, registers, 0);
     return result;
 }
 
 static MachineResult call_wrapper(const EntryCall *call, const TypeInfo *signature,
                                   Outcome *outcome)
 {
-    uint64_t size = signature_scalars(call->module, signature) * SLOT_SIZE;
-    WideInt *slot = machine_allocate(call->machine, size, SLOT_SIZE);
+    uint64_t size = signature_scalars(call->module, signature) * WRAPPER_SLOT_SIZE;
+    WideInt *slot = machine_allocate(call->machine, size, WRAPPER_SLOT_SIZE);
     if (!slot)
         return (MachineResult){MACHINE_STACK_OVERFLOW, .reason = "out of memory"};
     Word buffer = {.bits = (uintptr_t)slot};
@@ -174,7 +173,8 @@ static MachineResult call_wrapper(const EntryCall *call, const TypeInfo *signatu
         for (uint32_t k = 0; k < argument.count; k++)
             *slot++ = placed_bits(&argument.scalars[k], &outcome->objects);
     }
-    MachineResult result = machine_call(call->machine, call->address, &buffer, 1, call->host);
+    MachineResult result =
+        machine_call(call->machine, call->wrapper_address, &buffer, 1, call->host);
     for (uint32_t k = 0; k < outcome->result.count; k++)
         outcome->result.scalars[k].bits = *slot++;
     return result;
@@ -185,5 +185,9 @@ MachineResult entry_call(const EntryCall *call, Outcome *outcome)
     const TypeInfo *signature =
         type_info(call->module, module_symbol(call->module, call->entry)->type);
     outcome->result = datum_new(&outcome->arena, call->module, signature->element);
-    return call->wrapped ? call_wrapper(call, signature, outcome) : call_directly(call, outcome);
+    AbiSignature types = abi_function_signature(call->module, call->entry);
+    AbiLayout layout;
+    if (abi_layout(&outcome->arena, machine_abi(call->machine), &types, &layout))
+        return call_wrapper(call, signature, outcome);
+    return call_directly(call, &layout, outcome);
 }

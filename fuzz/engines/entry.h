@@ -5,17 +5,21 @@
 #include "fuzz/engines/machine.h"
 #include "reference-interp/machine/interp.h"
 
-/* Call before compiling. Returns the function to call in place of `entry`: itself if it takes and
- * returns only words, and otherwise a new wrapper. NO_SYMBOL if its signature is too large. */
+/* Call before compiling. Returns `entry` if both ABIs say how to call it, and otherwise a new
+ * wrapper. NO_SYMBOL if its signature is too large. */
 SymbolId entry_prepare(Module *m, SymbolId entry);
+
+/* The wrapper takes the address of these slots: one for each scalar of the arguments, then of the
+ * result. */
+enum { WRAPPER_SLOT_SIZE = sizeof(WideInt) };
 
 typedef struct EntryCall {
     Machine *machine;
     Host host;
     const Module *module;
     SymbolId entry;
-    bool wrapped;
-    uint64_t address; /* of what entry_prepare returned */
+    uint64_t address;         /* of `entry` */
+    uint64_t wrapper_address; /* of what entry_prepare returned */
     const RunInput *input;
 } EntryCall;
 

@@ -3,6 +3,7 @@
  * fence on either side, so code that assumes more, or stores too wide, is caught. */
 #include "fuzz/engines/execute.h"
 
+#include "fuzz/engines/callee.h"
 #include "optimizer/backend/link.h"
 #include "optimizer/support/bits.h"
 #include "reference-interp/library/library.h"
@@ -22,6 +23,8 @@ typedef struct Run {
     MachineEnd end;
     IdMap size_class;                        /* of each heap block, by address */
     VEC(uint64_t) free_blocks[SIZE_CLASSES]; /* by log2 of the size */
+    IdMap callee_of;                         /* by SymbolId: an index in `callees`, plus one */
+    VEC(UnknownCallee) callees;
 } Run;
 
 static bool uses_va_list(const Module *m)
@@ -70,9 +73,13 @@ PRINTF_LIKE(3, 4) static bool end_run(Run *run, RunEnd end, const char *format, 
 static bool note_result(Run *run, const MachineResult *result)
 {
     static const RunEnd ends[] = {
-        [MACHINE_TRAPPED] = END_ABORTED,          [MACHINE_FAULTED] = END_UNDEFINED,
-        [MACHINE_STACK_OVERFLOW] = END_LIMIT,     [MACHINE_OUT_OF_FUEL] = END_LIMIT,
-        [MACHINE_DIVISION_ERROR] = END_UNDEFINED, [MACHINE_BROKE_CONVENTION] = END_UNDEFINED,
+        [MACHINE_TRAPPED] = END_ABORTED,
+        [MACHINE_FAULTED] = END_UNDEFINED,
+        [MACHINE_STACK_OVERFLOW] = END_LIMIT,
+        [MACHINE_OUT_OF_FUEL] = END_LIMIT,
+        [MACHINE_DIVISION_ERROR] = END_UNDEFINED,
+        [MACHINE_BROKE_CONVENTION] = END_UNDEFINED,
+        [MACHINE_UNKNOWN_INSTRUCTION] = END_UNDEFINED,
     };
     if (result->end == MACHINE_RETURNED)
         return true;
@@ -150,21 +157,48 @@ static void print_output(void *context, int stream, const char *bytes, size_t le
     options->print(options->print_context, stream, bytes, length);
 }
 
+static bool answer_unknown_call(Run *run, SymbolId symbol, HostCall *call)
+{
+    if (!idmap_get(&run->callee_of, symbol)) {
+        Arena *arena = &run->outcome->arena;
+        ARENA_PUSH(
+            arena, &run->callees,
+            callee_describe(arena, machine_abi(run->machine), run->execution->module, symbol));
+        idmap_put(&run->callee_of, symbol, run->callees.count);
+    }
+    return callee_answer(&run->callees.items[idmap_get(&run->callee_of, symbol) - 1], &run->library,
+                         call);
+}
+
+static bool answer_library_call(Run *run, const LibraryFunction *function, HostCall *call)
+{
+    call->floats_are_variadic = libfunc_has(function->id, LIBFUNC_VARIADIC);
+    if (!library_call(&run->library, function, &call->result))
+        return false;
+    Type t = libfunc_result_type(function->id);
+    if (t == TYPE_I32 || t == TYPE_FLOAT)
+        call->result |= machine_junk(run->machine) & ~low_mask(32);
+    return true;
+}
+
 static bool answer_call(void *context, HostCall *call)
 {
     Run *run = context;
     const Execution *execution = run->execution;
     run->call = call;
     const LibraryFunction *function = library_find(call->name);
-    if (function) {
-        call->floats_are_variadic = libfunc_has(function->id, LIBFUNC_VARIADIC);
-        return library_call(&run->library, function, &call->result);
-    }
-    if (library_reserves(call->name) || execution->options.refuse_unknown_calls)
+    if (function)
+        return answer_library_call(run, function, call);
+    const char *fault;
+    if (execution->calls_helpers && callee_answer_helper(call, &fault))
+        return !fault || end_run(run, END_UNDEFINED, "%s in %s", fault, call->name);
+    SymbolId id = module_find(execution->module, call->name);
+    const Symbol *symbol = id ? module_symbol(execution->module, id) : NULL;
+    if (!symbol || symbol->kind != SYMBOL_FUNCTION || symbol->unsupported ||
+        library_reserves(call->name) || execution->options.refuse_unknown_calls)
         return end_run(run, END_UNSUPPORTED, "call of @%s, which is neither defined nor modelled",
                        call->name);
-    return library_call_unknown(&run->library, execution->module,
-                                module_find(execution->module, call->name), &call->result);
+    return answer_unknown_call(run, id, call);
 }
 
 static bool call_comparison(void *context, uint64_t function, uint64_t a, uint64_t b,
@@ -323,8 +357,8 @@ static bool run_entry(Run *run, const RunInput *input)
                       .host = {answer_call, run},
                       .module = execution->module,
                       .entry = execution->entry,
-                      .wrapped = execution->callable != execution->entry,
-                      .address = symbol_address(run, execution->callable),
+                      .address = symbol_address(run, execution->entry),
+                      .wrapper_address = symbol_address(run, execution->callable),
                       .input = input};
     MachineResult result = entry_call(&call, run->outcome);
     return note_result(run, &result);
@@ -335,7 +369,8 @@ MachineEnd execute_input(const Execution *execution, const RunInput *input, Outc
     outcome_reset(outcome);
     outcome->concrete = true;
     Run run = {.execution = execution, .machine = execution->machine, .outcome = outcome};
-    run.size_class.arena = &outcome->arena;
+    run.size_class.arena = run.callee_of.arena = &outcome->arena;
+    machine_set_junk(run.machine, execute_junk(input));
     machine_reset(run.machine);
     machine_set_fuel(run.machine, execution->fuel);
     if (!place_input(&run, input))

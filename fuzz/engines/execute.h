@@ -23,7 +23,15 @@ typedef struct Execution {
     InterpOptions options;
     /* The machine uses the process's symbols. Destructors are then left to the process's exit. */
     bool real_library;
+    bool calls_helpers; /* the code may call libgcc's functions, as another compiler's does */
 } Execution;
+
+/* What fills the open bits under `input`. Half of the layouts invert it, to try each bit both ways.
+ */
+static inline uint64_t execute_junk(const RunInput *input)
+{
+    return input->layout % 2 ? ~JUNK : JUNK;
+}
 
 /* Runs from fresh memory, replacing what `outcome` held. Its objects point into the machine. */
 MachineEnd execute_input(const Execution *execution, const RunInput *input, Outcome *outcome);

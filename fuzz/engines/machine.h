@@ -6,6 +6,7 @@
 #ifndef ASSAY_ENGINES_MACHINE_H
 #define ASSAY_ENGINES_MACHINE_H
 
+#include "machine-code/abi.h"
 #include "optimizer/backend/backend.h"
 
 typedef enum Engine {
@@ -28,6 +29,10 @@ typedef struct Machine Machine;
 
 /* NULL, with `error` set, if its memory cannot be reserved. */
 Machine *machine_open(Engine engine, Diagnostic *error);
+/* The same, but code and variables lie below 2 GiB, where x86-64 code that is not position
+ * independent needs them. The heap and the stack do not. */
+Machine *machine_open_low(Engine engine, Diagnostic *error);
+const Abi *machine_abi(const Machine *machine);
 void machine_close(Machine *machine);
 
 /* For the native engine: later loads bind each import that this process has, such as the real C
@@ -52,6 +57,20 @@ static inline void *machine_pointer(uint64_t address)
     return (void *)(uintptr_t)address;
 }
 
+/* What a register holds when nothing may rely on it. No valid address, and large in every width. */
+#define JUNK UINT64_C(0xdeadbeefa5c3e1f7)
+
+/* By their numbers: see abi.h. native.c knows these offsets. */
+typedef struct Registers {
+    uint64_t integers[MAX_REGISTERS];
+    uint64_t vectors[MAX_REGISTERS][2];
+    uint64_t pc;
+} Registers;
+
+/* Sets what fills every register, bit and stack slot that the convention leaves open. */
+void machine_set_junk(Machine *machine, uint64_t junk);
+uint64_t machine_junk(const Machine *machine);
+
 /* An argument: an integer or pointer, or the bits of a float or double. */
 typedef struct Word {
     bool is_float;
@@ -60,9 +79,10 @@ typedef struct Word {
 
 typedef enum MachineEnd {
     MACHINE_RETURNED,
-    MACHINE_STOPPED, /* by the host */
-    MACHINE_TRAPPED, /* by an instruction that is there to trap */
-    MACHINE_FAULTED, /* a bad access or a bad jump */
+    MACHINE_STOPPED,             /* by the host */
+    MACHINE_TRAPPED,             /* by an instruction that is there to trap */
+    MACHINE_UNKNOWN_INSTRUCTION, /* to this engine, at least */
+    MACHINE_FAULTED,             /* a bad access or a bad jump */
     MACHINE_DIVISION_ERROR,
     MACHINE_STACK_OVERFLOW,
     MACHINE_OUT_OF_FUEL,
@@ -74,11 +94,16 @@ typedef struct HostCall {
     ObjectSymbolId symbol;
     const char *name;
     uint64_t result; /* goes to both the integer and the float result register */
+    /* For a host that needs more than words. `returned` has junk in each register that the callee
+     * may change. A host that writes a result there sets `wrote_registers`. */
+    const Registers *registers;
+    Registers *returned;
+    bool wrote_registers;
+    uint64_t stack_arguments;
     /* Set by the host. On x86-64 it then gets only the float registers that `al` announces. */
     bool floats_are_variadic;
     /* For host_call_argument. */
     const Machine *machine;
-    const struct Registers *registers;
     uint32_t integers_taken;
     uint32_t floats_taken;
     uint64_t stack;
@@ -108,5 +133,17 @@ void machine_set_fuel(Machine *machine, uint64_t fuel);
 /* Calls the function at `address` by the C convention. */
 MachineResult machine_call(Machine *machine, uint64_t address, const Word *arguments,
                            uint32_t count, Host host);
+
+/* A call with arguments of any kind. Begin it, write the arguments over the junk in `registers` and
+ * at `stack_arguments`, run it, and read the result from `registers`. */
+typedef struct MachineCall {
+    Registers registers;
+    uint64_t stack_arguments;
+    uint64_t stack_bytes;
+} MachineCall;
+
+void machine_begin_call(Machine *machine, uint64_t address, uint64_t stack_bytes,
+                        MachineCall *call);
+MachineResult machine_run_call(Machine *machine, MachineCall *call, Host host);
 
 #endif

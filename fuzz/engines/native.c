@@ -11,8 +11,7 @@
 #define SECONDS_PER_BLOCK 20e-9
 #define LEAST_SECONDS 0.2
 
-_Static_assert(offsetof(Registers, floats) == 64 && offsetof(Registers, preserved) == 128 &&
-                   offsetof(Registers, pc) == 280 && offsetof(Registers, sp) == 288,
+_Static_assert(offsetof(Registers, vectors) == 256 && offsetof(Registers, pc) == 768,
                "the assembly below uses these offsets");
 
 void native_enter(void *registers);
@@ -20,64 +19,66 @@ void native_leave(void);
 
 /* clang-format off */
 #if defined(__x86_64__)
+#define EACH_VECTOR "  .irp n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15\n"
+#define EACH_LOW "  .set at, 0\n .irp r, rax, rcx, rdx, rbx, rsp, rbp, rsi, rdi, r8, r9, r10\n"
+#define EACH_HIGH "  .irp n, 12, 13, 14, 15\n"
 __asm__(
     ".local host_stack\n .comm host_stack, 8, 8\n"
+    ".local passing\n .comm passing, 8, 8\n"
     ".pushsection .text\n"
     "native_enter:\n"
     "  .irp r, rbx, rbp, r12, r13, r14, r15, rdi\n push %\\r\n .endr\n"
     "  mov %rsp, host_stack(%rip)\n"
     "  mov %rdi, %r11\n"
-    "  .set at, 0\n"
-    "  .irp r, rdi, rsi, rdx, rcx, r8, r9, rax, r10\n mov at(%r11), %\\r\n .set at, at + 8\n .endr\n"
-    "  .irp n, 0, 1, 2, 3, 4, 5, 6, 7\n movddup at(%r11), %xmm\\n\n .set at, at + 8\n .endr\n"
-    "  .irp r, rbx, rbp, r12, r13, r14, r15\n mov at(%r11), %\\r\n .set at, at + 8\n .endr\n"
-    "  .irp n, 8, 9, 10, 11, 12, 13, 14, 15\n movddup 56(%r11), %xmm\\n\n .endr\n"
-    "  mov 288(%r11), %rsp\n"
-    "  jmp *280(%r11)\n"
+    "  mov 768(%r11), %rax\n mov %rax, passing(%rip)\n"
+    EACH_VECTOR "movups 256 + 16 * \\n(%r11), %xmm\\n\n .endr\n"
+    EACH_LOW "mov at(%r11), %\\r\n .set at, at + 8\n .endr\n"
+    EACH_HIGH "mov 8 * \\n(%r11), %r\\n\n .endr\n"
+    "  mov 88(%r11), %r11\n"
+    "  jmp *passing(%rip)\n"
     "native_leave:\n" /* r11 is the stub's address */
-    "  mov host_stack(%rip), %r10\n"
-    "  mov (%r10), %r10\n"
-    "  .set at, 0\n"
-    "  .irp r, rdi, rsi, rdx, rcx, r8, r9, rax, r11\n mov %\\r, at(%r10)\n .set at, at + 8\n .endr\n"
-    "  .irp n, 0, 1, 2, 3, 4, 5, 6, 7\n movq %xmm\\n, at(%r10)\n .set at, at + 8\n .endr\n"
-    "  .irp r, rbx, rbp, r12, r13, r14, r15\n mov %\\r, at(%r10)\n .set at, at + 8\n .endr\n"
-    "  mov %r11, 280(%r10)\n"
-    "  mov %rsp, 288(%r10)\n"
+    "  mov %r11, passing(%rip)\n"
+    "  mov host_stack(%rip), %r11\n"
+    "  mov (%r11), %r11\n"
+    EACH_VECTOR "movups %xmm\\n, 256 + 16 * \\n(%r11)\n .endr\n"
+    EACH_LOW "mov %\\r, at(%r11)\n .set at, at + 8\n .endr\n"
+    EACH_HIGH "mov %r\\n, 8 * \\n(%r11)\n .endr\n"
+    "  mov passing(%rip), %rax\n mov %rax, 768(%r11)\n"
     "  mov host_stack(%rip), %rsp\n"
     "  .irp r, rdi, r15, r14, r13, r12, rbp, rbx\n pop %\\r\n .endr\n"
+    "  cld\n"
     "  ret\n"
     ".popsection\n");
 #elif defined(__aarch64__)
 __asm__(
     ".local host_stack\n .comm host_stack, 8, 8\n"
     ".pushsection .text\n"
-    ".macro preserved move, base\n"
+    ".macro preserved move\n"
+    "  .set at, 16\n"
     "  .irp r, x19, x20, x21, x22, x23, x24, x25, x26, x27, x28, x29, d8, d9, d10, d11, d12, d13, d14, d15\n"
-    "    \\move \\r, [\\base, at]\n .set at, at + 8\n .endr\n"
+    "    \\move \\r, [sp, at]\n .set at, at + 8\n .endr\n"
     ".endm\n"
-    ".macro passed move, base\n"
-    "  .set at, 0\n"
-    "  .irp r, x0, x1, x2, x3, x4, x5, x6, x7, d0, d1, d2, d3, d4, d5, d6, d7\n"
-    "    \\move \\r, [\\base, at]\n .set at, at + 8\n .endr\n"
-    "  preserved \\move, \\base\n"
+    ".macro all move\n"
+    "  .irp n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30\n"
+    "    \\move x\\n, [x16, 8 * \\n]\n \\move q\\n, [x16, 256 + 16 * \\n]\n .endr\n"
+    "  .irp n, 16, 17, 31\n \\move q\\n, [x16, 256 + 16 * \\n]\n .endr\n"
     ".endm\n"
     ".balign 4\n"
     "native_enter:\n"
     "  stp x0, x30, [sp, -176]!\n"
-    "  .set at, 16\n preserved str, sp\n"
+    "  preserved str\n"
     "  adrp x16, host_stack\n mov x17, sp\n str x17, [x16, :lo12:host_stack]\n"
     "  mov x16, x0\n"
-    "  passed ldr, x16\n"
-    "  ldp x17, x30, [x16, 288]\n mov sp, x17\n"
-    "  ldr x16, [x16, 280]\n br x16\n"
+    "  all ldr\n"
+    "  ldr x17, [x16, 248]\n mov sp, x17\n ldr x17, [x16, 136]\n"
+    "  ldr x16, [x16, 768]\n br x16\n"
     "native_leave:\n" /* x17 is the stub's address */
-    "  adrp x15, host_stack\n ldr x15, [x15, :lo12:host_stack]\n"
-    "  ldr x16, [x15]\n"
-    "  passed str, x16\n"
-    "  str x17, [x16, 280]\n"
-    "  mov x17, sp\n stp x17, x30, [x16, 288]\n"
-    "  mov sp, x15\n"
-    "  .set at, 16\n preserved ldr, sp\n"
+    "  adrp x16, host_stack\n ldr x16, [x16, :lo12:host_stack]\n ldr x16, [x16]\n"
+    "  all str\n"
+    "  str x17, [x16, 768]\n"
+    "  mov x17, sp\n str x17, [x16, 248]\n"
+    "  adrp x16, host_stack\n ldr x16, [x16, :lo12:host_stack]\n mov sp, x16\n"
+    "  preserved ldr\n"
     "  ldp x0, x30, [sp], 176\n"
     "  ret\n"
     ".popsection\n");
@@ -137,7 +138,9 @@ static Stop native_resume(Cpu *cpu, Registers *registers)
     registers->pc = crash.pc;
     if (crash.timed_out)
         return (Stop){STOP_OUT_OF_FUEL};
-    if (crash.signal == SIGILL || crash.signal == SIGTRAP || crash.signal == SIGABRT)
+    if (crash.signal == SIGILL)
+        return (Stop){STOP_UNKNOWN_INSTRUCTION};
+    if (crash.signal == SIGTRAP || crash.signal == SIGABRT)
         return (Stop){STOP_TRAP};
     return (Stop){crash.signal == SIGFPE ? STOP_ARITHMETIC : STOP_BAD_ACCESS, crash.address};
 }

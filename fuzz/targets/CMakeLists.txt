@@ -21,7 +21,8 @@ add_compile_definitions(_GNU_SOURCE)
 add_compile_options(-O1 -gline-tables-only -Wall -Wextra -Wconversion -Wno-missing-field-initializers)
 include_directories(${root})
 set(harness ${HARNESS_BUILD}/fuzz/libharness.a ${HARNESS_BUILD}/smt/libsmt.a
-  ${HARNESS_BUILD}/reference-interp/libinterp.a ${HARNESS_BUILD}/host/libhost.a)
+  ${HARNESS_BUILD}/machine-code/libmachine-code.a ${HARNESS_BUILD}/reference-interp/libinterp.a
+  ${HARNESS_BUILD}/host/libhost.a)
 
 add_library(shared OBJECT target.c mutate_text.c)
 target_link_libraries(shared PUBLIC ${harness} libassay PkgConfig::LIBRARIES)
@@ -49,6 +50,17 @@ fuzz_target(differential BYTE_PERCENT 0)
 fuzz_target(allocator BYTE_PERCENT 0)
 fuzz_target(reader BYTE_PERCENT 95)
 fuzz_target(rules)
+
+# The reader of ELF files is no part of libassay, so it is compiled again here.
+fuzz_target(object)
+add_library(elf-reader OBJECT ${root}/machine-code/elf_reader.c)
+target_compile_options(elf-reader PRIVATE ${sanitizers}
+  -fsanitize-coverage=inline-8bit-counters,pc-table)
+foreach(driver libfuzzer afl)
+  if(TARGET ${driver}-object)
+    target_link_libraries(${driver}-object PRIVATE elf-reader)
+  endif()
+endforeach()
 
 # afl-fuzz has no sanitizer's runtime, so its mutator takes the main build's libassay.
 add_library(afl-mutator MODULE afl_mutator.c mutate_text.c)

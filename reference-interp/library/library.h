@@ -75,9 +75,9 @@ bool library_variable(const char *name, uint64_t *contents);
 bool library_call(Library *library, const LibraryFunction *function, uint64_t *result);
 
 /* For machine engines: a call of the declaration `function`, which is neither modelled nor
- * reserved. Reads the declared arguments, records the event, and gives the result that the
- * interpreter would. False when the run is over: the function is noreturn, or its signature holds
- * more than word-sized scalars (END_UNSUPPORTED). */
-bool library_call_unknown(Library *library, const Module *m, SymbolId function, uint64_t *result);
+ * reserved. Records `event`, which has its arguments, and overwrites the scalars of `result` as the
+ * interpreter would. False when the run is over, as it is if the function is noreturn. */
+bool library_call_unknown(Library *library, const Module *m, SymbolId function, Event event,
+                          Datum result);
 
 #endif

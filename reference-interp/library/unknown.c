@@ -110,47 +110,15 @@ bool unknown_result(Library *library, const Module *m, const Symbol *function, D
     return !call.stopped;
 }
 
-static bool fits_word(Type t)
-{
-    return type_is_scalar(t) && scalar_bits(t) <= 64;
-}
-
-static bool takes_words(const Module *m, const Symbol *function)
-{
-    const TypeInfo *signature = type_info(m, function->type);
-    const AttrList *attrs = attrs_get(m, function->attrs);
-    for (uint32_t i = 0; i < signature->count; i++)
-        if (!fits_word(signature->members[i]) ||
-            attrs_parameter(attrs, i)->bits & (ATTR_BYVAL | ATTR_SRET))
-            return false;
-    return signature->element == TYPE_VOID || fits_word(signature->element);
-}
-
-bool library_call_unknown(Library *library, const Module *m, SymbolId function, uint64_t *result)
+bool library_call_unknown(Library *library, const Module *m, SymbolId function, Event event,
+                          Datum result)
 {
     LibraryCall call = call_begin(library, NULL);
-    const Symbol *symbol = function ? module_symbol(m, function) : NULL;
-    if (!symbol || symbol->kind != SYMBOL_FUNCTION || symbol->unsupported ||
-        !takes_words(m, symbol))
-        return call_stop(&call, END_UNSUPPORTED,
-                         "an unknown function whose signature holds more than words");
-    const TypeInfo *signature = type_info(m, symbol->type);
-    Datum arguments = {(uint32_t)signature->count,
-                       ARENA_ARRAY(&library->outcome->arena, Scalar, signature->count)};
-    for (uint32_t i = 0; i < arguments.count; i++)
-        arguments.scalars[i] =
-            scalar_of(signature->members[i], call_next_argument(&call, signature->members[i]));
+    const Symbol *symbol = module_symbol(m, function);
+    event.function = symbol->name;
     if (unknown_is_event(m, symbol))
-        library_add_event(library, (Event){EVENT_CALL, symbol->name, .arguments = arguments});
+        library_add_event(library, event);
     if (attrs_get(m, symbol->attrs)->function.bits & ATTR_NORETURN)
         call_stop(&call, END_EXITED, "@%s never returns", symbol->name);
-    Scalar scalar = {.type = signature->element};
-    if (call.stopped ||
-        !unknown_result(library, m, symbol, arguments, (Datum){scalar.type != TYPE_VOID, &scalar}))
-        return false;
-    bool extends =
-        attrs_get(m, symbol->attrs)->result.bits & ATTR_SIGNEXT && type_is_int(scalar.type);
-    *result =
-        extends ? (uint64_t)sign_extend(scalar.bits.words[0], scalar.type) : scalar.bits.words[0];
-    return true;
+    return !call.stopped && unknown_result(library, m, symbol, event.arguments, result);
 }

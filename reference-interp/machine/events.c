@@ -70,6 +70,8 @@ static bool record_call(const UnknownCall *call, const CallAnswer *answer)
     interp->fuel -= EVENT_COST + call->arguments.count;
     if (interp->input->calls_use_memory)
         unknown_act_on_memory(call, event, answer);
+    else if (call->site->parameter_bits & ATTR_BYVAL)
+        unknown_record_copies(call, event);
     if (answer)
         unknown_apply_writes(call, answer);
     bool asked_to_leave =

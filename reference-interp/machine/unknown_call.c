@@ -93,6 +93,16 @@ static void record_pointees(const UnknownCall *call, Event *event)
     }
 }
 
+void unknown_record_copies(const UnknownCall *call, Event *event)
+{
+    record_pointees(call, event);
+    for (uint32_t i = 0; i < call->site->count; i++) {
+        PointerArgument argument = unknown_pointer_argument(call, i);
+        if (argument.object && !(argument.bits & ATTR_BYVAL))
+            event->pointed_to.items[argument.scalar] = (OutcomeObject){0};
+    }
+}
+
 static Object *writable_input(Interp *interp, uint32_t number, uint64_t offset, uint64_t size)
 {
     const IdList *objects = &interp->memory.input_objects;

@@ -239,13 +239,24 @@ static bool same_occasion(const Event *source, const Event *target)
            (!source->function || strcmp(source->function, target->function) == 0);
 }
 
+/* A machine does not see every variadic argument, and sees a byval one at its copy's address. */
+static Datum arguments_on_machine(Comparer *c, Datum arguments, const Event *seen)
+{
+    arguments.count = MIN(arguments.count, seen->arguments.count);
+    if (seen->pointed_to.count)
+        arguments = datum_copy(&c->arena, arguments);
+    for (uint32_t i = 0; i < MIN(arguments.count, seen->pointed_to.count); i++)
+        arguments.scalars[i].poison |= seen->pointed_to.items[i].bytes != NULL;
+    return arguments;
+}
+
 static Difference compare_arguments(Comparer *c, const Event *source, const Event *target)
 {
     Datum from = source->arguments, to = target->arguments;
     if (c->pair.target->concrete && source->kind == EVENT_SIDE_EXIT)
         to = regroup_words(c, from, to);
     else if (c->pair.target->concrete)
-        from.count = MIN(from.count, to.count); /* it does not see the variadic ones */
+        from = arguments_on_machine(c, from, target);
     else if (source->kind == EVENT_VOLATILE && from.count != to.count)
         from.count = to.count = 1;
     return compare_data(c, from, to);
