@@ -1,6 +1,7 @@
 /* assay diff: holds the optimizer and every engine against the interpreter. */
 #include "cli/command.h"
 
+#include "cli/compiler_options.h"
 #include "cli/input.h"
 #include "cli/output.h"
 #include "fuzz/oracle/oracle.h"
@@ -11,7 +12,7 @@
 enum { LEVEL_COUNT = MAX_LEVEL + 1, MOST_CONFIGURATIONS = 2 * LEVEL_COUNT + 1 };
 
 typedef struct Settings {
-    const char *optimizer;
+    CompilerCommands commands;
     const char *junit;
     uint64_t seed;
     uint64_t stress;
@@ -76,13 +77,13 @@ static void diff_module(Diff *diff, const Input *input)
     Failure recorded = {0};
     failure_read_header(&recorded, input->source.bytes, input->source.length);
     Configuration configurations[MOST_CONFIGURATIONS];
-    CheckPlan plan = {.configurations = configurations,
-                      .configuration_count =
-                          list_configurations(diff->settings->stress, &recorded, configurations),
-                      .seed = diff->settings->seed,
-                      .recorded = recorded.kind ? &recorded : NULL};
-    Report report = {0};
-    oracle_check(diff->oracle, input->module, &plan, &report);
+    CheckOptions options = {.configurations = configurations,
+                            .configuration_count = list_configurations(diff->settings->stress,
+                                                                       &recorded, configurations),
+                            .seed = diff->settings->seed,
+                            .recorded = recorded.kind ? &recorded : NULL};
+    CheckReport report = {0};
+    oracle_check(diff->oracle, (Unit){input->module, &input->source}, &options, &report);
     for (uint32_t i = 0; i < report.entries.count; i++)
         report_entry(diff, input, &report.entries.items[i]);
     if (!report.entries.count)
@@ -95,16 +96,15 @@ static void diff_module(Diff *diff, const Input *input)
 static int run(const void *given, const Arguments *arguments)
 {
     const Settings *settings = given;
-    Outside outside = {0};
+    Compiler compiler;
     Diagnostic error;
-    if (settings->optimizer && !outside_open(&outside, settings->optimizer, &error))
+    if (!compiler_open(&compiler, settings->commands, &error))
         return report_error("%s", error.message);
-    OracleOptions options = {.outside = settings->optimizer ? &outside : NULL,
-                             .fuel = settings->fuel,
+    OracleOptions options = {.fuel = settings->fuel,
                              .inputs = (uint32_t)MIN(settings->inputs, UINT32_MAX),
                              .steps = settings->inputs ? UINT64_MAX : 0};
     Diff diff = {settings,
-                 oracle_new(&options),
+                 oracle_new(&compiler, &options),
                  {"diff", settings->json, settings->junit},
                  arguments->operand_count > 1 && !settings->json};
     for (int i = 0; i < arguments->operand_count; i++) {
@@ -117,15 +117,14 @@ static int run(const void *given, const Arguments *arguments)
         input_free(&input);
     }
     oracle_free(diff.oracle);
-    outside_close(&outside);
+    compiler_close(&compiler);
     return (int)verdicts_finish(&diff.verdicts);
 }
 
 #define FIELD(name) offsetof(Settings, name)
 
 static const Option options[] = {
-    {"optimizer", OPTION_STRING, FIELD(optimizer), "CMD",
-     "test this shell command, from IR to IR, instead of our compiler"},
+    COMPILER_OPTIONS(FIELD(commands)),
     {"seed", OPTION_COUNT, FIELD(seed), "N", "of the generated inputs (default 0)"},
     {"inputs", OPTION_COUNT, FIELD(inputs), "N", "inputs for each function (default up to 256)"},
     {"fuel", OPTION_COUNT, FIELD(fuel), "N",

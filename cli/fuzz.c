@@ -1,6 +1,7 @@
 /* assay fuzz: runs a campaign and shows how it goes. */
 #include "cli/command.h"
 
+#include "cli/compiler_options.h"
 #include "cli/output.h"
 #include "cli/shard.h"
 #include "fuzz/campaign/campaign.h"
@@ -24,7 +25,7 @@ typedef struct Settings {
     const char *out;
     int driver;
     int target;
-    const char *optimizer;
+    CompilerCommands commands;
     const char *corpus;
     const char *junit;
     bool stop;
@@ -107,11 +108,11 @@ static void summarize(const CampaignOptions *options, const CampaignStatus *stat
     Text summary = {0};
     tally_describe(&summary, &status->tally);
     if (compiles)
-        tally_describe_unreached(&summary, &status->tally, !options->optimizer);
+        tally_describe_unreached(&summary, &status->tally, !commands_are_given(options->commands));
     text_format(&summary, "findings    %u in %.1f s, with seed %" PRIu64 "\n", status->findings,
                 status->seconds, status->seed);
     if (verdicts->json)
-        print_summary_json(status, compiles && !options->optimizer);
+        print_summary_json(status, compiles && !commands_are_given(options->commands));
     else
         fputs(summary.bytes, stdout);
     if (!compared)
@@ -127,7 +128,7 @@ static bool check_settings(const Settings *settings)
         report_error("--jobs must be from 1 to %d", MAX_JOBS);
     else if (!settings->runs)
         report_error("--runs must be above zero");
-    else if (settings->optimizer && settings->driver != DRIVER_BUILTIN)
+    else if (commands_are_given(settings->commands) && settings->driver != DRIVER_BUILTIN)
         report_error("--optimizer needs the builtin driver: an outside program gives no coverage");
     else if (settings->target != TARGET_DIFFERENTIAL && settings->driver == DRIVER_BUILTIN)
         report_error("--target %s needs --driver libfuzzer or afl",
@@ -148,7 +149,7 @@ static int run(const void *given, const Arguments *arguments)
     CampaignOptions options = {.out = settings->out,
                                .driver = (CampaignDriver)settings->driver,
                                .target = (FuzzTarget)settings->target,
-                               .optimizer = settings->optimizer,
+                               .commands = settings->commands,
                                .corpus = settings->corpus,
                                .seconds = settings->seconds,
                                .runs = settings->runs == NOT_GIVEN ? 0 : settings->runs,
@@ -183,8 +184,7 @@ static const Option options[] = {
     {"out", OPTION_STRING, FIELD(out), "DIR", "save and resume here (default assay-out)"},
     {"driver", OPTION_CHOICE, FIELD(driver), DRIVER_NAMES, "what chooses the programs"},
     {"target", OPTION_CHOICE, FIELD(target), TARGET_NAMES, "what libFuzzer or AFL++ tests"},
-    {"optimizer", OPTION_STRING, FIELD(optimizer), "CMD",
-     "test this shell command, from IR to IR, instead of our compiler"},
+    COMPILER_OPTIONS(FIELD(commands)),
     {"corpus", OPTION_STRING, FIELD(corpus), "DIR", "also mutate the .ll files of this folder"},
     {"stop-at-finding", OPTION_FLAG, FIELD(stop), NULL, "end at the first finding"},
     {"json", OPTION_FLAG, FIELD(json), NULL, "print JSON Lines"},

@@ -1,6 +1,7 @@
 /* assay reduce: shrinks a module that fails, and names what is at fault. */
 #include "cli/command.h"
 
+#include "cli/compiler_options.h"
 #include "cli/input.h"
 #include "cli/output.h"
 #include "fuzz/reduce/reduce.h"
@@ -15,7 +16,7 @@
 #define SECONDS_BETWEEN_REPORTS 1.0
 
 typedef struct Settings {
-    const char *optimizer;
+    CompilerCommands commands;
     const char *test;
     const char *output;
     uint64_t jobs;
@@ -119,17 +120,17 @@ static ExitCode reduce_input(const Settings *settings, const Input *input, Oracl
 
 static ExitCode reduce_by_oracle(const Settings *settings, const Input *input)
 {
-    Outside outside = {0};
+    Compiler compiler;
     Diagnostic error;
-    if (settings->optimizer && !outside_open(&outside, settings->optimizer, &error))
+    if (!compiler_open(&compiler, settings->commands, &error))
         return report_error("%s", error.message);
-    Oracle *oracle = oracle_new(&(OracleOptions){.outside = settings->optimizer ? &outside : NULL});
+    Oracle *oracle = oracle_new(&compiler, NULL);
     Failure recorded = {0}, failure = {0};
     Text obstacle = {0};
     bool has_header = failure_read_header(&recorded, input->source.bytes, input->source.length);
     ExitCode code =
-        reduce_find_failure(oracle, input->module, has_header ? &recorded : NULL, &failure,
-                            &obstacle)
+        reduce_find_failure(oracle, (Unit){input->module, &input->source},
+                            has_header ? &recorded : NULL, &failure, &obstacle)
             ? reduce_input(settings, input, oracle, &failure)
             : report_error("%s does not fail, so there is nothing to reduce%s%s", input->path,
                            obstacle.length ? "; not compared: " : "", text_string(&obstacle));
@@ -137,14 +138,14 @@ static ExitCode reduce_by_oracle(const Settings *settings, const Input *input)
     failure_free(&recorded);
     failure_free(&failure);
     oracle_free(oracle);
-    outside_close(&outside);
+    compiler_close(&compiler);
     return code;
 }
 
 static int run(const void *given, const Arguments *arguments)
 {
     const Settings *settings = given;
-    if (settings->optimizer && settings->test)
+    if (commands_are_given(settings->commands) && settings->test)
         return report_error("give --optimizer or --test, not both");
     if (is_same_file(arguments->operands[0], settings->output))
         return report_error("the output would overwrite the input, %s", settings->output);
@@ -160,8 +161,7 @@ static int run(const void *given, const Arguments *arguments)
 #define FIELD(name) offsetof(Settings, name)
 
 static const Option options[] = {
-    {"optimizer", OPTION_STRING, FIELD(optimizer), "CMD",
-     "keep a failure of this shell command, from IR to IR"},
+    COMPILER_OPTIONS(FIELD(commands)),
     {"test", OPTION_STRING, FIELD(test), "CMD",
      "keep this command exiting with 0, given a candidate's path"},
     {"o", OPTION_STRING, FIELD(output), "OUT", "write here instead of to standard output"},

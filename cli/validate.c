@@ -4,7 +4,7 @@
 #include "cli/input.h"
 #include "cli/proofs.h"
 #include "cli/shard.h"
-#include "fuzz/oracle/outside.h"
+#include "fuzz/compilers/build.h"
 #include "optimizer/analysis/references.h"
 
 #include <string.h>
@@ -18,8 +18,8 @@ typedef struct Settings {
 
 typedef struct Session {
     Proofs proofs;
-    Outside *outside; /* NULL for our own optimizer */
-    Shard functions;  /* those of each module that are ours to do */
+    Compiler compiler;
+    Shard functions; /* those of each module that are ours to do */
     ExitCode trouble;
 } Session;
 
@@ -76,7 +76,7 @@ static void pair_modules(Session *session, const Module *source, const Module *t
     for (uint32_t i = 0; i < functions.count; i++) {
         const Symbol *before = module_symbol(source, functions.items[i]);
         const Symbol *after = find_function(target, before->name);
-        ValidateOptions options = {.dialect = session->outside ? session->outside->dialect : 0,
+        ValidateOptions options = {.dialect = session->compiler.dialect,
                                    .knows_callers =
                                        symbol_is_local(before) && is_reached[functions.items[i]]};
         if (after)
@@ -90,17 +90,18 @@ static void pair_modules(Session *session, const Module *source, const Module *t
 
 static void validate_outside(Session *session, const Input *input)
 {
-    OutsideRun run = outside_run(session->outside, input->module);
-    if (run.end == OUTSIDE_OPTIMIZED) {
-        pair_modules(session, run.source, run.target);
+    Build build = {&session->compiler, {input->module, &input->source}};
+    if (build_optimized(&build)) {
+        pair_modules(session, build_source(&build), build.optimized);
     } else {
-        bool is_finding = run.end == OUTSIDE_CRASHED || run.end == OUTSIDE_HUNG;
+        bool is_finding = build.failure.kind;
         report_error("%s: the optimizer %s: %s", input->path,
-                     is_finding ? "failed" : "gave no module", text_string(&run.detail));
+                     is_finding ? "failed" : "gave no module",
+                     text_string(is_finding ? &build.failure.detail : &build.refusal));
         session->trouble =
             exit_code_worst(session->trouble, is_finding ? EXIT_FINDING : EXIT_BAD_INPUT);
     }
-    outside_run_free(&run);
+    build_free(&build);
 }
 
 /* One pass at a time, because each step is far easier to prove than the whole. */
@@ -160,7 +161,7 @@ static void validate_file(Session *session, const char *path)
     if (load_functions(session, &input, path)) {
         const Symbol *source = find_function(input.module, "src");
         const Symbol *target = find_function(input.module, "tgt");
-        if (session->outside)
+        if (session->compiler.traits.starts_process)
             validate_outside(session, &input);
         else if (!source || !target)
             validate_own(session, input.module);
@@ -205,17 +206,15 @@ static int run(const void *given, const Arguments *arguments)
 {
     const Settings *settings = given;
     Session session = {0};
-    Outside outside = {0};
     Diagnostic error;
     if (!shard_parse(settings->shard, &session.functions) ||
         !proofs_start(&session.proofs, &settings->proof, "validate"))
         return EXIT_BAD_INPUT;
-    session.outside = settings->optimizer ? &outside : NULL;
-    if (session.outside && !outside_open(&outside, settings->optimizer, &error))
+    if (!compiler_open(&session.compiler, (CompilerCommands){{settings->optimizer}}, &error))
         session.trouble = report_error("%s", error.message);
     else
         validate_all(&session, settings, arguments);
-    outside_close(&outside);
+    compiler_close(&session.compiler);
     return (int)exit_code_worst(proofs_finish(&session.proofs), session.trouble);
 }
 

@@ -1,7 +1,7 @@
 /* The supervisor. It runs no program itself, so nothing that a program does can end the campaign.
  * It keeps the workers alive, adds up their counts, and saves how far they have all come. Workers
  * die with it, and a run that was cut short is done again when the campaign resumes. */
-#include "fuzz/campaign/crew.h"
+#include "fuzz/campaign/pool.h"
 #include "fuzz/campaign/progress.h"
 #include "host/clock.h"
 #include "host/directory.h"
@@ -32,7 +32,7 @@ typedef struct Worker {
 } Worker;
 
 typedef struct Supervisor {
-    Crew crew;
+    WorkerPool pool;
     Progress progress;
     CampaignStatus earlier; /* as the sitting began */
     Worker *workers;
@@ -69,21 +69,21 @@ static void start_worker(Supervisor *s, uint32_t job)
         prctl(PR_SET_PDEATHSIG, SIGKILL);
         sigprocmask(SIG_SETMASK, &s->outer_mask, NULL);
         if (getppid() == parent)
-            s->crew.work(&s->crew, job, worker->starts);
+            s->pool.work(&s->pool, job, worker->starts);
         exit(0);
     }
     *worker = (Worker){MAX(pid, 0), worker->starts + 1, NO_RUN};
     Diagnostic error;
     if (pid < 0 && !diagnose(&error, 0, 0, "cannot start a worker: %s", strerror(errno)))
-        board_fail(s->crew.board, &error);
+        shared_fail(s->pool.shared, &error);
 }
 
-static void watch_for_stall(Worker *worker, const Slot *slot)
+static void watch_for_stall(Worker *worker, const WorkerState *state)
 {
     clockid_t clock;
     if (clock_getcpuclockid(worker->pid, &clock) != 0)
         return;
-    uint64_t run = slot->is_reducing ? NO_RUN : slot->run;
+    uint64_t run = state->is_reducing ? NO_RUN : state->run;
     if (run == NO_RUN || run != worker->watched_run) {
         worker->watched_run = run;
         worker->watched_since = clock_seconds(clock);
@@ -95,7 +95,7 @@ static void watch_for_stall(Worker *worker, const Slot *slot)
 
 static bool is_overdue(const Supervisor *s, uint32_t job)
 {
-    bool reduces = s->crew.board->slots[job].is_reducing || job == s->crew.options->jobs;
+    bool reduces = s->pool.shared->workers[job].is_reducing || job == s->pool.options->jobs;
     double limit = reduces ? s->kill_time : MIN(s->kill_time, s->stop_time + GRACE_TO_CHECK);
     return s->stop_time > 0 && wall_seconds() > limit;
 }
@@ -113,24 +113,24 @@ static bool tend_worker(Supervisor *s, uint32_t job)
     }
     int status;
     if (waitpid(worker->pid, &status, cut_short ? 0 : WNOHANG) != worker->pid) {
-        watch_for_stall(worker, &s->crew.board->slots[job]);
+        watch_for_stall(worker, &s->pool.shared->workers[job]);
         return true;
     }
     worker->pid = 0;
-    if (cut_short && job < s->crew.options->jobs)
-        s->crew.board->retired++;
-    if (!cut_short && s->crew.ended(&s->crew, job, (WorkerEnd){status, worker->stalled}) &&
-        !s->crew.board->stopping)
+    if (cut_short && job < s->pool.options->jobs)
+        s->pool.shared->retired++;
+    if (!cut_short && s->pool.ended(&s->pool, job, (WorkerEnd){status, worker->stalled}) &&
+        !s->pool.shared->stopping)
         start_worker(s, job);
     return worker->pid != 0;
 }
 
 static void stop_within(Supervisor *s, double seconds)
 {
-    s->crew.board->stopping = true;
-    for (uint32_t job = 0; s->kill_time <= 0 && job < s->crew.options->jobs; job++)
-        if (s->workers[job].pid && s->crew.stop_signal)
-            kill(s->workers[job].pid, s->crew.stop_signal);
+    s->pool.shared->stopping = true;
+    for (uint32_t job = 0; s->kill_time <= 0 && job < s->pool.options->jobs; job++)
+        if (s->workers[job].pid && s->pool.stop_signal)
+            kill(s->workers[job].pid, s->pool.stop_signal);
     s->stop_time = s->stop_time > 0 ? s->stop_time : wall_seconds();
     double when = wall_seconds() + seconds;
     s->kill_time = s->kill_time > 0 ? MIN(s->kill_time, when) : when;
@@ -142,7 +142,7 @@ static bool announce_finding(const CampaignOptions *options, const char *name)
     Text folder = {0};
     text_format(&folder, "%s/findings/%s", options->out, name);
     json_t *record = finding_record(folder.bytes);
-    bool ours = record && finding_is_from(record, options->optimizer);
+    bool ours = record && finding_is_from(record, options->commands);
     if (ours && options->listener.finding)
         options->listener.finding(options->listener.context, folder.bytes, record);
     json_decref(record);
@@ -154,14 +154,14 @@ static bool announce_finding(const CampaignOptions *options, const char *name)
 static void announce_findings(Supervisor *s, bool at_end)
 {
     Text path = {0};
-    text_format(&path, "%s/findings", s->crew.options->out);
+    text_format(&path, "%s/findings", s->pool.options->out);
     Directory folders = directory_list(path.bytes, "");
     for (uint32_t i = 0; i < folders.names.count; i++) {
         const char *name = folders.names.items[i];
         uint64_t key = hash_bytes(name, strlen(name));
         if ((at_end || !finding_is_unreduced(name)) && !idmap_get(&s->announced, key)) {
             idmap_put(&s->announced, key, 1);
-            s->findings += announce_finding(s->crew.options, name);
+            s->findings += announce_finding(s->pool.options, name);
         }
     }
     directory_free(&folders);
@@ -170,30 +170,30 @@ static void announce_findings(Supervisor *s, bool at_end)
 
 static void take_stock(Supervisor *s, bool at_end)
 {
-    Board *board = s->crew.board;
+    SharedState *shared = s->pool.shared;
     CampaignStatus *status = &s->progress.status;
     double now = wall_seconds();
-    s->progress.next = board_first_unfinished(board);
+    s->progress.next = shared_first_unfinished(shared);
     *status = s->earlier;
     status->seconds += now - s->start;
     announce_findings(s, at_end);
     status->findings = s->findings;
-    for (uint32_t job = 0; job < board->slot_count; job++)
-        tally_add(&status->tally, &board->slots[job].tally);
+    for (uint32_t job = 0; job < shared->worker_count; job++)
+        tally_add(&status->tally, &shared->workers[job].tally);
     Diagnostic error;
     if (at_end || now > s->last_save + SAVE_SECONDS) {
         s->last_save = now;
         if (!progress_save(&s->progress, &error))
-            board_fail(board, &error);
+            shared_fail(shared, &error);
     }
-    const CampaignListener *listener = &s->crew.options->listener;
+    const CampaignListener *listener = &s->pool.options->listener;
     if (listener->status && !at_end)
         listener->status(listener->context, status);
 }
 
 static void supervise(Supervisor *s)
 {
-    const CampaignOptions *options = s->crew.options;
+    const CampaignOptions *options = s->pool.options;
     sigset_t awaited;
     sigemptyset(&awaited);
     sigaddset(&awaited, SIGCHLD);
@@ -201,18 +201,18 @@ static void supervise(Supervisor *s)
     sigaddset(&awaited, SIGTERM);
     sigprocmask(SIG_BLOCK, &awaited, &s->outer_mask);
     s->start = wall_seconds();
-    for (uint32_t job = 0; job < s->crew.size; job++)
+    for (uint32_t job = 0; job < s->pool.size; job++)
         start_worker(s, job);
 
     for (bool working = true; working;) {
         int arrived = sigtimedwait(&awaited, NULL, &(struct timespec){.tv_nsec = POLL_NANOSECONDS});
-        if (arrived == SIGINT || arrived == SIGTERM || s->crew.board->has_error ||
+        if (arrived == SIGINT || arrived == SIGTERM || s->pool.shared->has_error ||
             (options->stop_at_finding && s->progress.status.findings))
             stop_within(s, GRACE_AT_INTERRUPT);
         if (options->seconds > 0 && wall_seconds() - s->start >= options->seconds)
             stop_within(s, GRACE_TO_REDUCE);
         working = false;
-        for (uint32_t job = 0; job < s->crew.size; job++)
+        for (uint32_t job = 0; job < s->pool.size; job++)
             working |= tend_worker(s, job);
         take_stock(s, !working);
     }
@@ -233,15 +233,16 @@ bool campaign_create_folders(const char *out, Diagnostic *error)
     return created;
 }
 
-static bool open_board(Supervisor *s, Diagnostic *error)
+static bool open_shared(Supervisor *s, Diagnostic *error)
 {
-    Crew *crew = &s->crew;
-    Board *board = crew->board = board_create(crew->options->jobs + 1, &crew->board_descriptor);
-    if (!board || !realpath(crew->options->out, board->out) ||
-        !realpath("/proc/self/exe", board->assay))
+    WorkerPool *pool = &s->pool;
+    SharedState *shared = pool->shared =
+        shared_create(pool->options->jobs + 1, &pool->shared_descriptor);
+    if (!shared || !realpath(pool->options->out, shared->out) ||
+        !realpath("/proc/self/exe", shared->assay))
         return diagnose(error, 0, 0, "cannot start the campaign: %s", strerror(errno));
-    board->seed = s->progress.status.seed;
-    board->next_run = s->progress.next;
+    shared->seed = s->progress.status.seed;
+    shared->next_run = s->progress.next;
     return true;
 }
 
@@ -249,27 +250,27 @@ bool campaign_run(const CampaignOptions *options, CampaignStatus *status, Diagno
 {
     /* A write past a file size limit must fail like any other. */
     signal(SIGXFSZ, SIG_IGN);
-    Supervisor s = {.crew = {.options = options, .board_descriptor = -1}};
+    Supervisor s = {.pool = {.options = options, .shared_descriptor = -1}};
     bool ran = campaign_create_folders(options->out, error) &&
-               progress_open(&s.progress, options, error) && open_board(&s, error) &&
-               (options->driver == DRIVER_BUILTIN ? builtin_crew_open(&s.crew, error)
-                                                  : guided_crew_open(&s.crew, error));
+               progress_open(&s.progress, options, error) && open_shared(&s, error) &&
+               (options->driver == DRIVER_BUILTIN ? builtin_pool_open(&s.pool, error)
+                                                  : guided_pool_open(&s.pool, error));
     if (ran) {
         s.earlier = s.progress.status;
         if (s.progress.next && options->listener.notice)
             options->listener.notice(options->listener.context,
                                      "resuming; the totals include what the folder had done");
-        s.workers = heap_alloc(s.crew.size * sizeof(Worker));
+        s.workers = heap_alloc(s.pool.size * sizeof(Worker));
         supervise(&s);
-        ran = !s.crew.board->has_error;
-        *error = s.crew.board->error;
+        ran = !s.pool.shared->has_error;
+        *error = s.pool.shared->error;
     }
     *status = s.progress.status;
-    if (s.crew.close)
-        s.crew.close(&s.crew);
-    board_close(s.crew.board);
-    if (s.crew.board_descriptor >= 0)
-        close(s.crew.board_descriptor);
+    if (s.pool.close)
+        s.pool.close(&s.pool);
+    shared_close(s.pool.shared);
+    if (s.pool.shared_descriptor >= 0)
+        close(s.pool.shared_descriptor);
     progress_close(&s.progress);
     idmap_free(&s.announced);
     free(s.workers);

@@ -46,10 +46,10 @@ typedef struct CampaignOptions {
     const char *out;
     CampaignDriver driver;
     FuzzTarget target;
-    const char *optimizer; /* or NULL for our own compiler */
-    const char *corpus;    /* a folder of .ll files to mutate, or NULL */
-    double seconds;        /* of this sitting; 0 for no limit */
-    uint64_t runs;         /* of this shard, over all sittings; 0 for no limit */
+    CompilerCommands commands;
+    const char *corpus; /* a folder of .ll files to mutate, or NULL */
+    double seconds;     /* of this sitting; 0 for no limit */
+    uint64_t runs;      /* of this shard, over all sittings; 0 for no limit */
     bool has_seed;
     uint64_t seed;
     uint32_t jobs;

@@ -1,11 +1,9 @@
 #include "fuzz/campaign/evidence.h"
 
+#include "fuzz/compilers/build.h"
 #include "fuzz/engines/disassemble.h"
-#include "fuzz/oracle/build.h"
 #include "host/json.h"
 #include "optimizer/ir/text/read.h"
-
-enum { COMPILE_SECONDS = 2 };
 
 static void set_text(json_t *object, const char *key, Text *text)
 {
@@ -20,9 +18,11 @@ static json_t *engine_results(Oracle *oracle, const Module *m, const Failure *fa
     Failure asked = *failure, seen = {0};
     asked.kind = FAILURE_WRONG_VALUE;
     for (asked.engine = 0; asked.engine < ENGINE_COUNT; asked.engine++) {
-        if (oracle_outside(oracle) && asked.engine != ENGINE_INTERP)
+        const Compiler *compiler = oracle_compiler(oracle);
+        if (asked.engine == ENGINE_INTERP ? !compiler->optimizer
+                                          : !compiler_has_engine(compiler, asked.engine))
             continue;
-        oracle_recheck(oracle, m, &asked, &seen);
+        oracle_recheck(oracle, (Unit){m}, &asked, &seen);
         const Text *result = seen.actual.length ? &seen.actual : &seen.detail;
         json_object_set_new(results, engine_name(asked.engine),
                             json_c_string(seen.kind ? text_string(result) : "no difference"));
@@ -31,14 +31,13 @@ static json_t *engine_results(Oracle *oracle, const Module *m, const Failure *fa
     return results;
 }
 
-static json_t *machine_code(const Module *m, const Failure *failure)
+static json_t *machine_code(const Compiler *compiler, const Module *m, const Failure *failure)
 {
     json_t *code = json_object();
     for (Engine engine = ENGINE_X86_64; engine <= ENGINE_AARCH64; engine++) {
-        Build build = {.options = &(OracleOptions){.compile_seconds = COMPILE_SECONDS},
-                       .source = m,
-                       .entries = &(IdList){0},
-                       .configuration = failure->configuration};
+        if (!compiler_has_engine(compiler, engine))
+            continue;
+        Build build = {compiler, {m}, failure->configuration};
         /* Native code may use instructions that the emulated engine's does not. */
         bool native =
             failure->engine == ENGINE_NATIVE &&
@@ -63,15 +62,16 @@ static json_t *gather(Oracle *oracle, const Text *source)
     if (m && failure_read_header(&failure, source->bytes, source->length) &&
         failure.kind != FAILURE_HANG) {
         evidence = json_object();
-        Module *optimized = oracle_optimize(oracle, m, &failure.configuration, NULL);
+        const Compiler *compiler = oracle_compiler(oracle);
+        Module *optimized = compiler_optimize(compiler, m, failure.configuration, NULL);
         Text after = {0};
         if (optimized)
             print_module(&after, optimized);
         set_text(evidence, "after", &after);
         if (failure_has_witness(&failure))
             json_object_set_new(evidence, "engines", engine_results(oracle, m, &failure));
-        if (optimized && !oracle_outside(oracle))
-            json_object_set_new(evidence, "code", machine_code(m, &failure));
+        if (optimized && compiler->backend)
+            json_object_set_new(evidence, "code", machine_code(compiler, m, &failure));
         module_free(optimized);
     }
     module_free(m);
@@ -79,16 +79,16 @@ static json_t *gather(Oracle *oracle, const Text *source)
     return evidence;
 }
 
-json_t *evidence_gather(Oracle *oracle, const char *command, const Text *source)
+json_t *evidence_gather(Oracle *oracle, CompilerCommands commands, const Text *source)
 {
-    if (!oracle_outside(oracle))
-        return gather(oracle, source);
-    Outside outside = outside_with_command(oracle_outside(oracle), command);
-    OracleOptions options = *oracle_options(oracle);
-    options.outside = &outside;
-    Oracle *narrowed = oracle_new(&options);
-    json_t *evidence = gather(narrowed, source);
-    oracle_free(narrowed);
-    outside_close(&outside);
+    Compiler narrowed = compiler_copy(oracle_compiler(oracle));
+    narrowed.counters = NULL;
+    for (Stage stage = 0; stage < COMPILER_STAGES; stage++)
+        if (commands.stages[stage])
+            tool_set_command(&narrowed.tools[stage], commands.stages[stage]);
+    const Compiler *whole = oracle_swap_compiler(oracle, &narrowed);
+    json_t *evidence = gather(oracle, source);
+    oracle_swap_compiler(oracle, whole);
+    compiler_close(&narrowed);
     return evidence;
 }

@@ -8,7 +8,7 @@
 /* {"after": the optimizer's output, "engines": {ENGINE: its result on the witness},
  *  "code": {TARGET: disassembly}}, less whatever does not apply or cannot be made.
  * `source` is a program under the header of its failure. NULL if it is not.
- * `command` stands in for that of the oracle's outside optimizer, if it has one. */
-json_t *evidence_gather(Oracle *oracle, const char *command, const Text *source);
+ * `commands` stand in for those of the oracle's compiler. */
+json_t *evidence_gather(Oracle *oracle, CompilerCommands commands, const Text *source);
 
 #endif

@@ -57,25 +57,21 @@ static char *new_work_folder(const FindingStore *store, Finding *finding)
 }
 
 /* The command under which the smallest file fails: later passes may hide the fault in that one. */
-static const char *failing_optimizer(const Finding *finding)
+static CompilerCommands failing_commands(const Finding *finding)
 {
-    const json_t *cut = json_object_get(finding->record, "reduced_optimizer");
-    return json_string_value(cut ? cut : json_object_get(finding->record, "optimizer"));
+    CompilerCommands cut = commands_from_json(finding->record, "reduced_");
+    return commands_are_given(cut) ? cut : commands_from_json(finding->record, "");
 }
 
 static json_t *replay_command(const FindingStore *store, Finding *finding)
 {
     const char *replayer = json_string_value(json_object_get(finding->record, "replayer"));
-    const char *optimizer = failing_optimizer(finding);
     Text command = {0};
     shell_quote(&command, replayer ? replayer : store->assay);
     text_add(&command, replayer ? " " : " diff ");
     shell_quote(&command,
                 file_of(store, finding, finding->reduced.length ? "reduced.ll" : "original.ll"));
-    if (optimizer) {
-        text_add(&command, " --optimizer ");
-        shell_quote(&command, optimizer);
-    }
+    commands_print_options(&command, failing_commands(finding));
     json_t *string = json_c_string(command.bytes);
     text_free(&command);
     return string;
@@ -126,8 +122,7 @@ static json_t *new_record(const FindingStore *store, const Module *m, const Fail
     json_t *record = failure_to_json(failure, m);
     json_object_set_new(record, "seed", json_sprintf("%" PRIu64, store->seed));
     json_object_set_new(record, "run", json_integer((json_int_t)run));
-    if (store->optimizer)
-        json_object_set_new(record, "optimizer", json_c_string(store->optimizer));
+    commands_to_json(record, "", store->commands);
     return record;
 }
 
@@ -147,7 +142,7 @@ bool findings_add(const FindingStore *store, const Module *m, const Failure *fai
     bool saved = true;
     if (count < 0 || is_power_of_two((uint64_t)lseek(count, 0, SEEK_END) + 1)) {
         failure_print_header(&finding.original, failure);
-        outside_print(oracle_outside(store->oracle), &finding.original, m);
+        compiler_print(oracle_compiler(store->oracle), &finding.original, m);
         text_format(name, UNREDUCED_PREFIX "%016" PRIx64,
                     hash_bytes(finding.original.bytes, finding.original.length));
         finding.name = name->bytes;
@@ -190,11 +185,11 @@ json_t *finding_record(const char *folder)
     return record;
 }
 
-bool finding_is_from(const json_t *record, const char *optimizer)
+bool finding_is_from(const json_t *record, CompilerCommands commands)
 {
-    json_t *ours = optimizer ? json_c_string(optimizer) : NULL;
-    const json_t *theirs = json_object_get(record, "optimizer");
-    bool same = ours == theirs || json_equal(ours, theirs);
+    json_t *ours = json_object();
+    commands_to_json(ours, "", commands);
+    bool same = commands_are_equal(commands_from_json(ours, ""), commands_from_json(record, ""));
     json_decref(ours);
     return same;
 }
@@ -213,7 +208,7 @@ static Module *load(const FindingStore *store, Finding *finding, Failure *failur
 {
     Diagnostic ignored;
     if (!read_files(store, finding) || !failure_from_json(failure, finding->record, &ignored) ||
-        !finding_is_from(finding->record, store->optimizer))
+        !finding_is_from(finding->record, store->commands))
         return NULL;
     return read_module(finding->original.bytes, finding->original.length, &ignored);
 }
@@ -229,7 +224,7 @@ bool findings_reduce(const FindingStore *store, const char *name, Diagnostic *er
         signature_by_reducing(store, m, &failure, &signature, &finding.reduced, finding.record);
         const Text *smallest = finding.reduced.length ? &finding.reduced : &finding.original;
         json_object_set_new(finding.record, "evidence",
-                            evidence_gather(store->oracle, failing_optimizer(&finding), smallest));
+                            evidence_gather(store->oracle, failing_commands(&finding), smallest));
         finding.name = signature.bytes;
         saved = publish(store, &finding, error);
         finding.name = name;

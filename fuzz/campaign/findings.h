@@ -18,8 +18,8 @@
 
 typedef struct FindingStore {
     const char *out;
-    const char *assay;     /* the command's path, for the replay command */
-    const char *optimizer; /* as the user gave it, or NULL */
+    const char *assay;         /* the command's path, for the replay command */
+    CompilerCommands commands; /* as the user gave them */
     uint64_t seed;
     Oracle *oracle;
 } FindingStore;
@@ -27,8 +27,7 @@ typedef struct FindingStore {
 bool finding_is_unreduced(const char *name);
 /* The contents of a folder's finding.json, or NULL. */
 json_t *finding_record(const char *folder);
-/* `optimizer` is NULL for our own compiler. */
-bool finding_is_from(const json_t *record, const char *optimizer);
+bool finding_is_from(const json_t *record, CompilerCommands commands);
 
 /* The rest return false, with `error` set, if they cannot write. */
 

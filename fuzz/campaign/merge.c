@@ -128,7 +128,7 @@ static bool sum_progress(Merge *merge)
         tally_from_json(&tally, json_object_get(record, "tally"));
         tally_add(&merged->tally, &tally);
         merged->seconds = MAX(merged->seconds, seconds_of(record));
-        merged->own_compiler |= !json_is_string(json_object_get(record, "optimizer"));
+        merged->own_compiler |= !commands_are_given(commands_from_json(record, ""));
         json_array_append_new(merged->shards, record);
     }
     directory_free(&records);

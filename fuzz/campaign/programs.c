@@ -12,6 +12,10 @@
 
 enum { MAX_CORPUS_FILE = 1 << 18, MAX_CORPUS_FILES = 10000, RULE_MODULE_SIZE = 24 };
 
+/* Past which a compiler hangs. */
+#define OWN_SECONDS 3.0
+#define TOOL_SECONDS 5.0
+
 /* In percent. */
 enum {
     OWN_IDIOMS = 20,
@@ -97,15 +101,16 @@ static Module *as_if_saved(Module *m)
     return saved;
 }
 
-Program program_make(uint64_t seed, uint64_t run, const Corpus *corpus, const Outside *outside)
+Program program_make(uint64_t seed, uint64_t run, const Corpus *corpus, const Compiler *compiler)
 {
+    bool batched = compiler->traits.starts_process;
     Random random = {hash_mix(hash_mix(0, seed), run)};
     random.state = random_next(&random);
-    bool idioms = random_percent(&random, outside ? OUTSIDE_IDIOMS : OWN_IDIOMS);
-    bool rules_only = idioms && !outside && random_percent(&random, RULE_MODULES);
+    bool idioms = random_percent(&random, batched ? OUTSIDE_IDIOMS : OWN_IDIOMS);
+    bool rules_only = idioms && !batched && random_percent(&random, RULE_MODULES);
     GenerateOptions options = {.style = idioms ? STYLE_IDIOMS : STYLE_PROGRAM,
                                .size = rules_only ? RULE_MODULE_SIZE : 0,
-                               .dialect = outside ? outside->dialect : 0,
+                               .dialect = compiler->dialect,
                                .rules_only = rules_only};
     bool mutated = random_percent(&random, corpus && corpus->count ? 2 * MUTATED : MUTATED);
     Module *m = pick_module(&random, mutated ? corpus : NULL, options);
@@ -116,22 +121,21 @@ Program program_make(uint64_t seed, uint64_t run, const Corpus *corpus, const Ou
         mutate_module(m, donor, &options);
         module_free(donor);
     }
-    if (outside)
+    if (batched)
         mark_names(m, run);
-    return (Program){outside ? m : as_if_saved(m), random_next(&random)};
+    return (Program){batched ? m : as_if_saved(m), random_next(&random)};
 }
 
-OracleOptions program_oracle_options(const Outside *outside, PipelineCounters *counters)
+Oracle *program_oracle(Compiler *compiler)
 {
-    /* An outside optimizer takes far longer than we do, so its output is worth more inputs. */
-    return (OracleOptions){.outside = outside,
-                           .fuel = 200000,
-                           .inputs = outside ? 256 : 48,
-                           .machine_inputs = 3,
-                           .steps = outside ? 20000 : 1500,
-                           .compile_seconds = 3,
-                           .proof_seconds = 0.5,
-                           .counters = counters};
+    compiler_limit_time(compiler, OWN_SECONDS, TOOL_SECONDS);
+    /* A tool takes far longer than we do, so its output is worth more inputs. */
+    bool dear = compiler->traits.starts_process;
+    return oracle_new(compiler, &(OracleOptions){.fuel = 200000,
+                                                 .inputs = dear ? 256 : 48,
+                                                 .machine_inputs = dear ? 16 : 3,
+                                                 .steps = dear ? 20000 : 1500,
+                                                 .proof_seconds = 0.5});
 }
 
 Configuration program_configuration(uint64_t seed)

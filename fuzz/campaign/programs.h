@@ -16,12 +16,12 @@ typedef struct Program {
     uint64_t seed;  /* of its configuration and its inputs */
 } Program;
 
-/* The last two may be NULL. An outside optimizer gets more of the small idioms, and names that no
- * other run has, so that its programs can be joined into one module. */
-Program program_make(uint64_t seed, uint64_t run, const Corpus *corpus, const Outside *outside);
+/* `corpus` may be NULL. A compiler that takes batches gets more of the small idioms, and names that
+ * no other run has, so that its programs can be joined into one module. */
+Program program_make(uint64_t seed, uint64_t run, const Corpus *corpus, const Compiler *compiler);
 
-/* The limits that suit generated programs. */
-OracleOptions program_oracle_options(const Outside *outside, PipelineCounters *counters);
+/* Sets the limits that suit generated programs, in the compiler and in a new oracle for it. */
+Oracle *program_oracle(Compiler *compiler);
 /* The level and the stress that `seed` selects. */
 Configuration program_configuration(uint64_t seed);
 

@@ -35,9 +35,11 @@ static void name_record(Progress *progress, const CampaignOptions *options)
     text_add(&stem, driver_name(options->driver));
     if (options->driver != DRIVER_BUILTIN)
         text_format(&stem, "-%s", target_name(options->target));
-    if (options->optimizer)
-        text_format(&stem, "-%08" PRIx32,
-                    (uint32_t)hash_bytes(options->optimizer, strlen(options->optimizer)));
+    for (Stage stage = 0; stage < COMPILER_STAGES; stage++) {
+        const char *command = options->commands.stages[stage];
+        if (command)
+            text_format(&stem, "-%08" PRIx32, (uint32_t)hash_bytes(command, strlen(command)));
+    }
     text_format(&stem, "-shard%uof%u-seed", options->shard, options->shards);
     Text *path = &progress->path;
     text_format(path, "%s/progress", options->out);
@@ -72,12 +74,12 @@ bool progress_open(Progress *progress, const CampaignOptions *options, Diagnosti
     name_record(progress, options);
     if (access(progress->path.bytes, F_OK) != 0) {
         progress->record =
-            json_pack("{si ss ss* so s[ii] so? s[]}", "version", FORMAT_VERSION, "driver",
+            json_pack("{si ss ss* so s[ii] sn s[]}", "version", FORMAT_VERSION, "driver",
                       driver_name(options->driver), "target",
                       options->driver == DRIVER_BUILTIN ? NULL : target_name(options->target),
                       "seed", json_sprintf("%" PRIu64, progress->status.seed), "shard",
-                      (int)options->shard, (int)options->shards, "optimizer",
-                      options->optimizer ? json_c_string(options->optimizer) : NULL, "samples");
+                      (int)options->shard, (int)options->shards, "optimizer", "samples");
+        commands_to_json(progress->record, "", options->commands);
         return true;
     }
     json_t *record = progress->record = progress_read(progress->path.bytes, error);

@@ -35,7 +35,7 @@ static void count_operations(const Module *m, const char *function, int step, in
 static uint64_t hash_rewrite(Oracle *oracle, const Module *m, const Failure *failure)
 {
     int counts[OP_COUNT] = {0};
-    Module *optimized = oracle_optimize(oracle, m, &failure->configuration, NULL);
+    Module *optimized = compiler_optimize(oracle_compiler(oracle), m, failure->configuration, NULL);
     count_operations(m, text_string(&failure->function), -1, counts);
     count_operations(optimized, text_string(&failure->function), 1, counts);
     module_free(optimized);
@@ -56,11 +56,12 @@ uint64_t failure_likeness(const FindingStore *store, const Module *m, const Fail
     uint64_t hash = hash_mix(failure->kind, failure->engine);
     /* In a whole program the optimizer changes so much that only the complaint tells causes apart.
      */
-    bool complains = store->optimizer && failure->kind == FAILURE_NEW_UNDEFINED &&
-                     function_size(m, failure) > LARGEST_IDIOM;
-    if (failure->kind > FAILURE_REFUTED || complains)
+    bool dear = oracle_compiler(store->oracle)->traits.starts_process;
+    bool complains =
+        dear && failure->kind == FAILURE_NEW_UNDEFINED && function_size(m, failure) > LARGEST_IDIOM;
+    if (!failure_is_wrong_code(failure) || complains)
         return hash_mix(hash, hash_detail(failure));
-    return store->optimizer ? hash_mix(hash, hash_rewrite(store->oracle, m, failure)) : hash;
+    return dear ? hash_mix(hash, hash_rewrite(store->oracle, m, failure)) : hash;
 }
 
 void signature_of_fatal(Text *signature, const Failure *failure)
@@ -78,9 +79,7 @@ void signature_by_reducing(const FindingStore *store, const Module *m, const Fai
         reduction_signature(signature, &reduction);
         reduction_print(reduced, &reduction, NULL);
         json_object_set_new(record, "blame", json_c_string(text_string(&reduction.blame.text)));
-        if (reduction.optimizer.length)
-            json_object_set_new(record, "reduced_optimizer",
-                                json_c_string(reduction.optimizer.bytes));
+        commands_to_json(record, "reduced_", compiler_commands(&reduction.compiler));
         json_object_set_new(record, "reduced",
                             failure_to_json(&reduction.failure, reduction.module));
         json_object_set_new(record, "reduction",

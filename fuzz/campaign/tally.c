@@ -78,7 +78,7 @@ static void count_instructions(Tally *tally, const Func *f, bool compared)
     }
 }
 
-void tally_program(Tally *tally, const Module *m, const Report *report)
+void tally_program(Tally *tally, const Module *m, const CheckReport *report)
 {
     const EntryReport *entries = report->entries.items;
     uint32_t count = report->entries.count;

@@ -18,7 +18,7 @@ typedef struct Tally {
     PipelineCounters pipeline;
 } Tally;
 
-void tally_program(Tally *tally, const Module *m, const Report *report);
+void tally_program(Tally *tally, const Module *m, const CheckReport *report);
 void tally_add(Tally *sum, const Tally *other);
 
 typedef enum Reach { REACH_PASSES, REACH_RULES, REACH_OPERATIONS, REACH_COUNT } Reach;

@@ -145,6 +145,17 @@ static inline bool percent(Generator *g, uint32_t chance)
     return random_percent(&g->random, chance);
 }
 
+/* Here an argument may draw a random number, so these evaluate each only once. */
+static inline __int128_t extreme_of(bool larger, __int128_t a, __int128_t b)
+{
+    return (a > b) == larger ? a : b;
+}
+
+#undef MIN
+#undef MAX
+#define MIN(a, b) ((__typeof__((a) + (b)))extreme_of(false, a, b))
+#define MAX(a, b) ((__typeof__((a) + (b)))extreme_of(true, a, b))
+
 #define ONE_OF(g, T, ...) \
     (((const T[]){__VA_ARGS__})[below(g, sizeof((const T[]){__VA_ARGS__}) / sizeof(T))])
 

@@ -86,7 +86,7 @@ static Value drawn_constant(Generator *g, Type t)
 static Value extreme_constant(const Instance *in, Type t)
 {
     Generator *g = in->g;
-    Type other = in->match.types[below(g, MAX(in->match.rule->type_count, 1))];
+    Type other = in->match.types[below(g, MAX(in->match.rule->type_count, 1u))];
     uint32_t bits = type_is_word(other) && other < t ? other : t;
     uint64_t half = UINT64_C(1) << (bits - 1);
     uint64_t limit = ONE_OF(g, uint64_t, half, half, 0 - half, 2 * half);

@@ -5,7 +5,7 @@
  * go to the interpreter alone. The optimizer is judged before any back end and an emulator before
  * the hardware, so a failure names the earliest stage, and wild code seldom runs in this process.
  */
-#include "fuzz/oracle/trial.h"
+#include "fuzz/oracle/examination.h"
 
 #include "fuzz/engines/contain.h"
 #include "reference-interp/inputs/maker.h"
@@ -20,25 +20,22 @@ enum {
     STEPS_TO_START_A_RUN = 20,
 };
 
-#define DEFAULT_COMPILE_SECONDS 10.0
 #define DEFAULT_PROOF_SECONDS 2.0
-
-static const Engine machine_order[] = {ENGINE_X86_64, ENGINE_AARCH64, ENGINE_NATIVE};
 
 #define SET_DEFAULT(field, value) ((field) = (field) > 0 ? (field) : (value))
 
-Oracle *oracle_new(const OracleOptions *options)
+Oracle *oracle_new(const Compiler *compiler, const OracleOptions *options)
 {
     contain_claim_signals();
     Oracle *oracle = heap_alloc(sizeof *oracle);
+    oracle->compiler = compiler;
     if (options)
         oracle->options = *options;
     SET_DEFAULT(oracle->options.inputs, DEFAULT_INPUTS);
     SET_DEFAULT(oracle->options.machine_inputs, DEFAULT_MACHINE_INPUTS);
     SET_DEFAULT(oracle->options.steps, DEFAULT_STEPS);
-    SET_DEFAULT(oracle->options.compile_seconds, DEFAULT_COMPILE_SECONDS);
     SET_DEFAULT(oracle->options.proof_seconds, DEFAULT_PROOF_SECONDS);
-    oracle->trials = heap_alloc((oracle->options.machine_inputs + 1) * sizeof(Trial));
+    oracle->references = heap_alloc((oracle->options.machine_inputs + 1) * sizeof(ReferenceRun));
     return oracle;
 }
 
@@ -49,22 +46,24 @@ void oracle_free(Oracle *oracle)
     for (Engine engine = 0; engine < ENGINE_COUNT; engine++)
         machine_close(oracle->machines[engine]);
     for (uint32_t i = 0; i <= oracle->options.machine_inputs; i++) {
-        run_input_free(&oracle->trials[i].input);
-        comparison_free(&oracle->trials[i].comparison);
+        run_input_free(&oracle->references[i].input);
+        comparison_free(&oracle->references[i].comparison);
     }
-    free(oracle->trials);
+    free(oracle->references);
     outcome_free(&oracle->outcome);
     free(oracle);
 }
 
-const OracleOptions *oracle_options(const Oracle *oracle)
+const Compiler *oracle_compiler(const Oracle *oracle)
 {
-    return &oracle->options;
+    return oracle->compiler;
 }
 
-const Outside *oracle_outside(const Oracle *oracle)
+const Compiler *oracle_swap_compiler(Oracle *oracle, const Compiler *compiler)
 {
-    return oracle ? oracle->options.outside : NULL;
+    const Compiler *former = oracle->compiler;
+    oracle->compiler = compiler;
+    return former;
 }
 
 /* Reports */
@@ -75,19 +74,19 @@ static void entry_report_free(EntryReport *entry)
     text_free(&entry->detail);
 }
 
-static void report_clear(Report *report)
+static void report_clear(CheckReport *report)
 {
     while (report->entries.count)
         entry_report_free(&VEC_POP(&report->entries));
 }
 
-void report_free(Report *report)
+void report_free(CheckReport *report)
 {
     report_clear(report);
     VEC_FREE(&report->entries);
 }
 
-const Failure *report_failure(const Report *report)
+const Failure *report_failure(const CheckReport *report)
 {
     for (uint32_t i = 0; i < report->entries.count; i++)
         if (report->entries.items[i].failure.kind)
@@ -132,61 +131,72 @@ static void choose_entries(Examination *exam)
         return;
     list_entries(exam->source, false, &exam->entries);
     exam->source = exam->exported = module_clone(exam->source);
+    exam->unit = (Unit){exam->exported};
     for (uint32_t i = 0; i < exam->entries.count; i++)
         module_symbol(exam->exported, exam->entries.items[i])->linkage = LINKAGE_EXTERNAL;
 }
 
-static void add_build(Examination *exam, Configuration configuration)
-{
-    VEC_PUSH(&exam->builds,
-             (Build){&exam->oracle->options, exam->source, &exam->entries, configuration});
-}
-
 static void use_source(Examination *exam, const Module *source)
 {
-    const Outside *outside = exam->oracle->options.outside;
     if (exam->interp)
         interp_free(exam->interp);
     exam->source = source;
-    exam->interp =
-        interp_new(source, &(InterpOptions){.llvm_version = outside ? outside->dialect : 0});
+    exam->interp = interp_new(source, &(InterpOptions){.llvm_version = exam->compiler->dialect});
 }
 
-static void examination_begin(Examination *exam, Oracle *oracle, const Module *m)
+static void examination_begin(Examination *exam, Oracle *oracle, Unit unit)
 {
-    *exam = (Examination){.oracle = oracle, .source = m};
+    *exam = (Examination){oracle, oracle->compiler, unit, unit.module};
     choose_entries(exam);
     use_source(exam, exam->source);
-    exam->limits = limits_of(m);
+    exam->limits = limits_of(unit.module);
     memset(oracle->loaded, 0, sizeof oracle->loaded);
 }
 
-/* From here on the source is what the optimizer was given, whose symbols have other ids. */
-static void add_outside_build(Examination *exam, OutsideRun *given)
+/* From here on the source is what the compiler was given, whose symbols may have other ids. */
+static void add_build(Examination *exam, Build build)
 {
-    OutsideRun *run = &exam->outside;
-    if (given && exam->exported)
-        outside_run_free(given);
-    *run =
-        given && given->source ? *given : outside_run(exam->oracle->options.outside, exam->source);
+    build.entries = &exam->entries;
+    VEC_PUSH(&exam->builds, build);
+    const Module *source = build_source(&VEC_LAST(&exam->builds));
+    if (source == exam->source)
+        return;
     for (uint32_t i = 0; i < exam->entries.count; i++)
         exam->entries.items[i] =
-            module_find(run->source, module_symbol(exam->source, exam->entries.items[i])->name);
-    use_source(exam, run->source);
-    add_build(exam, (Configuration){0});
-    Build *build = &VEC_LAST(&exam->builds);
-    build->optimized = run->target;
-    run->target = NULL;
-    if (run->end == OUTSIDE_CRASHED || run->end == OUTSIDE_HUNG) {
-        build->failure.kind = run->end == OUTSIDE_HUNG ? FAILURE_HANG : FAILURE_CRASH;
-        build->failure.engine = ENGINE_INTERP;
-        text_add(&build->failure.detail, text_string(&run->detail));
-    }
+            module_find(source, module_symbol(exam->source, exam->entries.items[i])->name);
+    use_source(exam, source);
 }
 
-static bool outside_gave_nothing(const Examination *exam)
+static void add_builds(Examination *exam, const CheckOptions *options)
 {
-    return exam->outside.end == OUTSIDE_REFUSED || exam->outside.end == OUTSIDE_UNREADABLE;
+    if (options->build && !exam->exported) {
+        add_build(exam, *options->build);
+        return;
+    }
+    if (options->build)
+        build_free(options->build);
+    if (!exam->compiler->traits.configurable) {
+        add_build(exam, (Build){exam->compiler, exam->unit});
+        return;
+    }
+    const Configuration *listed = options->configurations;
+    for (uint32_t i = 0; i < (listed ? options->configuration_count : MAX_LEVEL + 1); i++)
+        add_build(exam,
+                  (Build){exam->compiler, exam->unit, listed ? listed[i] : configuration_at(i, 0)});
+}
+
+/* False if the build has stopped, or its optimizer leaves the module as it is. */
+static bool is_optimized(Build *build)
+{
+    return build_optimized(build) && build->optimized;
+}
+
+static const char *compiler_refusal(const Examination *exam)
+{
+    for (uint32_t i = 0; i < exam->builds.count; i++)
+        if (exam->builds.items[i].refusal.length)
+            return exam->builds.items[i].refusal.bytes;
+    return NULL;
 }
 
 static const Failure *compiler_failure(const Examination *exam)
@@ -199,10 +209,9 @@ static const Failure *compiler_failure(const Examination *exam)
 
 static void examination_end(Examination *exam)
 {
+    interp_free(exam->interp);
     for (uint32_t i = 0; i < exam->builds.count; i++)
         build_free(&exam->builds.items[i]);
-    interp_free(exam->interp);
-    outside_run_free(&exam->outside);
     module_free(exam->exported);
     VEC_FREE(&exam->builds);
     VEC_FREE(&exam->entries);
@@ -216,7 +225,7 @@ typedef struct EntryCheck {
     const Func *f;
     uint64_t seed;
     uint64_t steps;
-    uint32_t kept; /* trials, for the machines */
+    uint32_t kept; /* references, for the machines */
 } EntryCheck;
 
 /* The builds that are still to be tried, until something fails. */
@@ -241,10 +250,10 @@ static void note_wasted_source(EntryReport *report, Waste waste, const Outcome *
 }
 
 /* True if the source's run is one that a machine can be held against. */
-static bool try_input(EntryCheck *check, Trial *trial)
+static bool try_input(EntryCheck *check, ReferenceRun *reference)
 {
-    Waste waste = trial_run_source(check->exam, check->report->entry, trial);
-    const Outcome *source = &trial->comparison.source;
+    Waste waste = reference_run(check->exam, check->report->entry, reference);
+    const Outcome *source = &reference->comparison.source;
     check->steps += source->steps + STEPS_TO_START_A_RUN;
     if (waste) {
         note_wasted_source(check->report, waste, source);
@@ -253,8 +262,8 @@ static bool try_input(EntryCheck *check, Trial *trial)
     if (!outcome_finished(source))
         note_wasted_source(check->report, WASTE_LIMIT, source);
     EACH_BUILD(build, check)
-    if (build_has_passes(build))
-        trial_optimized(check->exam, build, trial, check->report);
+    if (is_optimized(build))
+        compare_optimized(check->exam, build, reference, check->report);
     return outcome_finished(source);
 }
 
@@ -274,9 +283,9 @@ static void try_concrete_inputs(EntryCheck *check)
     uint64_t first = total > wanted ? check->seed % MIN(total, DEFAULT_INPUTS) : 0;
     uint64_t tries = MIN(total, (uint64_t)wanted * TRIES_PER_MACHINE_INPUT);
     for (uint64_t i = 0; i < tries && check->kept < wanted && may_try_more(check); i++) {
-        Trial *trial = &oracle->trials[check->kept];
-        input_make(maker, (first + i) % total, &trial->input);
-        check->kept += try_input(check, trial);
+        ReferenceRun *reference = &oracle->references[check->kept];
+        input_make(maker, (first + i) % total, &reference->input);
+        check->kept += try_input(check, reference);
     }
     input_maker_free(maker);
 }
@@ -285,15 +294,15 @@ static void try_all_kinds_of_input(EntryCheck *check)
 {
     Oracle *oracle = check->exam->oracle;
     Build *last = &VEC_LAST(&check->exam->builds);
-    const Module *optimized = build_has_passes(last) ? build_optimized(last) : NULL;
-    if (!optimized)
+    if (!is_optimized(last))
         return;
+    const Module *optimized = last->optimized;
     SymbolId twin = module_find(optimized, func_symbol(check->f)->name);
     InputMaker *maker =
         input_maker_new(check->f, twin ? module_symbol(optimized, twin)->body : NULL,
                         (InputOptions){.seed = check->seed + 1});
     uint64_t count = MIN(input_maker_total(maker), oracle->options.inputs);
-    Trial *spare = &oracle->trials[oracle->options.machine_inputs];
+    ReferenceRun *spare = &oracle->references[oracle->options.machine_inputs];
     for (uint64_t i = 0; i < count && may_try_more(check); i++) {
         input_make(maker, i, &spare->input);
         try_input(check, spare);
@@ -303,59 +312,65 @@ static void try_all_kinds_of_input(EntryCheck *check)
 
 static void try_machines(EntryCheck *check)
 {
-    Trial *trials = check->exam->oracle->trials;
+    ReferenceRun *references = check->exam->oracle->references;
+    const Compiler *compiler = check->exam->compiler;
     EACH_BUILD(build, check)
-    for (size_t i = 0; i < COUNT_OF(machine_order); i++)
+    for (uint32_t i = 0; i < compiler->engine_count; i++)
         for (uint32_t k = 0; k < check->kept && !has_failed(check); k++)
-            trial_machine(check->exam, build, machine_order[i], &trials[k], check->report);
+            compare_machine(check->exam, build, compiler->engines[i], &references[k],
+                            check->report);
 }
 
-static void check_entry(Examination *exam, const CheckPlan *plan, EntryReport *report)
+static void check_entry(Examination *exam, const CheckOptions *options, EntryReport *report)
 {
     const Symbol *symbol = module_symbol(exam->source, report->entry);
-    if (!symbol->body || outside_gave_nothing(exam)) {
+    if (!symbol->body || compiler_refusal(exam)) {
         entry_note_waste(report, WASTE_UNSUPPORTED, "%s",
-                         symbol->body ? text_string(&exam->outside.detail) : symbol->unsupported);
+                         symbol->body ? compiler_refusal(exam) : symbol->unsupported);
         return;
     }
     EntryCheck check = {exam, report, symbol->body,
-                        hash_mix(plan->seed, hash_bytes(symbol->name, strlen(symbol->name)))};
+                        hash_mix(options->seed, hash_bytes(symbol->name, strlen(symbol->name)))};
     Oracle *oracle = exam->oracle;
     if (strcmp(symbol->name, "main") == 0) {
-        input_reset(&oracle->trials[0].input);
-        input_for_main(&oracle->trials[0].input, check.f, 1, (const char *[]){"program"});
-        check.kept = try_input(&check, &oracle->trials[0]);
+        input_reset(&oracle->references[0].input);
+        input_for_main(&oracle->references[0].input, check.f, 1, (const char *[]){"program"});
+        check.kept = try_input(&check, &oracle->references[0]);
     } else {
-        if (!oracle->options.outside)
+        if (exam->compiler->backend)
             try_concrete_inputs(&check);
         try_all_kinds_of_input(&check);
     }
-    if (!oracle->options.outside)
-        try_machines(&check);
-    if (!oracle->options.outside && !plan->skip_claims && check.kept && !has_failed(&check))
-        trial_claims(exam, &VEC_LAST(&exam->builds), &oracle->trials[check.kept - 1], report);
+    try_machines(&check);
+    if (exam->compiler->traits.uses_induction && !options->skip_induction && check.kept &&
+        !has_failed(&check))
+        compare_induction(exam, &VEC_LAST(&exam->builds), &oracle->references[check.kept - 1],
+                          report);
     EACH_BUILD(build, &check)
-    if (plan->prove && build_has_passes(build))
-        trial_proof(exam, build, report);
+    if (options->prove && is_optimized(build))
+        compare_proof(exam, build, report);
 }
 
 /* A function that could not be run must still be compiled. */
 static void finish_builds(Examination *exam)
 {
     for (uint32_t i = 0; i < exam->builds.count && !compiler_failure(exam); i++)
-        for (size_t k = 0; k < COUNT_OF(machine_order) && !exam->oracle->options.outside; k++)
-            build_object(&exam->builds.items[i], machine_order[k]);
+        build_finish(&exam->builds.items[i]);
 }
 
 static void conclude(const Examination *exam, EntryReport *report)
 {
     if (!report->failure.kind && compiler_failure(exam))
         failure_copy(&report->failure, compiler_failure(exam));
-    bool outside = exam->oracle->options.outside, compared = false, left_out = false;
-    for (Engine engine = 0; engine < ENGINE_COUNT; engine++) {
-        compared |= report->compared[engine] && (engine != ENGINE_INTERP || outside);
-        left_out |= !report->compared[engine] && engine != ENGINE_INTERP && !outside;
+    /* Only runs of the last stage's output earn an agreement. */
+    const Compiler *compiler = exam->compiler;
+    bool compared = !compiler->backend && report->compared[ENGINE_INTERP], left_out = false;
+    for (uint32_t i = 0; i < compiler->engine_count; i++) {
+        compared |= report->compared[compiler->engines[i]] != 0;
+        left_out |= !report->compared[compiler->engines[i]];
     }
+    if (compiler_refusal(exam))
+        entry_note_waste(report, WASTE_UNSUPPORTED, "%s", compiler_refusal(exam));
     if (report->failure.kind)
         report->verdict = RUN_MISMATCH;
     else if (compared)
@@ -369,22 +384,18 @@ static void conclude(const Examination *exam, EntryReport *report)
     }
 }
 
-void oracle_check(Oracle *oracle, const Module *m, const CheckPlan *plan, Report *report)
+void oracle_check(Oracle *oracle, Unit unit, const CheckOptions *options, CheckReport *report)
 {
     report_clear(report);
     Failure replayed = {0};
-    if (plan->recorded && plan->recorded->kind <= FAILURE_REFUTED)
-        oracle_recheck(oracle, m, plan->recorded, &replayed);
+    if (options->recorded && failure_is_wrong_code(options->recorded))
+        oracle_recheck(oracle, unit, options->recorded, &replayed);
     Examination exam;
-    examination_begin(&exam, oracle, m);
+    examination_begin(&exam, oracle, unit);
     IdList original = {0};
     for (uint32_t i = 0; i < exam.entries.count; i++)
         VEC_PUSH(&original, exam.entries.items[i]);
-    uint32_t count = plan->configurations ? plan->configuration_count : MAX_LEVEL + 1;
-    if (oracle->options.outside)
-        add_outside_build(&exam, plan->outside_run);
-    for (uint32_t i = 0; !oracle->options.outside && i < count; i++)
-        add_build(&exam, plan->configurations ? plan->configurations[i] : configuration_at(i, 0));
+    add_builds(&exam, options);
 
     for (uint32_t i = 0; i < exam.entries.count; i++) {
         VEC_PUSH(&report->entries, (EntryReport){.entry = exam.entries.items[i]});
@@ -393,7 +404,7 @@ void oracle_check(Oracle *oracle, const Module *m, const CheckPlan *plan, Report
             entry->entry == module_find(exam.source, text_string(&replayed.function)))
             failure_copy(&entry->failure, &replayed);
         else
-            check_entry(&exam, plan, entry);
+            check_entry(&exam, options, entry);
     }
     failure_free(&replayed);
     finish_builds(&exam);
@@ -433,43 +444,43 @@ static bool run_witness(Examination *exam, const Failure *wanted, EntryReport *r
     VEC_PUSH(&exam->entries, report->entry);
     if (!failure_has_witness(wanted))
         return true;
-    Trial *trial = exam->oracle->trials;
-    run_input_copy(&trial->input, &wanted->witness);
-    return input_fits(&trial->input, f) && !trial_run_source(exam, report->entry, trial);
+    ReferenceRun *reference = exam->oracle->references;
+    run_input_copy(&reference->input, &wanted->witness);
+    return input_fits(&reference->input, f) && !reference_run(exam, report->entry, reference);
 }
 
 static void recheck(Examination *exam, const Failure *wanted, EntryReport *report)
 {
-    bool has_entry = wanted->kind <= FAILURE_REFUTED;
+    bool has_entry = failure_is_wrong_code(wanted);
     if (has_entry && !run_witness(exam, wanted, report))
         return;
-    if (!exam->oracle->options.outside) {
-        add_build(exam, wanted->configuration);
-    } else {
-        add_outside_build(exam, NULL);
-        if (outside_gave_nothing(exam) || wanted->engine != ENGINE_INTERP ||
-            (has_entry && !run_witness(exam, wanted, report)))
-            return;
-    }
+    if (wanted->engine != ENGINE_INTERP && !compiler_has_engine(exam->compiler, wanted->engine))
+        return;
+    const Module *first_source = exam->source;
+    bool configurable = exam->compiler->traits.configurable;
+    add_build(exam, (Build){exam->compiler, exam->unit,
+                            configurable ? wanted->configuration : (Configuration){0}});
+    if (has_entry && exam->source != first_source && !run_witness(exam, wanted, report))
+        return;
     Build *build = exam->builds.items;
     if (wanted->kind == FAILURE_REFUTED)
-        trial_proof(exam, build, report);
-    else if (wanted->kind == FAILURE_FALSE_CLAIM)
-        trial_claims(exam, build, exam->oracle->trials, report);
+        compare_proof(exam, build, report);
+    else if (wanted->kind == FAILURE_WRONG_INDUCTION)
+        compare_induction(exam, build, exam->oracle->references, report);
     else if (has_entry && wanted->engine == ENGINE_INTERP)
-        trial_optimized(exam, build, exam->oracle->trials, report);
+        compare_optimized(exam, build, exam->oracle->references, report);
     else if (has_entry)
-        trial_machine(exam, build, wanted->engine, exam->oracle->trials, report);
+        compare_machine(exam, build, wanted->engine, exam->oracle->references, report);
     else if (wanted->engine == ENGINE_INTERP)
         build_optimized(build);
     else
         build_object(build, wanted->engine);
 }
 
-bool oracle_recheck(Oracle *oracle, const Module *m, const Failure *wanted, Failure *seen)
+bool oracle_recheck(Oracle *oracle, Unit unit, const Failure *wanted, Failure *seen)
 {
     Examination exam;
-    examination_begin(&exam, oracle, m);
+    examination_begin(&exam, oracle, unit);
     EntryReport report = {0};
     recheck(&exam, wanted, &report);
     const Failure *failure = compiler_failure(&exam) ? compiler_failure(&exam) : &report.failure;
@@ -479,28 +490,4 @@ bool oracle_recheck(Oracle *oracle, const Module *m, const Failure *wanted, Fail
     entry_report_free(&report);
     examination_end(&exam);
     return same;
-}
-
-Module *oracle_optimize(Oracle *oracle, const Module *m, const Configuration *configuration,
-                        PipelineResult *result)
-{
-    Module *optimized = NULL;
-    if (oracle->options.outside) {
-        OutsideRun run = outside_run(oracle->options.outside, m);
-        optimized = run.target;
-        run.target = NULL;
-        outside_run_free(&run);
-        return optimized;
-    }
-    Build build = {.options = &oracle->options, .source = m, .configuration = *configuration};
-    if (build_optimized(&build)) {
-        optimized = build.optimized ? build.optimized : module_clone(m);
-        build.optimized = NULL;
-    }
-    if (result) {
-        *result = build.pipeline;
-        result->last.function = optimized ? result->last.function : NULL;
-    }
-    build_free(&build);
-    return optimized;
 }

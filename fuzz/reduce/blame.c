@@ -1,10 +1,7 @@
-/* Finds what is at fault: by bisecting the optimizer's steps, or by seeing which back ends fail. */
+/* Finds the fault in our compiler: by bisecting the optimizer's steps, or by which targets fail. */
 #include "fuzz/reduce/reducer.h"
 
 #include "optimizer/backend/legalize/legalize.h"
-
-#include <ctype.h>
-#include <string.h>
 
 /* Wrong code counts in any form: a flag that one pass gets wrong is first poison, and only a later
  * pass makes a wrong value of it. */
@@ -14,7 +11,7 @@ static bool fails_within(const Reducer *r, uint64_t steps)
     failure_copy(&limited, &r->best->failure);
     limited.configuration.has_step_limit = true;
     limited.configuration.step_limit = steps;
-    bool fails = oracle_recheck(r->oracle, r->best->module, &limited, &seen) ||
+    bool fails = oracle_recheck(r->oracle, (Unit){r->best->module}, &limited, &seen) ||
                  (failure_has_witness(&limited) && failure_has_witness(&seen));
     failure_free(&limited);
     failure_free(&seen);
@@ -26,7 +23,7 @@ static Module *optimize_within(const Reducer *r, uint64_t steps, PipelineResult 
     Configuration configuration = r->best->failure.configuration;
     configuration.has_step_limit = steps != UINT64_MAX;
     configuration.step_limit = steps;
-    return oracle_optimize(r->oracle, r->best->module, &configuration, result);
+    return compiler_optimize(&r->best->compiler, r->best->module, configuration, result);
 }
 
 /* The number of the first step that shows the failure, or 0 if it needs none. */
@@ -67,14 +64,21 @@ static bool try_optimized(Reducer *r, uint64_t steps, bool needs_optimizer)
     return accepted;
 }
 
-bool reducer_advance(Reducer *r)
+static bool runs_passes(const Failure *failure)
+{
+    return failure->configuration.level || failure->configuration.pass_stress;
+}
+
+bool own_backend_advance(Reducer *r)
+{
+    return runs_passes(&r->best->failure) && try_optimized(r, UINT64_MAX, false);
+}
+
+bool own_optimizer_advance(Reducer *r)
 {
     const Failure *failure = &r->best->failure;
-    if (r->options.script || r->outside.command.length ||
-        !(failure->configuration.level || failure->configuration.pass_stress))
+    if (!runs_passes(failure))
         return false;
-    if (failure->engine != ENGINE_INTERP)
-        return try_optimized(r, UINT64_MAX, false);
     uint64_t guilty = failure->kind == FAILURE_HANG ? 0 : find_guilty_step(r);
     for (uint64_t back = 1; back < guilty; back *= 2)
         if (try_optimized(r, guilty - back, true))
@@ -82,10 +86,10 @@ bool reducer_advance(Reducer *r)
     return false;
 }
 
-static void blame_optimizer(const Reducer *r, Blame *blame)
+void own_optimizer_blame(const Reducer *r, Blame *blame)
 {
     const Failure *failure = &r->best->failure;
-    if (failure->kind == FAILURE_FALSE_CLAIM) {
+    if (failure->kind == FAILURE_WRONG_INDUCTION) {
         text_add(&blame->text, "induction analysis");
         text_add(&blame->cause, "induction");
         return;
@@ -110,7 +114,7 @@ static bool fails_on(const Reducer *r, Engine engine)
     Failure other = {0}, seen = {0};
     failure_copy(&other, &r->best->failure);
     other.engine = engine;
-    oracle_recheck(r->oracle, r->best->module, &other, &seen);
+    oracle_recheck(r->oracle, (Unit){r->best->module}, &other, &seen);
     bool fails = seen.kind && seen.engine == engine;
     failure_free(&other);
     failure_free(&seen);
@@ -130,7 +134,7 @@ static bool has_illegal_types(const Module *m)
 
 /* The checker answers for the allocator. Of the rest, only what the targets share can make both
  * fail, and of that only the legalizer sees types that the machines lack. */
-static void blame_back_end(const Reducer *r, Blame *blame)
+void own_backend_blame(const Reducer *r, Blame *blame)
 {
     const Failure *failure = &r->best->failure;
     const char *target = engine_name(failure->engine), *stage = "selection or encoding",
@@ -148,31 +152,4 @@ static void blame_back_end(const Reducer *r, Blame *blame)
     text_format(&blame->text, "back end: %s, on %s", stage, shared ? "x86_64 and aarch64" : target);
     text_add(&blame->cause, cause);
     blame->is_precise = failure->kind == FAILURE_ALLOCATION || failure->kind == FAILURE_CONVENTION;
-}
-
-static void blame_outside(const Reducer *r, Blame *blame)
-{
-    enum { MAX_CAUSE = 40 };
-    Text passes = {0};
-    if (opt_pipeline_passes(&passes, r->outside.command.bytes))
-        text_format(&blame->text, "%s %s", strchr(passes.bytes, ',') ? "passes" : "pass",
-                    passes.bytes);
-    else
-        text_add(&blame->text, "the outside optimizer");
-    const char *last = passes.length ? strrchr(passes.bytes, ' ') : "outside";
-    for (const char *c = last ? last : passes.bytes; *c && blame->cause.length < MAX_CAUSE; c++)
-        if (isalnum((unsigned char)*c) || *c == '-')
-            text_add_char(&blame->cause, *c);
-    text_free(&passes);
-}
-
-void reducer_blame(Reducer *r)
-{
-    Blame *blame = &r->best->blame;
-    if (r->outside.command.length)
-        blame_outside(r, blame);
-    else if (r->best->failure.engine == ENGINE_INTERP)
-        blame_optimizer(r, blame);
-    else
-        blame_back_end(r, blame);
 }

@@ -4,7 +4,7 @@
 #ifndef ASSAY_REDUCE_EDIT_H
 #define ASSAY_REDUCE_EDIT_H
 
-#include "fuzz/oracle/failure.h"
+#include "fuzz/compilers/failure.h"
 #include "fuzz/reduce/trace.h"
 #include "optimizer/ir/builder.h"
 #include "optimizer/ir/clone.h"

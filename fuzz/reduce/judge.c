@@ -72,7 +72,7 @@ static bool script_accepts(const Reducer *r, const Text *text)
 
 static InterpOptions interp_options(const Reducer *r, uint64_t fuel)
 {
-    return (InterpOptions){.fuel = fuel, .llvm_version = r->outside.dialect};
+    return (InterpOptions){.fuel = fuel, .llvm_version = r->best->compiler.dialect};
 }
 
 static uint64_t fuel_for_candidates(const Reducer *r)
@@ -148,8 +148,9 @@ static bool is_same_failure(const Failure *wanted, const Failure *seen, uint32_t
 static bool search_for_witness(const Reducer *r, Candidate *candidate)
 {
     Failure *failure = &candidate->failure;
-    Report report = {0};
-    oracle_check(r->oracle, candidate->module, &(CheckPlan){&failure->configuration, 1}, &report);
+    CheckReport report = {0};
+    oracle_check(r->oracle, (Unit){candidate->module}, &(CheckOptions){&failure->configuration, 1},
+                 &report);
     bool found = false;
     for (uint32_t i = 0; i < report.entries.count && !found; i++)
         if ((found =
@@ -162,7 +163,7 @@ static bool search_for_witness(const Reducer *r, Candidate *candidate)
 static bool oracle_accepts(const Reducer *r, const Module *m, Failure *failure, uint32_t licences)
 {
     Failure seen = {0};
-    bool same = oracle_recheck(r->oracle, m, failure, &seen) ||
+    bool same = oracle_recheck(r->oracle, (Unit){m}, failure, &seen) ||
                 (failure_has_witness(failure) && is_same_failure(failure, &seen, licences));
     if (same)
         failure_copy(failure, &seen);

@@ -104,7 +104,13 @@ static uint32_t copy_without(Text *out, const char *pipeline, uint32_t first, ui
     return passes;
 }
 
-bool opt_pipeline_passes(Text *out, const char *command)
+static const char *command_of(const Reducer *r)
+{
+    return r->best->compiler.tools[STAGE_OPTIMIZER].command.bytes;
+}
+
+/* Appends the names of the command's passes. False if it does not list them. */
+static bool list_passes(Text *out, const char *command)
 {
     PassOption option;
     if (!find_pass_option(command, &option))
@@ -133,23 +139,19 @@ static Text command_with(const char *command, const PassOption *option, const ch
 static bool try_pipeline(Reducer *r, const char *pipeline)
 {
     PassOption option;
-    if (!*pipeline || !find_pass_option(r->outside.command.bytes, &option))
+    if (!*pipeline || !find_pass_option(command_of(r), &option))
         return false;
-    Text old = r->outside.command;
-    r->outside.command = command_with(old.bytes, &option, pipeline, "");
-    r->best->tests++;
-    bool fails = reducer_confirm(r, r->best->module, &r->best->failure);
-    text_free(fails ? &old : &r->outside.command);
-    if (!fails)
-        r->outside.command = old;
+    Text command = command_with(command_of(r), &option, pipeline, "");
+    bool fails = reducer_try_command(r, STAGE_OPTIMIZER, command.bytes);
+    text_free(&command);
     text_free(&option.pipeline);
     return fails;
 }
 
 static void spell_out_levels(Reducer *r, PassOption *option)
 {
-    Text command = command_with(r->outside.command.bytes, option, option->pipeline.bytes,
-                                " -print-pipeline-passes");
+    Text command =
+        command_with(command_of(r), option, option->pipeline.bytes, " -print-pipeline-passes");
     ProcessResult result = {0};
     if (process_run_shell(command.bytes, NULL, LISTING_SECONDS, &result) && result.output.length) {
         text_truncate(&result.output, strcspn(result.output.bytes, "\n"));
@@ -186,10 +188,10 @@ static uint32_t count_passes(const Text *pipeline)
     return count;
 }
 
-bool reducer_shrink_pipeline(Reducer *r)
+bool opt_shrink_pipeline(Reducer *r)
 {
     PassOption option;
-    if (!r->outside.command.length || !find_pass_option(r->outside.command.bytes, &option))
+    if (!find_pass_option(command_of(r), &option))
         return false;
     if (strstr(option.pipeline.bytes, "<O"))
         spell_out_levels(r, &option);
@@ -203,4 +205,21 @@ bool reducer_shrink_pipeline(Reducer *r)
     }
     text_free(&option.pipeline);
     return changed;
+}
+
+void opt_blame(const Reducer *r, Blame *blame)
+{
+    enum { MAX_CAUSE = 40 };
+    Text passes = {0};
+    if (list_passes(&passes, command_of(r)))
+        text_format(&blame->text, "%s %s", strchr(passes.bytes, ',') ? "passes" : "pass",
+                    passes.bytes);
+    else
+        text_add(&blame->text, "the outside optimizer");
+    const char *last = passes.length ? strrchr(passes.bytes, ' ') : "outside";
+    for (const char *c = last ? last : passes.bytes; *c && blame->cause.length < MAX_CAUSE; c++)
+        if (isalnum((unsigned char)*c) || *c == '-')
+            text_add_char(&blame->cause, *c);
+    blame->is_general = !strstr(text_string(&blame->cause), "inst");
+    text_free(&passes);
 }

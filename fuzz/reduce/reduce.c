@@ -17,11 +17,11 @@ enum { STRESS_SEEDS = 2, CONFIRMATIONS = 2, LARGE_PROGRAM = 400 };
 #define SCRIPT_PATIENCE 10.0
 #define SLOW_TEST_SECONDS 0.004
 
-static bool check_for_failure(Oracle *oracle, const Module *m, const CheckPlan *plan,
-                              Failure *found, Text *obstacle)
+static bool check_for_failure(Oracle *oracle, Unit unit, const CheckOptions *plan, Failure *found,
+                              Text *obstacle)
 {
-    Report report = {0};
-    oracle_check(oracle, m, plan, &report);
+    CheckReport report = {0};
+    oracle_check(oracle, unit, plan, &report);
     if (report_failure(&report))
         failure_copy(found, report_failure(&report));
     for (uint32_t i = 0; i < report.entries.count && !obstacle->length; i++)
@@ -31,19 +31,19 @@ static bool check_for_failure(Oracle *oracle, const Module *m, const CheckPlan *
     return found->kind;
 }
 
-bool reduce_find_failure(Oracle *oracle, const Module *m, const Failure *recorded, Failure *found,
+bool reduce_find_failure(Oracle *oracle, Unit unit, const Failure *recorded, Failure *found,
                          Text *obstacle)
 {
-    if (recorded && oracle_recheck(oracle, m, recorded, found))
+    if (recorded && oracle_recheck(oracle, unit, recorded, found))
         return true;
     failure_free(found);
     Configuration stressed[STRESS_SEEDS * (MAX_LEVEL + 1)];
     for (uint32_t i = 0; i < COUNT_OF(stressed); i++)
         stressed[i] = configuration_at(i % (MAX_LEVEL + 1), 1 + i / (MAX_LEVEL + 1));
-    const CheckPlan plans[] = {
+    const CheckOptions plans[] = {
         {0}, {stressed, COUNT_OF(stressed), .seed = 1}, {.seed = 2, .prove = true}};
     for (size_t i = 0; i < COUNT_OF(plans); i++)
-        if (check_for_failure(oracle, m, &plans[i], found, obstacle))
+        if (check_for_failure(oracle, unit, &plans[i], found, obstacle))
             return true;
     return false;
 }
@@ -52,26 +52,22 @@ void reduction_free(Reduction *reduction)
 {
     module_free(reduction->module);
     failure_free(&reduction->failure);
-    text_free(&reduction->optimizer);
+    compiler_close(&reduction->compiler);
     text_free(&reduction->refusal);
     text_free(&reduction->blame.text);
     text_free(&reduction->blame.cause);
 }
 
-static void choose_oracle(Reducer *r, const Failure *failure)
+/* Returns the compiler to give back to the oracle. */
+static const Compiler *borrow_oracle(Reducer *r, const Failure *failure)
 {
-    OracleOptions options = *oracle_options(r->options.oracle);
-    bool hangs = failure->kind == FAILURE_HANG;
+    Compiler *compiler = &r->best->compiler;
     r->oracle = r->options.oracle;
-    if (options.outside) {
-        r->outside = outside_with_command(options.outside, options.outside->command.bytes);
-        r->outside.seconds = hangs ? OUTSIDE_HANG_SECONDS : r->outside.seconds;
-        options.outside = &r->outside;
-    }
-    options.compile_seconds = hangs ? OWN_HANG_SECONDS : options.compile_seconds;
-    options.counters = NULL;
-    if (options.outside || hangs)
-        r->oracle = oracle_new(&options);
+    *compiler = compiler_copy(oracle_compiler(r->oracle));
+    compiler->counters = NULL;
+    if (failure->kind == FAILURE_HANG)
+        compiler_limit_time(compiler, OWN_HANG_SECONDS, OUTSIDE_HANG_SECONDS);
+    return oracle_swap_compiler(r->oracle, compiler);
 }
 
 static void make_script_folder(Reducer *r)
@@ -97,7 +93,8 @@ static ReduceEnd confirm_input(Reducer *r, const Module *m, const Failure *failu
     }
     double seconds = wall_seconds() - start;
     r->script_seconds = MAX(LEAST_SCRIPT_SECONDS, SCRIPT_PATIENCE * seconds);
-    r->slow_tests = r->options.script || r->outside.command.length || seconds > SLOW_TEST_SECONDS;
+    r->slow_tests =
+        r->options.script || r->best->compiler.traits.starts_process || seconds > SLOW_TEST_SECONDS;
     int agreeing = 0;
     for (int i = 0; i < CONFIRMATIONS && (!i || r->options.script) && !reducer_is_stopped(r); i++)
         agreeing -= reducer_confirm(r, fails ? r->best->module : copy, &r->best->failure) != fails;
@@ -110,11 +107,11 @@ static ReduceEnd confirm_input(Reducer *r, const Module *m, const Failure *failu
 static void shrink(Reducer *r)
 {
     if (r->best->size < LARGE_PROGRAM)
-        reducer_shrink_pipeline(r);
+        reducer_shrink_command(r);
     reducer_advance(r);
     do
         reducer_shrink(r);
-    while (!reducer_is_stopped(r) && (reducer_shrink_pipeline(r) || reducer_advance(r)));
+    while (!reducer_is_stopped(r) && (reducer_shrink_command(r) || reducer_advance(r)));
 }
 
 /* Messages give lines, which must be those of the file with its header. */
@@ -134,34 +131,28 @@ ReduceEnd reduce(const Module *m, const Failure *failure, const ReduceOptions *o
                  Reduction *reduction)
 {
     const Failure none = {0};
-    *reduction = (Reduction){.outside = oracle_outside(options->oracle),
-                             .dialect = NEWEST_DIALECT,
-                             .original_size = module_size(m)};
+    *reduction = (Reduction){.dialect = NEWEST_DIALECT, .original_size = module_size(m)};
     Reducer r = {*options, reduction};
     failure = failure ? failure : &none;
     failure_copy(&reduction->failure, failure);
+    const Compiler *lent = options->script ? NULL : borrow_oracle(&r, failure);
     if (options->script)
         make_script_folder(&r);
-    else
-        choose_oracle(&r, failure);
-    text_add(&reduction->optimizer, text_string(&r.outside.command));
     ReduceEnd end = confirm_input(&r, m, failure);
     if (end == REDUCED) {
         shrink(&r);
-        text_truncate(&reduction->optimizer, 0);
-        text_add(&reduction->optimizer, text_string(&r.outside.command));
+
         reduction->interrupted = reducer_is_stopped(&r);
-        if (!options->script && !reduction->interrupted)
+        if (!reduction->interrupted) {
             reducer_blame(&r);
-        if (!reduction->interrupted)
             confirm_result(&r);
+        }
     }
-    if (r.oracle != options->oracle)
-        oracle_free(r.oracle);
+    if (lent)
+        oracle_swap_compiler(r.oracle, lent);
     if (r.script_path.length)
         directory_remove(r.script_path.bytes);
     text_free(&r.script_path);
-    outside_close(&r.outside);
     run_trace_forget(&r.trace);
     idmap_free(&r.tried);
     idmap_free(&r.refused);

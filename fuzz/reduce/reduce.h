@@ -12,13 +12,13 @@ typedef struct Blame {
     Text text;       /* for people: "pass simplify, rule add_add" */
     Text cause;      /* the same as a word that is safe in a file's name */
     bool is_precise; /* failures with this cause can be taken for one fault, whatever their shape */
+    bool is_general; /* it treats similar operations alike, unlike a peephole pass or a selector */
 } Blame;
 
 typedef struct Reduction {
     Module *module;
-    Failure failure;        /* as `module` shows it; FAILURE_NONE under a script */
-    Text optimizer;         /* the outside command, with as few passes as will do */
-    const Outside *outside; /* the oracle's, for its dialect */
+    Failure failure;   /* as `module` shows it; FAILURE_NONE under a script */
+    Compiler compiler; /* the oracle's, with as few passes as will do; zero under a script */
     Blame blame;
     Dialect dialect;        /* the newest that a script accepts */
     Text refusal;           /* how a script turned the input down */
@@ -42,10 +42,10 @@ typedef struct ReduceOptions {
 
 typedef enum ReduceEnd { REDUCED, REDUCE_NO_FAILURE, REDUCE_FLAKY } ReduceEnd;
 
-/* Looks for a way in which `m` fails: by `recorded` (which may be NULL), at each level, under
+/* Looks for a way in which the unit fails: by `recorded` (which may be NULL), at each level, under
  * stress and by proof. Otherwise returns false, and `obstacle` says what kept it from being
  * compared. */
-bool reduce_find_failure(Oracle *oracle, const Module *m, const Failure *recorded, Failure *found,
+bool reduce_find_failure(Oracle *oracle, Unit unit, const Failure *recorded, Failure *found,
                          Text *obstacle);
 
 /* `failure` is NULL under a script. `reduction` must be freed whatever the result. */

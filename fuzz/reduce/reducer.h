@@ -8,12 +8,10 @@
 typedef struct Reducer {
     ReduceOptions options;
     Reduction *best;
-    RunTrace trace; /* of the best */
-    Outside
-        outside;    /* a copy whose command can change; its command is empty for our own compiler */
-    Oracle *oracle; /* the caller's, or one with `outside` or a shorter patience */
-    IdMap tried;    /* by the hash of a candidate */
-    IdMap refused;  /* by other jobs, since the best last changed */
+    RunTrace trace;   /* of the best */
+    Oracle *oracle;   /* the caller's, with the best's compiler under test; NULL under a script */
+    IdMap tried;      /* by the hash of a candidate */
+    IdMap refused;    /* by other jobs, since the best last changed */
     Text script_path; /* of the folder that holds what a script is given */
     double script_seconds;
     bool slow_tests; /* so that more jobs are worth a fork */
@@ -59,14 +57,24 @@ bool reducer_try(Reducer *r, const Module *m, const Failure *failure, uint32_t l
 /* schedule.c: applies the cuts until none helps. */
 void reducer_shrink(Reducer *r);
 
-/* blame.c */
-void reducer_blame(Reducer *r);
-/* Replaces the module by what our own passes make of it before the fault. */
+/* strategies.c: what only one implementation of a stage can do. */
+/* Takes passes and options off a tool's command while the best still fails. */
+bool reducer_shrink_command(Reducer *r);
+/* Replaces the module by what the compiler makes of it before the fault. */
 bool reducer_advance(Reducer *r);
+void reducer_blame(Reducer *r);
 
-/* opt_pipeline.c: drops passes from an `opt` command while the best still fails. */
-bool reducer_shrink_pipeline(Reducer *r);
-/* Appends the names of the command's passes. False if it does not list them. */
-bool opt_pipeline_passes(Text *out, const char *command);
+/* Keeps `command` as the stage's if the best still fails under it. */
+bool reducer_try_command(Reducer *r, Stage stage, const char *command);
+
+/* blame.c: for our own compiler */
+bool own_optimizer_advance(Reducer *r);
+bool own_backend_advance(Reducer *r);
+void own_optimizer_blame(const Reducer *r, Blame *blame);
+void own_backend_blame(const Reducer *r, Blame *blame);
+
+/* opt_pipeline.c: for a command that runs `opt` */
+bool opt_shrink_pipeline(Reducer *r);
+void opt_blame(const Reducer *r, Blame *blame);
 
 #endif

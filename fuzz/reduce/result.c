@@ -1,8 +1,6 @@
 /* The file that a reduction leaves, and the name under which its duplicates are grouped. */
 #include "fuzz/reduce/reduce.h"
 
-#include "host/process.h"
-
 #include <inttypes.h>
 #include <string.h>
 
@@ -20,10 +18,7 @@ static void add_command(Text *out, const Reduction *reduction)
 {
     Text command = {0};
     text_add(&command, "assay diff FILE");
-    if (reduction->optimizer.length) {
-        text_add(&command, " --optimizer ");
-        shell_quote(&command, reduction->optimizer.bytes);
-    }
+    commands_print_options(&command, compiler_commands(&reduction->compiler));
     add_comment(out, "command:", command.bytes);
     text_free(&command);
 }
@@ -60,7 +55,7 @@ void reduction_print(Text *out, const Reduction *reduction, const char *script)
     }
     add_failure(out, reduction);
     text_add_char(out, '\n');
-    outside_print(reduction->outside, out, reduction->module);
+    compiler_print(&reduction->compiler, out, reduction->module);
 }
 
 /* These are what every test is made of, and say nothing about a fault. */
@@ -86,14 +81,13 @@ static uint64_t hash_shape(const Module *m, bool coarse)
 void reduction_signature(Text *out, const Reduction *reduction)
 {
     const Failure *failure = &reduction->failure;
-    bool wrong_code = failure->kind <= FAILURE_REFUTED;
+    bool wrong_code = failure_is_wrong_code(failure);
     text_format(out, "%s-%s", wrong_code ? "wrong-code" : failure_kind_name(failure->kind),
                 text_string(&reduction->blame.cause));
     Text detail = {0};
     failure_detail_shape(&detail, failure);
-    /* Unless it is a peephole pass, an outside pass treats similar operations alike, and seldom has
-     * two ways to cause the same undefined behaviour. */
-    bool coarse = reduction->outside && !strstr(text_string(&reduction->blame.cause), "inst");
+    /* A general pass seldom has two ways to cause the same undefined behaviour. */
+    bool coarse = reduction->blame.is_general;
     if (failure->kind == FAILURE_CRASH || (coarse && failure->kind == FAILURE_NEW_UNDEFINED))
         text_format(out, "-%08" PRIx32, (uint32_t)hash_bytes(text_string(&detail), detail.length));
     else if (!reduction->blame.is_precise)

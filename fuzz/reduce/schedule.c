@@ -99,7 +99,7 @@ static uint32_t make_candidate(const Round *round, const Cut *cut, uint32_t firs
     failure_copy(&failure, &best->failure);
     Edit e = {module_clone(best->module), &failure,       &round->r->trace,
               .variant = cut->variant,    .first = first, .count = count};
-    if (failure.kind && failure.kind <= FAILURE_REFUTED)
+    if (failure_is_wrong_code(&failure))
         e.entry = module_find(e.module, text_string(&failure.function));
     cut->apply(&e);
     if (candidate) {

@@ -1,7 +1,7 @@
 /* The register allocator against its symbolic checker, for both targets and mostly under stress.
  * Nothing is optimized or run, so this gets through more programs than the differential target. */
 #include "fuzz/campaign/programs.h"
-#include "fuzz/oracle/build.h"
+#include "fuzz/compilers/build.h"
 #include "fuzz/targets/target.h"
 #include "optimizer/ir/text/read.h"
 
@@ -17,11 +17,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         return 0;
     }
     uint64_t seed = hash_bytes(data, size);
-    Build build = {.options = &(OracleOptions){.compile_seconds = COMPILE_SECONDS},
-                   .source = m,
-                   .entries = &(IdList){0},
-                   .configuration = {.backend_level = program_configuration(seed).backend_level,
-                                     .backend_stress = seed % UNSTRESSED_PERIOD ? seed : 0}};
+    Compiler compiler = compiler_own();
+    compiler.seconds = COMPILE_SECONDS;
+    Build build = {&compiler,
+                   {m},
+                   {.backend_level = program_configuration(seed).backend_level,
+                    .backend_stress = seed % UNSTRESSED_PERIOD ? seed : 0}};
     bool compiled = build_object(&build, ENGINE_X86_64);
     compiled |= build_object(&build, ENGINE_AARCH64) != NULL;
     target_count(tally, compiled || build.failure.kind);

@@ -7,12 +7,14 @@ static const double sanitizer_slowdown = 5;
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
+    static Compiler compiler;
     static Oracle *oracle;
     Tally *tally = target_begin();
     if (!oracle) {
-        OracleOptions options = program_oracle_options(NULL, &tally->pipeline);
-        options.compile_seconds *= sanitizer_slowdown;
-        oracle = oracle_new(&options);
+        compiler = compiler_own();
+        compiler.counters = &tally->pipeline;
+        oracle = program_oracle(&compiler);
+        compiler.seconds *= sanitizer_slowdown;
     }
     Diagnostic error;
     Module *m = read_module((const char *)data, size, &error);
@@ -22,8 +24,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     }
     uint64_t seed = hash_bytes(data, size);
     Configuration configuration = program_configuration(seed);
-    Report report = {0};
-    oracle_check(oracle, m, &(CheckPlan){&configuration, 1, seed}, &report);
+    CheckReport report = {0};
+    oracle_check(oracle, (Unit){m}, &(CheckOptions){&configuration, 1, seed}, &report);
     tally_program(tally, m, &report);
     if (report_failure(&report))
         target_fail(m, report_failure(&report));

@@ -3,17 +3,17 @@
 
 #include <stdio.h>
 
-static Board *board;
-static Slot *slot;
+static SharedState *shared;
+static WorkerState *state;
 
 Tally *target_begin(void)
 {
-    static Slot unattached;
-    if (!slot && !(board = board_attach(&slot)))
-        slot = &unattached;
-    if (board)
-        board->next_run++;
-    return &slot->tally;
+    static WorkerState unattached;
+    if (!state && !(shared = shared_attach(&state)))
+        state = &unattached;
+    if (shared)
+        shared->next_run++;
+    return &state->tally;
 }
 
 void target_count(Tally *tally, bool compared)
@@ -26,14 +26,16 @@ void target_count(Tally *tally, bool compared)
 void target_fail(const Module *m, const Failure *failure)
 {
     Text text = {0};
-    if (!board) {
+    if (!shared) {
         failure_describe(&text, failure, m);
         fprintf(stderr, "assay: %s", text.bytes);
         abort();
     }
-    FindingStore store = board_store(board, NULL, NULL);
+    Compiler compiler = compiler_own();
+    FindingStore store = shared_store(shared, (CompilerCommands){0}, oracle_new(&compiler, NULL));
     Diagnostic error;
-    if (!findings_add(&store, m, failure, board->next_run, &text, &error))
-        board_fail(board, &error);
+    if (!findings_add(&store, m, failure, shared->next_run, &text, &error))
+        shared_fail(shared, &error);
+    oracle_free(store.oracle);
     text_free(&text);
 }

@@ -4,7 +4,7 @@
 #ifndef ASSAY_TARGETS_TARGET_H
 #define ASSAY_TARGETS_TARGET_H
 
-#include "fuzz/campaign/board.h"
+#include "fuzz/campaign/shared_state.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most, unsigned seed);

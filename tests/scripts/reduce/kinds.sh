@@ -16,7 +16,7 @@ start:
   br i1 %zero, label %join, label %divide
 divide:
   %quotient = udiv i32 %x, %y
-  store i32 %quotient, ptr %out
+  store i32 %quotient, ptr %out, align 4
   br label %join
 join:
   %merged = phi i32 [ %x, %start ], [ %quotient, %divide ]

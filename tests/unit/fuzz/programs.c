@@ -19,8 +19,9 @@ static Object *compile_under_stress(Module *m, uint64_t seed)
 /* Or a finding would not replay. */
 TEST(a_saved_program_compiles_to_the_same_code)
 {
+    Compiler compiler = compiler_own();
     for (uint64_t run = 0; run < RUNS; run++) {
-        Program program = program_make(1, run, NULL, NULL);
+        Program program = program_make(1, run, NULL, &compiler);
         Text text = {0};
         Diagnostic error;
         print_module(&text, program.module);

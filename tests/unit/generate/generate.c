@@ -2,6 +2,7 @@
 
 #include "fuzz/generate/generate.h"
 #include "optimizer/ir/verify.h"
+#include "reference-interp/machine/interp.h"
 
 #include <stdlib.h>
 
@@ -39,6 +40,25 @@ TEST(modules_verify_and_survive_printing)
     }
 }
 
+TEST(programs_with_a_main_are_defined)
+{
+    for (uint64_t seed = 0; seed < seed_count(); seed++) {
+        Module *m = generate_module(&(GenerateOptions){.seed = seed, .with_main = true});
+        SymbolId main = module_find(m, "main");
+        RunInput input = {0};
+        input_for_main(&input, module_symbol(m, main)->body, 1, (const char *[]){"program"});
+        Interp *interp = interp_new(m, &(InterpOptions){0});
+        Outcome outcome = {0};
+        interp_run(interp, main, &input, &outcome);
+        if (!outcome_finished(&outcome))
+            fail_msg("seed %ju: %s", (uintmax_t)seed, outcome.reason);
+        outcome_free(&outcome);
+        interp_free(interp);
+        run_input_free(&input);
+        module_free(m);
+    }
+}
+
 TEST(mutants_verify_and_differ)
 {
     enum { ROUNDS = 4 };
@@ -67,6 +87,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(modules_verify_and_survive_printing),
+        cmocka_unit_test(programs_with_a_main_are_defined),
         cmocka_unit_test(mutants_verify_and_differ),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,5 +1,5 @@
 /* A symbol is declared when it is first mentioned, and gets its body or data from a work list. */
-#include "fuzz/oracle/import.h"
+#include "fuzz/compilers/import.h"
 
 #include "optimizer/ir/clone.h"
 

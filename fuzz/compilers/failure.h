@@ -1,6 +1,6 @@
 /* One way in which a compiler went wrong on a module, with all that is needed to see it again. */
-#ifndef ASSAY_ORACLE_FAILURE_H
-#define ASSAY_ORACLE_FAILURE_H
+#ifndef ASSAY_COMPILERS_FAILURE_H
+#define ASSAY_COMPILERS_FAILURE_H
 
 #include "fuzz/engines/machine.h"
 #include "reference-interp/values/input.h"
@@ -12,11 +12,11 @@ typedef enum FailureKind {
     /* Wrong code. These have a function and a witness. */
     FAILURE_WRONG_VALUE,
     FAILURE_NEW_POISON,
-    FAILURE_NEW_UNDEFINED, /* undefined behaviour; on a machine, a fault */
-    FAILURE_WRONG_EFFECTS, /* output, calls or side exits */
-    FAILURE_WRONG_END,     /* returns, exits, aborts or never stops, unlike the source */
-    FAILURE_FALSE_CLAIM,   /* the run contradicts the induction analysis: see claims.h */
-    FAILURE_CONVENTION,    /* a callee-saved register or the stack's alignment */
+    FAILURE_NEW_UNDEFINED,   /* undefined behaviour; on a machine, a fault */
+    FAILURE_WRONG_EFFECTS,   /* output, calls or side exits */
+    FAILURE_WRONG_END,       /* returns, exits, aborts or never stops, unlike the source */
+    FAILURE_WRONG_INDUCTION, /* the run contradicts the induction analysis: see induction_check.h */
+    FAILURE_CONVENTION,      /* a callee-saved register or the stack's alignment */
     /* Only Z3 found an input that tells the two apart. Has a function. */
     FAILURE_REFUTED,
     /* The compiler itself. */
@@ -58,10 +58,9 @@ typedef struct Failure {
     Text pass;   /* that crashed, hung or left invalid IR, where that is known */
 } Failure;
 
-static inline bool failure_has_witness(const Failure *failure)
-{
-    return failure->kind >= FAILURE_WRONG_VALUE && failure->kind <= FAILURE_CONVENTION;
-}
+/* Wrong code, in one function, and not a failure of the compiler itself. */
+bool failure_is_wrong_code(const Failure *failure);
+bool failure_has_witness(const Failure *failure);
 
 void failure_copy(Failure *to, const Failure *from);
 void failure_free(Failure *failure);

@@ -1,6 +1,6 @@
 /* Follows a run, counting each loop's iterations. A description is evaluated here by its
  * definition, with none of the algebra that made it. */
-#include "fuzz/oracle/claims.h"
+#include "fuzz/oracle/induction_check.h"
 
 #include "optimizer/ir/text/print.h"
 #include "reference-interp/machine/interp.h"
@@ -9,19 +9,19 @@
 
 enum { CLOSED_FORM_ITERATIONS = 40, MAX_FOLLOWED_DEPTH = 64 };
 
-typedef struct ValueClaims {
+typedef struct ValuePredictions {
     bool known;
     const Induction *plain;
     const Induction *extended[2]; /* unsigned, signed */
     Facts range;
     Truth truth; /* of a comparison */
-} ValueClaims;
+} ValuePredictions;
 
-typedef struct FuncClaims {
+typedef struct FuncAnalysis {
     const Loops *loops;
     Inductions *inductions;
-    ValueClaims *values;
-} FuncClaims;
+    ValuePredictions *values;
+} FuncAnalysis;
 
 typedef struct Seen {
     uint64_t bits;
@@ -30,16 +30,16 @@ typedef struct Seen {
 
 typedef struct Frame {
     const Func *f;
-    const FuncClaims *claims;
+    const FuncAnalysis *analysis;
     Block block;
     Seen *seen;          /* by Value */
     uint64_t *iteration; /* by LoopId */
 } Frame;
 
 typedef struct Checker {
-    ClaimCheck *check;
+    InductionCheck *check;
     Arena arena;
-    FuncClaims *funcs; /* by SymbolId */
+    FuncAnalysis *funcs; /* by SymbolId */
     uint32_t depth;
     Frame frames[MAX_FOLLOWED_DEPTH];
 } Checker;
@@ -64,7 +64,7 @@ static bool look_up(void *context, Value v, uint64_t *bits)
 
 static bool evaluate(Frame *frame, Scev x, uint64_t *bits)
 {
-    return scev_evaluate(inductions_scevs(frame->claims->inductions), x, look_up, frame, bits);
+    return scev_evaluate(inductions_scevs(frame->analysis->inductions), x, look_up, frame, bits);
 }
 
 static uint64_t power(uint64_t base, uint64_t exponent)
@@ -120,27 +120,27 @@ static bool predict(Frame *frame, const Induction *x, uint64_t i, uint64_t *bits
 
 /* Values */
 
-static void judge(Checker *checker, const Frame *frame, LoopId loop, Value v, const char *claim,
+static void judge(Checker *checker, const Frame *frame, LoopId loop, Value v, const char *property,
                   bool holds)
 {
     Text *out = &checker->check->violation;
     checker->check->confirmed += holds;
     if (holds || out->length)
         return;
-    text_format(out, "the %s of ", claim);
+    text_format(out, "the %s of ", property);
     if (v)
         print_value(out, frame->f, v);
     else
-        print_block_label(out, frame->f, frame->claims->loops->items[loop].header);
+        print_block_label(out, frame->f, frame->analysis->loops->items[loop].header);
     text_format(out, " in @%s is wrong in iteration %" PRIu64, func_symbol(frame->f)->name,
                 frame->iteration[loop]);
 }
 
 static void judge_bits(Checker *checker, const Frame *frame, LoopId loop, Value v,
-                       const char *claim, uint64_t claimed)
+                       const char *property, uint64_t predicted)
 {
     uint64_t mask = low_mask(scalar_bits(value_type(frame->f, v)));
-    judge(checker, frame, loop, v, claim, (claimed & mask) == frame->seen[v].bits);
+    judge(checker, frame, loop, v, property, (predicted & mask) == frame->seen[v].bits);
 }
 
 static Truth settled_truth(const Frame *frame, LoopId loop, Value v)
@@ -148,7 +148,7 @@ static Truth settled_truth(const Frame *frame, LoopId loop, Value v)
     const Func *f = frame->f;
     Predicate predicate = (Predicate)inst_at(f, v)->predicate;
     for (Truth truth = TRUTH_TRUE; truth != TRUTH_UNKNOWN; truth--) {
-        if (induction_proves(frame->claims->inductions, loop, value_block(f, v), predicate,
+        if (induction_proves(frame->analysis->inductions, loop, value_block(f, v), predicate,
                              operand(f, v, 0), operand(f, v, 1)))
             return truth;
         predicate = predicate_inverted(predicate);
@@ -156,53 +156,54 @@ static Truth settled_truth(const Frame *frame, LoopId loop, Value v)
     return TRUTH_UNKNOWN;
 }
 
-static const ValueClaims *claims_about(const Frame *frame, LoopId loop, Value v)
+static const ValuePredictions *predictions_about(const Frame *frame, LoopId loop, Value v)
 {
     const Func *f = frame->f;
-    Inductions *inductions = frame->claims->inductions;
-    ValueClaims *claims = &frame->claims->values[v];
-    if (claims->known)
-        return claims;
-    claims->known = true;
-    claims->plain = induction_of(inductions, loop, v);
+    Inductions *inductions = frame->analysis->inductions;
+    ValuePredictions *predictions = &frame->analysis->values[v];
+    if (predictions->known)
+        return predictions;
+    predictions->known = true;
+    predictions->plain = induction_of(inductions, loop, v);
     if (value_type(f, v) == TYPE_PTR)
-        return claims;
-    claims->range = induction_range(inductions, loop, v, value_block(f, v));
+        return predictions;
+    predictions->range = induction_range(inductions, loop, v, value_block(f, v));
     for (int is_signed = 0; is_signed <= 1; is_signed++)
-        claims->extended[is_signed] = induction_extended(inductions, loop, v, is_signed);
+        predictions->extended[is_signed] = induction_extended(inductions, loop, v, is_signed);
     if (value_op(f, v) == OP_ICMP)
-        claims->truth = settled_truth(frame, loop, v);
-    return claims;
+        predictions->truth = settled_truth(frame, loop, v);
+    return predictions;
 }
 
 static void check_integer(Checker *checker, Frame *frame, LoopId loop, Value v)
 {
-    const ValueClaims *claims = &frame->claims->values[v];
+    const ValuePredictions *predictions = &frame->analysis->values[v];
     uint64_t bits = frame->seen[v].bits, predicted = 0;
     int64_t number = sign_extend(bits, value_type(frame->f, v));
-    Facts range = claims->range;
+    Facts range = predictions->range;
     judge(checker, frame, loop, v, "range",
           range.unsigned_min <= bits && bits <= range.unsigned_max && range.signed_min <= number &&
               number <= range.signed_max);
     for (int is_signed = 0; is_signed <= 1; is_signed++)
-        if (claims->extended[is_signed] &&
-            predict(frame, claims->extended[is_signed], frame->iteration[loop], &predicted))
+        if (predictions->extended[is_signed] &&
+            predict(frame, predictions->extended[is_signed], frame->iteration[loop], &predicted))
             judge(checker, frame, loop, v, "extension",
                   predicted == (is_signed ? (uint64_t)number : bits));
-    if (claims->truth)
-        judge_bits(checker, frame, loop, v, "settled result", claims->truth == TRUTH_TRUE);
+    if (predictions->truth)
+        judge_bits(checker, frame, loop, v, "settled result", predictions->truth == TRUTH_TRUE);
 }
 
 static void check_value(Checker *checker, Frame *frame, LoopId loop, Value v)
 {
-    const ValueClaims *claims = claims_about(frame, loop, v);
-    Inductions *inductions = frame->claims->inductions;
+    const ValuePredictions *predictions = predictions_about(frame, loop, v);
+    Inductions *inductions = frame->analysis->inductions;
     uint64_t i = frame->iteration[loop], predicted = 0;
-    if (claims->plain && predict(frame, claims->plain, i, &predicted))
+    if (predictions->plain && predict(frame, predictions->plain, i, &predicted))
         judge_bits(checker, frame, loop, v, "description", predicted);
-    if (claims->plain && claims->plain->kind > INDUCTION_LINEAR && i < CLOSED_FORM_ITERATIONS) {
+    if (predictions->plain && predictions->plain->kind > INDUCTION_LINEAR &&
+        i < CLOSED_FORM_ITERATIONS) {
         Scev number = scev_constant(inductions_scevs(inductions), TYPE_I64, i);
-        if (evaluate(frame, induction_at(inductions, claims->plain, number), &predicted))
+        if (evaluate(frame, induction_at(inductions, predictions->plain, number), &predicted))
             judge_bits(checker, frame, loop, v, "closed form", predicted);
     }
     if (value_type(frame->f, v) != TYPE_PTR)
@@ -217,8 +218,8 @@ static bool test_result(Frame *frame, Scev test, uint64_t *result)
     return !test || evaluate(frame, test, result);
 }
 
-/* How many back edges the loop may take this time, if that is claimed. */
-static bool claimed_count(Frame *frame, const TripCount *trip, uint64_t *count)
+/* How many back edges the loop may take this time, if the analysis says. */
+static bool predicted_count(Frame *frame, const TripCount *trip, uint64_t *count)
 {
     uint64_t finite = 0, entered = 0;
     *count = 0;
@@ -229,24 +230,24 @@ static bool claimed_count(Frame *frame, const TripCount *trip, uint64_t *count)
 
 static void check_back_edge(Checker *checker, Frame *frame, LoopId loop)
 {
-    const TripCount *trip = induction_trip_count(frame->claims->inductions, loop);
+    const TripCount *trip = induction_trip_count(frame->analysis->inductions, loop);
     uint64_t count = 0, taken = ++frame->iteration[loop];
     if (trip->count)
         judge(checker, frame, loop, NO_VALUE, "trip count",
-              taken <= trip->most && (!claimed_count(frame, trip, &count) || taken <= count));
+              taken <= trip->most && (!predicted_count(frame, trip, &count) || taken <= count));
 }
 
 static void check_exit(Checker *checker, Frame *frame, LoopId loop)
 {
-    Inductions *inductions = frame->claims->inductions;
+    Inductions *inductions = frame->analysis->inductions;
     const TripCount *trip = induction_trip_count(inductions, loop);
     uint64_t count = 0, predicted = 0;
-    if (!claimed_count(frame, trip, &count) ||
+    if (!predicted_count(frame, trip, &count) ||
         !(trip->exact || (trip->whole_test && frame->block == trip->exiting)))
         return;
     judge(checker, frame, loop, NO_VALUE, "trip count", frame->iteration[loop] == count);
     Scev last = induction_back_edges(inductions, loop);
-    EACH_PHI (phi, frame->f, frame->claims->loops->items[loop].header)
+    EACH_PHI (phi, frame->f, frame->analysis->loops->items[loop].header)
         if (frame->seen[phi].defined &&
             evaluate(frame, induction_at(inductions, induction_of(inductions, loop, phi), last),
                      &predicted))
@@ -261,20 +262,20 @@ static void remember(Frame *frame, Value v, Datum datum)
         frame->seen[v] = (Seen){datum.scalars->bits.words[0], scalar_is_defined(datum.scalars)};
 }
 
-static const FuncClaims *analyse(Checker *checker, const Func *f)
+static const FuncAnalysis *analyse(Checker *checker, const Func *f)
 {
-    FuncClaims *claims = &checker->funcs[f->symbol];
-    if (claims->loops)
-        return claims;
+    FuncAnalysis *analysis = &checker->funcs[f->symbol];
+    if (analysis->loops)
+        return analysis;
     const Dominators *dom = dom_compute(f, &checker->arena);
-    claims->loops = loops_compute(f, dom, &checker->arena);
-    if (claims->loops->count == 1)
-        return claims;
-    claims->inductions = inductions_new(f, dom, claims->loops, &checker->arena);
-    claims->values = ARENA_ARRAY(&checker->arena, ValueClaims, f->insts.count);
+    analysis->loops = loops_compute(f, dom, &checker->arena);
+    if (analysis->loops->count == 1)
+        return analysis;
+    analysis->inductions = inductions_new(f, dom, analysis->loops, &checker->arena);
+    analysis->values = ARENA_ARRAY(&checker->arena, ValuePredictions, f->insts.count);
     if (checker->check->tamper)
-        checker->check->tamper(f, claims->loops, claims->inductions);
-    return claims;
+        checker->check->tamper(f, analysis->loops, analysis->inductions);
+    return analysis;
 }
 
 static void on_enter(void *context, const Func *f, const Datum *arguments)
@@ -284,10 +285,10 @@ static void on_enter(void *context, const Func *f, const Datum *arguments)
         return;
     Frame *frame = &checker->frames[checker->depth - 1];
     *frame = (Frame){f, analyse(checker, f), ENTRY_BLOCK};
-    if (!frame->claims->inductions)
+    if (!frame->analysis->inductions)
         return;
     frame->seen = heap_alloc(f->insts.count * sizeof(Seen));
-    frame->iteration = heap_alloc(frame->claims->loops->count * sizeof(uint64_t));
+    frame->iteration = heap_alloc(frame->analysis->loops->count * sizeof(uint64_t));
     for (uint32_t i = 0; i < f->parameter_count; i++)
         remember(frame, func_arg(i), arguments[i]);
 }
@@ -308,7 +309,7 @@ static void on_block(void *context, const Func *f, Block b)
     Frame *frame = current_frame(context);
     if (!frame)
         return;
-    const Loops *loops = frame->claims->loops;
+    const Loops *loops = frame->analysis->loops;
     LoopId kept = loops->innermost[frame->block], entered = loops->innermost[b];
     for (; !loop_contains(loops, kept, b); kept = loops->items[kept].parent)
         check_exit(context, frame, kept);
@@ -325,7 +326,7 @@ static void on_value(void *context, const Func *f, Value v, Datum datum)
     if (!frame)
         return;
     remember(frame, v, datum);
-    LoopId loop = frame->claims->loops->innermost[value_block(f, v)];
+    LoopId loop = frame->analysis->loops->innermost[value_block(f, v)];
     if (loop && frame->seen[v].defined)
         check_value(context, frame, loop, v);
 }
@@ -347,7 +348,7 @@ static void observe_run(Checker *checker, const Module *m, SymbolId entry, const
         interp_new(m, &(InterpOptions){.fuel = checker->check->fuel, .observer = &observer});
     Outcome outcome = {0};
     interp_run(interp, entry, input, &outcome);
-    /* Claims may rest on the absence of undefined behaviour that was still to come. */
+    /* The analysis may rest on the absence of undefined behaviour that was still to come. */
     if (!outcome_finished(&outcome))
         text_truncate(&checker->check->violation, 0);
     while (checker->depth)
@@ -356,10 +357,10 @@ static void observe_run(Checker *checker, const Module *m, SymbolId entry, const
     interp_free(interp);
 }
 
-bool claims_hold(ClaimCheck *check, const Module *m, SymbolId entry, const RunInput *input)
+bool induction_check(InductionCheck *check, const Module *m, SymbolId entry, const RunInput *input)
 {
     Checker checker = {check};
-    checker.funcs = ARENA_ARRAY(&checker.arena, FuncClaims, m->symbols.count);
+    checker.funcs = ARENA_ARRAY(&checker.arena, FuncAnalysis, m->symbols.count);
     text_truncate(&check->violation, 0);
     if (has_loops(&checker, m))
         observe_run(&checker, m, entry, input);

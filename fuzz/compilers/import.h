@@ -1,6 +1,6 @@
 /* Copies symbols from one module to another, which joins modules and takes them apart again. */
-#ifndef ASSAY_ORACLE_IMPORT_H
-#define ASSAY_ORACLE_IMPORT_H
+#ifndef ASSAY_COMPILERS_IMPORT_H
+#define ASSAY_COMPILERS_IMPORT_H
 
 #include "optimizer/ir/func.h"
 

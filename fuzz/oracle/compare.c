@@ -1,15 +1,15 @@
 /* Judges targets by refinement, which reference-interp/refinement/refine.h decides. The one
- * judgement made here is that our own compiler's code has run far too long or too deep: see
+ * judgement made here is that a predictable compiler's code has run far too long or too deep: see
  * limits.h. */
-#include "fuzz/oracle/trial.h"
+#include "fuzz/oracle/examination.h"
 
 #include "fuzz/engines/execute.h"
-#include "fuzz/oracle/claims.h"
+#include "fuzz/oracle/induction_check.h"
 #include "smt/validation/validate.h"
 
 #include <string.h>
 
-enum { MAIN_FUEL = 1 << 30, FUNCTION_FUEL = 1 << 20, CLAIM_FUEL = 1 << 16 };
+enum { MAIN_FUEL = 1 << 30, FUNCTION_FUEL = 1 << 20, INDUCTION_FUEL = 1 << 16 };
 
 void entry_note_waste(EntryReport *report, Waste waste, const char *format, ...)
 {
@@ -28,14 +28,14 @@ static const char *entry_name(const Examination *exam, const EntryReport *report
     return module_symbol(exam->source, report->entry)->name;
 }
 
-Waste trial_run_source(const Examination *exam, SymbolId entry, Trial *trial)
+Waste reference_run(const Examination *exam, SymbolId entry, ReferenceRun *reference)
 {
     uint64_t fuel = exam->oracle->options.fuel;
     if (!fuel)
         fuel = entry == module_find(exam->source, "main") ? MAIN_FUEL : FUNCTION_FUEL;
     interp_set_fuel(exam->interp, fuel);
-    interp_run(exam->interp, entry, &trial->input, &trial->comparison.source);
-    switch (trial->comparison.source.end) {
+    interp_run(exam->interp, entry, &reference->input, &reference->comparison.source);
+    switch (reference->comparison.source.end) {
     case END_UNDEFINED: return WASTE_UNDEFINED;
     case END_LIMIT: return WASTE_LIMIT;
     case END_UNSUPPORTED: return WASTE_UNSUPPORTED;
@@ -54,16 +54,18 @@ static Failure *begin_failure(const Examination *exam, const Build *build, Failu
     return failure;
 }
 
-static void witness(Failure *failure, const Trial *trial, const Outcome *target, const char *detail)
+static void witness(Failure *failure, const ReferenceRun *reference, const Outcome *target,
+                    const char *detail)
 {
-    run_input_copy(&failure->witness, &trial->input);
-    outcome_describe(&failure->expected, &trial->comparison.source);
+    run_input_copy(&failure->witness, &reference->input);
+    outcome_describe(&failure->expected, &reference->comparison.source);
     outcome_describe(&failure->actual, target);
     text_add(&failure->detail, detail);
 }
 
 static void note_comparison(const Examination *exam, const Build *build, Engine engine,
-                            const Trial *trial, const Outcome *target, EntryReport *report)
+                            const ReferenceRun *reference, const Outcome *target,
+                            EntryReport *report)
 {
     static const FailureKind kinds[] = {
         [DIFFERENCE_NONE] = FAILURE_WRONG_VALUE,
@@ -73,13 +75,13 @@ static void note_comparison(const Examination *exam, const Build *build, Engine 
         [DIFFERENCE_EFFECTS] = FAILURE_WRONG_EFFECTS,
         [DIFFERENCE_END] = FAILURE_WRONG_END,
     };
-    const Comparison *comparison = &trial->comparison;
+    const Comparison *comparison = &reference->comparison;
     const char *detail = text_string(&comparison->detail);
     switch (comparison->verdict) {
     case RUN_AGREE: report->compared[engine]++; break;
     case RUN_MISMATCH:
-        witness(begin_failure(exam, build, kinds[comparison->difference], engine, report), trial,
-                target, detail);
+        witness(begin_failure(exam, build, kinds[comparison->difference], engine, report),
+                reference, target, detail);
         break;
     case RUN_SOURCE_UNDEFINED: entry_note_waste(report, WASTE_UNDEFINED, "%s", detail); break;
     case RUN_INCONCLUSIVE:
@@ -94,21 +96,21 @@ static void note_comparison(const Examination *exam, const Build *build, Engine 
 
 static RefineOptions refine_options(const Examination *exam)
 {
-    return (RefineOptions){.own_target = !exam->oracle->options.outside, .early_exits = true};
+    return (RefineOptions){.own_target = exam->compiler->traits.predictable, .early_exits = true};
 }
 
 /* The source finishes after about as many steps whatever is chosen and wherever things lie. */
-static bool has_settled_length(const Examination *exam, SymbolId entry, Trial *trial)
+static bool has_settled_length(const Examination *exam, SymbolId entry, ReferenceRun *reference)
 {
-    const Outcome *source = &trial->comparison.source;
+    const Outcome *source = &reference->comparison.source;
     bool settled = outcome_finished(source) && !source->choice_count;
-    uint32_t first_layout = trial->input.layout;
+    uint32_t first_layout = reference->input.layout;
     for (uint32_t layout = 0; settled && layout < LAYOUT_COUNT; layout++) {
-        trial->input.layout = layout;
-        interp_run(exam->interp, entry, &trial->input, &trial->comparison.scratch);
-        settled = trial->comparison.scratch.steps == source->steps;
+        reference->input.layout = layout;
+        interp_run(exam->interp, entry, &reference->input, &reference->comparison.scratch);
+        settled = reference->comparison.scratch.steps == source->steps;
     }
-    trial->input.layout = first_layout;
+    reference->input.layout = first_layout;
     return settled;
 }
 
@@ -126,38 +128,42 @@ static const Func *optimized_entry(const Examination *exam, Build *build, EntryR
     return symbol ? symbol->body : NULL;
 }
 
-void trial_optimized(const Examination *exam, Build *build, Trial *trial, EntryReport *report)
+void compare_optimized(const Examination *exam, Build *build, ReferenceRun *reference,
+                       EntryReport *report)
 {
     const Func *f = optimized_entry(exam, build, report);
     if (!f)
         return;
-    const Outside *outside = exam->oracle->options.outside;
     if (!build->interp)
         build->interp =
-            interp_new(f->module, &(InterpOptions){.llvm_version = outside ? outside->dialect : 0});
-    Comparison *comparison = &trial->comparison;
+            interp_new(f->module, &(InterpOptions){.llvm_version = exam->compiler->dialect});
+    Comparison *comparison = &reference->comparison;
     uint64_t fuel = limits_interp_fuel(comparison->source.steps);
     interp_set_fuel(build->interp, fuel);
     refine_target((Subject){exam->interp, report->entry}, (Subject){build->interp, f->symbol},
-                  &trial->input, refine_options(exam), comparison);
+                  &reference->input, refine_options(exam), comparison);
     const Outcome *target = &comparison->target;
-    if (!outside && comparison->verdict == RUN_INCONCLUSIVE && target->end == END_LIMIT &&
-        target->steps >= fuel && has_settled_length(exam, report->entry, trial))
-        witness(begin_failure(exam, build, FAILURE_WRONG_END, ENGINE_INTERP, report), trial, target,
-                "it runs on long after the source has finished");
+    if (exam->compiler->traits.predictable && comparison->verdict == RUN_INCONCLUSIVE &&
+        target->end == END_LIMIT && target->steps >= fuel &&
+        has_settled_length(exam, report->entry, reference))
+        witness(begin_failure(exam, build, FAILURE_WRONG_END, ENGINE_INTERP, report), reference,
+                target, "it runs on long after the source has finished");
     else
-        note_comparison(exam, build, ENGINE_INTERP, trial, target, report);
+        note_comparison(exam, build, ENGINE_INTERP, reference, target, report);
 }
 
-void trial_claims(const Examination *exam, Build *build, Trial *trial, EntryReport *report)
+void compare_induction(const Examination *exam, Build *build, ReferenceRun *reference,
+                       EntryReport *report)
 {
-    const Func *f =
-        trial->comparison.source.steps < CLAIM_FUEL ? optimized_entry(exam, build, report) : NULL;
-    ClaimCheck check = {CLAIM_FUEL};
-    if (f && !(claims_hold(&check, exam->source, report->entry, &trial->input) &&
-               claims_hold(&check, f->module, f->symbol, &trial->input))) {
-        Failure *failure = begin_failure(exam, build, FAILURE_FALSE_CLAIM, ENGINE_INTERP, report);
-        run_input_copy(&failure->witness, &trial->input);
+    const Func *f = reference->comparison.source.steps < INDUCTION_FUEL
+                        ? optimized_entry(exam, build, report)
+                        : NULL;
+    InductionCheck check = {INDUCTION_FUEL};
+    if (f && !(induction_check(&check, exam->source, report->entry, &reference->input) &&
+               induction_check(&check, f->module, f->symbol, &reference->input))) {
+        Failure *failure =
+            begin_failure(exam, build, FAILURE_WRONG_INDUCTION, ENGINE_INTERP, report);
+        run_input_copy(&failure->witness, &reference->input);
         text_add(&failure->detail, text_string(&check.violation));
     }
     text_free(&check.violation);
@@ -177,11 +183,12 @@ static bool prepare_execution(const Examination *exam, Build *build, Engine engi
                               EntryReport *report, Execution *execution)
 {
     const Object *object = build_object(build, engine);
-    if (build->failure.kind)
+    if (build_has_stopped(build))
         return false;
     Diagnostic error;
     const char *obstacle = build->obstacles[engine];
-    if (object && !build->callables[report->entry])
+    *execution = (Execution){.object = object};
+    if (object && !exam->compiler->backend->find_entry(build, entry_name(exam, report), execution))
         obstacle = "it is not compiled, or its signature is too large";
     Machine *machine = obstacle ? NULL : machine_with(exam->oracle, engine, object, &error);
     if (!machine) {
@@ -189,31 +196,31 @@ static bool prepare_execution(const Examination *exam, Build *build, Engine engi
                          obstacle ? obstacle : error.message);
         return false;
     }
-    *execution = (Execution){machine, object, build->lowered, report->entry,
-                             build->callables[report->entry]};
+    execution->machine = machine;
     return true;
 }
 
-void trial_machine(const Examination *exam, Build *build, Engine engine, Trial *trial,
-                   EntryReport *report)
+void compare_machine(const Examination *exam, Build *build, Engine engine, ReferenceRun *reference,
+                     EntryReport *report)
 {
     Execution execution;
     if (!prepare_execution(exam, build, engine, report, &execution))
         return;
-    uint64_t steps = trial->comparison.source.steps;
+    uint64_t steps = reference->comparison.source.steps;
     execution.fuel = limits_machine_fuel(exam->limits, steps);
     Outcome *target = &exam->oracle->outcome;
-    MachineEnd end = execute_input(&execution, &trial->input, target);
-    refine_outcome((Subject){exam->interp, report->entry}, target, &trial->input,
-                   refine_options(exam), &trial->comparison);
+    MachineEnd end = execute_input(&execution, &reference->input, target);
+    refine_outcome((Subject){exam->interp, report->entry}, target, &reference->input,
+                   refine_options(exam), &reference->comparison);
 
     bool runaway = end == MACHINE_OUT_OF_FUEL || (end == MACHINE_STACK_OVERFLOW &&
                                                   limits_stack_must_suffice(exam->limits, steps));
-    if (runaway && has_settled_length(exam, report->entry, trial))
-        witness(begin_failure(exam, build, FAILURE_WRONG_END, engine, report), trial, target,
+    if (runaway && exam->compiler->traits.predictable &&
+        has_settled_length(exam, report->entry, reference))
+        witness(begin_failure(exam, build, FAILURE_WRONG_END, engine, report), reference, target,
                 target->reason);
     else
-        note_comparison(exam, build, engine, trial, target, report);
+        note_comparison(exam, build, engine, reference, target, report);
     if (report->failure.kind && end == MACHINE_BROKE_CONVENTION)
         report->failure.kind = FAILURE_CONVENTION;
 }
@@ -231,17 +238,17 @@ static bool has_hidden_state(const Module *m)
     return false;
 }
 
-void trial_proof(const Examination *exam, Build *build, EntryReport *report)
+void compare_proof(const Examination *exam, Build *build, EntryReport *report)
 {
     const Func *target = optimized_entry(exam, build, report);
     if (!target || has_hidden_state(exam->source))
         return;
     const OracleOptions *options = &exam->oracle->options;
-    Validation validation = validate_pair_contained(
-        module_symbol(exam->source, report->entry)->body, target,
-        &(ValidateOptions){.seconds = options->proof_seconds,
-                           .dialect = options->outside ? options->outside->dialect : 0,
-                           .skip_testing = true});
+    Validation validation =
+        validate_pair_contained(module_symbol(exam->source, report->entry)->body, target,
+                                &(ValidateOptions){.seconds = options->proof_seconds,
+                                                   .dialect = exam->compiler->dialect,
+                                                   .skip_testing = true});
     report->proof_tried = true;
     report->proved = validation.verdict == PROOF_PROVED;
     if (validation.verdict == PROOF_REFUTED)

@@ -1,6 +1,6 @@
 /* Failures as text and as JSON. Seeds are written as strings, because JSON's integers are signed
  * and many readers keep only 53 bits. */
-#include "fuzz/oracle/failure.h"
+#include "fuzz/compilers/failure.h"
 
 #include "host/json.h"
 
@@ -12,14 +12,40 @@
 
 enum { FORMAT_VERSION = 1 };
 
-static const char *const kind_names[FAILURE_KIND_COUNT] = {
-    "none",       "wrong-value", "new-poison", "new-undefined", "wrong-effects",
-    "wrong-end",  "false-claim", "convention", "refuted",       "invalid-ir",
-    "allocation", "crash",       "hang"};
+typedef enum Scope { OF_COMPILER, OF_FUNCTION, OF_INPUT } Scope;
+
+static const struct {
+    const char *name;
+    Scope scope;
+} kinds[FAILURE_KIND_COUNT] = {
+    [FAILURE_NONE] = {"none", OF_COMPILER},
+    [FAILURE_WRONG_VALUE] = {"wrong-value", OF_INPUT},
+    [FAILURE_NEW_POISON] = {"new-poison", OF_INPUT},
+    [FAILURE_NEW_UNDEFINED] = {"new-undefined", OF_INPUT},
+    [FAILURE_WRONG_EFFECTS] = {"wrong-effects", OF_INPUT},
+    [FAILURE_WRONG_END] = {"wrong-end", OF_INPUT},
+    [FAILURE_WRONG_INDUCTION] = {"false-claim", OF_INPUT},
+    [FAILURE_CONVENTION] = {"convention", OF_INPUT},
+    [FAILURE_REFUTED] = {"refuted", OF_FUNCTION},
+    [FAILURE_INVALID_IR] = {"invalid-ir", OF_COMPILER},
+    [FAILURE_ALLOCATION] = {"allocation", OF_COMPILER},
+    [FAILURE_CRASH] = {"crash", OF_COMPILER},
+    [FAILURE_HANG] = {"hang", OF_COMPILER},
+};
 
 const char *failure_kind_name(FailureKind kind)
 {
-    return kind_names[kind];
+    return kinds[kind].name;
+}
+
+bool failure_is_wrong_code(const Failure *failure)
+{
+    return kinds[failure->kind].scope != OF_COMPILER;
+}
+
+bool failure_has_witness(const Failure *failure)
+{
+    return kinds[failure->kind].scope == OF_INPUT;
 }
 
 static void text_set(Text *text, const char *string)
@@ -172,7 +198,7 @@ bool failure_from_json(Failure *failure, const json_t *object, Diagnostic *error
     if (json_integer_value(json_object_get(object, "version")) != FORMAT_VERSION)
         return diagnose(error, 0, 0, "not a failure of format version %d", FORMAT_VERSION);
     FailureKind kind = FAILURE_KIND_COUNT - 1;
-    while (kind != FAILURE_NONE && strcmp(kind_names[kind], get_string(object, "kind")) != 0)
+    while (kind != FAILURE_NONE && strcmp(kinds[kind].name, get_string(object, "kind")) != 0)
         kind--;
     Engine engine = engine_find(get_string(object, "engine"));
     if (kind == FAILURE_NONE || engine == ENGINE_COUNT)

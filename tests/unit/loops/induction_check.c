@@ -1,15 +1,15 @@
 #include "tests/unit/test.h"
 
 #include "fuzz/generate/generate.h"
-#include "fuzz/oracle/claims.h"
+#include "fuzz/oracle/induction_check.h"
 #include "host/file.h"
 #include "optimizer/passes/pipeline.h"
 #include "reference-interp/inputs/maker.h"
 
 enum { FUEL = 1 << 14, SEEDS = 300 };
 
-/* False at the first false claim. */
-static bool check_module(ClaimCheck *check, const Module *m, uint64_t inputs)
+/* False at the first wrong prediction. */
+static bool check_module(InductionCheck *check, const Module *m, uint64_t inputs)
 {
     bool holds = true;
     RunInput input = {0};
@@ -18,7 +18,7 @@ static bool check_module(ClaimCheck *check, const Module *m, uint64_t inputs)
         InputMaker *maker = f ? input_maker_new(f, NULL, (InputOptions){.seed = id}) : NULL;
         for (uint64_t i = 0; f && holds && i < MIN(inputs, input_maker_total(maker)); i++) {
             input_make(maker, i, &input);
-            holds = claims_hold(check, m, id, &input);
+            holds = induction_check(check, m, id, &input);
         }
         if (f)
             input_maker_free(maker);
@@ -27,7 +27,7 @@ static bool check_module(ClaimCheck *check, const Module *m, uint64_t inputs)
     return holds;
 }
 
-TEST(claims_hold_for_the_documented_cases)
+TEST(predictions_hold_for_the_documented_cases)
 {
     static const char *const names[] = {"classes", "derived", "trip-counts", "exit-values"};
     for (size_t i = 0; i < COUNT_OF(names); i++) {
@@ -35,7 +35,7 @@ TEST(claims_hold_for_the_documented_cases)
         text_format(&path, "%s/tests/ir/loops/%s.ll", getenv("ASSAY_ROOT"), names[i]);
         assert_true(file_read(path.bytes, SIZE_MAX, &source));
         Module *m = read_or_fail(source.bytes);
-        ClaimCheck check = {FUEL};
+        InductionCheck check = {FUEL};
         if (!check_module(&check, m, 24))
             fail_msg("%s: %s", names[i], check.violation.bytes);
         assert_true(check.confirmed > 1000);
@@ -46,9 +46,9 @@ TEST(claims_hold_for_the_documented_cases)
     }
 }
 
-TEST(claims_hold_for_generated_programs)
+TEST(predictions_hold_for_generated_programs)
 {
-    ClaimCheck check = {FUEL};
+    InductionCheck check = {FUEL};
     for (uint64_t seed = 0; seed < SEEDS; seed++) {
         Module *m = generate_module(&(GenerateOptions){.seed = seed});
         pipeline_run(m, &(PipelineOptions){.level = (uint32_t)seed % 3}, NULL);
@@ -76,7 +76,7 @@ static void falsify_count(const Func *f, const Loops *loops, Inductions *inducti
     trip->most++;
 }
 
-TEST(false_claims_are_caught)
+TEST(wrong_predictions_are_caught)
 {
     Module *m = read_or_fail("define void @f() {\n"
                              "entry:\n"
@@ -89,7 +89,7 @@ TEST(false_claims_are_caught)
                              "exit:\n"
                              "  ret void\n"
                              "}\n");
-    ClaimCheck check = {FUEL, falsify_step};
+    InductionCheck check = {FUEL, falsify_step};
     assert_false(check_module(&check, m, 1));
     assert_string_equal(check.violation.bytes,
                         "the description of %i in @f is wrong in iteration 1");
@@ -103,9 +103,9 @@ TEST(false_claims_are_caught)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(claims_hold_for_the_documented_cases),
-        cmocka_unit_test(claims_hold_for_generated_programs),
-        cmocka_unit_test(false_claims_are_caught),
+        cmocka_unit_test(predictions_hold_for_the_documented_cases),
+        cmocka_unit_test(predictions_hold_for_generated_programs),
+        cmocka_unit_test(wrong_predictions_are_caught),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

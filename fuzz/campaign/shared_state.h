@@ -1,0 +1,54 @@
+/* The memory that a campaign's supervisor shares with its workers. A worker may die at any moment,
+ * so there are no locks: each writes only its own state, and runs are taken by one counter. */
+#ifndef ASSAY_CAMPAIGN_SHARED_STATE_H
+#define ASSAY_CAMPAIGN_SHARED_STATE_H
+
+#include "fuzz/campaign/findings.h"
+#include "fuzz/campaign/tally.h"
+
+#include <limits.h>
+#include <stdatomic.h>
+
+#define NO_RUN UINT64_MAX
+/* In the environment of a libFuzzer or AFL++ target: "JOB:PATH". */
+#define SHARED_STATE_VARIABLE "ASSAY_FUZZ_STATE"
+
+typedef struct WorkerState {
+    _Atomic uint64_t run;     /* the first that the worker has taken and not finished */
+    _Atomic bool is_reducing; /* which may take any time */
+    Tally tally;
+} WorkerState;
+
+typedef struct SharedState {
+    size_t size;
+    char out[PATH_MAX];
+    char assay[PATH_MAX];
+    uint64_t seed;
+    uint32_t worker_count;
+
+    _Atomic uint64_t next_run;
+    _Atomic uint32_t retired; /* libFuzzer or AFL++ jobs that are over */
+    _Atomic bool stopping;
+    _Atomic bool has_error;
+    Diagnostic error;
+    WorkerState workers[];
+} SharedState;
+
+/* `*descriptor` stays open, for other programs to attach by. NULL with errno set on failure. */
+SharedState *shared_create(uint32_t worker_count, int *descriptor);
+/* The shared state and state that SHARED_STATE_VARIABLE names, or NULL. */
+SharedState *shared_attach(WorkerState **state);
+void shared_close(SharedState *shared);
+
+/* Ends the campaign with this error, unless it has one already. */
+void shared_fail(SharedState *shared, const Diagnostic *error);
+/* Every run before this one is finished. */
+uint64_t shared_first_unfinished(const SharedState *shared);
+
+static inline FindingStore shared_store(const SharedState *shared, CompilerCommands commands,
+                                        Oracle *oracle)
+{
+    return (FindingStore){shared->out, shared->assay, commands, shared->seed, oracle};
+}
+
+#endif

@@ -1,0 +1,71 @@
+/* Starting a tool costs far more than compiling a small module, so modules are joined into one,
+ * built together, and taken apart again by name. */
+#include "fuzz/compilers/build.h"
+
+#include "fuzz/compilers/import.h"
+
+#include <string.h>
+
+#define SECONDS_PER_JOINED_MODULE 0.05
+
+static bool same_text(const char *a, const char *b)
+{
+    return a && b ? strcmp(a, b) == 0 : a == b;
+}
+
+static bool can_join(Module *const *modules, uint32_t count)
+{
+    for (uint32_t i = 1; i < count; i++)
+        if (!same_text(modules[i]->layout_text, modules[0]->layout_text) ||
+            !same_text(modules[i]->triple, modules[0]->triple))
+            return false;
+    return true;
+}
+
+static Module *part_of(const Module *joined, const Module *part)
+{
+    if (!joined)
+        return NULL;
+    Module *m = module_new_like(joined);
+    module_import(m, joined, part);
+    return m;
+}
+
+static void take_part(Build *batch, Build *part)
+{
+    part->reprinted = part_of(batch->reprinted, part->unit.module);
+    part->optimized = part_of(batch->optimized, part->unit.module);
+    part->ran_optimizer = true;
+    if (batch->compiler->backend)
+        batch->compiler->backend->share(batch, part);
+}
+
+static bool build_joined(const Compiler *compiler, Module *const *modules, uint32_t count,
+                         Build *builds)
+{
+    Module *joined = module_new_like(modules[0]);
+    for (uint32_t i = 0; i < count; i++)
+        module_import(joined, modules[i], modules[i]);
+    Compiler patient = *compiler;
+    for (Stage stage = 0; stage < COMPILER_STAGES; stage++)
+        patient.tools[stage].seconds += count * SECONDS_PER_JOINED_MODULE;
+    Build batch = {&patient, {joined}};
+    bool built = build_finish(&batch);
+    for (uint32_t i = 0; built && i < count; i++)
+        take_part(&batch, &builds[i]);
+    build_free(&batch);
+    module_free(joined);
+    return built;
+}
+
+void build_batch(const Compiler *compiler, Module *const *modules, uint32_t count, Build *builds)
+{
+    for (uint32_t i = 0; i < count; i++)
+        builds[i] = (Build){compiler, {modules[i]}};
+    if (count < 2 || !compiler->traits.starts_process ||
+        (can_join(modules, count) && build_joined(compiler, modules, count, builds)))
+        return;
+    uint32_t half = count / 2;
+    build_batch(compiler, modules, half, builds);
+    build_batch(compiler, modules + half, count - half, builds + half);
+}

@@ -1,0 +1,73 @@
+/* A module on its way through a compiler, under one configuration. Each stage runs when it is first
+ * asked for, with its crashes and hangs contained. */
+#ifndef ASSAY_COMPILERS_BUILD_H
+#define ASSAY_COMPILERS_BUILD_H
+
+#include "fuzz/compilers/compiler.h"
+#include "fuzz/compilers/failure.h"
+
+/* A module to compile. */
+typedef struct Unit {
+    const Module *module;
+    /* The file that it was read from, or NULL. A tool gets these very bytes if it can read them. */
+    const Text *text;
+} Unit;
+
+/* Set the first four fields and zero the rest. */
+struct Build {
+    const Compiler *compiler;
+    Unit unit;
+    Configuration configuration;
+    const IdList *entries; /* that will be called, by their ids in build_source; or NULL */
+
+    Module *reprinted; /* what a tool was given in place of the unit, read back */
+    bool ran_optimizer;
+    Module *optimized;
+    Interp *interp;          /* of `optimized`, once the oracle has run it */
+    Text optimized_text;     /* as an outside optimizer wrote it */
+    PipelineResult pipeline; /* of our own */
+
+    void *backend_state;
+    const char *obstacles[ENGINE_COUNT]; /* why there is no object, when that is no failure */
+
+    /* After either of these, no stage runs. */
+    Failure failure; /* of the compiler itself */
+    Text refusal;    /* why a tool gave nothing, when that is no failure */
+};
+
+static inline bool build_has_stopped(const Build *build)
+{
+    return build->failure.kind || build->refusal.length;
+}
+
+/* What to judge the results against: the unit, or what a tool was given in its place, which has
+ * other ids and may lack flags and attributes. It takes a tool's first run to know. */
+const Module *build_source(Build *build);
+/* NULL if the optimizer stopped the build. If it did nothing, or there is none, the source. */
+const Module *build_optimized(Build *build);
+/* NULL if the build has stopped, or for an obstacle. */
+const Object *build_object(Build *build, Engine engine);
+/* Runs every stage, for every engine. False if the build stopped. */
+bool build_finish(Build *build);
+void build_free(Build *build);
+
+/* What the compiler's optimizer makes of `m`, or NULL if it stops. The caller frees it. `result`
+ * may be NULL, and is filled by our own optimizer alone; its names last as long as the module. */
+Module *compiler_optimize(const Compiler *compiler, const Module *m, Configuration configuration,
+                          PipelineResult *result);
+
+/* Starts a build of each module, in as few processes as it takes: a batch that stops is halved
+ * until the cause is alone. They must share no name but those of the C library. */
+void build_batch(const Compiler *compiler, Module *const *modules, uint32_t count, Build *builds);
+
+/* For the implementations */
+
+/* Keeps the first line of `detail`. The engine is ENGINE_INTERP for the optimizer. */
+void build_fail(Build *build, FailureKind kind, Engine engine, const char *detail);
+/* Runs `body` in this process, under the compiler's time limit. False if it stopped the build. */
+bool build_contain(Build *build, Engine engine, void (*body)(void *), void *argument);
+/* Runs the stage's tool on what the build has so far. False if it stopped the build, whose failure
+ * is then given to `engine`. */
+bool build_run_tool(Build *build, Stage stage, Engine engine, Text *output);
+
+#endif

@@ -1,0 +1,92 @@
+/* A shell command from IR on standard input to IR on standard output. */
+#include "fuzz/compilers/build.h"
+
+#include "optimizer/ir/text/read.h"
+
+#include <string.h>
+
+enum { FIRST_WITH_FIXPOINT_OPTION = 18 };
+
+/* NULL, with the reason in `detail`, if it cannot be read. */
+static Module *read_output(const Text *output, Text *detail, bool *ill_formed)
+{
+    *ill_formed = false;
+    if (strncmp(text_string(output), "BC\xc0\xde", 4) == 0) {
+        text_add(detail, "the optimizer writes bitcode; give it -S");
+        return NULL;
+    }
+    Diagnostic error;
+    Module *m = read_module_to_judge(output->bytes, output->length, &error, ill_formed);
+    if (!m)
+        text_format(detail, "%sline %u of the optimizer's output: %s",
+                    *ill_formed ? "invalid IR at " : "", error.line, error.message);
+    return m;
+}
+
+static void optimize(Build *build)
+{
+    if (!build_run_tool(build, STAGE_OPTIMIZER, ENGINE_INTERP, &build->optimized_text))
+        return;
+    Text detail = {0};
+    bool ill_formed;
+    build->optimized = read_output(&build->optimized_text, &detail, &ill_formed);
+    if (ill_formed)
+        build_fail(build, FAILURE_CRASH, ENGINE_INTERP, detail.bytes);
+    else if (!build->optimized)
+        text_add(&build->refusal, detail.bytes);
+    text_free(&detail);
+}
+
+static Text without_fixpoint_check(const char *command)
+{
+    static const char pass[] = "instcombine";
+    Text edited = {0};
+    char quote = 0;
+    for (const char *c = command; *c;) {
+        if (command_has_word_at(command, c, pass) && strchr(" ,)'\"", c[strlen(pass)])) {
+            text_add(&edited, pass);
+            text_add(&edited, quote ? "<no-verify-fixpoint>" : "'<no-verify-fixpoint>'");
+            c += strlen(pass);
+            continue;
+        }
+        if (*c == quote)
+            quote = 0;
+        else if (!quote && (*c == '\'' || *c == '"'))
+            quote = *c;
+        text_add_char(&edited, *c++);
+    }
+    return edited;
+}
+
+/* A recent instcombine aborts where one round is not enough, which is only a missed optimization.
+ */
+static void forgive_missed_fixpoints(Tool *tool)
+{
+    Tool lenient = *tool;
+    lenient.command = without_fixpoint_check(tool->command.bytes);
+    if (lenient.command.length != tool->command.length && tool_accepts(&lenient, PLAIN_MODULE))
+        tool_set_command(tool, lenient.command.bytes);
+    tool_close(&lenient);
+}
+
+static bool open_optimizer(Compiler *compiler, Diagnostic *error)
+{
+    Tool *tool = &compiler->tools[STAGE_OPTIMIZER];
+    ToolRun run = tool_open(tool, "the optimizer");
+    bool usable = !tool_gave_error(&run);
+    if (run.end == TOOL_SUCCEEDED) {
+        bool ill_formed;
+        Module *m = read_output(&run.output, &run.detail, &ill_formed);
+        usable = m || ill_formed;
+        module_free(m);
+    }
+    if (!usable)
+        diagnose(error, 0, 0, "--optimizer must turn IR on standard input into IR, but %s",
+                 text_string(&run.detail));
+    else if (tool->dialect >= FIRST_WITH_FIXPOINT_OPTION && strstr(tool->command.bytes, "passes"))
+        forgive_missed_fixpoints(tool);
+    tool_run_free(&run);
+    return usable;
+}
+
+const Optimizer outside_optimizer = {OUTSIDE_OPTIMIZER, open_optimizer, optimize};

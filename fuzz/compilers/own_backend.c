@@ -1,0 +1,105 @@
+/* libassay's back ends, with the register allocator's checker. */
+#include "fuzz/compilers/build.h"
+
+#include "optimizer/backend/code_memory.h"
+
+#include <string.h>
+
+typedef struct OwnCode {
+    Module *lowered;     /* the optimized module, with the same ids, made ready to compile */
+    SymbolId *callables; /* by the SymbolId of an entry: see entry_prepare */
+    Object *objects[ENGINE_COUNT];
+} OwnCode;
+
+static bool open_backend(Compiler *compiler, Diagnostic *error)
+{
+    (void)error;
+    static const Engine engines[] = {ENGINE_X86_64, ENGINE_AARCH64, ENGINE_NATIVE};
+    memcpy(compiler->engines, engines, sizeof engines);
+    compiler->engine_count = COUNT_OF(engines);
+    return true;
+}
+
+static OwnCode *lower(Build *build)
+{
+    OwnCode *code = heap_alloc(sizeof *code);
+    Module *m = code->lowered = module_clone(build_optimized(build));
+    execute_declare_unsupported(m);
+    code->callables = ARENA_ARRAY(&m->arena, SymbolId, m->symbols.count);
+    for (uint32_t i = 0; build->entries && i < build->entries->count; i++) {
+        SymbolId entry = build->entries->items[i];
+        if (module_symbol(m, entry)->body && symbol_is_emitted(m, entry))
+            code->callables[entry] = entry_prepare(m, entry);
+    }
+    return code;
+}
+
+typedef struct Compilation {
+    Module *module;
+    BackendOptions options;
+    Object *object;
+    Diagnostic error;
+} Compilation;
+
+static void run_backend(void *argument)
+{
+    Compilation *c = argument;
+    c->object = backend_compile(c->module, &c->options, &c->error);
+}
+
+static void compile_for(Build *build, OwnCode *code, Engine engine)
+{
+    Compilation c = {.module = code->lowered, .options = engine_target(engine)};
+    c.options.level = build->configuration.backend_level;
+    c.options.stress_seed = build->configuration.backend_stress;
+    c.options.check = true;
+    if (!build_contain(build, engine, run_backend, &c))
+        return;
+    if (c.object)
+        code->objects[engine] = c.object;
+    else if (strncmp(c.error.message, BACKEND_FAULT, strlen(BACKEND_FAULT)) == 0)
+        build_fail(build, FAILURE_ALLOCATION, engine, c.error.message);
+    else
+        build->obstacles[engine] = arena_format(&code->lowered->arena, "%s", c.error.message);
+}
+
+static const Object *compile(Build *build, Engine engine)
+{
+    if (engine == ENGINE_NATIVE &&
+        !(build->configuration.host_features && backend_host_features())) {
+        Engine twin = HOST_ARCHITECTURE == ARCH_X86_64 ? ENGINE_X86_64 : ENGINE_AARCH64;
+        const Object *shared = compile(build, twin);
+        build->obstacles[engine] = build->obstacles[twin];
+        return shared;
+    }
+    if (!build->backend_state)
+        build->backend_state = lower(build);
+    OwnCode *code = build->backend_state;
+    if (code->objects[engine] || build->obstacles[engine])
+        return code->objects[engine];
+    build->obstacles[engine] = execute_obstacle(build_optimized(build), engine);
+    if (!build->obstacles[engine])
+        compile_for(build, code, engine);
+    return code->objects[engine];
+}
+
+static bool find_entry(const Build *build, const char *name, Execution *execution)
+{
+    const OwnCode *code = build->backend_state;
+    execution->module = code->lowered;
+    execution->entry = module_find(code->lowered, name);
+    execution->callable = code->callables[execution->entry];
+    return execution->callable;
+}
+
+static void release(Build *build)
+{
+    OwnCode *code = build->backend_state;
+    for (Engine engine = 0; engine < ENGINE_COUNT; engine++)
+        if (code->objects[engine])
+            object_free(code->objects[engine]);
+    module_free(code->lowered);
+    free(code);
+}
+
+const Backend own_backend = {OWN_BACKEND, open_backend, compile, find_entry, .release = release};

@@ -1,0 +1,51 @@
+/* The oracle's inner steps: one run of the source, held against one target. */
+#ifndef ASSAY_ORACLE_EXAMINATION_H
+#define ASSAY_ORACLE_EXAMINATION_H
+
+#include "fuzz/oracle/limits.h"
+#include "fuzz/oracle/oracle.h"
+
+/* An input, and in `comparison.source` what the source does on it. */
+typedef struct ReferenceRun {
+    RunInput input;
+    Comparison comparison;
+} ReferenceRun;
+
+struct Oracle {
+    const Compiler *compiler;
+    OracleOptions options;
+    Machine *machines[ENGINE_COUNT];
+    const Object *loaded[ENGINE_COUNT];
+    ReferenceRun *references; /* one for each of `machine_inputs`, and a spare */
+    Outcome outcome;
+};
+
+/* A module under test. */
+typedef struct Examination {
+    Oracle *oracle;
+    const Compiler *compiler;
+    Unit unit;
+    const Module *source; /* see build_source */
+    Interp *interp;
+    RunLimits limits;
+    IdList entries;
+    VEC(Build) builds;
+    Module *exported; /* owns the unit's module, if its functions had to be made visible */
+} Examination;
+
+/* Runs the source into `reference`. WASTE_NONE if there is something to compare. */
+Waste reference_run(const Examination *exam, SymbolId entry, ReferenceRun *reference);
+
+/* Each of these adds what it learns to `report`: an agreement, a failure, or why neither. */
+void compare_optimized(const Examination *exam, Build *build, ReferenceRun *reference,
+                       EntryReport *report);
+void compare_machine(const Examination *exam, Build *build, Engine engine, ReferenceRun *reference,
+                     EntryReport *report);
+void compare_induction(const Examination *exam, Build *build, ReferenceRun *reference,
+                       EntryReport *report);
+void compare_proof(const Examination *exam, Build *build, EntryReport *report);
+
+/* Keeps the first reason that is given, unless a later one is that it is unsupported. */
+void entry_note_waste(EntryReport *report, Waste waste, const char *format, ...) PRINTF_LIKE(3, 4);
+
+#endif
