@@ -37,12 +37,11 @@ functions_named() {
     sed -n "/^define .*@$1/,/^}/{s/ #[0-9]*//; p}"
 }
 
-# check_passes PASSES FILE [OPTION...]: what the passes make of FILE must satisfy its CHECK lines, and
-# each function whose name starts with keep_ must come out as it went in. Leaves out.ll.
-check_passes() {
-    assay opt "$2" --verify --passes "$1" "${@:3}" -o out.ll &&
-        FileCheck "$2" <out.ll &&
-        diff <(assay opt "$2" -O0 | functions_named keep_) <(functions_named keep_ <out.ll)
+# keeps PASSES FILE [OPTION...]: the passes leave alone each function whose name starts with keep_.
+keeps() {
+    assay opt "$2" -O0 | functions_named keep_ >kept.in.ll
+    assay opt "$2" --verify --passes "$1" "${@:3}" | functions_named keep_ >kept.out.ll
+    [[ -s kept.in.ll ]] && diff -U 20 kept.in.ll kept.out.ll
 }
 
 # release_only: for a test that builds its own copy, to which the sanitizers would add nothing.

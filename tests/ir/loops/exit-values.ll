@@ -1,5 +1,6 @@
 ; RUN: assay opt %s --passes exit-values,simplify,cfg --verify | FileCheck %s
 ; RUN: assay diff %s
+; RUN: keeps exit-values %s
 ; What a loop leaves behind is its closed form at the trip count, and an idle loop then goes.
 
 @sink = global i32 0
@@ -167,4 +168,138 @@ body:
   br label %loop
 exit:
   ret i32 0
+}
+
+declare void @may_exit() memory(none) nounwind
+
+; CHECK-LABEL: @idle_counted_loop(
+; CHECK-NOT: phi
+; CHECK: ret void
+define void @idle_counted_loop(i8 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i8 [ 0, %entry ], [ %i.next, %loop ]
+  %i.next = add nuw i8 %i, 1
+  %more = icmp ult i8 %i.next, %n
+  br i1 %more, label %loop, label %exit
+exit:
+  ret void
+}
+
+; CHECK-LABEL: @idle_loop_that_must_end(
+; CHECK-NOT: load
+; CHECK: ret void
+define void @idle_loop_that_must_end(ptr %p) mustprogress {
+entry:
+  br label %loop
+loop:
+  %v = load i8, ptr %p
+  %zero = icmp eq i8 %v, 0
+  br i1 %zero, label %loop, label %exit
+exit:
+  ret void
+}
+
+; CHECK-LABEL: @idle_nest(
+; CHECK-NOT: phi
+; CHECK: ret void
+define void @idle_nest(i8 %n) {
+entry:
+  br label %outer
+outer:
+  %j = phi i8 [ 0, %entry ], [ %j.next, %latch ]
+  br label %inner
+inner:
+  %i = phi i8 [ 0, %outer ], [ %i.next, %inner ]
+  %i.next = add nuw i8 %i, 1
+  %more = icmp ult i8 %i.next, 9
+  br i1 %more, label %inner, label %latch
+latch:
+  %j.next = add nuw i8 %j, 1
+  %again = icmp ult i8 %j.next, %n
+  br i1 %again, label %outer, label %exit
+exit:
+  ret void
+}
+
+; CHECK-LABEL: @keep_loaded_value(
+define i8 @keep_loaded_value(i8 %n, ptr %p) {
+entry:
+  br label %loop
+loop:
+  %i = phi i8 [ 0, %entry ], [ %i.next, %loop ]
+  %at = getelementptr inbounds i8, ptr %p, i8 %i
+  %v = load i8, ptr %at
+  %i.next = add nuw i8 %i, 1
+  %more = icmp ult i8 %i.next, %n
+  br i1 %more, label %loop, label %exit
+exit:
+  ret i8 %v
+}
+
+; CHECK-LABEL: @keep_call_that_may_exit(
+define void @keep_call_that_may_exit(i8 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i8 [ 0, %entry ], [ %i.next, %loop ]
+  call void @may_exit()
+  %i.next = add nuw i8 %i, 1
+  %more = icmp ult i8 %i.next, %n
+  br i1 %more, label %loop, label %exit
+exit:
+  ret void
+}
+
+; CHECK-LABEL: @keep_two_exits(
+define i8 @keep_two_exits(i8 %n, ptr %p) {
+entry:
+  br label %loop
+loop:
+  %i = phi i8 [ 0, %entry ], [ %i.next, %latch ]
+  %at = getelementptr inbounds i8, ptr %p, i8 %i
+  %v = load i8, ptr %at
+  %found = icmp eq i8 %v, 0
+  br i1 %found, label %early, label %latch
+latch:
+  %i.next = add nuw i8 %i, 1
+  %more = icmp ult i8 %i.next, %n
+  br i1 %more, label %loop, label %exit
+exit:
+  ret i8 %i
+early:
+  ret i8 -1
+}
+
+; CHECK-LABEL: @keep_counter_that_may_wrap(
+define i8 @keep_counter_that_may_wrap(i8 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i8 [ 0, %entry ], [ %i.next, %loop ]
+  %i.next = add i8 %i, 1
+  %more = icmp ule i8 %i.next, %n
+  br i1 %more, label %loop, label %exit
+exit:
+  ret i8 %i.next
+}
+
+; The loop has to run anyway.
+; CHECK-LABEL: @keep_costly_closed_form(
+define i8 @keep_costly_closed_form(i8 %n, i8 %a, i8 %b, ptr %p) {
+entry:
+  br label %loop
+loop:
+  %i = phi i8 [ 0, %entry ], [ %i.next, %loop ]
+  %sum = phi i8 [ 0, %entry ], [ %sum.next, %loop ]
+  %term = mul i8 %i, %a
+  %more.term = add i8 %term, %b
+  %sum.next = add i8 %sum, %more.term
+  store volatile i8 %sum, ptr %p
+  %i.next = add nuw i8 %i, 1
+  %more = icmp ult i8 %i.next, %n
+  br i1 %more, label %loop, label %exit
+exit:
+  ret i8 %sum.next
 }

@@ -1,5 +1,6 @@
 ; RUN: assay opt %s --verify | FileCheck %s
 ; RUN: assay diff %s
+; RUN: keeps loop-guards %s
 ; Guards that -O2 takes out of nests, and guards on memory.
 
 @tag = global i8 0
@@ -78,6 +79,54 @@ loop:
   store i8 3, ptr %at
   %next = add i64 %i, 1
   %more = icmp ult i64 %next, %count
+  br i1 %more, label %loop, label %exit
+exit:
+  ret void
+}
+
+; CHECK-LABEL: @keep_guard_on_the_counter(
+define void @keep_guard_on_the_counter(i8 %n, i8 %limit) {
+entry:
+  br label %loop
+loop:
+  %i = phi i8 [ 0, %entry ], [ %i.next, %loop ]
+  %fits = icmp ult i8 %i, %limit
+  call void (i1, ...) @llvm.experimental.guard(i1 %fits) [ "deopt"() ]
+  %i.next = add nuw i8 %i, 1
+  %more = icmp ult i8 %i.next, %n
+  br i1 %more, label %loop, label %exit
+exit:
+  ret void
+}
+
+; CHECK-LABEL: @keep_guard_under_a_branch(
+define void @keep_guard_under_a_branch(i8 %n, i1 %c, i1 %fine) {
+entry:
+  br label %loop
+loop:
+  %i = phi i8 [ 0, %entry ], [ %i.next, %latch ]
+  br i1 %c, label %then, label %latch
+then:
+  call void (i1, ...) @llvm.experimental.guard(i1 %fine) [ "deopt"() ]
+  br label %latch
+latch:
+  %i.next = add nuw i8 %i, 1
+  %more = icmp ult i8 %i.next, %n
+  br i1 %more, label %loop, label %exit
+exit:
+  ret void
+}
+
+; CHECK-LABEL: @keep_loop_that_cannot_be_copied(
+define void @keep_loop_that_cannot_be_copied(i8 %n, i1 %fine) {
+entry:
+  br label %loop
+loop:
+  %i = phi i8 [ 0, %entry ], [ %i.next, %loop ]
+  %slot = alloca i8
+  call void (i1, ...) @llvm.experimental.guard(i1 %fine) [ "deopt"() ]
+  %i.next = add nuw i8 %i, 1
+  %more = icmp ult i8 %i.next, %n
   br i1 %more, label %loop, label %exit
 exit:
   ret void

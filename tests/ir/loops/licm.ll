@@ -1,5 +1,6 @@
 ; RUN: assay opt %s --passes licm --verify | FileCheck %s
 ; RUN: assay diff %s
+; RUN: keeps licm %s
 ; Invariant code leaves the loop, and memory at an invariant address stays in a register.
 
 @a = global [256 x i32] zeroinitializer
@@ -183,4 +184,257 @@ loop:
   br i1 %more, label %loop, label %done
 done:
   ret i64 %result
+}
+
+@level = global i8 0
+declare void @may_exit() memory(none) nounwind
+declare void @fill(ptr captures(none))
+declare i8 @peek(ptr) memory(argmem: read) nounwind willreturn
+declare ptr @address() memory(none) nounwind willreturn
+
+; CHECK-LABEL: @division_that_always_runs(
+; CHECK: udiv
+; CHECK: loop:
+define void @division_that_always_runs(i8 %n, i8 %x, ptr %p) {
+entry:
+  br label %loop
+loop:
+  %i = phi i8 [ 0, %entry ], [ %i.next, %loop ]
+  %q = udiv i8 100, %x
+  %v = add i8 %q, %i
+  store volatile i8 %v, ptr %p
+  %i.next = add nuw i8 %i, 1
+  %more = icmp ult i8 %i.next, %n
+  br i1 %more, label %loop, label %exit
+exit:
+  ret void
+}
+
+; It now runs unasked, so it loses its !noundef.
+; CHECK-LABEL: @conditional_load_of_a_global(
+; CHECK: load i8, ptr @level, align 1{{$}}
+; CHECK: loop:
+define void @conditional_load_of_a_global(i8 %n, i1 %c, ptr noalias %p) {
+entry:
+  br label %loop
+loop:
+  %i = phi i8 [ 0, %entry ], [ %i.next, %latch ]
+  br i1 %c, label %then, label %latch
+then:
+  %v = load i8, ptr @level, !noundef !{}
+  %w = add i8 %v, %i
+  %at = getelementptr inbounds i8, ptr %p, i8 %i
+  store i8 %w, ptr %at
+  br label %latch
+latch:
+  %i.next = add nuw i8 %i, 1
+  %more = icmp ult i8 %i.next, %n
+  br i1 %more, label %loop, label %exit
+exit:
+  ret void
+}
+
+; CHECK-LABEL: @call_that_only_reads(
+; CHECK: call i8 @peek
+; CHECK: loop:
+define i8 @call_that_only_reads(i8 %n, ptr %p) {
+entry:
+  br label %loop
+loop:
+  %i = phi i8 [ 0, %entry ], [ %i.next, %loop ]
+  %v = call i8 @peek(ptr %p)
+  %w = add i8 %v, %i
+  %i.next = add nuw i8 %i, 1
+  %more = icmp ult i8 %i.next, %n
+  br i1 %more, label %loop, label %exit
+exit:
+  ret i8 %w
+}
+
+; CHECK-LABEL: @out_of_a_nest(
+; CHECK: mul
+; CHECK: outer:
+define void @out_of_a_nest(i8 %n, i8 %x, ptr %p) {
+entry:
+  br label %outer
+outer:
+  %j = phi i8 [ 0, %entry ], [ %j.next, %latch ]
+  br label %inner
+inner:
+  %i = phi i8 [ 0, %outer ], [ %i.next, %inner ]
+  %square = mul i8 %x, %x
+  store volatile i8 %square, ptr %p
+  %i.next = add i8 %i, 1
+  %more = icmp ult i8 %i.next, 3
+  br i1 %more, label %inner, label %latch
+latch:
+  %j.next = add i8 %j, 1
+  %again = icmp ult i8 %j.next, %n
+  br i1 %again, label %outer, label %exit
+exit:
+  ret void
+}
+
+; Nobody else can see the added store.
+; CHECK-LABEL: @conditional_store_to_a_local(
+; CHECK: loop:
+; CHECK-NOT: store
+; CHECK: exit:
+; CHECK: store
+define i8 @conditional_store_to_a_local(i8 %n, i1 %c) {
+entry:
+  %slot = alloca i8
+  store i8 0, ptr %slot
+  br label %loop
+loop:
+  %i = phi i8 [ 0, %entry ], [ %i.next, %latch ]
+  br i1 %c, label %then, label %latch
+then:
+  store i8 %i, ptr %slot
+  br label %latch
+latch:
+  %i.next = add nuw i8 %i, 1
+  %more = icmp ult i8 %i.next, %n
+  br i1 %more, label %loop, label %exit
+exit:
+  %v = load i8, ptr %slot
+  ret i8 %v
+}
+
+; CHECK-LABEL: @keep_division_after_a_call_that_may_exit(
+define void @keep_division_after_a_call_that_may_exit(i8 %n, i8 %x, ptr %p) {
+entry:
+  br label %loop
+loop:
+  %i = phi i8 [ 0, %entry ], [ %i.next, %loop ]
+  call void @may_exit()
+  %q = udiv i8 100, %x
+  store volatile i8 %q, ptr %p
+  %i.next = add nuw i8 %i, 1
+  %more = icmp ult i8 %i.next, %n
+  br i1 %more, label %loop, label %exit
+exit:
+  ret void
+}
+
+; CHECK-LABEL: @keep_conditional_load(
+define i8 @keep_conditional_load(i8 %n, i1 %c, ptr %p) {
+entry:
+  br label %loop
+loop:
+  %i = phi i8 [ 0, %entry ], [ %i.next, %latch ]
+  br i1 %c, label %then, label %latch
+then:
+  %v = load i8, ptr %p
+  br label %latch
+latch:
+  %w = phi i8 [ %v, %then ], [ 0, %loop ]
+  %i.next = add nuw i8 %i, 1
+  %more = icmp ult i8 %i.next, %n
+  br i1 %more, label %loop, label %exit
+exit:
+  ret i8 %w
+}
+
+; CHECK-LABEL: @keep_volatile(
+define void @keep_volatile(i8 %n, ptr %p) {
+entry:
+  br label %loop
+loop:
+  %i = phi i8 [ 0, %entry ], [ %i.next, %loop ]
+  %v = load volatile i8, ptr %p
+  store volatile i8 %v, ptr %p
+  %i.next = add nuw i8 %i, 1
+  %more = icmp ult i8 %i.next, %n
+  br i1 %more, label %loop, label %exit
+exit:
+  ret void
+}
+
+; CHECK-LABEL: @keep_alloca(
+define void @keep_alloca(i8 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i8 [ 0, %entry ], [ %i.next, %loop ]
+  %slot = alloca i8
+  call void @fill(ptr %slot)
+  %i.next = add nuw i8 %i, 1
+  %more = icmp ult i8 %i.next, %n
+  br i1 %more, label %loop, label %exit
+exit:
+  ret void
+}
+
+; CHECK-LABEL: @keep_call_that_gives_a_pointer(
+define ptr @keep_call_that_gives_a_pointer(i8 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i8 [ 0, %entry ], [ %i.next, %loop ]
+  %v = call ptr @address()
+  %i.next = add nuw i8 %i, 1
+  %more = icmp ult i8 %i.next, %n
+  br i1 %more, label %loop, label %exit
+exit:
+  ret ptr %v
+}
+
+; CHECK-LABEL: @keep_store_before_a_call_that_may_exit(
+define void @keep_store_before_a_call_that_may_exit(i8 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i8 [ 0, %entry ], [ %i.next, %loop ]
+  store i8 %i, ptr @level
+  call void @may_exit()
+  %i.next = add nuw i8 %i, 1
+  %more = icmp ult i8 %i.next, %n
+  br i1 %more, label %loop, label %exit
+exit:
+  ret void
+}
+
+; CHECK-LABEL: @keep_store_read_at_another_width(
+define i16 @keep_store_read_at_another_width(i8 %n, ptr %p) {
+entry:
+  br label %loop
+loop:
+  %i = phi i8 [ 0, %entry ], [ %i.next, %loop ]
+  store i8 %i, ptr %p
+  %v = load i16, ptr %p
+  %i.next = add nuw i8 %i, 1
+  %more = icmp ult i8 %i.next, %n
+  br i1 %more, label %loop, label %exit
+exit:
+  ret i16 %v
+}
+
+; CHECK-LABEL: @keep_store_that_a_call_reads(
+define i8 @keep_store_that_a_call_reads(i8 %n, ptr %p) {
+entry:
+  br label %loop
+loop:
+  %i = phi i8 [ 0, %entry ], [ %i.next, %loop ]
+  store i8 %i, ptr %p
+  %v = call i8 @peek(ptr %p)
+  %i.next = add nuw i8 %i, 1
+  %more = icmp ult i8 %i.next, %n
+  br i1 %more, label %loop, label %exit
+exit:
+  ret i8 %v
+}
+
+; CHECK-LABEL: @keep_store_of_an_aggregate(
+define void @keep_store_of_an_aggregate(i8 %n, ptr %p, { i8, i8 } %x) {
+entry:
+  br label %loop
+loop:
+  %i = phi i8 [ 0, %entry ], [ %i.next, %loop ]
+  store { i8, i8 } %x, ptr %p
+  %i.next = add nuw i8 %i, 1
+  %more = icmp ult i8 %i.next, %n
+  br i1 %more, label %loop, label %exit
+exit:
+  ret void
 }

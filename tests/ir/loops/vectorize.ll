@@ -449,3 +449,243 @@ loop:
 exit:
   ret void
 }
+
+; WHY: backward:{{[0-9]+}}: vectorize: loop vectorized with 4 lanes{{$}}
+; CHECK-LABEL: @backward(
+; CHECK: shufflevector {{.*}} <i32 3, i32 2, i32 1, i32 0>
+define void @backward(i64 %n, ptr noalias %p, ptr noalias %q) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %i.next, %loop ]
+  %k = sub i64 50, %i
+  %from = getelementptr inbounds i32, ptr %q, i64 %k
+  %v = load i32, ptr %from
+  %at = getelementptr inbounds i32, ptr %p, i64 %i
+  store i32 %v, ptr %at
+  %i.next = add nuw i64 %i, 1
+  %more = icmp ult i64 %i.next, %n
+  br i1 %more, label %loop, label %exit
+exit:
+  ret void
+}
+
+; WHY: counter_as_a_value:{{[0-9]+}}: vectorize: loop vectorized with 4 lanes{{$}}
+; CHECK-LABEL: @counter_as_a_value(
+; CHECK: phi <4 x i32>
+define void @counter_as_a_value(i64 %n, ptr noalias %p, ptr noalias %q) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %i.next, %loop ]
+  %v = trunc i64 %i to i32
+  %at = getelementptr inbounds i32, ptr %p, i64 %i
+  store i32 %v, ptr %at
+  %i.next = add nuw i64 %i, 1
+  %more = icmp ult i64 %i.next, %n
+  br i1 %more, label %loop, label %exit
+exit:
+  ret void
+}
+
+; WHY: maximum:{{[0-9]+}}: vectorize: loop vectorized with 4 lanes{{$}}
+; CHECK-LABEL: @maximum(
+; CHECK: @llvm.vector.reduce.smax
+define i32 @maximum(i64 %n, ptr %q) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %i.next, %loop ]
+  %most = phi i32 [ 0, %entry ], [ %most.next, %loop ]
+  %from = getelementptr inbounds i32, ptr %q, i64 %i
+  %v = load i32, ptr %from
+  %most.next = call i32 @llvm.smax.i32(i32 %most, i32 %v)
+  %i.next = add nuw i64 %i, 1
+  %more = icmp ult i64 %i.next, %n
+  br i1 %more, label %loop, label %exit
+exit:
+  ret i32 %most.next
+}
+
+; WHY: previous_element:{{[0-9]+}}: vectorize: loop vectorized with 4 lanes{{$}}
+; CHECK-LABEL: @previous_element(
+; CHECK: shufflevector {{.*}} <i32 3, i32 4, i32 5, i32 6>
+define void @previous_element(i64 %n, ptr noalias %p, ptr noalias %q) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %i.next, %loop ]
+  %before = phi i32 [ 0, %entry ], [ %v, %loop ]
+  %from = getelementptr inbounds i32, ptr %q, i64 %i
+  %v = load i32, ptr %from
+  %d = sub i32 %v, %before
+  %at = getelementptr inbounds i32, ptr %p, i64 %i
+  store i32 %d, ptr %at
+  %i.next = add nuw i64 %i, 1
+  %more = icmp ult i64 %i.next, %n
+  br i1 %more, label %loop, label %exit
+exit:
+  ret void
+}
+
+; WHY: pairs:{{[0-9]+}}: vectorize: loop vectorized with 4 lanes{{$}}
+; CHECK-LABEL: @pairs(
+; CHECK: load <8 x i32>
+define void @pairs(i64 %n, ptr noalias %p, ptr noalias %q) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %i.next, %loop ]
+  %from = getelementptr inbounds [2 x i32], ptr %q, i64 %i
+  %v = load i32, ptr %from
+  %second = getelementptr inbounds i8, ptr %from, i64 4
+  %w = load i32, ptr %second
+  %sum = add i32 %v, %w
+  %at = getelementptr inbounds i32, ptr %p, i64 %i
+  store i32 %sum, ptr %at
+  %i.next = add nuw i64 %i, 1
+  %more = icmp ult i64 %i.next, %n
+  br i1 %more, label %loop, label %exit
+exit:
+  ret void
+}
+
+; WHY: division_under_a_test:{{[0-9]+}}: vectorize: loop vectorized with 4 lanes{{$}}
+; CHECK-LABEL: @division_under_a_test(
+; CHECK: select <4 x i1>
+; CHECK: udiv <4 x i32>
+define void @division_under_a_test(i64 %n, ptr noalias %p, ptr noalias %q) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %i.next, %latch ]
+  %from = getelementptr inbounds i32, ptr %q, i64 %i
+  %v = load i32, ptr %from
+  %c = icmp ne i32 %v, 0
+  br i1 %c, label %then, label %latch
+then:
+  %quotient = udiv i32 100, %v
+  br label %latch
+latch:
+  %r = phi i32 [ %quotient, %then ], [ 0, %loop ]
+  %at = getelementptr inbounds i32, ptr %p, i64 %i
+  store i32 %r, ptr %at
+  %i.next = add nuw i64 %i, 1
+  %more = icmp ult i64 %i.next, %n
+  br i1 %more, label %loop, label %exit
+exit:
+  ret void
+}
+
+; WHY: wide_integers:{{[0-9]+}}: vectorize: loop not vectorized: it uses vectors, aggregates or integers above 64 bits{{$}}
+; CHECK-LABEL: @wide_integers(
+define void @wide_integers(i64 %n, ptr noalias %p, ptr noalias %q) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %i.next, %loop ]
+  %at = getelementptr inbounds i128, ptr %p, i64 %i
+  store i128 0, ptr %at
+  %i.next = add nuw i64 %i, 1
+  %more = icmp ult i64 %i.next, %n
+  br i1 %more, label %loop, label %exit
+exit:
+  ret void
+}
+
+; WHY: tests_first:{{[0-9]+}}: vectorize: loop not vectorized: its test is not at its end (run rotate first){{$}}
+; CHECK-LABEL: @tests_first(
+define void @tests_first(i64 %n, ptr noalias %p, ptr noalias %q) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %i.next, %body ]
+  %more = icmp ult i64 %i, %n
+  br i1 %more, label %body, label %exit
+body:
+  %at = getelementptr inbounds i32, ptr %p, i64 %i
+  store i32 0, ptr %at
+  %i.next = add i64 %i, 1
+  br label %loop
+exit:
+  ret void
+}
+
+; WHY: until_a_sentinel:{{[0-9]+}}: vectorize: loop not vectorized: its trip count is unknown{{$}}
+; CHECK-LABEL: @until_a_sentinel(
+define void @until_a_sentinel(i64 %n, ptr noalias %p, ptr noalias %q) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %i.next, %loop ]
+  %from = getelementptr inbounds i32, ptr %q, i64 %i
+  %v = load i32, ptr %from
+  %last = zext i32 %v to i64
+  %at = getelementptr inbounds i32, ptr %p, i64 %i
+  store i32 %v, ptr %at
+  %i.next = add nuw i64 %i, 1
+  %more = icmp ult i64 %i.next, %last
+  br i1 %more, label %loop, label %exit
+exit:
+  ret void
+}
+
+; WHY: only_counts:{{[0-9]+}}: vectorize: loop not vectorized: nothing in it would use a vector{{$}}
+; CHECK-LABEL: @only_counts(
+define void @only_counts(i64 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %i.next, %loop ]
+  %i.next = add nuw i64 %i, 1
+  %more = icmp ult i64 %i.next, %n
+  br i1 %more, label %loop, label %exit
+exit:
+  ret void
+}
+
+; WHY: always_overlaps:{{[0-9]+}}: vectorize: loop not vectorized: accesses may overlap, and no test can tell{{$}}
+; CHECK-LABEL: @always_overlaps(
+define void @always_overlaps(i64 %n, ptr %p) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %i.next, %loop ]
+  %v = load i32, ptr %p
+  %w = add i32 %v, 1
+  %at = getelementptr inbounds i32, ptr %p, i64 %i
+  store i32 %w, ptr %at
+  %i.next = add nuw i64 %i, 1
+  %more = icmp ult i64 %i.next, 100
+  br i1 %more, label %loop, label %exit
+exit:
+  ret void
+}
+
+; WHY: seven_arrays:{{[0-9]+}}: vectorize: loop not vectorized: it needs too many tests for overlap{{$}}
+; CHECK-LABEL: @seven_arrays(
+define void @seven_arrays(i64 %n, ptr %p0, ptr %p1, ptr %p2, ptr %p3, ptr %p4, ptr %p5, ptr %p6) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %i.next, %loop ]
+  %at0 = getelementptr inbounds i32, ptr %p0, i64 %i
+  store i32 0, ptr %at0
+  %at1 = getelementptr inbounds i32, ptr %p1, i64 %i
+  store i32 1, ptr %at1
+  %at2 = getelementptr inbounds i32, ptr %p2, i64 %i
+  store i32 2, ptr %at2
+  %at3 = getelementptr inbounds i32, ptr %p3, i64 %i
+  store i32 3, ptr %at3
+  %at4 = getelementptr inbounds i32, ptr %p4, i64 %i
+  store i32 4, ptr %at4
+  %at5 = getelementptr inbounds i32, ptr %p5, i64 %i
+  store i32 5, ptr %at5
+  %at6 = getelementptr inbounds i32, ptr %p6, i64 %i
+  store i32 6, ptr %at6
+  %i.next = add nuw i64 %i, 1
+  %more = icmp ult i64 %i.next, %n
+  br i1 %more, label %loop, label %exit
+exit:
+  ret void
+}

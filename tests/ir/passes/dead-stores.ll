@@ -1,4 +1,5 @@
 ; RUN: assay opt %s --verify --passes dead-stores | FileCheck %s
+; RUN: keeps dead-stores %s
 
 declare void @llvm.experimental.guard(i1, ...)
 declare void @look(ptr)
@@ -83,6 +84,95 @@ loop:
   %more = icmp ult i64 %next, 2
   br i1 %more, label %loop, label %done
 done:
+  store i8 2, ptr %p
+  ret void
+}
+
+declare void @may_exit() memory(none) nounwind
+declare void @fill(ptr)
+
+; CHECK-LABEL: @covered_by_a_wider_store(
+; CHECK-NOT: store i8
+; CHECK: store i32
+define void @covered_by_a_wider_store(ptr %p) {
+  %second = getelementptr inbounds i8, ptr %p, i64 1
+  store i8 1, ptr %second
+  store i32 2, ptr %p
+  ret void
+}
+
+; CHECK-LABEL: @covered_by_a_fill(
+; CHECK-NOT: memcpy
+; CHECK: memset
+define void @covered_by_a_fill(ptr %p, ptr noalias %q) {
+  call void @llvm.memcpy.p0.p0.i64(ptr %p, ptr %q, i64 8, i1 false)
+  call void @llvm.memset.p0.i64(ptr %p, i8 0, i64 16, i1 false)
+  ret void
+}
+
+; CHECK-LABEL: @empty_fill(
+; CHECK-NEXT: ret void
+define void @empty_fill(ptr %p) {
+  call void @llvm.memset.p0.i64(ptr %p, i8 0, i64 0, i1 false)
+  ret void
+}
+
+; CHECK-LABEL: @lifetime_ends(
+; CHECK-NOT: store
+; CHECK: ret void
+define void @lifetime_ends() {
+  %slot = alloca i8
+  call void @llvm.lifetime.start.p0(ptr %slot)
+  call void @fill(ptr %slot)
+  store i8 1, ptr %slot
+  call void @llvm.lifetime.end.p0(ptr %slot)
+  call void @fill(ptr null)
+  ret void
+}
+
+; CHECK-LABEL: @unrelated_read_between(
+; CHECK-NOT: store i8 1
+; CHECK: store i8 2
+define i8 @unrelated_read_between(ptr %p, ptr noalias %q) {
+  store i8 1, ptr %p
+  %v = load i8, ptr %q
+  store i8 2, ptr %p
+  ret i8 %v
+}
+
+; CHECK-LABEL: @keep_partly_covered(
+define void @keep_partly_covered(ptr %p) {
+  store i32 1, ptr %p
+  store i16 2, ptr %p
+  ret void
+}
+
+; CHECK-LABEL: @keep_volatile(
+define void @keep_volatile(ptr %p) {
+  store volatile i8 1, ptr %p
+  store i8 2, ptr %p
+  ret void
+}
+
+; CHECK-LABEL: @keep_before_a_call_that_may_exit(
+define void @keep_before_a_call_that_may_exit(ptr %p) {
+  store i8 1, ptr %p
+  call void @may_exit()
+  store i8 2, ptr %p
+  ret void
+}
+
+; CHECK-LABEL: @keep_before_a_fill_of_unknown_size(
+define void @keep_before_a_fill_of_unknown_size(ptr %p, i64 %n) {
+  store i8 1, ptr %p
+  call void @llvm.memset.p0.i64(ptr %p, i8 0, i64 %n, i1 false)
+  ret void
+}
+
+; CHECK-LABEL: @keep_what_a_copy_reads(
+define void @keep_what_a_copy_reads(ptr %p, ptr %q) {
+  store i8 1, ptr %p
+  call void @llvm.memcpy.p0.p0.i64(ptr %q, ptr %p, i64 8, i1 false)
   store i8 2, ptr %p
   ret void
 }

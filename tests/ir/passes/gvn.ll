@@ -1,4 +1,5 @@
 ; RUN: assay opt %s --verify --passes gvn | FileCheck %s
+; RUN: keeps gvn %s
 
 declare void @llvm.experimental.guard(i1, ...)
 
@@ -108,4 +109,108 @@ define void @guards(i8 %x) {
   %five = icmp ult i8 %x, 5
   call void (i1, ...) @llvm.experimental.guard(i1 %five) [ "deopt"(i8 %x) ]
   ret void
+}
+
+declare i8 @pure(i8) memory(none) nounwind willreturn
+declare i8 @reads(i8) memory(read) nounwind willreturn
+declare void @both(i8, i8)
+
+; CHECK-LABEL: @commuted(
+; CHECK: @both(i8 %a, i8 %a)
+define void @commuted(i8 %x, i8 %y) {
+  %a = add i8 %x, %y
+  %b = add i8 %y, %x
+  call void @both(i8 %a, i8 %b)
+  ret void
+}
+
+; CHECK-LABEL: @pure_calls(
+; CHECK: @both(i8 %a, i8 %a)
+define void @pure_calls(i8 %x) {
+  %a = call i8 @pure(i8 %x)
+  %b = call i8 @pure(i8 %x)
+  call void @both(i8 %a, i8 %b)
+  ret void
+}
+
+; CHECK-LABEL: @assumed(
+; CHECK: ret i1 true
+define i1 @assumed(i8 %x) {
+  %small = icmp ult i8 %x, 4
+  call void @llvm.assume(i1 %small)
+  %c = icmp ult i8 %x, 9
+  ret i1 %c
+}
+
+; CHECK-LABEL: @assumed_twice(
+; CHECK-NEXT: @llvm.assume
+; CHECK-NEXT: ret void
+define void @assumed_twice(i1 %c) {
+  call void @llvm.assume(i1 %c)
+  call void @llvm.assume(i1 %c)
+  ret void
+}
+
+; CHECK-LABEL: @switch_case(
+; CHECK: ret i8 15
+define i8 @switch_case(i8 %x) {
+entry:
+  switch i8 %x, label %other [ i8 3, label %three ]
+three:
+  %v = mul i8 %x, 5
+  ret i8 %v
+other:
+  ret i8 0
+}
+
+; CHECK-LABEL: @keep_twins_in_two_arms(
+define i8 @keep_twins_in_two_arms(i1 %c, i8 %x) {
+entry:
+  br i1 %c, label %left, label %right
+left:
+  %a = mul i8 %x, 3
+  br label %join
+right:
+  %b = mul i8 %x, 3
+  br label %join
+join:
+  %v = phi i8 [ %a, %left ], [ %b, %right ]
+  ret i8 %v
+}
+
+; CHECK-LABEL: @keep_what_reads_memory(
+define void @keep_what_reads_memory(ptr %p) {
+  %a = load i8, ptr %p
+  %b = call i8 @reads(i8 0)
+  call void @both(i8 %a, i8 %b)
+  %c = load i8, ptr %p
+  %d = call i8 @reads(i8 0)
+  call void @both(i8 %c, i8 %d)
+  ret void
+}
+
+; CHECK-LABEL: @keep_allocas(
+define i1 @keep_allocas() {
+  %a = alloca i8
+  %b = alloca i8
+  %same = icmp eq ptr %a, %b
+  ret i1 %same
+}
+
+; Equal addresses may belong to different objects.
+; CHECK-LABEL: @keep_pointer_that_equals_another(
+define ptr @keep_pointer_that_equals_another(ptr %p, ptr %q) {
+entry:
+  %same = icmp eq ptr %p, %q
+  br i1 %same, label %left, label %right
+left:
+  ret ptr %p
+right:
+  ret ptr null
+}
+
+; CHECK-LABEL: @keep_division_that_may_be_negative(
+define i8 @keep_division_that_may_be_negative(i8 %x) {
+  %v = sdiv i8 %x, 3
+  ret i8 %v
 }

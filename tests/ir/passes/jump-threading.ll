@@ -1,4 +1,5 @@
 ; RUN: assay opt %s --verify --passes jump-threading,dce,cfg | FileCheck %s
+; RUN: keeps jump-threading %s
 
 declare void @event(i8)
 
@@ -54,4 +55,181 @@ body:
   br label %header
 done:
   ret void
+}
+
+declare void @one()
+declare void @two()
+declare i8 @twice() returns_twice
+
+; CHECK-LABEL: @decided_by_a_range(
+; CHECK: br i1 %c, label %yes, label %right
+define i8 @decided_by_a_range(i1 %c, i4 %nibble, i8 %x) {
+entry:
+  br i1 %c, label %left, label %right
+left:
+  %small = zext i4 %nibble to i8
+  br label %join
+right:
+  call void @two()
+  br label %join
+join:
+  %v = phi i8 [ %small, %left ], [ %x, %right ]
+  %fits = icmp ult i8 %v, 16
+  br i1 %fits, label %yes, label %no
+yes:
+  ret i8 10
+no:
+  ret i8 20
+}
+
+; CHECK-LABEL: @decided_through_a_select(
+; CHECK: @one()
+; CHECK-NEXT: br label %no
+define i8 @decided_through_a_select(i1 %c, i1 %d, i1 %e) {
+entry:
+  br i1 %c, label %left, label %right
+left:
+  call void @one()
+  br label %join
+right:
+  call void @two()
+  br label %join
+join:
+  %v = phi i1 [ false, %left ], [ %d, %right ]
+  %both = select i1 %v, i1 %e, i1 false
+  br i1 %both, label %yes, label %no
+yes:
+  ret i8 10
+no:
+  ret i8 20
+}
+
+; CHECK-LABEL: @decided_switch(
+; CHECK: @one()
+; CHECK-NEXT: br label %yes
+define i8 @decided_switch(i1 %c, i8 %x) {
+entry:
+  br i1 %c, label %left, label %right
+left:
+  call void @one()
+  br label %join
+right:
+  call void @two()
+  br label %join
+join:
+  %v = phi i8 [ 4, %left ], [ %x, %right ]
+  switch i8 %v, label %no [ i8 4, label %yes i8 9, label %nine ]
+yes:
+  ret i8 10
+no:
+  ret i8 20
+nine:
+  ret i8 30
+}
+
+; CHECK-LABEL: @value_used_below(
+; CHECK: yes:
+; CHECK-NEXT: phi i8
+define i8 @value_used_below(i1 %c, i1 %d, i8 %x) {
+entry:
+  br i1 %c, label %left, label %right
+left:
+  call void @one()
+  br label %join
+right:
+  call void @two()
+  br label %join
+join:
+  %v = phi i1 [ true, %left ], [ %d, %right ]
+  %triple = mul i8 %x, 3
+  br i1 %v, label %yes, label %no
+yes:
+  ret i8 %triple
+no:
+  ret i8 0
+}
+
+; CHECK-LABEL: @keep_undecided(
+define i8 @keep_undecided(i1 %c, i1 %d, i1 %e) {
+entry:
+  br i1 %c, label %left, label %right
+left:
+  call void @one()
+  br label %join
+right:
+  call void @two()
+  br label %join
+join:
+  %v = phi i1 [ %d, %left ], [ %e, %right ]
+  br i1 %v, label %yes, label %no
+yes:
+  ret i8 10
+no:
+  ret i8 20
+}
+
+; CHECK-LABEL: @keep_large_block(
+define i8 @keep_large_block(i1 %c, i1 %d, i8 %x) {
+entry:
+  br i1 %c, label %left, label %right
+left:
+  call void @one()
+  br label %join
+right:
+  call void @two()
+  br label %join
+join:
+  %v = phi i1 [ true, %left ], [ %d, %right ]
+  %t0 = add i8 %x, %x
+  %t1 = add i8 %t0, %x
+  %t2 = add i8 %t1, %x
+  %t3 = add i8 %t2, %x
+  %t4 = add i8 %t3, %x
+  %t5 = add i8 %t4, %x
+  %t6 = add i8 %t5, %x
+  br i1 %v, label %yes, label %no
+yes:
+  ret i8 %t6
+no:
+  ret i8 0
+}
+
+; CHECK-LABEL: @keep_block_with_an_alloca(
+define i8 @keep_block_with_an_alloca(i1 %c, i1 %d) {
+entry:
+  br i1 %c, label %left, label %right
+left:
+  call void @one()
+  br label %join
+right:
+  call void @two()
+  br label %join
+join:
+  %v = phi i1 [ true, %left ], [ %d, %right ]
+  %slot = alloca i8
+  br i1 %v, label %yes, label %no
+yes:
+  ret i8 10
+no:
+  ret i8 20
+}
+
+; CHECK-LABEL: @keep_call_that_returns_twice(
+define i8 @keep_call_that_returns_twice(i1 %c, i1 %d) {
+entry:
+  br i1 %c, label %left, label %right
+left:
+  call void @one()
+  br label %join
+right:
+  call void @two()
+  br label %join
+join:
+  %v = phi i1 [ true, %left ], [ %d, %right ]
+  %r = call i8 @twice()
+  br i1 %v, label %yes, label %no
+yes:
+  ret i8 10
+no:
+  ret i8 20
 }

@@ -1,4 +1,5 @@
 ; RUN: assay opt %s --verify --passes load-phis | FileCheck %s
+; RUN: keeps load-phis %s
 
 declare void @may_exit() memory(none)
 
@@ -104,3 +105,113 @@ last:
 }
 
 declare void @writes()
+
+; CHECK-LABEL: @both_arms_store(
+; CHECK: phi i8 [ 1, %left ], [ 2, %right ]
+; CHECK-NOT: load
+define i8 @both_arms_store(i1 %c, ptr %p) {
+entry:
+  br i1 %c, label %left, label %right
+left:
+  store i8 1, ptr %p
+  br label %join
+right:
+  store i8 2, ptr %p
+  br label %join
+join:
+  %v = load i8, ptr %p
+  ret i8 %v
+}
+
+; CHECK-LABEL: @address_is_a_phi(
+; CHECK: phi i8 [ 1, %left ], [ 2, %right ]
+; CHECK-NOT: load
+define i8 @address_is_a_phi(i1 %c, ptr %a, ptr %b) {
+entry:
+  br i1 %c, label %left, label %right
+left:
+  store i8 1, ptr %a
+  br label %join
+right:
+  store i8 2, ptr %b
+  br label %join
+join:
+  %p = phi ptr [ %a, %left ], [ %b, %right ]
+  %v = load i8, ptr %p
+  ret i8 %v
+}
+
+; CHECK-LABEL: @keep_when_neither_arm_knows(
+define i8 @keep_when_neither_arm_knows(i1 %c, ptr %p, ptr %q) {
+entry:
+  br i1 %c, label %left, label %right
+left:
+  store i8 1, ptr %q
+  br label %join
+right:
+  store i8 2, ptr %q
+  br label %join
+join:
+  %v = load i8, ptr %p
+  ret i8 %v
+}
+
+; CHECK-LABEL: @keep_write_after_the_merge(
+define i8 @keep_write_after_the_merge(i1 %c, ptr %p, ptr %q) {
+entry:
+  br i1 %c, label %left, label %right
+left:
+  store i8 1, ptr %p
+  br label %join
+right:
+  store i8 2, ptr %p
+  br label %join
+join:
+  store i8 3, ptr %q
+  %v = load i8, ptr %p
+  ret i8 %v
+}
+
+; CHECK-LABEL: @keep_volatile(
+define i8 @keep_volatile(i1 %c, ptr %p) {
+entry:
+  br i1 %c, label %left, label %right
+left:
+  store i8 1, ptr %p
+  br label %join
+right:
+  store i8 2, ptr %p
+  br label %join
+join:
+  %v = load volatile i8, ptr %p
+  ret i8 %v
+}
+
+; A load in the entry would also run on the way to the store.
+; CHECK-LABEL: @keep_load_off_a_critical_edge(
+define i8 @keep_load_off_a_critical_edge(i1 %c, ptr %p) {
+entry:
+  br i1 %c, label %then, label %join
+then:
+  store i8 1, ptr %p
+  br label %join
+join:
+  %v = load i8, ptr %p
+  ret i8 %v
+}
+
+; CHECK-LABEL: @keep_load_off_the_back_edge(
+define void @keep_load_off_the_back_edge(ptr %p, ptr %q) {
+entry:
+  store i8 1, ptr %p
+  br label %loop
+loop:
+  %v = load i8, ptr %p
+  %stop = icmp eq i8 %v, 0
+  br i1 %stop, label %exit, label %latch
+latch:
+  store i8 0, ptr %q
+  br label %loop
+exit:
+  ret void
+}

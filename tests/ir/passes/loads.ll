@@ -1,4 +1,5 @@
 ; RUN: assay opt %s --verify --passes loads | FileCheck %s
+; RUN: keeps loads %s
 
 @a = global [8 x i32] zeroinitializer
 @b = global i32 0
@@ -177,4 +178,71 @@ define ptr @address_in_a_constant() {
 define ptr @address_in_a_variable() {
   %p = load ptr, ptr @moving_cursor
   ret ptr %p
+}
+
+declare i8 @peek(ptr) memory(read) nounwind willreturn
+declare void @pair(i8, i8)
+
+; CHECK-LABEL: @store_of_what_is_there(
+; CHECK-NOT: store
+; CHECK: ret void
+define void @store_of_what_is_there(ptr %p) {
+  %v = load i8, ptr %p
+  store i8 %v, ptr %p
+  ret void
+}
+
+; CHECK-LABEL: @call_that_only_reads(
+; CHECK: @pair(i8 %a, i8 %a)
+define void @call_that_only_reads(ptr %p) {
+  %a = call i8 @peek(ptr %p)
+  %b = call i8 @peek(ptr %p)
+  call void @pair(i8 %a, i8 %b)
+  ret void
+}
+
+; The two ends may overlap.
+; CHECK-LABEL: @copy_of_a_copy(
+; CHECK: @llvm.memmove.p0.p0.i64(ptr %to, ptr %from,
+define void @copy_of_a_copy(ptr %from, ptr %to) {
+  %between = alloca i64
+  call void @llvm.memcpy.p0.p0.i64(ptr %between, ptr %from, i64 8, i1 false)
+  call void @llvm.memcpy.p0.p0.i64(ptr %to, ptr %between, i64 8, i1 false)
+  ret void
+}
+
+; CHECK-LABEL: @keep_store_after_another(
+define void @keep_store_after_another(ptr %p, ptr %q) {
+  %v = load i8, ptr %p
+  store i8 0, ptr %q
+  store i8 %v, ptr %p
+  ret void
+}
+
+; CHECK-LABEL: @keep_call_after_a_write(
+define void @keep_call_after_a_write(ptr %p) {
+  %a = call i8 @peek(ptr %p)
+  store i8 0, ptr %p
+  %b = call i8 @peek(ptr %p)
+  call void @pair(i8 %a, i8 %b)
+  ret void
+}
+
+; CHECK-LABEL: @keep_volatile(
+define i8 @keep_volatile(ptr %p) {
+  store i8 1, ptr %p
+  %v = load volatile i8, ptr %p
+  ret i8 %v
+}
+
+; CHECK-LABEL: @keep_store_on_one_path(
+define i8 @keep_store_on_one_path(i1 %c, ptr %p) {
+entry:
+  br i1 %c, label %then, label %join
+then:
+  store i8 1, ptr %p
+  br label %join
+join:
+  %v = load i8, ptr %p
+  ret i8 %v
 }

@@ -1,4 +1,5 @@
 ; RUN: assay opt %s --verify --passes reassociate | FileCheck %s
+; RUN: keeps reassociate %s
 
 ; CHECK-LABEL: @invariants_together(
 ; CHECK: [[BOTH:%.*]] = mul i8 %a, %b
@@ -45,5 +46,146 @@ loop:
   store float %outer, ptr %p
   br i1 %again, label %loop, label %done
 done:
+  ret void
+}
+
+; CHECK-LABEL: @flags_are_dropped(
+; CHECK: [[T:%.*]] = add i32 %a, %b
+; CHECK-NEXT: add i32 %i, [[T]]
+define void @flags_are_dropped(i32 %n, i32 %a, i32 %b, ptr %p) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %i.next, %loop ]
+  %s = add nuw i32 %i, %a
+  %r = add nuw i32 %s, %b
+  store i32 %r, ptr %p
+  %i.next = add nuw i32 %i, 1
+  %more = icmp ult i32 %i.next, %n
+  br i1 %more, label %loop, label %exit
+exit:
+  ret void
+}
+
+; CHECK-LABEL: @other_operation(
+; CHECK: xor i32 %a, %b
+define void @other_operation(i32 %n, i32 %a, i32 %b, ptr %p) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %i.next, %loop ]
+  %s = xor i32 %a, %i
+  %r = xor i32 %b, %s
+  store i32 %r, ptr %p
+  %i.next = add nuw i32 %i, 1
+  %more = icmp ult i32 %i.next, %n
+  br i1 %more, label %loop, label %exit
+exit:
+  ret void
+}
+
+; CHECK-LABEL: @keep_outside_loops(
+define i32 @keep_outside_loops(i32 %x, i32 %a, i32 %b) {
+  %s = add i32 %x, %a
+  %r = add i32 %s, %b
+  ret i32 %r
+}
+
+; CHECK-LABEL: @keep_subtraction(
+define void @keep_subtraction(i32 %n, i32 %a, i32 %b, ptr %p) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %i.next, %loop ]
+  %s = sub i32 %i, %a
+  %r = sub i32 %s, %b
+  store i32 %r, ptr %p
+  %i.next = add nuw i32 %i, 1
+  %more = icmp ult i32 %i.next, %n
+  br i1 %more, label %loop, label %exit
+exit:
+  ret void
+}
+
+; CHECK-LABEL: @keep_two_operations(
+define void @keep_two_operations(i32 %n, i32 %a, i32 %b, ptr %p) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %i.next, %loop ]
+  %s = mul i32 %i, %a
+  %r = add i32 %s, %b
+  store i32 %r, ptr %p
+  %i.next = add nuw i32 %i, 1
+  %more = icmp ult i32 %i.next, %n
+  br i1 %more, label %loop, label %exit
+exit:
+  ret void
+}
+
+; CHECK-LABEL: @keep_shared_part(
+define void @keep_shared_part(i32 %n, i32 %a, i32 %b, ptr %p) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %i.next, %loop ]
+  %s = add i32 %i, %a
+  store i32 %s, ptr %p
+  %r = add i32 %s, %b
+  store i32 %r, ptr %p
+  %i.next = add nuw i32 %i, 1
+  %more = icmp ult i32 %i.next, %n
+  br i1 %more, label %loop, label %exit
+exit:
+  ret void
+}
+
+; CHECK-LABEL: @keep_constant_outermost(
+define void @keep_constant_outermost(i32 %n, i32 %a, i32 %b, ptr %p) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %i.next, %loop ]
+  %s = add i32 %i, %a
+  %r = add i32 %s, 5
+  store i32 %r, ptr %p
+  %i.next = add nuw i32 %i, 1
+  %more = icmp ult i32 %i.next, %n
+  br i1 %more, label %loop, label %exit
+exit:
+  ret void
+}
+
+; Widening needs the nsw.
+; CHECK-LABEL: @keep_index_that_cannot_wrap(
+define void @keep_index_that_cannot_wrap(i32 %n, i32 %a, i32 %b, ptr %p) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %i.next, %loop ]
+  %s = add nsw i32 %i, %a
+  %index = add nsw i32 %s, %b
+  %r = sext i32 %index to i64
+  store i64 %r, ptr %p
+  %i.next = add nuw i32 %i, 1
+  %more = icmp ult i32 %i.next, %n
+  br i1 %more, label %loop, label %exit
+exit:
+  ret void
+}
+
+; CHECK-LABEL: @keep_invariants_together(
+define void @keep_invariants_together(i32 %n, i32 %a, i32 %b, ptr %p) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %i.next, %loop ]
+  %s = add i32 %a, %b
+  %r = add i32 %s, %i
+  store i32 %r, ptr %p
+  %i.next = add nuw i32 %i, 1
+  %more = icmp ult i32 %i.next, %n
+  br i1 %more, label %loop, label %exit
+exit:
   ret void
 }

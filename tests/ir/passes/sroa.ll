@@ -1,4 +1,5 @@
 ; RUN: assay opt %s --verify --passes sroa | FileCheck %s
+; RUN: keeps sroa %s
 
 declare void @use(ptr)
 declare void @llvm.memcpy.p0.p0.i64(ptr, ptr, i64, i1)
@@ -198,4 +199,98 @@ define void @table_written_volatile(ptr %p) {
   %table = alloca [100 x ptr]
   store volatile ptr %p, ptr %table
   ret void
+}
+
+; CHECK-LABEL: @keep_large(
+define i8 @keep_large() {
+  %a = alloca [513 x i8]
+  %last = getelementptr inbounds i8, ptr %a, i64 512
+  store i8 1, ptr %last
+  %v = load i8, ptr %last
+  ret i8 %v
+}
+
+; CHECK-LABEL: @keep_variable_size(
+define i8 @keep_variable_size(i64 %n) {
+  %a = alloca i8, i64 %n
+  store i8 1, ptr %a
+  %v = load i8, ptr %a
+  ret i8 %v
+}
+
+; CHECK-LABEL: @keep_outside_the_entry(
+define i8 @keep_outside_the_entry() {
+entry:
+  br label %later
+later:
+  %a = alloca i8
+  store i8 1, ptr %a
+  %v = load i8, ptr %a
+  ret i8 %v
+}
+
+; CHECK-LABEL: @keep_access_past_the_end(
+define i32 @keep_access_past_the_end() {
+  %a = alloca i16
+  store i16 1, ptr %a
+  %v = load i32, ptr %a, align 2
+  ret i32 %v
+}
+
+; CHECK-LABEL: @keep_fill_of_unknown_size(
+define i8 @keep_fill_of_unknown_size(i64 %n) {
+  %a = alloca [8 x i8]
+  call void @llvm.memset.p0.i64(ptr %a, i8 1, i64 %n, i1 false)
+  %v = load i8, ptr %a
+  ret i8 %v
+}
+
+; CHECK-LABEL: @keep_copy_within(
+define i8 @keep_copy_within(i32 %x) {
+  %a = alloca i32
+  store i32 %x, ptr %a
+  %second = getelementptr inbounds i8, ptr %a, i64 1
+  call void @llvm.memmove.p0.p0.i64(ptr %a, ptr %second, i64 3, i1 false)
+  %v = load i8, ptr %a
+  ret i8 %v
+}
+
+; CHECK-LABEL: @keep_store_with_padding(
+define i8 @keep_store_with_padding({ i8, i32 } %x) {
+  %a = alloca { i8, i32 }
+  store { i8, i32 } %x, ptr %a
+  %v = load i8, ptr %a
+  ret i8 %v
+}
+
+; CHECK-LABEL: @keep_bit_read_as_a_byte(
+define i8 @keep_bit_read_as_a_byte(i1 %x) {
+  %a = alloca i8
+  store i1 %x, ptr %a
+  %v = load i8, ptr %a
+  ret i8 %v
+}
+
+; CHECK-LABEL: @keep_part_of_a_pointer(
+define i8 @keep_part_of_a_pointer(ptr %x) {
+  %a = alloca ptr
+  store ptr %x, ptr %a
+  %v = load i8, ptr %a
+  ret i8 %v
+}
+
+; CHECK-LABEL: @keep_stored_address(
+define void @keep_stored_address(ptr %p) {
+  %a = alloca i8
+  store ptr %a, ptr %p
+  ret void
+}
+
+; CHECK-LABEL: @float_read_as_bits(
+; CHECK-NEXT: bitcast float %x to i32
+define i32 @float_read_as_bits(float %x) {
+  %a = alloca float
+  store float %x, ptr %a
+  %v = load i32, ptr %a
+  ret i32 %v
 }
