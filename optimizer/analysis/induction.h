@@ -2,7 +2,7 @@
  *
  * An integer of at most 64 bits, or a pointer, is described as a function of i = 0, 1, ..., the
  * number of back edges that its innermost loop has taken since it was entered. Arithmetic wraps.
- * A description is a claim about every execution in which the value is neither poison nor undef.
+ * A description holds in every execution in which the value is neither poison nor undef.
  *
  * Values and trip counts are analysed on demand, in time linear in what they depend on within
  * their loop. Irreducible loops have no descriptions, and neither have those that come after some
@@ -44,7 +44,7 @@ typedef struct Induction {
 typedef struct TripCount {
     Scev count;       /* NO_SCEV if unknown */
     Scev entry_test;  /* an i1, or NO_SCEV for true; when it is false the count is 0 */
-    Scev finite_test; /* likewise; when it is false nothing is claimed */
+    Scev finite_test; /* likewise; when it is false nothing is known */
     bool exact;       /* no other edge leaves the loop; otherwise it is an upper bound */
     bool whole_test;  /* nothing else decides the branch in `exiting` */
     Block exiting;    /* where the test is; it dominates every back edge */

@@ -1,4 +1,5 @@
-/* Symbolic integers and addresses: what a loop's start values, steps and trip count are made of.
+/* Scalar-evolution expressions (SCEVs): what a loop's start values, steps and trip count are made
+ * of.
  *
  * A SCEV is a constant plus multiples of atoms, modulo its width of at most 64 bits. An atom is
  * a value of the function or an operation on SCEVs. A pointer SCEV has one pointer atom,

@@ -7,7 +7,7 @@
 
 uint64_t expression_hash(const Func *f, Value v);
 bool expression_equals(const Func *f, Value a, Value b);
-/* `kept` is to stand for its twin as well, so it keeps only what both promise. */
+/* `kept` is to stand for its twin as well, so it keeps only the flags and attributes of both. */
 void expression_absorb(Func *f, Value kept, Value twin);
 
 #endif

@@ -2,8 +2,8 @@
  * operands come together, so that their part can leave the loop. Failing that, the value that the
  * loop carries is combined last, so that an iteration waits for one operation and not two.
  *
- * The new instructions carry no flags. A narrow sum that promises not to overflow is left alone,
- * since widening an index depends on that promise. */
+ * The new instructions carry no flags. A narrow sum with nsw or nuw is left alone,
+ * since widening an index depends on that flag. */
 #include "optimizer/passes/pass.h"
 
 #include "optimizer/ir/builder.h"

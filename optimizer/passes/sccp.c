@@ -14,7 +14,7 @@
 
 enum { MAX_FOLDED_OPERANDS = 4 };
 
-typedef struct Solver {
+typedef struct Propagation {
     Func *f;
     Arena *arena;
     Value *states; /* by instruction: UNSEEN, a constant or VARYING */
@@ -22,9 +22,9 @@ typedef struct Solver {
     bool *edge_live; /* by the edge's slot in its target's list */
     IdList blocks;
     IdList lowered;
-} Solver;
+} Propagation;
 
-static Value state_of(const Solver *s, Value v)
+static Value state_of(const Propagation *s, Value v)
 {
     return value_is_inst(s->f, v) ? s->states[v] : value_op(s->f, v) == OP_ARG ? VARYING : v;
 }
@@ -45,7 +45,7 @@ static Value meet(const Func *f, Value a, Value b)
     return refines(f, a, b) ? a : refines(f, b, a) ? b : VARYING;
 }
 
-static void lower(Solver *s, Value v, Value state)
+static void lower(Propagation *s, Value v, Value state)
 {
     Value met = meet(s->f, s->states[v], state);
     if (met == s->states[v])
@@ -54,12 +54,12 @@ static void lower(Solver *s, Value v, Value state)
     ARENA_PUSH(s->arena, &s->lowered, v);
 }
 
-static bool *edge_flag(const Solver *s, Block b, uint32_t pred_index)
+static bool *edge_flag(const Propagation *s, Block b, uint32_t pred_index)
 {
     return &s->edge_live[block_at(s->f, b)->preds.start + pred_index];
 }
 
-static void enliven_edge(Solver *s, Block from, uint32_t index)
+static void enliven_edge(Propagation *s, Block from, uint32_t index)
 {
     Edge edge = succ_edge(s->f, from, index);
     if (*edge_flag(s, edge.block, edge.index))
@@ -72,7 +72,7 @@ static void enliven_edge(Solver *s, Block from, uint32_t index)
     s->block_live[edge.block] = true;
 }
 
-static void visit_terminator(Solver *s, Value v)
+static void visit_terminator(Propagation *s, Value v)
 {
     const Func *f = s->f;
     Block b = value_block(f, v);
@@ -87,7 +87,7 @@ static void visit_terminator(Solver *s, Value v)
         enliven_edge(s, b, i);
 }
 
-static Value evaluate_select(const Solver *s, Value v)
+static Value evaluate_select(const Propagation *s, Value v)
 {
     const Func *f = s->f;
     Value condition = state_of(s, operand(f, v, 0));
@@ -98,7 +98,7 @@ static Value evaluate_select(const Solver *s, Value v)
     return meet(f, state_of(s, operand(f, v, 1)), state_of(s, operand(f, v, 2)));
 }
 
-static Value evaluate(const Solver *s, Value v)
+static Value evaluate(const Propagation *s, Value v)
 {
     Func *f = s->f;
     uint32_t count = operand_count(f, v);
@@ -121,7 +121,7 @@ static Value evaluate(const Solver *s, Value v)
     return folded != NO_VALUE ? folded : VARYING;
 }
 
-static void visit(Solver *s, Value v)
+static void visit(Propagation *s, Value v)
 {
     if (op_has(value_op(s->f, v), TRAIT_TERMINATES))
         visit_terminator(s, v);
@@ -129,7 +129,7 @@ static void visit(Solver *s, Value v)
         lower(s, v, evaluate(s, v));
 }
 
-static void visit_users(Solver *s, Value v)
+static void visit_users(Propagation *s, Value v)
 {
     const Func *f = s->f;
     EACH_USE (use, f, v) {
@@ -143,7 +143,7 @@ static void visit_users(Solver *s, Value v)
     }
 }
 
-static void solve(Solver *s)
+static void solve(Propagation *s)
 {
     s->block_live[ENTRY_BLOCK] = true;
     ARENA_PUSH(s->arena, &s->blocks, ENTRY_BLOCK);
@@ -163,11 +163,11 @@ bool run_sccp(PassContext *context)
 {
     Func *f = context->f;
     Arena *arena = context->scratch;
-    Solver s = {.f = f,
-                .arena = arena,
-                .states = ARENA_ARRAY(arena, Value, f->insts.count),
-                .block_live = ARENA_ARRAY(arena, bool, f->blocks.count),
-                .edge_live = ARENA_ARRAY(arena, bool, f->edges.count)};
+    Propagation s = {.f = f,
+                     .arena = arena,
+                     .states = ARENA_ARRAY(arena, Value, f->insts.count),
+                     .block_live = ARENA_ARRAY(arena, bool, f->blocks.count),
+                     .edge_live = ARENA_ARRAY(arena, bool, f->edges.count)};
     Value value_count = f->insts.count;
     solve(&s);
     bool changed = false;

@@ -14,16 +14,16 @@ enum {
 
 /* Reasons from the first `condition_count` conditions of the loop. The one after those that lead
  * to the loop, if there is one, is its entry test. */
-typedef struct Prover {
+typedef struct RangeContext {
     Inductions *inductions;
     Scevs *pool;
     LoopId loop;
     uint32_t condition_count;
-} Prover;
+} RangeContext;
 
-static Condition condition_at(const Prover *prover, uint32_t index)
+static Condition condition_at(const RangeContext *context, uint32_t index)
 {
-    return prover->inductions->states[prover->loop].conditions.items[index];
+    return context->inductions->states[context->loop].conditions.items[index];
 }
 
 /* Conditions */
@@ -94,7 +94,7 @@ static void find_conditions(Inductions *inductions, LoopId loop)
     }
 }
 
-static void prover_init(Prover *prover, Inductions *inductions, LoopId loop)
+static void context_init(RangeContext *context, Inductions *inductions, LoopId loop)
 {
     LoopState *state = &inductions->states[loop];
     if (!state->conditions_known) {
@@ -102,18 +102,18 @@ static void prover_init(Prover *prover, Inductions *inductions, LoopId loop)
         state->conditions_known = true;
         state->leading_conditions = state->conditions.count;
     }
-    *prover = (Prover){inductions, &inductions->pool, loop, state->leading_conditions};
+    *context = (RangeContext){inductions, &inductions->pool, loop, state->leading_conditions};
 }
 
 /* For questions about iterations after the first test has passed. */
-static void assume_entry_test(Prover *prover)
+static void assume_entry_test(RangeContext *context)
 {
-    LoopState *state = &prover->inductions->states[prover->loop];
-    const ScevNode *node = scev_node(prover->pool, state->trip.entry_test);
+    LoopState *state = &context->inductions->states[context->loop];
+    const ScevNode *node = scev_node(context->pool, state->trip.entry_test);
     if (node->op == OP_ICMP && state->conditions.count == state->leading_conditions)
-        ARENA_PUSH(prover->inductions->arena, &state->conditions,
+        ARENA_PUSH(context->inductions->arena, &state->conditions,
                    condition_of(node->predicate, node->operands[0], node->operands[1]));
-    prover->condition_count = state->conditions.count;
+    context->condition_count = state->conditions.count;
 }
 
 /* Facts about SCEVs */
@@ -171,15 +171,15 @@ static Arc arc_in_view(Facts facts, bool is_signed)
                  (uint64_t)facts.signed_max - (uint64_t)facts.signed_min};
 }
 
-static Facts atom_facts(const Prover *prover, Value v)
+static Facts atom_facts(const RangeContext *context, Value v)
 {
-    Inductions *inductions = prover->inductions;
+    Inductions *inductions = context->inductions;
     const Func *f = inductions->f;
     if (!type_is_word(value_type(f, v)))
         return facts_unknown(64);
     LoopId home = value_is_inst(f, v) ? inductions->loops->innermost[value_block(f, v)] : NO_LOOP;
-    Block header = inductions->loops->items[prover->loop].header;
-    if (value_op(f, v) != OP_PHI || home == NO_LOOP || home == prover->loop ||
+    Block header = inductions->loops->items[context->loop].header;
+    if (value_op(f, v) != OP_PHI || home == NO_LOOP || home == context->loop ||
         !loop_contains(inductions->loops, home, header) ||
         inductions->outer_queries == MAX_OUTER_QUERIES)
         return value_facts(f, v);
@@ -189,17 +189,19 @@ static Facts atom_facts(const Prover *prover, Value v)
     return facts;
 }
 
-static Facts scev_facts(const Prover *prover, Scev x, bool with_conditions);
+static Facts scev_facts(const RangeContext *context, Scev x, bool with_conditions);
 
-static Facts operation_facts(const Prover *prover, const ScevNode *node, bool with_conditions)
+static Facts operation_facts(const RangeContext *context, const ScevNode *node,
+                             bool with_conditions)
 {
     uint32_t width = scalar_bits(node->type);
     int64_t constant = 0;
-    bool by_positive = scev_is_constant(prover->pool, node->operands[1], &constant) && constant > 0;
+    bool by_positive =
+        scev_is_constant(context->pool, node->operands[1], &constant) && constant > 0;
     if (node->op != OP_SEXT && node->op != OP_ZEXT && node->op != OP_TRUNC &&
         !(by_positive && node->op == OP_UDIV))
         return facts_unknown(width);
-    Facts x = scev_facts(prover, node->operands[0], with_conditions);
+    Facts x = scev_facts(context, node->operands[0], with_conditions);
     if (node->op == OP_UDIV)
         return facts_of_arc((Arc){0, x.unsigned_max / (uint64_t)constant}, width);
     return facts_of_arc(node->op == OP_TRUNC ? arc_of(x) : arc_in_view(x, node->op == OP_SEXT),
@@ -217,54 +219,54 @@ static Facts moved(Facts facts, uint64_t by, uint32_t width)
 }
 
 /* Sharpens the facts about `x` by `side predicate other`, if `side` is a constant away from it. */
-static Facts given(const Prover *prover, Scev x, Facts facts, Condition condition)
+static Facts given(const RangeContext *context, Scev x, Facts facts, Condition condition)
 {
-    uint32_t width = scalar_bits(scev_type(prover->pool, x));
+    uint32_t width = scalar_bits(scev_type(context->pool, x));
     int64_t distance;
-    if (!scev_distance(prover->pool, condition.x, x, &distance))
+    if (!scev_distance(context->pool, condition.x, x, &distance))
         return facts;
     Facts side = facts_given(moved(facts, -(uint64_t)distance, width), condition.predicate,
-                             scev_facts(prover, condition.y, false), width);
+                             scev_facts(context, condition.y, false), width);
     return facts_intersect(facts, moved(side, (uint64_t)distance, width), width);
 }
 
-static Facts find_facts(const Prover *prover, Scev x, bool with_conditions)
+static Facts find_facts(const RangeContext *context, Scev x, bool with_conditions)
 {
-    const ScevNode *node = scev_node(prover->pool, x);
+    const ScevNode *node = scev_node(context->pool, x);
     uint32_t width = scalar_bits(node->type);
     Facts facts;
     if (node->kind == SCEV_VALUE) {
-        facts = with_conditions ? scev_facts(prover, x, false) : atom_facts(prover, node->value);
+        facts = with_conditions ? scev_facts(context, x, false) : atom_facts(context, node->value);
     } else if (node->kind == SCEV_OPERATION) {
-        facts = operation_facts(prover, node, with_conditions);
+        facts = operation_facts(context, node, with_conditions);
     } else {
         Arc arc = {node->constant, 0};
         for (uint32_t i = 0; i < node->addend_count; i++)
-            arc = arc_add(arc, arc_of(scev_facts(prover, node->addends[i].atom, with_conditions)),
+            arc = arc_add(arc, arc_of(scev_facts(context, node->addends[i].atom, with_conditions)),
                           sign_extend(node->addends[i].factor, width));
         facts = facts_of_arc(arc, width);
     }
-    for (uint32_t i = 0; with_conditions && i < prover->condition_count; i++) {
-        Condition c = condition_at(prover, i);
-        if (scev_node(prover->pool, c.x)->shape == node->shape)
-            facts = given(prover, x, facts, c);
-        if (scev_node(prover->pool, c.y)->shape == node->shape)
-            facts = given(prover, x, facts, (Condition){predicate_swapped(c.predicate), c.y, c.x});
+    for (uint32_t i = 0; with_conditions && i < context->condition_count; i++) {
+        Condition c = condition_at(context, i);
+        if (scev_node(context->pool, c.x)->shape == node->shape)
+            facts = given(context, x, facts, c);
+        if (scev_node(context->pool, c.y)->shape == node->shape)
+            facts = given(context, x, facts, (Condition){predicate_swapped(c.predicate), c.y, c.x});
     }
     return facts;
 }
 
-static Facts scev_facts(const Prover *prover, Scev x, bool with_conditions)
+static Facts scev_facts(const RangeContext *context, Scev x, bool with_conditions)
 {
-    Inductions *inductions = prover->inductions;
-    const ScevNode *node = scev_node(prover->pool, x);
+    Inductions *inductions = context->inductions;
+    const ScevNode *node = scev_node(context->pool, x);
     if (node->kind == SCEV_SUM && !node->addend_count)
         return facts_constant(node->constant, scalar_bits(node->type));
-    uint32_t conditions = with_conditions ? prover->condition_count : 0;
-    uint64_t key = x | ((uint64_t)prover->loop * (MAX_CONDITIONS + 2) + conditions) << 32;
+    uint32_t conditions = with_conditions ? context->condition_count : 0;
+    uint64_t key = x | ((uint64_t)context->loop * (MAX_CONDITIONS + 2) + conditions) << 32;
     uint32_t index = idmap_get(&inductions->facts_index, key);
     if (!index) {
-        ARENA_PUSH(inductions->arena, &inductions->facts, find_facts(prover, x, conditions != 0));
+        ARENA_PUSH(inductions->arena, &inductions->facts, find_facts(context, x, conditions != 0));
         idmap_put(&inductions->facts_index, key, index = inductions->facts.count);
     }
     return inductions->facts.items[index - 1];
@@ -276,9 +278,9 @@ Facts induction_entry_facts(Inductions *inductions, LoopId loop, Scev x)
     if (scev_is_constant(&inductions->pool, x, &known))
         return facts_constant(scev_node(&inductions->pool, x)->constant,
                               scev_type(&inductions->pool, x));
-    Prover prover;
-    prover_init(&prover, inductions, loop);
-    return scev_facts(&prover, x, true);
+    RangeContext context;
+    context_init(&context, inductions, loop);
+    return scev_facts(&context, x, true);
 }
 
 bool induction_fits(Inductions *inductions, LoopId loop, Scev x, Type narrow, Op op)
@@ -292,14 +294,14 @@ bool induction_fits(Inductions *inductions, LoopId loop, Scev x, Type narrow, Op
 /* Comparing SCEVs */
 
 /* `to` is `from` plus `*by`, without wrapping. */
-static bool is_near(const Prover *prover, Scev from, Scev to, bool is_signed, int64_t *by)
+static bool is_near(const RangeContext *context, Scev from, Scev to, bool is_signed, int64_t *by)
 {
-    if (!scev_distance(prover->pool, from, to, by))
+    if (!scev_distance(context->pool, from, to, by))
         return false;
     if (*by == 0)
         return true;
-    Arc arc = arc_add(arc_in_view(scev_facts(prover, from, true), is_signed), (Arc){0, 1}, *by);
-    return !arc_wraps(arc, scalar_bits(scev_type(prover->pool, from)), is_signed);
+    Arc arc = arc_add(arc_in_view(scev_facts(context, from, true), is_signed), (Arc){0, 1}, *by);
+    return !arc_wraps(arc, scalar_bits(scev_type(context->pool, from)), is_signed);
 }
 
 static bool is_less_than(Predicate predicate)
@@ -308,40 +310,40 @@ static bool is_less_than(Predicate predicate)
 }
 
 /* Both are orderings, and `goal` compares what `known` does, give or take constants. */
-static bool follows(const Prover *prover, Condition known, Condition goal)
+static bool follows(const RangeContext *context, Condition known, Condition goal)
 {
     bool is_signed = predicate_is_signed(known.predicate);
     int64_t x_moves, y_moves;
-    if (!is_near(prover, known.x, goal.x, is_signed, &x_moves) ||
-        !is_near(prover, known.y, goal.y, is_signed, &y_moves) ||
+    if (!is_near(context, known.x, goal.x, is_signed, &x_moves) ||
+        !is_near(context, known.y, goal.y, is_signed, &y_moves) ||
         (__int128)x_moves + is_less_than(goal.predicate) >
             (__int128)y_moves + is_less_than(known.predicate))
         return false;
     /* The two orders agree where neither side is negative. */
     return is_signed == predicate_is_signed(goal.predicate) ||
-           scev_facts(prover, is_signed ? goal.x : goal.y, true).signed_min >= 0;
+           scev_facts(context, is_signed ? goal.x : goal.y, true).signed_min >= 0;
 }
 
-static bool proves(const Prover *prover, Predicate predicate, Scev x, Scev y)
+static bool proves(const RangeContext *context, Predicate predicate, Scev x, Scev y)
 {
     if (!x || !y)
         return false;
-    Facts x_facts = scev_facts(prover, x, true);
-    Truth truth = facts_compare(predicate, x_facts, scev_facts(prover, y, true));
+    Facts x_facts = scev_facts(context, x, true);
+    Truth truth = facts_compare(predicate, x_facts, scev_facts(context, y, true));
     int64_t distance;
     if (truth != TRUTH_UNKNOWN)
         return truth == TRUTH_TRUE;
     if (predicate == PRED_EQ || predicate == PRED_NE)
-        return scev_distance(prover->pool, x, y, &distance) &&
+        return scev_distance(context->pool, x, y, &distance) &&
                (distance == 0) == (predicate == PRED_EQ);
     Condition goal = condition_of(predicate, x, y);
     Predicate at_most = predicate_is_signed(predicate) ? PRED_SLE : PRED_ULE;
-    if (follows(prover, (Condition){at_most, x, x}, goal))
+    if (follows(context, (Condition){at_most, x, x}, goal))
         return true;
-    for (uint32_t i = 0; i < prover->condition_count; i++) {
-        Condition known = condition_at(prover, i);
+    for (uint32_t i = 0; i < context->condition_count; i++) {
+        Condition known = condition_at(context, i);
         if (known.predicate != PRED_EQ && known.predicate != PRED_NE &&
-            follows(prover, known, goal))
+            follows(context, known, goal))
             return true;
     }
     return false;
@@ -351,19 +353,19 @@ bool induction_proves_on_entry(Inductions *inductions, LoopId loop, Predicate pr
                                Scev y)
 {
     int64_t known;
-    Prover prover = {inductions, &inductions->pool, loop};
-    if (!scev_is_constant(prover.pool, x, &known) || !scev_is_constant(prover.pool, y, &known))
-        prover_init(&prover, inductions, loop);
-    return proves(&prover, predicate, x, y);
+    RangeContext context = {inductions, &inductions->pool, loop};
+    if (!scev_is_constant(context.pool, x, &known) || !scev_is_constant(context.pool, y, &known))
+        context_init(&context, inductions, loop);
+    return proves(&context, predicate, x, y);
 }
 
 bool induction_never_entered(Inductions *inductions, LoopId loop)
 {
-    Prover prover;
-    prover_init(&prover, inductions, loop);
-    while (prover.condition_count > 1) {
-        Condition last = condition_at(&prover, --prover.condition_count);
-        if (proves(&prover, predicate_inverted(last.predicate), last.x, last.y))
+    RangeContext context;
+    context_init(&context, inductions, loop);
+    while (context.condition_count > 1) {
+        Condition last = condition_at(&context, --context.condition_count);
+        if (proves(&context, predicate_inverted(last.predicate), last.x, last.y))
             return true;
     }
     return false;
@@ -374,8 +376,8 @@ bool induction_never_entered(Inductions *inductions, LoopId loop)
 /* The iterations that reach some block: from 0 to at most `last`, which is at most `most`. `last`
  * counts only once the entry test has passed, which `later` assumes. */
 typedef struct Iterations {
-    Prover first;
-    Prover later;
+    RangeContext first;
+    RangeContext later;
     Scev last;
     uint64_t most;
 } Iterations;
@@ -385,7 +387,7 @@ static void iterations_init(Iterations *range, Inductions *inductions, LoopId lo
     const TripCount *trip = induction_trip_count(inductions, loop);
     bool passed = trip->count && where != trip->exiting &&
                   dom_dominates(inductions->dom, trip->exiting, where);
-    prover_init(&range->first, inductions, loop);
+    context_init(&range->first, inductions, loop);
     range->later = range->first;
     assume_entry_test(&range->later);
     if (passed)
@@ -403,10 +405,10 @@ static Arc travel(const Iterations *range, Facts start, bool is_signed, int64_t 
 
 static bool is_monotonic(const Iterations *range, const Induction *x, bool is_signed)
 {
-    const Prover *prover = &range->later;
+    const RangeContext *context = &range->later;
     uint32_t width = scalar_bits(x->type);
     int64_t step;
-    if (!range->last || !scev_is_constant(prover->pool, x->step, &step))
+    if (!range->last || !scev_is_constant(context->pool, x->step, &step))
         return false;
     Facts start = scev_facts(&range->first, x->start, true);
     if (!arc_wraps(travel(range, start, is_signed, step), width, is_signed))
@@ -418,8 +420,8 @@ static bool is_monotonic(const Iterations *range, const Induction *x, bool is_si
         distance > low_mask(width))
         return false;
     Predicate at_most = is_signed ? PRED_SLE : PRED_ULE;
-    return proves(prover, step > 0 ? at_most : predicate_swapped(at_most), x->start,
-                  induction_at(prover->inductions, x, range->last));
+    return proves(context, step > 0 ? at_most : predicate_swapped(at_most), x->start,
+                  induction_at(context->inductions, x, range->last));
 }
 
 bool induction_never_wraps(Inductions *inductions, LoopId loop, const Induction *x, bool is_signed)
@@ -431,15 +433,15 @@ bool induction_never_wraps(Inductions *inductions, LoopId loop, const Induction 
 
 static Facts linear_facts(const Iterations *range, const Induction *x)
 {
-    const Prover *prover = &range->later;
+    const RangeContext *context = &range->later;
     uint32_t width = scalar_bits(x->type);
     Facts facts = facts_unknown(width);
     int64_t step;
-    if (!range->last || !scev_is_constant(prover->pool, x->step, &step))
+    if (!range->last || !scev_is_constant(context->pool, x->step, &step))
         return facts;
     Facts start = scev_facts(&range->first, x->start, true);
-    Scev last = induction_at(prover->inductions, x, range->last);
-    Facts ends = last ? facts_union(start, scev_facts(prover, last, true)) : facts;
+    Scev last = induction_at(context->inductions, x, range->last);
+    Facts ends = last ? facts_union(start, scev_facts(context, last, true)) : facts;
     for (int is_signed = 0; is_signed <= 1; is_signed++) {
         Arc arc =
             is_monotonic(range, x, is_signed) ? arc_in_view(ends, is_signed) : (Arc){0, UINT64_MAX};

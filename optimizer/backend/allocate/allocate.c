@@ -11,11 +11,11 @@
 #include "optimizer/backend/allocate/allocator.h"
 
 /* The registers that the current instruction has spoken for. */
-typedef struct Claims {
+typedef struct Reserved {
     RegisterSet inputs;  /* hold its uses */
     RegisterSet outputs; /* it writes */
     RegisterSet early;   /* it writes before it has read all its uses */
-} Claims;
+} Reserved;
 
 static void add_move(Allocator *a, Move move)
 {
@@ -58,18 +58,19 @@ static Register obtain(Allocator *a, Vreg v, RegisterSet excluded, Register near
 /* Fixed registers and calls */
 
 /* Whether the instruction, or its preparation, destroys what is in `r`. */
-static bool overwrites(const Allocator *a, const MirInst *inst, const Claims *claims, uint64_t r)
+static bool overwrites(const Allocator *a, const MirInst *inst, const Reserved *reserved,
+                       uint64_t r)
 {
-    return (claims->outputs >> r & 1) ||
+    return (reserved->outputs >> r & 1) ||
            (inst->opcode == MIR_CALL && !(shelter(a, a->held[r]) >> r & 1));
 }
 
 /* Finds the value in `r` another register, to be moved there with the fixed uses. */
-static bool relocate(Allocator *a, const MirInst *inst, const Claims *claims, Register r)
+static bool relocate(Allocator *a, const MirInst *inst, const Reserved *reserved, Register r)
 {
     Vreg v = a->held[r];
     RegisterSet free =
-        a->favoured & class_registers(a, v) & ~(a->occupied | claims->inputs | claims->outputs);
+        a->favoured & class_registers(a, v) & ~(a->occupied | reserved->inputs | reserved->outputs);
     if (inst->opcode == MIR_CALL && survives(a, v))
         free &= worthwhile_shelter(a, v);
     if (!free)
@@ -92,7 +93,7 @@ static Register most_needed(Allocator *a, RegisterSet candidates)
 }
 
 /* Puts the fixed uses in place and takes every value that is still needed out of harm's way. */
-static void meet_fixed_constraints(Allocator *a, const MirInst *inst, Claims *claims)
+static void meet_fixed_constraints(Allocator *a, const MirInst *inst, Reserved *reserved)
 {
     MirOperand *operands = mir_operands(a->mir, inst);
     RegisterSet read_anywhere = 0, in_place = 0;
@@ -105,33 +106,33 @@ static void meet_fixed_constraints(Allocator *a, const MirInst *inst, Claims *cl
         }
         RegisterSet bit = REGISTER_BIT(operand->reg = operand->fixed);
         if (operand_is_use(operand)) {
-            claims->inputs |= bit;
+            reserved->inputs |= bit;
             in_place |= now == operand->fixed ? bit : 0;
             parallel_move_add(&a->parallel, move_of(a, operand->vreg, operand->fixed,
                                                     current_location(a, operand->vreg)));
         } else {
-            claims->outputs |= bit;
-            claims->early |= operand->role == ROLE_DEF_EARLY ? bit : 0;
+            reserved->outputs |= bit;
+            reserved->early |= operand->role == ROLE_DEF_EARLY ? bit : 0;
         }
     }
-    RegisterSet lost_before = (claims->inputs & ~in_place) | claims->early, endangered = 0;
+    RegisterSet lost_before = (reserved->inputs & ~in_place) | reserved->early, endangered = 0;
     EACH_REGISTER (r, a->occupied) {
         bool lives_on = survives(a, a->held[r]);
         if (!lives_on && !(read_anywhere >> r & 1))
             release(a, r);
-        else if ((lost_before >> r & 1) || (lives_on && overwrites(a, inst, claims, r)))
+        else if ((lost_before >> r & 1) || (lives_on && overwrites(a, inst, reserved, r)))
             endangered |= REGISTER_BIT(r);
     }
     while (endangered) {
         Register r = most_needed(a, endangered);
         endangered &= ~REGISTER_BIT(r);
-        if (relocate(a, inst, claims, r))
+        if (relocate(a, inst, reserved, r))
             continue;
         store_if_dirty(a, r);
         if (set_has(lost_before | ~read_anywhere, r))
             release(a, r);
     }
-    parallel_move_flush(&a->parallel, costless_registers(a) & ~(a->occupied | claims->inputs),
+    parallel_move_flush(&a->parallel, costless_registers(a) & ~(a->occupied | reserved->inputs),
                         &a->moves);
 }
 
@@ -152,7 +153,7 @@ static bool stays_in_memory(Allocator *a, const MirOperand *operand)
             a->live.uses[u] >= a->mir->blocks.items[a->block].insts.end);
 }
 
-static void load_use(Allocator *a, MirOperand *operand, Claims *claims)
+static void load_use(Allocator *a, MirOperand *operand, Reserved *reserved)
 {
     Vreg v = operand->vreg;
     if (a->vregs[v].reg == NO_REGISTER) {
@@ -160,12 +161,12 @@ static void load_use(Allocator *a, MirOperand *operand, Claims *claims)
             operand->reg = IN_MEMORY;
             return;
         }
-        Register r = obtain(a, v, claims->inputs | claims->early, NO_REGISTER);
+        Register r = obtain(a, v, reserved->inputs | reserved->early, NO_REGISTER);
         add_move(a, move_of(a, v, r, home_location(a, v)));
         occupy(a, r, v, false);
     }
     operand->reg = a->vregs[v].reg;
-    claims->inputs |= REGISTER_BIT(operand->reg);
+    reserved->inputs |= REGISTER_BIT(operand->reg);
 }
 
 /* How good it would be to let `result` overwrite `v`. */
@@ -192,13 +193,13 @@ static void commute_if_better(Allocator *a, MirInst *inst)
 }
 
 /* Returns the register for a tied def, with the value of its use in it. `claims` has the others. */
-static Register prepare_tied(Allocator *a, Vreg result, Vreg source, const Claims *claims)
+static Register prepare_tied(Allocator *a, Vreg result, Vreg source, const Reserved *reserved)
 {
     Register from = a->vregs[source].reg;
     const VregState *web = &a->vregs[a->vregs[result].leader];
-    RegisterSet excluded = claims->inputs | claims->outputs;
+    RegisterSet excluded = reserved->inputs | reserved->outputs;
     RegisterSet free = a->favoured & class_registers(a, result) & ~(a->occupied | excluded);
-    bool reusable = set_has(~claims->outputs, from);
+    bool reusable = set_has(~reserved->outputs, from);
     if (reusable && !survives(a, source) && !(web->web_in_loop && set_has(free, web->web_reg)))
         return from;
     if (reusable && free && web->web_in_loop && web->web_reg == from) {
@@ -217,7 +218,7 @@ static Register prepare_tied(Allocator *a, Vreg result, Vreg source, const Claim
     return to;
 }
 
-static void place_uses(Allocator *a, MirInst *inst, Claims *claims)
+static void place_uses(Allocator *a, MirInst *inst, Reserved *reserved)
 {
     MirOperand *operands = mir_operands(a->mir, inst);
     bool tied = operands[0].role == ROLE_DEF_TIED, missing = false;
@@ -228,44 +229,45 @@ static void place_uses(Allocator *a, MirInst *inst, Claims *claims)
             continue;
         Register r = operands[k].reg = a->vregs[operands[k].vreg].reg;
         missing |= r == NO_REGISTER;
-        claims->inputs |= r == NO_REGISTER ? 0 : REGISTER_BIT(r);
+        reserved->inputs |= r == NO_REGISTER ? 0 : REGISTER_BIT(r);
     }
     for (uint32_t k = tied ? 2 : 0; missing && k < inst->operand_count; k++)
         if (operand_is_use(&operands[k]) && operands[k].reg == NO_REGISTER)
-            load_use(a, &operands[k], claims);
+            load_use(a, &operands[k], reserved);
     if (tied) {
-        Register r = prepare_tied(a, operands[0].vreg, operands[1].vreg, claims);
+        Register r = prepare_tied(a, operands[0].vreg, operands[1].vreg, reserved);
         operands[0].reg = operands[1].reg = r;
-        claims->inputs |= REGISTER_BIT(r);
-        claims->outputs |= REGISTER_BIT(r);
+        reserved->inputs |= REGISTER_BIT(r);
+        reserved->outputs |= REGISTER_BIT(r);
     }
 }
 
 /* Defs */
 
-static void release_consumed(Allocator *a, const MirInst *inst, const Claims *claims)
+static void release_consumed(Allocator *a, const MirInst *inst, const Reserved *reserved)
 {
     const MirOperand *operands = mir_operands(a->mir, inst);
     for (uint32_t k = 0; k < inst->operand_count; k++) {
         Register r = operand_is_use(&operands[k]) ? a->vregs[operands[k].vreg].reg : NO_REGISTER;
-        if (r != NO_REGISTER && (!survives(a, operands[k].vreg) || overwrites(a, inst, claims, r)))
+        if (r != NO_REGISTER &&
+            (!survives(a, operands[k].vreg) || overwrites(a, inst, reserved, r)))
             release(a, r);
     }
 }
 
-static void place_defs(Allocator *a, const MirInst *inst, Claims *claims)
+static void place_defs(Allocator *a, const MirInst *inst, Reserved *reserved)
 {
     MirOperand *operands = mir_operands(a->mir, inst);
-    release_consumed(a, inst, claims);
+    release_consumed(a, inst, reserved);
     for (uint32_t k = 0; k < inst->operand_count; k++) {
         MirOperand *operand = &operands[k];
         if (operand_is_use(operand))
             continue;
         if (operand->reg == NO_REGISTER) {
-            RegisterSet excluded = operand->role == ROLE_DEF_EARLY ? claims->inputs : 0;
+            RegisterSet excluded = operand->role == ROLE_DEF_EARLY ? reserved->inputs : 0;
             Register near = operand->role == ROLE_DEF_NEAR ? operands[k + 1].reg : NO_REGISTER;
-            operand->reg = obtain(a, operand->vreg, excluded | claims->outputs, near);
-            claims->outputs |= REGISTER_BIT(operand->reg);
+            operand->reg = obtain(a, operand->vreg, excluded | reserved->outputs, near);
+            reserved->outputs |= REGISTER_BIT(operand->reg);
         }
         a->touched |= REGISTER_BIT(operand->reg);
         Span uses = a->live.of[operand->vreg].uses;
@@ -277,14 +279,14 @@ static void place_defs(Allocator *a, const MirInst *inst, Claims *claims)
 static void allocate_inst(Allocator *a)
 {
     MirInst *inst = &a->mir->insts.items[a->inst];
-    Claims claims = {0};
+    Reserved reserved = {0};
     if (a->fixed_sites.items[a->next_fixed_site].inst == a->inst) {
         a->next_fixed_site++;
-        meet_fixed_constraints(a, inst, &claims);
+        meet_fixed_constraints(a, inst, &reserved);
     }
     if (inst->operand_count) {
-        place_uses(a, inst, &claims);
-        place_defs(a, inst, &claims);
+        place_uses(a, inst, &reserved);
+        place_defs(a, inst, &reserved);
     }
 }
 

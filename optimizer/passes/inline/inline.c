@@ -213,7 +213,7 @@ static void count_calls(const Inliner *inliner, const Func *callee)
             usage_of(inliner->usage, call_callee(callee, v))->calls++;
 }
 
-/* The caller's promise to make progress does not bind its callees. */
+/* The caller's mustprogress does not bind its callees. */
 static void reconcile_attributes(Func *f, const Func *callee)
 {
     if (!f->unmodelled)

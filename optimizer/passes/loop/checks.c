@@ -16,11 +16,11 @@ typedef struct Check {
     Scev tests[3];
 } Check;
 
-typedef struct Plan {
+typedef struct Versioning {
     LoopShape shape;
     VEC(Check) checks;
     Value invariant_branch;
-} Plan;
+} Versioning;
 
 /* Such a test is settled only in a loop of one iteration, which `unroll` finds. */
 static bool decides_back_edge(const LoopPass *pass, LoopId loop, Value v)
@@ -94,7 +94,7 @@ static bool plan_range_tests(LoopPass *pass, LoopId loop, Value compare, Check *
     return true;
 }
 
-static void plan_check(LoopPass *pass, Plan *plan, Value user, bool outcome)
+static void plan_check(LoopPass *pass, Versioning *plan, Value user, bool outcome)
 {
     LoopId loop = plan->shape.id;
     Value condition = operand(pass->f, user, 0);
@@ -109,7 +109,7 @@ static void plan_check(LoopPass *pass, Plan *plan, Value user, bool outcome)
         ARENA_PUSH(pass->arena, &plan->checks, check);
 }
 
-static void plan_instruction(LoopPass *pass, Plan *plan, Value v)
+static void plan_instruction(LoopPass *pass, Versioning *plan, Value v)
 {
     const Func *f = pass->f;
     LoopId loop = plan->shape.id;
@@ -126,7 +126,7 @@ static void plan_instruction(LoopPass *pass, Plan *plan, Value v)
         plan_check(pass, plan, v, stays_if_true);
 }
 
-static bool plan_loop(LoopPass *pass, Plan *plan)
+static bool plan_loop(LoopPass *pass, Versioning *plan)
 {
     const Func *f = pass->f;
     EACH_LOOP_BLOCK (b, pass->loops, plan->shape.id)
@@ -142,7 +142,7 @@ static bool plan_loop(LoopPass *pass, Plan *plan)
            loop_reserve(pass, contents.size);
 }
 
-static Value build_entry_condition(LoopPass *pass, const Plan *plan)
+static Value build_entry_condition(LoopPass *pass, const Versioning *plan)
 {
     Expander expander = expander_new(pass->pool, loop_before_entry(pass->f, &plan->shape));
     if (!plan->checks.count)
@@ -164,7 +164,7 @@ static void settle(Func *f, Value user, bool outcome)
         branch_settle(f, value_block(f, user), !outcome);
 }
 
-static void carry_out(LoopPass *pass, const Plan *plan, Value condition)
+static void carry_out(LoopPass *pass, const Versioning *plan, Value condition)
 {
     Func *f = pass->f;
     CloneMap copy = loop_version(pass, &plan->shape, condition);
@@ -196,9 +196,9 @@ bool run_loop_checks(PassContext *context)
     LoopPass pass;
     if (!loop_pass_begin(&pass, context))
         return false;
-    VEC(Plan) plans = {0};
+    VEC(Versioning) plans = {0};
     for (LoopId loop = 1; loop < pass.loops->count; loop++) {
-        Plan plan = {0};
+        Versioning plan = {0};
         if (loop_shape(&pass, loop, &plan.shape) && plan.shape.innermost && plan_loop(&pass, &plan))
             ARENA_PUSH(pass.arena, &plans, plan);
     }

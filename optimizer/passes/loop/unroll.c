@@ -16,23 +16,23 @@ enum {
     MIN_ROUNDS = 4,
 };
 
-typedef struct Plan {
+typedef struct Unrolling {
     LoopShape shape;
     uint32_t copies;
-} Plan;
+} Unrolling;
 
 /* `copies` gives 0 for a loop that stays as it is. `*nested` is set if one that did not lay in
  * another loop. */
 static bool unroll_each(PassContext *context, uint32_t (*copies)(LoopPass *, const LoopShape *),
-                        void (*unroll)(LoopPass *, const Plan *), bool *nested)
+                        void (*unroll)(LoopPass *, const Unrolling *), bool *nested)
 {
     LoopPass pass;
     if (!loop_pass_begin(&pass, context))
         return false;
     loops_close_innermost(&pass);
-    VEC(Plan) plans = {0};
+    VEC(Unrolling) plans = {0};
     for (LoopId loop = 1; loop < pass.loops->count && pass.room; loop++) {
-        Plan plan;
+        Unrolling plan;
         if (loop_shape(&pass, loop, &plan.shape) && plan.shape.innermost &&
             (plan.copies = copies(&pass, &plan.shape)) != 0)
             ARENA_PUSH(pass.arena, &plans, plan);
@@ -118,7 +118,7 @@ static void skip_test(Func *f, Block b, uint32_t taken)
         inst_delete(f, test);
 }
 
-static void unroll_fully(LoopPass *pass, const Plan *plan)
+static void unroll_fully(LoopPass *pass, const Unrolling *plan)
 {
     Func *f = pass->f;
     const TripCount *trip = induction_trip_count(pass->inductions, plan->shape.id);
@@ -190,7 +190,7 @@ static void copy_iteration(Builder *at, const LoopShape *shape, Value *current, 
         current[phis++] = cloned_value(map, loop_update(f, shape, phi));
 }
 
-static void unroll_partly(LoopPass *pass, const Plan *plan)
+static void unroll_partly(LoopPass *pass, const Unrolling *plan)
 {
     Func *f = pass->f;
     const LoopShape *shape = &plan->shape;
