@@ -165,8 +165,8 @@ static AbiPart classify(Assignment *a, Type t)
     if (lane != TYPE_PTR && lane != TYPE_FLOAT && lane != TYPE_DOUBLE && !type_is_word(lane))
         leave_undefined(a, type_is_int(lane) ? "an integer wider than a register, other than i128"
                                              : "a float that is neither float nor double");
-    else if (lane != t && (scalar_bits(lane) < 8 || (part.bits != 64 && part.bits != 128) ||
-                           (part.lanes == 1 && is_x86(a))))
+    else if (lane != t && (scalar_bits(lane) < 8 || lane == TYPE_PTR ||
+                           (part.bits != 64 && part.bits != 128) || (part.lanes == 1 && is_x86(a))))
         leave_undefined(a, "a vector that fills no register");
     return part;
 }

@@ -46,10 +46,30 @@ static bool is_integer_class(Type t)
     return type_vreg_kind(t) == VREG_INTEGER;
 }
 
+/* Legalizing makes an i64 of a <1 x i64>, which AAPCS64 passes as the short vector that it is. */
+static void add_part_types(Placer *p, Type t)
+{
+    Module *m = p->s->f->module;
+    if (p->s->target->convention.whole_arrays && type_is_aggregate(m, t))
+        for (uint64_t i = 0; i < type_info(m, t)->count; i++)
+            add_part_types(p, type_member(m, t, i));
+    else if (p->s->target->convention.whole_arrays && t != TYPE_I64 &&
+             type_scalar(m, t) == TYPE_I64 && type_lanes(m, t) == 1)
+        ARENA_PUSH(p->s->arena, &p->types, TYPE_DOUBLE);
+    else
+        legal_parts(m, t, p->s->arena, &p->types);
+}
+
+static bool changes_class(const Selector *s, Value part, Place place)
+{
+    return place.reg != NO_REGISTER && place.type == TYPE_DOUBLE &&
+           value_type(s->f, part) == TYPE_I64;
+}
+
 static void list_parts(Placer *p, Type t)
 {
     p->types.count = p->places.count = 0;
-    legal_parts(p->s->f->module, t, p->s->arena, &p->types);
+    add_part_types(p, t);
 }
 
 static void add_place(Placer *p, Type t, Register r, uint64_t offset)
@@ -144,7 +164,7 @@ static void place_result(Placer *p, Type t)
 typedef struct Arrival {
     Place place;
     Vreg vreg;
-    Vreg raw; /* differs for an i1, whose upper bits are not yet zero */
+    Vreg raw; /* differs for an i1, whose upper bits are not yet zero, and across classes */
     bool by_address;
 } Arrival;
 
@@ -156,6 +176,8 @@ static void receive_part(Placer *p, ArrivalList *later, Value v, Place place, bo
     if (!select_is_needed(s, v))
         return;
     Vreg vreg = select_reg(s, v), raw = place.type == TYPE_I1 ? select_temp(s, VREG_INTEGER) : vreg;
+    if (changes_class(s, v, place))
+        raw = select_temp(s, type_vreg_kind(place.type));
     if (place.reg != NO_REGISTER)
         add_operand(p, ROLE_DEF, raw, place.reg);
     if (place.reg == NO_REGISTER || raw != vreg)
@@ -184,7 +206,10 @@ static void finish_arrivals(Selector *s, const ArrivalList *later)
         if (arrival.place.reg == NO_REGISTER)
             select_emit_at(s, fetch, area_address(BASE_INCOMING, arrival.place.offset),
                            OPERANDS(mir_def(arrival.raw)));
-        if (arrival.raw != arrival.vreg)
+        if (arrival.raw != arrival.vreg && arrival.place.type != TYPE_I1)
+            select_emit(s, (MirInst){MIR_COPY, .size = STACK_WORD},
+                        OPERANDS(mir_def(arrival.vreg), mir_use(arrival.raw)));
+        else if (arrival.raw != arrival.vreg)
             select_emit(s, (MirInst){MIR_LOW_BIT},
                         OPERANDS(mir_operand(ROLE_DEF_NEAR, arrival.vreg), mir_use(arrival.raw)));
     }
@@ -257,6 +282,12 @@ static void send(Placer *p, Value v, AttrBits bits)
     for (uint32_t i = 0; i < p->places.count; i++) {
         Place place = p->places.items[i];
         Vreg part = passed_register(s, joined ? operand(s->f, v, i) : v, bits);
+        if (changes_class(s, joined ? operand(s->f, v, i) : v, place)) {
+            Vreg moved = select_temp(s, type_vreg_kind(place.type));
+            select_emit(s, (MirInst){MIR_COPY, .size = STACK_WORD},
+                        OPERANDS(mir_def(moved), mir_use(part)));
+            part = moved;
+        }
         bool fills_word = p->places.count == 1 && place.type < TYPE_I32;
         if (place.reg != NO_REGISTER)
             add_operand(p, ROLE_USE, part, place.reg);
