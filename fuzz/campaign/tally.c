@@ -28,7 +28,7 @@ static const char *rule_name_of(uint32_t index)
 
 static const char *operation_name_of(uint32_t index)
 {
-    if (index <= OP_ARG || op_shape((Op)index) == SHAPE_LOWERED)
+    if (op_shape((Op)index) == SHAPE_LEAF || op_shape((Op)index) == SHAPE_LOWERED)
         return NULL;
     return index == OP_BRANCH ? "br.i1" : op_table[index].text;
 }

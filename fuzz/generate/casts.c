@@ -45,7 +45,7 @@ static Value within_range(Generator *g, Value x, uint32_t bits, bool is_signed)
 static Value make_from_float(Generator *g, Op op, Type t, uint32_t depth)
 {
     uint32_t width = lane_type(g, t);
-    bool rounds = op >= OP_LROUND && op <= OP_LLRINT;
+    bool rounds = op_rounds_to_integer(op);
     if (rounds && t != TYPE_I64)
         return NO_VALUE;
     Value x = expression(g, type_with_scalar(g->m, t, some_float_type(g)), depth);

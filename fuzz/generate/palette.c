@@ -42,8 +42,8 @@ bool op_suits_dialect(const Generator *g, Op op)
 static bool involves_floats(Op op)
 {
     return (op_table[op].flags & FLAG_FAST && op != OP_SELECT && op != OP_PHI && op != OP_CALL) ||
-           op == OP_FREXP || op == OP_IS_FPCLASS || (op >= OP_FPTOUI && op <= OP_SITOFP) ||
-           (op >= OP_FPTOUI_SAT && op <= OP_LLRINT);
+           op == OP_FREXP || op == OP_IS_FPCLASS || op == OP_UITOFP || op == OP_SITOFP ||
+           op_converts_float_to_integer(op);
 }
 
 /* How often an operation is listed; 0 for those that no expression starts with. */
@@ -61,7 +61,9 @@ static uint32_t weight_of(const Generator *g, Op op)
             return has(g, FEATURE_LIBRARY) && !g->options->with_main ? RARE : 0;
         return op_is_intrinsic(op) ? RARE : COMMON;
     case SHAPE_CAST:
-        return op == OP_PTRTOINT || op == OP_INTTOPTR ? 0 : op <= OP_SEXT ? USUAL : RARE;
+        if (op == OP_PTRTOINT || op == OP_INTTOPTR)
+            return 0;
+        return op == OP_TRUNC || op == OP_ZEXT || op == OP_SEXT ? USUAL : RARE;
     case SHAPE_SELECT: return COMMON;
     case SHAPE_PHI: return has(g, FEATURE_BRANCHES) ? USUAL : 0;
     case SHAPE_LOAD: return has(g, FEATURE_MEMORY) ? 2 * COMMON : 0;

@@ -109,9 +109,9 @@ static void draw_constants(Instance *in, uint32_t edge)
         NodeKind kind = in->nodes[id].kind;
         if (in->nodes[id].edge != edge)
             continue;
-        in->match.values[id] = kind == NODE_CONSTANT ? constant_for(in, type_of_node(in, id))
-                               : kind >= NODE_NUMBER && kind <= NODE_WIDTH ? literal(in, id)
-                                                                           : NO_VALUE;
+        in->match.values[id] = kind == NODE_CONSTANT   ? constant_for(in, type_of_node(in, id))
+                               : node_is_literal(kind) ? literal(in, id)
+                                                       : NO_VALUE;
     }
     for (NodeId id = 1; id < rule->pattern_end; id++) {
         if (in->nodes[id].edge != edge || in->nodes[id].kind != NODE_POWER)

@@ -200,7 +200,7 @@ static void check_value(Checker *checker, Frame *frame, LoopId loop, Value v)
     uint64_t i = frame->iteration[loop], predicted = 0;
     if (predictions->plain && predict(frame, predictions->plain, i, &predicted))
         judge_bits(checker, frame, loop, v, "description", predicted);
-    if (predictions->plain && predictions->plain->kind > INDUCTION_LINEAR &&
+    if (predictions->plain && !induction_is_affine(predictions->plain) &&
         i < CLOSED_FORM_ITERATIONS) {
         Scev number = scev_constant(inductions_scevs(inductions), TYPE_I64, i);
         if (evaluate(frame, induction_at(inductions, predictions->plain, number), &predicted))

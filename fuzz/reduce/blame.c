@@ -126,7 +126,8 @@ static bool has_illegal_types(const Module *m)
     EACH_SYMBOL (id, m) {
         const Func *f = module_symbol(m, id)->body;
         for (Value v = 1; f && v < f->insts.count; v++)
-            if (value_op(f, v) >= OP_ARG && value_type(f, v) && !type_is_legal(m, value_type(f, v)))
+            if (value_is_inst_or_arg(f, v) && value_type(f, v) &&
+                !type_is_legal(m, value_type(f, v)))
                 return true;
     }
     return false;

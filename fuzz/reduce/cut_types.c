@@ -140,7 +140,7 @@ typedef void TypeVisitor(Edit *e, Type t, Retyping *picked);
 
 static bool first_of_its_type(const Func *f, Value v, IdMap *seen, uint64_t key)
 {
-    bool first = value_op(f, v) >= OP_ARG && !idmap_get(seen, key);
+    bool first = value_is_inst_or_arg(f, v) && !idmap_get(seen, key);
     if (first)
         idmap_put(seen, key, v);
     return first;

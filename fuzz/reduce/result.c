@@ -61,7 +61,8 @@ void reduction_print(Text *out, const Reduction *reduction, const char *script)
 /* These are what every test is made of, and say nothing about a fault. */
 static bool is_scaffolding(Op op)
 {
-    return op <= OP_ARG || op == OP_RET || op == OP_JUMP || op == OP_ALLOCA || op == OP_CALL;
+    return op_shape(op) == SHAPE_LEAF || op == OP_RET || op == OP_JUMP || op == OP_ALLOCA ||
+           op == OP_CALL;
 }
 
 /* The set of operations, or only of their shapes. Widths, constants and order do not change it. */

@@ -2,6 +2,7 @@
 #include "fuzz/reduce/edit.h"
 
 #include "optimizer/analysis/references.h"
+#include "optimizer/ir/access.h"
 #include "optimizer/ir/cfg.h"
 
 #include <string.h>
@@ -10,7 +11,7 @@ static bool is_removable(const Func *f, Value v)
 {
     const Traits effects = TRAIT_WRITES | TRAIT_MAY_LEAVE | TRAIT_TERMINATES;
     return value_is_inst(f, v) && !value_is_used(f, v) && value_type(f, v) != TYPE_VOID &&
-           !op_has(value_op(f, v), effects) && !(inst_at(f, v)->flags & FLAG_VOLATILE);
+           !op_has(value_op(f, v), effects) && inst_is_simple(f, v);
 }
 
 static void remove_unused(Func *f, Arena *arena)

@@ -25,11 +25,22 @@ typedef enum ObjectKind {
     OBJECT_UNKNOWN,
     OBJECT_RECEIVED, /* loaded, or returned by a call */
     OBJECT_ARGUMENT,
-    /* The rest are distinct from each other. */
     OBJECT_GLOBAL,
     OBJECT_RESTRICTED, /* a noalias argument */
     OBJECT_LOCAL,      /* an alloca, a byval argument or a fresh heap block */
 } ObjectKind;
+
+/* Nobody else can reach it unless it escapes. */
+static bool is_own(ObjectKind kind)
+{
+    return kind == OBJECT_RESTRICTED || kind == OBJECT_LOCAL;
+}
+
+/* Such objects are distinct from each other. */
+static bool is_identified(ObjectKind kind)
+{
+    return kind == OBJECT_GLOBAL || is_own(kind);
+}
 
 Alias *alias_new(const Func *f, GlobalUsage *usage, Arena *arena)
 {
@@ -177,7 +188,7 @@ static bool escapes(Alias *alias, Value object)
 static bool is_unshared(Alias *alias, Value object, ObjectKind kind)
 {
     if (kind != OBJECT_GLOBAL)
-        return kind >= OBJECT_RESTRICTED && !escapes(alias, object);
+        return is_own(kind) && !escapes(alias, object);
     if (!global_is_confined(alias->usage, inst_at(alias->f, object)->aux))
         return false;
     alias->usage->relied_on = true;
@@ -190,11 +201,11 @@ static bool objects_differ(Alias *alias, Value a, Value b)
         return false;
     ObjectKind a_kind = object_kind(alias->f, a);
     ObjectKind b_kind = object_kind(alias->f, b);
-    ObjectKind weaker = MIN(a_kind, b_kind);
-    ObjectKind stronger = MAX(a_kind, b_kind);
-    if (weaker == OBJECT_UNKNOWN || stronger < OBJECT_GLOBAL)
+    ObjectKind stronger = is_identified(a_kind) ? a_kind : b_kind;
+    ObjectKind weaker = is_identified(a_kind) ? b_kind : a_kind;
+    if (weaker == OBJECT_UNKNOWN || !is_identified(stronger))
         return false;
-    if (weaker >= OBJECT_GLOBAL || (weaker == OBJECT_ARGUMENT && stronger >= OBJECT_RESTRICTED))
+    if (is_identified(weaker) || (weaker == OBJECT_ARGUMENT && is_own(stronger)))
         return true;
     return is_unshared(alias, a_kind == stronger ? a : b, stronger);
 }
@@ -315,7 +326,7 @@ static Access access_by_name(Alias *alias, Value call, Value object)
     ObjectKind kind = object_kind(f, object);
     unsigned allowed = ~(unsigned)call_memory_denied(f, call);
     bool may_be_errno =
-        kind < OBJECT_GLOBAL || kind == OBJECT_RESTRICTED ||
+        !is_identified(kind) || kind == OBJECT_RESTRICTED ||
         (kind == OBJECT_GLOBAL && !module_symbol(f->module, inst_at(f, object)->aux)->data);
     if (!may_be_errno)
         allowed &= ~(unsigned)(MEMORY_READ_ERRNO | MEMORY_WRITE_ERRNO);
@@ -384,7 +395,7 @@ static Access possible_access(Alias *alias, Value v, const Location *location)
 Access alias_access(Alias *alias, Value v, const Location *location)
 {
     Access access = possible_access(alias, v, location);
-    if (access != ACCESS_NONE && (inst_at(alias->f, v)->flags & FLAG_VOLATILE))
+    if (access != ACCESS_NONE && !inst_is_simple(alias->f, v))
         access = ACCESS_BOTH;
     return (access & ACCESS_WRITE) && alias_is_constant(alias, location) ? access & ACCESS_READ
                                                                          : access;

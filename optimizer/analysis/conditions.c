@@ -154,8 +154,9 @@ static Relation relation_of(Predicate predicate, Value x, Value y)
 {
     if (x > y)
         predicate = predicate_swapped(predicate);
-    return (Relation){(uint64_t)MIN(x, y) << 32 | MAX(x, y),
-                      predicate >= PRED_EQ ? integer_outcomes[predicate] : (Outcomes)predicate};
+    return (Relation){(uint64_t)MIN(x, y) << 32 | MAX(x, y), predicate_is_integer(predicate)
+                                                                 ? integer_outcomes[predicate]
+                                                                 : (Outcomes)predicate};
 }
 
 static void learn_relation(Conditions *c, Relation relation)

@@ -39,6 +39,11 @@ typedef struct Induction {
     const struct Induction *rest;
 } Induction;
 
+static inline bool induction_is_affine(const Induction *x)
+{
+    return x->kind == INDUCTION_INVARIANT || x->kind == INDUCTION_LINEAR;
+}
+
 /* How often one exit's test lets the loop go on, as an unsigned number. So a loop that tests first
  * runs its body `count` times, and one that tests last `count` + 1 times. */
 typedef struct TripCount {

@@ -65,24 +65,18 @@ static PointerUsage merged_uses(Walk *walk, Value merge, uint32_t depth)
 static PointerUsage one_use(Walk *walk, Value user, uint32_t index, uint32_t depth)
 {
     const Func *f = walk->f;
-    if (inst_at(f, user)->flags & FLAG_VOLATILE)
-        return USAGE_ANY;
-    switch (value_op(f, user)) {
-    case OP_LOAD: return USAGE_READ;
-    case OP_STORE: return index == 0 ? USAGE_WRITTEN : USAGE_ANY;
-    case OP_MEMCPY:
-    case OP_MEMMOVE: return index == 0 ? USAGE_WRITTEN : USAGE_READ;
-    case OP_MEMSET:
-    case OP_LIFETIME_START:
-    case OP_LIFETIME_END: return USAGE_WRITTEN;
-    case OP_ICMP: return USAGE_COMPARED;
-    case OP_CALL:
+    Op op = value_op(f, user);
+    if (op == OP_CALL)
         return passes_root_on(walk, user, index) ? USAGE_LENT : argument_usage(f, user, index);
-    case OP_GEP:
-    case OP_BITCAST:
+    switch (operand_role(f, user, index)) {
+    case ROLE_READ: return USAGE_READ;
+    case ROLE_WRITTEN:
+    case ROLE_LIFETIME: return USAGE_WRITTEN;
+    case ROLE_COMPARED: return USAGE_COMPARED;
+    case ROLE_DERIVED:
+        if (op == OP_PHI || op == OP_SELECT)
+            return merged_uses(walk, user, depth + 1);
         return value_type(f, user) == TYPE_PTR ? all_uses(walk, user, depth + 1) : USAGE_ANY;
-    case OP_PHI:
-    case OP_SELECT: return merged_uses(walk, user, depth + 1);
     default: return USAGE_ANY;
     }
 }

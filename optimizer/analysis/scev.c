@@ -278,7 +278,9 @@ static Scev operation(Scevs *pool, ScevNode node)
 Scev scev_binary(Scevs *pool, Op op, Scev x, Scev y)
 {
     int64_t constant = 0;
-    if (!x || !y || op < OP_ADD || op > OP_UMAX)
+    bool is_known =
+        op_shape(op) == SHAPE_INT_BINARY && (op_is_int_extremum(op) || !op_is_intrinsic(op));
+    if (!x || !y || !is_known)
         return NO_SCEV;
     if (op == OP_ADD || op == OP_SUB)
         return op == OP_ADD ? scev_add(pool, x, y) : scev_subtract(pool, x, y);

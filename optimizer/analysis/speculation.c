@@ -131,8 +131,7 @@ bool alias_can_speculate(Alias *alias, Value v)
     case OP_LOAD: {
         Location location = {.address = operand(f, v, 0),
                              .size = type_store_size(f->module, value_type(f, v))};
-        return !(inst_at(f, v)->flags & FLAG_VOLATILE) &&
-               alias_is_dereferenceable(alias, &location, inst_align(f, v));
+        return inst_is_simple(f, v) && alias_is_dereferenceable(alias, &location, inst_align(f, v));
     }
     default:
         return !op_has(value_op(f, v), TRAIT_MAY_TRAP | TRAIT_READS | TRAIT_WRITES |

@@ -63,7 +63,8 @@ Value build_overflow(Builder *b, Op op, Value x, Value y)
 Value build_compare(Builder *b, Predicate predicate, Value x, Value y)
 {
     Type type = type_with_scalar(b->f->module, value_type(b->f, x), TYPE_I1);
-    Value v = build(b, predicate >= PRED_EQ ? OP_ICMP : OP_FCMP, type, (Value[]){x, y}, 2);
+    Value v =
+        build(b, predicate_is_integer(predicate) ? OP_ICMP : OP_FCMP, type, (Value[]){x, y}, 2);
     inst_at(b->f, v)->predicate = (uint8_t)predicate;
     return v;
 }

@@ -156,12 +156,20 @@ static inline Block value_block(const Func *f, Value v)
 
 static inline bool value_is_constant(const Func *f, Value v)
 {
-    return value_op(f, v) >= OP_CONST && value_op(f, v) <= OP_SYMBOL;
+    /* The rows with TRAIT_CONSTANT, listed because that compiles to one comparison. */
+    Op op = value_op(f, v);
+    return op == OP_CONST || op == OP_UNDEF || op == OP_POISON || op == OP_ZERO ||
+           op == OP_AGGREGATE || op == OP_SYMBOL;
 }
 
 static inline bool value_is_inst(const Func *f, Value v)
 {
-    return value_op(f, v) > OP_ARG;
+    return value_op(f, v) != OP_DELETED && !value_is_constant(f, v) && value_op(f, v) != OP_ARG;
+}
+
+static inline bool value_is_inst_or_arg(const Func *f, Value v)
+{
+    return value_op(f, v) != OP_DELETED && !value_is_constant(f, v);
 }
 
 static inline uint32_t operand_count(const Func *f, Value v)

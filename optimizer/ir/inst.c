@@ -104,7 +104,7 @@ Traits inst_sharpened_traits(const Func *f, Value v)
 {
     const Inst *inst = inst_at(f, v);
     Traits traits = inst->op == OP_CALL ? call_traits(f, v) : op_table[inst->op].traits;
-    if (inst->flags & FLAG_VOLATILE)
+    if (!inst_is_simple(f, v))
         traits |= TRAIT_READS | TRAIT_WRITES | TRAIT_PINNED;
     if (inst->attrs != NO_ATTRS) {
         traits |= TRAIT_MAY_POISON;

@@ -2,6 +2,7 @@
 #ifndef ASSAY_IR_INST_H
 #define ASSAY_IR_INST_H
 
+#include "optimizer/ir/access.h"
 #include "optimizer/ir/constant.h"
 
 /* One index of a getelementptr. It adds `offset` for a struct field, and otherwise `index`
@@ -44,7 +45,7 @@ Traits inst_sharpened_traits(const Func *f, Value v);
 static inline Traits inst_traits(const Func *f, Value v)
 {
     const Inst *inst = inst_at(f, v);
-    bool plain = inst->op != OP_CALL && !(inst->flags & FLAG_VOLATILE) && inst->attrs == NO_ATTRS;
+    bool plain = inst->op != OP_CALL && inst_is_simple(f, v) && inst->attrs == NO_ATTRS;
     return plain ? op_table[inst->op].traits : inst_sharpened_traits(f, v);
 }
 

@@ -1,6 +1,7 @@
 #include "optimizer/ir/op.h"
 
 #include "optimizer/support/bits.h"
+#include "optimizer/support/check.h"
 
 #include <string.h>
 
@@ -99,6 +100,28 @@ Predicate predicate_inverted(Predicate predicate)
     }
 }
 
+Predicate predicate_as_signed(Predicate predicate)
+{
+    switch (predicate) {
+    case PRED_UGT: return PRED_SGT;
+    case PRED_UGE: return PRED_SGE;
+    case PRED_ULT: return PRED_SLT;
+    case PRED_ULE: return PRED_SLE;
+    default: return predicate;
+    }
+}
+
+Predicate predicate_as_unsigned(Predicate predicate)
+{
+    switch (predicate) {
+    case PRED_SGT: return PRED_UGT;
+    case PRED_SGE: return PRED_UGE;
+    case PRED_SLT: return PRED_ULT;
+    case PRED_SLE: return PRED_ULE;
+    default: return predicate;
+    }
+}
+
 Op reduction_step(Op reduction)
 {
     switch (reduction) {
@@ -116,6 +139,7 @@ Op reduction_step(Op reduction)
     case OP_REDUCE_FMINIMUM: return OP_MINIMUM;
     case OP_REDUCE_FMAXIMUM: return OP_MAXIMUM;
     case OP_REDUCE_FADD: return OP_FADD;
-    default: return OP_FMUL;
+    case OP_REDUCE_FMUL: return OP_FMUL;
+    default: internal_error("%s is no reduction", op_table[reduction].text);
     }
 }

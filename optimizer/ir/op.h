@@ -177,6 +177,73 @@ static inline Shape op_shape(Op op)
     return op_table[op].shape;
 }
 
+/* Arithmetic and comparisons, which treat each lane by itself. */
+static inline bool op_is_arithmetic(Op op)
+{
+    switch (op_shape(op)) {
+    case SHAPE_INT_UNARY:
+    case SHAPE_INT_BINARY:
+    case SHAPE_INT_TERNARY:
+    case SHAPE_THREE_WAY:
+    case SHAPE_OVERFLOW:
+    case SHAPE_FLOAT_UNARY:
+    case SHAPE_FLOAT_BINARY:
+    case SHAPE_FLOAT_TERNARY:
+    case SHAPE_FLOAT_SCALE:
+    case SHAPE_FLOAT_SPLIT:
+    case SHAPE_FLOAT_CLASS:
+    case SHAPE_ICMP:
+    case SHAPE_FCMP: return true;
+    default: return false;
+    }
+}
+
+/* Its result follows from its operands, so rules and the folder may look at it. */
+static inline bool op_is_foldable(Op op)
+{
+    switch (op_shape(op)) {
+    case SHAPE_SELECT:
+    case SHAPE_PHI:
+    case SHAPE_CAST:
+    case SHAPE_EXTRACT_LANE:
+    case SHAPE_INSERT_LANE:
+    case SHAPE_SHUFFLE:
+    case SHAPE_INT_REDUCE:
+    case SHAPE_FLOAT_REDUCE:
+    case SHAPE_FLOAT_FOLD:
+    case SHAPE_EXTRACT_FIELD:
+    case SHAPE_INSERT_FIELD:
+    case SHAPE_GEP: return true;
+    default: return op == OP_FREEZE || op_is_arithmetic(op);
+    }
+}
+
+static inline bool op_is_division(Op op)
+{
+    return op == OP_UDIV || op == OP_SDIV || op == OP_UREM || op == OP_SREM;
+}
+
+static inline bool op_is_shift(Op op)
+{
+    return op == OP_SHL || op == OP_LSHR || op == OP_ASHR;
+}
+
+static inline bool op_is_int_extremum(Op op)
+{
+    return op == OP_SMIN || op == OP_SMAX || op == OP_UMIN || op == OP_UMAX;
+}
+
+static inline bool op_rounds_to_integer(Op op)
+{
+    return op == OP_LROUND || op == OP_LLROUND || op == OP_LRINT || op == OP_LLRINT;
+}
+
+static inline bool op_converts_float_to_integer(Op op)
+{
+    return op == OP_FPTOUI || op == OP_FPTOSI || op == OP_FPTOUI_SAT || op == OP_FPTOSI_SAT ||
+           op_rounds_to_integer(op);
+}
+
 bool op_is_intrinsic(Op op);
 
 /* The word for one flag. */
@@ -187,9 +254,28 @@ const char *predicate_text(Predicate predicate);
 Predicate predicate_swapped(Predicate predicate);
 Predicate predicate_inverted(Predicate predicate);
 
-static inline bool predicate_is_signed(Predicate predicate)
+/* The same order on integers, read the other way. */
+Predicate predicate_as_signed(Predicate predicate);
+Predicate predicate_as_unsigned(Predicate predicate);
+
+static inline bool predicate_is_signed(Predicate p)
 {
-    return predicate >= PRED_SGT;
+    return p == PRED_SGT || p == PRED_SGE || p == PRED_SLT || p == PRED_SLE;
+}
+
+static inline bool predicate_is_unsigned(Predicate p)
+{
+    return p == PRED_UGT || p == PRED_UGE || p == PRED_ULT || p == PRED_ULE;
+}
+
+static inline bool predicate_is_equality(Predicate p)
+{
+    return p == PRED_EQ || p == PRED_NE;
+}
+
+static inline bool predicate_is_integer(Predicate p)
+{
+    return predicate_is_equality(p) || predicate_is_unsigned(p) || predicate_is_signed(p);
 }
 
 /* The operation with which a vector reduction combines two lanes. */

@@ -110,7 +110,7 @@ static bool verify_links(Verifier *checker)
         if (!verify_block_links(checker, b, uses))
             return false;
     for (Value v = 1; v < f->insts.count; v++)
-        if (value_op(f, v) >= OP_ARG && !verify_use_list(checker, v, uses[v]))
+        if (value_is_inst_or_arg(f, v) && !verify_use_list(checker, v, uses[v]))
             return false;
     return true;
 }

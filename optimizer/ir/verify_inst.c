@@ -213,11 +213,10 @@ static bool types_are_valid(const Typing *t)
     case SHAPE_FLOAT_CLASS: return is_floats(t, in[0]) && is_mask_of(t, result, in[0]);
     case SHAPE_ICMP:
         return (is_ints(t, in[0]) || is_pointers(t, in[0])) && in[0] == in[1] &&
-               is_mask_of(t, result, in[0]) && t->inst->predicate >= PRED_EQ &&
-               t->inst->predicate < PRED_COUNT;
+               is_mask_of(t, result, in[0]) && predicate_is_integer(t->inst->predicate);
     case SHAPE_FCMP:
         return is_floats(t, in[0]) && in[0] == in[1] && is_mask_of(t, result, in[0]) &&
-               t->inst->predicate <= PRED_TRUE;
+               t->inst->predicate < PRED_COUNT && !predicate_is_integer(t->inst->predicate);
     case SHAPE_SELECT:
         return in[1] == result && in[2] == result &&
                (in[0] == TYPE_I1 || is_mask_of(t, in[0], result));

@@ -111,7 +111,7 @@ static void trim_before_unreachable(Cleanup *c, Value end)
 {
     Func *f = c->f;
     for (Value v; (v = inst_at(f, end)->prev) != NO_VALUE; c->edited = true) {
-        if ((inst_traits(f, v) & TRAIT_MAY_LEAVE) || (inst_at(f, v)->flags & FLAG_VOLATILE) ||
+        if ((inst_traits(f, v) & TRAIT_MAY_LEAVE) || !inst_is_simple(f, v) ||
             value_op(f, v) == OP_CALL)
             break;
         inst_replace(f, v, value_is_used(f, v) ? const_poison(f, value_type(f, v)) : v);

@@ -116,7 +116,7 @@ static void note_inst(Effects *e, Value v)
     if (!op_has(op, TRAIT_READS | TRAIT_WRITES | TRAIT_MAY_LEAVE))
         return;
     e->may_leave |= (inst_traits(f, v) & TRAIT_MAY_LEAVE) != 0;
-    if (inst_at(f, v)->flags & FLAG_VOLATILE) {
+    if (!inst_is_simple(f, v)) {
         e->memory = MEMORY_ALL;
         e->may_leave = true;
     }

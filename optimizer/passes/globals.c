@@ -53,7 +53,7 @@ static bool remove_unread_writes(PassContext *context, void *unused)
         EACH_INST (v, f, b) {
             Op op = value_op(f, v);
             if ((op != OP_STORE && op != OP_MEMSET && op != OP_MEMCPY && op != OP_MEMMOVE) ||
-                (inst_at(f, v)->flags & FLAG_VOLATILE))
+                !inst_is_simple(f, v))
                 continue;
             Value object = alias_object(alias, operand(f, v, 0));
             if (value_op(f, object) == OP_SYMBOL && is_never_read(usage, inst_at(f, object)->aux)) {

@@ -73,7 +73,10 @@ static uint32_t cost_of(const Func *f, Value v)
     case OP_SREM: return SLOW_COST;
     default: {
         Shape shape = op_shape(value_op(f, v));
-        return shape >= SHAPE_FLOAT_UNARY && shape <= SHAPE_FLOAT_SPLIT ? SLOW_COST : 1;
+        bool computes_float = shape == SHAPE_FLOAT_UNARY || shape == SHAPE_FLOAT_BINARY ||
+                              shape == SHAPE_FLOAT_TERNARY || shape == SHAPE_FLOAT_SCALE ||
+                              shape == SHAPE_FLOAT_SPLIT;
+        return computes_float ? SLOW_COST : 1;
     }
     }
 }
@@ -82,7 +85,7 @@ static uint32_t cost_of(const Func *f, Value v)
 static Value closing_store(const Func *f, Block arm)
 {
     Value v = arm != NO_BLOCK ? inst_at(f, block_terminator(f, arm))->prev : NO_VALUE;
-    return value_op(f, v) == OP_STORE && !(inst_at(f, v)->flags & FLAG_VOLATILE) ? v : NO_VALUE;
+    return value_op(f, v) == OP_STORE && inst_is_simple(f, v) ? v : NO_VALUE;
 }
 
 static bool have_twin_stores(const Func *f, const Diamond *d)
@@ -197,7 +200,8 @@ static Value bounded_value(const Func *f, Block b)
 {
     Value branch = block_terminator(f, b);
     Value test = value_op(f, branch) == OP_BRANCH ? operand(f, branch, 0) : NO_VALUE;
-    bool bounds = value_op(f, test) == OP_ICMP && inst_at(f, test)->predicate > PRED_NE &&
+    bool bounds = value_op(f, test) == OP_ICMP &&
+                  !predicate_is_equality(inst_at(f, test)->predicate) &&
                   value_is_word_const(f, operand(f, test, 1));
     return bounds ? operand(f, test, 0) : NO_VALUE;
 }

@@ -124,7 +124,7 @@ static bool is_only_tested_for_zero(const Func *f, Value v)
 {
     EACH_USE (use, f, v) {
         Value user = use_user(f, use);
-        if (value_op(f, user) != OP_ICMP || inst_at(f, user)->predicate > PRED_NE ||
+        if (value_op(f, user) != OP_ICMP || !predicate_is_equality(inst_at(f, user)->predicate) ||
             !const_is_zero(f, operand(f, user, 1)))
             return false;
     }

@@ -99,7 +99,7 @@ Value rewrite_constant_load(Match *m, Value v)
 {
     Func *f = m->f;
     Place place = place_of(f, operand(f, v, 0));
-    if (value_op(f, place.object) != OP_SYMBOL || (inst_at(f, v)->flags & FLAG_VOLATILE))
+    if (value_op(f, place.object) != OP_SYMBOL || !inst_is_simple(f, v))
         return NO_VALUE;
     Value loaded = fold_load(f, value_type(f, v), inst_at(f, place.object)->aux, place.offset);
     return loaded && builtin_allowed(m, BUILTIN_LOAD_CONSTANT) ? loaded : NO_VALUE;

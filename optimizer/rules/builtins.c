@@ -25,8 +25,7 @@ static Value if_allowed(const Match *m, Builtin builtin, Value result)
 static bool passes_poison_on(Op op)
 {
     Shape shape = op_shape(op);
-    return (shape >= SHAPE_INT_UNARY && shape <= SHAPE_FCMP) || shape == SHAPE_CAST ||
-           shape == SHAPE_GEP;
+    return op_is_arithmetic(op) || shape == SHAPE_CAST || shape == SHAPE_GEP;
 }
 
 static Value rewrite_constant_operands(Match *m, Value v)
@@ -189,7 +188,7 @@ Value rewrite_builtin(Match *m, Value v)
     Op op = value_op(f, v);
     if (op == OP_PHI)
         return m->dom ? rewrite_phi_graph(m, v) : NO_VALUE;
-    Value folded = op <= OP_GEP ? rewrite_constant_operands(m, v) : NO_VALUE;
+    Value folded = op_is_foldable(op) ? rewrite_constant_operands(m, v) : NO_VALUE;
     if (folded)
         return folded;
     switch (op) {

@@ -50,7 +50,7 @@ Value match_rules(Match *m, Value v)
     const Func *f = m->f;
     Op op = value_op(f, v);
     m->root = v;
-    if (op > OP_GEP) /* no rule covers memory or control */
+    if (!op_is_foldable(op)) /* no rule covers memory or control */
         return NO_VALUE;
     if (op == OP_PHI)
         return match_phi_root(m) ? m->result : NO_VALUE;

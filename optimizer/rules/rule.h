@@ -86,6 +86,22 @@ typedef enum NodeKind {
     NODE_BARE_ARMS,
 } NodeKind;
 
+static inline bool node_is_literal(NodeKind kind)
+{
+    return kind == NODE_NUMBER || kind == NODE_MIN || kind == NODE_MAX || kind == NODE_WIDTH;
+}
+
+static inline bool node_is_about_profit(NodeKind kind)
+{
+    return kind == NODE_ONCE || kind == NODE_IDENTICAL || kind == NODE_BARE_ARMS;
+}
+
+static inline bool node_is_condition(NodeKind kind)
+{
+    return kind == NODE_BOTH || kind == NODE_EITHER || kind == NODE_NOT || kind == NODE_HAS_FLAG ||
+           kind == NODE_FITS || kind == NODE_DEFINED || node_is_about_profit(kind);
+}
+
 enum {
     NODE_IS_CONSTANT = 1 << 0, /* its bits can be computed while matching */
     NODE_NEEDS_FACTS = 1 << 1, /* it depends on a value that is not constant */

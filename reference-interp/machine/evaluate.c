@@ -89,7 +89,7 @@ static bool evaluate_icmp(Interp *interp, Value v, uint32_t lane)
     if (!evaluate_arithmetic(interp, v, lane))
         return false;
     Predicate predicate = (Predicate)inst_at(f, v)->predicate;
-    if (lane_type(interp, operand(f, v, 0)) != TYPE_PTR || predicate > PRED_NE)
+    if (lane_type(interp, operand(f, v, 0)) != TYPE_PTR || !predicate_is_equality(predicate))
         return true;
     Cell a = *lane_cells(interp, operand(f, v, 0), lane);
     Cell b = *lane_cells(interp, operand(f, v, 1), lane);
@@ -486,7 +486,14 @@ static bool evaluate_op(Interp *interp, Value v)
     case OP_ASSUME: return assume(interp, v);
     case OP_TRAP: return machine_stop(interp, END_ABORTED, "llvm.trap");
     case OP_UNREACHABLE: return machine_undefined(interp, "reached unreachable");
-    default: return reduced_by[op] ? reduce(interp, v) : evaluate_lanes(interp, v);
+    case OP_FREEZE:
+    case OP_GEP:
+    case OP_PTRMASK: return evaluate_lanes(interp, v);
+    default:
+        if (op_is_arithmetic(op) || op_shape(op) == SHAPE_CAST)
+            return evaluate_lanes(interp, v);
+        return reduced_by[op] ? reduce(interp, v)
+                              : machine_stop(interp, END_UNSUPPORTED, "%s", op_table[op].text);
     }
 }
 

@@ -265,6 +265,7 @@ static RuleValue operation_value(RuleEncoding *e, NodeId id, Type type)
     if (node->op == OP_GEP)
         return address_value(e, &operation, in[0]);
     Meaning meaning = encode_operation(chooser_for(e, id), &operation);
+    CHECK(!meaning.unknown);
     e->fails[id] = meaning.undefined;
     RuleValue value = plain_value(e, meaning.result.bits);
     value.scalar.poison = meaning.result.poison;

@@ -189,7 +189,7 @@ static void check_encoded(RuleProver *p, Check *check)
 /* The name of the amount that the node shifts by, or NO_NODE. */
 static NodeId shift_amount(const Rule *rule, const RuleNode *node)
 {
-    bool is_shift = node->op >= OP_SHL && node->op <= OP_ASHR;
+    bool is_shift = op_is_shift(node->op);
     NodeId name = node->operands[is_shift];
     NodeKind kind = rule->nodes[name].kind;
     bool is_name = kind == NODE_VALUE || kind == NODE_CONSTANT;
@@ -205,7 +205,7 @@ static void choose_pins(RuleProver *p)
     uint32_t count = 0;
     bool has_product = false;
     for (const RuleNode *node = rule->nodes; node < rule->nodes + rule->node_count; node++) {
-        has_product |= (node->op >= OP_MUL && node->op <= OP_SREM) || node->op == OP_GEP;
+        has_product |= node->op == OP_MUL || op_is_division(node->op) || node->op == OP_GEP;
         NodeId name = shift_amount(rule, node);
         if (name && count < MAX_PINS && name != pins[0].name)
             pins[count++].name = name;

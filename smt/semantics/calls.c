@@ -437,12 +437,14 @@ static Lane call_library(SymbolicRun *run, Call *call, Builtin builtin, Op op)
                              (Lane[]){first, scalar_argument(call, call->argument_count - 1)},
                              call->argument_count, NULL);
     }
-    if (builtin >= BUILTIN_MEMCPY && builtin <= BUILTIN_MEMSET) {
+    if (builtin == BUILTIN_MEMCPY || builtin == BUILTIN_MEMMOVE || builtin == BUILTIN_MEMSET) {
         Lane from = scalar_argument(call, 1);
         if (builtin == BUILTIN_MEMSET)
             from = lanes_regroup(run->t, run->arena, call->arguments[1], 8, 1).items[0];
-        run_bulk(run, OP_MEMCPY + (builtin - BUILTIN_MEMCPY), first, from,
-                 scalar_argument(call, 2));
+        Op bulk = builtin == BUILTIN_MEMSET   ? OP_MEMSET
+                  : builtin == BUILTIN_MEMCPY ? OP_MEMCPY
+                                              : OP_MEMMOVE;
+        run_bulk(run, bulk, first, from, scalar_argument(call, 2));
         return first;
     }
     for (uint32_t i = 0; i < call->argument_count; i++)

@@ -184,7 +184,8 @@ static void run_terminator(SymbolicRun *run, Frame *frame, Block b, Value v)
     case OP_DEOPTIMIZE:
         run_return(run, frame, run_event(run, frame, v, func_result_type(f), &region_visible));
         break;
-    default: run_undefined_if(run, TERM_TRUE, "may reach `unreachable`");
+    case OP_UNREACHABLE: run_undefined_if(run, TERM_TRUE, "may reach `unreachable`"); break;
+    default: world_give_up(run->w, "the solver does not model %s", op_table[value_op(f, v)].text);
     }
 }
 

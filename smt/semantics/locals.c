@@ -70,27 +70,19 @@ static bool use_contains(Walk *walk, Derived from, UseId use)
     const Func *f = from.frame->f;
     Value user = use_user(f, use);
     uint32_t index = use_index(f, use);
-    if (inst_at(f, user)->flags & FLAG_VOLATILE)
+    Op op = value_op(f, user);
+    if (op == OP_CALL)
+        return call_contains(walk, from, user, index);
+    OperandRole role = operand_role(f, user, index);
+    if (role & ROLE_ESCAPES)
         return false;
-    switch (value_op(f, user)) {
-    case OP_LOAD: note_access(walk->local, f->module, value_type(f, user)); return true;
-    case OP_STORE:
-        if (index == 0)
-            note_access(walk->local, f->module, value_type(f, operand(f, user, 1)));
-        return index == 0;
-    case OP_LIFETIME_START: walk->local->starts_dead = true; return true;
-    case OP_LIFETIME_END:
-    case OP_MEMCPY:
-    case OP_MEMMOVE:
-    case OP_MEMSET:
-    case OP_ICMP: return true;
-    case OP_GEP:
-    case OP_BITCAST:
-    case OP_PHI:
-    case OP_SELECT: follow(walk, from.frame, user); return true;
-    case OP_CALL: return call_contains(walk, from, user, index);
-    default: return false;
-    }
+    if (role == ROLE_DERIVED)
+        follow(walk, from.frame, user);
+    if (op == OP_LOAD || op == OP_STORE)
+        note_access(walk->local, f->module,
+                    value_type(f, op == OP_LOAD ? user : operand(f, user, 1)));
+    walk->local->starts_dead |= op == OP_LIFETIME_START;
+    return true;
 }
 
 static void study(Local *local)

@@ -36,6 +36,7 @@ typedef struct Meaning {
     /* The result is an unknown function of the operands (sin, or anything under reassoc, arcp,
      * contract or afn). A proof still holds, but a model may be no counterexample. */
     bool approximate;
+    bool unknown; /* no formula has been written for this operation, so the rest means nothing */
 } Meaning;
 
 /* Makes what the IR leaves open: a frozen value, a NaN's sign and payload, a zero's sign under
@@ -50,8 +51,8 @@ typedef struct Chooser {
 
 Term chooser_choose(Chooser *chooser, Term subject, uint32_t width);
 
-/* Covers the shapes from SHAPE_INT_UNARY to SHAPE_CAST (a phi has one operand, and only its flags
- * do anything) and SHAPE_EXPECT. Pointers are plain addresses here. */
+/* Covers arithmetic, casts, select, freeze, llvm.expect and a phi (which has one operand, and only
+ * its flags do anything). Pointers are plain addresses here. */
 Meaning encode_operation(Chooser *chooser, const Operation *operation);
 
 /* icmp or fcmp on bits, without flags. */

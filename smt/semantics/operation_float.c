@@ -268,7 +268,9 @@ static Term arithmetic(Encoder *e, const Term *x, uint32_t width)
     case OP_FREXP:
         e->meaning.second.bits = approximate(e, 32, (Term[3]){term_not(t, x[0])});
         return approximate(e, width, x);
-    default: return approximate(e, width, x);
+    default:
+        e->meaning.unknown = op != OP_LDEXP && !op_has(op, TRAIT_APPROXIMATE);
+        return approximate(e, width, x);
     }
 }
 
@@ -308,14 +310,14 @@ static Term convert_to_integer(Encoder *e, Term x, uint32_t width)
     Terms *t = e->t;
     Op op = e->operation->op;
     bool is_signed = op != OP_FPTOUI && op != OP_FPTOUI_SAT;
-    if (op >= OP_LROUND)
+    if (op_rounds_to_integer(op))
         x = rounded(t, op == OP_LROUND || op == OP_LLROUND ? ROUND_AWAY : ROUND_EVEN, x);
     Truncated result = to_integer(t, x, width, is_signed);
     if (op == OP_FPTOUI || op == OP_FPTOSI) {
         encoding_poison_if(e, 0, term_not(t, result.fits));
         return result.value;
     }
-    if (op >= OP_LROUND)
+    if (op_rounds_to_integer(op))
         return term_ite(t, result.fits, result.value, chooser_choose(e->chooser, x, width));
     Term least = is_signed ? term_signed_min(t, width) : term_const(t, width, 0);
     Term limit = term_ite(t, float_is_nan(t, x), term_const(t, width, 0),
@@ -350,8 +352,12 @@ Term encode_float_operation(Encoder *e)
         return under_flags(e, term_ite(t, float_is_nan(t, x[0]), term_or(t, result, quiet), x[0]));
     }
     default:
-        if (type_is_int(operation->result_type))
+        if (op_converts_float_to_integer(operation->op))
             return convert_to_integer(e, x[0], width);
+        if (!type_is_float(operation->result_type)) {
+            e->meaning.unknown = true;
+            return term_const(t, width, 0);
+        }
         return with_chosen_nan(e, under_flags(e, relaxed(e, arithmetic(e, x, width), x)), x);
     }
 }

@@ -8,14 +8,7 @@ typedef struct Privacy {
 
 static bool only_accesses(const Func *f, Value user, uint32_t index)
 {
-    switch (value_op(f, user)) {
-    case OP_STORE: return index == 0;
-    case OP_LOAD:
-    case OP_MEMCPY:
-    case OP_MEMMOVE:
-    case OP_MEMSET: return true;
-    default: return false;
-    }
+    return !(operand_role(f, user, index) & ~(OperandRole)ROLE_ACCESSED);
 }
 
 /* Whether an address, or one made from it, is put to any use but an access. */

@@ -179,7 +179,7 @@ static void add_block(Building *b, Frame *frame, Block block)
         if (id)
             note_escapes(b, frame, v);
         if ((op == OP_CALL && !frame->callees[v]) || op == OP_DEOPTIMIZE || op == OP_GUARD ||
-            inst_at(f, v)->flags & FLAG_VOLATILE)
+            !inst_is_simple(f, v))
             for (LoopSite *site = frame->sites[id]; site; site = site->parent)
                 site->has_calls = true;
     }

@@ -155,7 +155,7 @@ static Term undef_after(SymbolicRun *run, const Operation *operation, const Lane
     case OP_ICMP: {
         /* A value that is wholly undef may equal another, or not. */
         Term is_free = term_or(t, term_is(t, x[0].undef, -1), term_is(t, x[1].undef, -1));
-        return is_source && operation->predicate <= PRED_NE ? is_free : rough;
+        return is_source && predicate_is_equality(operation->predicate) ? is_free : rough;
     }
     case OP_SELECT: {
         Term chosen = term_ite(t, a, x[1].undef, x[2].undef);
@@ -224,6 +224,8 @@ Lane run_operation(SymbolicRun *run, Operation operation, const Lane *operands, 
         is_avoided(run, operands[0].poison))
         return lane_defined(run->t, operands[0].bits, operands[0].object);
     Meaning meaning = encode_operation(&run->chooser, &operation);
+    if (meaning.unknown)
+        world_give_up(run->w, "the solver does not model %s", op_table[operation.op].text);
     run->simulation->is_approximate |= meaning.approximate;
     run_undefined_if(run, meaning.undefined, "may divide by zero or overflow a division");
     if (operation.op == OP_ICMP && operands[0].object && run->side == SOURCE)
@@ -280,11 +282,16 @@ static Lanes run_lanewise(SymbolicRun *run, Frame *frame, Value v)
 
 Op reduced_op(Op op)
 {
-    static const Op steps[] = {OP_ADD,    OP_MUL,     OP_AND,     OP_OR,   OP_XOR,
-                               OP_SMIN,   OP_SMAX,    OP_UMIN,    OP_UMAX, OP_MINNUM,
-                               OP_MAXNUM, OP_MINIMUM, OP_MAXIMUM, OP_FADD, OP_FMUL};
-    _Static_assert(COUNT_OF(steps) == OP_REDUCE_FMUL - OP_REDUCE_ADD + 1, "one for each reduction");
-    return steps[op - OP_REDUCE_ADD];
+    static const Op steps[OP_COUNT] = {
+        [OP_REDUCE_ADD] = OP_ADD,          [OP_REDUCE_MUL] = OP_MUL,
+        [OP_REDUCE_AND] = OP_AND,          [OP_REDUCE_OR] = OP_OR,
+        [OP_REDUCE_XOR] = OP_XOR,          [OP_REDUCE_SMIN] = OP_SMIN,
+        [OP_REDUCE_SMAX] = OP_SMAX,        [OP_REDUCE_UMIN] = OP_UMIN,
+        [OP_REDUCE_UMAX] = OP_UMAX,        [OP_REDUCE_FMIN] = OP_MINNUM,
+        [OP_REDUCE_FMAX] = OP_MAXNUM,      [OP_REDUCE_FMINIMUM] = OP_MINIMUM,
+        [OP_REDUCE_FMAXIMUM] = OP_MAXIMUM, [OP_REDUCE_FADD] = OP_FADD,
+        [OP_REDUCE_FMUL] = OP_FMUL};
+    return steps[op] ? steps[op] : op;
 }
 
 static Lanes run_reduction(SymbolicRun *run, Frame *frame, Value v)
@@ -431,10 +438,10 @@ static Lanes compute(SymbolicRun *run, Frame *frame, Value v)
         return (Lanes){0};
     case SHAPE_GUARD: run_guard(run, frame, v); return (Lanes){0};
     case SHAPE_EXPECT: return run_value(run, frame, operand(f, v, 0));
-    default:
-        if (op == OP_BITCAST)
-            return run_bitcast(run, frame, v);
-        return op_shape(op) <= SHAPE_CAST ? run_lanewise(run, frame, v) : run_access(run, frame, v);
+    case SHAPE_CAST: return (op == OP_BITCAST ? run_bitcast : run_lanewise)(run, frame, v);
+    case SHAPE_SELECT:
+    case SHAPE_IDENTITY: return run_lanewise(run, frame, v);
+    default: return (op_is_arithmetic(op) ? run_lanewise : run_access)(run, frame, v);
     }
 }
 

@@ -37,21 +37,19 @@ static AttrBits argument_bits(const Func *f, Value call, uint32_t index)
 /* Which of USE_BITS this use of a pointer leaves true. */
 static AttrBits kept_by_use(const Func *f, Value user, uint32_t index)
 {
-    enum { LEFT_ALONE = ATTR_NOCAPTURE | ATTR_NOFREE };
-    switch (value_op(f, user)) {
-    case OP_LOAD: return LEFT_ALONE | ATTR_READONLY;
-    case OP_STORE: return index ? 0 : LEFT_ALONE | ATTR_WRITEONLY;
-    case OP_MEMSET:
-    case OP_MEMCPY:
-    case OP_MEMMOVE: return LEFT_ALONE | (index ? ATTR_READONLY : ATTR_WRITEONLY);
-    case OP_ICMP:
-    case OP_RET: return USE_BITS & ~(AttrBits)ATTR_NOCAPTURE;
-    case OP_CALL: {
+    if (value_op(f, user) == OP_CALL) {
         AttrBits bits = index ? argument_bits(f, user, index - 1) : USE_BITS;
         return bits & ATTR_NOCAPTURE ? bits : 0;
     }
-    default: return passes_pointer_on(value_op(f, user)) ? USE_BITS : 0;
-    }
+    if (passes_pointer_on(value_op(f, user)))
+        return USE_BITS;
+    OperandRole role = operand_role(f, user, index);
+    if (role == ROLE_COMPARED || value_op(f, user) == OP_RET)
+        return USE_BITS & ~(AttrBits)ATTR_NOCAPTURE;
+    if (role & ~(OperandRole)ROLE_ACCESSED)
+        return 0;
+    return ATTR_NOCAPTURE | ATTR_NOFREE | (role & ROLE_WRITTEN ? 0 : ATTR_READONLY) |
+           (role & ROLE_READ ? 0 : ATTR_WRITEONLY);
 }
 
 static AttrBits kept_by_parameter(const Func *f, uint32_t index, Arena *arena)
@@ -117,7 +115,7 @@ static unsigned memory_used(const Func *f, Value v, Arena *arena)
     if (!op_has(op, TRAIT_READS | TRAIT_WRITES) || op == OP_LIFETIME_START || op == OP_LIFETIME_END)
         return 0;
     unsigned used = op == OP_CALL ? ~(call_memory_denied(f, v) | (unsigned)ARGUMENT_MEMORY) : 0;
-    if (inst_at(f, v)->flags & FLAG_VOLATILE || (op != OP_CALL && op_has(op, TRAIT_MAY_LEAVE)))
+    if (!inst_is_simple(f, v) || (op != OP_CALL && op_has(op, TRAIT_MAY_LEAVE)))
         used |= MEMORY_READ_INACCESSIBLE | MEMORY_WRITE_INACCESSIBLE;
     for (uint32_t i = op == OP_CALL; i < (op == OP_STORE ? 1 : operand_count(f, v)); i++) {
         AttrBits kept = op == OP_CALL ? argument_bits(f, v, i - 1) : kept_by_use(f, v, i);
@@ -137,8 +135,7 @@ static Attrs kept_by_function(const Func *f, Arena *arena)
             kept.memory_denied &= (uint8_t)~memory_used(f, v, arena);
             if (value_op(f, v) == OP_CALL)
                 kept.bits &= call_attr_bits(f, v);
-            else if (inst_at(f, v)->flags & FLAG_VOLATILE ||
-                     op_has(value_op(f, v), TRAIT_MAY_LEAVE))
+            else if (!inst_is_simple(f, v) || op_has(value_op(f, v), TRAIT_MAY_LEAVE))
                 kept.bits &= ~(AttrBits)(ATTR_WILLRETURN | ATTR_NOSYNC);
         }
     return kept;
@@ -163,8 +160,10 @@ static AttrBits at_risk(const AttrBits *promised, const AttrBits *kept)
 static void check_unshown(World *w, const Attrs *source, const Attrs *target, const char *place)
 {
     AttrsComparison c = {w->functions[SOURCE]->module, w->functions[TARGET]->module};
-    if (attrs_changed(c, source, target, ATTR_CLASS_ABI) ||
-        target->bits & ~source->bits & ASSERTED_BITS)
+    const char *abi = attrs_changed(c, source, target, ATTR_CLASS_ABI);
+    if (abi)
+        world_give_up(w, "the two differ in `%s` on %s", abi, place);
+    if (target->bits & ~source->bits & ASSERTED_BITS)
         world_give_up(w, "the attributes of %s differ in a way that is not modelled", place);
     const char *unmodelled = attrs_unmodelled_change(c, source, target);
     if (unmodelled)

@@ -506,7 +506,7 @@ bool induction_proves(Inductions *inductions, LoopId loop, Block where, Predicat
         return false;
     Iterations range;
     iterations_init(&range, inductions, loop, where);
-    if (right->kind == INDUCTION_INVARIANT && left->kind <= INDUCTION_LINEAR)
+    if (right->kind == INDUCTION_INVARIANT && induction_is_affine(left))
         return holds_throughout(&range, predicate, left, right->start);
     if (left->kind == INDUCTION_INVARIANT && right->kind == INDUCTION_LINEAR)
         return holds_throughout(&range, predicate_swapped(predicate), right, left->start);

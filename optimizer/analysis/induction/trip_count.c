@@ -225,8 +225,8 @@ static const Induction *narrow_test(Test *test, const Induction *counter)
     Type narrow = counter->rest->type;
     if (!induction_fits(test->inductions, test->loop, test->limit, narrow, counter->op))
         return NULL;
-    if (counter->op == OP_ZEXT && predicate_is_signed(test->predicate))
-        test->predicate -= PRED_SGT - PRED_UGT;
+    if (counter->op == OP_ZEXT)
+        test->predicate = predicate_as_unsigned(test->predicate);
     test->limit = scev_resize(test->pool, narrow, test->limit, false);
     test->counter = NO_VALUE;
     return counter->rest;

@@ -199,7 +199,7 @@ static inline Value inverted(Legalizer *z, Value x)
 
 static inline Value compare(Legalizer *z, Predicate predicate, Value x, Value y)
 {
-    FoldOperation operation = {predicate <= PRED_TRUE ? OP_FCMP : OP_ICMP,
+    FoldOperation operation = {predicate_is_integer(predicate) ? OP_ICMP : OP_FCMP,
                                integers_like(z, type_of(z, x), 1), .predicate = predicate};
     return legal_emit(z, operation, (Value[]){x, y}, 2);
 }

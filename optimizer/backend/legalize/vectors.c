@@ -84,7 +84,7 @@ static Value lower_comparison(Legalizer *z, Type t, Predicate predicate, Value x
     case PRED_ULE: {
         Value sign = legal_single_bit(z, type_of(z, x), lane_bits(z, type_of(z, x)) - 1);
         x = binary(z, OP_XOR, x, sign);
-        return compare(z, predicate + (PRED_SGT - PRED_UGT), x, binary(z, OP_XOR, y, sign));
+        return compare(z, predicate_as_signed(predicate), x, binary(z, OP_XOR, y, sign));
     }
     default: return NO_VALUE;
     }

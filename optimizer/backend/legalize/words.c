@@ -180,8 +180,7 @@ static Value compare_words(Legalizer *z, Predicate predicate, Words x, Words y)
             differences = binary(z, OP_OR, differences, binary(z, OP_XOR, x.at[i], y.at[i]));
         return compare_with(z, predicate, differences, 0);
     }
-    Predicate lower =
-        predicate_is_signed(predicate) ? predicate - (PRED_SGT - PRED_UGT) : predicate;
+    Predicate lower = predicate_as_unsigned(predicate);
     Value result = compare(z, lower, x.at[0], y.at[0]);
     for (uint32_t i = 1; i < x.count; i++) {
         Value here = compare(z, i + 1 == x.count ? predicate : lower, x.at[i], y.at[i]);

@@ -13,8 +13,7 @@ enum {
 static bool may_write_memory(const Func *f, Value v)
 {
     Op op = value_op(f, v);
-    return op_has(op, TRAIT_WRITES | TRAIT_MAY_LEAVE) ||
-           (op == OP_LOAD && (inst_at(f, v)->flags & FLAG_VOLATILE));
+    return op_has(op, TRAIT_WRITES | TRAIT_MAY_LEAVE) || (op == OP_LOAD && !inst_is_simple(f, v));
 }
 
 static bool exposes_frame(const Func *f, Value v)

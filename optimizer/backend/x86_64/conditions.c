@@ -10,9 +10,11 @@ static Condition inverted(Condition condition)
 
 static Condition integer_condition(Predicate predicate)
 {
-    static const Condition conditions[] = {CC_E,  CC_NE, CC_A,  CC_AE, CC_B,
-                                           CC_BE, CC_G,  CC_GE, CC_L,  CC_LE};
-    return conditions[predicate - PRED_EQ];
+    static const Condition conditions[PRED_COUNT] = {
+        [PRED_EQ] = CC_E,  [PRED_NE] = CC_NE,  [PRED_UGT] = CC_A, [PRED_UGE] = CC_AE,
+        [PRED_ULT] = CC_B, [PRED_ULE] = CC_BE, [PRED_SGT] = CC_G, [PRED_SGE] = CC_GE,
+        [PRED_SLT] = CC_L, [PRED_SLE] = CC_LE};
+    return conditions[predicate];
 }
 
 Condition x86_overflow_condition(Op op)
@@ -114,7 +116,8 @@ static Condition compare_integers(Selector *s, Predicate predicate, Value x, Val
     }
     if (!is_immediate) {
         x86_emit_cmp(s, x, y);
-    } else if (immediate == 0 && predicate <= PRED_NE && select_can_fold(s, x, OP_AND)) {
+    } else if (immediate == 0 && predicate_is_equality(predicate) &&
+               select_can_fold(s, x, OP_AND)) {
         Condition any = test_common_bits(s, operand(f, x, 0), operand(f, x, 1));
         return predicate == PRED_NE ? any : inverted(any);
     } else if (immediate == 0 && !x86_folds_load(s, x, size)) {

@@ -88,10 +88,13 @@ void words_fill(Words *words)
         if (flag != FLAG_EDGE_POISON)
             entry(words, flag_text(flag))->flags = flag;
     entry(words, "fast")->flags = FLAG_FAST;
-    for (Predicate p = PRED_FALSE; p <= PRED_TRUE; p++)
-        entry(words, predicate_text(p))->float_predicate_plus_one = (uint8_t)(p + 1);
-    for (Predicate p = PRED_EQ; p < PRED_COUNT; p++)
-        entry(words, predicate_text(p))->int_predicate = (uint8_t)p;
+    for (Predicate p = 0; p < PRED_COUNT; p++) {
+        Word *word = entry(words, predicate_text(p));
+        if (predicate_is_integer(p))
+            word->int_predicate = (uint8_t)p;
+        else
+            word->float_predicate_plus_one = (uint8_t)(p + 1);
+    }
     for (Linkage linkage = 0; linkage < LINKAGE_COUNT; linkage++)
         entry(words, linkage_words[linkage])->linkage_plus_one = (uint8_t)(linkage + 1);
     for (const NamedBits *flag = symbol_flag_words; flag->text; flag++)

@@ -20,7 +20,7 @@ static bool find_accesses(const Func *f, Idiom *idiom)
     EACH_INST (v, f, idiom->shape.header) {
         Op op = value_op(f, v);
         Value *slot = op == OP_STORE ? &idiom->store : op == OP_LOAD ? &idiom->load : NULL;
-        if (slot && !*slot && !(inst_at(f, v)->flags & FLAG_VOLATILE))
+        if (slot && !*slot && inst_is_simple(f, v))
             *slot = v;
         else if (inst_traits(f, v) & (TRAIT_READS | TRAIT_WRITES | TRAIT_MAY_LEAVE))
             return false;

@@ -110,7 +110,7 @@ static bool collect_accesses(Motion *m, Value store, const Location *location)
         if (op == OP_DELETED || !loop_defines(m->pass, m->shape.id, v) ||
             alias_access(m->alias, v, location) == ACCESS_NONE)
             continue;
-        if ((op != OP_LOAD && op != OP_STORE) || (inst_at(f, v)->flags & FLAG_VOLATILE) ||
+        if ((op != OP_LOAD && op != OP_STORE) || !inst_is_simple(f, v) ||
             accessed_type(f, v) != accessed_type(f, store))
             return false;
         Location other = alias_location_of(m->alias, v);

@@ -45,7 +45,7 @@ static bool survey(Speculation *s)
     for (uint32_t i = loop->block_count; i-- > 0;)
         EACH_INST_BACKWARD (v, f, loop->blocks[i]) {
             bool steers = is_access(f, v) || v == block_terminator(f, s->shape.latch);
-            if (++size > MAX_SIZE || (inst_at(f, v)->flags & FLAG_VOLATILE) ||
+            if (++size > MAX_SIZE || !inst_is_simple(f, v) ||
                 (!steers && op_has(value_op(f, v), TRAIT_READS | TRAIT_WRITES | TRAIT_PINNED)))
                 return false;
             if (value_op(f, v) == OP_STORE)
@@ -122,7 +122,7 @@ static void require_at_most(Speculation *s, Scev x, Scev limit)
 static bool has_stride(const Speculation *s, const Induction *x, int64_t *stride)
 {
     *stride = 0;
-    return x && x->kind <= INDUCTION_LINEAR &&
+    return x && induction_is_affine(x) &&
            (!x->step || scev_is_constant(s->pass->pool, x->step, stride)) &&
            *stride >= -MAX_STRIDE && *stride <= MAX_STRIDE;
 }

@@ -93,8 +93,7 @@ static Answer ask_writer(Contents *c, const Question *question, Value writer)
         return (Answer){ANSWER_UNSET};
     if (writer == question->location.object && library_returns_zeros(f, writer))
         return (Answer){ANSWER_FILLED, const_zero(f, TYPE_I8)};
-    if ((op != OP_STORE && op != OP_MEMSET && op != OP_MEMCPY) ||
-        (inst_at(f, writer)->flags & FLAG_VOLATILE))
+    if ((op != OP_STORE && op != OP_MEMSET && op != OP_MEMCPY) || !inst_is_simple(f, writer))
         return (Answer){ANSWER_NONE};
     Location written = alias_location_of(c->alias, writer);
     uint64_t offset;

@@ -73,7 +73,7 @@ static bool is_plain_write(const Func *f, Value v)
 {
     Op op = value_op(f, v);
     return (op == OP_STORE || op == OP_MEMSET || op == OP_MEMCPY || op == OP_MEMMOVE) &&
-           !(inst_at(f, v)->flags & FLAG_VOLATILE);
+           inst_is_simple(f, v);
 }
 
 static void sweep_inst(Sweep *s, DeadSet *dead, Value v)

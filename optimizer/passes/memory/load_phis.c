@@ -155,7 +155,7 @@ static void record_loads(Contents *c, Block b, Candidates *candidates)
     MemoryVersion state = state_on_entry(c->states, b);
     bool certain = merge == b;
     EACH_INST (v, f, b) {
-        if (value_op(f, v) == OP_LOAD && !(inst_at(f, v)->flags & FLAG_VOLATILE)) {
+        if (value_op(f, v) == OP_LOAD && inst_is_simple(f, v)) {
             Question question = contents_question(c, v, state);
             contents_record(c, &question, v);
             if (merge != NO_BLOCK && !type_is_aggregate(f->module, question.type))

@@ -127,7 +127,7 @@ static bool share_call(Contents *c, IdMap *calls, Value call, MemoryVersion stat
 
 static bool visit(Contents *c, IdMap *calls, Value v, MemoryVersion state)
 {
-    if (inst_at(c->f, v)->flags & FLAG_VOLATILE)
+    if (!inst_is_simple(c->f, v))
         return false;
     switch (value_op(c->f, v)) {
     case OP_LOAD: return forward_load(c, v, state);

@@ -39,7 +39,7 @@ static bool may_write(const Func *f, Value v)
     const Inst *inst = inst_at(f, v);
     if (inst->op == OP_CALL)
         return inst_traits(f, v) & TRAIT_WRITES;
-    return op_has(inst->op, TRAIT_WRITES) || (inst->flags & FLAG_VOLATILE);
+    return op_has(inst->op, TRAIT_WRITES) || !inst_is_simple(f, v);
 }
 
 /* Leaves in `on_entry` the first write of each block, for link_blocks. */
@@ -131,7 +131,7 @@ static bool clobbers(MemorySsa *s, StateInfo *info, const Location *location)
 {
     const Inst *writer = inst_at(s->f, info->writer);
     if ((writer->op != OP_STORE && writer->op != OP_MEMCPY && writer->op != OP_MEMSET) ||
-        (writer->flags & FLAG_VOLATILE))
+        !inst_is_simple(s->f, info->writer))
         return alias_access(s->alias, info->writer, location) & ACCESS_WRITE;
     if (!info->written)
         info->written = ARENA_NEW(s->arena, Location);

@@ -25,7 +25,7 @@ typedef struct Assembly {
 static bool add_piece(Assembly *a, Value load, uint32_t position, uint32_t size)
 {
     uint32_t bytes = (uint32_t)low_mask(size) << position;
-    if ((inst_at(a->f, load)->flags & FLAG_VOLATILE) || (a->filled & bytes))
+    if (!inst_is_simple(a->f, load) || (a->filled & bytes))
         return false;
     a->filled |= bytes;
     a->pieces[a->count++] =

@@ -57,7 +57,7 @@ static bool is_promotable(const Func *f, Value alloca, Type *type)
         if (user->op == OP_LIFETIME_START || user->op == OP_LIFETIME_END)
             continue;
         if ((user->op != OP_LOAD && user->op != OP_STORE) || use != user->operands ||
-            (user->flags & FLAG_VOLATILE))
+            !inst_is_simple(f, use_user(f, use)))
             return false;
         Type accessed =
             user->op == OP_LOAD ? user->type : value_type(f, operand(f, use_user(f, use), 1));

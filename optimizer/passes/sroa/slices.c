@@ -68,7 +68,7 @@ static Type accessed_type(const Func *f, Value v)
 /* `room` is what lies between the pointer and the end of its alloca. */
 static bool access_fits(const Func *f, Value v, uint32_t index, uint64_t room)
 {
-    if (inst_at(f, v)->flags & FLAG_VOLATILE)
+    if (!inst_is_simple(f, v))
         return false;
     switch (value_op(f, v)) {
     case OP_LOAD:

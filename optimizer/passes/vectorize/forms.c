@@ -16,7 +16,7 @@ static bool is_shift_by_constant(const Func *f, Value v)
 
 static bool needs_whole_operands(Op op)
 {
-    return op == OP_ICMP || op == OP_ABS || (op >= OP_SMIN && op <= OP_UMAX);
+    return op == OP_ICMP || op == OP_ABS || op_is_int_extremum(op);
 }
 
 static bool can_narrow(const VectorPlan *plan, const Node *node)

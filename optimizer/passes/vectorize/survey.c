@@ -39,7 +39,7 @@ static bool check_instruction(VectorPlan *plan, Value v)
     if (!works_in_lanes(value_op(f, v)))
         return plan_refuse(plan, arena_format(plan->pass->arena, "it contains `%s`",
                                               op_table[value_op(f, v)].text));
-    if (inst_at(f, v)->flags & FLAG_VOLATILE)
+    if (!inst_is_simple(f, v))
         return plan_refuse(plan, "it has a volatile access");
     bool fits = is_lane_type(value_type(f, v));
     for (uint32_t i = 0; i < operand_count(f, v); i++)
@@ -68,8 +68,7 @@ static const Induction *progression_of(const VectorPlan *plan, Value v)
 {
     const LoopPass *pass = plan->pass;
     const Induction *x = induction_of(pass->inductions, plan->shape.id, v);
-    bool is_progression = x && x->kind <= INDUCTION_LINEAR &&
-                          scev_can_expand(pass->pool, x->start) &&
+    bool is_progression = x && induction_is_affine(x) && scev_can_expand(pass->pool, x->start) &&
                           (!x->step || scev_can_expand(pass->pool, x->step));
     return is_progression && (x->type != TYPE_I1 || is_header_phi(plan, v)) ? x : NULL;
 }

@@ -64,7 +64,7 @@ static void test_constant(Chain *chain, NodeId id)
         add_test(chain, "match_power(m, %u, %u)", id, node->operands[0]);
     else if (node->kind == NODE_NUMBER && !is_float)
         add_test(chain, "match_integer(m, %u, (int64_t)0x%" PRIx64 "u)", id, number);
-    else if (node->kind >= NODE_NUMBER)
+    else if (node_is_literal(node->kind) || node->kind == NODE_POISON)
         add_test(chain, "match_literal(m, %u, %u, (int64_t)0x%" PRIx64 "u)", id, node->kind,
                  number);
 }

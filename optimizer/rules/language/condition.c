@@ -98,7 +98,7 @@ NodeId parse_question(RuleParser *p)
                                                     : NODE_VALUE;
     if (kind == NODE_VALUE)
         return NO_NODE;
-    if (kind >= NODE_ONCE && p->side != SIDE_WISH)
+    if (node_is_about_profit(kind) && p->side != SIDE_WISH)
         return parser_fail(p, name, "'%s' is about profit, so it belongs after 'want'", name->text);
     if (kind == NODE_BARE_ARMS && !p->rule.edge_kinds)
         return parser_fail(p, name, "'bare_arms' needs a phi");

@@ -31,7 +31,7 @@ static bool is_starred(const char *name)
 
 static NodeId as_operand(RuleParser *p, NodeId id)
 {
-    if (p->nodes[id].kind >= NODE_BOTH)
+    if (node_is_condition(p->nodes[id].kind))
         return parser_fail(p, p->origins[id], "a condition cannot be used as a value");
     return id;
 }

@@ -12,8 +12,7 @@ NodeId node_new(RuleParser *p, const RuleToken *origin, NodeKind kind)
     if (p->failed)
         return NO_NODE;
     NodeId id = p->rule.node_count++;
-    bool is_constant =
-        kind == NODE_CONSTANT || kind == NODE_POWER || (kind >= NODE_NUMBER && kind <= NODE_WIDTH);
+    bool is_constant = kind == NODE_CONSTANT || kind == NODE_POWER || node_is_literal(kind);
     bool needs_facts = kind == NODE_VALUE || (p->side == SIDE_LEFT && !is_constant);
     p->nodes[id] = (RuleNode){
         .kind = (uint8_t)kind,
@@ -24,7 +23,7 @@ NodeId node_new(RuleParser *p, const RuleToken *origin, NodeKind kind)
     };
     p->origins[id] = origin;
     p->leaders[id] = id;
-    p->possible[id] = kind >= NODE_BOTH ? type_set_of(TYPE_I1) : all_types;
+    p->possible[id] = node_is_condition(kind) ? type_set_of(TYPE_I1) : all_types;
     return id;
 }
 
@@ -57,7 +56,7 @@ NodeId node_number(RuleParser *p, const RuleToken *origin, int64_t number)
 /* 0 for an operation that rules do not cover. */
 static uint32_t arity(Op op)
 {
-    if (op_has(op, TRAIT_APPROXIMATE) || (op >= OP_LROUND && op <= OP_LLRINT))
+    if (op_has(op, TRAIT_APPROXIMATE) || op_rounds_to_integer(op))
         return 0;
     switch (op_shape(op)) {
     case SHAPE_INT_UNARY:
@@ -84,7 +83,7 @@ bool node_find_operation(const char *name, RuleNode *node)
 #undef OP
     };
     for (Predicate predicate = 0; predicate < PRED_COUNT; predicate++) {
-        bool is_float = predicate < PRED_EQ;
+        bool is_float = !predicate_is_integer(predicate);
         if ((!is_float || name[0] == 'f') &&
             strcmp(name + is_float, predicate_text(predicate)) == 0) {
             node->op = is_float ? OP_FCMP : OP_ICMP;

@@ -182,7 +182,9 @@ static void guess_reductions(Induction *in, const Pair *pair, Slot *slot)
 {
     const Func *f = pair->sites[TARGET]->frame->f;
     const Slots *lanes = &pair->slots[TARGET];
-    for (Op op = OP_REDUCE_ADD; op <= OP_REDUCE_UMAX; op++) {
+    for (Op op = 0; op < OP_COUNT; op++) {
+        if (op_shape(op) != SHAPE_INT_REDUCE)
+            continue;
         bool is_used = false;
         for (Value v = 1; v < f->insts.count; v++)
             is_used |= value_op(f, v) == op && value_type(f, v) == slot->type;
