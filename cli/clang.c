@@ -3,60 +3,18 @@
 #include "optimizer/support/text.h"
 
 #include <string.h>
-#include <unistd.h>
 
 enum { OLDEST_LLVM = 14, NEWEST_LLVM_SOUGHT = 40 };
-
-bool word_starts_with(const char *word, const char *prefix)
-{
-    return !strncmp(word, prefix, strlen(prefix));
-}
-
-bool words_contain(Words words, const char *word)
-{
-    for (uint32_t i = 0; i < words.count; i++)
-        if (!strcmp(words.items[i], word))
-            return true;
-    return false;
-}
-
-const char *words_value(Words words, const char *option)
-{
-    for (uint32_t i = words.count; i-- > 1;)
-        if (!strcmp(words.items[i - 1], option))
-            return words.items[i];
-    return NULL;
-}
-
-const char *const *words_argv(Arena *arena, Words words)
-{
-    const char **argv = ARENA_ARRAY(arena, const char *, words.count + 1);
-    for (uint32_t i = 0; i < words.count; i++)
-        argv[i] = words.items[i];
-    return argv;
-}
-
-static bool is_on_path(Arena *arena, const char *name)
-{
-    const char *path = getenv("PATH");
-    for (const char *rest = path ? path : ""; *rest; rest += *rest == ':') {
-        int length = (int)strcspn(rest, ":");
-        if (length && !access(arena_format(arena, "%.*s/%s", length, rest, name), X_OK))
-            return true;
-        rest += length;
-    }
-    return false;
-}
 
 Words llvm_tool_versions(Arena *arena, const char *tool)
 {
     Words found = {0};
     for (int version = NEWEST_LLVM_SOUGHT; version >= OLDEST_LLVM; version--) {
         const char *name = arena_format(arena, "%s-%d", tool, version);
-        if (is_on_path(arena, name))
+        if (program_path(arena, name))
             ARENA_PUSH(arena, &found, name);
     }
-    if (!found.count || is_on_path(arena, tool))
+    if (!found.count || program_path(arena, tool))
         ARENA_PUSH(arena, &found, tool);
     return found;
 }
@@ -66,7 +24,7 @@ const char *clang_program(Arena *arena)
     const char *chosen = getenv("ASSAY_CLANG");
     if (chosen && *chosen)
         return chosen;
-    return is_on_path(arena, "clang") ? "clang" : llvm_tool_versions(arena, "clang").items[0];
+    return program_path(arena, "clang") ? "clang" : llvm_tool_versions(arena, "clang").items[0];
 }
 
 int clang_option_length(char *const *words, int count)

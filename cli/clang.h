@@ -2,12 +2,7 @@
 #ifndef ASSAY_CLI_CLANG_H
 #define ASSAY_CLI_CLANG_H
 
-#include "optimizer/support/memory.h"
-
-#include <stdbool.h>
-
-/* The words of a command line. */
-typedef VEC(const char *) Words;
+#include "host/words.h"
 
 /* $ASSAY_CLANG; or else `clang` if it is on PATH; or else the newest `clang-N`. */
 const char *clang_program(Arena *arena);
@@ -23,12 +18,5 @@ Words clang_job_for_ir(Arena *arena, Words job);
 /* The commands that `clang -###` has listed in `text`. Its other lines are left in `notes`. */
 typedef VEC(Words) ClangJobs;
 ClangJobs clang_parse_jobs(Arena *arena, const char *text, Words *notes);
-
-bool word_starts_with(const char *word, const char *prefix);
-bool words_contain(Words words, const char *word);
-/* What follows the last `option`, or NULL. */
-const char *words_value(Words words, const char *option);
-/* A copy that ends in NULL, for exec. */
-const char *const *words_argv(Arena *arena, Words words);
 
 #endif
