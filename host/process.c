@@ -5,19 +5,17 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <math.h>
 #include <poll.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
-#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 enum {
     CANNOT_START = 127,
     SHELL_SIGNAL_BASE = 128,
-    CPU_SECONDS_PER_SECOND = 16,
     MOST_OUTPUT_BYTES = 1 << 28, /* a program that prints more is taken to be stuck in a loop */
     FIRST_WAIT_NANOSECONDS = 50 * 1000,
     LONGEST_WAIT_NANOSECONDS = 20 * 1000 * 1000,
@@ -36,97 +34,132 @@ static int input_file(const Text *input)
     return descriptor;
 }
 
-/* Its own group lets us kill its children, and the death signal stops it if we are killed.
- * posix_spawn cannot ask for that signal, and fork is slow beside an emulator's mappings. */
-static pid_t start(const char *const *argv, const int standard[3], double seconds)
+/* When one end of the pipe closes, the kernel sends SIGKILL to the group that owns the other. Only
+ * the parent keeps the ends, so this needs no handler and no watcher, and works however it dies. */
+static void tie_group_to(const int lifeline[2])
 {
-    /* That signal misses its children, so one that spins must run out of CPU time instead. */
-    struct rlimit cpu;
-    getrlimit(RLIMIT_CPU, &cpu);
-    if (seconds > 0 && seconds * (double)CPU_SECONDS_PER_SECOND + 1 < (double)cpu.rlim_cur)
-        cpu.rlim_cur = (rlim_t)(seconds * (double)CPU_SECONDS_PER_SECOND + 1);
+    setpgid(0, 0);
+    for (int i = 0; i < 2; i++) {
+        fcntl(lifeline[i], F_SETOWN, -getpgrp());
+        fcntl(lifeline[i], F_SETSIG, SIGKILL);
+        fcntl(lifeline[i], F_SETFL, O_ASYNC);
+    }
+}
+
+/* posix_spawn cannot tie the group, and fork is slow beside an emulator's mappings. */
+static pid_t start(const char *const *argv, const int standard[3], const int lifeline[2])
+{
     pid_t child = vfork();
     if (child)
         return child;
     sigset_t none;
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
-    setpgid(0, 0);
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    setrlimit(RLIMIT_CPU, &cpu);
+    tie_group_to(lifeline);
     for (int i = 0; i < 3; i++)
         dup2(standard[i], i);
     execvp(argv[0], (char *const *)argv);
     _exit(CANNOT_START);
 }
 
-/* False if nothing came within the wait. */
-static bool collect(struct pollfd pipes[2], long nanoseconds, ProcessResult *result)
+typedef struct Child {
+    pid_t pid;
+    struct pollfd pipes[2]; /* standard output and error */
+    ErrorStream errors;
+    double deadline;
+    bool is_unwanted;
+    ProcessResult *result;
+} Child;
+
+static void deliver(Child *child, bool is_error, const char *bytes, size_t length)
 {
-    if (ppoll(pipes, 2, &(struct timespec){.tv_nsec = nanoseconds}, NULL) <= 0)
+    ProcessResult *result = child->result;
+    if (is_error && child->errors.take) {
+        double start = wall_seconds();
+        child->is_unwanted |= !child->errors.take(child->errors.context, bytes, length);
+        child->deadline += wall_seconds() - start;
+    } else {
+        text_append(is_error ? &result->errors : &result->output, bytes, length);
+        child->is_unwanted |= result->output.length + result->errors.length > MOST_OUTPUT_BYTES;
+    }
+}
+
+/* False if nothing came within the wait. */
+static bool collect(Child *child, long nanoseconds)
+{
+    if (ppoll(child->pipes, 2, &(struct timespec){.tv_nsec = nanoseconds}, NULL) <= 0)
         return false;
     char buffer[1 << 16];
     for (int i = 0; i < 2; i++) {
-        if (!pipes[i].revents)
+        if (!child->pipes[i].revents)
             continue;
-        ssize_t count = read(pipes[i].fd, buffer, sizeof buffer);
+        ssize_t count = read(child->pipes[i].fd, buffer, sizeof buffer);
         if (count > 0)
-            text_append(i ? &result->errors : &result->output, buffer, (size_t)count);
+            deliver(child, i, buffer, (size_t)count);
         else if (count == 0 || errno != EINTR)
-            pipes[i].fd = -1;
+            child->pipes[i].fd = -1;
     }
     return true;
 }
 
-static bool prints_too_much(const ProcessResult *result)
+static void supervise(Child *child)
 {
-    return result->output.length + result->errors.length > MOST_OUTPUT_BYTES;
-}
-
-static void supervise(pid_t child, struct pollfd pipes[2], double seconds, ProcessResult *result)
-{
-    double deadline = wall_seconds() + seconds;
     int status = 0;
-    for (long wait = FIRST_WAIT_NANOSECONDS; !waitpid(child, &status, WNOHANG);) {
-        if ((seconds > 0 && wall_seconds() > deadline) || prints_too_much(result)) {
-            kill(-child, SIGKILL);
-            while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
+    for (long wait = FIRST_WAIT_NANOSECONDS; !waitpid(child->pid, &status, WNOHANG);) {
+        if (child->is_unwanted || wall_seconds() > child->deadline) {
+            child->is_unwanted = true;
+            kill(-child->pid, SIGKILL);
+            kill(child->pid, SIGKILL);
+            while (waitpid(child->pid, &status, 0) < 0 && errno == EINTR) {
             }
-            result->end = PROCESS_TIMED_OUT;
-            result->code = SIGKILL;
-            return;
+            break;
         }
-        wait = collect(pipes, wait, result) ? FIRST_WAIT_NANOSECONDS
-                                            : MIN(wait * 2, LONGEST_WAIT_NANOSECONDS);
+        wait =
+            collect(child, wait) ? FIRST_WAIT_NANOSECONDS : MIN(wait * 2, LONGEST_WAIT_NANOSECONDS);
     }
-    while (!prints_too_much(result) && collect(pipes, 0, result)) {
+    while (!child->is_unwanted && collect(child, 0)) {
     }
-    result->end = WIFSIGNALED(status) ? PROCESS_SIGNALLED : PROCESS_EXITED;
-    result->code = WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status);
+    child->result->end = child->is_unwanted    ? PROCESS_TIMED_OUT
+                         : WIFSIGNALED(status) ? PROCESS_SIGNALLED
+                                               : PROCESS_EXITED;
+    child->result->code = WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status);
 }
 
-bool process_run(const char *const *argv, const Text *input, double seconds, ProcessResult *result)
+bool process_stream(const char *const *argv, const Text *input, double seconds, ErrorStream errors,
+                    ProcessResult *result)
 {
     *result = (ProcessResult){.code = CANNOT_START};
     text_append(&result->output, "", 0);
     text_append(&result->errors, "", 0);
-    int output[2] = {-1, -1};
-    int errors[2] = {-1, -1};
+    int out[2] = {-1, -1};
+    int err[2] = {-1, -1};
+    int lifeline[2] = {-1, -1};
     int source = input_file(input);
-    pid_t child = -1;
-    if (source >= 0 && !pipe2(output, O_CLOEXEC) && !pipe2(errors, O_CLOEXEC))
-        child = start(argv, (int[]){source, output[1], errors[1]}, seconds);
-    if (child < 0)
+    pid_t pid = -1;
+    if (source >= 0 && !pipe2(out, O_CLOEXEC) && !pipe2(err, O_CLOEXEC) &&
+        !pipe2(lifeline, O_CLOEXEC))
+        pid = start(argv, (int[]){source, out[1], err[1]}, lifeline);
+    if (pid < 0)
         text_format(&result->errors, "cannot start %s: %s\n", argv[0], strerror(errno));
     close(source);
-    close(output[1]);
-    close(errors[1]);
-    if (child > 0)
-        supervise(child, (struct pollfd[]){{output[0], POLLIN}, {errors[0], POLLIN}}, seconds,
-                  result);
-    close(output[0]);
-    close(errors[0]);
+    close(out[1]);
+    close(err[1]);
+    if (pid > 0)
+        supervise(&(Child){.pid = pid,
+                           .pipes = {{out[0], POLLIN}, {err[0], POLLIN}},
+                           .errors = errors,
+                           .deadline = seconds > 0 ? wall_seconds() + seconds : HUGE_VAL,
+                           .result = result});
+    close(lifeline[0]);
+    close(lifeline[1]);
+    close(out[0]);
+    close(err[0]);
     return result->end == PROCESS_EXITED && result->code == 0;
+}
+
+bool process_run(const char *const *argv, const Text *input, double seconds, ProcessResult *result)
+{
+    return process_stream(argv, input, seconds, (ErrorStream){0}, result);
 }
 
 bool process_run_shell(const char *command, const Text *input, double seconds,
