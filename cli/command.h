@@ -28,6 +28,7 @@ static inline ExitCode exit_code_worst(ExitCode a, ExitCode b)
 typedef enum OptionKind {
     OPTION_FLAG,    /* bool */
     OPTION_STRING,  /* const char * */
+    OPTION_STRINGS, /* Words, of host/words.h: the option may be repeated */
     OPTION_COUNT,   /* uint64_t */
     OPTION_INTEGER, /* int64_t */
     OPTION_SECONDS, /* double, above zero */

@@ -21,7 +21,7 @@ static int run_command(const Command *command, int argc, char **argv)
         fprintf(stderr, "Try 'assay %s --help'.\n", command->name);
         code = command->usage_exit_code ? command->usage_exit_code : EXIT_BAD_INPUT;
     }
-    free(arguments.operands);
+    options_free(command, settings, &arguments);
     free(settings);
     return code;
 }

@@ -1,6 +1,7 @@
 #include "cli/options.h"
 
 #include "cli/input.h"
+#include "host/words.h"
 #include "optimizer/support/memory.h"
 #include "optimizer/support/text.h"
 
@@ -66,6 +67,7 @@ static bool set_value(const Option *option, const char *text, void *field)
     switch (option->kind) {
     case OPTION_FLAG: return *(bool *)field = true;
     case OPTION_STRING: *(const char **)field = text; return *text != '\0';
+    case OPTION_STRINGS: VEC_PUSH((Words *)field, text); return *text != '\0';
     case OPTION_CHOICE: return set_choice(option, text, field);
     case OPTION_COUNT:
         *(uint64_t *)field = strtoumax(text, &end, 10);
@@ -180,4 +182,12 @@ Parsed options_parse(const Command *command, int argc, char **argv, void *settin
     arguments->passed_on = argv + optind;
     arguments->passed_on_count = argc - optind;
     return check_operand_count(command, arguments) ? PARSED_RUN : PARSED_BADLY;
+}
+
+void options_free(const Command *command, void *settings, Arguments *arguments)
+{
+    EACH_OPTION (option, command)
+        if (option->kind == OPTION_STRINGS)
+            VEC_FREE((Words *)((char *)settings + option->offset));
+    free(arguments->operands);
 }

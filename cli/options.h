@@ -8,9 +8,10 @@
 
 typedef enum Parsed { PARSED_RUN, PARSED_HELP, PARSED_BADLY } Parsed;
 
-/* argv[0] is the command's name. Reports what is wrong. The caller frees `arguments->operands`. */
+/* argv[0] is the command's name. Reports what is wrong. Call options_free either way. */
 Parsed options_parse(const Command *command, int argc, char **argv, void *settings,
                      Arguments *arguments);
+void options_free(const Command *command, void *settings, Arguments *arguments);
 
 #define EACH_OPTION(option, command) \
     for (const Option *option = (command)->options; option && option->name; option++)
