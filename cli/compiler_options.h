@@ -9,7 +9,9 @@
 // clang-format off
 #define COMPILER_OPTIONS(offset) \
     {"optimizer", OPTION_STRING, (offset) + offsetof(CompilerCommands, stages[STAGE_OPTIMIZER]), \
-     "CMD", "test this shell command, from IR to IR, instead of our compiler"}
+     "CMD", "test this shell command, from IR to IR, instead of our compiler"}, \
+    {"backend", OPTION_STRING, (offset) + offsetof(CompilerCommands, stages[STAGE_BACKEND]), \
+     "CMD", "test this shell command, from IR to an ELF object, such as llc"}
 // clang-format on
 
 #endif

@@ -146,7 +146,7 @@ static int run(const void *given, const Arguments *arguments)
 {
     const Settings *settings = given;
     if (commands_are_given(settings->commands) && settings->test)
-        return report_error("give --optimizer or --test, not both");
+        return report_error("--test cannot be given with --optimizer or --backend");
     if (is_same_file(arguments->operands[0], settings->output))
         return report_error("the output would overwrite the input, %s", settings->output);
     Input input;

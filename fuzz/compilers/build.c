@@ -1,5 +1,6 @@
 #include "fuzz/compilers/build.h"
 
+#include "fuzz/compilers/llc_command.h"
 #include "fuzz/engines/contain.h"
 #include "optimizer/ir/text/read.h"
 
@@ -47,9 +48,23 @@ static ToolRun run_on_reprint(Build *build, const Tool *tool)
     return run;
 }
 
+/* Whether the back end, if there is one, lays out memory as the module says. */
+static bool keeps_layout(const Compiler *compiler, const Module *m)
+{
+    Architecture target = compiler_target(compiler, m);
+    if (!target)
+        return true;
+    Module *like = module_new();
+    module_set_layout(like, llc_data_layout(target, compiler->tools[STAGE_BACKEND].dialect),
+                      &(Diagnostic){0});
+    bool same = memcmp(&like->layout, &m->layout, sizeof m->layout) == 0;
+    module_free(like);
+    return same;
+}
+
 static ToolRun run_on_unit(Build *build, const Tool *tool)
 {
-    if (build->unit.text) {
+    if (build->unit.text && keeps_layout(build->compiler, build->unit.module)) {
         ToolRun run = tool_run(tool, build->unit.text, false);
         if (run.end != TOOL_CANNOT_READ)
             return run;
@@ -76,6 +91,7 @@ bool build_run_tool(Build *build, Stage stage, Engine engine, Text *output)
     case TOOL_SUCCEEDED:
         *output = run.output;
         run.output = (Text){0};
+        SWAP(build->messages, run.errors);
         break;
     case TOOL_CANNOT_READ:
     case TOOL_REFUSED: text_add(&build->refusal, detail); break;
@@ -140,6 +156,7 @@ void build_free(Build *build)
     text_free(&build->optimized_text);
     failure_free(&build->failure);
     text_free(&build->refusal);
+    text_free(&build->messages);
     *build = (Build){0};
 }
 

@@ -27,6 +27,7 @@ struct Build {
     Text optimized_text;     /* as an outside optimizer wrote it */
     PipelineResult pipeline; /* of our own */
 
+    Text messages; /* what a tool that succeeded wrote to standard error */
     void *backend_state;
     const char *obstacles[ENGINE_COUNT]; /* why there is no object, when that is no failure */
 
@@ -61,6 +62,13 @@ Module *compiler_optimize(const Compiler *compiler, const Module *m, Configurati
 void build_batch(const Compiler *compiler, Module *const *modules, uint32_t count, Build *builds);
 
 /* For the implementations */
+
+#define SWAP(a, b) \
+    do { \
+        __typeof__(a) swapped = (a); \
+        (a) = (b); \
+        (b) = swapped; \
+    } while (0)
 
 /* Keeps the first line of `detail`. The engine is ENGINE_INTERP for the optimizer. */
 void build_fail(Build *build, FailureKind kind, Engine engine, const char *detail);

@@ -1,5 +1,6 @@
 #include "fuzz/compilers/compiler.h"
 
+#include "fuzz/compilers/llc_command.h"
 #include "host/json.h"
 #include "host/process.h"
 
@@ -29,6 +30,7 @@ bool compiler_open(Compiler *compiler, CompilerCommands commands, Diagnostic *er
     }
     *compiler =
         (Compiler){.optimizer = commands.stages[STAGE_OPTIMIZER] ? &outside_optimizer : NULL,
+                   .backend = commands.stages[STAGE_BACKEND] ? &outside_backend : NULL,
                    .traits = {.starts_process = true},
                    .dialect = NEWEST_DIALECT};
     for (Stage stage = 0; stage < COMPILER_STAGES; stage++)
@@ -82,8 +84,22 @@ void compiler_limit_time(Compiler *compiler, double own_seconds, double tool_sec
         compiler->tools[stage].seconds = MIN(compiler->tools[stage].seconds, tool_seconds);
 }
 
+Architecture compiler_target(const Compiler *compiler, const Module *m)
+{
+    Architecture stated = module_architecture(m);
+    bool is_known = stated == ARCH_X86_64 || stated == ARCH_AARCH64;
+    return compiler->follows_triple && is_known ? stated : compiler->architecture;
+}
+
 void compiler_print(const Compiler *compiler, Text *out, const Module *m)
 {
+    Module retargeted = *m;
+    Architecture target = compiler_target(compiler, m);
+    if (target && !m->unsupported) {
+        retargeted.layout_text = llc_data_layout(target, compiler->tools[STAGE_BACKEND].dialect);
+        retargeted.triple = module_architecture(m) == target ? m->triple : llc_triple(target);
+        m = &retargeted;
+    }
     const Tool *first = &compiler->tools[compiler->optimizer ? STAGE_OPTIMIZER : STAGE_BACKEND];
     if (first->typed_pointers && can_print_typed(m))
         print_module_typed(out, m);

@@ -35,10 +35,11 @@ typedef struct Backend {
     Implementation implementation;
     bool (*open)(Compiler *compiler, Diagnostic *error); /* lists the compiler's engines */
     /* Called any number of times. With NULL it sets the build's `failure` or `refusal`, or the
-     * engine's obstacle. What it makes goes in `backend_state`. */
+     * engine's obstacle, unless the code is for another engine's target. What it makes goes in
+     * `backend_state`. */
     const Object *(*compile)(Build *build, Engine engine);
-    /* Sets `module`, `entry` and `callable`. False if the object has no such function to call. */
-    bool (*find_entry)(const Build *build, const char *name, Execution *execution);
+    /* Sets `module`, `entry` and `callable`. Returns NULL, or why the function cannot be run. */
+    const char *(*find_entry)(Build *build, const char *name, Execution *execution);
     /* Gives `part` the code of the batch that it was compiled in; `batch` is freed first. NULL if
      * the back end takes no batches. */
     void (*share)(Build *batch, Build *part);
@@ -46,7 +47,7 @@ typedef struct Backend {
 } Backend;
 
 extern const Optimizer own_optimizer, outside_optimizer;
-extern const Backend own_backend;
+extern const Backend own_backend, outside_backend;
 
 /* What the harness may count on. */
 typedef struct CompilerTraits {
@@ -71,6 +72,8 @@ struct Compiler {
     Dialect dialect;
     Engine engines[ENGINE_COUNT]; /* that run the back end's code, emulators first */
     uint32_t engine_count;
+    Architecture architecture;  /* that an outside back end compiles for */
+    bool follows_triple;        /* unless a module names the other */
     double seconds;             /* past which our own stages hang; see compiler_limit_time */
     PipelineCounters *counters; /* for our optimizer to add to, or NULL */
 };
@@ -83,12 +86,20 @@ Compiler compiler_own(void);
 Compiler compiler_copy(const Compiler *compiler);
 void compiler_close(Compiler *compiler);
 
+static inline bool compiler_has_outside_backend(const Compiler *compiler)
+{
+    return compiler->backend == &outside_backend;
+}
+
 bool compiler_has_engine(const Compiler *compiler, Engine engine);
 /* As they are run. They last until a command changes. */
 CompilerCommands compiler_commands(const Compiler *compiler);
 /* Lowers the time after which a stage is said to hang. */
 void compiler_limit_time(Compiler *compiler, double own_seconds, double tool_seconds);
-/* The text that the compiler is given for `m`. */
+/* The target that an outside back end will compile `m` for; ARCH_UNSTATED without one. */
+Architecture compiler_target(const Compiler *compiler, const Module *m);
+/* The text that the compiler is given for `m`. llc overrides a module's data layout without a word,
+ * so under an outside back end the text states the target's. */
 void compiler_print(const Compiler *compiler, Text *out, const Module *m);
 
 /* "optimizer" or "backend": the stage's option, and its key in JSON. */

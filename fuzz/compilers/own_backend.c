@@ -83,13 +83,13 @@ static const Object *compile(Build *build, Engine engine)
     return code->objects[engine];
 }
 
-static bool find_entry(const Build *build, const char *name, Execution *execution)
+static const char *find_entry(Build *build, const char *name, Execution *execution)
 {
     const OwnCode *code = build->backend_state;
     execution->module = code->lowered;
     execution->entry = module_find(code->lowered, name);
     execution->callable = code->callables[execution->entry];
-    return execution->callable;
+    return execution->callable ? NULL : "it is not compiled, or its signature is too large";
 }
 
 static void release(Build *build)

@@ -103,13 +103,30 @@ static void add_reference(Listing *listing, const Relocation *relocation)
                *after = spellings[relocation->kind].after;
     /* An x86 addend makes up for the distance from the field to the instruction's end. */
     int64_t addend = relocation->addend;
-    if (is_x86(listing))
+    if (is_x86(listing) && relocation->kind != RELOCATE_ABSOLUTE_32 &&
+        relocation->kind != RELOCATE_ABSOLUTE_64)
         addend += (int64_t)(instruction->address + instruction->size - relocation->offset);
     text_add(listing->out, before ? before : "");
     add_name(listing->out, listing->object->symbols.items[relocation->symbol].name);
     text_add(listing->out, after ? after : "");
     if (addend)
         text_format(listing->out, "%+" PRId64, addend);
+}
+
+/* An assembler resolves a call within the section, and leaves no relocation. */
+static const char *called_function(const Listing *listing)
+{
+    const char *name = listing->instruction->mnemonic, *text = listing->instruction->op_str;
+    char *end;
+    uint64_t target = strtoull(text + (text[0] == '#'), &end, 0);
+    if (strcmp(name, is_x86(listing) ? "call" : "bl") != 0 || *end)
+        return NULL;
+    for (ObjectSymbolId id = SECTION_KIND_COUNT; id < listing->object->symbols.count; id++) {
+        const ObjectSymbol *symbol = &listing->object->symbols.items[id];
+        if (symbol->section == SECTION_TEXT && symbol->is_function && symbol->offset == target)
+            return symbol->name;
+    }
+    return NULL;
 }
 
 static void add_operands(Listing *listing)
@@ -129,6 +146,8 @@ static void add_operands(Listing *listing)
             add_reference(listing, relocation);
         else
             text_format(listing->out, ".L%u", idmap_get(&listing->label_at, target));
+    } else if (called_function(listing)) {
+        add_name(listing->out, called_function(listing));
     } else {
         text_add(listing->out, text);
     }
@@ -186,7 +205,8 @@ static void list_functions(Listing *listing, const char *name)
     VEC(ObjectSymbol) functions = {0};
     for (ObjectSymbolId id = SECTION_KIND_COUNT; id < listing->object->symbols.count; id++) {
         const ObjectSymbol *symbol = &listing->object->symbols.items[id];
-        if (symbol->section == SECTION_TEXT && (!name || strcmp(name, symbol->name) == 0))
+        if (symbol->section == SECTION_TEXT && symbol->size &&
+            (!name || strcmp(name, symbol->name) == 0))
             VEC_PUSH(&functions, *symbol);
     }
     if (functions.count)
@@ -198,11 +218,31 @@ static void list_functions(Listing *listing, const char *name)
     VEC_FREE(&functions);
 }
 
+static cs_err open_capstone(Architecture architecture, csh *capstone)
+{
+    return architecture == ARCH_X86_64 ? cs_open(CS_ARCH_X86, CS_MODE_64, capstone)
+                                       : cs_open(CS_ARCH_ARM64, CS_MODE_ARM, capstone);
+}
+
+void disassemble_one(Text *out, Architecture architecture, const uint8_t *bytes, size_t size)
+{
+    csh capstone = 0;
+    cs_insn *found = NULL;
+    if (open_capstone(architecture, &capstone) == CS_ERR_OK &&
+        cs_disasm(capstone, bytes, size, 0, 1, &found)) {
+        text_format(out, "%s%s%s", found->mnemonic, found->op_str[0] ? " " : "", found->op_str);
+        cs_free(found, 1);
+    } else {
+        for (size_t i = 0; i < MIN(size, A64_WORD_SIZE); i++)
+            text_format(out, "%s0x%02x", i ? ", " : ".byte ", bytes[i]);
+    }
+    cs_close(&capstone);
+}
+
 bool disassemble(Text *out, const Object *object, const char *name, Diagnostic *error)
 {
     Listing listing = {out, object};
-    cs_err status = is_x86(&listing) ? cs_open(CS_ARCH_X86, CS_MODE_64, &listing.capstone)
-                                     : cs_open(CS_ARCH_ARM64, CS_MODE_ARM, &listing.capstone);
+    cs_err status = open_capstone(object->architecture, &listing.capstone);
     if (status != CS_ERR_OK)
         return diagnose(error, 0, 0, "Capstone cannot start: %s", cs_strerror(status));
     listing.instruction = cs_malloc(listing.capstone);

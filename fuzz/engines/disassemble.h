@@ -7,5 +7,7 @@
 /* Appends every function in address order, or only the one called `name` if that is not NULL.
  * Fails if Capstone was built without the object's architecture. */
 bool disassemble(Text *out, const Object *object, const char *name, Diagnostic *error);
+/* Appends the first instruction, or its first bytes if Capstone does not know it. */
+void disassemble_one(Text *out, Architecture architecture, const uint8_t *bytes, size_t size);
 
 #endif

@@ -10,11 +10,12 @@
 
 enum { MAX_WRAPPED_SCALARS = 1024 };
 
-static bool needs_wrapper(const Module *m, SymbolId entry, Architecture architecture)
+bool entry_needs_wrapper(const Module *m, SymbolId entry)
 {
     Arena arena = {0};
     AbiSignature signature = abi_function_signature(m, entry);
-    bool undefined = abi_layout(&arena, abi_of(architecture), &signature, &(AbiLayout){0});
+    bool undefined = abi_layout(&arena, abi_of(ARCH_X86_64), &signature, &(AbiLayout){0}) ||
+                     abi_layout(&arena, abi_of(ARCH_AARCH64), &signature, &(AbiLayout){0});
     arena_free(&arena);
     return undefined;
 }
@@ -93,7 +94,7 @@ SymbolId entry_prepare(Module *m, SymbolId entry)
     const TypeInfo *signature = type_info(m, symbol->type);
     if (signature_scalars(m, signature) > MAX_WRAPPED_SCALARS)
         return NO_SYMBOL;
-    if (!needs_wrapper(m, entry, ARCH_X86_64) && !needs_wrapper(m, entry, ARCH_AARCH64))
+    if (!entry_needs_wrapper(m, entry))
         return entry;
 
     SymbolId id = declare_wrapper(m, entry);

@@ -5,8 +5,10 @@
 #include "fuzz/engines/machine.h"
 #include "reference-interp/machine/interp.h"
 
-/* Call before compiling. Returns `entry` if both ABIs say how to call it, and otherwise a new
- * wrapper. NO_SYMBOL if its signature is too large. */
+/* False if both ABIs say how to call it. */
+bool entry_needs_wrapper(const Module *m, SymbolId entry);
+/* Call before compiling. Returns `entry` itself, or a new wrapper if it needs one. NO_SYMBOL if its
+ * signature is too large. */
 SymbolId entry_prepare(Module *m, SymbolId entry);
 
 /* The wrapper takes the address of these slots: one for each scalar of the arguments, then of the

@@ -194,7 +194,7 @@ static bool answer_call(void *context, HostCall *call)
         return !fault || end_run(run, END_UNDEFINED, "%s in %s", fault, call->name);
     SymbolId id = module_find(execution->module, call->name);
     const Symbol *symbol = id ? module_symbol(execution->module, id) : NULL;
-    if (!symbol || symbol->kind != SYMBOL_FUNCTION || symbol->unsupported ||
+    if (!symbol || symbol->kind != SYMBOL_FUNCTION || symbol->unsupported || symbol->body ||
         library_reserves(call->name) || execution->options.refuse_unknown_calls)
         return end_run(run, END_UNSUPPORTED, "call of @%s, which is neither defined nor modelled",
                        call->name);

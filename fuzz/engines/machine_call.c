@@ -1,6 +1,7 @@
 /* Calls into a machine and out of it. The harness is the caller and every imported callee, and does
  * all that the convention lets either do: it leaves junk in each register and stack slot that it
  * need not keep, and checks each that the code must. */
+#include "fuzz/engines/disassemble.h"
 #include "fuzz/engines/machine_state.h"
 #include "optimizer/support/bits.h"
 
@@ -127,15 +128,25 @@ static bool is_trap(const Machine *machine, uint64_t pc)
                : memcmp(machine_pointer(pc + 2), udf_high_half, sizeof udf_high_half) == 0;
 }
 
+static MachineResult unknown_instruction(const Machine *machine, uint64_t pc)
+{
+    Text name = {0};
+    disassemble_one(&name, machine->abi->architecture, machine_pointer(pc),
+                    machine_accessible(machine, pc, false));
+    MachineResult result = ended(machine, MACHINE_UNKNOWN_INSTRUCTION, pc,
+                                 "the engine lacks the instruction `%s`", text_string(&name));
+    text_free(&name);
+    return result;
+}
+
 static MachineResult stopped(const Machine *machine, Stop stop, uint64_t pc)
 {
     Range guard = {machine->map.stack.start - GAP_SIZE, GAP_SIZE};
     switch (stop.kind) {
     case STOP_TRAP: return ended(machine, MACHINE_TRAPPED, pc, "trap");
     case STOP_UNKNOWN_INSTRUCTION:
-        return is_trap(machine, pc)
-                   ? ended(machine, MACHINE_TRAPPED, pc, "trap")
-                   : ended(machine, MACHINE_UNKNOWN_INSTRUCTION, pc, "invalid instruction");
+        return is_trap(machine, pc) ? ended(machine, MACHINE_TRAPPED, pc, "trap")
+                                    : unknown_instruction(machine, pc);
     case STOP_ARITHMETIC: return ended(machine, MACHINE_DIVISION_ERROR, pc, "division error");
     case STOP_OUT_OF_FUEL: return ended(machine, MACHINE_OUT_OF_FUEL, 0, "does not finish");
     case STOP_MISALIGNED_STACK:

@@ -9,6 +9,7 @@
 
 #include <string.h>
 
+enum { OUTSIDE_LEEWAY = 16 }; /* times the fuel that our own code gets */
 enum { MAIN_FUEL = 1 << 30, FUNCTION_FUEL = 1 << 20, INDUCTION_FUEL = 1 << 16 };
 
 void entry_note_waste(EntryReport *report, Waste waste, const char *format, ...)
@@ -171,8 +172,10 @@ void compare_induction(const Examination *exam, Build *build, ReferenceRun *refe
 
 static Machine *machine_with(Oracle *oracle, Engine engine, const Object *object, Diagnostic *error)
 {
+    bool low =
+        compiler_has_outside_backend(oracle->compiler) && object->architecture == ARCH_X86_64;
     if (!oracle->machines[engine])
-        oracle->machines[engine] = machine_open(engine, error);
+        oracle->machines[engine] = (low ? machine_open_low : machine_open)(engine, error);
     Machine *machine = oracle->machines[engine];
     if (machine && oracle->loaded[engine] != object)
         oracle->loaded[engine] = machine_load(machine, object, error) ? object : NULL;
@@ -183,13 +186,13 @@ static bool prepare_execution(const Examination *exam, Build *build, Engine engi
                               EntryReport *report, Execution *execution)
 {
     const Object *object = build_object(build, engine);
-    if (build_has_stopped(build))
+    if (build_has_stopped(build) || (!object && !build->obstacles[engine]))
         return false;
     Diagnostic error;
     const char *obstacle = build->obstacles[engine];
     *execution = (Execution){.object = object};
-    if (object && !exam->compiler->backend->find_entry(build, entry_name(exam, report), execution))
-        obstacle = "it is not compiled, or its signature is too large";
+    if (object)
+        obstacle = exam->compiler->backend->find_entry(build, entry_name(exam, report), execution);
     Machine *machine = obstacle ? NULL : machine_with(exam->oracle, engine, object, &error);
     if (!machine) {
         entry_note_waste(report, WASTE_UNSUPPORTED, "%s: %s", engine_name(engine),
@@ -200,29 +203,61 @@ static bool prepare_execution(const Examination *exam, Build *build, Engine engi
     return true;
 }
 
-void compare_machine(const Examination *exam, Build *build, Engine engine, ReferenceRun *reference,
-                     EntryReport *report)
+/* A back end by itself keeps a run's length within a factor, whoever wrote it. */
+static bool has_run_away(const Examination *exam, MachineEnd end, uint64_t steps)
+{
+    if (!exam->compiler->traits.predictable)
+        return !exam->compiler->optimizer && end == MACHINE_OUT_OF_FUEL;
+    return end == MACHINE_OUT_OF_FUEL ||
+           (end == MACHINE_STACK_OVERFLOW && limits_stack_must_suffice(exam->limits, steps));
+}
+
+static void note_broken_convention(Failure *failure, MachineEnd end)
+{
+    /* See passing_take. */
+    if (failure->kind == FAILURE_NEW_POISON)
+        text_add(&failure->detail, ", where undef is a value that is not extended as it must be");
+    if (failure->kind == FAILURE_NEW_POISON || (failure->kind && end == MACHINE_BROKE_CONVENTION))
+        failure->kind = FAILURE_CONVENTION;
+}
+
+static void run_on_machine(const Examination *exam, Build *build, Engine engine,
+                           ReferenceRun *reference, EntryReport *report)
 {
     Execution execution;
     if (!prepare_execution(exam, build, engine, report, &execution))
         return;
+    bool is_outside = compiler_has_outside_backend(exam->compiler);
     uint64_t steps = reference->comparison.source.steps;
-    execution.fuel = limits_machine_fuel(exam->limits, steps);
+    execution.fuel = limits_machine_fuel(exam->limits, is_outside ? OUTSIDE_LEEWAY * steps : steps);
     Outcome *target = &exam->oracle->outcome;
     MachineEnd end = execute_input(&execution, &reference->input, target);
+    if (end == MACHINE_UNKNOWN_INSTRUCTION && is_outside) {
+        entry_note_waste(report, WASTE_UNSUPPORTED, "%s: %s", engine_name(engine), target->reason);
+        return;
+    }
     refine_outcome((Subject){exam->interp, report->entry}, target, &reference->input,
                    refine_options(exam), &reference->comparison);
-
-    bool runaway = end == MACHINE_OUT_OF_FUEL || (end == MACHINE_STACK_OVERFLOW &&
-                                                  limits_stack_must_suffice(exam->limits, steps));
-    if (runaway && exam->compiler->traits.predictable &&
-        has_settled_length(exam, report->entry, reference))
+    if (has_run_away(exam, end, steps) && has_settled_length(exam, report->entry, reference))
         witness(begin_failure(exam, build, FAILURE_WRONG_END, engine, report), reference, target,
                 target->reason);
     else
         note_comparison(exam, build, engine, reference, target, report);
-    if (report->failure.kind && end == MACHINE_BROKE_CONVENTION)
-        report->failure.kind = FAILURE_CONVENTION;
+    note_broken_convention(&report->failure, end);
+}
+
+void compare_machine(const Examination *exam, Build *build, Engine engine, ReferenceRun *reference,
+                     EntryReport *report)
+{
+    run_on_machine(exam, build, engine, reference, report);
+    /* Our own code keeps to what the emulator is known to get right. Another compiler's is
+     * convicted only by the processor, where that can run it. */
+    if (report->failure.kind && compiler_has_outside_backend(exam->compiler) &&
+        engine != ENGINE_NATIVE &&
+        engine_target(engine).architecture == engine_target(ENGINE_NATIVE).architecture) {
+        failure_free(&report->failure);
+        run_on_machine(exam, build, ENGINE_NATIVE, reference, report);
+    }
 }
 
 /* An optimizer may use what it knows of a variable that no other module sees, which a proof about

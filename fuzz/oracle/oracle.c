@@ -14,6 +14,7 @@
 
 enum {
     DEFAULT_INPUTS = 256,
+    DEFAULT_BACKEND_INPUTS = 8192, /* they take less time than starting llc does */
     DEFAULT_MACHINE_INPUTS = 16,
     DEFAULT_STEPS = 1 << 22,
     TRIES_PER_MACHINE_INPUT = 8,
@@ -31,7 +32,8 @@ Oracle *oracle_new(const Compiler *compiler, const OracleOptions *options)
     oracle->compiler = compiler;
     if (options)
         oracle->options = *options;
-    SET_DEFAULT(oracle->options.inputs, DEFAULT_INPUTS);
+    SET_DEFAULT(oracle->options.inputs,
+                compiler_has_outside_backend(compiler) ? DEFAULT_BACKEND_INPUTS : DEFAULT_INPUTS);
     SET_DEFAULT(oracle->options.machine_inputs, DEFAULT_MACHINE_INPUTS);
     SET_DEFAULT(oracle->options.steps, DEFAULT_STEPS);
     SET_DEFAULT(oracle->options.proof_seconds, DEFAULT_PROOF_SECONDS);
@@ -226,6 +228,8 @@ typedef struct EntryCheck {
     uint64_t seed;
     uint64_t steps;
     uint32_t kept; /* references, for the machines */
+    InputMaker *concrete;
+    uint64_t tries; /* of its inputs */
 } EntryCheck;
 
 /* The builds that are still to be tried, until something fails. */
@@ -276,18 +280,18 @@ static void try_concrete_inputs(EntryCheck *check)
 {
     Oracle *oracle = check->exam->oracle;
     uint32_t wanted = oracle->options.machine_inputs;
-    InputMaker *maker =
-        input_maker_new(check->f, NULL, (InputOptions){.seed = check->seed, .concrete = true});
-    uint64_t total = input_maker_total(maker);
+    if (!check->concrete)
+        check->concrete =
+            input_maker_new(check->f, NULL, (InputOptions){.seed = check->seed, .concrete = true});
+    uint64_t total = input_maker_total(check->concrete);
     /* The first inputs of every function are alike, so start anywhere. */
     uint64_t first = total > wanted ? check->seed % MIN(total, DEFAULT_INPUTS) : 0;
-    uint64_t tries = MIN(total, (uint64_t)wanted * TRIES_PER_MACHINE_INPUT);
-    for (uint64_t i = 0; i < tries && check->kept < wanted && may_try_more(check); i++) {
+    uint64_t end = MIN(total, check->tries + (uint64_t)wanted * TRIES_PER_MACHINE_INPUT);
+    for (check->kept = 0; check->tries < end && check->kept < wanted && may_try_more(check);) {
         ReferenceRun *reference = &oracle->references[check->kept];
-        input_make(maker, (first + i) % total, &reference->input);
+        input_make(check->concrete, (first + check->tries++) % total, &reference->input);
         check->kept += try_input(check, reference);
     }
-    input_maker_free(maker);
 }
 
 static void try_all_kinds_of_input(EntryCheck *check)
@@ -321,6 +325,24 @@ static void try_machines(EntryCheck *check)
                             check->report);
 }
 
+/* An outside back end is the only stage that differs from the source, so it gets every input. One
+ * engine is enough for the rest. */
+static void try_more_on_one_machine(EntryCheck *check)
+{
+    Examination *exam = check->exam;
+    const Compiler *compiler = exam->compiler;
+    uint32_t i = 0;
+    while (i < compiler->engine_count && !check->report->compared[compiler->engines[i]])
+        i++;
+    while (i < compiler->engine_count && check->kept &&
+           check->tries < exam->oracle->options.inputs) {
+        try_concrete_inputs(check);
+        for (uint32_t k = 0; k < check->kept && !has_failed(check); k++)
+            compare_machine(exam, exam->builds.items, compiler->engines[i],
+                            &exam->oracle->references[k], check->report);
+    }
+}
+
 static void check_entry(Examination *exam, const CheckOptions *options, EntryReport *report)
 {
     const Symbol *symbol = module_symbol(exam->source, report->entry);
@@ -342,6 +364,10 @@ static void check_entry(Examination *exam, const CheckOptions *options, EntryRep
         try_all_kinds_of_input(&check);
     }
     try_machines(&check);
+    if (check.concrete && compiler_has_outside_backend(exam->compiler))
+        try_more_on_one_machine(&check);
+    if (check.concrete)
+        input_maker_free(check.concrete);
     if (exam->compiler->traits.uses_induction && !options->skip_induction && check.kept &&
         !has_failed(&check))
         compare_induction(exam, &VEC_LAST(&exam->builds), &oracle->references[check.kept - 1],

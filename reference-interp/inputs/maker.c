@@ -9,6 +9,7 @@
 #include "reference-interp/values/float_bits.h"
 #include "reference-interp/values/wide.h"
 
+#include <float.h>
 #include <math.h>
 
 enum {
@@ -21,6 +22,7 @@ enum {
     LARGE_OBJECT = 4096 + 256,
     WIDEST_ALIGN = 64,
     SLOT = 8,
+    DERIVED_PERCENT = 30,
 };
 
 struct InputMaker {
@@ -257,15 +259,76 @@ static uint64_t draw_float_magnitude(Draw *d, Type t)
     }
 }
 
-/* A NaN is always quiet: LLVM lets nearly every operation treat a signalling one either way. */
+/* Just at, above or below the point where a conversion to `precision` bits rounds the other way. */
+static WideInt rounding_tie(Draw *d, uint32_t width, uint32_t precision)
+{
+    if (width <= precision + 1)
+        return any_bits(d);
+    uint32_t top =
+        chance(d, 60) ? width - 1 - below(d, 2) : precision + below(d, width - precision);
+    WideInt bits = u256_or(u256_single_bit(top), u256_single_bit(top - precision));
+    return near(d, chance(d, 50) ? bits : u256_or(bits, u256_single_bit(top - precision + 1)));
+}
+
+static WideInt repeated_bits(Draw *d, uint32_t width)
+{
+    uint32_t period = chance(d, 60) ? 2U << below(d, 4) : 2 + below(d, 15);
+    WideInt unit = u256_truncate(any_bits(d), period), bits = unit;
+    for (uint32_t done = period; done < width; done += period)
+        bits = u256_or(bits, u256_shift_left(unit, done));
+    return bits;
+}
+
+/* Made from a constant or the previous argument as the code may combine them. */
+static WideInt derived_integer(Draw *d, uint32_t width)
+{
+    const Scalar *first = pool_constant(d, false), *second = pool_constant(d, false);
+    if (d->previous && type_is_int(d->previous->type) && chance(d, 40))
+        first = d->previous;
+    WideInt x = first ? u256_sign_extend(first->bits, first->type) : draw_integer(d, width);
+    WideInt y = second ? u256_sign_extend(second->bits, second->type) : draw_integer(d, width);
+    uint32_t count = (uint32_t)(y.words[0] % width);
+    switch (below(d, 11)) {
+    case 0: return u256_multiply(x, draw_integer(d, width), &(bool){0});
+    case 1: return u256_shift_left(x, count);
+    case 2: return u256_shift_right(u256_truncate(x, width), count);
+    case 3: return near(d, chance(d, 50) ? u256_add(x, y) : u256_subtract(x, y));
+    case 4: return u256_xor(x, chance(d, 50) ? y : u256_single_bit(below(d, width)));
+    case 5: return near(d, u256_subtract(u256_single_bit(width - 1), x));
+    case 6: return near(d, u256_single_bit(chance(d, 50) ? count : width - 1 - count));
+    case 7: return u256_or(u256_shift_left(any_bits(d), 8U << below(d, 4)), draw_integer(d, 8));
+    case 8: return rounding_tie(d, width, chance(d, 50) ? FLT_MANT_DIG : DBL_MANT_DIG);
+    default: return repeated_bits(d, width);
+    }
+}
+
+static uint64_t derived_float(Draw *d, Type t)
+{
+    FloatFields fields = float_fields(t);
+    switch (below(d, 5)) {
+    case 0: return fields.exponent | (1 + random_next(&d->random) % (fields.quiet - 1));
+    case 1: return 0;
+    case 2: return near(d, u256(bits_of_real(t, below(d, 3) + 0.5))).words[0];
+    case 3: return bits_of_real(t, (double)rounding_tie(d, DBL_MANT_DIG, FLT_MANT_DIG).words[0]);
+    default:
+        return d->previous && d->previous->type == t ? d->previous->bits.words[0] : fields.exponent;
+    }
+}
+
+/* For the interpreter a NaN is always quiet, since LLVM lets nearly every operation treat a
+ * signalling one either way. A processor has instructions that tell them apart. */
 static Scalar draw_number(Draw *d, Type t)
 {
-    if (type_is_int(t))
-        return (Scalar){.type = t, .bits = u256_truncate(draw_integer(d, t), t)};
+    bool derived = d->maker->options.concrete && !d->small && chance(d, DERIVED_PERCENT);
+    if (type_is_int(t)) {
+        WideInt bits = derived ? derived_integer(d, t) : draw_integer(d, t);
+        return (Scalar){.type = t, .bits = u256_truncate(bits, t)};
+    }
     FloatFields fields = float_fields(t);
-    uint64_t bits = draw_float_magnitude(d, t) & (fields.sign - 1);
+    uint64_t bits =
+        (derived ? derived_float(d, t) : draw_float_magnitude(d, t)) & (fields.sign - 1);
     bits |= chance(d, 40) ? fields.sign : 0;
-    return scalar_of(t, bits_are_nan(t, bits) ? bits | fields.quiet : bits);
+    return scalar_of(t, bits_are_nan(t, bits) && !derived ? bits | fields.quiet : bits);
 }
 
 static WideInt into_range(Draw *d, const AttrRange *range, Scalar value)

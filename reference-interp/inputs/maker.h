@@ -6,7 +6,8 @@
 
 typedef struct InputOptions {
     uint64_t seed;
-    /* For machine engines: no poison, and unknown functions leave memory alone and return. */
+    /* For machine engines: no poison, and unknown functions leave memory alone and return. Numbers
+     * also include signalling NaNs, rounding ties and combinations of the function's constants. */
     bool concrete;
 } InputOptions;
 
