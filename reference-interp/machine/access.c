@@ -81,7 +81,7 @@ bool access_check(Interp *interp, Cell pointer, uint64_t size, uint64_t align, b
         return machine_undefined(interp, "write to constant memory");
     if (writes && object->dormant)
         return machine_undefined(interp, "write to a stack object outside its lifetime");
-    if (interp->watchers && !promises_check_access(interp, pointer, id, size, writes))
+    if (interp->watchers && !attributes_check_access(interp, pointer, id, size, writes))
         return false;
     if (writes && object->shared && !object_make_private(interp, id))
         return false;
@@ -227,7 +227,7 @@ static void note_stored_pointer(Interp *interp, const Object *holder, Cell point
         return;
     interp->pinned_tags = MAX(interp->pinned_tags, tag + 1);
     if (holder->kind != OBJECT_STACK)
-        promises_note_capture(interp, pointer);
+        attributes_note_capture(interp, pointer);
 }
 
 bool memory_store(Interp *interp, Cell pointer, const Form *form, uint64_t align, const Cell *cells)

@@ -7,7 +7,7 @@
 
 #include <inttypes.h>
 
-enum { ACCESS_PROMISES = ATTR_NOALIAS | ATTR_READNONE | ATTR_READONLY | ATTR_WRITEONLY };
+enum { ACCESS_ATTRIBUTES = ATTR_NOALIAS | ATTR_READNONE | ATTR_READONLY | ATTR_WRITEONLY };
 
 /* An access is checked against this many of the innermost promises of each kind, or recursion
  * would take quadratic time. A recursive function's outer calls promise the same again. */
@@ -27,7 +27,7 @@ static bool in_ranges(const Attrs *attrs, const Scalar *value)
     return false;
 }
 
-static bool breaks_promise(Interp *interp, const Attrs *attrs, const Scalar *value)
+static bool violates(Interp *interp, const Attrs *attrs, const Scalar *value)
 {
     uint64_t bits = value->bits.words[0], undef = value->undef.words[0];
     if (value->poison || (!scalar_is_defined(value) && interp->plan->stance == STANCE_TARGET))
@@ -62,13 +62,13 @@ static bool check_dereferenceable(Interp *interp, const Attrs *attrs, Cell point
     return true;
 }
 
-bool promise_check_value(Interp *interp, const Form *form, const Attrs *attrs, Cell *cells,
-                         const char *what)
+bool attributes_check_value(Interp *interp, const Form *form, const Attrs *attrs, Cell *cells,
+                            const char *what)
 {
     for (uint32_t i = 0; i < form->leaf_count; i++) {
         Leaf leaf = form->leaves[i];
         Scalar value = cells_read(&cells[leaf.cell], leaf.type);
-        bool broken = breaks_promise(interp, attrs, &value);
+        bool broken = violates(interp, attrs, &value);
         if (broken) {
             value = scalar_poison(leaf.type);
             cells_write(&cells[leaf.cell], &value);
@@ -97,7 +97,7 @@ static TagId add_tag(Interp *interp, Cell pointer, AttrBits bits)
     return tag;
 }
 
-void promises_enter(Interp *interp)
+void attributes_enter(Interp *interp)
 {
     Frame *frame = top_frame(interp);
     const Signature *own = &frame->code->signature;
@@ -108,14 +108,14 @@ void promises_enter(Interp *interp)
         AttrBits bits = port->attrs->bits | (frame->site ? frame->site->ports[i].attrs->bits : 0);
         if (port->type != TYPE_PTR || !pointer_is_defined(*cell) || !cell->bits)
             continue;
-        if (!(bits & POINTER_PROMISES) && !frame->denied)
+        if (!(bits & POINTER_ATTRIBUTES) && !frame->denied)
             continue;
         ObjectId object = pointer_resolve(interp, *cell);
         /* A wild pointer that is in no object yet must stay free to reach one. */
         if (object || pointer_tag(*cell) != WILD_TAG)
             *cell =
-                pointer_cell(cell->bits, object, add_tag(interp, *cell, bits & POINTER_PROMISES));
-        frame->watches |= (bits & ACCESS_PROMISES) != 0;
+                pointer_cell(cell->bits, object, add_tag(interp, *cell, bits & POINTER_ATTRIBUTES));
+        frame->watches |= (bits & ACCESS_ATTRIBUTES) != 0;
     }
     interp->watchers += frame->watches;
 }
@@ -125,7 +125,7 @@ static bool is_real_tag(TagId tag)
     return tag != NO_TAG && tag != WILD_TAG;
 }
 
-void promises_leave(Interp *interp, const Form *result, Cell *cells)
+void attributes_leave(Interp *interp, const Form *result, Cell *cells)
 {
     const Frame *frame = top_frame(interp);
     interp->watchers -= frame->watches;
@@ -148,7 +148,7 @@ void promises_leave(Interp *interp, const Form *result, Cell *cells)
     interp->tags.count = MAX(frame->first_tag, interp->pinned_tags);
 }
 
-void promises_reset(Interp *interp)
+void attributes_reset(Interp *interp)
 {
     while (interp->noalias_tags.count)
         idmap_free(&interp->tags.items[VEC_POP(&interp->noalias_tags)].accesses);
@@ -178,14 +178,14 @@ static Ancestry ancestry_of(const Interp *interp, Cell pointer)
     return ancestry;
 }
 
-AttrBits promises_about(const Interp *interp, Cell pointer)
+AttrBits pointer_attributes(const Interp *interp, Cell pointer)
 {
     return pointer_is_defined(pointer) ? ancestry_of(interp, pointer).bits : 0;
 }
 
-void promises_note_capture(Interp *interp, Cell pointer)
+void attributes_note_capture(Interp *interp, Cell pointer)
 {
-    if (promises_about(interp, pointer) & ATTR_NOCAPTURE)
+    if (pointer_attributes(interp, pointer) & ATTR_NOCAPTURE)
         machine_doubt(interp, "captures(none)");
 }
 
@@ -260,7 +260,7 @@ static bool check_denial(Interp *interp, const Ancestry *ancestry, uint32_t dept
                              func_symbol(interp->frames.items[depth - 1].code->f)->name);
 }
 
-bool promises_check_access(Interp *interp, Cell pointer, ObjectId id, uint64_t size, bool writes)
+bool attributes_check_access(Interp *interp, Cell pointer, ObjectId id, uint64_t size, bool writes)
 {
     const Object *object = object_at(interp, id);
     Ancestry ancestry = ancestry_of(interp, pointer);

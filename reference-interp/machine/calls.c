@@ -9,7 +9,7 @@ bool port_check(Interp *interp, const Port *port, Cell *cells, const char *what)
 {
     if (port->plain && cell_is_defined(*cells, port->type))
         return true;
-    return promise_check_value(interp, port->form, port->attrs, cells, what);
+    return attributes_check_value(interp, port->form, port->attrs, cells, what);
 }
 
 static uint64_t frame_bytes(const Code *code)
@@ -245,8 +245,8 @@ bool call_enter(Interp *interp, SymbolId symbol, const Signature *site)
         return false;
     frame->denied = denied;
     if (denied ||
-        (code->signature.parameter_bits | (site ? site->parameter_bits : 0)) & POINTER_PROMISES)
-        promises_enter(interp);
+        (code->signature.parameter_bits | (site ? site->parameter_bits : 0)) & POINTER_ATTRIBUTES)
+        attributes_enter(interp);
     if (interp->options.observer && interp->options.observer->enter)
         observe_entry(interp, code);
     interp->fuel -= code->steps.items->cost + code->constants.count / 16;
@@ -346,7 +346,7 @@ bool call_return(Interp *interp)
     if (interp->options.observer && interp->options.observer->leave)
         interp->options.observer->leave(interp->options.observer->context, code->f);
     if (frame->watches || interp->tags.count > frame->first_tag)
-        promises_leave(interp, own->result.form, interp->passing.items);
+        attributes_leave(interp, own->result.form, interp->passing.items);
     stack_truncate(interp, frame->first_local);
     interp->memory.used -= frame_bytes(code);
     interp->cell_stack.count = (uint32_t)frame->first_cell;

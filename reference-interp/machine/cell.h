@@ -26,7 +26,7 @@ static inline uint32_t scalar_cells(Type t)
     return (scalar_bits(t) + 63) / 64;
 }
 
-/* A pointer's shadow: its object, its tag (see promises.c) and a bit for each undef byte. The
+/* A pointer's shadow: its object, its tag (see attributes.c) and a bit for each undef byte. The
  * fields between are used only in memory (see access.c). */
 typedef uint32_t ObjectId;
 typedef uint32_t TagId;

@@ -174,7 +174,7 @@ static void freeze_leaf(Interp *interp, Value v, uint32_t index)
  * would gain a neighbouring object by it, LLVM has not settled who is right. */
 static void note_address_taken(Interp *interp, Cell pointer)
 {
-    promises_note_capture(interp, pointer);
+    attributes_note_capture(interp, pointer);
     ObjectId holder =
         pointer_is_defined(pointer) ? object_holding(interp, pointer.bits) : NO_OBJECT;
     interp->choices.strayed |= holder && holder != pointer_resolve(interp, pointer);
@@ -360,7 +360,7 @@ static bool load(Interp *interp, Value v)
     Attrs attrs = attrs_get(f->module, inst->attrs)->result;
     if (follows_old_llvm(interp) && (attrs.range_count || attrs.align || attrs.bits & ATTR_NONNULL))
         attrs.bits |= ATTR_NOUNDEF;
-    return promise_check_value(interp, form, &attrs, cells, "a loaded value");
+    return attributes_check_value(interp, form, &attrs, cells, "a loaded value");
 }
 
 static bool store(Interp *interp, Value v)
@@ -509,8 +509,8 @@ static bool evaluate_intrinsic(Interp *interp, Value v, const AttrList *attrs)
         const Form *form = form_of(interp, operand(f, v, i));
         passing_append(interp, operand_cells(interp, v, i), form->cell_count);
         machine_unmodelled(interp, attrs->parameters[i].unmodelled);
-        if (!promise_check_value(interp, form, &attrs->parameters[i], operand_cells(interp, v, i),
-                                 "an argument"))
+        if (!attributes_check_value(interp, form, &attrs->parameters[i],
+                                    operand_cells(interp, v, i), "an argument"))
             return false;
     }
     if (!evaluate_op(interp, v))
@@ -521,8 +521,8 @@ static bool evaluate_intrinsic(Interp *interp, Value v, const AttrList *attrs)
         memcpy(operand_cells(interp, v, i), interp->passing.items + interp->passing.count,
                cell_count * sizeof(Cell));
     }
-    return promise_check_value(interp, form_of(interp, v), &attrs->result, value_cells(interp, v),
-                               "the result");
+    return attributes_check_value(interp, form_of(interp, v), &attrs->result,
+                                  value_cells(interp, v), "the result");
 }
 
 bool evaluate_instruction(Interp *interp, Value v)

@@ -29,7 +29,7 @@ void interp_free(Interp *interp)
 {
     if (!interp)
         return;
-    promises_reset(interp);
+    attributes_reset(interp);
     memory_free(&interp->memory);
     library_free(&interp->library);
     VEC_FREE(&interp->probe.cells);
@@ -134,7 +134,7 @@ static void begin_run(Interp *interp, const RunInput *input, const RunPlan *plan
     interp->volatile_events = interp->next_leading_event = interp->callbacks = 0;
     memset(interp->kept, 0, sizeof interp->kept);
     interp->kept_count = 0;
-    promises_reset(interp);
+    attributes_reset(interp);
 }
 
 static void note_location(Interp *interp)

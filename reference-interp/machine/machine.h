@@ -228,24 +228,24 @@ void pointer_offset(Interp *interp, Value gep, uint32_t lane);
 /* Two defined pointers whose equality depends on how objects are placed. */
 bool pointers_may_coincide(const Interp *interp, Cell a, Cell b);
 
-/* promises.c */
+/* attributes.c */
 enum {
-    POINTER_PROMISES = ATTR_NOALIAS | ATTR_NOCAPTURE | ATTR_READNONE | ATTR_READONLY |
-                       ATTR_WRITEONLY | ATTR_NOFREE,
+    POINTER_ATTRIBUTES = ATTR_NOALIAS | ATTR_NOCAPTURE | ATTR_READNONE | ATTR_READONLY |
+                         ATTR_WRITEONLY | ATTR_NOFREE,
 };
 /* Makes the value poison, or ends the run, if it breaks `attrs`. `what` is for the reason. */
-bool promise_check_value(Interp *interp, const Form *form, const Attrs *attrs, Cell *cells,
-                         const char *what);
+bool attributes_check_value(Interp *interp, const Form *form, const Attrs *attrs, Cell *cells,
+                            const char *what);
 /* Starts and ends the top frame's promises about pointers and memory. */
-void promises_enter(Interp *interp);
-void promises_leave(Interp *interp, const Form *result, Cell *cells);
-bool promises_check_access(Interp *interp, Cell pointer, ObjectId id, uint64_t size, bool writes);
+void attributes_enter(Interp *interp);
+void attributes_leave(Interp *interp, const Form *result, Cell *cells);
+bool attributes_check_access(Interp *interp, Cell pointer, ObjectId id, uint64_t size, bool writes);
 /* The pointer, or its address, goes where it can outlive the call. */
-void promises_note_capture(Interp *interp, Cell pointer);
+void attributes_note_capture(Interp *interp, Cell pointer);
 /* The attributes of all the arguments that the pointer is based on. */
-AttrBits promises_about(const Interp *interp, Cell pointer);
+AttrBits pointer_attributes(const Interp *interp, Cell pointer);
 bool object_is_noalias(const Interp *interp, ObjectId id);
-void promises_reset(Interp *interp);
+void attributes_reset(Interp *interp);
 
 /* calls.c */
 bool port_check(Interp *interp, const Port *port, Cell *cells, const char *what);

@@ -115,7 +115,7 @@ static uint64_t allocate_block(void *context, uint64_t size, uint64_t align)
 static bool release_block(void *context, uint64_t address)
 {
     Interp *interp = context;
-    AttrBits bits = promises_about(interp, pointer_to(interp, address, true));
+    AttrBits bits = pointer_attributes(interp, pointer_to(interp, address, true));
     for (uint32_t i = 0; i < interp->frames.count && i < MAX_CALLBACK_DEPTH; i++)
         bits |= interp->frames.items[interp->frames.count - 1 - i].bits & ATTR_NOFREE;
     if (bits & (ATTR_NOFREE | ATTR_READONLY | ATTR_READNONE))

@@ -29,7 +29,7 @@ PointerArgument unknown_pointer_argument(const UnknownCall *call, uint32_t index
     const Attrs *declared = attrs_parameter(call->declared->attrs, index);
     argument.cell = interp->passing.items[cell];
     argument.attrs = own->bits & ATTR_BYVAL || own->unmodelled ? own : declared;
-    argument.bits = own->bits | declared->bits | promises_about(interp, argument.cell);
+    argument.bits = own->bits | declared->bits | pointer_attributes(interp, argument.cell);
     argument.object = reached_object(interp, argument.cell);
     return argument;
 }
@@ -38,7 +38,7 @@ PointerArgument unknown_pointer_argument(const UnknownCall *call, uint32_t index
 static bool may_roam(const UnknownCall *call, uint8_t access)
 {
     return !((call->denied | top_frame(call->interp)->all_denied) & access) &&
-           !((call->site->parameter_bits | call->declared->parameter_bits) & POINTER_PROMISES);
+           !((call->site->parameter_bits | call->declared->parameter_bits) & POINTER_ATTRIBUTES);
 }
 
 /* NULL unless the call may make an `access` through that pointer. */
@@ -112,31 +112,31 @@ static Object *writable_input(Interp *interp, uint32_t number, uint64_t offset, 
     return fits && !object->read_only ? object : NULL;
 }
 
-static void apply_scribble(const UnknownCall *call, Scribble scribble)
+static void apply_write(const UnknownCall *call, StubWrite write)
 {
     Interp *interp = call->interp;
-    Object *object = writable_input(interp, scribble.object, scribble.offset, 1);
-    if (scribble.argument || scribble.kept) {
-        Cell pointer = scribble.kept ? interp->kept[scribble.kept - 1]
-                                     : unknown_pointer_argument(call, scribble.argument - 1).cell;
+    Object *object = writable_input(interp, write.object, write.offset, 1);
+    if (write.argument || write.kept) {
+        Cell pointer = write.kept ? interp->kept[write.kept - 1]
+                                  : unknown_pointer_argument(call, write.argument - 1).cell;
         object = reached_object(interp, pointer);
         if (!object || object->read_only ||
             (object->shared && !object_make_private(interp, pointer_resolve(interp, pointer))))
             return;
-        scribble.offset = pointer.bits - object->base;
+        write.offset = pointer.bits - object->base;
     }
     if (object)
-        object_write(object, scribble.offset, &scribble.byte, NULL, 1);
+        object_write(object, write.offset, &write.byte, NULL, 1);
 }
 
 /* A write that no promise about the memory can rule out. */
-static bool may_scribble_on(const Interp *interp, const Object *object)
+static bool may_write_to(const Interp *interp, const Object *object)
 {
     ObjectId id = (ObjectId)(object - interp->memory.objects.items);
     return object->size && !object->read_only && !object_is_noalias(interp, id);
 }
 
-static void plan_scribbles(const UnknownCall *call, Event *event)
+static void plan_writes(const UnknownCall *call, Event *event)
 {
     Interp *interp = call->interp;
     Arena *arena = &interp->outcome->arena;
@@ -144,27 +144,27 @@ static void plan_scribbles(const UnknownCall *call, Event *event)
     uint8_t outer_denied = top_frame(interp)->all_denied;
     for (uint32_t i = 0; i < call->site->count; i++) {
         PointerArgument argument = unknown_pointer_argument(call, i);
-        if (argument.object && may_scribble_on(interp, argument.object) && !outer_denied &&
+        if (argument.object && may_write_to(interp, argument.object) && !outer_denied &&
             !(call->denied & MEMORY_WRITE_ARGUMENT) &&
             !(call->site->parameter_bits & ATTR_NOALIAS) &&
             !(argument.bits & (ATTR_BYVAL | ATTR_READONLY | ATTR_READNONE)) &&
             random_percent(&random, 75))
-            ARENA_PUSH(arena, &event->scribbles,
-                       (Scribble){i + 1, .byte = (uint8_t)random_next(&random)});
+            ARENA_PUSH(arena, &event->writes,
+                       (StubWrite){i + 1, .byte = (uint8_t)random_next(&random)});
     }
     /* Memory behind a readonly argument may still change by another way. */
     const IdList *objects = &interp->memory.input_objects;
     bool reaches_inputs = may_roam(call, MEMORY_WRITE_OTHER);
     for (uint32_t i = 0; reaches_inputs && i < objects->count; i++) {
-        if (may_scribble_on(interp, object_at(interp, objects->items[i])) &&
+        if (may_write_to(interp, object_at(interp, objects->items[i])) &&
             !interp->input->objects.items[i].pointer_count && random_percent(&random, 50))
-            ARENA_PUSH(arena, &event->scribbles,
-                       (Scribble){0, i + 1, 0, (uint8_t)random_next(&random)});
+            ARENA_PUSH(arena, &event->writes,
+                       (StubWrite){0, i + 1, 0, (uint8_t)random_next(&random)});
     }
     for (uint32_t slot = 0; slot < MAX_KEPT_POINTERS; slot++)
         if (kept_object(call, slot, MEMORY_WRITE_OTHER) && random_percent(&random, 50))
-            ARENA_PUSH(arena, &event->scribbles,
-                       (Scribble){.kept = slot + 1, .byte = (uint8_t)random_next(&random)});
+            ARENA_PUSH(arena, &event->writes,
+                       (StubWrite){.kept = slot + 1, .byte = (uint8_t)random_next(&random)});
 }
 
 /* Later calls reach the input's objects anyway, so those are not worth keeping. */
@@ -176,7 +176,7 @@ static void plan_keeping(const UnknownCall *call, Event *event)
         PointerArgument argument = unknown_pointer_argument(call, i);
         if (argument.object && argument.object->kind != OBJECT_INPUT &&
             !argument.object->read_only && !argument.attrs->unmodelled &&
-            !(argument.bits & (POINTER_PROMISES | ATTR_BYVAL | ATTR_SRET)))
+            !(argument.bits & (POINTER_ATTRIBUTES | ATTR_BYVAL | ATTR_SRET)))
             event->kept_argument = i + 1;
     }
 }
@@ -215,15 +215,15 @@ void unknown_act_on_memory(const UnknownCall *call, Event *event, const CallAnsw
         interp->fuel -= (int64_t)(event->memory.items[i].size / 4);
     const Event *leading = interp->plan->leader ? leading_event(call) : NULL;
     if (leading) {
-        event->scribbles = leading->scribbles;
+        event->writes = leading->writes;
         event->kept_argument = leading->kept_argument;
         event->left = leading->left;
     } else if (!answer && !interp->plan->leader) {
-        plan_scribbles(call, event);
+        plan_writes(call, event);
         plan_keeping(call, event);
     }
-    for (uint32_t i = 0; i < event->scribbles.count; i++)
-        apply_scribble(call, event->scribbles.items[i]);
+    for (uint32_t i = 0; i < event->writes.count; i++)
+        apply_write(call, event->writes.items[i]);
     if (event->kept_argument)
         keep_argument(call, event->kept_argument - 1);
 }
@@ -247,7 +247,7 @@ void unknown_apply_writes(const UnknownCall *call, const CallAnswer *answer)
         Object *object = writable_input(interp, write->object, write->offset, write->size);
         if (!object)
             continue;
-        if (!may_scribble_on(interp, object) && !is_handed_over(call, object))
+        if (!may_write_to(interp, object) && !is_handed_over(call, object))
             machine_doubt(interp, "a call's write to `noalias` memory");
         object_write(object, write->offset, write->bytes, write->undef, write->size);
     }

@@ -59,7 +59,7 @@ typedef struct RunInput {
     uint64_t seed;   /* of the results of unknown functions */
     uint32_t layout; /* below LAYOUT_COUNT; 0 aligns objects as real machines tend to */
     /* Unknown functions act on memory as far as their attributes allow: each event records the
-     * memory that it can see and, if it has no answer, scribbles on some. Machine engines do
+     * memory that it can see and, if it has no answer, writes on some. Machine engines do
      * neither, so leave this off for them. */
     bool calls_use_memory;
     uint32_t leaving_event; /* this event (from 1) never returns, if it may; 0 for none */

@@ -31,13 +31,13 @@ typedef enum EventKind { EVENT_CALL, EVENT_SIDE_EXIT, EVENT_VOLATILE } EventKind
 
 /* A byte that an unknown function wrote: through an argument, through a pointer that an earlier
  * call kept, or else in one of the input's objects. */
-typedef struct Scribble {
+typedef struct StubWrite {
     uint32_t argument; /* its index plus one, or 0 */
     uint32_t object;
     uint64_t offset;
     uint8_t byte;
     uint32_t kept; /* its slot plus one, or 0 */
-} Scribble;
+} StubWrite;
 
 typedef struct Event {
     EventKind kind;
@@ -50,7 +50,7 @@ typedef struct Event {
     /* The rest is the interpreter's alone. */
     bool removable;        /* its attributes let an optimizer drop or merge the call */
     ObjectList pointed_to; /* the bytes, if any, at each scalar of `arguments` and kept pointer */
-    VEC(Scribble) scribbles;
+    VEC(StubWrite) writes;
     uint32_t kept_argument; /* the index plus one of a pointer that it captured, or 0 */
     bool left;              /* it never returned */
 } Event;

@@ -1,7 +1,10 @@
 /* The instructions that make addresses or use memory. */
+#include "smt/semantics/access.h"
+
 #include "optimizer/ir/inst.h"
 #include "reference-interp/values/datum.h"
-#include "smt/semantics/run.h"
+#include "smt/semantics/calls.h"
+#include "smt/semantics/values.h"
 
 static Lanes single(SymbolicRun *run, Lane lane)
 {
@@ -168,7 +171,8 @@ static MemoryLocation cell_of(SymbolicRun *run, Frame *frame, Value v, Lane poin
     return cell;
 }
 
-/* False for the plain poison bits of several bytes, which other terms use one by one. */
+/* Whether a loaded poison flag depends on which store wrote the bytes. One that is only the
+ * flags of several unknown bytes does not, and must stay visible to the solver. */
 static bool has_choice(const Terms *t, Term x, uint32_t *budget)
 {
     TermNode node = term_node(t, x);
@@ -178,7 +182,8 @@ static bool has_choice(const Terms *t, Term x, uint32_t *budget)
     return term_op(t, node.op == T_NOT ? node.operands[0] : x) != T_EXTRACT;
 }
 
-/* A choice among stores is large, and what it is a choice among seldom matters. */
+/* A load that may follow several stores is a large term whose inside seldom matters to a proof.
+ * Notes it, so that the prover can first treat it as an unknown. */
 static void note_loaded(SymbolicRun *run, Lanes lanes)
 {
     Simulation *simulation = run->simulation;

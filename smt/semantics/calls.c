@@ -1,8 +1,14 @@
 /* Calls, other events, and attributes. A call is seen through if the program has a frame for it.
  * Otherwise one that may write memory is an event, and one that may not is an unknown function of
  * its arguments and of the memory that it can read. */
+#include "smt/semantics/calls.h"
+
 #include "optimizer/ir/inst.h"
-#include "smt/semantics/run.h"
+#include "smt/semantics/access.h"
+#include "smt/semantics/attributes.h"
+#include "smt/semantics/choices.h"
+#include "smt/semantics/control.h"
+#include "smt/semantics/values.h"
 
 #include <string.h>
 
@@ -14,66 +20,6 @@ enum { MAX_COPIED_ARGUMENT = 1024, SITE_BITS = 7, BLOCK_BITS = 12, HEAP_ALIGN = 
      ATTR_RETURNED | ATTR_WRITABLE | ATTR_NOFREE | ATTR_DEAD_ON_UNWIND)
 #define UNCHECKED_FUNCTION_BITS (ATTR_NOUNWIND | ATTR_NORECURSE | ATTR_NOSYNC | ATTR_NOFREE)
 #define PASSING_BITS attr_bits_of(ATTR_CLASS_ABI)
-
-/* Attributes */
-
-static Term in_range(Terms *t, Term bits, const Attrs *attrs)
-{
-    Term inside = TERM_FALSE;
-    for (uint32_t i = 0; i < attrs->range_count; i++) {
-        Term low = term_wide(t, term_width(t, bits), attrs->ranges[i].low);
-        Term high = term_wide(t, term_width(t, bits), attrs->ranges[i].high);
-        inside = term_or(t, inside, term_ult(t, term_sub(t, bits, low), term_sub(t, high, low)));
-    }
-    return inside;
-}
-
-static Term violates(SymbolicRun *run, Lane lane, const Attrs *attrs)
-{
-    Terms *t = run->t;
-    bool limits_pointer = lane.object && (attrs->bits & ATTR_NONNULL || attrs->align > 1);
-    if (!limits_pointer && !attrs->range_count && !attrs->nofpclass)
-        return TERM_FALSE;
-    lane.bits = run_resolve(run, lane);
-    if (attrs->range_count)
-        return term_not(t, in_range(t, lane.bits, attrs));
-    if (attrs->nofpclass)
-        return encode_float_class(t, lane.bits, attrs->nofpclass);
-    Term is_null = attrs->bits & ATTR_NONNULL ? term_is(t, lane.bits, 0) : TERM_FALSE;
-    return term_or(t, is_null, term_not(t, pointer_is_aligned(run->w, lane, attrs->align)));
-}
-
-static void check_dereferenceable(SymbolicRun *run, Lane pointer, uint64_t size, bool or_null)
-{
-    Terms *t = run->t;
-    if (!size || !pointer.object)
-        return;
-    Term is_fine = pointer_spans(run->w, pointer, term_const(t, 64, size));
-    is_fine = term_and(
-        t, is_fine, memory_is_alive(&run->simulation->memories, run->state.memory, pointer.object));
-    if (or_null)
-        is_fine = term_or(t, is_fine, term_is(t, pointer.bits, 0));
-    run_undefined_if(run, term_implies(t, is_fine, lane_is_unspecified(t, pointer)),
-                     "may break `dereferenceable`");
-}
-
-Lanes run_apply_attrs(SymbolicRun *run, Lanes value, const Attrs *attrs)
-{
-    Lanes result = lanes_new(run->arena, value.count);
-    for (uint32_t i = 0; i < value.count && run->state.path; i++) {
-        Lane lane = value.items[i];
-        if (!(attrs->bits & ATTR_BYVAL))
-            lane.poison = term_or(run->t, lane.poison, violates(run, lane, attrs));
-        check_dereferenceable(run, lane, attrs->dereferenceable, false);
-        check_dereferenceable(run, lane, attrs->dereferenceable_or_null, true);
-        if (attrs->bits & ATTR_NOUNDEF) {
-            run_undefined_if(run, lane_is_unspecified(run->t, lane), "may break `noundef`");
-            lane = lane_defined(run->t, lane.bits, lane.object);
-        }
-        result.items[i] = lane;
-    }
-    return result;
-}
 
 /* Events */
 
@@ -99,15 +45,15 @@ static uint64_t signature_of(SymbolicRun *run, const Func *f, Value v, uint32_t 
     return hash;
 }
 
-static void record(SymbolicRun *run, Action action)
+static void record(SymbolicRun *run, SymbolicEvent event)
 {
-    action.state = run->state;
-    action.line = run->line;
-    action.scope = run->scope;
+    event.state = run->state;
+    event.line = run->line;
+    event.scope = run->scope;
     if (run->peeking)
         run->state.path = NULL;
     else if (run->state.path)
-        ARENA_PUSH(run->arena, &run->actions, action);
+        ARENA_PUSH(run->arena, &run->events, event);
     run->state.epoch = term_add(run->t, run->state.epoch, term_const(run->t, EPOCH_BITS, 1));
 }
 
@@ -124,16 +70,16 @@ Lanes run_event(SymbolicRun *run, Frame *frame, Value v, Type result, const Regi
         add_lanes(run, &arguments, run_value(run, frame, operand(f, v, i)));
         signature = hash_type(run, signature, f->module, value_type(f, operand(f, v, i)));
     }
-    Action action = {.signature = hash_type(run, signature, f->module, result),
-                     {arguments.items, arguments.count},
-                     .sees = sees,
-                     .f = f,
-                     .value = v,
-                     .returns = TERM_TRUE};
-    action.result =
+    SymbolicEvent event = {.signature = hash_type(run, signature, f->module, result),
+                           {arguments.items, arguments.count},
+                           .sees = sees,
+                           .f = f,
+                           .value = v,
+                           .returns = TERM_TRUE};
+    event.result =
         run_unknown(run, f->module, result, 0, &run->state.epoch, 1, VISIBLE_OBJECT_BITS);
-    record(run, action);
-    return action.result;
+    record(run, event);
+    return event.result;
 }
 
 /* Calls */
@@ -146,7 +92,7 @@ typedef struct Call {
     uint32_t argument_count;
     AttrBits bits;
     uint8_t denied;
-    Action action;
+    SymbolicEvent event;
 } Call;
 
 static AttrBits parameter_bits(const Call *call, uint32_t index)
@@ -199,7 +145,7 @@ static void describe_call(SymbolicRun *run, Call *call)
 {
     const Func *f = call->frame->f;
     const Inst *inst = inst_at(f, call->value);
-    Action *action = &call->action;
+    SymbolicEvent *event = &call->event;
     LaneList lanes = {0};
     Lane callee = run_value(run, call->frame, operand(f, call->value, 0)).items[0];
     Term is_invalid =
@@ -212,31 +158,31 @@ static void describe_call(SymbolicRun *run, Call *call)
     hash = hash_mix(hash, type_info(f->module, inst->aux)->variadic);
     hash = hash_string(hash_string(hash, call->lists[0]->convention), call->lists[1]->convention);
     hash = hash_string(hash, call->lists[0]->function.unmodelled);
-    ARENA_PUSH(run->arena, &action->promises, call->bits & UNCHECKED_FUNCTION_BITS);
-    ARENA_PUSH(run->arena, &action->promises,
+    ARENA_PUSH(run->arena, &event->asserted, call->bits & UNCHECKED_FUNCTION_BITS);
+    ARENA_PUSH(run->arena, &event->asserted,
                may_reach_local(run, call) ? inst->flags & FLAG_TAIL : 0);
-    ARENA_PUSH(run->arena, &action->promises, inst->flags & FLAG_FAST & ~(Flags)FLAG_POISONING);
-    ARENA_PUSH(run->arena, &action->promises, call->lists[0]->result.bits & ATTR_NOALIAS);
+    ARENA_PUSH(run->arena, &event->asserted, inst->flags & FLAG_FAST & ~(Flags)FLAG_POISONING);
+    ARENA_PUSH(run->arena, &event->asserted, call->lists[0]->result.bits & ATTR_NOALIAS);
     for (uint32_t i = 0; i < call->argument_count; i++) {
         AttrBits bits = parameter_bits(call, i);
         Lanes argument = bits & ATTR_BYVAL ? copied_bytes(run, call, i) : call->arguments[i];
         add_lanes(run, &lanes, argument);
         hash = hash_mix(hash, (uint64_t)argument.count << 32 | (bits & PASSING_BITS));
         hash = hash_string(hash, attrs_parameter(call->lists[0], i)->unmodelled);
-        ARENA_PUSH(run->arena, &action->promises, bits & UNCHECKED_PARAMETER_BITS);
+        ARENA_PUSH(run->arena, &event->asserted, bits & UNCHECKED_PARAMETER_BITS);
     }
-    action->signature = hash;
-    action->arguments = (Lanes){lanes.items, lanes.count};
-    action->f = f;
-    action->value = call->value;
-    action->returns = TERM_TRUE;
+    event->signature = hash;
+    event->arguments = (Lanes){lanes.items, lanes.count};
+    event->f = f;
+    event->value = call->value;
+    event->returns = TERM_TRUE;
 }
 
 static const Region *region_reached(SymbolicRun *run, const Call *call, uint8_t argument_bit,
                                     uint8_t other_bits)
 {
     Region handed = {0}, reachable = region_visible;
-    const Lanes *lanes = &call->action.arguments;
+    const Lanes *lanes = &call->event.arguments;
     for (uint32_t i = 0; ~call->denied & argument_bit && i < lanes->count; i++)
         if (lanes->items[i].object)
             region_add(run->t, &handed, lanes->items[i].object);
@@ -265,38 +211,38 @@ static void stop_unless(SymbolicRun *run, const Call *call, Term returns)
 static Lanes call_as_event(SymbolicRun *run, Call *call)
 {
     const Func *f = call->frame->f;
-    Action *action = &call->action;
+    SymbolicEvent *event = &call->event;
     Term epoch = run->state.epoch;
     uint8_t other = MEMORY_WRITE_OTHER | MEMORY_WRITE_ERRNO;
     const Region *written = region_reached(run, call, MEMORY_WRITE_ARGUMENT, other);
-    action->sees =
+    event->sees =
         region_reached(run, call, MEMORY_READ_ARGUMENT | MEMORY_WRITE_ARGUMENT, other | other >> 1);
-    action->result =
+    event->result =
         run_unknown(run, f->module, value_type(f, call->value), 0, &epoch, 1, VISIBLE_OBJECT_BITS);
-    action->returns = term_apply(run->t, unknown_name(UNKNOWN_RETURNS, 0), 1, &epoch, 1);
-    action->signature = hash_mix(action->signature, call->bits & ATTR_NOFREE);
-    record(run, *action);
+    event->returns = term_apply(run->t, unknown_name(UNKNOWN_RETURNS, 0), 1, &epoch, 1);
+    event->signature = hash_mix(event->signature, call->bits & ATTR_NOFREE);
+    record(run, *event);
     if (written->count)
         run_write(run, (Memory){MEMORY_CALL, .region = written, .epoch = run->state.epoch,
                                 .frees = !(call->bits & ATTR_NOFREE)});
-    stop_unless(run, call, action->returns);
-    return action->result;
+    stop_unless(run, call, event->returns);
+    return event->result;
 }
 
 /* Equal for two moments at which a call would read the same. */
 static Term memory_version(SymbolicRun *run)
 {
     Simulation *simulation = run->simulation;
-    for (uint32_t i = 0; i < simulation->views.count; i++) {
-        const View *view = &simulation->views.items[i];
-        if (view->epoch == run->state.epoch &&
-            memory_looks_same(&simulation->memories, view->memory, run->state.memory))
-            return view->version;
+    for (uint32_t i = 0; i < simulation->versions.count; i++) {
+        const MemoryVersion *known = &simulation->versions.items[i];
+        if (known->epoch == run->state.epoch &&
+            memory_looks_same(&simulation->memories, known->memory, run->state.memory))
+            return known->version;
     }
     Term version =
-        run_variable(run, unknown_name(UNKNOWN_VERSION, simulation->views.count), EPOCH_BITS);
-    ARENA_PUSH(run->arena, &simulation->views,
-               (View){run->state.memory, run->state.epoch, version});
+        run_variable(run, unknown_name(UNKNOWN_VERSION, simulation->versions.count), EPOCH_BITS);
+    ARENA_PUSH(run->arena, &simulation->versions,
+               (MemoryVersion){run->state.memory, run->state.epoch, version});
     return version;
 }
 
@@ -304,10 +250,10 @@ static Lanes call_as_function(SymbolicRun *run, Call *call)
 {
     Terms *t = run->t;
     const Func *f = call->frame->f;
-    Action *action = &call->action;
+    SymbolicEvent *event = &call->event;
     IdList inputs = {0};
-    for (uint32_t i = 0; i < action->arguments.count; i++) {
-        Lane lane = action->arguments.items[i];
+    for (uint32_t i = 0; i < event->arguments.count; i++) {
+        Lane lane = event->arguments.items[i];
         Term parts[] = {lane.bits, lane.poison, lane.undef, lane.object};
         for (uint32_t j = 0; j < COUNT_OF(parts); j++)
             if (parts[j])
@@ -318,14 +264,14 @@ static Lanes call_as_function(SymbolicRun *run, Call *call)
     }
     if (call->denied != MEMORY_ALL)
         ARENA_PUSH(run->arena, &inputs, memory_version(run));
-    uint64_t name = action->signature;
+    uint64_t name = event->signature;
     Lanes result = run_unknown(run, f->module, value_type(f, call->value), name, inputs.items,
                                inputs.count, run->w->stored_object_bits);
 
     if (!(call->bits & ATTR_SPECULATABLE)) {
         /* Breaking a promise is one more way to misbehave, so the promises are part of the name. */
         uint64_t promised = hash_mix(
-            name, hash_bytes(action->promises.items, action->promises.count * sizeof(uint32_t)));
+            name, hash_bytes(event->asserted.items, event->asserted.count * sizeof(uint32_t)));
         run_undefined_if(run,
                          term_apply(t, unknown_name(UNKNOWN_MISBEHAVES, promised), 1, inputs.items,
                                     inputs.count),
@@ -335,15 +281,15 @@ static Lanes call_as_function(SymbolicRun *run, Call *call)
         call->bits & ATTR_SPECULATABLE
             ? TERM_TRUE
             : term_apply(t, unknown_name(UNKNOWN_RETURNS, name), 1, inputs.items, inputs.count);
-    action->state = run->state;
-    action->result = result;
-    action->returns = returns;
-    ARENA_PUSH(run->arena, &run->queries, *action);
+    event->state = run->state;
+    event->result = result;
+    event->returns = returns;
+    ARENA_PUSH(run->arena, &run->queries, *event);
     if (!(call->bits & ATTR_WILLRETURN)) {
         /* Running for ever is an event, and the last. */
         State state = run->state;
         run->state.path = path_if(&run->simulation->paths, state.path, term_not(t, returns));
-        record(run, (Action){.returns = TERM_FALSE});
+        record(run, (SymbolicEvent){.returns = TERM_FALSE});
         run->state = state;
     }
     stop_unless(run, call, returns);
@@ -375,10 +321,10 @@ static Lane allocate(SymbolicRun *run, Call *call, bool zeroes)
     Term object = term_concat(
         t, high, term_apply(t, unknown_name(UNKNOWN_RESULT, 0), BLOCK_BITS, &run->state.epoch, 1));
     Lane block = pointer_to(w, object);
-    call->action.signature = hash_mix(site, zeroes);
-    call->action.promises.count = 0;
-    call->action.value = NO_VALUE;
-    record(run, call->action);
+    call->event.signature = hash_mix(site, zeroes);
+    call->event.asserted.count = 0;
+    call->event.value = NO_VALUE;
+    record(run, call->event);
     if (run->side == SOURCE) {
         Term is_there = term_and(t, may_succeed, term_eq(t, object_size(w, object), size));
         is_there = term_and(t, is_there, term_not(t, object_is_read_only(w, object)));
@@ -406,10 +352,10 @@ static void release(SymbolicRun *run, Call *call)
     skipped.path = path_if(&run->simulation->paths, skipped.path, is_null);
     arrivals_add(run, &paths, skipped, NULL);
     run->state.path = path_if(&run->simulation->paths, run->state.path, term_not(t, is_null));
-    call->action.signature = BUILTIN_FREE;
-    call->action.promises.count = 0;
-    call->action.value = NO_VALUE;
-    record(run, call->action);
+    call->event.signature = BUILTIN_FREE;
+    call->event.asserted.count = 0;
+    call->event.value = NO_VALUE;
+    record(run, call->event);
     run_set_alive(run, block.object, TERM_FALSE);
     arrivals_add(run, &paths, run->state, NULL);
     run->state = arrivals_join(run, &paths, 0).state;
@@ -472,7 +418,8 @@ static Lanes with_call_flags(SymbolicRun *run, const Call *call, Lanes result)
     Term poison = TERM_FALSE;
     for (uint32_t i = 0; i < call->argument_count; i++)
         if (type_is_float(value_type(f, operand(f, call->value, i + 1))))
-            poison = term_or(run->t, poison, violates(run, scalar_argument(call, i), &excluded));
+            poison =
+                term_or(run->t, poison, lane_violates(run, scalar_argument(call, i), &excluded));
     result = run_apply_attrs(run, result, &excluded);
     for (uint32_t i = 0; i < result.count; i++)
         result.items[i].poison = term_or(run->t, result.items[i].poison, poison);

@@ -1,7 +1,7 @@
 /* The choices of a run: frozen values, undef bits, NaNs. The target's are new variables. The
  * source's are ours to make, and the one that proves a pair is nearly always the one that the
  * target made about the same thing. */
-#include "smt/semantics/run.h"
+#include "smt/semantics/choices.h"
 
 enum { MAX_CONSIDERED = 16 };
 

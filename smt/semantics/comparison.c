@@ -107,8 +107,8 @@ static Term refines_where_ever_written(const MemoryPair *c)
     return holds;
 }
 
-/* An address that the solver picks is the general way. But at the addresses that were written, most
- * comparisons cancel as terms, so those are listed if they can be. */
+/* In general the solver picks an address at which the two differ. Where the written addresses can
+ * be listed, comparing at each of them is better: most comparisons then simplify away. */
 Term memory_refines(const MemoryPair *pair)
 {
     Term anywhere = refines_anywhere(pair);

@@ -1,8 +1,14 @@
 /* Control flow. Blocks run in an order in which every edge but a back edge goes forward, so each
  * runs once for all the paths that reach it. A loop runs to its end before anything after it. */
+#include "smt/semantics/control.h"
+
 #include "host/clock.h"
 #include "optimizer/ir/constant.h"
+#include "smt/semantics/access.h"
+#include "smt/semantics/attributes.h"
+#include "smt/semantics/calls.h"
 #include "smt/semantics/sweep.h"
+#include "smt/semantics/values.h"
 
 enum { MAX_STEPS = 200000, MAX_TERMS = 6000000, MAX_CERTAIN_ITERATIONS = 256, CLOCK_INTERVAL = 64 };
 

@@ -4,7 +4,7 @@
 #ifndef ASSAY_SMT_SEMANTICS_PREMISES_H
 #define ASSAY_SMT_SEMANTICS_PREMISES_H
 
-#include "smt/semantics/run.h"
+#include "smt/semantics/simulation.h"
 
 typedef struct Premises {
     Arena arena;

@@ -68,7 +68,7 @@ uint32_t prover_kinship(Prover *prover, Term x, Term y)
     return common ? (100 * common + all - 1) / all : 0;
 }
 
-/* One claim */
+/* One obligation */
 
 typedef struct Attempt {
     Prover *prover;
@@ -172,20 +172,20 @@ static double share(const Attempt *a, double part)
  * about a quotient, for which integers do better than bits. */
 static Answer solve(Attempt *a, const Obligation *obligation)
 {
-    bool is_hunch = !obligation->failure;
+    bool is_lemma = !obligation->failure;
     use_nearest(a);
     if (a->prover->w->t->is_unsimplified)
         return solve_in(a, ENCODING_ANY, a->deadline);
-    Answer answer = solve_in(a, ENCODING_CIRCUIT, share(a, is_hunch ? 1 : CIRCUIT_SHARE));
+    Answer answer = solve_in(a, ENCODING_CIRCUIT, share(a, is_lemma ? 1 : CIRCUIT_SHARE));
     if (a->hidden && a->hidden->count && is_inexact(a, answer) && !obligation->is_shallow) {
         a->hidden = NULL;
-        answer = solve_in(a, ENCODING_CIRCUIT, share(a, is_hunch ? 1 : CIRCUIT_SHARE));
+        answer = solve_in(a, ENCODING_CIRCUIT, share(a, is_lemma ? 1 : CIRCUIT_SHARE));
     }
     if (is_inexact(a, answer) && !obligation->is_shallow)
         answer = solve_in(a, ENCODING_WHOLE_CIRCUIT, share(a, WHOLE_CIRCUIT_SHARE));
     if (!is_inexact(a, answer) && answer != ANSWER_UNKNOWN)
         return answer;
-    return is_hunch && (obligation->is_shallow || !has_quotient(a))
+    return is_lemma && (obligation->is_shallow || !has_quotient(a))
                ? answer
                : solve_in(a, ENCODING_ANY, a->deadline);
 }

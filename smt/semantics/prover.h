@@ -4,7 +4,7 @@
 #ifndef ASSAY_SMT_SEMANTICS_PROVER_H
 #define ASSAY_SMT_SEMANTICS_PROVER_H
 
-#include "smt/semantics/run.h"
+#include "smt/semantics/simulation.h"
 #include "smt/solving/solver.h"
 
 /* Set the first four fields. One prover serves all the simulations of a World, and remembers. */

@@ -7,11 +7,11 @@ enum { OBJECT_SIZE = 1 << 20 };
 
 static Bits number(const Sample *sample, uint64_t hash, uint32_t width)
 {
-    static const uint32_t limits[TAME_SAMPLES] = {3, 5, 8, 8, 16, 40, 100, 100};
+    static const uint32_t limits[SMALL_SAMPLES] = {3, 5, 8, 8, 16, 40, 100, 100};
     if (width == 1)
         return 0;
     bool is_object = width >= EXISTING_OBJECT_BITS && width <= OBJECT_BITS;
-    return is_object || sample->number >= TAME_SAMPLES ? hash : hash % limits[sample->number];
+    return is_object || sample->number >= SMALL_SAMPLES ? hash : hash % limits[sample->number];
 }
 
 static Bits made_up(Valuation *valuation, Term x, const Bits *operands)
@@ -31,7 +31,7 @@ static Bits made_up(Valuation *valuation, Term x, const Bits *operands)
     case UNKNOWN_CONSTANT_BYTE:
     case UNKNOWN_CALL_BYTE:
     case UNKNOWN_LOOP_BYTE: {
-        bool is_zero = sample->number < TAME_SAMPLES - 2 && operands[1] % 4;
+        bool is_zero = sample->number < SMALL_SAMPLES - 2 && operands[1] % 4;
         return (hash >> 40) << BYTE_OBJECT_BIT | (is_zero ? 0 : (uint8_t)number(sample, hash, 8));
     }
     default: return number(sample, hash, term_width(t, x));

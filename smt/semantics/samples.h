@@ -4,10 +4,10 @@
 
 #include "smt/terms/evaluate.h"
 
-/* In the tame samples numbers are small and positive, as they must be for most programs to stay
+/* In the first samples numbers are small and positive, as they must be for most programs to stay
  * defined and most invariants to hold. Nothing is poison in any. */
-enum { TAME_SAMPLES = 8, SAMPLE_COUNT = 12 };
-/* From this one on, a choice is a blend of its arms, so that one that is seldom taken still shows.
+enum { SMALL_SAMPLES = 8, SAMPLE_COUNT = 12 };
+/* From this one on, an if-then-else is a mix of both arms, so that a rare arm affects the value.
  */
 enum { BLENDED_SAMPLE = SAMPLE_COUNT };
 

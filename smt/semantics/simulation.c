@@ -1,6 +1,11 @@
 /* Runs both sides, and states what must hold between the two runs. */
+#include "smt/semantics/simulation.h"
+
+#include "smt/semantics/access.h"
+#include "smt/semantics/choices.h"
+#include "smt/semantics/control.h"
 #include "smt/semantics/privacy.h"
-#include "smt/semantics/run.h"
+#include "smt/semantics/values.h"
 
 static uint64_t assumption_key(Term guard, Term holds)
 {
@@ -98,14 +103,14 @@ static Term lanes_refine(World *w, Lanes source, Lanes target)
     return holds;
 }
 
-static bool is_like(const Action *source, const Action *target)
+static bool is_like(const SymbolicEvent *source, const SymbolicEvent *target)
 {
     if (source->signature != target->signature ||
         source->arguments.count != target->arguments.count ||
-        source->promises.count != target->promises.count)
+        source->asserted.count != target->asserted.count)
         return false;
-    for (uint32_t i = 0; i < target->promises.count; i++)
-        if (target->promises.items[i] & ~source->promises.items[i])
+    for (uint32_t i = 0; i < target->asserted.count; i++)
+        if (target->asserted.items[i] & ~source->asserted.items[i])
             return false;
     return true;
 }
@@ -139,8 +144,8 @@ Term states_are_abreast(Terms *t, State source, State target)
                              term_eq(t, source.last_loop, target.last_loop)));
 }
 
-static Term action_matches(Simulation *simulation, const Action *source, const Action *target,
-                           Term (*compare)(const MemoryPair *))
+static Term event_matches(Simulation *simulation, const SymbolicEvent *source,
+                          const SymbolicEvent *target, Term (*compare)(const MemoryPair *))
 {
     Terms *t = simulation->w->t;
     Term holds = states_are_abreast(t, source->state, target->state);
@@ -161,21 +166,21 @@ static Term action_matches(Simulation *simulation, const Action *source, const A
 static Term is_matched(Simulation *simulation, uint32_t index, Term (*compare)(const MemoryPair *))
 {
     const SymbolicRun *source = &simulation->runs[SOURCE];
-    const Action *target = &simulation->runs[TARGET].actions.items[index];
+    const SymbolicEvent *target = &simulation->runs[TARGET].events.items[index];
     Term matched = TERM_FALSE;
     /* Starting at the same position usually ends the search at once. */
-    for (uint32_t i = 0; i < source->actions.count && matched != TERM_TRUE; i++) {
-        const Action *action = &source->actions.items[(index + i) % source->actions.count];
-        if (is_like(action, target))
+    for (uint32_t i = 0; i < source->events.count && matched != TERM_TRUE; i++) {
+        const SymbolicEvent *event = &source->events.items[(index + i) % source->events.count];
+        if (is_like(event, target))
             matched = term_or(simulation->w->t, matched,
-                              action_matches(simulation, action, target, compare));
+                              event_matches(simulation, event, target, compare));
     }
     return matched;
 }
 
-static void obligation_action(Simulation *simulation, uint32_t index)
+static void require_event_matched(Simulation *simulation, uint32_t index)
 {
-    const Action *target = &simulation->runs[TARGET].actions.items[index];
+    const SymbolicEvent *target = &simulation->runs[TARGET].events.items[index];
     Term easier = is_matched(simulation, index, memory_keeps_step);
     if (easier != TERM_TRUE)
         simulation_require(simulation,
@@ -185,7 +190,7 @@ static void obligation_action(Simulation *simulation, uint32_t index)
                                         target->line, target->scope, .easier = easier});
 }
 
-static void obligation_return(Simulation *simulation)
+static void require_return_matched(Simulation *simulation)
 {
     World *w = simulation->w;
     const SymbolicRun *source = &simulation->runs[SOURCE], *target = &simulation->runs[TARGET];
@@ -243,9 +248,9 @@ bool simulation_run(Simulation *simulation)
         return false;
     if (simulation->skips_outcome)
         return true;
-    for (uint32_t i = 0; i < simulation->runs[TARGET].actions.count; i++)
-        obligation_action(simulation, i);
-    obligation_return(simulation);
+    for (uint32_t i = 0; i < simulation->runs[TARGET].events.count; i++)
+        require_event_matched(simulation, i);
+    require_return_matched(simulation);
     drop_assumed_obligations(simulation);
     return !w->trouble && !simulation->memories.is_exhausted;
 }

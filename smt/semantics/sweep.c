@@ -1,16 +1,18 @@
 #include "smt/semantics/sweep.h"
 
+#include "smt/semantics/choices.h"
+
 enum { MAX_ATTEMPTS = 2, LEAST_KINSHIP = 40 };
 
 #define QUERY_SECONDS 0.25
 
-typedef struct Landmark {
+typedef struct SweepCandidate {
     Term bits;
     Scope scope;
     uint32_t line;
     bool is_sampled;
     uint64_t values[SAMPLE_COUNT];
-} Landmark;
+} SweepCandidate;
 
 Sweep sweep_new(Prover *prover)
 {
@@ -26,7 +28,7 @@ void sweep_free(Sweep *sweep)
         valuation_free(&sweep->samples[i].valuation);
     idmap_free(&sweep->known);
     idmap_free(&sweep->suggested);
-    VEC_FREE(&sweep->landmarks);
+    VEC_FREE(&sweep->candidates);
     VEC_FREE(&sweep->missed);
 }
 
@@ -35,12 +37,12 @@ void sweep_suggest(Sweep *sweep, Term in_source, Term in_target)
     idmap_put(&sweep->suggested, in_source, in_target);
 }
 
-static void add_landmark(Sweep *sweep, const Computed *computed, Term bits)
+static void add_candidate(Sweep *sweep, const Computed *computed, Term bits)
 {
     if (term_is_const(sweep->prover->w->t, bits) || idmap_get(&sweep->known, bits))
         return;
     idmap_put(&sweep->known, bits, bits);
-    VEC_PUSH(&sweep->landmarks, (Landmark){bits, computed->scope, computed->line});
+    VEC_PUSH(&sweep->candidates, (SweepCandidate){bits, computed->scope, computed->line});
 }
 
 static bool target_has(SymbolicRun *run, Term bits)
@@ -49,24 +51,24 @@ static bool target_has(SymbolicRun *run, Term bits)
     const SymbolicRun *target = &run->simulation->runs[TARGET];
     for (uint32_t i = 0; !sweep->is_indexed && i < target->computed.count; i++) {
         const Computed *computed = &target->computed.items[i];
-        add_landmark(sweep, computed, computed->lane.bits);
+        add_candidate(sweep, computed, computed->lane.bits);
         if (term_width(run->t, computed->lane.bits) == 1)
-            add_landmark(sweep, computed, term_not(run->t, computed->lane.bits));
+            add_candidate(sweep, computed, term_not(run->t, computed->lane.bits));
     }
     sweep->is_indexed = true;
     return term_is_const(run->t, bits) || idmap_get(&sweep->known, bits);
 }
 
-static void take_samples(Sweep *sweep, Landmark *landmark)
+static void take_samples(Sweep *sweep, SweepCandidate *candidate)
 {
-    for (uint32_t i = 0; !landmark->is_sampled && i < SAMPLE_COUNT; i++)
-        landmark->values[i] = (uint64_t)sample_value(&sweep->samples[i], landmark->bits);
-    landmark->is_sampled = true;
+    for (uint32_t i = 0; !candidate->is_sampled && i < SAMPLE_COUNT; i++)
+        candidate->values[i] = (uint64_t)sample_value(&sweep->samples[i], candidate->bits);
+    candidate->is_sampled = true;
 }
 
 /* 0 if they differ. Bit i of `ignored` is set where the source's value is poison in sample i. */
-static uint32_t resemblance(SymbolicRun *run, const Landmark *own, uint32_t ignored,
-                            Landmark *other)
+static uint32_t resemblance(SymbolicRun *run, const SweepCandidate *own, uint32_t ignored,
+                            SweepCandidate *other)
 {
     Sweep *sweep = run->simulation->sweep;
     if (term_width(run->t, other->bits) != term_width(run->t, own->bits) ||
@@ -78,17 +80,18 @@ static uint32_t resemblance(SymbolicRun *run, const Landmark *own, uint32_t igno
         (term_width(run->t, own->bits) == 1 && kinship < LEAST_KINSHIP && other->line != own->line))
         return 0;
     take_samples(sweep, other);
-    uint32_t agreed = 0, wrong = 0, tame = (1U << TAME_SAMPLES) - 1;
+    uint32_t agreed = 0, wrong = 0, small = (1U << SMALL_SAMPLES) - 1;
     for (uint32_t i = 0; i < SAMPLE_COUNT; i++) {
         agreed += own->values[i] == other->values[i];
         wrong |= (uint32_t)(own->values[i] != other->values[i]) << i;
     }
-    /* Wild values do not agree by chance, and tame addresses often meet where real ones cannot. */
-    bool agrees_wildly = !(wrong & ~tame) && own->values[TAME_SAMPLES] > 1 &&
-                         own->values[TAME_SAMPLES] != own->values[TAME_SAMPLES + 1];
+    /* Agreement on the full-width samples is enough, as it is hardly ever by chance. The small
+     * samples may still differ, because they make addresses overlap that real runs keep apart. */
+    bool agrees_at_full_width = !(wrong & ~small) && own->values[SMALL_SAMPLES] > 1 &&
+                                own->values[SMALL_SAMPLES] != own->values[SMALL_SAMPLES + 1];
     bool is_float = term_op(run->t, own->bits) >= T_WITH_NAN;
-    if (!agrees_wildly &&
-        (agreed < TAME_SAMPLES / 2 || wrong & ~ignored & (is_float ? UINT32_MAX : tame)))
+    if (!agrees_at_full_width &&
+        (agreed < SMALL_SAMPLES / 2 || wrong & ~ignored & (is_float ? UINT32_MAX : small)))
         return 0;
     return agreed + kinship / 10 + 2U * (other->line == own->line) +
            2U * (other->scope == own->scope);
@@ -106,10 +109,10 @@ static bool is_equal(SymbolicRun *run, Lane lane, Term other)
     return is_proved(run, term_or(run->t, lane.poison, term_eq(run->t, lane.bits, other)));
 }
 
-static bool is_constant(const Landmark *landmark)
+static bool is_constant(const SweepCandidate *candidate)
 {
     for (uint32_t i = 1; i < SAMPLE_COUNT; i++)
-        if (landmark->values[i] != landmark->values[0])
+        if (candidate->values[i] != candidate->values[0])
             return false;
     return true;
 }
@@ -117,7 +120,7 @@ static bool is_constant(const Landmark *landmark)
 static Term counterpart(SymbolicRun *run, Lane lane)
 {
     Sweep *sweep = run->simulation->sweep;
-    Landmark own = {lane.bits, run->scope, run->line};
+    SweepCandidate own = {lane.bits, run->scope, run->line};
     take_samples(sweep, &own);
     uint32_t ignored = 0, width = term_width(run->t, lane.bits);
     for (uint32_t i = 0; i < SAMPLE_COUNT; i++)
@@ -127,12 +130,12 @@ static Term counterpart(SymbolicRun *run, Lane lane)
         Term bits;
         uint32_t score;
     } best[MAX_ATTEMPTS + 1] = {{0}};
-    for (uint32_t i = 0; i < sweep->landmarks.count; i++) {
-        uint32_t score = resemblance(run, &own, ignored, &sweep->landmarks.items[i]);
+    for (uint32_t i = 0; i < sweep->candidates.count; i++) {
+        uint32_t score = resemblance(run, &own, ignored, &sweep->candidates.items[i]);
         uint32_t at = MAX_ATTEMPTS;
         for (; at && best[at - 1].score < score; at--)
             best[at] = best[at - 1];
-        best[at].bits = sweep->landmarks.items[i].bits;
+        best[at].bits = sweep->candidates.items[i].bits;
         best[at].score = score;
     }
     for (uint32_t i = 0; i < MAX_ATTEMPTS && best[i].score; i++)

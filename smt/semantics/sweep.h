@@ -13,10 +13,10 @@ typedef struct Sweep {
     Prover *prover;
     Sample samples[SAMPLE_COUNT];
     bool is_indexed;
-    IdMap known;                    /* the target's terms */
-    IdMap suggested;                /* see sweep_suggest */
-    VEC(struct Landmark) landmarks; /* the same terms, with their values */
-    IdList missed;                  /* equations that seemed true and could not be proved */
+    IdMap known;                           /* the target's terms */
+    IdMap suggested;                       /* see sweep_suggest */
+    VEC(struct SweepCandidate) candidates; /* the same terms, with their values */
+    IdList missed;                         /* equations that seemed true and could not be proved */
 } Sweep;
 
 Sweep sweep_new(Prover *prover);

@@ -3,9 +3,14 @@
  *
  * Masks, shifts and copies track undef exactly, bit by bit. For other operations the source gets
  * less undef than the truth (one chosen value) and the target more (every bit), which is sound. */
+#include "smt/semantics/values.h"
+
 #include "optimizer/ir/inst.h"
 #include "reference-interp/values/datum.h"
-#include "smt/semantics/run.h"
+#include "smt/semantics/access.h"
+#include "smt/semantics/attributes.h"
+#include "smt/semantics/calls.h"
+#include "smt/semantics/control.h"
 
 enum { MAX_VALUE_LANES = 2048, LAST_DIALECT_WITH_UNDEF_LANES = 16 };
 

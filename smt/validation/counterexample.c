@@ -163,7 +163,7 @@ static void read_entry_pointer(Reading *r, const Access *access)
 
 /* Calls */
 
-static void read_writes(Reading *r, const Action *action, CallAnswer *answer)
+static void read_writes(Reading *r, const SymbolicEvent *event, CallAnswer *answer)
 {
     Terms *t = r->simulation->w->t;
     Arena *arena = &r->input->arena;
@@ -171,7 +171,7 @@ static void read_writes(Reading *r, const Action *action, CallAnswer *answer)
     for (uint32_t i = 0; i < r->below.count; i++) {
         Term x = r->below.items[i];
         if (unknown_kind(t, x) != UNKNOWN_CALL_BYTE ||
-            word(r, term_node(t, x).operands[2]) != word(r, action->state.epoch) + 1)
+            word(r, term_node(t, x).operands[2]) != word(r, event->state.epoch) + 1)
             continue;
         CallWrite write = {.size = 1, .bytes = arena_alloc(arena, 1)};
         write.object = locate_byte(r, x, &write.offset);
@@ -185,67 +185,66 @@ static void read_writes(Reading *r, const Action *action, CallAnswer *answer)
     answer->write_count = writes.count;
 }
 
-static const Symbol *callee_of(const Action *action)
+static const Symbol *callee_of(const SymbolicEvent *event)
 {
     SymbolId id =
-        value_op(action->f, action->value) == OP_CALL ? call_callee(action->f, action->value) : 0;
-    return id ? module_symbol(action->f->module, id) : NULL;
+        value_op(event->f, event->value) == OP_CALL ? call_callee(event->f, event->value) : 0;
+    return id ? module_symbol(event->f->module, id) : NULL;
 }
 
 /* The interpreter runs the C library and defined functions itself. */
-static bool needs_answer(const Reading *r, const Action *action)
+static bool needs_answer(const Reading *r, const SymbolicEvent *event)
 {
-    if (!action->value || !is_taken(r, action->state.path))
+    if (!event->value || !is_taken(r, event->state.path))
         return false;
-    const Symbol *callee = callee_of(action);
+    const Symbol *callee = callee_of(event);
     return !callee || (!callee->body && !library_find(callee->name));
 }
 
-static Datum result_of(Reading *r, const Action *action)
+static Datum result_of(Reading *r, const SymbolicEvent *event)
 {
-    const Func *f = action->f;
-    Op op = value_op(f, action->value);
+    const Func *f = event->f;
+    Op op = value_op(f, event->value);
     Type type =
-        op == OP_GUARD || op == OP_DEOPTIMIZE ? func_result_type(f) : value_type(f, action->value);
-    return datum_for(r, f->module, type, action->result.items);
+        op == OP_GUARD || op == OP_DEOPTIMIZE ? func_result_type(f) : value_type(f, event->value);
+    return datum_for(r, f->module, type, event->result.items);
 }
 
 /* The target's events are answered where the source has no more. */
 static void read_events(Reading *r, const SymbolicRun *run, uint32_t *answered)
 {
-    for (uint32_t i = 0, event = 0; i < run->actions.count; i++) {
-        const Action *action = &run->actions.items[i];
-        if (!needs_answer(r, action) || event++ < *answered)
+    for (uint32_t i = 0, number = 0; i < run->events.count; i++) {
+        const SymbolicEvent *event = &run->events.items[i];
+        if (!needs_answer(r, event) || number++ < *answered)
             continue;
         CallAnswer answer = {.event = (*answered)++,
-                             .result = result_of(r, action),
-                             .never_returns = !solver_holds(r->solver, action->returns)};
-        read_writes(r, action, &answer);
+                             .result = result_of(r, event),
+                             .never_returns = !solver_holds(r->solver, event->returns)};
+        read_writes(r, event, &answer);
         ARENA_PUSH(&r->input->arena, &r->input->answers, answer);
     }
 }
 
-static void read_query(Reading *r, const Action *action)
+static void read_query(Reading *r, const SymbolicEvent *event)
 {
-    const Func *f = action->f;
+    const Func *f = event->f;
     Arena *arena = &r->input->arena;
     VEC(Scalar) arguments = {0};
     uint32_t lane_count = 1;
-    for (uint32_t i = 1; i < operand_count(f, action->value); i++)
-        lane_count += type_scalar_count(f->module, value_type(f, operand(f, action->value, i)));
-    if (lane_count != action->arguments.count)
+    for (uint32_t i = 1; i < operand_count(f, event->value); i++)
+        lane_count += type_scalar_count(f->module, value_type(f, operand(f, event->value, i)));
+    if (lane_count != event->arguments.count)
         return; /* some are passed by value */
-    for (uint32_t i = 1; i < operand_count(f, action->value); i++) {
-        Datum datum = datum_for(r, f->module, value_type(f, operand(f, action->value, i)),
-                                action->arguments.items + 1 + arguments.count);
+    for (uint32_t i = 1; i < operand_count(f, event->value); i++) {
+        Datum datum = datum_for(r, f->module, value_type(f, operand(f, event->value, i)),
+                                event->arguments.items + 1 + arguments.count);
         for (uint32_t j = 0; j < datum.count; j++)
             ARENA_PUSH(arena, &arguments, datum.scalars[j]);
     }
     ARENA_PUSH(arena, &r->input->answers,
-               (CallAnswer){callee_of(action)->name,
-                            .arguments = {arguments.count, arguments.items},
-                            .result = result_of(r, action),
-                            .never_returns = !solver_holds(r->solver, action->returns)});
+               (CallAnswer){callee_of(event)->name, .arguments = {arguments.count, arguments.items},
+                            .result = result_of(r, event),
+                            .never_returns = !solver_holds(r->solver, event->returns)});
 }
 
 void input_from_model(Simulation *simulation, Solver *solver, Term formula, bool keeps_addresses,

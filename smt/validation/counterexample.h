@@ -3,7 +3,7 @@
 #define ASSAY_SMT_VALIDATION_COUNTEREXAMPLE_H
 
 #include "reference-interp/values/input.h"
-#include "smt/semantics/run.h"
+#include "smt/semantics/simulation.h"
 #include "smt/solving/solver.h"
 
 /* That the objects in `formula` are small and lie where the interpreter can put them. */

@@ -1,5 +1,5 @@
 /* Finds, for each side, the attributes that its code plainly lives up to. */
-#include "smt/validation/contract.h"
+#include "smt/validation/static_checks.h"
 
 #include "optimizer/ir/attrs_compare.h"
 #include "optimizer/ir/inst.h"
@@ -216,7 +216,7 @@ bool target_has_unmodelled(const World *w)
     return target && !world_is_step(w) && !(is_type_aliasing(source) && is_type_aliasing(target));
 }
 
-void check_promises(World *w)
+void check_function_attributes(World *w)
 {
     const Func *source = w->functions[SOURCE], *target = w->functions[TARGET];
     Arena arena = {0};

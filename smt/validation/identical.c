@@ -1,5 +1,5 @@
 /* Compares across modules, where types, attributes and symbols have different ids. */
-#include "smt/validation/contract.h"
+#include "smt/validation/static_checks.h"
 
 #include "optimizer/ir/attrs_compare.h"
 #include "optimizer/ir/constant.h"

@@ -5,8 +5,8 @@
 #include "smt/semantics/lane.h"
 
 enum {
-    GLANCE_INPUTS = 48,
-    GLANCE_FUEL = 1 << 14,
+    QUICK_INPUTS = 48,
+    QUICK_FUEL = 1 << 14,
     SEARCH_ROUNDS = 6,
     SEARCH_INPUTS = 512,
     SEARCH_FUEL = 1 << 20,
@@ -115,9 +115,9 @@ static bool try_inputs(Tester *tester, uint64_t seed, uint64_t inputs, uint64_t 
     return true;
 }
 
-bool tester_glance(Tester *tester)
+bool tester_quick_search(Tester *tester)
 {
-    return try_inputs(tester, 0, GLANCE_INPUTS, GLANCE_FUEL);
+    return try_inputs(tester, 0, QUICK_INPUTS, QUICK_FUEL);
 }
 
 bool tester_search(Tester *tester, double deadline)

@@ -20,7 +20,7 @@ Tester tester_new(const Func *source, const Func *target, const ValidateOptions 
 void tester_free(Tester *tester);
 
 /* Each returns true if it found a difference, which is then in the result. */
-bool tester_glance(Tester *tester);
+bool tester_quick_search(Tester *tester);
 bool tester_search(Tester *tester, double deadline);
 bool tester_replay(Tester *tester, const RunInput *input);
 

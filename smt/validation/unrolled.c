@@ -46,54 +46,54 @@ static bool replay_model(Check *c, Term formula)
     return differs;
 }
 
-static Finding undecided(Check *c, const Obligation *obligation, const char *reason)
+static UnrolledResult undecided(Check *c, const Obligation *obligation, const char *reason)
 {
     text_truncate(c->why, 0);
     text_format(c->why, "%s; ", reason);
     obligation_describe(c->why, obligation);
-    return FINDING_UNDECIDED;
+    return UNROLLED_UNDECIDED;
 }
 
 /* The solver holds a model of some part of `violation`. */
-static Finding confirm(Check *c, const Obligation *obligation, Term violation)
+static UnrolledResult confirm(Check *c, const Obligation *obligation, Term violation)
 {
     Terms *t = c->simulation.w->t;
     if (replay_model(c, violation))
-        return FINDING_REPLAYED;
+        return UNROLLED_REFUTED;
     Term modest = term_and(t, violation, model_is_modest(&c->simulation, violation));
     Answer answer = ask(c, modest, time_left(c) / 4);
     if (answer == ANSWER_SATISFIABLE && replay_model(c, modest))
-        return FINDING_REPLAYED;
+        return UNROLLED_REFUTED;
     if (answer == ANSWER_UNSATISFIABLE &&
         ask(c, violation, time_left(c) / 4) == ANSWER_UNSATISFIABLE)
-        return FINDING_NONE;
+        return UNROLLED_PROVED;
     undecided(c, obligation, "the solver's counterexample did not replay");
-    return FINDING_UNREPLAYED;
+    return UNROLLED_UNREPLAYED;
 }
 
-static Finding check_each_obligation(Check *c)
+static UnrolledResult check_each_obligation(Check *c)
 {
-    Finding worst = FINDING_NONE;
+    UnrolledResult worst = UNROLLED_PROVED;
     for (uint32_t i = 0; i < c->simulation.obligations.count; i++) {
         const Obligation *obligation = &c->simulation.obligations.items[i];
-        /* A hard claim must leave time to refute a later one. */
+        /* A hard obligation must leave time to refute a later one. */
         bool is_last = i + 1 == c->simulation.obligations.count;
         Answer answer = prover_find_model(c->prover, &c->simulation, obligation,
                                           time_left(c) * (is_last ? 1 : 0.8));
-        Finding finding = FINDING_NONE;
+        UnrolledResult result = UNROLLED_PROVED;
         if (answer == ANSWER_SATISFIABLE)
-            finding = confirm(c, obligation, obligation_violation(&c->simulation, obligation));
+            result = confirm(c, obligation, obligation_violation(&c->simulation, obligation));
         else if (answer == ANSWER_UNKNOWN && !worst)
-            finding = undecided(c, obligation, c->prover->reason);
-        if (finding == FINDING_REPLAYED)
-            return finding;
-        worst = finding ? finding : worst;
+            result = undecided(c, obligation, c->prover->reason);
+        if (result == UNROLLED_REFUTED)
+            return result;
+        worst = result ? result : worst;
     }
     return worst;
 }
 
-/* One choice of the source must satisfy every claim, so they are asked together. */
-static Finding check_all_obligations(Check *c)
+/* One choice of the source must satisfy every obligation, so they are asked together. */
+static UnrolledResult check_all_obligations(Check *c)
 {
     Terms *t = c->simulation.w->t;
     Obligation all = {&path_always, TERM_TRUE, ALL_ASSUMPTIONS,
@@ -107,10 +107,10 @@ static Finding check_all_obligations(Check *c)
     Answer answer = ask(c, violation, time_left(c));
     if (answer == ANSWER_UNKNOWN)
         return undecided(c, &all, solver_reason(c->prover->solver));
-    return answer == ANSWER_SATISFIABLE ? confirm(c, &all, violation) : FINDING_NONE;
+    return answer == ANSWER_SATISFIABLE ? confirm(c, &all, violation) : UNROLLED_PROVED;
 }
 
-static Finding check_simulation(Check *c)
+static UnrolledResult check_simulation(Check *c)
 {
     Simulation *simulation = &c->simulation;
     Terms *t = simulation->w->t;
@@ -118,7 +118,7 @@ static Finding check_simulation(Check *c)
         text_truncate(c->why, 0);
         text_add(c->why,
                  simulation->w->trouble ? simulation->w->trouble : "there is too much to execute");
-        return FINDING_UNDECIDED;
+        return UNROLLED_UNDECIDED;
     }
     Term source_goes_on = simulation->runs[SOURCE].beyond_bound;
     Term goes_on = term_or(t, source_goes_on, simulation->runs[TARGET].beyond_bound);
@@ -130,30 +130,30 @@ static Finding check_simulation(Check *c)
                 term_or(t, source_goes_on, simulation->obligations.items[i].holds);
     else
         simulation_assume(simulation, &path_always, term_not(t, source_goes_on));
-    Finding finding =
+    UnrolledResult result =
         simulation->choosing == CHOOSE_ANY ? check_all_obligations(c) : check_each_obligation(c);
-    if (finding ||
+    if (result ||
         prover_check(c->prover, simulation, &ends, time_left(c) / 4) == ANSWER_UNSATISFIABLE)
-        return finding;
-    return FINDING_NONE_WITHIN_BOUND;
+        return result;
+    return UNROLLED_BOUNDED;
 }
 
-Finding check_unrolled(const Simulation *settings, Prover *prover, Tester *tester, Text *why)
+UnrolledResult check_unrolled(const Simulation *settings, Prover *prover, Tester *tester, Text *why)
 {
     Check c = {*settings, prover, tester, why};
     Sweep sweep = sweep_new(prover);
     const Program *source = &settings->programs[SOURCE];
     if (source->size >= LEAST_SWEPT_SIZE || source->loops.count)
         c.simulation.sweep = &sweep;
-    Finding finding = check_simulation(&c);
+    UnrolledResult result = check_simulation(&c);
     bool has_choices = c.simulation.runs[SOURCE].choice_count;
     simulation_free(&c.simulation);
     sweep_free(&sweep);
-    if (finding != FINDING_UNREPLAYED || !has_choices)
-        return finding;
+    if (result != UNROLLED_UNREPLAYED || !has_choices)
+        return result;
     c.simulation = *settings;
     c.simulation.choosing = CHOOSE_ANY;
-    finding = check_simulation(&c);
+    result = check_simulation(&c);
     simulation_free(&c.simulation);
-    return finding;
+    return result;
 }

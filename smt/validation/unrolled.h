@@ -6,17 +6,18 @@
 #include "smt/semantics/prover.h"
 #include "smt/validation/tester.h"
 
-typedef enum Finding {
-    FINDING_NONE,
-    FINDING_NONE_WITHIN_BOUND,
-    FINDING_REPLAYED,   /* the tester's result has it */
-    FINDING_UNREPLAYED, /* the solver has a model that the interpreter does not bear out */
-    FINDING_UNDECIDED,
-} Finding;
+typedef enum UnrolledResult {
+    UNROLLED_PROVED,
+    UNROLLED_BOUNDED,
+    UNROLLED_REFUTED,    /* the tester's result has it */
+    UNROLLED_UNREPLAYED, /* the solver has a model that the interpreter does not bear out */
+    UNROLLED_UNDECIDED,
+} UnrolledResult;
 
-/* `settings` is a simulation that has not been run. The last two findings are explained in `why`.
+/* `settings` is a simulation that has not been run. The last two results are explained in `why`.
  */
-Finding check_unrolled(const Simulation *settings, Prover *prover, Tester *tester, Text *why);
+UnrolledResult check_unrolled(const Simulation *settings, Prover *prover, Tester *tester,
+                              Text *why);
 
 /* Appends "line 7: the target may ...". */
 void obligation_describe(Text *out, const Obligation *obligation);

@@ -4,8 +4,8 @@
 #include "smt/validation/validate.h"
 
 #include "host/clock.h"
-#include "smt/validation/contract.h"
 #include "smt/validation/induction/induction.h"
+#include "smt/validation/static_checks.h"
 #include "smt/validation/unrolled.h"
 
 enum { FIRST_BOUND = 2, LAST_BOUND = 32 };
@@ -60,23 +60,22 @@ static void explain(Validator *v, const char *why)
 static void unroll(Validator *v, Simulation settings, Prover *prover, const char *broken)
 {
     Text why = {0};
-    Finding finding = FINDING_NONE_WITHIN_BOUND;
+    UnrolledResult result = UNROLLED_BOUNDED;
     prover->deadline = v->deadline;
-    for (settings.bound = FIRST_BOUND;
-         finding == FINDING_NONE_WITHIN_BOUND && settings.bound <= LAST_BOUND;
+    for (settings.bound = FIRST_BOUND; result == UNROLLED_BOUNDED && settings.bound <= LAST_BOUND;
          settings.bound *= 2) {
         settings.deadline = prover->deadline;
-        finding = check_unrolled(&settings, prover, &v->tester, &why);
-        if (finding == FINDING_NONE_WITHIN_BOUND && !broken) {
+        result = check_unrolled(&settings, prover, &v->tester, &why);
+        if (result == UNROLLED_BOUNDED && !broken) {
             v->result.verdict = PROOF_BOUNDED;
             v->result.bound = MAX(v->result.bound, settings.bound);
         }
         if (settings.bound == FIRST_BOUND)
             prover->deadline = share_of_time(v, DEEPER_SHARE);
     }
-    if (finding == FINDING_NONE && !broken)
+    if (result == UNROLLED_PROVED && !broken)
         settle_as_proved(v);
-    else if (finding == FINDING_REPLAYED)
+    else if (result == UNROLLED_REFUTED)
         v->is_settled = true;
     else if (v->result.verdict != PROOF_BOUNDED)
         explain(v, broken ? broken : text_string(&why));
@@ -85,7 +84,7 @@ static void unroll(Validator *v, Simulation settings, Prover *prover, const char
 
 static void prove(Validator *v, World *w, bool inline_all)
 {
-    check_promises(w);
+    check_function_attributes(w);
     const char *broken = w->trouble;
     w->trouble = NULL;
     Program programs[SIDE_COUNT] = {{0}};
@@ -132,7 +131,7 @@ static void attempt(Validator *v, bool inline_all)
 
 static void decide(Validator *v)
 {
-    v->is_settled = !v->options->skip_testing && tester_glance(&v->tester);
+    v->is_settled = !v->options->skip_testing && tester_quick_search(&v->tester);
     if (!v->is_settled)
         attempt(v, false);
     if (!v->is_settled && v->has_opaque_calls && v->result.verdict != PROOF_BOUNDED)

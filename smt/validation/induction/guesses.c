@@ -5,6 +5,7 @@
  * a new one from its first and next values under the old colours. Slots that are equal by induction
  * keep equal colours, whatever they are called and however they are computed. */
 #include "optimizer/support/bits.h"
+#include "smt/semantics/values.h"
 #include "smt/validation/induction/plan.h"
 
 #include <string.h>
@@ -12,7 +13,7 @@
 enum { COLOUR_ROUNDS = 4, MAX_COPIES = 3, LEAST_LIKENESS = 3 };
 
 static const uint32_t colour_samples[COLOUR_COUNT] = {
-    2, 5, 7, TAME_SAMPLES, BLENDED_SAMPLE, BLENDED_SAMPLE + 1};
+    2, 5, 7, SMALL_SAMPLES, BLENDED_SAMPLE, BLENDED_SAMPLE + 1};
 
 static Slots all_slots(const Induction *in, Arena *arena)
 {

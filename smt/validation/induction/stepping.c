@@ -2,6 +2,10 @@
  * is steered by where the target went. */
 #include "smt/validation/induction/plan.h"
 
+#include "smt/semantics/access.h"
+#include "smt/semantics/choices.h"
+#include "smt/semantics/control.h"
+
 enum { LONE_BOUND = 17, LEAST_TRAILING = 1 };
 
 #define FEASIBLE_SECONDS 0.25

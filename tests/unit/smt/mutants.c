@@ -218,7 +218,7 @@ static void expect_no_difference(const Func *source, const Func *target)
     Validation found = {PROOF_UNKNOWN};
     ValidateOptions options = {0};
     Tester tester = tester_new(source, target, &options, &found);
-    if (tester_glance(&tester) || tester_search(&tester, thread_seconds() + SEARCH_SECONDS)) {
+    if (tester_quick_search(&tester) || tester_search(&tester, thread_seconds() + SEARCH_SECONDS)) {
         print_func(&found.detail, source);
         print_func(&found.detail, target);
         fputs(found.detail.bytes, stderr);

@@ -1,6 +1,6 @@
 /* What can be settled about a pair of functions by reading them, without running either. */
-#ifndef ASSAY_SMT_VALIDATION_CONTRACT_H
-#define ASSAY_SMT_VALIDATION_CONTRACT_H
+#ifndef ASSAY_SMT_VALIDATION_STATIC_CHECKS_H
+#define ASSAY_SMT_VALIDATION_STATIC_CHECKS_H
 
 #include "smt/semantics/objects.h"
 
@@ -15,6 +15,6 @@ bool functions_are_identical(World *w);
 /* Attributes such as `readonly` and `memory(none)` promise something of a whole run, and symbolic
  * execution does not check them. Gives up (see World) unless the target plainly keeps each of its
  * promises, or does nothing against it that the source does not do too. */
-void check_promises(World *w);
+void check_function_attributes(World *w);
 
 #endif

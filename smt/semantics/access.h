@@ -1,0 +1,14 @@
+/* Symbolic execution of the instructions that make addresses or use memory. */
+#ifndef ASSAY_SMT_SEMANTICS_ACCESS_H
+#define ASSAY_SMT_SEMANTICS_ACCESS_H
+
+#include "smt/semantics/simulation.h"
+
+Lanes run_access(SymbolicRun *run, Frame *frame, Value v);
+void run_write(SymbolicRun *run, Memory step);
+void run_check_access(SymbolicRun *run, Lane pointer, Term size, uint64_t align, bool writes);
+void run_bulk(SymbolicRun *run, Op op, Lane to, Lane from, Lane length);
+void run_start_local(SymbolicRun *run, const Local *local);
+void run_set_alive(SymbolicRun *run, Term object, Term alive);
+
+#endif

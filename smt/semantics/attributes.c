@@ -1,0 +1,61 @@
+#include "smt/semantics/attributes.h"
+
+#include "smt/semantics/values.h"
+
+static Term in_range(Terms *t, Term bits, const Attrs *attrs)
+{
+    Term inside = TERM_FALSE;
+    for (uint32_t i = 0; i < attrs->range_count; i++) {
+        Term low = term_wide(t, term_width(t, bits), attrs->ranges[i].low);
+        Term high = term_wide(t, term_width(t, bits), attrs->ranges[i].high);
+        inside = term_or(t, inside, term_ult(t, term_sub(t, bits, low), term_sub(t, high, low)));
+    }
+    return inside;
+}
+
+Term lane_violates(SymbolicRun *run, Lane lane, const Attrs *attrs)
+{
+    Terms *t = run->t;
+    bool limits_pointer = lane.object && (attrs->bits & ATTR_NONNULL || attrs->align > 1);
+    if (!limits_pointer && !attrs->range_count && !attrs->nofpclass)
+        return TERM_FALSE;
+    lane.bits = run_resolve(run, lane);
+    if (attrs->range_count)
+        return term_not(t, in_range(t, lane.bits, attrs));
+    if (attrs->nofpclass)
+        return encode_float_class(t, lane.bits, attrs->nofpclass);
+    Term is_null = attrs->bits & ATTR_NONNULL ? term_is(t, lane.bits, 0) : TERM_FALSE;
+    return term_or(t, is_null, term_not(t, pointer_is_aligned(run->w, lane, attrs->align)));
+}
+
+static void check_dereferenceable(SymbolicRun *run, Lane pointer, uint64_t size, bool or_null)
+{
+    Terms *t = run->t;
+    if (!size || !pointer.object)
+        return;
+    Term is_fine = pointer_spans(run->w, pointer, term_const(t, 64, size));
+    is_fine = term_and(
+        t, is_fine, memory_is_alive(&run->simulation->memories, run->state.memory, pointer.object));
+    if (or_null)
+        is_fine = term_or(t, is_fine, term_is(t, pointer.bits, 0));
+    run_undefined_if(run, term_implies(t, is_fine, lane_is_unspecified(t, pointer)),
+                     "may break `dereferenceable`");
+}
+
+Lanes run_apply_attrs(SymbolicRun *run, Lanes value, const Attrs *attrs)
+{
+    Lanes result = lanes_new(run->arena, value.count);
+    for (uint32_t i = 0; i < value.count && run->state.path; i++) {
+        Lane lane = value.items[i];
+        if (!(attrs->bits & ATTR_BYVAL))
+            lane.poison = term_or(run->t, lane.poison, lane_violates(run, lane, attrs));
+        check_dereferenceable(run, lane, attrs->dereferenceable, false);
+        check_dereferenceable(run, lane, attrs->dereferenceable_or_null, true);
+        if (attrs->bits & ATTR_NOUNDEF) {
+            run_undefined_if(run, lane_is_unspecified(run->t, lane), "may break `noundef`");
+            lane = lane_defined(run->t, lane.bits, lane.object);
+        }
+        result.items[i] = lane;
+    }
+    return result;
+}

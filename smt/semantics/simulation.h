@@ -1,0 +1,92 @@
+/* Symbolic execution. A simulation runs the target and then the source on the same unknown input,
+ * each along all of its paths at once, and ends with a list of proof obligations that together
+ * imply refinement.
+ *
+ * What the source must not do to stay defined becomes an assumption, and what the target must not
+ * do becomes an obligation. Calls are events, numbered in order. An event's result and its effect
+ * on memory are unknown functions of its number, the same for both sides, and events of equal
+ * number must match. */
+#ifndef ASSAY_SMT_SEMANTICS_SIMULATION_H
+#define ASSAY_SMT_SEMANTICS_SIMULATION_H
+
+#include "optimizer/ir/text/print.h"
+#include "smt/semantics/comparison.h"
+#include "smt/semantics/run.h"
+
+/* Memory as a call that only reads was given it. */
+typedef struct MemoryVersion {
+    const Memory *memory;
+    Term epoch;
+    Term version;
+} MemoryVersion;
+
+typedef struct Assumption {
+    Term guard;
+    Term holds;
+} Assumption;
+
+#define ALL_ASSUMPTIONS UINT32_MAX
+
+typedef struct Obligation {
+    const Path *path;
+    Term holds;
+    uint32_t assumption_count; /* it may rest on so many of the first */
+    const char *failure;       /* what it means if it does not hold; NULL for a candidate lemma */
+    uint32_t line;
+    Scope scope;       /* the loop that it concerns */
+    struct Slot *slot; /* if the obligation is a guess about this state of that loop */
+    Term easier;       /* implies `holds`, and is tried first; or NO_TERM */
+    bool is_shallow;   /* a candidate lemma that is not worth following through memory */
+} Obligation;
+
+typedef enum Choosing {
+    /* The source repeats the target's choice about the same thing. If that fails nothing follows.
+     */
+    CHOOSE_LIKE_TARGET,
+    /* The same, but a NaN's bits are an unknown function of the operation, on both sides. */
+    CHOOSE_LIKE_TARGET_IN_LOOPS,
+    CHOOSE_ANY, /* the source's choices are left for the solver to quantify */
+} Choosing;
+
+struct Simulation {
+    World *w;
+    Program *programs;
+    Dialect dialect;
+    Choosing choosing;
+    uint32_t bound; /* on the iterations of a loop that is unrolled */
+    double deadline;
+    bool knows_callers; /* see ValidateOptions */
+    /* Runs a loop that control has reached. If it is NULL or declines, the loop is unrolled. */
+    bool (*run_loop)(void *user, SymbolicRun *run, LoopSite *site);
+    void *user;
+    bool skips_outcome;  /* no obligations are made about calls or the return */
+    struct Sweep *sweep; /* or NULL */
+
+    Arena arena;
+    Paths paths;
+    Memories memories;
+    Lanes *arguments;
+    SymbolicRun runs[SIDE_COUNT];
+    VEC(Assumption) assumptions;
+    IdMap assumed; /* by guard and condition */
+    VEC(Obligation) obligations;
+    VEC(struct Choice) choices; /* the target's */
+    VEC(MemoryVersion) versions;
+    IdMap loaded; /* the terms that loads gave, as Side plus one */
+    IdMap loaded_by_both;
+    bool is_approximate;
+    bool is_exhausted; /* of time or steps */
+};
+
+/* Set the fields above `arena` first. False if there is trouble (see World) or it is exhausted. */
+bool simulation_run(Simulation *simulation);
+void simulation_free(Simulation *simulation);
+void simulation_assume(Simulation *simulation, const Path *path, Term holds);
+void simulation_require(Simulation *simulation, Obligation obligation);
+/* Completes `obligation`, and makes it. */
+void simulation_require_memory(Simulation *simulation, Obligation obligation,
+                               const MemoryPair *pair);
+/* Given that `target` is reached: `source` is too, after the same events and loops. */
+Term states_are_abreast(Terms *t, State source, State target);
+
+#endif
