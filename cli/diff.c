@@ -2,8 +2,8 @@
 #include "cli/command.h"
 
 #include "cli/compiler_options.h"
-#include "cli/input.h"
 #include "cli/output.h"
+#include "cli/program.h"
 #include "fuzz/oracle/oracle.h"
 #include "host/json.h"
 
@@ -19,6 +19,7 @@ typedef struct Settings {
     uint64_t inputs;
     uint64_t fuel;
     bool json;
+    bool link;
 } Settings;
 
 typedef struct Diff {
@@ -26,6 +27,7 @@ typedef struct Diff {
     Oracle *oracle;
     Verdicts verdicts;
     bool names_files;
+    const Arguments *arguments;
 } Diff;
 
 static json_t *entry_fields(const Input *input, const EntryReport *entry)
@@ -72,18 +74,23 @@ static uint32_t list_configurations(uint64_t stress, const Failure *recorded, Co
     return count;
 }
 
-static void diff_module(Diff *diff, const Input *input)
+static void diff_program(Diff *diff, const LinkedProgram *program)
 {
+    bool is_linked = program->files.count > 1;
+    const Input *input = is_linked ? &(Input){program_file_of(program, "main")->path, .module = program->module}
+                                   : program->files.items;
     Failure recorded = {0};
-    failure_read_header(&recorded, input->source.bytes, input->source.length);
+    failure_read_header(&recorded, text_string(&input->source), input->source.length);
     Configuration configurations[MOST_CONFIGURATIONS];
     CheckOptions options = {.configurations = configurations,
                             .configuration_count = list_configurations(diff->settings->stress,
                                                                        &recorded, configurations),
                             .seed = diff->settings->seed,
-                            .recorded = recorded.kind ? &recorded : NULL};
+                            .recorded = recorded.kind ? &recorded : NULL,
+.main_arguments = diff->arguments->passed_on,
+.main_argument_count = (uint32_t)diff->arguments->passed_on_count};
     CheckReport report = {0};
-    oracle_check(diff->oracle, (Unit){input->module, &input->source}, &options, &report);
+    oracle_check(diff->oracle, (Unit){input->module, is_linked ? NULL : &input->source}, &options, &report);
     for (uint32_t i = 0; i < report.entries.count; i++)
         report_entry(diff, input, &report.entries.items[i]);
     if (!report.entries.count)
@@ -106,15 +113,17 @@ static int run(const void *given, const Arguments *arguments)
     Diff diff = {settings,
                  oracle_new(&compiler, &options),
                  {"diff", settings->json, settings->junit},
-                 arguments->operand_count > 1 && !settings->json};
-    for (int i = 0; i < arguments->operand_count; i++) {
-        Input input;
-        if (input_load(&input, arguments->operands[i]))
-            diff_module(&diff, &input);
+                 arguments->operand_count > 1 && !settings->json && !settings->link,
+                 arguments};
+    int together = settings->link ? arguments->operand_count : 1;
+    for (int i = 0; i < arguments->operand_count; i += together) {
+        LinkedProgram program;
+        if (program_load(&program, arguments->operands + i, together))
+            diff_program(&diff, &program);
         else
             verdicts_record(&diff.verdicts, arguments->operands[i], "unreadable", EXIT_BAD_INPUT,
                             NULL);
-        input_free(&input);
+        program_free(&program);
     }
     oracle_free(diff.oracle);
     compiler_close(&compiler);
@@ -125,6 +134,7 @@ static int run(const void *given, const Arguments *arguments)
 
 static const Option options[] = {
     COMPILER_OPTIONS(FIELD(commands)),
+    {"link", OPTION_FLAG, FIELD(link), NULL, "link the files as one program; @main gets the words after --"},
     {"seed", OPTION_COUNT, FIELD(seed), "N", "of the generated inputs (default 0)"},
     {"inputs", OPTION_COUNT, FIELD(inputs), "N", "inputs for each function (default up to 256)"},
     {"fuel", OPTION_COUNT, FIELD(fuel), "N",
@@ -138,9 +148,10 @@ static const Option options[] = {
 
 const Command command_diff = {
     .name = "diff",
-    .operands = "IN...",
+    .operands = "IN... [-- ARG...]",
     .least_operands = 1,
     .most_operands = ANY_NUMBER,
+    .passes_on_with = "link",
     .summary = "check that optimizing and compiling keep a program's meaning",
     .description =
         "Runs a module in the interpreter, then optimized, then on every engine at every level: "
@@ -149,6 +160,7 @@ const Command command_diff = {
         "The verdicts are agree (exit 0), mismatch (1), unsupported (2) and inconclusive (3).",
     .examples = "assay diff prog.ll\n"
                 "assay diff prog.c other.ll --json\n"
+                "assay diff --link main.c util.c -- input.txt\n"
                 "assay diff prog.ll --optimizer 'opt-22 -S -passes=gvn'",
     .options = options,
     .settings_size = sizeof(Settings),

@@ -155,6 +155,14 @@ static bool take_clang_options(const Command *command, int argc, char **argv)
     return true;
 }
 
+static bool passes_on(const Command *command, const void *settings)
+{
+    EACH_OPTION (option, command)
+        if (command->passes_on_with && strcmp(option->name, command->passes_on_with) == 0)
+            return *(const bool *)((const char *)settings + option->offset);
+    return command->passes_on;
+}
+
 Parsed options_parse(const Command *command, int argc, char **argv, void *settings,
                      Arguments *arguments)
 {
@@ -177,7 +185,7 @@ Parsed options_parse(const Command *command, int argc, char **argv, void *settin
         else if (!take_option(command, code, argv[at], settings))
             return PARSED_BADLY;
     }
-    while (!command->passes_on && optind < argc)
+    while (!passes_on(command, settings) && optind < argc)
         arguments->operands[arguments->operand_count++] = argv[optind++];
     arguments->passed_on = argv + optind;
     arguments->passed_on_count = argc - optind;

@@ -1,8 +1,9 @@
 /* assay run: runs one function of a module as a program. */
 #include "cli/command.h"
 
-#include "cli/input.h"
+#include "cli/program.h"
 #include "fuzz/engines/execute.h"
+#include "fuzz/engines/foreign_variadics.h"
 #include "optimizer/passes/pipeline.h"
 #include "optimizer/support/bits.h"
 
@@ -23,8 +24,9 @@ typedef struct Settings {
 typedef struct Launch {
     Engine engine;
     uint32_t level;
-    Input file;
-    Module *module; /* the file's, optimized */
+    LinkedProgram program;
+    const Input *file; /* the first */
+    Module *module; /* the program's, optimized */
     SymbolId entry;
     RunInput input;
     Outcome outcome;
@@ -86,7 +88,7 @@ static bool make_arguments(Launch *launch, const Arguments *arguments)
     int count = arguments->passed_on_count;
     if (is_main(launch)) {
         const char **argv = ARENA_ARRAY(&launch->module->arena, const char *, count + 1);
-        argv[0] = launch->file.path;
+        argv[0] = launch->file->path;
         memcpy(argv + 1, arguments->passed_on, (size_t)count * sizeof *argv);
         input_for_main(&launch->input, symbol->body, count + 1, argv);
         return true;
@@ -110,8 +112,8 @@ static bool find_entry(Launch *launch, const char *name)
         symbol->linkage = LINKAGE_EXTERNAL;
         return true;
     }
-    if (!symbol || !symbol->verbatim_defines || !input_report_unsupported(&launch->file))
-        report_error("%s defines no function @%s; --entry names another", launch->file.path, name);
+    if (!symbol || !symbol->verbatim_defines || !program_report_unsupported(&launch->program))
+        report_error("%s defines no function @%s; --entry names another", launch->file->path, name);
     return false;
 }
 
@@ -124,7 +126,7 @@ static void print_stream(void *context, int stream, const char *bytes, size_t le
 }
 
 static const InterpOptions as_a_program = {
-    .fuel = UINT64_MAX, .refuse_unknown_calls = true, .print = print_stream};
+    .fuel = UINT64_MAX, .refuse_unknown_calls = true, .real_files = true, .print = print_stream};
 
 static void report_end(const Launch *launch)
 {
@@ -135,11 +137,15 @@ static void report_end(const Launch *launch)
     diagnose(&error, outcome->line, 0, "%s", text_string(&description));
     fflush(stdout);
     if (outcome->line)
-        input_report(&launch->file, &error);
+        input_report(program_file_of(&launch->program, outcome->function), &error);
     else
         report_error("%s", outcome->concrete ? outcome->reason : error.message);
+    if (outcome->poison_source.line) {
+        diagnose(&error, outcome->poison_source.line, 0, "the poison arose here");
+        input_report(program_file_of(&launch->program, outcome->poison_source.function), &error);
+    }
     if (outcome->end == END_UNSUPPORTED)
-        input_report_unsupported(&launch->file);
+        program_report_unsupported(&launch->program);
     text_free(&description);
 }
 
@@ -211,7 +217,8 @@ static int run_loaded(Launch *launch, const Execution *execution)
 static int compile_and_run(Launch *launch)
 {
     Module *m = launch->module;
-    const char *obstacle = execute_obstacle(m, launch->engine);
+    if (variadics_are_foreign(m, launch->engine))
+        variadics_make_portable(m);
     execute_declare_unsupported(m);
     Execution execution = {.module = m,
                            .entry = launch->entry,
@@ -219,9 +226,9 @@ static int compile_and_run(Launch *launch)
                            .fuel = UNLIMITED_FUEL,
                            .options = as_a_program,
                            .real_library = launch->engine == ENGINE_NATIVE};
-    if (obstacle || !execution.callable) {
-        report_error("%s is unsupported on the %s engine: %s", launch->file.path,
-                     engine_name(launch->engine), obstacle ? obstacle : "too large a signature");
+    if (!execution.callable) {
+        report_error("%s is unsupported on the %s engine: too large a signature", launch->file->path,
+                     engine_name(launch->engine));
         return EXIT_CANNOT_RUN;
     }
     BackendOptions options = engine_target(launch->engine);
@@ -236,8 +243,8 @@ static int compile_and_run(Launch *launch)
     if (execution.machine && machine_load(execution.machine, object, &error)) {
         code = run_loaded(launch, &execution);
     } else {
-        input_report(&launch->file, &error);
-        input_report_unsupported(&launch->file);
+        program_report(&launch->program, &error);
+        program_report_unsupported(&launch->program);
     }
     machine_close(execution.machine);
     if (object)
@@ -251,9 +258,12 @@ static int run(const void *given, const Arguments *arguments)
     Launch launch = {.engine = (Engine)settings->engine, .level = (uint32_t)settings->level};
     if (settings->level == NO_LEVEL)
         launch.level = launch.engine == ENGINE_INTERP ? 0 : MAX_LEVEL;
-    if (!input_load(&launch.file, arguments->operands[0]))
+    if (!program_load(&launch.program, arguments->operands, arguments->operand_count)) {
+        program_free(&launch.program);
         return EXIT_CANNOT_RUN;
-    launch.module = module_clone(launch.file.module);
+    }
+    launch.file = launch.program.files.items;
+    launch.module = module_clone(launch.program.module);
     int code = EXIT_CANNOT_RUN;
     if (find_entry(&launch, settings->entry) && make_arguments(&launch, arguments)) {
         pipeline_run(launch.module, &(PipelineOptions){.level = launch.level}, NULL);
@@ -262,7 +272,7 @@ static int run(const void *given, const Arguments *arguments)
     outcome_free(&launch.outcome);
     run_input_free(&launch.input);
     module_free(launch.module);
-    input_free(&launch.file);
+    program_free(&launch.program);
     return code;
 }
 
@@ -278,14 +288,14 @@ static const Option options[] = {
 
 const Command command_run = {
     .name = "run",
-    .operands = "IN [-- ARG...]",
+    .operands = "IN... [-- ARG...]",
     .least_operands = 1,
-    .most_operands = 1,
+    .most_operands = ANY_NUMBER,
     .passes_on = true,
     .usage_exit_code = EXIT_CANNOT_RUN,
     .summary = "run a program on one engine",
     .description =
-        "The native engine calls the real C library. The interpreter and the emulated engines, "
+        "Several files are linked as one program. The native engine calls the real C library. The interpreter and the emulated engines, "
         "x86_64 and aarch64, call a modelled one. @main gets the arguments as argv; another entry "
         "gets one for each parameter, a number or, for a pointer, a string.\n\n"
         "Exits as the program does, with 128 plus the signal if it aborts or faults, and with 125 "

@@ -9,6 +9,7 @@ typedef struct Import {
     Module *to;
     const Module *from;
     IdList undefined; /* ids in `from` */
+    bool keeps_lines;
 } Import;
 
 static const char *import_string(Module *to, const char *string)
@@ -93,7 +94,7 @@ static void import_inst(const CloneMap *map, Inst *inst)
     const Import *import = map->context;
     inst->type = type_import(import->to, import->from, inst->type);
     inst->attrs = attrs_import(import->to, import->from, inst->attrs);
-    inst->line = 0;
+    inst->line = import->keeps_lines ? inst->line : 0;
     if (inst->op == OP_ALLOCA || inst->op == OP_GEP || inst->op == OP_CALL)
         inst->aux = type_import(import->to, import->from, inst->aux);
 }
@@ -116,18 +117,39 @@ static Func *import_body(Import *import, const Func *old, SymbolId symbol)
     return f;
 }
 
+static void import_definition(Import *import, const Symbol *old)
+{
+    SymbolId id = module_find(import->to, old->name);
+    if (old->data)
+        module_symbol(import->to, id)->data = import_data(import, old);
+    if (old->body)
+        module_symbol(import->to, id)->body = import_body(import, old->body, id);
+}
+
+SymbolId module_import_declaration(Module *to, const Module *from, SymbolId id)
+{
+    Import import = {to, from};
+    SymbolId added = import_symbol(&import, id);
+    VEC_FREE(&import.undefined);
+    return added;
+}
+
+void module_import_definition(Module *to, const Module *from, const Symbol *symbol)
+{
+    import_definition(&(Import){to, from, .keeps_lines = true}, symbol);
+}
+
+Data *module_import_data(Module *to, const Module *from, const Symbol *symbol)
+{
+    return import_data(&(Import){to, from}, symbol);
+}
+
 void module_import(Module *to, const Module *from, const Module *names)
 {
     Import import = {to, from};
     EACH_SYMBOL (id, names)
         import_symbol(&import, module_find(from, module_symbol(names, id)->name));
-    while (import.undefined.count) {
-        const Symbol *old = module_symbol(from, VEC_POP(&import.undefined));
-        SymbolId id = module_find(to, old->name);
-        if (old->data)
-            module_symbol(to, id)->data = import_data(&import, old);
-        if (old->body)
-            module_symbol(to, id)->body = import_body(&import, old->body, id);
-    }
+    while (import.undefined.count)
+        import_definition(&import, module_symbol(from, VEC_POP(&import.undefined)));
     VEC_FREE(&import.undefined);
 }

@@ -11,4 +11,10 @@ Module *module_new_like(const Module *m);
  * has already keeps its meaning there. `to` and `from` must have the same layout. */
 void module_import(Module *to, const Module *from, const Module *names);
 
+/* The steps of that, for one symbol of `from`. The last two need `to` to have every name that it
+ * refers to, and keep the lines of its instructions. */
+SymbolId module_import_declaration(Module *to, const Module *from, SymbolId id);
+void module_import_definition(Module *to, const Module *from, const Symbol *symbol);
+Data *module_import_data(Module *to, const Module *from, const Symbol *symbol);
+
 #endif

@@ -1,12 +1,14 @@
 /* libassay's back ends, with the register allocator's checker. */
 #include "fuzz/compilers/build.h"
 
+#include "fuzz/engines/foreign_variadics.h"
 #include "optimizer/backend/code_memory.h"
 
 #include <string.h>
 
 typedef struct OwnCode {
     Module *lowered;     /* the optimized module, with the same ids, made ready to compile */
+    Module *portable;    /* the same, for a target whose va_list is another; or NULL */
     SymbolId *callables; /* by the SymbolId of an entry: see entry_prepare */
     Object *objects[ENGINE_COUNT];
 } OwnCode;
@@ -47,9 +49,20 @@ static void run_backend(void *argument)
     c->object = backend_compile(c->module, &c->options, &c->error);
 }
 
+static Module *module_for(OwnCode *code, Engine engine)
+{
+    if (!variadics_are_foreign(code->lowered, engine))
+        return code->lowered;
+    if (!code->portable) {
+        code->portable = module_clone(code->lowered);
+        variadics_make_portable(code->portable);
+    }
+    return code->portable;
+}
+
 static void compile_for(Build *build, OwnCode *code, Engine engine)
 {
-    Compilation c = {.module = code->lowered, .options = engine_target(engine)};
+    Compilation c = {.module = module_for(code, engine), .options = engine_target(engine)};
     c.options.level = build->configuration.backend_level;
     c.options.stress_seed = build->configuration.backend_stress;
     c.options.check = true;
@@ -75,10 +88,7 @@ static const Object *compile(Build *build, Engine engine)
     if (!build->backend_state)
         build->backend_state = lower(build);
     OwnCode *code = build->backend_state;
-    if (code->objects[engine] || build->obstacles[engine])
-        return code->objects[engine];
-    build->obstacles[engine] = execute_obstacle(build_optimized(build), engine);
-    if (!build->obstacles[engine])
+    if (!code->objects[engine] && !build->obstacles[engine])
         compile_for(build, code, engine);
     return code->objects[engine];
 }
@@ -99,6 +109,7 @@ static void release(Build *build)
         if (code->objects[engine])
             object_free(code->objects[engine]);
     module_free(code->lowered);
+    module_free(code->portable);
     free(code);
 }
 

@@ -4,6 +4,8 @@
 #include "fuzz/engines/execute.h"
 
 #include "fuzz/engines/callee.h"
+#include "fuzz/engines/foreign_variadics.h"
+#include "fuzz/engines/jump_points.h"
 #include "optimizer/backend/link.h"
 #include "optimizer/support/bits.h"
 #include "reference-interp/library/library.h"
@@ -25,25 +27,12 @@ typedef struct Run {
     VEC(uint64_t) free_blocks[SIZE_CLASSES]; /* by log2 of the size */
     IdMap callee_of;                         /* by SymbolId: an index in `callees`, plus one */
     VEC(UnknownCallee) callees;
+    MachineJumpPoints jump_points;
 } Run;
-
-static bool uses_va_list(const Module *m)
-{
-    EACH_SYMBOL (id, m) {
-        const Func *f = module_symbol(m, id)->body;
-        for (Value v = 1; f && v < f->insts.count; v++)
-            if (value_op(f, v) == OP_VA_START || value_op(f, v) == OP_VA_COPY)
-                return true;
-    }
-    return false;
-}
 
 const char *execute_obstacle(const Module *m, Engine engine)
 {
-    Architecture stated = module_architecture(m) == ARCH_AARCH64 ? ARCH_AARCH64 : ARCH_X86_64;
-    if (stated != engine_target(engine).architecture && uses_va_list(m))
-        return "its va_list is that of another target";
-    return NULL;
+    return variadics_are_foreign(m, engine) ? "its va_list is that of another target" : NULL;
 }
 
 void execute_declare_unsupported(Module *m)
@@ -186,7 +175,7 @@ static bool answer_call(void *context, HostCall *call)
     Run *run = context;
     const Execution *execution = run->execution;
     run->call = call;
-    const LibraryFunction *function = library_find(call->name);
+    const LibraryFunction *function = (run->library.host.is_program ? library_find_in_program : library_find)(call->name);
     if (function)
         return answer_library_call(run, function, call);
     const char *fault;
@@ -201,21 +190,41 @@ static bool answer_call(void *context, HostCall *call)
     return answer_unknown_call(run, id, call);
 }
 
-static bool call_comparison(void *context, uint64_t function, uint64_t a, uint64_t b,
-                            int32_t *order)
+static bool call_program(void *context, uint64_t function, Datum arguments, Type type, uint64_t *bits)
 {
+    (void)type;
     Run *run = context;
     HostCall *outer = run->call;
-    const Word arguments[] = {{.bits = a}, {.bits = b}};
-    MachineResult result = machine_call(run->machine, function, arguments, COUNT_OF(arguments),
-                                        (Host){answer_call, run});
+    Word words[MAX_LIBFUNC_PARAMETERS];
+    for (uint32_t i = 0; i < arguments.count; i++)
+        words[i] = (Word){.bits = arguments.scalars[i].bits.words[0]};
+    MachineResult result =
+        machine_call(run->machine, function, words, arguments.count, (Host){answer_call, run});
     run->call = outer;
-    *order = (int32_t)result.integer;
+    *bits = result.integer;
     return note_result(run, &result);
+}
+
+static void set_jump(void *context, JumpBuffer buffer)
+{
+    Run *run = context;
+    jump_points_save(&run->jump_points, run->call, buffer);
+}
+
+static bool long_jump(void *context, uint64_t number, uint32_t value)
+{
+    Run *run = context;
+    return jump_points_resume(&run->jump_points, run->call, number, value);
+}
+
+static bool runs_main(const Execution *execution)
+{
+    return strcmp(module_symbol(execution->module, execution->entry)->name, "main") == 0;
 }
 
 static void start_library(Run *run, uint64_t seed)
 {
+    const Execution *execution = run->execution;
     LibraryHost host = {.context = run,
                         .argument = take_argument,
                         .read = read_memory,
@@ -223,9 +232,13 @@ static void start_library(Run *run, uint64_t seed)
                         .move = move_memory,
                         .allocate = allocate_block,
                         .release = release_block,
-                        .compare = call_comparison,
-                        .print = run->execution->options.print ? print_output : NULL,
-                        .architecture = run->execution->object->architecture};
+                        .call = call_program,
+.set_jump = set_jump,
+.long_jump = long_jump,
+                        .print = execution->options.print ? print_output : NULL,
+                        .architecture = module_architecture(execution->module),
+.is_program = runs_main(execution) || execution->options.real_files,
+.real_files = execution->options.real_files};
     library_start(&run->library, &host, seed, run->outcome);
 }
 
@@ -309,6 +322,19 @@ static void place_symbols(Run *run)
     }
 }
 
+static void start_library_variables(Run *run)
+{
+    const Module *m = run->execution->module;
+    if (!run->library.host.is_program || run->execution->real_library)
+        return;
+    EACH_SYMBOL (id, m) {
+        const Symbol *symbol = module_symbol(m, id);
+        uint64_t address = symbol->data ? 0 : symbol_address(run, id);
+        if (machine_accessible(run->machine, address, true) >= sizeof address)
+            library_start_variable(&run->library, symbol->name, address);
+    }
+}
+
 static void check_fences(Run *run, const RunInput *input)
 {
     uint8_t fence[FENCE_SIZE];
@@ -326,7 +352,7 @@ static void check_fences(Run *run, const RunInput *input)
 static bool run_initializers(Run *run, SectionKind kind)
 {
     const Execution *execution = run->execution;
-    if (strcmp(module_symbol(execution->module, execution->entry)->name, "main") != 0)
+    if (!runs_main(execution))
         return true;
     IdList functions = {0};
     link_initializers(execution->object, kind, &functions);
@@ -377,15 +403,18 @@ MachineEnd execute_input(const Execution *execution, const RunInput *input, Outc
         return MACHINE_STOPPED;
     place_symbols(&run);
     start_library(&run, input->seed);
+    start_library_variables(&run);
     if (execution->real_library)
         leave_destructors_to_exit(&run);
-    if (run_initializers(&run, SECTION_CONSTRUCTORS))
-        run_entry(&run, input);
+    if (run_initializers(&run, SECTION_CONSTRUCTORS) && run_entry(&run, input) && runs_main(execution))
+        library_run_exit_handlers(&run.library);
     if (outcome->end <= END_EXITED && !execution->real_library &&
         run_initializers(&run, SECTION_DESTRUCTORS))
         check_fences(&run, input);
     if (outcome->end != END_RETURNED)
         outcome->result = (Datum){0};
+    library_finish(&run.library);
     library_free(&run.library);
+    VEC_FREE(&run.jump_points);
     return run.end;
 }

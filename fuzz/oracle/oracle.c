@@ -343,6 +343,16 @@ static void try_more_on_one_machine(EntryCheck *check)
     }
 }
 
+static void make_main_input(const Func *f, const CheckOptions *options, RunInput *input)
+{
+    const char **argv = heap_alloc((options->main_argument_count + 1) * sizeof *argv);
+    argv[0] = "program";
+    for (uint32_t i = 0; i < options->main_argument_count; i++)
+        argv[i + 1] = options->main_arguments[i];
+    input_for_main(input, f, (int)options->main_argument_count + 1, argv);
+    free(argv);
+}
+
 static void check_entry(Examination *exam, const CheckOptions *options, EntryReport *report)
 {
     const Symbol *symbol = module_symbol(exam->source, report->entry);
@@ -355,8 +365,7 @@ static void check_entry(Examination *exam, const CheckOptions *options, EntryRep
                         hash_mix(options->seed, hash_bytes(symbol->name, strlen(symbol->name)))};
     Oracle *oracle = exam->oracle;
     if (strcmp(symbol->name, "main") == 0) {
-        input_reset(&oracle->references[0].input);
-        input_for_main(&oracle->references[0].input, check.f, 1, (const char *[]){"program"});
+        make_main_input(check.f, options, &oracle->references[0].input);
         check.kept = try_input(&check, &oracle->references[0]);
     } else {
         if (exam->compiler->backend)

@@ -69,6 +69,8 @@ typedef struct CheckOptions {
     Build *build;
     bool skip_induction;     /* see induction_check.h */
     const Failure *recorded; /* if not NULL, its witness is tried first */
+    char *const *main_arguments; /* after its name */
+    uint32_t main_argument_count;
 } CheckOptions;
 
 void oracle_check(Oracle *oracle, Unit unit, const CheckOptions *options, CheckReport *report);

@@ -3,9 +3,9 @@
 #ifndef ASSAY_INTERP_LIBRARY_CALL_H
 #define ASSAY_INTERP_LIBRARY_CALL_H
 
-#include "reference-interp/library/library.h"
+#include "reference-interp/library/files.h"
 
-enum { RANDOM_STATE_BYTES = 128 };
+enum { RANDOM_STATE_BYTES = 128, SIGNAL_COUNT = 64 };
 
 typedef enum CharacterTable { TABLE_CLASSES, TABLE_LOWER, TABLE_UPPER, TABLE_COUNT } CharacterTable;
 
@@ -16,7 +16,23 @@ typedef struct LibraryRun {
     uint64_t token_rest;   /* of strtok */
     uint64_t shared_block; /* what unknown functions that write nothing point to */
     uint64_t tables[TABLE_COUNT];
+    uint64_t date;        /* what gmtime returns */
+    uint64_t conventions; /* what localeconv returns */
+    uint64_t jumps;
+    uint32_t callbacks; /* under way */
+    uint64_t blocked_signals;
+    bool handles_signals; /* LibraryState.signals has been written */
 } LibraryRun;
+
+typedef struct ExitHandler {
+    uint64_t function;
+    uint64_t argument;
+} ExitHandler;
+
+typedef struct SignalAction {
+    uint64_t handler;
+    uint32_t flags;
+} SignalAction;
 
 typedef struct LibraryState {
     LibraryRun run;
@@ -24,6 +40,9 @@ typedef struct LibraryState {
     VEC(uint64_t) block_sizes;
     IdMap string_at; /* by the hash of a static string: an index in `strings`, plus one */
     VEC(uint64_t) strings;
+    Files files;
+    VEC(ExitHandler) exit_handlers;
+    SignalAction signals[SIGNAL_COUNT];
     struct random_data random;
     int32_t random_state[RANDOM_STATE_BYTES / sizeof(int32_t)];
     Text texts[3]; /* scratch for one call; no function holds one across a callback */
@@ -67,6 +86,19 @@ void call_move(LibraryCall *call, uint64_t to, uint64_t from, uint64_t size);
 Text *call_bytes(LibraryCall *call, uint32_t slot, uint64_t address, uint64_t size);
 Text *call_string(LibraryCall *call, uint32_t slot, uint64_t address, uint64_t limit);
 Text *call_scratch(LibraryCall *call, uint32_t slot);
+/* See LibraryHost.call. */
+uint64_t call_back(LibraryCall *call, uint64_t function, Datum arguments, Type result);
+
+/* The string that an argument points to, in the scratch text of the same number. */
+static inline Text *call_string_argument(LibraryCall *call, uint32_t index)
+{
+    return call_string(call, index, call->arguments[index], UINT64_MAX);
+}
+
+static inline bool call_has_real_files(const LibraryCall *call)
+{
+    return call->library->host.real_files;
+}
 
 /* heap.c: a block that the program may free. */
 uint64_t call_allocate(LibraryCall *call, uint64_t size, uint64_t align);
@@ -80,15 +112,24 @@ void call_set_errno(LibraryCall *call, int number);
 /* Sets errno, and gives the result that stands for failure: a null pointer, or -1. */
 uint64_t call_fail(LibraryCall *call, int number);
 
-/* output.c */
-void call_print_error(LibraryCall *call, const Text *text);
+/* process.c */
+void call_exit_handlers(LibraryCall *call);
+void call_raise(LibraryCall *call, int number);
 
 /* format.c: the text for the format string at `format`, in scratch text 0. The values come from the
  * va_list at `list`, or from the call's further arguments if that is 0. */
 Text *call_format(LibraryCall *call, uint64_t format, uint64_t list);
 
-/* Each table ends with NO_LIBFUNC. */
-extern const LibraryFunction character_functions[], control_functions[], error_functions[],
-    heap_functions[], math_functions[], number_functions[], output_functions[], string_functions[];
+/* clang-format off */
+#define WITH_64(name, run) {LIB_##name, run}, {LIB_##name##64, run}
+#define WITH_UNLOCKED(name, run) {LIB_##name, run}, {LIB_##name##_unlocked, run}
+/* clang-format on */
+
+/* Each table ends with NO_LIBFUNC. The second group is for whole programs only. */
+extern const LibraryFunction character_functions[], clock_functions[], control_functions[],
+    error_functions[], heap_functions[], math_functions[], number_functions[], output_functions[],
+    stream_state_functions[], string_functions[];
+extern const LibraryFunction date_functions[], posix_functions[], process_functions[],
+    scan_functions[], stream_functions[], thread_functions[];
 
 #endif

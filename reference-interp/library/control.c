@@ -1,18 +1,24 @@
-/* Functions that end the run, call back into the program or ask about the world. In that world the
- * clock stands still and the environment is empty, so that every run is repeatable. */
+/* Functions that end the run, call back into the program or ask about the world. Its environment
+ * is empty, so that every run is repeatable. */
 #include "reference-interp/library/call.h"
 #include "reference-interp/library/unknown.h"
 
 #include "optimizer/support/bits.h"
 
+#include <signal.h>
+
 static uint64_t run_exit(LibraryCall *call)
 {
-    call->library->outcome->exit_code = (int)call->arguments[0];
+    if (call->function->id == LIB_exit)
+        call_exit_handlers(call);
+    if (!call->stopped)
+        call->library->outcome->exit_code = (int)call->arguments[0];
     return call_stop(call, END_EXITED, "%s", call_name(call));
 }
 
 static uint64_t run_abort(LibraryCall *call)
 {
+    call_raise(call, SIGABRT);
     return call_stop(call, END_ABORTED, "abort");
 }
 
@@ -20,19 +26,6 @@ static uint64_t run_assert_fail(LibraryCall *call)
 {
     return call_stop(call, END_ABORTED, "assertion failed: %s",
                      call_string(call, 0, call->arguments[0], UINT64_MAX)->bytes);
-}
-
-static uint64_t run_time(LibraryCall *call)
-{
-    if (call->arguments[0])
-        call_store(call, call->arguments[0], 0, sizeof(int64_t));
-    return 0;
-}
-
-static uint64_t run_clock_gettime(LibraryCall *call)
-{
-    call_fill(call, call->arguments[1], 0, 2 * sizeof(int64_t));
-    return 0;
 }
 
 static uint64_t run_getenv(LibraryCall *call)
@@ -43,13 +36,8 @@ static uint64_t run_getenv(LibraryCall *call)
 
 static int32_t compare(LibraryCall *call, uint64_t function, uint64_t a, uint64_t b)
 {
-    const LibraryHost *host = &call->library->host;
-    int32_t order = 0;
-    if (!host->compare)
-        call_stop(call, END_UNSUPPORTED, "%s", call_name(call));
-    else if (!call->stopped)
-        call->stopped = !host->compare(host->context, function, a, b, &order);
-    return order;
+    Scalar arguments[] = {scalar_of(TYPE_PTR, a), scalar_of(TYPE_PTR, b)};
+    return (int32_t)call_back(call, function, (Datum){COUNT_OF(arguments), arguments}, TYPE_I32);
 }
 
 static uint64_t run_bsearch(LibraryCall *call)
@@ -127,9 +115,6 @@ const LibraryFunction control_functions[] = {
     {LIB__Exit, run_exit},
     {LIB_abort, run_abort},
     {LIB___assert_fail, run_assert_fail},
-    {LIB_time, run_time},
-    {LIB_clock, run_time},
-    {LIB_clock_gettime, run_clock_gettime},
     {LIB_getenv, run_getenv},
     {LIB_qsort, run_qsort},
     {LIB_bsearch, run_bsearch},

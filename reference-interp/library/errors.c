@@ -50,7 +50,7 @@ static uint64_t run_perror(LibraryCall *call)
     Text *text = call->arguments[0] ? call_string(call, 0, call->arguments[0], UINT64_MAX)
                                     : call_scratch(call, 0);
     text_format(text, "%s%s\n", text->length ? ": " : "", strerror(number));
-    call_print_error(call, text);
+    output_print(call, STANDARD_ERROR, text);
     return 0;
 }
 

@@ -14,12 +14,21 @@ void library_start(Library *library, const LibraryHost *host, uint64_t seed, Out
     LibraryState *state = library->state;
     if (!state)
         return;
+    if (state->run.handles_signals)
+        memset(state->signals, 0, sizeof state->signals);
+    files_finish(&state->files, NULL);
     state->run = (LibraryRun){0};
     if (state->block_sizes.count)
         idmap_free(&state->block_at);
     if (state->strings.count)
         idmap_free(&state->string_at);
-    state->block_sizes.count = state->strings.count = 0;
+    state->block_sizes.count = state->strings.count = state->exit_handlers.count = 0;
+}
+
+void library_finish(Library *library)
+{
+    if (library->state)
+        files_finish(&library->state->files, library->outcome);
 }
 
 void library_free(Library *library)
@@ -31,23 +40,37 @@ void library_free(Library *library)
     idmap_free(&state->string_at);
     VEC_FREE(&state->block_sizes);
     VEC_FREE(&state->strings);
+    VEC_FREE(&state->exit_handlers);
+    files_free(&state->files);
     for (size_t i = 0; i < COUNT_OF(state->texts); i++)
         text_free(&state->texts[i]);
     free(state);
     library->state = NULL;
 }
 
-const LibraryFunction *library_find(const char *name)
+static const LibraryFunction *find_in(const LibraryFunction *const *tables, LibFunc id)
 {
-    static const LibraryFunction *const tables[] = {
-        output_functions,  string_functions,    heap_functions,   math_functions,
-        control_functions, character_functions, number_functions, error_functions};
-    LibFunc id = libfunc_find(name);
-    for (size_t i = 0; id && i < COUNT_OF(tables); i++)
-        for (const LibraryFunction *function = tables[i]; function->id; function++)
+    for (; id && *tables; tables++)
+        for (const LibraryFunction *function = *tables; function->id; function++)
             if (function->id == id)
                 return function;
     return NULL;
+}
+
+const LibraryFunction *library_find(const char *name)
+{
+    static const LibraryFunction *const tables[] = {
+        output_functions, string_functions, heap_functions, math_functions, control_functions,
+        character_functions, number_functions, error_functions, clock_functions, stream_state_functions, NULL};
+    return find_in(tables, libfunc_find(name));
+}
+
+const LibraryFunction *library_find_in_program(const char *name)
+{
+    static const LibraryFunction *const tables[] = {
+        stream_functions, process_functions, posix_functions, scan_functions, thread_functions, date_functions, NULL};
+    const LibraryFunction *function = library_find(name);
+    return function ? function : find_in(tables, libfunc_find(name));
 }
 
 LibraryCall call_begin(Library *library, const LibraryFunction *function)
@@ -123,6 +146,16 @@ void call_move(LibraryCall *call, uint64_t to, uint64_t from, uint64_t size)
     const LibraryHost *host = &call->library->host;
     call->library->work += size;
     call->stopped = call->stopped || (size && !host->move(host->context, to, from, size));
+}
+
+uint64_t call_back(LibraryCall *call, uint64_t function, Datum arguments, Type result)
+{
+    const LibraryHost *host = &call->library->host;
+    uint64_t bits = 0;
+    call->library->state->run.callbacks++;
+    call->stopped = call->stopped || !host->call(host->context, function, arguments, result, &bits);
+    call->library->state->run.callbacks--;
+    return call->stopped ? 0 : bits;
 }
 
 Text *call_scratch(LibraryCall *call, uint32_t slot)

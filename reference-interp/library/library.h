@@ -8,6 +8,11 @@
 #include "optimizer/ir/libfunc.h"
 #include "reference-interp/values/outcome.h"
 
+typedef struct JumpBuffer {
+    uint64_t address;
+    uint64_t number; /* counts the run's calls of setjmp, from 1 */
+} JumpBuffer;
+
 /* A function that returns false has met a bad access: the host notes why, and the call stops. */
 typedef struct LibraryHost {
     void *context;
@@ -25,13 +30,18 @@ typedef struct LibraryHost {
     uint64_t (*allocate)(void *context, uint64_t size, uint64_t align);
     /* The library has checked that the block is allocated. May be NULL. */
     bool (*release)(void *context, uint64_t address);
-    /* Calls the program's `int function(void *, void *)`. May be NULL: qsort is then unsupported.
-     */
-    bool (*compare)(void *context, uint64_t function, uint64_t a, uint64_t b, int32_t *result);
+    /* Calls a function of the program, which may ignore the last arguments. They are pointers or
+     * of TYPE_I32, and `result` is that type or TYPE_VOID. */
+    bool (*call)(void *context, uint64_t function, Datum arguments, Type result, uint64_t *bits);
+    /* Notes where the call under way returns to. */
+    void (*set_jump)(void *context, JumpBuffer buffer);
+    /* Makes the call under way return from there instead. False if that place is gone. */
+    bool (*long_jump)(void *context, uint64_t number, uint32_t value);
     /* If set, receives standard output (1) and error (2) in place of the Outcome. */
     void (*print)(void *context, int stream, const char *bytes, size_t length);
-    Architecture architecture; /* decides what a va_list is */
+    Architecture architecture; /* decides what a va_list and a struct stat are */
     bool is_program; /* the run is of @main, so nothing outside it sees the state of the process */
+    bool real_files; /* see files.h */
 } LibraryHost;
 
 /* The library's state during one run. Zero it once; library_start begins each run. */
@@ -51,6 +61,13 @@ typedef struct Library {
 
 /* `seed` is RunInput.seed. */
 void library_start(Library *library, const LibraryHost *host, uint64_t seed, Outcome *outcome);
+/* In a program, gives `stdin`, `stdout` or `stderr` at `address` a FILE that it can read. Other names
+ * are ignored. This and the next are false if the run is over. */
+bool library_start_variable(Library *library, const char *name, uint64_t address);
+/* Call when @main has returned. */
+bool library_run_exit_handlers(Library *library);
+/* Closes the program's files, and notes in the outcome what they hold. */
+void library_finish(Library *library);
 void library_free(Library *library);
 
 typedef struct LibraryCall LibraryCall;
@@ -64,6 +81,8 @@ typedef struct LibraryFunction {
 
 /* NULL unless `name` is modelled. */
 const LibraryFunction *library_find(const char *name);
+/* The same, with the functions that need to know the state of the whole process. */
+const LibraryFunction *library_find_in_program(const char *name);
 /* A name of the C library that is not modelled. Optimizers know what it does, so it cannot pass
  * for an unknown function: a run that calls it is unsupported. */
 bool library_reserves(const char *name);

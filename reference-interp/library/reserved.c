@@ -1,5 +1,5 @@
-/* Names of the C and C++ libraries that are not modelled, but that optimizers know or programs
- * depend on. */
+/* Names of the C and C++ libraries that optimizers know or programs depend on, but that are
+ * not modelled, or only in a whole program. */
 #include "reference-interp/library/library.h"
 
 #include <string.h>
@@ -8,14 +8,14 @@ static const char reserved_names[] =
     " _longjmp _setjmp access atexit bcopy cabs cabsf chmod chown clearerr close closedir ctermid "
     "div execl execle execlp execv execve execvp execvpe fclose fdopen feof fgetc fgetc_unlocked "
     "fgetpos fgets fgets_unlocked fileno fiprintf flockfile fls flsl flsll fmaximum_num "
-    "fmaximum_numf fminimum_num fminimum_numf fopen fopen64 fork fputc_unlocked fputs_unlocked "
+    "fmaximum_numf fminimum_num fminimum_numf fopen fopen64 fork "
     "fread fread_unlocked freopen fscanf fseek fseeko fseeko64 fsetpos fstat fstat64 fstatvfs "
-    "ftell ftello ftello64 ftrylockfile funlockfile fwrite_unlocked getc getc_unlocked getchar "
+    "ftell ftello ftello64 ftrylockfile funlockfile getc getc_unlocked getchar "
     "getchar_unlocked getdelim getitimer getline getlogin_r getpwnam gets gettimeofday htonl htons "
     "ilogb ilogbf iprintf isatty lchown ldiv lldiv longjmp lseek lstat lstat64 memccpy memrchr "
     "memset_pattern16 memset_pattern4 memset_pattern8 mkdir mktime mmap munmap nan nanf nexttoward "
     "nexttowardf ntohl ntohs open open64 opendir pclose popen pread pthread_create "
-    "putc_unlocked putchar_unlocked pvalloc pwrite raise read readlink reallocarray reallocf "
+    "pvalloc pwrite raise read readlink reallocarray reallocf "
     "realpath remove remquo remquof rename rewind rmdir scalbln scalblnf scanf setitimer setjmp "
     "siglongjmp signal sincos sincosf siprintf sscanf stat stat64 statvfs strlcat strlcpy "
     "strsep strtold strxfrm system times tmpfile tmpfile64 uname ungetc unlink unsetenv utime "

@@ -5,11 +5,6 @@
 #include <ctype.h>
 #include <string.h>
 
-static Text *string_argument(LibraryCall *call, uint32_t index)
-{
-    return call_string(call, index, call->arguments[index], UINT64_MAX);
-}
-
 static void forbid_overlap(LibraryCall *call, uint64_t to, uint64_t written, uint64_t from,
                            uint64_t read)
 {
@@ -69,7 +64,7 @@ static uint64_t run_memchr(LibraryCall *call)
 
 static uint64_t run_strlen(LibraryCall *call)
 {
-    return string_argument(call, 0)->length;
+    return call_string_argument(call, 0)->length;
 }
 
 static uint64_t run_strnlen(LibraryCall *call)
@@ -158,20 +153,20 @@ static uint64_t address_in_first(const LibraryCall *call, const Text *text, cons
 
 static uint64_t run_strrchr(LibraryCall *call)
 {
-    const Text *text = string_argument(call, 0);
+    const Text *text = call_string_argument(call, 0);
     return address_in_first(call, text, strrchr(text->bytes, (char)call->arguments[1]));
 }
 
 static uint64_t run_strstr(LibraryCall *call)
 {
-    const Text *text = string_argument(call, 0);
-    return address_in_first(call, text, strstr(text->bytes, string_argument(call, 1)->bytes));
+    const Text *text = call_string_argument(call, 0);
+    return address_in_first(call, text, strstr(text->bytes, call_string_argument(call, 1)->bytes));
 }
 
 /* The first address from `start` on that holds a NUL, or whose character is `in_set` or not. */
 static uint64_t scan(LibraryCall *call, uint64_t start, bool in_set)
 {
-    const Text *set = string_argument(call, 1);
+    const Text *set = call_string_argument(call, 1);
     for (int c; (c = (int)call_load(call, start, 1)) && (strchr(set->bytes, c) != NULL) != in_set;)
         start++;
     return start;

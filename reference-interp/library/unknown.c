@@ -15,6 +15,19 @@ Event *library_add_event(Library *library, Event event)
     return &VEC_LAST(&outcome->events);
 }
 
+void unknown_stream_write(LibraryCall *call, uint64_t stream, const Text *text)
+{
+    Outcome *outcome = call->library->outcome;
+    if (outcome->events.count + text->length > MAX_EVENTS)
+        call_stop(call, END_LIMIT, "too much output");
+    for (size_t i = 0; i < text->length && !call->stopped; i++) {
+        Scalar both[] = {scalar_of(TYPE_I32, (uint8_t)text->bytes[i]), scalar_of(TYPE_PTR, stream)};
+        Datum arguments = datum_copy(&outcome->arena, (Datum){COUNT_OF(both), both});
+        library_add_event(call->library,
+                          (Event){EVENT_STREAM_WRITE, "fputc", .arguments = arguments});
+    }
+}
+
 uint64_t unknown_side_exit_answer(const Library *library, uint32_t exit)
 {
     return random_next(&(Random){hash_mix(library->seed, exit)});

@@ -1,9 +1,10 @@
 /* Calls and returns: checking what crosses them, making and dropping frames, and variadic lists. */
 #include "reference-interp/machine/machine.h"
+#include "reference-interp/values/variadic_area.h"
 
 #include <string.h>
 
-enum { FRAME_OVERHEAD = 64, VARIADIC_SLOT = 8, VARIADIC_ALIGN = 16 };
+enum { FRAME_OVERHEAD = 64 };
 
 bool port_check(Interp *interp, const Port *port, Cell *cells, const char *what)
 {
@@ -122,8 +123,7 @@ static bool copy_by_value(Interp *interp, const Attrs *attrs, Cell *pointer)
     return copied;
 }
 
-/* Lays the variadic arguments out as both conventions do once their registers are used up. With no
- * `area`, it only measures them. */
+/* With no `area`, it only measures them. */
 static bool spill_variadics(Interp *interp, const Cell *area, const Cell *next, uint64_t *size)
 {
     const Frame *frame = top_frame(interp);
@@ -132,15 +132,10 @@ static bool spill_variadics(Interp *interp, const Cell *area, const Cell *next, 
     for (uint32_t i = frame->code->signature.count; site && i < site->count; i++) {
         const Port *port = &site->ports[i];
         bool by_value = port->attrs->bits & ATTR_BYVAL;
-        Type t = by_value ? port->attrs->pointee : port->type;
-        uint64_t wanted = MAX(by_value ? port->attrs->align : port->attrs->stack_align,
-                              t == TYPE_I128 ? VARIADIC_ALIGN : type_align(interp->module, t));
-        uint64_t offset = align_up(*size, wanted > VARIADIC_SLOT ? VARIADIC_ALIGN : VARIADIC_SLOT);
-        uint64_t length = type_size(interp->module, t);
-        *size = offset + align_up(length, VARIADIC_SLOT);
+        VariadicSlot slot = variadic_area_add(interp->module, size, port->type, port->attrs);
         if (area) {
-            Cell to = {area->bits + offset, area->shadow};
-            if (!(by_value ? memory_move(interp, to, *next, length)
+            Cell to = {area->bits + slot.offset, area->shadow};
+            if (!(by_value ? memory_move(interp, to, *next, slot.length)
                            : memory_store(interp, to, port->form, 1, next)))
                 return false;
         }
@@ -161,33 +156,17 @@ static bool make_variadic_area(Interp *interp, const Cell *arguments)
     return spill_variadics(interp, &area, arguments, &size);
 }
 
-static bool is_aarch64(const Interp *interp)
-{
-    return module_architecture(interp->module) == ARCH_AARCH64;
-}
-
-uint64_t variadic_list_size(const Interp *interp)
-{
-    return is_aarch64(interp) ? 32 : 24;
-}
-
 bool variadic_start(Interp *interp, Cell list)
 {
-    /* The System V offsets that mean "no registers left"; AAPCS64 says so with zeros. */
-    const uint64_t registers_used_up = 48 | UINT64_C(176) << 32;
     ObjectId id = top_frame(interp)->variadic_area;
     if (!id)
         return machine_undefined(interp, "va_start in a function that is not variadic");
     Cell area = pointer_cell(object_at(interp, id)->base, id, NO_TAG);
-    Cell offsets = {registers_used_up, 0};
-    if (!memory_fill(interp, list, (Cell){0}, variadic_list_size(interp)))
-        return false;
-    if (!is_aarch64(interp)) {
-        if (!memory_store(interp, list, machine_form(interp, TYPE_I64), 1, &offsets))
-            return false;
-        list.bits += sizeof(uint64_t);
-    }
-    return memory_store(interp, list, machine_form(interp, TYPE_PTR), 1, &area);
+    VaListLayout layout = va_list_layout(interp->module);
+    Cell field = {list.bits + layout.area_offset, list.shadow};
+    return memory_fill(interp, list, (Cell){0}, layout.size) &&
+           memory_store(interp, list, machine_form(interp, TYPE_I64), 1, &(Cell){layout.first_word}) &&
+           memory_store(interp, field, machine_form(interp, TYPE_PTR), 1, &area);
 }
 
 static bool receive_arguments(Interp *interp)
@@ -244,6 +223,7 @@ bool call_enter(Interp *interp, SymbolId symbol, const Signature *site)
     if (!receive_arguments(interp))
         return false;
     frame->denied = denied;
+    poison_note_arguments(interp);
     if (denied ||
         (code->signature.parameter_bits | (site ? site->parameter_bits : 0)) & POINTER_ATTRIBUTES)
         attributes_enter(interp);
@@ -303,7 +283,23 @@ static bool complete_call(Interp *interp, const Signature *site)
         result[i] = interp->passing.items[i];
     if (inst_at(frame->code->f, frame->step->value)->flags & FLAG_FAST)
         values_apply_float_flags(interp, frame->step->value);
-    return port_check(interp, &site->result, result, "the result");
+    bool valid = port_check(interp, &site->result, result, "the result");
+    if (valid)
+        poison_note_result(interp, frame->step->value, site->result.cell, site->result.form->cell_count);
+    return valid;
+}
+
+/* After a longjmp, the call that returns is that of setjmp. */
+static bool complete_outside_call(Interp *interp, const Signature *site)
+{
+    if (interp->jump_value) {
+        const Frame *frame = top_frame(interp);
+        site = &frame->code->sites.items[frame->step->b];
+        interp->passing.count = 0;
+        passing_append(interp, &(Cell){interp->jump_value}, 1);
+        interp->jump_value = 0;
+    }
+    return complete_call(interp, site);
 }
 
 bool call_start(Interp *interp, const Step *step)
@@ -330,29 +326,39 @@ bool call_start(Interp *interp, const Step *step)
     if (inst_at(code->f, step->value)->flags & FLAG_TAIL &&
         (defined || !(site->parameter_bits & ATTR_BYVAL)))
         set_locals_hidden(interp, &interp->frames.items[depth - 1], locals_end, true);
-    return defined || (outside_call(interp, symbol, site) && complete_call(interp, site));
+    return defined || (outside_call(interp, symbol, site) && complete_outside_call(interp, site));
+}
+
+/* The result is in `passing`. */
+static void pop_frame(Interp *interp, const Form *result)
+{
+    const Frame *frame = top_frame(interp);
+    if (interp->options.observer && interp->options.observer->leave)
+        interp->options.observer->leave(interp->options.observer->context, frame->code->f);
+    if (frame->watches || interp->tags.count > frame->first_tag)
+        attributes_leave(interp, result, interp->passing.items);
+    stack_truncate(interp, frame->first_local);
+    interp->memory.used -= frame_bytes(frame->code);
+    interp->cell_stack.count = (uint32_t)frame->first_cell;
+    frame->code->active--;
+    if (--interp->frames.count)
+        interp->cells = interp->cell_stack.items + top_frame(interp)->first_cell;
+}
+
+void call_abandon(Interp *interp)
+{
+    pop_frame(interp, machine_form(interp, TYPE_VOID));
 }
 
 bool call_return(Interp *interp)
 {
     const Frame *frame = top_frame(interp);
-    Code *code = frame->code;
-    const Signature *own = &code->signature, *site = frame->site;
+    const Signature *own = &frame->code->signature, *site = frame->site;
     if (own->attrs->function.bits & ATTR_NORETURN)
         return machine_undefined(interp, "a noreturn function returns");
     if (!port_check(interp, &own->result, interp->passing.items, "the result") ||
         (own->parameter_bits & ATTR_RETURNED && !check_returned(interp, own, interp->cells)))
         return false;
-    if (interp->options.observer && interp->options.observer->leave)
-        interp->options.observer->leave(interp->options.observer->context, code->f);
-    if (frame->watches || interp->tags.count > frame->first_tag)
-        attributes_leave(interp, own->result.form, interp->passing.items);
-    stack_truncate(interp, frame->first_local);
-    interp->memory.used -= frame_bytes(code);
-    interp->cell_stack.count = (uint32_t)frame->first_cell;
-    code->active--;
-    if (!--interp->frames.count)
-        return true;
-    interp->cells = interp->cell_stack.items + top_frame(interp)->first_cell;
+    pop_frame(interp, own->result.form);
     return !site || complete_call(interp, site);
 }

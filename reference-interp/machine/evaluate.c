@@ -2,6 +2,7 @@
  * any flags, and operands that may be poison or undef. Scalar arithmetic is in integer.c and
  * floating.c; this file takes values apart into lanes and puts the results together. */
 #include "reference-interp/machine/machine.h"
+#include "reference-interp/values/variadic_area.h"
 
 #include <string.h>
 
@@ -482,7 +483,7 @@ static bool evaluate_op(Interp *interp, Value v)
     case OP_VA_END: return true;
     case OP_VA_COPY:
         return memory_move(interp, *operand_cells(interp, v, 0), *operand_cells(interp, v, 1),
-                           variadic_list_size(interp));
+                           va_list_layout(interp->module).size);
     case OP_ASSUME: return assume(interp, v);
     case OP_TRAP: return machine_stop(interp, END_ABORTED, "llvm.trap");
     case OP_UNREACHABLE: return machine_undefined(interp, "reached unreachable");

@@ -162,6 +162,7 @@ static bool allocate_fixed(Interp *interp, const Step *step)
 static bool leave(Interp *interp, const Step *step)
 {
     const Code *code = top_frame(interp)->code;
+    poison_note_return(interp, step->value);
     interp->passing.count = 0;
     passing_append(interp, &interp->cells[step->a], code->signature.result.form->cell_count);
     return call_return(interp);
@@ -193,6 +194,19 @@ static void observe(Interp *interp, const Step *step)
         datum_from_cells(interp, &interp->scratch, form, value_cells(interp, step->value)));
 }
 
+static bool evaluate(Interp *interp, const Step *step)
+{
+    bool whole = step->action == DO_EVALUATE || step->action >= DO_LOAD_8;
+    uint32_t lane = step->to - top_frame(interp)->code->cell_of[step->value];
+    if (!(whole ? evaluate_instruction(interp, step->value) : evaluate_lane(interp, step->value, lane)))
+        return false;
+    if (whole)
+        poison_note_instruction(interp, step->value);
+    else
+        poison_note_result(interp, step->value, step->to, 1);
+    return true;
+}
+
 /* Does `step` in general, and gives the step to go on with in the top frame, or NULL if the run has
  * ended or the frames have shrunk to `floor`. */
 static const Step *fall_back(Interp *interp, const Step *step, uint32_t floor)
@@ -214,18 +228,18 @@ static const Step *fall_back(Interp *interp, const Step *step, uint32_t floor)
     case DO_CALL:
         if (!call_start(interp, step))
             return NULL;
-        return interp->frames.count > depth ? top_frame(interp)->code->steps.items : step + 1;
+        return interp->frames.count > depth ? top_frame(interp)->code->steps.items : top_frame(interp)->step + 1;
     case DO_RETURN: ok = left = leave(interp, step); break;
     case DO_GUARD: ok = guard(interp, step->value, &left); break;
     case DO_OBSERVE_BLOCK:
     case DO_OBSERVE_VALUE: observe(interp, step); break;
     case DO_OFFSET:
     case DO_INDEX:
-    case DO_INDEX_FORWARD: pointer_offset(interp, step->value, 0); return step + 1 + step->flags;
-    default:
-        ok = step->action == DO_EVALUATE || step->action >= DO_LOAD_8
-                 ? evaluate_instruction(interp, step->value)
-                 : evaluate_lane(interp, step->value, step->to - frame->code->cell_of[step->value]);
+    case DO_INDEX_FORWARD:
+        pointer_offset(interp, step->value, 0);
+        poison_note_instruction(interp, step->value);
+        return step + 1 + step->flags;
+    default: ok = evaluate(interp, step);
     }
     if (!ok || (left && interp->frames.count == floor))
         return NULL;
@@ -288,15 +302,20 @@ bool execute_frame(Interp *interp)
         double value;
         switch ((Action)step->action) {
         case DO_MOVE:
-            cells[step->to] = cells[step->a];
+            a = cells[step->to] = cells[step->a];
+            if (UNLIKELY(cell_is_poison(a)))
+ poison_note_move(interp, step->to, step->a, 1);
             step++;
             continue;
         case DO_MOVE_MANY:
             memmove(&cells[step->to], &cells[step->a], step->b * sizeof(Cell));
+ poison_note_move(interp, step->to, step->a, step->b);
             step++;
             continue;
         case DO_SET:
             cells[step->to] = step->b ? POISON_CELL : (Cell){0, step->constant};
+ if (step->b)
+ poison_note_set(interp, step->to);
             step++;
             continue;
 
@@ -349,7 +368,7 @@ bool execute_frame(Interp *interp)
         case DO_SELECT:
             a = cells[step->a];
             cells[step->to] = cells[a.bits ? step->b : step->constant];
-            TRY(!a.shadow);
+            TRY(!a.shadow && !cell_is_poison(cells[step->to]));
         case DO_FREEZE: RESULT(false, a.bits);
         case DO_TRUNC: WORD(step->flags && truncation_wraps(a.bits, step), a.bits);
         case DO_SEXT: WORD(step->flags && raised(a.bits, step) < 0, extended(a.bits, step));

@@ -30,6 +30,9 @@ void interp_free(Interp *interp)
     if (!interp)
         return;
     attributes_reset(interp);
+    jumps_reset(interp);
+    VEC_FREE(&interp->jump_points);
+    poison_origins_free(&interp->poison_origins);
     memory_free(&interp->memory);
     library_free(&interp->library);
     VEC_FREE(&interp->probe.cells);
@@ -133,7 +136,9 @@ static void begin_run(Interp *interp, const RunInput *input, const RunPlan *plan
     interp->probe.blocks = interp->cell_stack.count = interp->passing.count = 0;
     interp->volatile_events = interp->next_leading_event = interp->callbacks = 0;
     memset(interp->kept, 0, sizeof interp->kept);
-    interp->kept_count = 0;
+    interp->kept_count = interp->jump_value = 0;
+    jumps_reset(interp);
+    poison_origins_reset(&interp->poison_origins);
     attributes_reset(interp);
 }
 
@@ -212,6 +217,8 @@ static bool run_destructors(Interp *interp)
     if (end > END_EXITED)
         return false;
     interp->stopped = false;
+    if (end == END_RETURNED && !outside_run_exit_handlers(interp))
+        return run_destructors(interp);
     return run_structors(interp, interp->destructors, true) && end == END_RETURNED;
 }
 
@@ -221,7 +228,7 @@ static bool run_entry(Interp *interp, SymbolId entry)
     bool is_program = entry == interp->main;
     if (!is_program && interp->constructors)
         machine_unmodelled(interp, "llvm.global_ctors");
-    bool returned = (!is_program || run_structors(interp, interp->constructors, false)) &&
+    bool returned = outside_start_variables(interp) && (!is_program || run_structors(interp, interp->constructors, false)) &&
                     run_function(interp, entry, interp->input);
     if (returned)
         outcome->result =
@@ -234,12 +241,13 @@ void interp_run_plan(Interp *interp, SymbolId entry, const RunInput *input, cons
                      Outcome *outcome)
 {
     begin_run(interp, input, plan, outcome);
-    outside_start(interp, entry == interp->main);
+    outside_start(interp, entry == interp->main || interp->options.real_files);
     bool started = memory_start(interp);
     interp->fuel = (int64_t)interp->options.fuel;
     if (started) {
         bool returned = run_entry(interp, entry);
         note_location(interp);
+        poison_explain(interp);
         outside_finish(interp);
         outcome->objects = memory_snapshot(interp, returned);
     }

@@ -27,6 +27,7 @@ typedef struct InterpOptions {
     /* For running a program rather than comparing it: a call to an unknown function ends the run
      * as unsupported, and is no event. */
     bool refuse_unknown_calls;
+    bool real_files; /* see library/files.h */
     /* If set, receives standard output (1) and error (2) as they are written, in place of the
      * Outcome. */
     void (*print)(void *context, int stream, const char *bytes, size_t length);

@@ -9,6 +9,7 @@
 #include "reference-interp/machine/code.h"
 #include "reference-interp/machine/memory.h"
 #include "reference-interp/machine/plan.h"
+#include "reference-interp/machine/poison_origins.h"
 
 typedef struct Frame {
     Code *code;
@@ -18,6 +19,7 @@ typedef struct Frame {
     uint32_t first_local; /* in the stack region */
     uint32_t first_tag;
     uint64_t first_birth; /* objects born since are its own */
+    uint64_t first_jump;  /* the number of its first setjmp, which tells it from later frames */
     ObjectId variadic_area;
     AttrBits bits;         /* of its function and call */
     uint8_t denied;        /* by its memory(...) */
@@ -45,9 +47,20 @@ typedef struct Probe {
     VEC(Cell) cells;
 } Probe;
 
+/* A call of setjmp. */
+typedef struct JumpPoint {
+    uint64_t frame; /* see Frame.first_jump */
+    uint32_t depth;
+    const Step *step;
+    JumpBuffer buffer;
+    uint32_t local_count;
+    Text locals; /* the bytes of those that may live in registers */
+} JumpPoint;
+
 /* What is known about a declared function. */
 typedef struct Callee {
     bool reserved;
+    bool needs_program; /* `function` is modelled only there */
     const LibraryFunction *function;
     Signature signature;
 } Callee;
@@ -77,6 +90,7 @@ struct Interp {
     Probe probe;
     ChoiceLog choices;
     Random random;
+    PoisonOrigins poison_origins;
 
     VEC(Frame) frames;
     VEC(Cell) cell_stack;
@@ -84,6 +98,8 @@ struct Interp {
     VEC(Cell) passing;           /* arguments or a result on their way */
     struct OutsideCall *outside; /* the library call that is under way */
     uint32_t callbacks;          /* calls from the library that are under way */
+    VEC(JumpPoint) jump_points;
+    uint32_t jump_value; /* not zero while a longjmp lands */
 
     uint32_t watchers; /* while not zero, every access takes the checked path */
     VEC(Tag) tags;
@@ -256,13 +272,23 @@ bool call_enter(Interp *interp, SymbolId symbol, const Signature *site);
 bool call_start(Interp *interp, const Step *step);
 /* Pops the top frame, whose result is in `passing`, and completes its call if it has one. */
 bool call_return(Interp *interp);
+/* Pops the top frame, which will never return. */
+void call_abandon(Interp *interp);
 bool call_function_at(Interp *interp, Cell pointer, SymbolId *symbol);
 bool variadic_start(Interp *interp, Cell list);
-uint64_t variadic_list_size(const Interp *interp);
+
+/* jumps.c */
+void jump_save(Interp *interp, JumpBuffer buffer);
+/* Leaves the top frame waiting in that call of setjmp. False, and the run goes on, if it is gone. */
+bool jump_resume(Interp *interp, uint64_t number);
+void jumps_reset(Interp *interp);
 
 /* outside.c and events.c. Arguments come in `passing`, and the result is left there. */
 void outside_start(Interp *interp, bool is_program);
-/* Notes what the run leaves in errno. */
+/* The library's part in the start and the end of a program. */
+bool outside_start_variables(Interp *interp);
+bool outside_run_exit_handlers(Interp *interp);
+/* Notes what the run leaves in errno and in files. */
 void outside_finish(Interp *interp);
 bool outside_call(Interp *interp, SymbolId symbol, const Signature *site);
 bool event_call(Interp *interp, SymbolId symbol, const Signature *site, const Signature *declared);

@@ -124,8 +124,16 @@ static bool release_block(void *context, uint64_t address)
     return true;
 }
 
-static bool call_comparison(void *context, uint64_t function, uint64_t a, uint64_t b,
-                            int32_t *order)
+static bool suits_callback(const TypeInfo *type, Datum arguments, Type result)
+{
+    bool suits = type->count <= arguments.count && (type->element == result || result == TYPE_VOID);
+    for (uint32_t i = 0; suits && i < type->count; i++)
+        suits = type->members[i] == arguments.scalars[i].type;
+    return suits;
+}
+
+static bool call_program(void *context, uint64_t function, Datum arguments, Type result,
+                         uint64_t *bits)
 {
     Interp *interp = context;
     OutsideCall *outer = interp->outside;
@@ -133,23 +141,37 @@ static bool call_comparison(void *context, uint64_t function, uint64_t a, uint64
     if (!call_function_at(interp, pointer_to(interp, function, false), &id))
         return false;
     const Symbol *symbol = module_symbol(interp->module, id);
-    const TypeInfo *type = type_info(interp->module, symbol->type);
-    if (!symbol->body || type->element != TYPE_I32 || type->count != 2 ||
-        type->members[0] != TYPE_PTR || type->members[1] != TYPE_PTR)
-        return machine_stop(interp, END_UNSUPPORTED, "@%s as a comparison function", symbol->name);
+    if (!symbol->body || !suits_callback(type_info(interp->module, symbol->type), arguments, result))
+        return machine_stop(interp, END_UNSUPPORTED, "a call of @%s by %s", symbol->name, outer->name);
     if (interp->callbacks == MAX_CALLBACK_DEPTH)
         return machine_stop(interp, END_LIMIT, "calls from the library nest too deep");
-    const Cell arguments[] = {pointer_to(interp, a, false), pointer_to(interp, b, false)};
     interp->passing.count = 0;
-    passing_append(interp, arguments, COUNT_OF(arguments));
+    for (uint32_t i = 0; i < arguments.count; i++) {
+        Cell cell = {arguments.scalars[i].bits.words[0]};
+        if (arguments.scalars[i].type == TYPE_PTR && cell.bits)
+            cell = pointer_to(interp, cell.bits, false);
+        passing_append(interp, &cell, 1);
+    }
     interp->callbacks++;
     if (!call_enter(interp, id, NULL) || !execute_frame(interp))
         return false;
     interp->callbacks--;
     interp->outside = outer;
-    *order = (int32_t)interp->passing.items->bits;
-    return !interp->passing.items->shadow ||
-           machine_undefined(interp, "a comparison function gives poison or undef");
+    *bits = interp->passing.items->bits;
+    return result == TYPE_VOID || !interp->passing.items->shadow ||
+           machine_undefined(interp, "@%s gives poison or undef to %s", symbol->name, outer->name);
+}
+
+static void set_jump(void *context, JumpBuffer buffer)
+{
+    jump_save(context, buffer);
+}
+
+static bool long_jump(void *context, uint64_t number, uint32_t value)
+{
+    Interp *interp = context;
+    interp->jump_value = value;
+    return jump_resume(interp, number);
 }
 
 static void print_output(void *context, int stream, const char *bytes, size_t length)
@@ -168,15 +190,41 @@ void outside_start(Interp *interp, bool is_program)
                         .move = move_memory,
                         .allocate = allocate_block,
                         .release = release_block,
-                        .compare = call_comparison,
+                        .call = call_program,
+.set_jump = set_jump,
+.long_jump = long_jump,
                         .print = interp->options.print ? print_output : NULL,
                         .architecture = module_architecture(interp->module),
-                        .is_program = is_program};
+                        .is_program = is_program, .real_files = interp->options.real_files};
     library_start(&interp->library, &host, interp->input->seed, interp->outcome);
+}
+
+bool outside_start_variables(Interp *interp)
+{
+    if (!interp->library.host.is_program)
+        return true;
+    interp->outside = &(OutsideCall){"the library"};
+    EACH_SYMBOL (id, interp->module) {
+        const Symbol *symbol = module_symbol(interp->module, id);
+        const Object *object = object_at(interp, id);
+        if (!symbol->data && object->size == sizeof(uint64_t) && !object->read_only && !interp->stopped)
+            interp->stopped = !library_start_variable(&interp->library, symbol->name, object->base);
+    }
+    interp->outside = NULL;
+    return !interp->stopped;
+}
+
+bool outside_run_exit_handlers(Interp *interp)
+{
+    interp->outside = &(OutsideCall){"exit"};
+    bool returned = library_run_exit_handlers(&interp->library);
+    interp->outside = NULL;
+    return returned;
 }
 
 void outside_finish(Interp *interp)
 {
+    library_finish(&interp->library);
     const Library *library = &interp->library;
     Outcome *outcome = interp->outcome;
     outcome->error_number = library->error_number;
@@ -330,8 +378,9 @@ static const Callee *resolve(Interp *interp, SymbolId id)
     if (!interp->callees[id]) {
         const Symbol *symbol = module_symbol(interp->module, id);
         Callee *callee = interp->callees[id] = ARENA_NEW(&interp->arena, Callee);
-        callee->function = library_find(symbol->name);
-        callee->reserved = !callee->function && library_reserves(symbol->name);
+        callee->function = library_find_in_program(symbol->name);
+        callee->needs_program = !library_find(symbol->name);
+        callee->reserved = library_reserves(symbol->name);
         callee->signature = signature_decode(interp, NULL, NO_VALUE, symbol->type, symbol->attrs);
     }
     return interp->callees[id];
@@ -351,7 +400,8 @@ bool outside_call(Interp *interp, SymbolId symbol, const Signature *site)
     const Callee *callee = resolve(interp, symbol);
     const Signature *declared = &callee->signature;
     const char *name = module_symbol(interp->module, symbol)->name;
-    if (!callee->function && (callee->reserved || interp->options.refuse_unknown_calls))
+    bool modelled = callee->function && (!callee->needs_program || interp->library.host.is_program);
+    if (!modelled && (callee->reserved || interp->options.refuse_unknown_calls))
         return machine_stop(interp, END_UNSUPPORTED,
                             "call of @%s, which is neither defined nor modelled", name);
     if (!signatures_match(interp, site, declared))
@@ -362,7 +412,7 @@ bool outside_call(Interp *interp, SymbolId symbol, const Signature *site)
     interp->outside = &call;
     interp->changes++;
     uint32_t depth = interp->frames.count;
-    bool returned = callee->function ? call_library(interp, callee, site)
+    bool returned = modelled ? call_library(interp, callee, site)
                                      : event_call(interp, symbol, site, declared);
     interp->outside = NULL;
     if (returned)

@@ -271,7 +271,7 @@ static void describe_event(Text *out, const Outcome *outcome, const Event *event
     if (event->kind == EVENT_SIDE_EXIT)
         text_format(out, "side exit %u with ", event->exit);
     else
-        text_format(out, event->kind == EVENT_CALL ? "a call of @%s with " : "a volatile %s with ",
+        text_format(out, event->kind == EVENT_VOLATILE ? "a volatile %s with " : "a call of @%s with ",
                     event->function);
     outcome_describe_datum(out, outcome, event->arguments);
 }
@@ -384,6 +384,8 @@ static Difference compare_all(Comparer *c)
         difference = compare_text(c, &source->output, &target->output, "standard output");
     if (!difference)
         difference = compare_text(c, &source->errors, &target->errors, "standard error");
+    if (!difference)
+        difference = compare_text(c, &source->files, &target->files, "the list of written files");
     if (!difference)
         difference = compare_events(c, false);
     if (!difference && source->end == END_RETURNED)

@@ -9,8 +9,9 @@ void outcome_reset(Outcome *outcome)
     arena_reset(&outcome->arena);
     text_truncate(&outcome->output, 0);
     text_truncate(&outcome->errors, 0);
+    text_truncate(&outcome->files, 0);
     *outcome =
-        (Outcome){.arena = outcome->arena, .output = outcome->output, .errors = outcome->errors};
+        (Outcome){.arena = outcome->arena, .output = outcome->output, .errors = outcome->errors, .files = outcome->files};
 }
 
 void outcome_free(Outcome *outcome)
@@ -18,6 +19,7 @@ void outcome_free(Outcome *outcome)
     arena_free(&outcome->arena);
     text_free(&outcome->output);
     text_free(&outcome->errors);
+    text_free(&outcome->files);
     *outcome = (Outcome){0};
 }
 
@@ -84,6 +86,13 @@ static void describe_end(Text *out, const Outcome *outcome)
         if (outcome->function)
             text_format(out, " in @%s", outcome->function);
         text_format(out, ": %s", outcome->reason);
+    }
+    PoisonSource source = outcome->poison_source;
+    if (source.what) {
+        text_format(out, ", which arose from the %s", source.what);
+        if (source.line)
+            text_format(out, " at line %u", source.line);
+        text_format(out, " in @%s", source.function);
     }
 }
 

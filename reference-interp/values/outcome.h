@@ -27,7 +27,7 @@ typedef struct OutcomeObject {
  * every function and global that it placed. */
 typedef VEC(OutcomeObject) ObjectList;
 
-typedef enum EventKind { EVENT_CALL, EVENT_SIDE_EXIT, EVENT_VOLATILE } EventKind;
+typedef enum EventKind { EVENT_CALL, EVENT_SIDE_EXIT, EVENT_VOLATILE, EVENT_STREAM_WRITE } EventKind;
 
 /* A byte that an unknown function wrote: through an argument, through a pointer that an earlier
  * call kept, or else in one of the input's objects. */
@@ -55,6 +55,13 @@ typedef struct Event {
     bool left;              /* it never returned */
 } Event;
 
+/* Where the poison arose that made a run undefined. */
+typedef struct PoisonSource {
+    const char *what; /* an operation's name; NULL if this is not known */
+    const char *function;
+    uint32_t line;
+} PoisonSource;
+
 /* A zeroed Outcome is ready. What it points to lives in `arena`, or else in the Interp, the module
  * or the RunInput of its run. */
 typedef struct Outcome {
@@ -65,6 +72,7 @@ typedef struct Outcome {
     int exit_code;
     Text output; /* standard output */
     Text errors; /* standard error */
+    Text files;  /* a line for each that was written: its name, size and hash */
     VEC(Event) events;
     ObjectList objects; /* final memory after END_RETURNED; otherwise addresses alone */
 
@@ -75,6 +83,7 @@ typedef struct Outcome {
 
     /* The rest is the interpreter's alone. */
     uint64_t steps;
+    PoisonSource poison_source;
     uint32_t symbol_count;
     const OutcomeObject *symbols; /* every global and function as it began, by SymbolId */
     uint64_t choice_count;        /* 0 if nothing but addresses was left to the implementation */
