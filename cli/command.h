@@ -59,9 +59,9 @@ typedef struct Command {
     int most_operands;
     bool passes_on;
     const char *passes_on_with; /* or only under the flag of this name */
-    bool takes_any_words; /* every argument is an operand, even if it looks like an option */
-    int usage_exit_code;  /* 0 for EXIT_BAD_INPUT */
-    const char *summary;  /* one line */
+    bool takes_any_words;       /* every argument is an operand, even if it looks like an option */
+    int usage_exit_code;        /* 0 for EXIT_BAD_INPUT */
+    const char *summary;        /* one line */
     const char *description;
     const char *examples;  /* one command a line */
     const Option *options; /* ends with a zeroed entry */

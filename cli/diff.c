@@ -77,8 +77,9 @@ static uint32_t list_configurations(uint64_t stress, const Failure *recorded, Co
 static void diff_program(Diff *diff, const LinkedProgram *program)
 {
     bool is_linked = program->files.count > 1;
-    const Input *input = is_linked ? &(Input){program_file_of(program, "main")->path, .module = program->module}
-                                   : program->files.items;
+    const Input *input =
+        is_linked ? &(Input){program_file_of(program, "main")->path, .module = program->module}
+                  : program->files.items;
     Failure recorded = {0};
     failure_read_header(&recorded, text_string(&input->source), input->source.length);
     Configuration configurations[MOST_CONFIGURATIONS];
@@ -87,10 +88,11 @@ static void diff_program(Diff *diff, const LinkedProgram *program)
                                                                        &recorded, configurations),
                             .seed = diff->settings->seed,
                             .recorded = recorded.kind ? &recorded : NULL,
-.main_arguments = diff->arguments->passed_on,
-.main_argument_count = (uint32_t)diff->arguments->passed_on_count};
+                            .main_arguments = diff->arguments->passed_on,
+                            .main_argument_count = (uint32_t)diff->arguments->passed_on_count};
     CheckReport report = {0};
-    oracle_check(diff->oracle, (Unit){input->module, is_linked ? NULL : &input->source}, &options, &report);
+    oracle_check(diff->oracle, (Unit){input->module, is_linked ? NULL : &input->source}, &options,
+                 &report);
     for (uint32_t i = 0; i < report.entries.count; i++)
         report_entry(diff, input, &report.entries.items[i]);
     if (!report.entries.count)
@@ -134,7 +136,8 @@ static int run(const void *given, const Arguments *arguments)
 
 static const Option options[] = {
     COMPILER_OPTIONS(FIELD(commands)),
-    {"link", OPTION_FLAG, FIELD(link), NULL, "link the files as one program; @main gets the words after --"},
+    {"link", OPTION_FLAG, FIELD(link), NULL,
+     "link the files as one program; @main gets the words after --"},
     {"seed", OPTION_COUNT, FIELD(seed), "N", "of the generated inputs (default 0)"},
     {"inputs", OPTION_COUNT, FIELD(inputs), "N", "inputs for each function (default up to 256)"},
     {"fuel", OPTION_COUNT, FIELD(fuel), "N",

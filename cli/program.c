@@ -7,7 +7,8 @@ static bool link_files(LinkedProgram *program)
 {
     VEC(LinkedPart) parts = {0};
     for (uint32_t i = 0; i < program->files.count; i++)
-        VEC_PUSH(&parts, (LinkedPart){program->files.items[i].path, program->files.items[i].module});
+        VEC_PUSH(&parts,
+                 (LinkedPart){program->files.items[i].path, program->files.items[i].module});
     Diagnostic error;
     program->module = modules_link(parts.items, parts.count, &program->file_of, &error);
     if (!program->module)
@@ -34,7 +35,8 @@ bool program_load(LinkedProgram *program, char *const *paths, int count)
 const Input *program_file_of(const LinkedProgram *program, const char *name)
 {
     SymbolId id = name ? module_find(program->module, name) : NO_SYMBOL;
-    return &program->files.items[id && id < program->file_of.count ? program->file_of.items[id] : 0];
+    return &program->files
+                .items[id && id < program->file_of.count ? program->file_of.items[id] : 0];
 }
 
 void program_report(const LinkedProgram *program, const Diagnostic *error)

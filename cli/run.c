@@ -26,7 +26,7 @@ typedef struct Launch {
     uint32_t level;
     LinkedProgram program;
     const Input *file; /* the first */
-    Module *module; /* the program's, optimized */
+    Module *module;    /* the program's, optimized */
     SymbolId entry;
     RunInput input;
     Outcome outcome;
@@ -227,8 +227,8 @@ static int compile_and_run(Launch *launch)
                            .options = as_a_program,
                            .real_library = launch->engine == ENGINE_NATIVE};
     if (!execution.callable) {
-        report_error("%s is unsupported on the %s engine: too large a signature", launch->file->path,
-                     engine_name(launch->engine));
+        report_error("%s is unsupported on the %s engine: too large a signature",
+                     launch->file->path, engine_name(launch->engine));
         return EXIT_CANNOT_RUN;
     }
     BackendOptions options = engine_target(launch->engine);
@@ -295,7 +295,8 @@ const Command command_run = {
     .usage_exit_code = EXIT_CANNOT_RUN,
     .summary = "run a program on one engine",
     .description =
-        "Several files are linked as one program. The native engine calls the real C library. The interpreter and the emulated engines, "
+        "Several files are linked as one program. The native engine calls the real C library. The "
+        "interpreter and the emulated engines, "
         "x86_64 and aarch64, call a modelled one. @main gets the arguments as argv; another entry "
         "gets one for each parameter, a number or, for a pointer, a string.\n\n"
         "Exits as the program does, with 128 plus the signal if it aborts or faults, and with 125 "

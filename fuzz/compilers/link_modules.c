@@ -102,7 +102,8 @@ static bool declare_symbols_of(const Linker *l, uint32_t part)
             !choose_part(l, symbol->name, &best))
             return false;
         const Module *from = l->parts[best].module;
-        SymbolId added = module_import_declaration(l->linked, from, module_find(from, symbol->name));
+        SymbolId added =
+            module_import_declaration(l->linked, from, module_find(from, symbol->name));
         module_symbol(l->linked, added)->line = symbol_in(l, best, symbol->name)->line;
         while (l->part_of->count <= added)
             VEC_PUSH(l->part_of, best);

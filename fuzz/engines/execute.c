@@ -175,7 +175,8 @@ static bool answer_call(void *context, HostCall *call)
     Run *run = context;
     const Execution *execution = run->execution;
     run->call = call;
-    const LibraryFunction *function = (run->library.host.is_program ? library_find_in_program : library_find)(call->name);
+    const LibraryFunction *function =
+        (run->library.host.is_program ? library_find_in_program : library_find)(call->name);
     if (function)
         return answer_library_call(run, function, call);
     const char *fault;
@@ -190,7 +191,8 @@ static bool answer_call(void *context, HostCall *call)
     return answer_unknown_call(run, id, call);
 }
 
-static bool call_program(void *context, uint64_t function, Datum arguments, Type type, uint64_t *bits)
+static bool call_program(void *context, uint64_t function, Datum arguments, Type type,
+                         uint64_t *bits)
 {
     (void)type;
     Run *run = context;
@@ -233,12 +235,12 @@ static void start_library(Run *run, uint64_t seed)
                         .allocate = allocate_block,
                         .release = release_block,
                         .call = call_program,
-.set_jump = set_jump,
-.long_jump = long_jump,
+                        .set_jump = set_jump,
+                        .long_jump = long_jump,
                         .print = execution->options.print ? print_output : NULL,
                         .architecture = module_architecture(execution->module),
-.is_program = runs_main(execution) || execution->options.real_files,
-.real_files = execution->options.real_files};
+                        .is_program = runs_main(execution) || execution->options.real_files,
+                        .real_files = execution->options.real_files};
     library_start(&run->library, &host, seed, run->outcome);
 }
 
@@ -406,7 +408,8 @@ MachineEnd execute_input(const Execution *execution, const RunInput *input, Outc
     start_library_variables(&run);
     if (execution->real_library)
         leave_destructors_to_exit(&run);
-    if (run_initializers(&run, SECTION_CONSTRUCTORS) && run_entry(&run, input) && runs_main(execution))
+    if (run_initializers(&run, SECTION_CONSTRUCTORS) && run_entry(&run, input) &&
+        runs_main(execution))
         library_run_exit_handlers(&run.library);
     if (outcome->end <= END_EXITED && !execution->real_library &&
         run_initializers(&run, SECTION_DESTRUCTORS))

@@ -44,7 +44,8 @@ static void build_bulk(Builder *at, Op op, Value to, Value from, uint64_t size)
 /* The type whose parameters are the fixed ones, or NULL if the callee reads no va_list. */
 static const TypeInfo *variadic_callee(const Func *f, Value call)
 {
-    const Symbol *callee = call_callee(f, call) ? module_symbol(f->module, call_callee(f, call)) : NULL;
+    const Symbol *callee =
+        call_callee(f, call) ? module_symbol(f->module, call_callee(f, call)) : NULL;
     bool direct = callee && callee->kind == SYMBOL_FUNCTION;
     const TypeInfo *type = type_info(f->module, direct ? callee->type : inst_at(f, call)->aux);
     return type->variadic && (!direct || callee->body) ? type : NULL;

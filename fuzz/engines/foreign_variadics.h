@@ -1,5 +1,6 @@
 /* Runs variadic definitions on a target other than the one that they were translated for. A front
- * end expands va_arg for its own target's va_list, so the code must be given a list of that kind. */
+ * end expands va_arg for its own target's va_list, so the code must be given a list of that kind.
+ */
 #ifndef ASSAY_ENGINES_FOREIGN_VARIADICS_H
 #define ASSAY_ENGINES_FOREIGN_VARIADICS_H
 

@@ -12,7 +12,8 @@ void jump_points_save(MachineJumpPoints *points, const HostCall *call, JumpBuffe
     while (points->count && stack_pointer(call, &VEC_LAST(points).registers) < sp)
         points->count--;
     /* A loop that calls setjmp replaces its earlier point. */
-    for (uint32_t i = points->count; i-- && stack_pointer(call, &points->items[i].registers) == sp;) {
+    for (uint32_t i = points->count;
+         i-- && stack_pointer(call, &points->items[i].registers) == sp;) {
         MachineJumpPoint *old = &points->items[i];
         if (old->buffer.address == buffer.address && old->registers.pc == point.registers.pc) {
             *old = point;
@@ -32,7 +33,8 @@ bool jump_points_resume(const MachineJumpPoints *points, HostCall *call, uint64_
         if (stack_pointer(call, &point->registers) < stack_pointer(call, call->returned))
             return false;
         *call->returned = point->registers;
-        uint64_t *result = &call->returned->integers[machine_abi(call->machine)->integer_results[0]];
+        uint64_t *result =
+            &call->returned->integers[machine_abi(call->machine)->integer_results[0]];
         *result = *result >> 32 << 32 | value;
         call->wrote_registers = true;
         return true;

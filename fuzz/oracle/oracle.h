@@ -67,8 +67,8 @@ typedef struct CheckOptions {
     bool prove;    /* also give each function that agreed to Z3 */
     /* If not NULL, the one build to check, from build_batch. The check takes and frees it. */
     Build *build;
-    bool skip_induction;     /* see induction_check.h */
-    const Failure *recorded; /* if not NULL, its witness is tried first */
+    bool skip_induction;         /* see induction_check.h */
+    const Failure *recorded;     /* if not NULL, its witness is tried first */
     char *const *main_arguments; /* after its name */
     uint32_t main_argument_count;
 } CheckOptions;

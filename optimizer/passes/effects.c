@@ -100,6 +100,9 @@ static void note_call(Effects *e, Value call)
     }
     unsigned allowed = MEMORY_ALL & ~(unsigned)call_memory_denied(f, call);
     e->memory |= allowed & ~(unsigned)ARGUMENT_MEMORY;
+    /* What is other memory to the callee may be reached through an argument that escaped here. */
+    e->memory |= (allowed & MEMORY_READ_OTHER ? MEMORY_READ_ARGUMENT : 0) |
+                 (allowed & MEMORY_WRITE_OTHER ? ARGUMENT_MEMORY : 0);
     e->may_unwind |= !(call_attr_bits(f, call) & ATTR_NOUNWIND);
     note_arguments(e, call, allowed);
     SymbolUsage summary = {0};

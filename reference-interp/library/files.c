@@ -196,7 +196,7 @@ int files_host(LibraryCall *call, int descriptor)
     int *host = &files->descriptors.items[descriptor];
     if (*host == UNOPENED_INPUT)
         *host = call_has_real_files(call) ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
-                              : open("/dev/null", O_RDONLY | O_CLOEXEC);
+                                          : open("/dev/null", O_RDONLY | O_CLOEXEC);
     return *host == CLOSED ? fail(call, EBADF) : *host;
 }
 

@@ -59,16 +59,29 @@ static const LibraryFunction *find_in(const LibraryFunction *const *tables, LibF
 
 const LibraryFunction *library_find(const char *name)
 {
-    static const LibraryFunction *const tables[] = {
-        output_functions, string_functions, heap_functions, math_functions, control_functions,
-        character_functions, number_functions, error_functions, clock_functions, stream_state_functions, NULL};
+    static const LibraryFunction *const tables[] = {output_functions,
+                                                    string_functions,
+                                                    heap_functions,
+                                                    math_functions,
+                                                    control_functions,
+                                                    character_functions,
+                                                    number_functions,
+                                                    error_functions,
+                                                    clock_functions,
+                                                    stream_state_functions,
+                                                    NULL};
     return find_in(tables, libfunc_find(name));
 }
 
 const LibraryFunction *library_find_in_program(const char *name)
 {
-    static const LibraryFunction *const tables[] = {
-        stream_functions, process_functions, posix_functions, scan_functions, thread_functions, date_functions, NULL};
+    static const LibraryFunction *const tables[] = {stream_functions,
+                                                    process_functions,
+                                                    posix_functions,
+                                                    scan_functions,
+                                                    thread_functions,
+                                                    date_functions,
+                                                    NULL};
     const LibraryFunction *function = library_find(name);
     return function ? function : find_in(tables, libfunc_find(name));
 }

@@ -61,8 +61,8 @@ typedef struct Library {
 
 /* `seed` is RunInput.seed. */
 void library_start(Library *library, const LibraryHost *host, uint64_t seed, Outcome *outcome);
-/* In a program, gives `stdin`, `stdout` or `stderr` at `address` a FILE that it can read. Other names
- * are ignored. This and the next are false if the run is over. */
+/* In a program, gives `stdin`, `stdout` or `stderr` at `address` a FILE that it can read. Other
+ * names are ignored. This and the next are false if the run is over. */
 bool library_start_variable(Library *library, const char *name, uint64_t address);
 /* Call when @main has returned. */
 bool library_run_exit_handlers(Library *library);

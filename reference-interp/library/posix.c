@@ -57,9 +57,9 @@ static uint64_t run_read(LibraryCall *call)
 static uint64_t run_lseek(LibraryCall *call)
 {
     int host = host_argument(call, ESPIPE);
-    return host < 0 ? UINT64_MAX
-                    : host_result(call, lseek(host, (off_t)call->arguments[1],
-                                              (int)call->arguments[2]));
+    return host < 0
+               ? UINT64_MAX
+               : host_result(call, lseek(host, (off_t)call->arguments[1], (int)call->arguments[2]));
 }
 
 static uint64_t run_isatty(LibraryCall *call)
@@ -155,7 +155,8 @@ static uint64_t run_remove(LibraryCall *call)
 
 static uint64_t run_rename(LibraryCall *call)
 {
-    const char *from = call_string_argument(call, 0)->bytes, *to = call_string_argument(call, 1)->bytes;
+    const char *from = call_string_argument(call, 0)->bytes,
+               *to = call_string_argument(call, 1)->bytes;
     return call->stopped ? 0 : (uint64_t)files_rename(call, from, to);
 }
 
@@ -184,7 +185,8 @@ static uint64_t run_fchmod(LibraryCall *call)
     int host = host_argument(call, EINVAL);
     if (host < 0)
         return UINT64_MAX;
-    return call_has_real_files(call) ? host_result(call, fchmod(host, (mode_t)call->arguments[1])) : 0;
+    return call_has_real_files(call) ? host_result(call, fchmod(host, (mode_t)call->arguments[1]))
+                                     : 0;
 }
 
 static uint64_t run_fchown(LibraryCall *call)
@@ -193,7 +195,8 @@ static uint64_t run_fchown(LibraryCall *call)
     if (host < 0)
         return UINT64_MAX;
     const uint64_t *a = call->arguments;
-    return call_has_real_files(call) ? host_result(call, fchown(host, (uid_t)a[1], (gid_t)a[2])) : 0;
+    return call_has_real_files(call) ? host_result(call, fchown(host, (uid_t)a[1], (gid_t)a[2]))
+                                     : 0;
 }
 
 static uint64_t run_utime(LibraryCall *call)

@@ -159,8 +159,8 @@ static uint64_t run_set_member(LibraryCall *call)
     uint64_t set = call_load(call, call->arguments[0], 8), bit = signal_bit(call->arguments[1]);
     if (call->function->id == LIB_sigismember)
         return (set & bit) != 0;
-    call_store(call, call->arguments[0], call->function->id == LIB_sigaddset ? set | bit : set & ~bit,
-               8);
+    call_store(call, call->arguments[0],
+               call->function->id == LIB_sigaddset ? set | bit : set & ~bit, 8);
     return 0;
 }
 

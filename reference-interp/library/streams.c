@@ -152,8 +152,8 @@ static uint64_t run_fopen(LibraryCall *call)
 
 static uint64_t run_fdopen(LibraryCall *call)
 {
-    return add_stream(call,
-                      open_descriptor(call, (int)call->arguments[0], call_string_argument(call, 1)->bytes));
+    return add_stream(
+        call, open_descriptor(call, (int)call->arguments[0], call_string_argument(call, 1)->bytes));
 }
 
 static uint64_t run_tmpfile(LibraryCall *call)
@@ -195,7 +195,8 @@ static uint64_t run_freopen(LibraryCall *call)
 {
     if (!call->arguments[0])
         return call_stop(call, END_UNSUPPORTED, "freopen with no path");
-    const char *path = call_string_argument(call, 0)->bytes, *mode = call_string_argument(call, 1)->bytes;
+    const char *path = call_string_argument(call, 0)->bytes,
+               *mode = call_string_argument(call, 1)->bytes;
     Stream *stream = stream_at(call, call->arguments[2]);
     if (!stream)
         return 0;

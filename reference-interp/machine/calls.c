@@ -165,7 +165,8 @@ bool variadic_start(Interp *interp, Cell list)
     VaListLayout layout = va_list_layout(interp->module);
     Cell field = {list.bits + layout.area_offset, list.shadow};
     return memory_fill(interp, list, (Cell){0}, layout.size) &&
-           memory_store(interp, list, machine_form(interp, TYPE_I64), 1, &(Cell){layout.first_word}) &&
+           memory_store(interp, list, machine_form(interp, TYPE_I64), 1,
+                        &(Cell){layout.first_word}) &&
            memory_store(interp, field, machine_form(interp, TYPE_PTR), 1, &area);
 }
 
@@ -285,7 +286,8 @@ static bool complete_call(Interp *interp, const Signature *site)
         values_apply_float_flags(interp, frame->step->value);
     bool valid = port_check(interp, &site->result, result, "the result");
     if (valid)
-        poison_note_result(interp, frame->step->value, site->result.cell, site->result.form->cell_count);
+        poison_note_result(interp, frame->step->value, site->result.cell,
+                           site->result.form->cell_count);
     return valid;
 }
 

@@ -198,7 +198,8 @@ static bool evaluate(Interp *interp, const Step *step)
 {
     bool whole = step->action == DO_EVALUATE || step->action >= DO_LOAD_8;
     uint32_t lane = step->to - top_frame(interp)->code->cell_of[step->value];
-    if (!(whole ? evaluate_instruction(interp, step->value) : evaluate_lane(interp, step->value, lane)))
+    if (!(whole ? evaluate_instruction(interp, step->value)
+                : evaluate_lane(interp, step->value, lane)))
         return false;
     if (whole)
         poison_note_instruction(interp, step->value);
@@ -228,7 +229,8 @@ static const Step *fall_back(Interp *interp, const Step *step, uint32_t floor)
     case DO_CALL:
         if (!call_start(interp, step))
             return NULL;
-        return interp->frames.count > depth ? top_frame(interp)->code->steps.items : top_frame(interp)->step + 1;
+        return interp->frames.count > depth ? top_frame(interp)->code->steps.items
+                                            : top_frame(interp)->step + 1;
     case DO_RETURN: ok = left = leave(interp, step); break;
     case DO_GUARD: ok = guard(interp, step->value, &left); break;
     case DO_OBSERVE_BLOCK:
@@ -304,18 +306,18 @@ bool execute_frame(Interp *interp)
         case DO_MOVE:
             a = cells[step->to] = cells[step->a];
             if (UNLIKELY(cell_is_poison(a)))
- poison_note_move(interp, step->to, step->a, 1);
+                poison_note_move(interp, step->to, step->a, 1);
             step++;
             continue;
         case DO_MOVE_MANY:
             memmove(&cells[step->to], &cells[step->a], step->b * sizeof(Cell));
- poison_note_move(interp, step->to, step->a, step->b);
+            poison_note_move(interp, step->to, step->a, step->b);
             step++;
             continue;
         case DO_SET:
             cells[step->to] = step->b ? POISON_CELL : (Cell){0, step->constant};
- if (step->b)
- poison_note_set(interp, step->to);
+            if (step->b)
+                poison_note_set(interp, step->to);
             step++;
             continue;
 

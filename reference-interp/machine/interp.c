@@ -228,7 +228,8 @@ static bool run_entry(Interp *interp, SymbolId entry)
     bool is_program = entry == interp->main;
     if (!is_program && interp->constructors)
         machine_unmodelled(interp, "llvm.global_ctors");
-    bool returned = outside_start_variables(interp) && (!is_program || run_structors(interp, interp->constructors, false)) &&
+    bool returned = outside_start_variables(interp) &&
+                    (!is_program || run_structors(interp, interp->constructors, false)) &&
                     run_function(interp, entry, interp->input);
     if (returned)
         outcome->result =

@@ -12,7 +12,7 @@ static bool may_live_in_registers(const Func *f, Value pointer)
         Value user = use_user(f, use);
         Op op = value_op(f, user);
         bool accesses = op == OP_LOAD || (op == OP_STORE && operand(f, user, 1) != pointer);
-        if (accesses ? !inst_is_simple(f, user)
+        if (accesses       ? !inst_is_simple(f, user)
             : op == OP_GEP ? value_op(f, pointer) != OP_ALLOCA || !may_live_in_registers(f, user)
                            : op != OP_LIFETIME_START && op != OP_LIFETIME_END)
             return false;

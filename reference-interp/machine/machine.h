@@ -279,7 +279,8 @@ bool variadic_start(Interp *interp, Cell list);
 
 /* jumps.c */
 void jump_save(Interp *interp, JumpBuffer buffer);
-/* Leaves the top frame waiting in that call of setjmp. False, and the run goes on, if it is gone. */
+/* Leaves the top frame waiting in that call of setjmp. False, and the run goes on, if it is gone.
+ */
 bool jump_resume(Interp *interp, uint64_t number);
 void jumps_reset(Interp *interp);
 

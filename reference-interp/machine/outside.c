@@ -141,8 +141,10 @@ static bool call_program(void *context, uint64_t function, Datum arguments, Type
     if (!call_function_at(interp, pointer_to(interp, function, false), &id))
         return false;
     const Symbol *symbol = module_symbol(interp->module, id);
-    if (!symbol->body || !suits_callback(type_info(interp->module, symbol->type), arguments, result))
-        return machine_stop(interp, END_UNSUPPORTED, "a call of @%s by %s", symbol->name, outer->name);
+    if (!symbol->body ||
+        !suits_callback(type_info(interp->module, symbol->type), arguments, result))
+        return machine_stop(interp, END_UNSUPPORTED, "a call of @%s by %s", symbol->name,
+                            outer->name);
     if (interp->callbacks == MAX_CALLBACK_DEPTH)
         return machine_stop(interp, END_LIMIT, "calls from the library nest too deep");
     interp->passing.count = 0;
@@ -191,11 +193,12 @@ void outside_start(Interp *interp, bool is_program)
                         .allocate = allocate_block,
                         .release = release_block,
                         .call = call_program,
-.set_jump = set_jump,
-.long_jump = long_jump,
+                        .set_jump = set_jump,
+                        .long_jump = long_jump,
                         .print = interp->options.print ? print_output : NULL,
                         .architecture = module_architecture(interp->module),
-                        .is_program = is_program, .real_files = interp->options.real_files};
+                        .is_program = is_program,
+                        .real_files = interp->options.real_files};
     library_start(&interp->library, &host, interp->input->seed, interp->outcome);
 }
 
@@ -207,7 +210,8 @@ bool outside_start_variables(Interp *interp)
     EACH_SYMBOL (id, interp->module) {
         const Symbol *symbol = module_symbol(interp->module, id);
         const Object *object = object_at(interp, id);
-        if (!symbol->data && object->size == sizeof(uint64_t) && !object->read_only && !interp->stopped)
+        if (!symbol->data && object->size == sizeof(uint64_t) && !object->read_only &&
+            !interp->stopped)
             interp->stopped = !library_start_variable(&interp->library, symbol->name, object->base);
     }
     interp->outside = NULL;
@@ -412,8 +416,8 @@ bool outside_call(Interp *interp, SymbolId symbol, const Signature *site)
     interp->outside = &call;
     interp->changes++;
     uint32_t depth = interp->frames.count;
-    bool returned = modelled ? call_library(interp, callee, site)
-                                     : event_call(interp, symbol, site, declared);
+    bool returned =
+        modelled ? call_library(interp, callee, site) : event_call(interp, symbol, site, declared);
     interp->outside = NULL;
     if (returned)
         return port_check(interp, &declared->result, interp->passing.items, "the result");

@@ -67,8 +67,10 @@ static uint32_t cell_count(Interp *interp, const Func *f, Value v)
 /* Of cell number `preferred` of `v` if that is poison, and otherwise of the first that is. */
 static PoisonOrigin origin_of_value(Interp *interp, const Frame *frame, Value v, uint32_t preferred)
 {
-    uint32_t first = frame->code->cell_of[v], count = first ? cell_count(interp, frame->code->f, v) : 0;
-    PoisonOrigin origin = preferred < count ? origin_in(interp, frame, first + preferred) : (PoisonOrigin){0};
+    uint32_t first = frame->code->cell_of[v],
+             count = first ? cell_count(interp, frame->code->f, v) : 0;
+    PoisonOrigin origin =
+        preferred < count ? origin_in(interp, frame, first + preferred) : (PoisonOrigin){0};
     for (uint32_t i = 0; i < count && !is_found(origin); i++)
         origin = origin_in(interp, frame, first + i);
     return origin;
@@ -189,8 +191,9 @@ void poison_note_arguments(Interp *interp)
         for (uint32_t k = 0; k < port->form->cell_count; k++)
             if (cell_is_poison(interp->cells[port->cell + k]))
                 set_origin(interp, port->cell + k,
-                           frame->site ? origin_in(interp, frame - 1, frame->site->ports[i].cell + k)
-                                       : (PoisonOrigin){0});
+                           frame->site
+                               ? origin_in(interp, frame - 1, frame->site->ports[i].cell + k)
+                               : (PoisonOrigin){0});
     }
 }
 
@@ -231,7 +234,8 @@ static Value value_at_cell(const Code *code, uint32_t cell)
 void poison_explain(Interp *interp)
 {
     Outcome *outcome = interp->outcome;
-    if (outcome->end != END_UNDEFINED || !interp->frames.count || !strstr(outcome->reason, "poison"))
+    if (outcome->end != END_UNDEFINED || !interp->frames.count ||
+        !strstr(outcome->reason, "poison"))
         return;
     /* A frame with no step yet is still taking its caller's arguments. */
     const Frame *frame = top_frame(interp);
@@ -245,6 +249,8 @@ void poison_explain(Interp *interp)
     const Func *f = origin.code->f;
     Op op = value_op(f, v);
     outcome->poison_source = (PoisonSource){
-        origin.is_constant ? "constant" : op == OP_ARG ? "argument" : op_table[op].text, func_symbol(f)->name,
-        op == OP_ARG ? func_symbol(f)->line : inst_at(f, v)->line};
+        origin.is_constant ? "constant"
+        : op == OP_ARG     ? "argument"
+                           : op_table[op].text,
+        func_symbol(f)->name, op == OP_ARG ? func_symbol(f)->line : inst_at(f, v)->line};
 }

@@ -271,7 +271,8 @@ static void describe_event(Text *out, const Outcome *outcome, const Event *event
     if (event->kind == EVENT_SIDE_EXIT)
         text_format(out, "side exit %u with ", event->exit);
     else
-        text_format(out, event->kind == EVENT_VOLATILE ? "a volatile %s with " : "a call of @%s with ",
+        text_format(out,
+                    event->kind == EVENT_VOLATILE ? "a volatile %s with " : "a call of @%s with ",
                     event->function);
     outcome_describe_datum(out, outcome, event->arguments);
 }

@@ -10,8 +10,10 @@ void outcome_reset(Outcome *outcome)
     text_truncate(&outcome->output, 0);
     text_truncate(&outcome->errors, 0);
     text_truncate(&outcome->files, 0);
-    *outcome =
-        (Outcome){.arena = outcome->arena, .output = outcome->output, .errors = outcome->errors, .files = outcome->files};
+    *outcome = (Outcome){.arena = outcome->arena,
+                         .output = outcome->output,
+                         .errors = outcome->errors,
+                         .files = outcome->files};
 }
 
 void outcome_free(Outcome *outcome)

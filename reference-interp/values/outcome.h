@@ -27,7 +27,12 @@ typedef struct OutcomeObject {
  * every function and global that it placed. */
 typedef VEC(OutcomeObject) ObjectList;
 
-typedef enum EventKind { EVENT_CALL, EVENT_SIDE_EXIT, EVENT_VOLATILE, EVENT_STREAM_WRITE } EventKind;
+typedef enum EventKind {
+    EVENT_CALL,
+    EVENT_SIDE_EXIT,
+    EVENT_VOLATILE,
+    EVENT_STREAM_WRITE
+} EventKind;
 
 /* A byte that an unknown function wrote: through an argument, through a pointer that an earlier
  * call kept, or else in one of the input's objects. */

@@ -38,6 +38,17 @@ define weak void @replaceable() {
   ret void
 }
 
+declare void @writes_through_box(ptr readonly) nounwind memory(readwrite, inaccessiblemem: none)
+
+; CHECK: define void @boxes_argument(ptr %p) [[BOXES:#[0-9]+]]
+define void @boxes_argument(ptr %p) {
+  %box = alloca ptr
+  store ptr %p, ptr %box
+  call void @writes_through_box(ptr %box)
+  ret void
+}
+
+; CHECK-DAG: [[BOXES]] = { nounwind memory(readwrite, inaccessiblemem: none) }
 ; CHECK-DAG: [[READS]] = { willreturn nounwind memory(argmem: read) }
 ; CHECK-DAG: [[NOTHING]] = { willreturn nounwind memory(none) }
 ; CHECK-DAG: [[SPINS]] = { nounwind memory(none) }
