@@ -102,6 +102,7 @@ static void import_inst(const CloneMap *map, Inst *inst)
 static Func *import_body(Import *import, const Func *old, SymbolId symbol)
 {
     Func *f = func_new(import->to, symbol);
+    func_symbol(f)->personality = import_symbol(import, func_symbol(old)->personality);
     f->unmodelled = import_string(import->to, old->unmodelled);
     CloneMap map = {old, f, .translate_constant = import_constant, .translate_inst = import_inst,
                     .context = import};

@@ -7,6 +7,7 @@
 #include "fuzz/engines/foreign_variadics.h"
 #include "fuzz/engines/jump_points.h"
 #include "optimizer/backend/link.h"
+#include "optimizer/ir/exceptions.h"
 #include "optimizer/support/bits.h"
 #include "reference-interp/library/library.h"
 
@@ -39,7 +40,10 @@ void execute_declare_unsupported(Module *m)
 {
     EACH_SYMBOL (id, m) {
         Symbol *symbol = module_symbol(m, id);
-        if (symbol->unsupported && symbol->kind != SYMBOL_ALIAS) {
+        bool is_rigid = symbol->body && func_rigid_control(symbol->body);
+        if (is_rigid || (symbol->unsupported && symbol->kind != SYMBOL_ALIAS)) {
+            func_free(symbol->body);
+            symbol->body = NULL;
             symbol->unsupported = symbol->verbatim = NULL;
             symbol->verbatim_defines = false;
             symbol->linkage = LINKAGE_EXTERNAL;

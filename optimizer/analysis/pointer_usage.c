@@ -151,6 +151,8 @@ void global_usage_survey(GlobalUsage *usage, const Module *m)
     }
     EACH_SYMBOL (id, m) {
         const Symbol *symbol = module_symbol(m, id);
+        if (symbol->personality)
+            note_escape(usage, symbol->personality);
         if (symbol->body)
             survey_body(usage, symbol->body);
         else

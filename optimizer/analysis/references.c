@@ -62,6 +62,8 @@ void symbol_visit_references(const Module *m, const Symbol *symbol, SymbolVisito
 {
     if (symbol->body)
         visit_body(symbol->body, visit, user);
+    if (symbol->body && symbol->personality)
+        visit(user, symbol->personality);
     if (symbol->verbatim)
         visit_text(m, symbol->verbatim, visit, user);
     for (uint32_t i = 0; symbol->data && i < symbol->data->relocation_count; i++) {

@@ -4,6 +4,7 @@
 #include "optimizer/backend/allocate/allocation.h"
 #include "optimizer/backend/emit.h"
 #include "optimizer/backend/select.h"
+#include "optimizer/ir/exceptions.h"
 
 typedef struct Compiler {
     const Target *target;
@@ -70,12 +71,19 @@ static bool check_va_list(const Compiler *c, const Func *f)
     return true;
 }
 
+static bool check_control(const Compiler *c, const Func *f)
+{
+    const char *rigid = func_rigid_control(f);
+    return !rigid ||
+           diagnose(c->error, 0, 0, "@%.100s is unsupported: %s", func_symbol(f)->name, rigid);
+}
+
 static bool compile_function(Compiler *c, const Module *m, SymbolId id)
 {
     Func *f = module_symbol(m, id)->body;
     arena_reset(&c->arena);
     MirFunc mir = {.arena = &c->arena, .name = func_symbol(f)->name};
-    if (!check_va_list(c, f) || !lower_to_mir(c, f, &mir))
+    if (!check_control(c, f) || !check_va_list(c, f) || !lower_to_mir(c, f, &mir))
         return false;
     /* One seed for all functions: a symbol's id or name would not survive saving and reducing. */
     const Allocation *allocation =

@@ -53,7 +53,7 @@ static inline Traits inst_traits(const Func *f, Value v)
 static inline bool inst_has_effects(const Func *f, Value v)
 {
     return (inst_traits(f, v) & (TRAIT_WRITES | TRAIT_MAY_LEAVE | TRAIT_TERMINATES)) != 0 ||
-           value_op(f, v) == OP_ASSUME;
+           value_op(f, v) == OP_ASSUME || value_op(f, v) == OP_LANDINGPAD;
 }
 
 #endif

@@ -80,6 +80,7 @@ typedef struct Symbol {
     Func *body; /* NULL for a declaration */
     Data *data; /* NULL for a declaration */
     const char *section;
+    SymbolId personality; /* of a function, or NO_SYMBOL */
     /* A symbol outside the subset has no body or data. `unsupported` names the feature
      * ("inline assembly"), and `verbatim` is the text that is printed in its place. */
     const char *unsupported;

@@ -19,6 +19,7 @@ enum {
     FAST = FLAG_FAST,
     VOLATILE = FLAG_VOLATILE,
     TAIL = FLAG_TAIL,
+    MUST_TAIL = FLAG_MUST_TAIL,
     MUST_PROGRESS = FLAG_MUST_PROGRESS,
 
     CONSTANT = TRAIT_CONSTANT,
@@ -50,7 +51,7 @@ const char *flag_text(Flags flag)
     static const char *const texts[] = {
         "nsw",  "nuw",         "exact",    "disjoint", "nneg",         "samesign", "inbounds",
         "nusw", "edge_poison", "nnan",     "ninf",     "nsz",          "arcp",     "contract",
-        "afn",  "reassoc",     "volatile", "tail",     "mustprogress",
+        "afn",  "reassoc",     "volatile", "tail",     "mustprogress", "musttail",
     };
     return texts[floor_log2(flag)];
 }

@@ -54,6 +54,10 @@ typedef enum Shape {
     SHAPE_STACKSAVE,       /* -> P */
     SHAPE_CALL,            /* callee, arguments...; aux is the function type at this call */
     SHAPE_ASSUME,          /* i1 */
+    SHAPE_ASSUME_BUNDLE,   /* one operand bundle of an llvm.assume; aux is its Bundle */
+    SHAPE_SCOPE_DECL,      /* its scope is attached as !alias.scope */
+    SHAPE_LANDINGPAD,      /* clauses... -> T; aux is 1 for `cleanup`: see exceptions.h */
+    SHAPE_TYPEID,          /* P -> i32 */
     SHAPE_EXPECT,          /* I, the likely I -> the first */
     SHAPE_TRAP,
     SHAPE_GUARD, /* i1, snapshot...; when false, acts as DEOPTIMIZE */
@@ -61,6 +65,8 @@ typedef enum Shape {
     SHAPE_BRANCH,     /* i1; successor 0 when true, 1 when false */
     SHAPE_SWITCH,     /* I, cases...; successor 0 is the default, successor i is operand i's */
     SHAPE_RET,        /* the result, if any */
+    SHAPE_INVOKE,     /* the edges of the call before it: see exceptions.h */
+    SHAPE_RESUME,     /* what a landingpad gave */
     SHAPE_DEOPTIMIZE, /* snapshot...; aux is the exit's number. Hands both to the host and
                        * returns the host's answer from the function. */
     SHAPE_UNREACHABLE,
@@ -88,6 +94,7 @@ enum {
     FLAG_VOLATILE = 1 << 16,
     FLAG_TAIL = 1 << 17,          /* the callee touches none of the caller's allocas */
     FLAG_MUST_PROGRESS = 1 << 18, /* llvm.loop.mustprogress, on a loop's back edge */
+    FLAG_MUST_TAIL = 1 << 19,     /* with FLAG_TAIL; the next instruction returns its result */
 
     FLAG_FAST =
         FLAG_NNAN | FLAG_NINF | FLAG_NSZ | FLAG_ARCP | FLAG_CONTRACT | FLAG_AFN | FLAG_REASSOC,

@@ -15,8 +15,11 @@ static AttrsId stripped(Module *m, AttrsId id, Arena *arena)
 static void strip_body(Func *f, Arena *arena)
 {
     EACH_BLOCK (b, f)
-        EACH_INST (v, f, b)
+        EACH_INST (v, f, b) {
             inst_at(f, v)->attrs = stripped(f->module, inst_at(f, v)->attrs, arena);
+            if (value_op(f, v) == OP_ASSUME_BUNDLE || value_op(f, v) == OP_SCOPE_DECL)
+                inst_delete(f, v);
+        }
 }
 
 void module_strip(Module *m)

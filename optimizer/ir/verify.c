@@ -2,6 +2,7 @@
 #include "optimizer/ir/verify.h"
 
 #include "optimizer/ir/dominators.h"
+#include "optimizer/ir/exceptions.h"
 #include "optimizer/ir/text/print.h"
 
 typedef struct Verifier {
@@ -118,7 +119,10 @@ static bool verify_links(Verifier *checker)
 static uint32_t successors_of(const Func *f, Value v)
 {
     Op op = value_op(f, v);
-    return op == OP_JUMP ? 1 : op == OP_BRANCH ? 2 : op == OP_SWITCH ? operand_count(f, v) : 0;
+    return op == OP_JUMP                        ? 1
+           : op == OP_BRANCH || op == OP_INVOKE ? 2
+           : op == OP_SWITCH                    ? operand_count(f, v)
+                                                : 0;
 }
 
 static bool verify_terminator(Verifier *checker, Block b)
@@ -140,6 +144,39 @@ static bool verify_terminator(Verifier *checker, Block b)
     return true;
 }
 
+static const char *landing_pad_problem(const Func *f, Value pad)
+{
+    Block b = value_block(f, pad);
+    if (b == ENTRY_BLOCK || block_landing_pad(f, b) != pad)
+        return "a landingpad must start a block other than the entry";
+    for (uint32_t i = 0; i < pred_count(f, b); i++)
+        if (value_op(f, block_terminator(f, block_pred(f, b, i))) != OP_INVOKE ||
+            pred_edge(f, b, i).index != INVOKE_UNWIND)
+            return "only the unwind edge of an invoke may lead to a landingpad";
+    return NULL;
+}
+
+/* Of an instruction that must have certain neighbours. */
+static const char *placement_problem(const Func *f, Value v)
+{
+    const Inst *inst = inst_at(f, v);
+    switch (inst->op) {
+    case OP_LANDINGPAD: return landing_pad_problem(f, v);
+    case OP_INVOKE:
+        if (value_op(f, inst->prev) != OP_CALL || inst_at(f, inst->prev)->flags & FLAG_TAIL)
+            return "an invoke was parted from its call";
+        return succ_count(f, inst->block) == 2 && call_landing_pad(f, inst->prev)
+                   ? NULL
+                   : "an invoke must unwind to a landingpad";
+    case OP_CALL:
+        return !(inst->flags & FLAG_MUST_TAIL) ||
+                       must_tail_call_before(f, block_terminator(f, inst->block)) == v
+                   ? NULL
+                   : "a musttail call must be followed by ret";
+    default: return NULL;
+    }
+}
+
 static bool verify_shape(Verifier *checker, Block b)
 {
     const Func *f = checker->f;
@@ -152,6 +189,9 @@ static bool verify_shape(Verifier *checker, Block b)
             return fail_at(checker, v, problem.message);
         if (inst->next && op_has(inst->op, TRAIT_TERMINATES))
             return fail_at(checker, v, "a terminator is in the middle of its block");
+        const char *misplaced = placement_problem(f, v);
+        if (misplaced)
+            return fail_at(checker, v, misplaced);
         if (inst->op != OP_PHI)
             continue;
         if (b == ENTRY_BLOCK || (inst->prev && value_op(f, inst->prev) != OP_PHI))
@@ -180,6 +220,20 @@ static bool verify_twin_edges(Verifier *checker, Block b)
     return true;
 }
 
+/* The result of an invoke exists only beyond its normal edge. */
+static bool normal_edge_dominates(const Verifier *checker, Block from, Block needed)
+{
+    const Func *f = checker->f;
+    Block normal = block_succ(f, from, INVOKE_NORMAL);
+    for (uint32_t i = 0; i < pred_count(f, normal); i++) {
+        Block other = block_pred(f, normal, i);
+        if (other != from && dom_reachable(checker->dom, other) &&
+            !dom_dominates(checker->dom, normal, other))
+            return false;
+    }
+    return dom_dominates(checker->dom, normal, needed);
+}
+
 static const char *operand_problem(const Verifier *checker, Value user, uint32_t index)
 {
     const Func *f = checker->f;
@@ -198,6 +252,10 @@ static const char *operand_problem(const Verifier *checker, Value user, uint32_t
     bool dominates = inst->block == needed
                          ? in_phi || checker->position[v] < checker->position[user]
                          : dom_dominates(checker->dom, inst->block, needed);
+    if (dominates && inst->op == OP_CALL && call_is_invoked(f, v))
+        dominates = inst->block == needed
+                        ? pred_edge(f, value_block(f, user), index).index == INVOKE_NORMAL
+                        : normal_edge_dominates(checker, inst->block, needed);
     return dominates ? NULL : "an operand's definition does not dominate this use";
 }
 
@@ -269,6 +327,10 @@ bool verify_module(const Module *m, Diagnostic *error)
         if ((symbol->body && !verify_func(symbol->body, error)) ||
             (symbol->data && !verify_data(m, symbol, error)))
             return false;
+        if (symbol->body && symbol->personality &&
+            module_symbol(m, symbol->personality)->kind == SYMBOL_DELETED)
+            return diagnose(error, symbol->line, 0, "the personality of @%s was deleted",
+                            symbol->name);
         if (symbol_is_local(symbol) && !symbol->body && !symbol->data && !symbol->verbatim)
             return diagnose(error, symbol->line, 0, "@%s is internal but has no definition",
                             symbol->name);

@@ -1,4 +1,6 @@
 /* The typing rule of each shape. */
+#include "optimizer/ir/bundle.h"
+#include "optimizer/ir/exceptions.h"
 #include "optimizer/ir/inst.h"
 #include "optimizer/ir/verify.h"
 
@@ -176,6 +178,14 @@ static bool cases_are_constants(const Typing *t)
     return true;
 }
 
+static bool landing_pad_is_valid(const Typing *t)
+{
+    for (uint32_t i = 0; i < t->inst->operand_count; i++)
+        if (!clause_is_valid(t->f, operand(t->f, t->v, i)))
+            return false;
+    return t->result != TYPE_VOID && (t->inst->aux || t->inst->operand_count);
+}
+
 static bool pointer_operand_is_valid(const Typing *t)
 {
     Op object = value_op(t->f, operand(t->f, t->v, 0));
@@ -248,6 +258,12 @@ static bool types_are_valid(const Typing *t)
     case SHAPE_ON_TWO_POINTERS: return in[0] == TYPE_PTR && in[1] == TYPE_PTR;
     case SHAPE_STACKSAVE: return result == TYPE_PTR;
     case SHAPE_CALL: return call_is_valid(t);
+    case SHAPE_ASSUME_BUNDLE: return result == TYPE_VOID && bundle_is_valid(t->f, t->v);
+    case SHAPE_SCOPE_DECL: return result == TYPE_VOID;
+    case SHAPE_LANDINGPAD: return landing_pad_is_valid(t);
+    case SHAPE_TYPEID: return in[0] == TYPE_PTR && result == TYPE_I32;
+    case SHAPE_INVOKE:
+    case SHAPE_RESUME: return true;
     case SHAPE_ASSUME:
     case SHAPE_GUARD:
     case SHAPE_BRANCH: return in[0] == TYPE_I1;
@@ -269,6 +285,8 @@ static int operands_of(Shape shape)
     case SHAPE_STACKSAVE:
     case SHAPE_TRAP:
     case SHAPE_JUMP:
+    case SHAPE_SCOPE_DECL:
+    case SHAPE_INVOKE:
     case SHAPE_UNREACHABLE: return 0;
     case SHAPE_INT_UNARY:
     case SHAPE_FLOAT_UNARY:
@@ -282,6 +300,8 @@ static int operands_of(Shape shape)
     case SHAPE_LOAD:
     case SHAPE_ON_POINTER:
     case SHAPE_ASSUME:
+    case SHAPE_TYPEID:
+    case SHAPE_RESUME:
     case SHAPE_BRANCH: return 1;
     case SHAPE_INT_BINARY:
     case SHAPE_THREE_WAY:

@@ -5,6 +5,7 @@
 
 #include "optimizer/analysis/references.h"
 #include "optimizer/ir/cfg.h"
+#include "optimizer/ir/exceptions.h"
 #include "optimizer/ir/strip.h"
 #include "optimizer/ir/verify.h"
 #include "optimizer/passes/schedule.h"
@@ -247,7 +248,7 @@ static bool edit_func(Driver *driver, bool (*edit)(PassContext *, void *), void 
 bool pass_edit(PassContext *context, Func *f, bool (*edit)(PassContext *, void *), void *user)
 {
     Driver *driver = context->driver;
-    if (driver->stopped)
+    if (driver->stopped || func_rigid_control(f))
         return false;
     select_func(driver, f);
     bool changed = edit_func(driver, edit, user);
@@ -316,6 +317,8 @@ static bool is_due(const Driver *driver, const History *history, Scheduled next)
 
 static void run_on_func(Driver *driver, Func *f, uint32_t start, uint32_t end, bool may_defer)
 {
+    if (func_rigid_control(f))
+        return;
     select_func(driver, f);
     History *history = history_of(driver, f->symbol);
     if (!history->visited)

@@ -109,6 +109,7 @@ static void add_instruction(Decoder *d, Value v)
         if (inst_at(f, v)->flags)
             add(d, (Step){.action = DO_EVALUATE, .value = v});
         break;
+    case OP_INVOKE:
     case OP_JUMP: add_edge(d, succ_edge(f, value_block(f, v), 0), v); break;
     case OP_BRANCH:
     case OP_SWITCH: add_branch(d, v); break;

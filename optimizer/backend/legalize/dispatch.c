@@ -250,6 +250,8 @@ Value legal_lower(Legalizer *z, Value v)
     case SHAPE_MEMORY_SET:
     case SHAPE_ON_TWO_POINTERS: legal_lower_bulk_memory(z, v); return NO_VALUE;
     case SHAPE_ON_POINTER:
+    case SHAPE_ASSUME_BUNDLE:
+    case SHAPE_SCOPE_DECL:
     case SHAPE_ASSUME: return NO_VALUE;
     case SHAPE_EXPECT: return x;
     case SHAPE_IDENTITY: return op == OP_FREEZE ? legal_lower_piecewise(z, v) : x;

@@ -159,6 +159,10 @@ static const char *lex_number(Reader *r, const char *start, const char *end)
         token->kind = TOKEN_INTEGER;
     } else if (start[0] == '0' && start[1] == 'x') {
         token->kind = TOKEN_HEX;
+    } else if (*digits_end == 'x' && digits != digits_end) { /* <2x i32> */
+        token->kind = TOKEN_INTEGER;
+        end = digits_end;
+        token->numbered = digits == start;
     } else if (*digits_end == '.' && digits != digits_end) {
         token->kind = TOKEN_FLOAT;
         if (*end == '+')

@@ -1,5 +1,6 @@
 #include "optimizer/ir/text/print.h"
 
+#include "optimizer/ir/exceptions.h"
 #include "optimizer/ir/text/attribute_words.h"
 #include "optimizer/ir/text/printer.h"
 
@@ -72,6 +73,17 @@ static void put_parameters(Printer *p, const Symbol *symbol, bool named)
     put(p, !type->variadic ? ")" : type->count ? ", ...)" : "...)");
 }
 
+static void put_personality(Printer *p, const Symbol *symbol)
+{
+    if (!symbol->personality && !func_handles_exceptions(p->f))
+        return;
+    put(p, " personality ");
+    put_type(p, TYPE_PTR);
+    put(p, symbol->personality ? " " : " null");
+    if (symbol->personality)
+        put_address_of(p, symbol->personality);
+}
+
 static void put_header(Printer *p, SymbolId id, bool defines)
 {
     enum { AFTER_PARAMETERS = SYMBOL_UNNAMED_ADDR | SYMBOL_LOCAL_UNNAMED_ADDR };
@@ -93,8 +105,10 @@ static void put_header(Printer *p, SymbolId id, bool defines)
     put_symbol_flags(p, symbol->flags & AFTER_PARAMETERS);
     put_function_attrs(p, &attrs->function);
     put_placement(p, symbol, "");
-    if (defines)
+    if (defines) {
+        put_personality(p, symbol);
         put_attachments(p, symbol->attrs, "");
+    }
 }
 
 static void put_definition(Printer *p, const Func *f)
@@ -111,6 +125,8 @@ static void put_definition(Printer *p, const Func *f)
         for (uint32_t i = 0; b == ENTRY_BLOCK && i < f->parameter_count; i++)
             put_result_cast(p, func_arg(i));
         EACH_INST (v, f, b) {
+            if (value_op(f, v) == OP_INVOKE)
+                continue; /* its call has said it all */
             put_operand_casts(p, v);
             put(p, "  ");
             put_inst(p, v);

@@ -1,5 +1,6 @@
 /* Instructions other than calls to intrinsics. */
 #include "optimizer/ir/constant.h"
+#include "optimizer/ir/exceptions.h"
 #include "optimizer/ir/text/printer.h"
 
 static Flags flags_of_dialect(Dialect dialect, Op op)
@@ -140,7 +141,10 @@ static void put_call(Printer *p, Value v)
 {
     const Inst *inst = inst_at(p->f, v);
     const AttrList *attrs = attrs_get(p->module, inst->attrs);
-    put(p, inst->flags & FLAG_TAIL ? "tail call" : "call");
+    put(p, call_is_invoked(p->f, v)       ? "invoke"
+           : inst->flags & FLAG_MUST_TAIL ? "musttail call"
+           : inst->flags & FLAG_TAIL      ? "tail call"
+                                          : "call");
     put_flags(p, v);
     if (attrs->convention)
         text_format(p->out, " %s", attrs->convention);
@@ -159,6 +163,20 @@ static void put_call(Printer *p, Value v)
     }
     put(p, ")");
     put_function_attrs(p, &attrs->function);
+    if (call_is_invoked(p->f, v)) {
+        put_target(p, " to ", v, INVOKE_NORMAL);
+        put_target(p, " unwind ", v, INVOKE_UNWIND);
+    }
+}
+
+static void put_landing_pad(Printer *p, Value v)
+{
+    put_type(p, value_type(p->f, v));
+    put(p, inst_at(p->f, v)->aux ? " cleanup" : "");
+    for (uint32_t i = 0; i < operand_count(p->f, v); i++) {
+        put(p, clause_is_filter(p->f, operand(p->f, v, i)) ? " filter " : " catch ");
+        put_typed_value(p, operand(p->f, v, i));
+    }
 }
 
 static void put_after_opcode(Printer *p, Value v)
@@ -206,6 +224,7 @@ static void put_after_opcode(Printer *p, Value v)
         break;
     case SHAPE_JUMP: put_target(p, "", v, 0); break;
     case SHAPE_SWITCH: put_switch(p, v); break;
+    case SHAPE_LANDINGPAD: put_landing_pad(p, v); break;
     case SHAPE_PHI: put_phi(p, v); break;
     case SHAPE_ALLOCA: put_alloca(p, v); break;
     case SHAPE_EXTRACT_FIELD: put_field_operation(p, v, 1); break;

@@ -1,5 +1,6 @@
 /* Operations that LLVM writes as calls, with the mangled names and the constant arguments that
  * each version expects. */
+#include "optimizer/ir/bundle.h"
 #include "optimizer/ir/inst.h"
 #include "optimizer/ir/text/printer.h"
 
@@ -7,6 +8,7 @@
 #include <string.h>
 
 enum { SINCE_MANGLED_STACKSAVE = 18, SINCE_MANGLED_VA_START = 19, SINCE_UNSIZED_LIFETIME = 22 };
+enum { SINCE_MANGLED_TYPEID = 19 };
 
 static void put_mangled(Printer *p, Type t)
 {
@@ -64,6 +66,10 @@ static void put_suffixes(Printer *p, Value v)
     case SHAPE_ASSUME:
     case SHAPE_TRAP:
     case SHAPE_GUARD: break;
+    case SHAPE_TYPEID:
+        if (p->dialect >= SINCE_MANGLED_TYPEID)
+            put_suffix(p, TYPE_PTR);
+        break;
     case SHAPE_DEOPTIMIZE: put_suffix(p, result_in_text(p, v)); break;
     case SHAPE_CAST:
     case SHAPE_THREE_WAY:
@@ -196,9 +202,9 @@ static void put_arguments(Printer *p, Value v, const IntrinsicCall *call)
     put(p, ")");
 }
 
-static void put_snapshot(Printer *p, Value v, uint32_t first)
+static void put_bundle(Printer *p, const char *tag, Value v, uint32_t first)
 {
-    put(p, " [ \"deopt\"(");
+    text_format(p->out, " [ \"%s\"(", tag);
     for (uint32_t i = first; i < operand_count(p->f, v); i++) {
         put(p, i > first ? ", " : "");
         put_typed_value(p, operand(p->f, v, i));
@@ -224,11 +230,36 @@ static void put_call(Printer *p, Value v)
     text_format(p->out, " @%s", call.name);
     put_arguments(p, v, &call);
     if (call.variadic)
-        put_snapshot(p, v, call.operand_count);
+        put_bundle(p, "deopt", v, call.operand_count);
+}
+
+/* Up to the first argument of an intrinsic that takes one, and has no operand for it. */
+static void put_annotation(Printer *p, Op op, const char *parameter)
+{
+    const Symbol *kept = module_symbol(p->module, module_find(p->module, op_table[op].text));
+    size_t start = p->out->length;
+    if (!kept->verbatim) {
+        text_format(p->out, "declare void @%s(%s)", op_table[op].text, parameter);
+        printer_collect(p, &p->intrinsics, start);
+    }
+    text_format(p->out, "call void @%s(%s ", op_table[op].text, parameter);
 }
 
 void put_intrinsic_call(Printer *p, Value v)
 {
+    const Inst *inst = inst_at(p->f, v);
+    if (inst->op == OP_ASSUME_BUNDLE) {
+        put_annotation(p, inst->op, "i1");
+        put(p, "true)");
+        put_bundle(p, bundle_text(inst->aux), v, 0);
+        return;
+    }
+    if (inst->op == OP_SCOPE_DECL) {
+        put_annotation(p, inst->op, "metadata");
+        put_metadata_node(p, attrs_node(attrs_get(p->module, inst->attrs), METADATA_ALIAS_SCOPE));
+        put(p, ")");
+        return;
+    }
     if (value_op(p->f, v) != OP_DEOPTIMIZE) {
         put_call(p, v);
         return;

@@ -150,6 +150,8 @@ void put_metadata(Printer *p, Value v)
 {
     const Inst *inst = inst_at(p->f, v);
     const AttrList *list = attrs_get(p->module, inst->attrs);
+    if (inst->op == OP_SCOPE_DECL)
+        return;
     const Attrs *result = &list->result;
     const Metadata *loop = attrs_node(list, METADATA_LOOP);
     if (inst->flags & FLAG_MUST_PROGRESS && (!loop || loop->incomplete))

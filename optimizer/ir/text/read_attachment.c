@@ -116,9 +116,7 @@ static void attach(Reader *r, Attribute attachment, Value v, AttrList *list)
         return;
     if (attribute_is_unmodelled(&attachment))
         note_unmodelled(r, arena_format(&r->body_arena, "!%s", attachment.name));
-    /* Without the calls that declare them, scopes would hold for longer than they do. */
-    if (attachment.kind != METADATA_NOALIAS && attachment.kind != METADATA_ALIAS_SCOPE)
-        attrs_add_listed(&list->metadata, attachment, &r->body_arena);
+    attrs_add_listed(&list->metadata, attachment, &r->body_arena);
 }
 
 void read_attachment(Reader *r, Value v)
@@ -135,6 +133,13 @@ void read_attachment(Reader *r, Value v)
         constrain_result(r, &attachment, v, &list);
     else
         attach(r, attachment, v, &list);
+    inst_at(r->body.f, v)->attrs = attrs_intern(r->module, &list);
+}
+
+void read_node_argument(Reader *r, AttrKind kind, Value v)
+{
+    AttrList list = {0};
+    attach(r, attribute_of_kind(kind), v, &list);
     inst_at(r->body.f, v)->attrs = attrs_intern(r->module, &list);
 }
 

@@ -1,4 +1,5 @@
 /* Calls. A call to an intrinsic becomes the operation of that name, or nothing if it is a hint. */
+#include "optimizer/ir/bundle.h"
 #include "optimizer/ir/text/reader.h"
 
 #include <ctype.h>
@@ -12,8 +13,7 @@ typedef struct CallSite {
     AttrList attrs;
     uint32_t base;
     uint32_t argument_count;
-    const char *bundle; /* the first that is not "deopt" */
-    bool has_snapshot;
+    bool has_bundles;
 } CallSite;
 
 static bool starts_with(const char *name, size_t length, const char *prefix)
@@ -105,6 +105,8 @@ static void read_arguments(Reader *r, CallSite *call)
     r->parameter_attrs.count = 0;
     expect(r, '(');
     for (bool more = r->token.kind != ')'; more; more = accept(r, ',')) {
+        if (r->token.kind == TOKEN_ELLIPSIS)
+            read_refuse(r, "a musttail call that passes variadic arguments on");
         Type t = read_value_type(r);
         Attrs attrs = {0};
         read_parameter_attrs(r, &attrs);
@@ -116,7 +118,36 @@ static void read_arguments(Reader *r, CallSite *call)
     call->attrs.parameters = r->parameter_attrs.items;
 }
 
-static void read_bundles(Reader *r, CallSite *call)
+static void push_bundle_operands(Reader *r)
+{
+    lex(r);
+    for (bool more = r->token.kind != ')'; more; more = accept(r, ','))
+        VEC_PUSH(&r->stack, read_typed_value(r));
+    expect(r, ')');
+}
+
+/* Each becomes an instruction of its own. Without one the program is only more defined. */
+static void read_assume_bundle(Reader *r, const Token *tag)
+{
+    if (r->purpose == READ_TO_COMPILE || token_is(tag, "ignore")) {
+        lex_skip_brackets(r);
+        return;
+    }
+    uint32_t base = r->stack.count;
+    push_bundle_operands(r);
+    Value v = build(&r->body.at, OP_ASSUME_BUNDLE, TYPE_VOID, r->stack.items + base,
+                    r->stack.count - base);
+    r->stack.count = base;
+    inst_at(r->body.f, v)->aux = bundle_named(tag->text, tag->length);
+    r->module->has_attachments = true;
+    if (bundle_is_valid(r->body.f, v))
+        return;
+    inst_delete(r->body.f, v);
+    note_unmodelled(r, arena_format(&r->body_arena, "the bundle \"%.*s\" on llvm.assume",
+                                    (int)tag->length, tag->text));
+}
+
+static void read_bundles(Reader *r, CallSite *call, Op op)
 {
     if (!accept(r, '['))
         return;
@@ -124,16 +155,13 @@ static void read_bundles(Reader *r, CallSite *call)
         Token tag = r->token;
         if (!accept(r, TOKEN_STRING) || r->token.kind != '(')
             read_expected(r, "an operand bundle");
-        if (!token_is(&tag, "deopt")) {
-            call->bundle = arena_string(&r->body_arena, tag.text, tag.length);
-            lex_skip_brackets(r);
-            continue;
-        }
-        call->has_snapshot = true;
-        lex(r);
-        for (bool more = r->token.kind != ')'; more; more = accept(r, ','))
-            VEC_PUSH(&r->stack, read_typed_value(r));
-        expect(r, ')');
+        call->has_bundles = true;
+        if (op == OP_ASSUME)
+            read_assume_bundle(r, &tag);
+        else if (token_is(&tag, "deopt") && (op == OP_GUARD || op == OP_DEOPTIMIZE))
+            push_bundle_operands(r);
+        else
+            read_refuse(r, "operand bundles (%.*s)", (int)tag.length, tag.text);
     } while (accept(r, ','));
     expect(r, ']');
 }
@@ -206,9 +234,29 @@ static Value finish_lifetime_marker(Reader *r, const CallSite *call, Op op)
     return v;
 }
 
+/* LLVM still reads two old forms: ctlz and cttz without their flag, and memcpy, memmove and memset
+ * with an alignment ahead of theirs. */
+static void upgrade_arguments(Reader *r, CallSite *call, Op op)
+{
+    if ((op == OP_CTLZ || op == OP_CTTZ) && call->argument_count == 1) {
+        VEC_PUSH(&r->stack, const_zero(r->body.f, TYPE_I1));
+        call->argument_count++;
+    }
+    if ((op_shape(op) == SHAPE_MEMORY_COPY || op == OP_MEMSET) && call->argument_count == 5) {
+        uint64_t align = constant_argument(r, call, 3);
+        for (uint32_t i = 0; i <= (op != OP_MEMSET) && is_power_of_two(align); i++)
+            r->parameter_attrs.items[i].align = align;
+        r->stack.items[call->base + 4] = argument(r, call, 4);
+        call->argument_count--;
+    }
+}
+
 /* A trailing constant argument becomes a flag or `aux`, and is no operand. */
 static Value finish_operation(Reader *r, CallSite *call, Op op)
 {
+    upgrade_arguments(r, call, op);
+    if (op == OP_POWI && !type_is_scalar(value_type(r->body.f, argument(r, call, 1))))
+        read_refuse(r, "llvm.powi with a vector of exponents");
     Flags flags = call->flags & op_table[op].flags;
     uint32_t count = call->argument_count;
     uint32_t aux = 0;
@@ -241,23 +289,35 @@ static Value finish_query(Reader *r, const CallSite *call, const Token *stem)
     return const_int(r->body.f, t, wants_maximum ? -1 : 0);
 }
 
-static void refuse_bundles(Reader *r, const CallSite *call, Op op)
+/* Beside bundles the condition is `true`, and needs no instruction. */
+static Value finish_assume(Reader *r, CallSite *call)
 {
-    if (call->has_snapshot && op != OP_GUARD && op != OP_DEOPTIMIZE)
-        read_refuse(r, "operand bundles (deopt)");
-    if (call->bundle && op != OP_ASSUME)
-        read_refuse(r, "operand bundles (%s)", call->bundle);
-    if (call->bundle)
-        note_unmodelled(r, "an operand bundle on llvm.assume");
+    bool is_true = argument(r, call, 0) == const_bits(r->body.f, TYPE_I1, 1);
+    return call->has_bundles && is_true ? NO_VALUE : finish_operation(r, call, OP_ASSUME);
+}
+
+static Value read_scope_declaration(Reader *r)
+{
+    Value v = build(&r->body.at, OP_SCOPE_DECL, TYPE_VOID, NULL, 0);
+    expect(r, '(');
+    expect_keyword(r, KEYWORD_METADATA, "'metadata'");
+    read_node_argument(r, METADATA_ALIAS_SCOPE, v);
+    expect(r, ')');
+    read_function_attrs(r, &(Attrs){0}, &(uint64_t){0});
+    return v;
 }
 
 static Value finish_intrinsic(Reader *r, CallSite *call, Intrinsic intrinsic)
 {
     Token stem = {.text = intrinsic.name, .length = intrinsic.stem_length};
     Op op = intrinsic.op;
-    refuse_bundles(r, call, op);
     switch (op) {
     case OP_DELETED: return finish_query(r, call, &stem);
+    case OP_TYPEID:
+        if (!func_symbol(r->body.f)->personality)
+            read_refuse(r, "llvm.eh.typeid.for in a function without a personality");
+        return finish_operation(r, call, op);
+    case OP_ASSUME: return finish_assume(r, call);
     case OP_GUARD:
     case OP_DEOPTIMIZE: return finish_exit(r, call, op);
     case OP_LIFETIME_START:
@@ -284,9 +344,11 @@ Value read_call(Reader *r, Flags tail)
         require_value_type(r, result_type(r, &call), call.position);
     Intrinsic intrinsic = is_intrinsic ? classify_intrinsic(r, callee) : (Intrinsic){0};
     if (is_intrinsic && !intrinsic.known)
-        read_refuse(r, "the intrinsic %.*s", (int)intrinsic.stem_length, callee->text);
+        read_refuse(r, "the intrinsic %.*s", (int)callee->length, callee->text);
     if (is_intrinsic)
         lex(r);
+    if (intrinsic.op == OP_SCOPE_DECL && r->purpose == READ_TO_CHECK)
+        return read_scope_declaration(r);
     uint64_t ignored_align;
     if (intrinsic.dropped && r->token.kind == '(') {
         lex_skip_brackets(r);
@@ -299,9 +361,7 @@ Value read_call(Reader *r, Flags tail)
     if (is_intrinsic && r->token.kind == TOKEN_GROUP && r->token.numbered)
         lex(r); /* an operation has its traits instead */
     read_function_attrs(r, &call.attrs.function, &ignored_align);
-    read_bundles(r, &call);
-    if (!is_intrinsic)
-        refuse_bundles(r, &call, OP_CALL);
+    read_bundles(r, &call, intrinsic.op);
     Value v = is_intrinsic ? finish_intrinsic(r, &call, intrinsic) : finish_call(r, &call);
     r->stack.count = call.base;
     return v;

@@ -1,5 +1,6 @@
 /* Blocks and instructions. Only what is needed to find a result's type is checked here; the
  * verifier checks the rest. */
+#include "optimizer/ir/exceptions.h"
 #include "optimizer/ir/text/reader.h"
 #include "optimizer/ir/verify.h"
 
@@ -207,8 +208,7 @@ static void read_incoming(Reader *r, Value phi)
     } else {
         Builder here = body->at;
         if (here.block != ENTRY_BLOCK)
-            body->at =
-                (Builder){body->f, ENTRY_BLOCK, block_terminator(body->f, ENTRY_BLOCK), here.line};
+            body->at = (Builder){body->f, ENTRY_BLOCK, block_end(body->f, ENTRY_BLOCK), here.line};
         incoming.value = read_value(r, t);
         body->at = here;
     }
@@ -234,7 +234,7 @@ static Value read_phi(Reader *r)
     return phi;
 }
 
-static Block read_label(Reader *r)
+Block read_label(Reader *r)
 {
     expect_keyword(r, KEYWORD_LABEL, "'label'");
     return read_block(r);
@@ -338,6 +338,8 @@ static Value read_operands(Reader *r, Op op, Predicate predicate, bool in_consta
     case SHAPE_PHI: return read_phi(r);
     case SHAPE_SWITCH: return read_switch(r);
     case SHAPE_RET: return build_ret(at, read_ret(r));
+    case SHAPE_LANDINGPAD: return read_landing_pad(r);
+    case SHAPE_RESUME: return build(at, op, TYPE_VOID, (Value[]){read_typed_value(r)}, 1);
     case SHAPE_UNREACHABLE: return build_unreachable(at);
     default: return read_branch(r);
     }
@@ -377,7 +379,10 @@ Value read_operation(Reader *r, bool in_constant)
 
 static Value read_statement(Reader *r)
 {
-    Flags tail = r->token.word->flags & FLAG_TAIL;
+    if (r->token.word->op == OP_INVOKE)
+        return read_invoke(r);
+    Flags tail = at_keyword(r, KEYWORD_MUSTTAIL) ? FLAG_TAIL | FLAG_MUST_TAIL
+                                                 : r->token.word->flags & FLAG_TAIL;
     if (tail || at_keyword(r, KEYWORD_NOTAIL))
         lex(r);
     if (r->token.word->op == OP_CALL)
@@ -437,7 +442,20 @@ static bool read_instruction(Reader *r)
         define_value(r, named ? &name : NULL, v);
     else if (named)
         read_fail(r, name.start, "this instruction has no result to name");
-    return op_has(value_op(f, v), TRAIT_TERMINATES);
+    return op_has(value_op(f, v), TRAIT_TERMINATES) || call_is_invoked(f, v);
+}
+
+/* The order of a value's uses has no meaning. */
+static void skip_use_list_orders(Reader *r)
+{
+    while (accept_keyword(r, KEYWORD_USELISTORDER)) {
+        read_type(r);
+        lex(r);
+        expect(r, ',');
+        if (r->token.kind != '{')
+            read_expected(r, "'{'");
+        lex_skip_brackets(r);
+    }
 }
 
 void read_blocks(Reader *r)
@@ -449,5 +467,6 @@ void read_blocks(Reader *r)
         r->body.at = builder_at_end(r->body.f, b);
         while (!read_usual_lines(r) && !read_instruction(r)) {
         }
+        skip_use_list_orders(r);
     } while (!accept(r, '}'));
 }

@@ -70,8 +70,12 @@ static WideInt int_literal(Reader *r, Type t)
 static uint64_t double_literal(Reader *r)
 {
     const Token *token = &r->token;
-    if (token->kind == TOKEN_HEX && token->text[0] == '0' && token->length <= strlen("0x") + 16)
-        return hex_digits(r, strlen("0x")).words[0];
+    if (token->kind == TOKEN_HEX && token->text[0] == '0') {
+        WideInt bits = hex_digits(r, strlen("0x"));
+        if (token->length - strspn(token->text, "0x") > 16)
+            read_expected(r, "a float of at most 16 hexadecimal digits");
+        return bits.words[0];
+    }
     char *end = NULL;
     double value = token->kind == TOKEN_FLOAT ? strtod(token->text, &end) : 0;
     if (end != token->text + token->length)

@@ -39,6 +39,8 @@ static bool read_placement(Reader *r, Symbol *symbol, AttrList *attrs)
         symbol->section = read_string(r);
     } else if (accept_keyword(r, KEYWORD_ALIGN)) {
         symbol->align = read_alignment(r);
+    } else if (r->in_header && accept_keyword(r, KEYWORD_PERSONALITY)) {
+        symbol->personality = read_personality(r);
     } else if (accept_keyword(r, KEYWORD_CODE_MODEL)) {
         read_string(r);
     } else if (accept_keyword(r, KEYWORD_COMDAT)) {

@@ -283,6 +283,8 @@ void read_named_metadata(Reader *r, const Entity *entity);
 /* read_attachment.c */
 /* One `!kind !node`, attached to `v`, or dropped if that is NO_VALUE. */
 void read_attachment(Reader *r, Value v);
+/* The same for a node that is an argument, and is kept as an attachment of that kind. */
+void read_node_argument(Reader *r, AttrKind kind, Value v);
 void read_symbol_attachment(Reader *r, AttrList *attrs);
 void note_unmodelled(Reader *r, const char *what);
 
@@ -326,6 +328,14 @@ void read_blocks(Reader *r);
 Flags read_flags(Reader *r, Op op);
 /* An instruction, or with `in_constant` the same operation as a constant expression. */
 Value read_operation(Reader *r, bool in_constant);
+
+Block read_label(Reader *r);
+
+/* read_exceptions.c */
+/* Returns the call. */
+Value read_invoke(Reader *r);
+Value read_landing_pad(Reader *r);
+SymbolId read_personality(Reader *r);
 
 /* read_usual.c */
 /* Reads as many instructions as take the short cut, perhaps none. True if one ends the block. */

@@ -13,15 +13,11 @@ static const struct {
     const char *word;
     const char *feature;
 } refused_words[] = {
-    {"invoke", "exceptions (invoke)"},
-    {"landingpad", "exceptions (landingpad)"},
-    {"resume", "exceptions (resume)"},
-    {"catchswitch", "exceptions (catchswitch)"},
-    {"catchpad", "exceptions (catchpad)"},
-    {"catchret", "exceptions (catchret)"},
-    {"cleanuppad", "exceptions (cleanuppad)"},
-    {"cleanupret", "exceptions (cleanupret)"},
-    {"personality", "exceptions (personality)"},
+    {"catchswitch", "funclets (catchswitch)"},
+    {"catchpad", "funclets (catchpad)"},
+    {"catchret", "funclets (catchret)"},
+    {"cleanuppad", "funclets (cleanuppad)"},
+    {"cleanupret", "funclets (cleanupret)"},
     {"atomic", "atomics (atomic load or store)"},
     {"atomicrmw", "atomics (atomicrmw)"},
     {"cmpxchg", "atomics (cmpxchg)"},
@@ -32,7 +28,6 @@ static const struct {
     {"ptrtoaddr", "ptrtoaddr"},
     {"ptrauth", "pointer authentication"},
     {"va_arg", "the va_arg instruction"},
-    {"musttail", "musttail calls"},
     {"ifunc", "indirect functions (ifunc)"},
     {"gc", "garbage collection strategies"},
     {"prefix", "prefix data"},
@@ -77,7 +72,7 @@ static Word *entry(Words *words, const char *text)
 void words_fill(Words *words)
 {
     for (Op op = 0; op < OP_COUNT; op++)
-        if (op_shape(op) != SHAPE_LEAF && op_shape(op) != SHAPE_LOWERED)
+        if (op_shape(op) != SHAPE_LEAF && op_shape(op) != SHAPE_LOWERED && op != OP_ASSUME_BUNDLE)
             entry(words, op_table[op].text)->op = (uint8_t)op;
     entry(words, op_table[OP_UNDEF].text)->op = OP_UNDEF;
     entry(words, op_table[OP_POISON].text)->op = OP_POISON;

@@ -8,6 +8,7 @@
 #include "optimizer/passes/inline/inline.h"
 
 #include "optimizer/ir/cfg.h"
+#include "optimizer/ir/exceptions.h"
 #include "optimizer/passes/inline/cost.h"
 #include "optimizer/passes/inline/splice.h"
 
@@ -112,6 +113,8 @@ static const char *symbol_obstacle(const Inliner *inliner, const Symbol *symbol)
         return "the linker may replace it";
     if (type_info(inliner->f->module, symbol->type)->variadic)
         return "it is variadic";
+    if (func_rigid_control(symbol->body))
+        return "it handles exceptions or makes a musttail call";
     if (attrs->unmodelled || own->unmodelled || (attrs->bits & ATTR_RETURNS_TWICE) ||
         ((attrs->bits ^ own->bits) & ATTR_NULL_POINTER_IS_VALID))
         return "its attributes do not suit the caller";

@@ -78,7 +78,10 @@ static const struct {
     {BODY("  %y = load [99999999999 x {}], ptr %p\n  ret i32 0"), "aggregate values"},
     {BODY("  %y = call i32 @llvm.smul.fix.i32(i32 %x, i32 %x, i32 1)\n  ret i32 %y"),
      "llvm.smul.fix"},
-    {"define void @f() personality ptr null {\n  ret void\n}\n", "exceptions"},
+    {"define void @f() personality ptr null {\n  cleanupret from none unwind to caller\n}\n",
+     "funclets"},
+    {"define void @f() {\n  call void @llvm.x86.sse2.clflush(ptr null)\n  ret void\n}\n",
+     "llvm.x86.sse2.clflush"},
 };
 
 TEST(only_the_function_outside_the_subset_is_refused)
