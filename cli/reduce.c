@@ -19,6 +19,7 @@ typedef struct Settings {
     CompilerCommands commands;
     const char *test;
     const char *output;
+    const char *driver;
     uint64_t jobs;
     bool quiet;
 } Settings;
@@ -76,6 +77,11 @@ static ExitCode deliver(const Settings *settings, const Reduction *reduction)
     reduction_print(&text, reduction, settings->test);
     bool written = output_write(settings->output, text_string(&text), text.length);
     text_free(&text);
+    const Text *driver = &reduction->blame.driver;
+    if (settings->driver && driver->length)
+        written &= output_write(settings->driver, driver->bytes, driver->length);
+    else if (settings->driver)
+        fputs("assay: no driver is written, since this is no wrong code from --backend\n", stderr);
     if (!settings->quiet) {
         fprintf(stderr, "reduced %u instructions to %u in %" PRIu64 " tests\n",
                 reduction->original_size, reduction->size, reduction->tests);
@@ -147,8 +153,9 @@ static int run(const void *given, const Arguments *arguments)
     const Settings *settings = given;
     if (commands_are_given(settings->commands) && settings->test)
         return report_error("--test cannot be given with --optimizer or --backend");
-    if (is_same_file(arguments->operands[0], settings->output))
-        return report_error("the output would overwrite the input, %s", settings->output);
+    if (is_same_file(arguments->operands[0], settings->output) ||
+        is_same_file(arguments->operands[0], settings->driver))
+        return report_error("the output would overwrite the input, %s", arguments->operands[0]);
     Input input;
     ExitCode code = EXIT_BAD_INPUT;
     if (input_load(&input, arguments->operands[0]))
@@ -165,6 +172,8 @@ static const Option options[] = {
     {"test", OPTION_STRING, FIELD(test), "CMD",
      "keep this command exiting with 0, given a candidate's path"},
     {"o", OPTION_STRING, FIELD(output), "OUT", "write here instead of to standard output"},
+    {"c-driver", OPTION_STRING, FIELD(driver), "FILE",
+     "with --backend, write a C program that shows the wrong result"},
     {"jobs", OPTION_COUNT, FIELD(jobs), "N", "test this many candidates at once (default 1)"},
     {"quiet", OPTION_FLAG, FIELD(quiet), NULL, "show no progress"},
     {0},

@@ -12,6 +12,9 @@
 
 enum { MAX_CORPUS_FILE = 1 << 18, MAX_CORPUS_FILES = 10000, RULE_MODULE_SIZE = 24 };
 
+/* llc takes time for each instruction, where opt takes it for each function. */
+enum { BACKEND_IDIOM_COUNT = 2, BACKEND_PROGRAM_SIZE = 50 };
+
 /* Past which a compiler hangs. */
 #define OWN_SECONDS 3.0
 #define TOOL_SECONDS 5.0
@@ -111,7 +114,10 @@ Program program_make(uint64_t seed, uint64_t run, const Corpus *corpus, const Co
     GenerateOptions options = {.style = idioms ? STYLE_IDIOMS : STYLE_PROGRAM,
                                .size = rules_only ? RULE_MODULE_SIZE : 0,
                                .dialect = compiler->dialect,
-                               .rules_only = rules_only};
+                               .rules_only = rules_only,
+                               .for_backend = !compiler->optimizer};
+    if (options.for_backend)
+        options.size = idioms ? BACKEND_IDIOM_COUNT : BACKEND_PROGRAM_SIZE;
     bool mutated = random_percent(&random, corpus && corpus->count ? 2 * MUTATED : MUTATED);
     Module *m = pick_module(&random, mutated ? corpus : NULL, options);
     if (mutated) {

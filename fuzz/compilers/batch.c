@@ -40,8 +40,20 @@ static void take_part(Build *batch, Build *part)
         batch->compiler->backend->share(batch, part);
 }
 
+/* The module of the function that LLVM was working on when it crashed, or `count`. */
+static uint32_t find_suspect(const Text *messages, Module *const *modules, uint32_t count)
+{
+    static const char lead[] = "' on function '@";
+    const char *name = strstr(text_string(messages), lead);
+    name = name ? name + strlen(lead) : "";
+    uint32_t i = 0;
+    while (i < count && !module_find_bytes(modules[i], name, strcspn(name, "'")))
+        i++;
+    return i;
+}
+
 static bool build_joined(const Compiler *compiler, Module *const *modules, uint32_t count,
-                         Build *builds)
+                         Build *builds, uint32_t *suspect)
 {
     Module *joined = module_new_like(modules[0]);
     for (uint32_t i = 0; i < count; i++)
@@ -53,6 +65,8 @@ static bool build_joined(const Compiler *compiler, Module *const *modules, uint3
     bool built = build_finish(&batch);
     for (uint32_t i = 0; built && i < count; i++)
         take_part(&batch, &builds[i]);
+    if (!built)
+        *suspect = find_suspect(&batch.messages, modules, count);
     build_free(&batch);
     module_free(joined);
     return built;
@@ -62,10 +76,11 @@ void build_batch(const Compiler *compiler, Module *const *modules, uint32_t coun
 {
     for (uint32_t i = 0; i < count; i++)
         builds[i] = (Build){compiler, {modules[i]}};
+    uint32_t suspect = count;
     if (count < 2 || !compiler->traits.starts_process ||
-        (can_join(modules, count) && build_joined(compiler, modules, count, builds)))
+        (can_join(modules, count) && build_joined(compiler, modules, count, builds, &suspect)))
         return;
-    uint32_t half = count / 2;
-    build_batch(compiler, modules, half, builds);
-    build_batch(compiler, modules + half, count - half, builds + half);
+    uint32_t end = suspect < count ? suspect : count / 2, next = end + (suspect < count);
+    build_batch(compiler, modules, end, builds);
+    build_batch(compiler, modules + next, count - next, builds + next);
 }

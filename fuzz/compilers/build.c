@@ -14,6 +14,7 @@ void build_fail(Build *build, FailureKind kind, Engine engine, const char *detai
     build->failure.kind = kind;
     build->failure.engine = engine;
     build->failure.configuration = build->configuration;
+    build->failure.has_no_level = !build->compiler->traits.configurable;
     text_append(&build->failure.detail, detail, strcspn(detail, "\n"));
 }
 
@@ -91,7 +92,6 @@ bool build_run_tool(Build *build, Stage stage, Engine engine, Text *output)
     case TOOL_SUCCEEDED:
         *output = run.output;
         run.output = (Text){0};
-        SWAP(build->messages, run.errors);
         break;
     case TOOL_CANNOT_READ:
     case TOOL_REFUSED: text_add(&build->refusal, detail); break;
@@ -99,6 +99,7 @@ bool build_run_tool(Build *build, Stage stage, Engine engine, Text *output)
     case TOOL_CRASHED: build_fail(build, FAILURE_CRASH, engine, detail); break;
     case TOOL_HUNG: build_fail(build, FAILURE_HANG, engine, detail); break;
     }
+    SWAP(build->messages, run.errors);
     tool_run_free(&run);
     return !build_has_stopped(build);
 }

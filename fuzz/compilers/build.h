@@ -27,8 +27,9 @@ struct Build {
     Text optimized_text;     /* as an outside optimizer wrote it */
     PipelineResult pipeline; /* of our own */
 
-    Text messages; /* what a tool that succeeded wrote to standard error */
+    Text messages; /* what the last tool wrote to standard error */
     void *backend_state;
+    uint64_t batch; /* a hash of the object that it shares with other builds, or 0 */
     const char *obstacles[ENGINE_COUNT]; /* why there is no object, when that is no failure */
 
     /* After either of these, no stage runs. */
@@ -57,7 +58,7 @@ void build_free(Build *build);
 Module *compiler_optimize(const Compiler *compiler, const Module *m, Configuration configuration,
                           PipelineResult *result);
 
-/* Starts a build of each module, in as few processes as it takes: a batch that stops is halved
+/* Starts a build of each module, in as few processes as it takes: a batch that stops is split
  * until the cause is alone. They must share no name but those of the C library. */
 void build_batch(const Compiler *compiler, Module *const *modules, uint32_t count, Build *builds);
 

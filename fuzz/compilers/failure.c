@@ -61,6 +61,7 @@ void failure_copy(Failure *to, const Failure *from)
     to->kind = from->kind;
     to->engine = from->engine;
     to->configuration = from->configuration;
+    to->has_no_level = from->has_no_level;
     run_input_copy(&to->witness, &from->witness);
     text_set(&to->function, text_string(&from->function));
     text_set(&to->expected, text_string(&from->expected));
@@ -112,7 +113,7 @@ static void describe_place(Text *out, const Failure *failure)
         text_format(out, " in pass %s", failure->pass.bytes);
     else
         text_add(out, " from the optimizer");
-    if (configuration->level || failure->engine != ENGINE_INTERP)
+    if (configuration->level || (failure->engine != ENGINE_INTERP && !failure->has_no_level))
         text_format(out, " at -O%u", MAX(configuration->level, configuration->backend_level));
     if (configuration->pass_stress || configuration->backend_stress)
         text_add(out, " under stress");

@@ -54,8 +54,9 @@ typedef struct Failure {
     RunInput witness;
     Text expected; /* one line each */
     Text actual;
-    Text detail; /* one line: what differs, or the compiler's last words */
-    Text pass;   /* that crashed, hung or left invalid IR, where that is known */
+    Text detail;       /* one line: what differs, or the compiler's last words */
+    Text pass;         /* that crashed, hung or left invalid IR, where that is known */
+    bool has_no_level; /* the compiler is not ours, so `configuration` means nothing */
 } Failure;
 
 /* Wrong code, in one function, and not a failure of the compiler itself. */

@@ -17,6 +17,7 @@
 typedef struct SharedObject {
     uint32_t users;
     Object *object;
+    uint64_t hash;
     SuspectList suspects;
     Text messages;
     const struct OutsideCode *bound_to;
@@ -91,6 +92,8 @@ static void add_engines(Compiler *compiler, Architecture architecture)
 static bool open_backend(Compiler *compiler, Diagnostic *error)
 {
     Tool *tool = &compiler->tools[STAGE_BACKEND];
+    /* Naming a crash's frames takes LLVM twenty times as long as the run. */
+    setenv("LLVM_DISABLE_SYMBOLIZATION", "1", false);
     ToolRun run = open_tool(tool);
     Architecture usual = architecture_of(&run);
     if (!usual)
@@ -178,8 +181,9 @@ static SharedObject *read_output(Build *build, const Text *output)
         return NULL;
     }
     SharedObject *shared = heap_alloc(sizeof *shared);
-    *shared = (SharedObject){1, object, screen_object(object)};
-    SWAP(shared->messages, build->messages);
+    *shared =
+        (SharedObject){1, object, hash_bytes(output->bytes, output->length), screen_object(object)};
+    text_add(&shared->messages, text_string(&build->messages));
     return shared;
 }
 
@@ -324,6 +328,7 @@ static void share(Build *batch, Build *part)
     OutsideCode *code = part->backend_state = heap_alloc(sizeof *code);
     code->shared = ((OutsideCode *)batch->backend_state)->shared;
     code->shared->users++;
+    part->batch = code->shared->hash;
     add_wrappers(code, build_optimized(part));
 }
 

@@ -92,5 +92,6 @@ void write_related_accesses(Generator *g)
 {
     static void (*const kinds[])(Generator *) = {write_assembled_load, write_neighbours,
                                                  write_twins};
-    kinds[below(g, COUNT_OF(kinds))](g);
+    (g->options->for_backend && percent(g, 50) ? write_split_store
+                                               : kinds[below(g, COUNT_OF(kinds))])(g);
 }

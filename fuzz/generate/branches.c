@@ -1,7 +1,7 @@
 /* Control flow other than counted loops. */
 #include "fuzz/generate/generator.h"
 
-enum { MOST_TARGETS = 5, MOST_CASES = 12 };
+enum { MOST_TARGETS = 5, MOST_CASES = 12, MOST_TABLE_CASES = 80 };
 
 /* The same test again, or one that it settles or nearly does, gives jump threading its work. */
 static Value branch_condition(Generator *g)
@@ -64,6 +64,8 @@ static Value write_dispatch(Generator *g, Label *const *targets, uint32_t count)
 {
     Type t = has(g, FEATURE_ODD_WIDTHS | FEATURE_WIDE) ? some_int_type(g) : some_word_type(g);
     uint32_t cases = between(g, count - 1, percent(g, 40) ? MOST_CASES : count);
+    if (g->options->for_backend && percent(g, 30))
+        cases = between(g, MOST_CASES, MOST_TABLE_CASES);
     uint64_t first = percent(g, 60) ? 0 : (uint64_t)some_number(g, t);
     uint64_t spacing = percent(g, 75) ? 1 : between(g, 2, 1000);
     Value selector =
@@ -74,6 +76,7 @@ static Value write_dispatch(Generator *g, Label *const *targets, uint32_t count)
         selector = build_binary(&g->at, OP_ADD, 0, selector, const_int(g->f, t, (int64_t)first));
     Value v = build_switch(&g->at, selector, targets[count - 1]->block);
     for (uint32_t i = 0, step = 0; i < cases; i++, step += 1 + percent(g, 15)) {
+        step += i > MOST_CASES && percent(g, 5) ? below(g, 4 * MOST_TABLE_CASES) : 0;
         Value constant = const_int(g->f, t, (int64_t)(first + step * spacing));
         bool is_new = true;
         for (uint32_t j = 1; j < operand_count(g->f, v); j++)

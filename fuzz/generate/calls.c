@@ -109,16 +109,25 @@ void write_unknown_call(Generator *g)
     bool variadic = percent(g, 20);
     uint32_t count = between(g, variadic, percent(g, 30) ? 18 : 3);
     Value arguments[MOST_ARGUMENTS];
+    Attrs attrs[MOST_ARGUMENTS] = {0};
     for (uint32_t i = 0; i < count; i++) {
-        Type t = has(g, FEATURE_FLOATS) && percent(g, 50) ? TYPE_DOUBLE
-                                                          : ONE_OF(g, Type, TYPE_I32, TYPE_I64);
+        Type t = !variadic && percent(g, 50)                ? some_passed_type(g)
+                 : has(g, FEATURE_FLOATS) && percent(g, 50) ? TYPE_DOUBLE
+                                                            : ONE_OF(g, Type, TYPE_I32, TYPE_I64);
         arguments[i] = without_nan(g, argument_for(g, t, NULL, 1));
+        attrs[i].bits = some_extension(g, t);
     }
-    Type result = ONE_OF(g, Type, TYPE_VOID, TYPE_I32, TYPE_I64);
+    Type result =
+        percent(g, 40) ? some_passed_type(g) : ONE_OF(g, Type, TYPE_VOID, TYPE_I32, TYPE_I64);
     const char *name = arena_format(&g->arena, "unknown%u", g->m->symbols.count);
     if (module_find(g->m, name))
         return;
     Value call = call_named(g, name, result, arguments, count, variadic);
+    AttrList list = {.result.bits = some_extension(g, result),
+                     .parameter_count = variadic ? 0 : count,
+                     .parameters = attrs};
+    module_symbol(g->m, module_find(g->m, name))->attrs = inst_at(g->f, call)->attrs =
+        attrs_intern(g->m, &list);
     if (result != TYPE_VOID)
         mix(g, remember(g, call));
 }

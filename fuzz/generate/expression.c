@@ -129,7 +129,9 @@ Value expression(Generator *g, Type t, uint32_t depth)
     if (inner + 1 < depth && has_room(g) && percent(g, 40))
         inner++;
     Value v = NO_VALUE;
-    if (has(g, FEATURE_RULES) && percent(g, g->risk == RISK_UNDEFINED ? 45 : 20))
+    if (g->options->for_backend && !g->lanewise && g->risk == RISK_UNDEFINED && percent(g, 35))
+        v = make_selection_idiom(g, t, inner);
+    if (!v && has(g, FEATURE_RULES) && percent(g, g->risk == RISK_UNDEFINED ? 45 : 20))
         v = make_idiom(g, t, inner);
     if (!v && is_test && percent(g, 70))
         v = make_comparison(g, t, inner);

@@ -22,7 +22,7 @@ static void add_pointer(Signature *signature, uint64_t size, uint64_t align)
                   (Attrs){.bits = ATTR_NOUNDEF, .dereferenceable = size, .align = align});
 }
 
-static AttrBits some_extension(Generator *g, Type t)
+AttrBits some_extension(Generator *g, Type t)
 {
     return t == TYPE_I1 || t == TYPE_I8 || t == TYPE_I16
                ? ONE_OF(g, AttrBits, 0, ATTR_SIGNEXT, ATTR_ZEROEXT)
@@ -279,6 +279,20 @@ void start_idiom_function(Generator *g, uint32_t number, Type result, const Type
     start_idiom(g, number, result, &signature);
 }
 
+static Value idiom_result(Generator *g, Type t)
+{
+    if (has_statements(g)) {
+        g->w.size_limit += 8;
+        start_variables(g, some_word_type(g), between(g, 1, 3));
+        statements(g, 3);
+    }
+    Value v = expression(g, t, between(g, 2, 4));
+    if (!has_statements(g) || value_is_used(g->f, g->w.variables.values[CHECKSUM]))
+        return v;
+    Value checksum = convert(g, g->w.variables.values[CHECKSUM], t);
+    return build_binary(&g->at, type_is_float(lane_type(g, t)) ? OP_FADD : OP_XOR, 0, v, checksum);
+}
+
 void write_idiom_function(Generator *g, uint32_t number)
 {
     Signature signature = {0};
@@ -295,17 +309,57 @@ void write_idiom_function(Generator *g, uint32_t number)
                               : some_type(g);
     Type result = percent(g, 12) ? type_struct(g->m, NULL, (Type[]){t, main_type}, 2, false) : t;
     start_idiom(g, number, result, &signature);
-    if (has_statements(g)) {
-        g->w.size_limit += 8;
-        start_variables(g, some_word_type(g), between(g, 1, 3));
-        statements(g, 3);
-    }
-    Value v = expression(g, t, between(g, 2, 4));
-    if (has_statements(g) && !value_is_used(g->f, g->w.variables.values[CHECKSUM])) {
-        Value checksum = convert(g, g->w.variables.values[CHECKSUM], t);
-        v = build_binary(&g->at, type_is_float(lane_type(g, t)) ? OP_FADD : OP_XOR, 0, v, checksum);
-    }
+    Value v = idiom_result(g, t);
     build_ret(&g->at, result == t ? v : with_second_result(g, v, result));
+}
+
+static void add_selection_parameters(Generator *g, Signature *signature, Type main_type)
+{
+    for (uint32_t n = percent(g, 10) ? between(g, 4, 12) : 0; n > 0; n--) {
+        Type t = percent(g, 50) ? TYPE_I64 : some_passed_type(g);
+        add_parameter(signature, t, (Attrs){.bits = some_extension(g, t)});
+    }
+    if (has(g, FEATURE_MEMORY) && percent(g, 15))
+        add_parameter(signature, TYPE_PTR,
+                      (Attrs){.bits = ATTR_BYVAL,
+                              .align = 8,
+                              .pointee = type_array(g->m, TYPE_I64, between(g, 1, 5))});
+    for (uint32_t n = between(g, 1, 3); n > 0; n--) {
+        Type t = n == 1 || percent(g, 65) ? main_type : some_type(g);
+        if (type_is_int(t) && t < TYPE_I32 && percent(g, 30))
+            t = percent(g, 50) ? TYPE_I32 : TYPE_I64;
+        Attrs attrs = percent(g, 30) ? some_promises(g, t) : (Attrs){0};
+        attrs.bits |= some_extension(g, t);
+        add_parameter(signature, t, attrs);
+    }
+    add_entry_pointers(g, signature, 2);
+}
+
+void write_selection_function(Generator *g, uint32_t number)
+{
+    Signature signature = {0};
+    Type main_type = some_type(g);
+    Type t = percent(g, 25)   ? type_with_scalar(g->m, main_type, TYPE_I1)
+             : percent(g, 80) ? main_type
+                              : some_type(g);
+    Type result = t;
+    if (type_is_int(t) && t < TYPE_I64 && percent(g, 60))
+        result = t < TYPE_I32 && percent(g, 50) ? TYPE_I32 : TYPE_I64;
+    else if (type_is_vector(g->m, t) && lane_type(g, t) == TYPE_I1)
+        result = type_with_scalar(g->m, t, type_int(scalar_bits(lane_type(g, main_type))));
+    bool in_memory = suits_memory(g, result) && percent(g, 4);
+    if (in_memory)
+        add_parameter(&signature, TYPE_PTR, (Attrs){.bits = ATTR_SRET, .pointee = result});
+    else
+        signature.list.result.bits = some_extension(g, result);
+    add_selection_parameters(g, &signature, main_type);
+    start_idiom(g, number, in_memory ? TYPE_VOID : result, &signature);
+    if (in_memory)
+        g->w.regions.count = g->globals.count;
+    Value v = as_register(g, idiom_result(g, t), result);
+    if (in_memory)
+        build_store(&g->at, func_arg(0), v, 1);
+    build_ret(&g->at, in_memory ? NO_VALUE : v);
 }
 
 static void mix_region(Generator *g, Region region)

@@ -3,7 +3,7 @@
 #include "fuzz/generate/generator.h"
 
 enum { USUAL_PROGRAM_SIZE = 100, USUAL_IDIOM_COUNT = 8 };
-enum { RULE_INSTANCES = 40 }; /* percent of the idioms */
+enum { RULE_INSTANCES = 40, BACKEND_RULE_INSTANCES = 15 }; /* percent of the idioms */
 
 /* What x86-64 and AArch64 have in common. */
 #define LAYOUT "e-i64:64-i128:128-n8:16:32:64-S128"
@@ -27,6 +27,10 @@ static void write_idioms(Generator *g)
 {
     for (uint32_t i = 0; i < (g->options->size ? g->options->size : USUAL_IDIOM_COUNT); i++) {
         draw_palette(g);
+        if (g->options->for_backend && !percent(g, BACKEND_RULE_INSTANCES)) {
+            write_selection_function(g, i);
+            continue;
+        }
         bool is_instance = g->options->rules_only || percent(g, RULE_INSTANCES);
         (is_instance ? write_rule_instance : write_idiom_function)(g, i);
     }

@@ -18,10 +18,11 @@ typedef enum ProgramStyle {
 typedef struct GenerateOptions {
     uint64_t seed;
     ProgramStyle style;
-    uint32_t size;   /* instructions in a program (about 100); functions of idioms (8) */
-    Dialect dialect; /* for an outside optimizer: only what it knows, no guards, and a triple */
-    bool with_main;  /* for programs: a @main prints a checksum, and nothing is left undeclared */
-    bool rules_only; /* for idioms: each is, or nearly is, the left side of one of our rules */
+    uint32_t size;    /* instructions in a program (about 100); functions of idioms (8) */
+    Dialect dialect;  /* for an outside optimizer: only what it knows, no guards, and a triple */
+    bool with_main;   /* for programs: a @main prints a checksum, and nothing is left undeclared */
+    bool rules_only;  /* for idioms: each is, or nearly is, the left side of one of our rules */
+    bool for_backend; /* no optimizer comes first, so idioms are those of instruction selectors */
 } GenerateOptions;
 
 Module *generate_module(const GenerateOptions *options);

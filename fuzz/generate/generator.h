@@ -328,12 +328,22 @@ SymbolId write_entry(Generator *g, uint32_t size);
 void start_idiom_function(Generator *g, uint32_t number, Type result, const Type *parameters,
                           uint32_t count);
 void write_idiom_function(Generator *g, uint32_t number);
+void write_selection_function(Generator *g, uint32_t number);
+AttrBits some_extension(Generator *g, Type t);
 void write_main(Generator *g, SymbolId entry);
 
 /* rule_instances.c */
 /* False, with nothing written, if the dialect has no words for it. */
 bool write_instance_of(Generator *g, uint32_t number, uint32_t form);
 void write_rule_instance(Generator *g, uint32_t number);
+
+/* selection.c */
+Value make_selection_idiom(Generator *g, Type t, uint32_t depth);
+void write_split_store(Generator *g);
+/* One that both ABIs say how to pass. */
+Type some_passed_type(Generator *g);
+/* A narrow integer as a whole word, which shows the bits that were left above it. */
+Value as_register(Generator *g, Value v, Type t);
 
 /* splice.c */
 Value splice_expression(Generator *g, const Module *donor, Type t);

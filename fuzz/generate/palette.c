@@ -21,6 +21,15 @@ static const struct {
     {FEATURE_UNDEF, {15, 8}},       {FEATURE_LIBRARY, {10, 0}},
 };
 
+/* Further chances where the module goes straight to a back end. */
+static const struct {
+    Features feature;
+    uint8_t chance;
+} backend_chances[] = {
+    {FEATURE_ODD_WIDTHS, 15}, {FEATURE_WIDE, 10},         {FEATURE_FLOATS, 10},
+    {FEATURE_VECTORS, 10},    {FEATURE_UNKNOWN_CALLS, 4},
+};
+
 bool op_suits_dialect(const Generator *g, Op op)
 {
     Dialect dialect = g->options->dialect ? g->options->dialect : NEWEST_DIALECT;
@@ -149,13 +158,15 @@ static void draw_ops(Generator *g)
 
 static Type draw_int_type(Generator *g)
 {
+    /* Before LLVM 16, llc can neither divide nor convert an integer of more than 128 bits. */
+    bool limited = g->options->for_backend && g->options->dialect && g->options->dialect < 16;
     if (has(g, FEATURE_WIDE) && percent(g, 40))
-        return percent(g, 50)   ? TYPE_I128
-               : percent(g, 70) ? between(g, 65, 127)
-                                : between(g, 129, MAX_INT_BITS);
+        return percent(g, 50)              ? TYPE_I128
+               : percent(g, 70) || limited ? between(g, 65, 127)
+                                           : between(g, 129, MAX_INT_BITS);
     if (has(g, FEATURE_ODD_WIDTHS) && percent(g, 60))
         return between(g, 1, percent(g, 50) ? 9 : 63);
-    if (g->options->style == STYLE_IDIOMS)
+    if (g->options->style == STYLE_IDIOMS && !g->options->for_backend)
         return ONE_OF(g, Type, 8, 8, 8, 8, 8, 16, 16, 32, 32, 64);
     return ONE_OF(g, Type, 8, 16, 32, 32, 32, 64, 64);
 }
@@ -177,6 +188,9 @@ void draw_palette(Generator *g)
     for (size_t i = 0; i < COUNT_OF(feature_chances); i++)
         if (percent(g, feature_chances[i].chance[g->options->style]))
             g->features |= feature_chances[i].feature;
+    for (size_t i = 0; g->options->for_backend && i < COUNT_OF(backend_chances); i++)
+        if (percent(g, backend_chances[i].chance))
+            g->features |= backend_chances[i].feature;
     if (has(g, FEATURE_ARRAY_LOOPS))
         g->features |= FEATURE_MEMORY;
     /* The allocator has most to decide when values of both classes cross calls in loops. */
@@ -229,7 +243,8 @@ Type some_vector_of(Generator *g, Type element)
     if (lane_type(g, listed) == element && listed != element)
         return listed;
     uint32_t filling = MIN(MAX(REGISTER_BITS / scalar_bits(element), 2), MOST_LANES);
-    bool fills = percent(g, g->options->style == STYLE_IDIOMS ? 10 : 60);
+    bool fills =
+        percent(g, g->options->style == STYLE_IDIOMS && !g->options->for_backend ? 10 : 60);
     return type_vector(g->m, element,
                        fills ? filling : ONE_OF(g, uint32_t, 1, 2, 2, 2, 3, 4, 4, 4, 8));
 }

@@ -51,6 +51,7 @@ static Failure *begin_failure(const Examination *exam, const Build *build, Failu
     failure->kind = kind;
     failure->engine = engine;
     failure->configuration = build->configuration;
+    failure->has_no_level = !build->compiler->traits.configurable;
     text_add(&failure->function, entry_name(exam, report));
     return failure;
 }
@@ -170,15 +171,17 @@ void compare_induction(const Examination *exam, Build *build, ReferenceRun *refe
     text_free(&check.violation);
 }
 
-static Machine *machine_with(Oracle *oracle, Engine engine, const Object *object, Diagnostic *error)
+static Machine *machine_with(Oracle *oracle, Engine engine, const Object *object, uint64_t batch,
+                             Diagnostic *error)
 {
     bool low =
         compiler_has_outside_backend(oracle->compiler) && object->architecture == ARCH_X86_64;
     if (!oracle->machines[engine])
         oracle->machines[engine] = (low ? machine_open_low : machine_open)(engine, error);
     Machine *machine = oracle->machines[engine];
-    if (machine && oracle->loaded[engine] != object)
+    if (machine && (oracle->loaded[engine] != object || oracle->loaded_batch[engine] != batch))
         oracle->loaded[engine] = machine_load(machine, object, error) ? object : NULL;
+    oracle->loaded_batch[engine] = batch;
     return oracle->loaded[engine] ? machine : NULL;
 }
 
@@ -193,7 +196,8 @@ static bool prepare_execution(const Examination *exam, Build *build, Engine engi
     *execution = (Execution){.object = object};
     if (object)
         obstacle = exam->compiler->backend->find_entry(build, entry_name(exam, report), execution);
-    Machine *machine = obstacle ? NULL : machine_with(exam->oracle, engine, object, &error);
+    Machine *machine =
+        obstacle ? NULL : machine_with(exam->oracle, engine, object, build->batch, &error);
     if (!machine) {
         entry_note_waste(report, WASTE_UNSUPPORTED, "%s: %s", engine_name(engine),
                          obstacle ? obstacle : error.message);
@@ -232,6 +236,8 @@ static void run_on_machine(const Examination *exam, Build *build, Engine engine,
     execution.fuel = limits_machine_fuel(exam->limits, is_outside ? OUTSIDE_LEEWAY * steps : steps);
     Outcome *target = &exam->oracle->outcome;
     MachineEnd end = execute_input(&execution, &reference->input, target);
+    exam->oracle->execution = execution;
+    exam->oracle->end = end;
     if (end == MACHINE_UNKNOWN_INSTRUCTION && is_outside) {
         entry_note_waste(report, WASTE_UNSUPPORTED, "%s: %s", engine_name(engine), target->reason);
         return;

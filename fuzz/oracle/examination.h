@@ -16,6 +16,9 @@ struct Oracle {
     OracleOptions options;
     Machine *machines[ENGINE_COUNT];
     const Object *loaded[ENGINE_COUNT];
+    uint64_t loaded_batch[ENGINE_COUNT]; /* see Build */
+    Execution execution;                 /* the last, and how it ended */
+    MachineEnd end;
     ReferenceRun *references; /* one for each of `machine_inputs`, and a spare */
     Outcome outcome;
 };

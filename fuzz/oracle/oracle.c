@@ -7,7 +7,10 @@
  */
 #include "fuzz/oracle/examination.h"
 
+#include "fuzz/compilers/c_driver.h"
+#include "fuzz/compilers/outside_backend.h"
 #include "fuzz/engines/contain.h"
+#include "fuzz/engines/disassemble.h"
 #include "reference-interp/inputs/maker.h"
 
 #include <string.h>
@@ -152,7 +155,9 @@ static void examination_begin(Examination *exam, Oracle *oracle, Unit unit)
     choose_entries(exam);
     use_source(exam, exam->source);
     exam->limits = limits_of(unit.module);
-    memset(oracle->loaded, 0, sizeof oracle->loaded);
+    for (Engine engine = 0; engine < ENGINE_COUNT; engine++)
+        if (!oracle->loaded_batch[engine])
+            oracle->loaded[engine] = NULL;
 }
 
 /* From here on the source is what the compiler was given, whose symbols may have other ids. */
@@ -512,7 +517,42 @@ static void recheck(Examination *exam, const Failure *wanted, EntryReport *repor
         build_object(build, wanted->engine);
 }
 
+static void explain(Examination *exam, const EntryReport *report, Explanation *explanation)
+{
+    Build *build = exam->builds.items;
+    explanation->refused = compiler_refusal(exam) || report->waste == WASTE_UNSUPPORTED;
+    if (!build)
+        return;
+    text_add(&explanation->messages, text_string(&build->messages));
+    const Oracle *oracle = exam->oracle;
+    if (!explanation->wants_driver || !failure_has_witness(&report->failure) ||
+        report->failure.engine == ENGINE_INTERP)
+        return;
+    disassemble(&explanation->code, oracle->execution.object, NULL, &(Diagnostic){0});
+    Text source = {0};
+    outside_backend_input(build, &source);
+    c_driver_print(&explanation->driver,
+                   &(DriverCase){&oracle->execution,
+                                 exam->compiler->tools[STAGE_BACKEND].command.bytes, &source,
+                                 &oracle->references->input, &oracle->references->comparison.source,
+                                 &oracle->outcome, oracle->end});
+    text_free(&source);
+}
+
+void explanation_free(Explanation *explanation)
+{
+    text_free(&explanation->messages);
+    text_free(&explanation->code);
+    text_free(&explanation->driver);
+}
+
 bool oracle_recheck(Oracle *oracle, Unit unit, const Failure *wanted, Failure *seen)
+{
+    return oracle_explain(oracle, unit, wanted, seen, NULL);
+}
+
+bool oracle_explain(Oracle *oracle, Unit unit, const Failure *wanted, Failure *seen,
+                    Explanation *explanation)
 {
     Examination exam;
     examination_begin(&exam, oracle, unit);
@@ -522,6 +562,8 @@ bool oracle_recheck(Oracle *oracle, Unit unit, const Failure *wanted, Failure *s
     bool same = failure->kind && same_failure(wanted, failure);
     if (seen)
         failure_copy(seen, failure);
+    if (explanation)
+        explain(&exam, &report, explanation);
     entry_report_free(&report);
     examination_end(&exam);
     return same;

@@ -82,4 +82,17 @@ void oracle_check(Oracle *oracle, Unit unit, const CheckOptions *options, CheckR
  * FAILURE_NONE. */
 bool oracle_recheck(Oracle *oracle, Unit unit, const Failure *wanted, Failure *seen);
 
+typedef struct Explanation {
+    bool wants_driver; /* set by the caller, for an outside back end */
+    bool refused;      /* by the compiler, or by the engine */
+    Text messages;     /* the last tool's standard error */
+    Text code;         /* these two only for wrong code: the disassembly, and see c_driver.h */
+    Text driver;
+} Explanation;
+
+/* The same, with more to say. */
+bool oracle_explain(Oracle *oracle, Unit unit, const Failure *wanted, Failure *seen,
+                    Explanation *explanation);
+void explanation_free(Explanation *explanation);
+
 #endif

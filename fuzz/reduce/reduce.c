@@ -56,6 +56,8 @@ void reduction_free(Reduction *reduction)
     text_free(&reduction->refusal);
     text_free(&reduction->blame.text);
     text_free(&reduction->blame.cause);
+    text_free(&reduction->blame.code);
+    text_free(&reduction->blame.driver);
 }
 
 /* Returns the compiler to give back to the oracle. */

@@ -13,6 +13,9 @@ typedef struct Blame {
     Text cause;      /* the same as a word that is safe in a file's name */
     bool is_precise; /* failures with this cause can be taken for one fault, whatever their shape */
     bool is_general; /* it treats similar operations alike, unlike a peephole pass or a selector */
+    /* Of an outside back end's wrong code: its disassembly, and a C program that shows it. */
+    Text code;
+    Text driver;
 } Blame;
 
 typedef struct Reduction {

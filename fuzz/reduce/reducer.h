@@ -77,4 +77,8 @@ void own_backend_blame(const Reducer *r, Blame *blame);
 bool opt_shrink_pipeline(Reducer *r);
 void opt_blame(const Reducer *r, Blame *blame);
 
+/* llc_blame.c: for an outside back end */
+bool llc_shrink_options(Reducer *r);
+void llc_blame(const Reducer *r, Blame *blame);
+
 #endif

@@ -42,6 +42,7 @@ static void add_failure(Text *out, const Reduction *reduction)
     }
     add_comment(out, "expected:", text_string(&failure->expected));
     add_comment(out, "actual:", text_string(&failure->actual));
+    add_comment(out, "code:", text_string(&reduction->blame.code));
     failure_print_header(out, failure);
     text_free(&text);
 }

@@ -12,6 +12,7 @@ static const Strategy strategies[IMPLEMENTATION_COUNT] = {
     [OWN_OPTIMIZER] = {.advance = own_optimizer_advance, .blame = own_optimizer_blame},
     [OWN_BACKEND] = {.advance = own_backend_advance, .blame = own_backend_blame},
     [OUTSIDE_OPTIMIZER] = {.shrink_command = opt_shrink_pipeline, .blame = opt_blame},
+    [OUTSIDE_BACKEND] = {.shrink_command = llc_shrink_options, .blame = llc_blame},
 };
 
 static const Strategy *strategy_of(const Reducer *r)

@@ -129,6 +129,7 @@ bool library_call_unknown(Library *library, const Module *m, SymbolId function, 
     LibraryCall call = call_begin(library, NULL);
     const Symbol *symbol = module_symbol(m, function);
     event.function = symbol->name;
+    event.result = result;
     if (unknown_is_event(m, symbol))
         library_add_event(library, event);
     if (attrs_get(m, symbol->attrs)->function.bits & ATTR_NORETURN)

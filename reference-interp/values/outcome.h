@@ -50,6 +50,7 @@ typedef struct Event {
     uint32_t exit;          /* of a side exit */
     Datum arguments;        /* joined; a side exit's snapshot; an access's address and value */
     uint64_t output_length; /* how much had been printed before it */
+    Datum result;           /* of a call that a machine made */
     ObjectList memory;      /* what a call could see, under RunInput.calls_use_memory */
 
     /* The rest is the interpreter's alone. */

@@ -49,7 +49,7 @@ refuses() {
 refuses 2 'does not fail' --test false
 refuses 2 'not found' --test ./absent
 refuses 2 'does not fail' --optimizer cat
-refuses 2 'not both' --test true --optimizer cat
+refuses 2 'cannot be given with' --test true --optimizer cat
 refuses 2 'overwrite the input' --test true -o ./input.ll
 refuses 3 flaky --test 'toggle() { rm seen 2>/dev/null || ! touch seen; }; toggle'
 
