@@ -77,6 +77,10 @@ typedef struct Command {
 
 /* Prints `assay: error: ...` and returns EXIT_BAD_INPUT. */
 ExitCode report_error(const char *format, ...) PRINTF_LIKE(1, 2);
+/* The same for a message that has its place and its last newline. */
+void report_rendered_error(const char *message);
+/* For a verdict that stands for the error. */
+const char *last_reported_error(void);
 /* Reports "unknown WHAT 'word'", suggesting the nearest of `known`. Returns EXIT_BAD_INPUT. */
 ExitCode report_unknown(const char *what, const char *word, const char *const *known, size_t count);
 

@@ -7,6 +7,20 @@
 
 enum { LONGEST_COMPARED = 40 };
 
+static Text last_error;
+
+const char *last_reported_error(void)
+{
+    return text_string(&last_error);
+}
+
+void report_rendered_error(const char *message)
+{
+    fputs(message, stderr);
+    text_truncate(&last_error, 0);
+    text_append(&last_error, message, strcspn(message, "\n"));
+}
+
 ExitCode report_error(const char *format, ...)
 {
     Text message = {0};
@@ -17,7 +31,8 @@ ExitCode report_error(const char *format, ...)
     va_end(arguments);
     terminal_escape(&shown, message.bytes);
     fprintf(stderr, "assay: error: %s\n", text_string(&shown));
-    text_free(&message);
+    text_free(&last_error);
+    last_error = message;
     text_free(&shown);
     return EXIT_BAD_INPUT;
 }

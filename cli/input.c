@@ -107,11 +107,20 @@ static bool disassemble_bitcode(Input *input)
     return take_output(input, &newest, tools.items[0], "llvm");
 }
 
+bool input_is_c(const char *path)
+{
+    static const char *const extensions[] = {".c", ".cc", ".cpp", ".cxx"};
+    const char *extension = strrchr(path, '.');
+    for (size_t i = 0; extension && i < COUNT_OF(extensions); i++)
+        if (!strcmp(extension, extensions[i]))
+            return true;
+    return false;
+}
+
 static bool make_text(Input *input, Architecture target)
 {
     static const char bitcode_magic[] = "BC\xc0\xde";
-    const char *extension = strrchr(input->path, '.');
-    if (extension && !strcmp(extension, ".c"))
+    if (input_is_c(input->path))
         return translate_c(input, target);
     return !word_starts_with(input->source.bytes, bitcode_magic) || disassemble_bitcode(input);
 }
@@ -134,6 +143,21 @@ void input_add_clang_option(const char *word)
     VEC_PUSH(&clang_options, word);
 }
 
+Words input_clang_options(void)
+{
+    return clang_options;
+}
+
+bool input_make_ir(Input *input)
+{
+    return make_text(input, ARCH_UNSTATED);
+}
+
+bool input_read(Input *input)
+{
+    return read_text(input, READ_TO_CHECK, input_make_ir(input));
+}
+
 bool input_load_for(Input *input, const char *path, Architecture target)
 {
     return input_load_text(input, path) &&
@@ -142,8 +166,7 @@ bool input_load_for(Input *input, const char *path, Architecture target)
 
 bool input_load(Input *input, const char *path)
 {
-    return input_load_text(input, path) &&
-           read_text(input, READ_TO_CHECK, make_text(input, ARCH_UNSTATED));
+    return input_load_text(input, path) && input_read(input);
 }
 
 bool input_load_job(Input *input, Words job)
@@ -203,7 +226,7 @@ static void report(const Input *input, const Diagnostic *error, Text *annotated)
         render_in_c(&message, input, *error, annotated);
     else
         diagnostic_render(&message, error, input->path, input->source.bytes, input->source.length);
-    fputs(message.bytes, stderr);
+    report_rendered_error(message.bytes);
     text_free(&message);
 }
 

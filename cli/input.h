@@ -16,7 +16,11 @@ typedef struct Input {
 
 /* `-` is standard input. Loads the text alone. */
 bool input_load_text(Input *input, const char *path);
-/* Also reads it as IR. A .c file goes through clang first, and a .bc file through llvm-dis. */
+/* Turns a loaded text into IR: C and C++ go through clang, and bitcode through llvm-dis. */
+bool input_make_ir(Input *input);
+/* Also reads that. */
+bool input_read(Input *input);
+/* Loads and reads. */
 bool input_load(Input *input, const char *path);
 /* The same to compile it: C is translated for `target`, unless that is ARCH_UNSTATED. */
 bool input_load_for(Input *input, const char *path, Architecture target);
@@ -24,6 +28,9 @@ bool input_load_for(Input *input, const char *path, Architecture target);
 bool input_load_job(Input *input, Words job);
 /* For all later loads of C. `word` must stay valid. */
 void input_add_clang_option(const char *word);
+Words input_clang_options(void);
+/* Whether the name is that of a C or C++ file. */
+bool input_is_c(const char *path);
 /* `file:line:column: error:`, with the line and a caret. For C, the place is in the C. */
 void input_report(const Input *input, const Diagnostic *error);
 /* Reports each definition that is outside the subset; true if there was any. */

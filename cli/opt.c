@@ -145,10 +145,7 @@ static ExitCode optimize_validated(const Settings *settings, const PassList *pas
         return EXIT_BAD_INPUT;
     proofs.verdicts.on_standard_error = !settings->output || !strcmp(settings->output, "-");
     ExitCode code = optimize(settings, passes, m, &proofs);
-    code = exit_code_worst(code, proofs_finish(&proofs));
-    if (proofs.first_wrong_pass)
-        fprintf(stderr, "assay: the first wrong pass is %s\n", proofs.first_wrong_pass);
-    return code;
+    return exit_code_worst(code, proofs_finish(&proofs));
 }
 
 static ExitCode write_module(const char *path, const Module *m)

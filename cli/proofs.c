@@ -3,26 +3,18 @@
 #include "host/clock.h"
 #include "host/file.h"
 #include "host/json.h"
-#include "smt/validation/contained.h"
+#include "host/markup.h"
+#include "optimizer/ir/text/read.h"
+#include "smt/solving/solver.h"
 
 #include <ctype.h>
 #include <errno.h>
-#include <poll.h>
 #include <sched.h>
 #include <string.h>
 
-enum { MAX_JOBS = 512, PROGRESS_SECONDS = 10, MILLISECONDS = 1000, MAX_SAVED_NAME = 100 };
+enum { PROGRESS_SECONDS = 10, MAX_SAVED_NAME = 60 };
 
-typedef struct Proof {
-    const char *name;
-    const char *file;
-    const char *pass; /* of a step */
-    uint32_t step;
-    SymbolId symbol;
-    bool is_running;
-    ValidationJob job;
-    Validation validation;
-} Proof;
+#define DEFAULT_SAVE_FOLDER "assay-out/refuted"
 
 static uint32_t core_count(void)
 {
@@ -30,17 +22,69 @@ static uint32_t core_count(void)
     return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (uint32_t)CPU_COUNT(&cores) : 1;
 }
 
+static bool create_folder(const char *folder)
+{
+    if (directory_create(folder))
+        return true;
+    report_error("cannot create %s: %s", folder, strerror(errno));
+    return false;
+}
+
 bool proofs_start(Proofs *proofs, const ProofSettings *settings, const char *suite)
 {
-    *proofs = (Proofs){
-        settings, {suite, settings->json, settings->junit}, .last_progress = wall_seconds()};
-    proofs->jobs = (uint32_t)MIN(settings->jobs ? settings->jobs : core_count(), MAX_JOBS);
-    if (!solver_settings_start(&settings->solver))
+    ProofBudget budget = {
+        .options = {.seconds = settings->timeout,
+                    .megabytes = (uint32_t)MIN(settings->megabytes, UINT32_MAX),
+                    .wants_reproducers = settings->save != NULL,
+                    .solver = solver_options(&settings->solver)},
+        .jobs = (uint32_t)MIN(settings->jobs ? settings->jobs : core_count(), MAX_JOBS),
+    };
+    *proofs = (Proofs){settings,
+                       {suite, settings->json, settings->junit},
+                       {budget, {proofs_report, proofs}},
+                       .last_progress = wall_seconds()};
+    if (!solver_settings_start(&settings->solver) ||
+        (settings->save && !create_folder(settings->save)))
         return false;
-    if (!settings->save || directory_create(settings->save))
+    proofs->names = json_object();
+    return true;
+}
+
+/* The cache */
+
+static const char *default_cache_folder(Arena *arena)
+{
+    const char *root = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
+    return root && *root == '/' ? arena_format(arena, "%s/assay", root)
+           : home && *home      ? arena_format(arena, "%s/.cache/assay", home)
+                                : NULL;
+}
+
+/* The program's bytes stand for its version, so that no rebuild meets stale verdicts. */
+static bool identify(ProofBudget *budget)
+{
+    const ValidateOptions *options = &budget->options;
+    Text text = {0};
+    bool is_read = file_read("/proc/self/exe", MAX_SOURCE_BYTES, &text);
+    text_format(&text, "%s %a %u %d %d", solver_version(), validate_seconds(options),
+                options->megabytes, options->wants_reproducers, options->solver.z3_alone);
+    budget->identity = cache_key_add((CacheKey){0}, text.bytes, text.length);
+    text_free(&text);
+    return is_read;
+}
+
+bool proofs_use_cache(Proofs *proofs, const char *folder, Arena *arena)
+{
+    ProofBudget *budget = &proofs->queue.budget;
+    const char *chosen = folder ? folder : default_cache_folder(arena);
+    /* A verdict from the cache would leave its queries out. */
+    if (!chosen || proofs->settings->solver.dump_folder)
         return true;
-    report_error("cannot create %s: %s", settings->save, strerror(errno));
-    return false;
+    if (identify(budget) && cache_open(chosen))
+        budget->cache = chosen;
+    else if (folder)
+        report_error("cannot keep a cache in %s: %s", folder, strerror(errno));
+    return budget->cache || !folder;
 }
 
 /* Reporting */
@@ -49,90 +93,55 @@ static void add_as_file_name(Text *path, const char *name)
 {
     for (size_t i = 0; name[i] && i < MAX_SAVED_NAME; i++)
         text_add_char(path, isalnum((unsigned char)name[i]) ? name[i] : '_');
-    text_add_char(path, '.');
+    if (*name)
+        text_add_char(path, '.');
 }
 
-static void save_reproducers(Proofs *proofs, Proof *proof)
+/* A name that had to be cut or respelled gains a hash, so that no file replaces another's. */
+static void add_saved_stem(Text *path, const json_t *record)
 {
-    static const char *const sides[] = {"source", "target"};
-    Validation *validation = &proof->validation;
-    for (size_t i = 0; i < COUNT_OF(sides) && validation->reproducers[i].length; i++) {
+    const char *file = record_string(record, "file"), *name = record_string(record, "name");
+    const char *run = record_string(record, "run");
+    add_as_file_name(path, file + strlen(file) - MIN(strlen(file), MAX_SAVED_NAME));
+    size_t start = path->length;
+    add_as_file_name(path, name);
+    if (*run || strlen(file) > MAX_SAVED_NAME || strncmp(path->bytes + start, name, strlen(name))) {
+        CacheKey key = cache_key_add_string(cache_key_add_string((CacheKey){0}, file), name);
+        text_format(path, "%08x.", (uint32_t)cache_key_add_string(key, run).words[0]);
+    }
+    if (json_object_get(record, "step"))
+        text_format(path, "%lld.", json_integer_value(json_object_get(record, "step")));
+}
+
+static void save_attachments(const Proofs *proofs, const json_t *record, Text *detail)
+{
+    static const char *const kinds[] = {"before", "after", "source", "target"};
+    const char *folder = proofs->settings->save ? proofs->settings->save : DEFAULT_SAVE_FOLDER;
+    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+        const char *module = record_attachment(record, kinds[i]);
+        if (!*module || !create_folder(folder))
+            continue;
         Text path = {0};
-        text_format(&path, "%s/", proofs->settings->save);
-        if (proof->file)
-            add_as_file_name(&path, proof->file + strlen(proof->file) -
-                                        MIN(strlen(proof->file), MAX_SAVED_NAME));
-        add_as_file_name(&path, proof->name);
-        if (proof->pass)
-            text_format(&path, "%u.", proof->step);
-        text_format(&path, "%s.ll", sides[i]);
-        const Text *module = &validation->reproducers[i];
-        if (output_write(path.bytes, module->bytes, module->length))
-            text_format(&validation->detail, "\nsaved %s", path.bytes);
+        text_format(&path, "%s/", folder);
+        add_saved_stem(&path, record);
+        text_format(&path, "%s.ll", kinds[i]);
+        if (output_write(path.bytes, module, strlen(module)))
+            text_format(detail, "\nsaved %s", path.bytes);
         text_free(&path);
     }
 }
 
-static json_t *json_fields(const Proof *proof)
+static void add_title(Text *title, const json_t *record)
 {
-    json_t *fields = json_pack("{s:f}", "seconds", proof->validation.seconds);
-    static const char *const deciders[] = {
-        [DECIDER_TERMS] = "none", [DECIDER_CADICAL] = "cadical", [DECIDER_Z3] = "z3"};
-    if (proof->validation.verdict == PROOF_PROVED)
-        json_object_set_new(fields, "solver", json_string(deciders[proof->validation.decider]));
-    if (proof->file)
-        json_object_set_new(fields, "file", json_c_string(proof->file));
-    if (proof->pass)
-        json_object_update_new(
-            fields, json_pack("{s:s, s:i}", "pass", proof->pass, "step", (int)proof->step));
-    if (proof->validation.verdict == PROOF_BOUNDED)
-        json_object_set_new(fields, "bound", json_integer(proof->validation.bound));
-    return fields;
-}
-
-static void report(Proofs *proofs, Proof *proof)
-{
-    Validation *validation = &proof->validation;
-    while (validation->detail.length &&
-           validation->detail.bytes[validation->detail.length - 1] == '\n')
-        text_truncate(&validation->detail, validation->detail.length - 1);
-    save_reproducers(proofs, proof);
-    Text name = {0};
-    if (proof->file && !proofs->verdicts.json)
-        text_format(&name, "%s: ", proof->file);
-    text_add(&name, proof->name);
-    if (proof->pass && !proofs->verdicts.json)
-        text_format(&name, ", step %u, %s", proof->step, proof->pass);
-    proofs->counts[validation->verdict]++;
-    if (validation->verdict == PROOF_REFUTED && !proofs->first_wrong_pass)
-        proofs->first_wrong_pass = proof->pass;
-    verdicts_add(&proofs->verdicts, text_string(&name), proof_verdict_text(validation->verdict),
-                 exit_code_of_proof(validation->verdict), text_string(&validation->detail),
-                 json_fields(proof));
-    text_free(&name);
-}
-
-static uint32_t severity(ProofVerdict verdict)
-{
-    return verdict == PROOF_REFUTED ? PROOF_VERDICT_COUNT : verdict;
-}
-
-/* A function's verdict is that of its first worst step. */
-static void add_to_total(Validation *total, Proof *proof)
-{
-    Validation *step = &proof->validation;
-    total->seconds += step->seconds;
-    total->decider = MAX(total->decider, step->decider);
-    bool is_shallower = step->verdict == total->verdict && step->bound < total->bound;
-    if (severity(step->verdict) <= severity(total->verdict) && !is_shallower)
-        return;
-    Validation worse = {step->verdict, step->bound, total->seconds};
-    text_format(&worse.detail, "step %u, %s: %s", proof->step, proof->pass,
-                text_string(&step->detail));
-    memcpy(worse.reproducers, step->reproducers, sizeof worse.reproducers);
-    memset(step->reproducers, 0, sizeof step->reproducers);
-    validation_free(total);
-    *total = worse;
+    const char *file = record_string(record, "file"), *name = record_string(record, "name");
+    if (*file && strcmp(file, name) != 0)
+        text_format(title, "%s: ", file);
+    if (json_object_get(record, "run"))
+        text_format(title, "%s: ", record_string(record, "run"));
+    text_add(title, name);
+    if (json_object_get(record, "pass"))
+        text_format(title, ", step %lld, %s", json_integer_value(json_object_get(record, "step")),
+                    record_string(record, "pass"));
 }
 
 static void print_counts(const Proofs *proofs, const char *end)
@@ -140,111 +149,120 @@ static void print_counts(const Proofs *proofs, const char *end)
     const char *separator = "";
     for (ProofVerdict verdict = 0; verdict < PROOF_VERDICT_COUNT; verdict++, separator = ", ")
         fprintf(stderr, "%s%u %s", separator, proofs->counts[verdict], proof_verdict_text(verdict));
+    if (proofs->unchanged)
+        fprintf(stderr, ", %u unchanged", proofs->unchanged);
     fputs(end, stderr);
 }
 
-static void report_finished(Proofs *proofs)
+bool proofs_progress_is_due(Proofs *proofs)
 {
-    for (; proofs->reported < proofs->queue.count; proofs->reported++) {
-        Proof *proof = &proofs->queue.items[proofs->reported];
-        if (proof->is_running)
-            break;
-        if (proof->pass && proofs->totals)
-            add_to_total(&proofs->totals[proof->symbol], proof);
-        else
-            report(proofs, proof);
-        validation_free(&proof->validation);
-    }
-    if (wall_seconds() > proofs->last_progress + (double)PROGRESS_SECONDS) {
-        fprintf(stderr, "assay: %u proofs done; ", proofs->queue.count - proofs->running);
+    if (wall_seconds() < proofs->last_progress + (double)PROGRESS_SECONDS)
+        return false;
+    proofs->last_progress = wall_seconds();
+    return true;
+}
+
+static void count(Proofs *proofs, const json_t *record)
+{
+    ProofVerdict verdict = record_verdict(record);
+    json_object_set_new(proofs->names, record_string(record, "name"), json_true());
+    if (verdict == PROOF_PROVED && record_is_unchanged(record))
+        proofs->unchanged++;
+    else
+        proofs->counts[verdict]++;
+    if (verdict == PROOF_REFUTED && !proofs->first_wrong_pass.length)
+        terminal_escape(&proofs->first_wrong_pass, record_string(record, "pass"));
+    if (!proofs->is_summarized && proofs_progress_is_due(proofs)) {
+        fputs("assay: ", stderr);
         print_counts(proofs, " so far\n");
-        proofs->last_progress = wall_seconds();
     }
 }
 
-/* Running */
-
-static void wait_for_some(Proofs *proofs)
+void proofs_report(void *user, json_t *record)
 {
-    struct pollfd pipes[MAX_JOBS];
-    Proof *owners[MAX_JOBS];
-    nfds_t count = 0;
-    for (uint32_t i = proofs->reported; i < proofs->queue.count; i++)
-        if (proofs->queue.items[i].is_running) {
-            owners[count] = &proofs->queue.items[i];
-            pipes[count++] = (struct pollfd){proofs->queue.items[i].job.pipe, POLLIN};
-        }
-    poll(pipes, count, PROGRESS_SECONDS * MILLISECONDS);
-    for (nfds_t i = 0; i < count; i++)
-        if (pipes[i].revents) {
-            owners[i]->validation = validation_finish(owners[i]->job);
-            owners[i]->is_running = false;
-            proofs->running--;
-        }
-    report_finished(proofs);
+    Proofs *proofs = user;
+    ProofVerdict verdict = record_verdict(record);
+    Text title = {0}, detail = {0};
+    text_add(&detail, record_string(record, "detail"));
+    save_attachments(proofs, record, &detail);
+    if (proofs->verdicts.json)
+        text_add(&title, record_string(record, "name"));
+    else
+        add_title(&title, record);
+    count(proofs, record);
+    bool is_silent = *record_attachment(record, "reported") && !proofs->verdicts.json;
+    json_object_del(record, "attached");
+    json_object_del(record, "detail");
+    if (is_silent)
+        verdicts_record(&proofs->verdicts, title.bytes, proof_verdict_text(verdict),
+                        exit_code_of_proof(verdict), detail.bytes);
+    else
+        verdicts_add(&proofs->verdicts, title.bytes, proof_verdict_text(verdict),
+                     exit_code_of_proof(verdict), detail.bytes, json_incref(record));
+    json_decref(record);
+    text_free(&title);
+    text_free(&detail);
 }
 
-static void enqueue(Proofs *proofs, const char *name, Proof proof)
+/* Asking */
+
+static json_t *with_file(const Proofs *proofs, json_t *record)
 {
-    proof.name = arena_string(&proofs->arena, name, strlen(name));
-    proof.file = proofs->file;
-    proofs->running += proof.is_running;
-    VEC_PUSH(&proofs->queue, proof);
-    report_finished(proofs);
+    if (proofs->file)
+        json_object_set_new(record, "file", json_c_string(proofs->file));
+    return record;
 }
 
-static void launch(Proofs *proofs, const Func *source, const Func *target, ValidateOptions options,
-                   Proof proof)
+void proofs_add_pair(Proofs *proofs, FunctionPair pair, json_t *record)
 {
-    while (proofs->running >= proofs->jobs)
-        wait_for_some(proofs);
-    options.seconds = proofs->settings->timeout;
-    options.megabytes = (uint32_t)MIN(proofs->settings->megabytes, UINT32_MAX);
-    options.wants_reproducers = proofs->settings->save != NULL;
-    options.solver = solver_options(&proofs->settings->solver);
-    proof.job = validation_start(source, target, &options);
-    proof.is_running = proof.job.pipe >= 0;
-    if (!proof.is_running)
-        proof.validation = validation_finish(proof.job);
-    enqueue(proofs, func_symbol(source)->name, proof);
+    proof_queue_add_pair(&proofs->queue, pair, with_file(proofs, record), NULL);
 }
 
-void proofs_add_pair(Proofs *proofs, const Func *source, const Func *target,
-                     ValidateOptions options)
+void proofs_add_record(Proofs *proofs, json_t *record)
 {
-    launch(proofs, source, target, options, (Proof){0});
+    proof_queue_add_record(&proofs->queue, with_file(proofs, record));
+}
+
+void proofs_add_error(Proofs *proofs, json_t *record)
+{
+    record_attach(record, "reported", json_string("yes"));
+    proofs_add_record(proofs, record);
+}
+
+FunctionPair pair_of_change(const PassChange *change)
+{
+    return (FunctionPair){change->before, change->after,
+                          .knows_callers = change->whole_module && change->pass == PASS_ARGUMENTS};
+}
+
+json_t *record_of_step(const char *name, const char *pass, uint32_t step)
+{
+    json_t *record = record_new(name, PROOF_UNKNOWN, NULL);
+    json_object_update_new(record,
+                           json_pack("{s:o, s:i}", "pass", json_c_string(pass), "step", (int)step));
+    return record;
 }
 
 bool proofs_add_step(void *user, const PassChange *change)
 {
     Proofs *proofs = user;
-    const Func *f = change->after;
-    Proof proof = {.pass = pass_name(change->pass), .step = ++proofs->steps, .symbol = f->symbol};
-    bool is_wanted = !proofs->totals || (f->symbol < proofs->total_count &&
-                                         proofs->totals[f->symbol].verdict != PROOF_UNSUPPORTED);
-    bool knows_callers = change->whole_module && change->pass == PASS_ARGUMENTS;
-    if (is_wanted)
-        launch(proofs, change->before, f, (ValidateOptions){.knows_callers = knows_callers}, proof);
+    proofs_add_pair(
+        proofs, pair_of_change(change),
+        record_of_step(func_symbol(change->after)->name, pass_name(change->pass), ++proofs->steps));
     return true;
-}
-
-void proofs_add_verdict(Proofs *proofs, const char *name, Validation validation)
-{
-    enqueue(proofs, name, (Proof){.validation = validation});
-}
-
-void proofs_wait(Proofs *proofs)
-{
-    while (proofs->running)
-        wait_for_some(proofs);
 }
 
 ExitCode proofs_finish(Proofs *proofs)
 {
-    proofs_wait(proofs);
-    if (proofs->queue.count > 1 && !proofs->verdicts.json)
+    proof_queue_drain(&proofs->queue);
+    uint32_t total = proofs->unchanged;
+    for (ProofVerdict verdict = 0; verdict < PROOF_VERDICT_COUNT; verdict++)
+        total += proofs->counts[verdict];
+    if (total > 1 && !proofs->verdicts.json && !proofs->is_summarized)
         print_counts(proofs, "\n");
-    VEC_FREE(&proofs->queue);
-    arena_free(&proofs->arena);
+    if (proofs->first_wrong_pass.length)
+        fprintf(stderr, "assay: the first wrong pass is %s\n", proofs->first_wrong_pass.bytes);
+    text_free(&proofs->first_wrong_pass);
+    json_decref(proofs->names);
     return verdicts_finish(&proofs->verdicts);
 }

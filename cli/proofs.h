@@ -1,9 +1,10 @@
-/* Runs the validations of `assay validate` and `assay opt --validate`, several at a time, and
- * reports them in the order in which they were asked for. */
+/* The proofs of `assay validate` and `assay opt --validate`: their options, and what becomes of
+ * each verdict. */
 #ifndef ASSAY_CLI_PROOFS_H
 #define ASSAY_CLI_PROOFS_H
 
 #include "cli/output.h"
+#include "cli/proof_queue.h"
 #include "cli/solver.h"
 #include "optimizer/passes/pipeline.h"
 
@@ -38,33 +39,39 @@ typedef struct ProofSettings {
 typedef struct Proofs {
     const ProofSettings *settings;
     Verdicts verdicts;
+    ProofQueue queue; /* that delivers to proofs_report */
     const char *file; /* if not NULL, it is reported with each verdict asked for from now on */
-    uint32_t jobs;
-    uint32_t running;
-    VEC(struct Proof) queue;
-    uint32_t reported;
-    uint32_t counts[PROOF_VERDICT_COUNT];
+    uint32_t counts[PROOF_VERDICT_COUNT]; /* of all but the unchanged */
+    uint32_t unchanged;
     uint32_t steps;
-    const char *first_wrong_pass; /* or NULL */
+    json_t *names; /* of all that have a verdict */
+    Text first_wrong_pass;
     double last_progress;
-    Arena arena;
-    /* If not NULL, the steps of each function are summed up here, by SymbolId, and not reported. */
-    Validation *totals;
-    uint32_t total_count;
+    bool is_summarized; /* by the caller, who also tells the progress */
 } Proofs;
 
-/* False if the settings are bad, which it reports. */
+/* False if the settings are bad, which it reports. Do not move `proofs` afterwards. */
 bool proofs_start(Proofs *proofs, const ProofSettings *settings, const char *suite);
+/* Keeps verdicts in `folder`, or with NULL in the user's cache. False if it cannot, which it
+ * reports. */
+bool proofs_use_cache(Proofs *proofs, const char *folder, Arena *arena);
 
-/* The functions may change as soon as these return. */
-void proofs_add_pair(Proofs *proofs, const Func *source, const Func *target,
-                     ValidateOptions options);
+FunctionPair pair_of_change(const PassChange *change);
+/* One without a verdict yet. */
+json_t *record_of_step(const char *name, const char *pass, uint32_t step);
+
+/* These take over the record. */
+void proofs_add_pair(Proofs *proofs, FunctionPair pair, json_t *record);
+void proofs_add_record(Proofs *proofs, json_t *record);
+/* For an error that has been reported as text: only JSON and JUnit show it again. */
+void proofs_add_error(Proofs *proofs, json_t *record);
 /* For PipelineOptions.on_change. */
 bool proofs_add_step(void *proofs, const PassChange *change);
-/* A verdict that needs no proof. Takes over `validation`. */
-void proofs_add_verdict(Proofs *proofs, const char *name, Validation validation);
+/* For a RecordSink: saves what is attached, and prints the verdict at once. */
+void proofs_report(void *proofs, json_t *record);
 
-void proofs_wait(Proofs *proofs);
+/* Whether it is time for another line of progress. */
+bool proofs_progress_is_due(Proofs *proofs);
 ExitCode proofs_finish(Proofs *proofs);
 
 #endif

@@ -2,145 +2,72 @@
 #include "cli/command.h"
 
 #include "cli/input.h"
-#include "cli/proofs.h"
-#include "cli/shard.h"
+#include "cli/pairing.h"
+#include "cli/steps/compilation.h"
+#include "cli/steps/each_pass.h"
 #include "fuzz/compilers/build.h"
-#include "optimizer/analysis/references.h"
 
 #include <string.h>
 
 typedef struct Settings {
     ProofSettings proof;
-    const char *optimizer;
+    EachPassSettings passes;
+    Words functions;
     const char *shard;
+    const char *cache;
+    bool no_cache;
     bool each;
 } Settings;
 
 typedef struct Session {
     Proofs proofs;
     Compiler compiler;
-    Shard functions; /* those of each module that are ours to do */
-    ExitCode trouble;
+    Selection selection; /* of each module's functions */
 } Session;
 
-static bool defines_function(const Symbol *symbol)
+static void add_record(void *user, json_t *record)
 {
-    return symbol->kind == SYMBOL_FUNCTION && (symbol->body || symbol->verbatim_defines);
+    Session *session = user;
+    proofs_add_record(&session->proofs, record);
 }
 
-static const Symbol *find_function(const Module *m, const char *name)
+/* An error that has been reported also stands among the verdicts. */
+static void add_error(Session *session, const char *path)
 {
-    SymbolId id = module_find(m, name);
-    return id && defines_function(module_symbol(m, id)) ? module_symbol(m, id) : NULL;
-}
-
-static IdList own_functions(const Session *session, const Module *m, Arena *arena)
-{
-    IdList list = {0};
-    uint32_t number = 0;
-    EACH_SYMBOL (id, m)
-        if (defines_function(module_symbol(m, id)) &&
-            number++ % session->functions.count == session->functions.index)
-            ARENA_PUSH(arena, &list, id);
-    return list;
-}
-
-static void add_verdict(Session *session, const char *name, ProofVerdict verdict,
-                        const char *detail)
-{
-    Validation validation = {verdict};
-    text_add(&validation.detail, detail);
-    proofs_add_verdict(&session->proofs, name, validation);
-}
-
-static void add_pair(Session *session, const Symbol *source, const Symbol *target,
-                     ValidateOptions options)
-{
-    if (source->body && target->body)
-        proofs_add_pair(&session->proofs, source->body, target->body, options);
-    else
-        add_verdict(session, source->name, PROOF_UNSUPPORTED,
-                    source->body ? target->unsupported : source->unsupported);
-}
-
-/* An optimizer may specialize an internal function for its callers, or remove it. Whoever called
- * it is then validated with the call seen through. */
-static void pair_modules(Session *session, const Module *source, const Module *target)
-{
-    Arena arena = {0};
-    bool *is_reached = ARENA_ARRAY(&arena, bool, source->symbols.count);
-    IdList reached = symbols_bottom_up(source, false, &arena);
-    for (uint32_t i = 0; i < reached.count; i++)
-        is_reached[reached.items[i]] = true;
-    IdList functions = own_functions(session, source, &arena);
-    for (uint32_t i = 0; i < functions.count; i++) {
-        const Symbol *before = module_symbol(source, functions.items[i]);
-        const Symbol *after = find_function(target, before->name);
-        ValidateOptions options = {.dialect = session->compiler.dialect,
-                                   .knows_callers =
-                                       symbol_is_local(before) && is_reached[functions.items[i]]};
-        if (after)
-            add_pair(session, before, after, options);
-        else if (before->linkage == LINKAGE_EXTERNAL || before->linkage == LINKAGE_WEAK ||
-                 before->linkage == LINKAGE_WEAK_ODR)
-            add_verdict(session, before->name, PROOF_UNSUPPORTED, "the target does not define it");
-    }
-    arena_free(&arena);
+    proofs_add_error(&session->proofs, record_new(path, PROOF_UNSUPPORTED, last_reported_error()));
 }
 
 static void validate_outside(Session *session, const Input *input)
 {
     Build build = {&session->compiler, {input->module, &input->source}};
     if (build_optimized(&build)) {
-        pair_modules(session, build_source(&build), build.optimized);
+        ModulePair modules = {build_source(&build), build.optimized,
+                              build.reprinted ? NULL : &input->source, &build.optimized_text,
+                              session->compiler.dialect};
+        pair_modules(&session->proofs, modules, &session->selection);
+    } else if (build.failure.kind) {
+        report_error("%s: the optimizer failed: %s", input->path,
+                     text_string(&build.failure.detail));
+        proofs_add_error(&session->proofs, record_of_failure(input->path, build.failure.kind,
+                                                             text_string(&build.failure.detail)));
     } else {
-        bool is_finding = build.failure.kind;
-        report_error("%s: the optimizer %s: %s", input->path,
-                     is_finding ? "failed" : "gave no module",
-                     text_string(is_finding ? &build.failure.detail : &build.refusal));
-        session->trouble =
-            exit_code_worst(session->trouble, is_finding ? EXIT_FINDING : EXIT_BAD_INPUT);
+        report_error("%s: the optimizer gave no module: %s", input->path,
+                     text_string(&build.refusal));
+        add_error(session, input->path);
     }
     build_free(&build);
 }
 
 /* One pass at a time, because each step is far easier to prove than the whole. */
-static void validate_own(Session *session, Module *m)
+static void validate_own(Session *session, const Input *input)
 {
-    Arena arena = {0};
-    Proofs *proofs = &session->proofs;
-    IdList functions = own_functions(session, m, &arena);
-    const char **names = ARENA_ARRAY(&arena, const char *, functions.count + 1);
-    Validation *totals = ARENA_ARRAY(&arena, Validation, m->symbols.count);
-    for (SymbolId id = 0; id < m->symbols.count; id++)
-        totals[id].verdict = PROOF_UNSUPPORTED;
-    for (uint32_t i = 0; i < functions.count; i++) {
-        const Symbol *symbol = module_symbol(m, functions.items[i]);
-        names[i] = symbol->name;
-        if (symbol->body)
-            totals[functions.items[i]].verdict = PROOF_PROVED;
-        else
-            text_add(&totals[functions.items[i]].detail, symbol->unsupported);
-    }
-    proofs->totals = totals;
-    proofs->total_count = m->symbols.count;
-    proofs->steps = 0;
-    PipelineResult result;
-    if (!pipeline_run(m,
-                      &(PipelineOptions){MAX_LEVEL, .verify = true, .on_change = proofs_add_step,
-                                         .user = proofs},
-                      &result)) {
-        report_error("%s made invalid IR: %s", pass_name(result.last.pass), result.error.message);
-        session->trouble = EXIT_FINDING;
-    }
-    proofs_wait(proofs);
-    proofs->totals = NULL;
-    for (uint32_t i = 0; i < functions.count; i++)
-        if (result.invalid && totals[functions.items[i]].verdict == PROOF_PROVED)
-            add_verdict(session, names[i], PROOF_UNKNOWN, "the optimizer did not finish");
-        else
-            proofs_add_verdict(proofs, names[i], totals[functions.items[i]]);
-    arena_free(&arena);
+    proof_queue_drain(&session->proofs.queue);
+    StepOptions options = {session->proofs.queue.budget, session->selection,
+                           .sink = {add_record, session}};
+    Steps steps;
+    steps_start(&steps, &options, NEWEST_DIALECT);
+    steps_run_own(&steps, input->module, &input->source);
+    steps_finish(&steps);
 }
 
 static bool load_functions(Session *session, Input *input, const char *path)
@@ -151,7 +78,7 @@ static bool load_functions(Session *session, Input *input, const char *path)
                 return true;
         report_error("%s defines no function", input->path);
     }
-    session->trouble = exit_code_worst(session->trouble, EXIT_BAD_INPUT);
+    add_error(session, path);
     return false;
 }
 
@@ -159,74 +86,134 @@ static void validate_file(Session *session, const char *path)
 {
     Input input = {0};
     if (load_functions(session, &input, path)) {
-        const Symbol *source = find_function(input.module, "src");
-        const Symbol *target = find_function(input.module, "tgt");
         if (session->compiler.traits.starts_process)
             validate_outside(session, &input);
-        else if (!source || !target)
-            validate_own(session, input.module);
-        else if (!session->functions.index)
-            add_pair(session, source, target, (ValidateOptions){0});
+        else if (!pair_within(&session->proofs, input.module, &input.source, &session->selection))
+            validate_own(session, &input);
     }
     input_free(&input);
 }
 
-static void validate_two_files(Session *session, char *const *paths)
+static void validate_two_files(Session *session, Words paths)
 {
     Input source = {0}, target = {0};
-    if (load_functions(session, &source, paths[0]) && load_functions(session, &target, paths[1])) {
-        pair_modules(session, source.module, target.module);
-        if (!session->proofs.queue.count && session->functions.count == 1)
-            session->trouble = report_error("%s and %s define no function of the same name",
-                                            source.path, target.path);
+    if (load_functions(session, &source, paths.items[0]) &&
+        load_functions(session, &target, paths.items[1])) {
+        ModulePair modules = {source.module, target.module, &source.source, &target.source};
+        if (!pair_modules(&session->proofs, modules, &session->selection) &&
+            !selection_is_partial(&session->selection)) {
+            report_error("%s and %s define no function of the same name", source.path, target.path);
+            add_error(session, source.path);
+        }
     }
     input_free(&source);
     input_free(&target);
 }
 
-static void validate_all(Session *session, const Settings *settings, const Arguments *arguments)
+static void validate_one_by_one(Session *session, Words paths)
 {
-    uint32_t count = (uint32_t)arguments->operand_count;
-    if (count == 2 && !settings->each && !settings->optimizer) {
-        validate_two_files(session, arguments->operands);
-        return;
-    }
     Shard files = {0, 1};
-    if (count > 1) {
-        files = session->functions;
-        session->functions = (Shard){0, 1};
+    if (paths.count > 1) {
+        files = session->selection.shard;
+        session->selection.shard = (Shard){0, 1};
     }
-    for (uint64_t i = files.index; i < count; i += files.count) {
-        session->proofs.file = count > 1 ? arguments->operands[i] : NULL;
-        validate_file(session, arguments->operands[i]);
+    for (uint64_t i = files.index; i < paths.count; i += files.count) {
+        session->proofs.file = paths.count > 1 ? paths.items[i] : NULL;
+        validate_file(session, paths.items[i]);
     }
+}
+
+static ExitCode validate_whole(Session *session, const Settings *settings, Words paths)
+{
+    Diagnostic error;
+    const char *optimizer = settings->passes.optimizer;
+    if (!compiler_open(&session->compiler, (CompilerCommands){{optimizer}}, &error))
+        return report_error("%s", error.message);
+    if (paths.count == 2 && !settings->each && !optimizer)
+        validate_two_files(session, paths);
+    else
+        validate_one_by_one(session, paths);
+    compiler_close(&session->compiler);
+    return EXIT_OK;
+}
+
+static bool check_settings(const Settings *settings, const EachPassSettings *passes, Words paths)
+{
+    if (!paths.count && !passes->build)
+        report_error("'validate' needs IN [OUT], or -p BUILD");
+    else if (passes->uses_run_lines && (!passes->optimizer || passes->build))
+        report_error("--run-lines needs tests and an --optimizer such as opt-22");
+    else if (passes->html && !passes->shows_steps)
+        report_error("--html needs --each-pass or -p");
+    else if (settings->cache && settings->no_cache)
+        report_error("give --cache or --no-cache, not both");
+    else
+        return true;
+    return false;
+}
+
+/* A run in which nothing was compared must not pass. A shard cannot tell. */
+static ExitCode check_something_was_done(Proofs *proofs, Selection selection)
+{
+    proof_queue_drain(&proofs->queue);
+    if (selection.shard.count > 1)
+        return EXIT_OK;
+    for (uint32_t i = 0; i < selection.names.count; i++)
+        if (!json_object_get(proofs->names, selection.names.items[i]))
+            return report_error("no function named '%s' was validated", selection.names.items[i]);
+    return json_object_size(proofs->names) ? EXIT_OK
+                                           : report_error("there is no function to validate");
 }
 
 static int run(const void *given, const Arguments *arguments)
 {
     const Settings *settings = given;
-    Session session = {0};
-    Diagnostic error;
-    if (!shard_parse(settings->shard, &session.functions) ||
-        !proofs_start(&session.proofs, &settings->proof, "validate"))
-        return EXIT_BAD_INPUT;
-    if (!compiler_open(&session.compiler, (CompilerCommands){{settings->optimizer}}, &error))
-        session.trouble = report_error("%s", error.message);
-    else
-        validate_all(&session, settings, arguments);
-    compiler_close(&session.compiler);
-    return (int)exit_code_worst(proofs_finish(&session.proofs), session.trouble);
+    Arena arena = {0};
+    Words paths = {0};
+    for (int i = 0; i < arguments->operand_count; i++)
+        ARENA_PUSH(&arena, &paths, arguments->operands[i]);
+    EachPassSettings passes = settings->passes;
+    passes.shows_steps |=
+        passes.build || (paths.count && !passes.optimizer && compilation_is_log(paths.items[0]));
+    bool goes_by_steps = passes.shows_steps || passes.uses_run_lines;
+    Session session = {.selection = {settings->functions}};
+    ExitCode code = EXIT_BAD_INPUT;
+    if (check_settings(settings, &passes, paths) &&
+        shard_parse(settings->shard, &session.selection.shard) &&
+        proofs_start(&session.proofs, &settings->proof, "validate")) {
+        Selection selection = session.selection;
+        bool uses_cache = settings->cache || (goes_by_steps && !settings->no_cache);
+        if (!uses_cache || proofs_use_cache(&session.proofs, settings->cache, &arena))
+            code = goes_by_steps ? validate_each_pass(&session.proofs, &passes, paths, selection)
+                                 : validate_whole(&session, settings, paths);
+        if (code == EXIT_OK)
+            code = check_something_was_done(&session.proofs, selection);
+        code = exit_code_worst(proofs_finish(&session.proofs), code);
+    }
+    arena_free(&arena);
+    return code;
 }
 
 #define FIELD(name) offsetof(Settings, name)
 
 static const Option options[] = {
-    {"optimizer", OPTION_STRING, FIELD(optimizer), "CMD",
+    {"optimizer", OPTION_STRING, FIELD(passes.optimizer), "CMD",
      "validate this command's output instead of ours"},
+    {"each-pass", OPTION_FLAG, FIELD(passes.shows_steps), NULL,
+     "give a verdict for each function that each pass changes"},
+    {"p", OPTION_STRING, FIELD(passes.build), "BUILD",
+     "do that for the files of BUILD/compile_commands.json"},
+    {"run-lines", OPTION_FLAG, FIELD(passes.uses_run_lines), NULL,
+     "run opt with the options of each file's RUN lines"},
+    {"html", OPTION_STRING, FIELD(passes.html), "FILE", "write a page of functions against passes"},
+    {"function", OPTION_STRINGS, FIELD(functions), "NAME", "only this function; may be repeated"},
     {"each", OPTION_FLAG, FIELD(each), NULL,
      "take two files as two inputs, not as source and target"},
     {"shard", OPTION_STRING, FIELD(shard), "I/N",
-     "do every Nth file, or every Nth function of one"},
+     "do every Nth file, or an Nth of the functions of one"},
+    {"cache", OPTION_STRING, FIELD(cache), "DIR",
+     "keep verdicts there (default, pass by pass: ~/.cache/assay)"},
+    {"no-cache", OPTION_FLAG, FIELD(no_cache), NULL, "neither use nor keep earlier verdicts"},
     PROOF_OPTIONS(FIELD(proof)),
     {0},
 };
@@ -234,7 +221,6 @@ static const Option options[] = {
 const Command command_validate = {
     .name = "validate",
     .operands = "IN [OUT]",
-    .least_operands = 1,
     .most_operands = ANY_NUMBER,
     .summary = "prove that optimized functions refine the originals",
     .description =
@@ -242,11 +228,16 @@ const Command command_validate = {
         "@src if both are there, and otherwise validates what an optimizer makes of the module.\n"
         "More than two files, or any number with --optimizer or --each, are taken one by one.\n"
         "\n"
+        "--each-pass follows opt, clang, rustc or our own optimizer through its pipeline. IN may\n"
+        "also be a log that LLVM wrote under -print-changed -print-module-scope.\n"
+        "\n"
         "The verdicts are proved (exit 0), refuted (1), unsupported (2), and bounded or unknown "
         "(3).",
     .examples = "assay validate before.ll after.ll\n"
                 "assay validate pair.ll --save counterexamples\n"
-                "assay validate tests/*.ll --optimizer 'opt-22 -S -passes=gvn' --jobs 8 --json",
+                "assay validate prog.c --optimizer 'clang-22 -O2' --each-pass --html steps.html\n"
+                "assay validate -p build --timeout 2\n"
+                "assay validate tests/*.ll --run-lines --optimizer opt-22 --jobs 8 --json",
     .options = options,
     .defaults = &(const Settings){{0}},
     .settings_size = sizeof(Settings),

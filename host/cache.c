@@ -74,35 +74,36 @@ bool cache_open(const char *folder)
     return is_open;
 }
 
-bool cache_get(const char *folder, CacheKey key, Text *value)
+json_t *cache_get(const char *folder, CacheKey key)
 {
     if (!folder)
-        return false;
+        return NULL;
     Text path = entry_path(folder, key), entry = {0}, checksum = {0};
-    bool found = file_read(path.bytes, MAX_ENTRY_BYTES, &entry) && entry.length >= KEY_DIGITS;
-    if (found) {
-        print_key(&checksum,
-                  cache_key_add(key, entry.bytes + KEY_DIGITS, entry.length - KEY_DIGITS));
-        found = !memcmp(checksum.bytes, entry.bytes, KEY_DIGITS);
-    }
-    if (found) {
-        text_append(value, entry.bytes + KEY_DIGITS, entry.length - KEY_DIGITS);
+    json_t *value = NULL;
+    if (file_read(path.bytes, MAX_ENTRY_BYTES, &entry) && entry.length >= KEY_DIGITS) {
+        const char *json = entry.bytes + KEY_DIGITS;
+        size_t length = entry.length - KEY_DIGITS;
+        print_key(&checksum, cache_key_add(key, json, length));
+        if (!memcmp(checksum.bytes, entry.bytes, KEY_DIGITS))
+            value = json_loadb(json, length, JSON_ALLOW_NUL, NULL);
         utimensat(AT_FDCWD, path.bytes, NULL, 0);
     }
     text_free(&path);
     text_free(&entry);
     text_free(&checksum);
-    return found;
+    return value;
 }
 
-void cache_put(const char *folder, CacheKey key, const Text *value)
+void cache_put(const char *folder, CacheKey key, const json_t *value)
 {
-    if (!folder)
+    char *json = folder ? json_dumps(value, JSON_COMPACT) : NULL;
+    if (!json)
         return;
     Text path = entry_path(folder, key), entry = {0};
-    print_key(&entry, cache_key_add(key, text_string(value), value->length));
-    text_append(&entry, text_string(value), value->length);
+    print_key(&entry, cache_key_add(key, json, strlen(json)));
+    text_add(&entry, json);
     file_write(path.bytes, entry.bytes, entry.length);
+    free(json);
     text_free(&path);
     text_free(&entry);
 }

@@ -4,8 +4,7 @@
 #ifndef ASSAY_HOST_CACHE_H
 #define ASSAY_HOST_CACHE_H
 
-#include "optimizer/support/text.h"
-
+#include <jansson.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -20,8 +19,8 @@ CacheKey cache_key_add_string(CacheKey key, const char *string);
 /* Creates the folder, for this user alone, and now and then drops entries that have gone unused for
  * a month. False with errno set. */
 bool cache_open(const char *folder);
-/* A NULL folder holds nothing and keeps nothing. */
-bool cache_get(const char *folder, CacheKey key, Text *value);
-void cache_put(const char *folder, CacheKey key, const Text *value);
+/* A NULL folder holds nothing and keeps nothing. NULL for a miss. */
+json_t *cache_get(const char *folder, CacheKey key);
+void cache_put(const char *folder, CacheKey key, const json_t *value);
 
 #endif

@@ -1,9 +1,15 @@
 #include "host/directory.h"
 
+#include "optimizer/support/text.h"
+
 #include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
 #include <ftw.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 enum { OPEN_FOLDERS = 16 };
 
@@ -48,4 +54,42 @@ static int remove_entry(const char *path, const struct stat *status, int kind, s
 bool directory_remove(const char *path)
 {
     return nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS) == 0;
+}
+
+/* Its own session keeps a signal to our process group from it. It holds none of our files open. */
+static _Noreturn void wait_and_remove(const char *path, int lifeline)
+{
+    setsid();
+    dup2(lifeline, STDIN_FILENO);
+    closefrom(STDOUT_FILENO);
+    char byte;
+    while (read(STDIN_FILENO, &byte, 1) < 0 && errno == EINTR) {
+    }
+    _exit(!directory_remove(path));
+}
+
+bool scratch_open(Scratch *scratch)
+{
+    const char *parent = getenv("TMPDIR");
+    Text path = {0};
+    text_format(&path, "%s/assay-XXXXXX", parent && *parent ? parent : "/tmp");
+    int ends[2];
+    if (!mkdtemp(path.bytes) || pipe2(ends, O_CLOEXEC) != 0) {
+        text_free(&path);
+        return false;
+    }
+    *scratch = (Scratch){path.bytes, ends[1], fork()};
+    if (!scratch->janitor)
+        wait_and_remove(path.bytes, ends[0]);
+    close(ends[0]);
+    return true;
+}
+
+void scratch_close(Scratch *scratch)
+{
+    directory_remove(scratch->path);
+    close(scratch->lifeline);
+    if (scratch->janitor > 0)
+        waitpid(scratch->janitor, NULL, 0);
+    free(scratch->path);
 }

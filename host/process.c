@@ -165,8 +165,14 @@ bool process_run(const char *const *argv, const Text *input, double seconds, Pro
 bool process_run_shell(const char *command, const Text *input, double seconds,
                        ProcessResult *result)
 {
-    bool succeeded =
-        process_run((const char *[]){"/bin/sh", "-c", command, NULL}, input, seconds, result);
+    return process_stream_shell(command, input, seconds, (ErrorStream){0}, result);
+}
+
+bool process_stream_shell(const char *command, const Text *input, double seconds,
+                          ErrorStream errors, ProcessResult *result)
+{
+    bool succeeded = process_stream((const char *[]){"/bin/sh", "-c", command, NULL}, input,
+                                    seconds, errors, result);
     int signal_number = result->code - SHELL_SIGNAL_BASE;
     if (result->end == PROCESS_EXITED && signal_number > 0 && signal_number <= SIGSYS) {
         result->end = PROCESS_SIGNALLED;

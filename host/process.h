@@ -32,6 +32,8 @@ typedef struct ErrorStream {
 /* As process_run, but `result->errors` gets none of the child's. Time in `take` is not counted. */
 bool process_stream(const char *const *argv, const Text *input, double seconds, ErrorStream errors,
                     ProcessResult *result);
+bool process_stream_shell(const char *command, const Text *input, double seconds,
+                          ErrorStream errors, ProcessResult *result);
 void process_result_free(ProcessResult *result);
 
 /* Appends `word` so that a shell reads it back unchanged. */

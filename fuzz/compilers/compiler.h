@@ -102,6 +102,10 @@ Architecture compiler_target(const Compiler *compiler, const Module *m);
  * so under an outside back end the text states the target's. */
 void compiler_print(const Compiler *compiler, Text *out, const Module *m);
 
+/* A recent instcombine aborts where one round is not enough, which is only a missed optimization.
+ * This edits a command of opt so that it does not. */
+void command_forgive_missed_fixpoints(Text *command, Dialect dialect);
+
 /* "optimizer" or "backend": the stage's option, and its key in JSON. */
 const char *stage_name(Stage stage);
 bool commands_are_given(CompilerCommands commands);

@@ -58,12 +58,19 @@ static Text without_fixpoint_check(const char *command)
     return edited;
 }
 
-/* A recent instcombine aborts where one round is not enough, which is only a missed optimization.
- */
+void command_forgive_missed_fixpoints(Text *command, Dialect dialect)
+{
+    if (dialect < FIRST_WITH_FIXPOINT_OPTION || !strstr(command->bytes, "passes"))
+        return;
+    Text edited = without_fixpoint_check(command->bytes);
+    text_free(command);
+    *command = edited;
+}
+
 static void forgive_missed_fixpoints(Tool *tool)
 {
-    Tool lenient = *tool;
-    lenient.command = without_fixpoint_check(tool->command.bytes);
+    Tool lenient = tool_copy(tool);
+    command_forgive_missed_fixpoints(&lenient.command, tool->dialect);
     if (lenient.command.length != tool->command.length && tool_accepts(&lenient, PLAIN_MODULE))
         tool_set_command(tool, lenient.command.bytes);
     tool_close(&lenient);
@@ -83,7 +90,7 @@ static bool open_optimizer(Compiler *compiler, Diagnostic *error)
     if (!usable)
         diagnose(error, 0, 0, "--optimizer must turn IR on standard input into IR, but %s",
                  text_string(&run.detail));
-    else if (tool->dialect >= FIRST_WITH_FIXPOINT_OPTION && strstr(tool->command.bytes, "passes"))
+    else
         forgive_missed_fixpoints(tool);
     tool_run_free(&run);
     return usable;

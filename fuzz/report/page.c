@@ -11,26 +11,11 @@
 
 enum { MOST_SHOWN_BYTES = 64 << 10 };
 
-static const char head[] =
-    "<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
-    "<meta name=\"viewport\" content=\"width=device-width,initial-scale=1\">\n"
-    "<meta http-equiv=\"Content-Security-Policy\" "
-    "content=\"default-src 'none'; style-src 'unsafe-inline'\">\n"
-    "<title>assay report</title>\n<style>\n"
-    ":root{color-scheme:light dark;--line:#8885;--wash:#8881;--ink:#3b78c4}\n"
-    "body{font:15px/1.5 system-ui,sans-serif;max-width:78rem;margin:2rem auto;padding:0 1rem}\n"
-    "h3,td,dd{overflow-wrap:anywhere}h4,figure,pre{margin:.3rem 0}\n"
-    "pre{font-size:13px;background:var(--wash);padding:.6rem;overflow:auto;max-height:32rem}\n"
-    "table{border-collapse:collapse}\n"
-    "th,td{text-align:left;vertical-align:top;padding:.25rem 1.2rem .25rem 0;"
-    "border-bottom:1px solid var(--line)}\n"
-    "th{white-space:nowrap}td code{white-space:pre-wrap}\n"
-    "article{border-top:2px solid var(--line);margin-top:2rem}\n"
-    ".row{display:flex;flex-wrap:wrap;gap:.5rem 1.5rem;margin:1rem 0}\n"
-    ".row>section{flex:1 1 24rem;min-width:0}.row>figure{flex:1 1 12rem}\n"
-    "svg path{fill:#3b78c433;stroke:var(--ink);stroke-width:1.5}\n"
-    "svg text{fill:currentColor;font-size:13px}\n"
-    "</style>\n<h1>assay report</h1>\n";
+static const char style[] = "article{border-top:2px solid var(--line);margin-top:2rem}\n"
+                            ".row{display:flex;flex-wrap:wrap;gap:.5rem 1.5rem;margin:1rem 0}\n"
+                            ".row>section{flex:1 1 24rem;min-width:0}.row>figure{flex:1 1 12rem}\n"
+                            "svg path{fill:#3b78c433;stroke:var(--ink);stroke-width:1.5}\n"
+                            "svg text{fill:currentColor;font-size:13px}\n";
 
 typedef struct Entry {
     const char *name;
@@ -44,21 +29,14 @@ static const char *string_at(const json_t *object, const char *key)
     return json_string_value(json_object_get(object, key));
 }
 
-static void element(Text *out, const char *tag, const char *text)
-{
-    text_format(out, "<%s>", tag);
-    markup_escape(out, text ? text : "");
-    text_format(out, "</%s>", tag);
-}
-
 static void row(Text *out, const char *heading, const char *text)
 {
     if (!text || !*text)
         return;
     text_add(out, "<tr>");
-    element(out, "th", heading);
+    markup_element(out, "th", heading);
     text_add(out, "<td>");
-    element(out, "code", text);
+    markup_element(out, "code", text);
     text_add(out, "</td></tr>\n");
 }
 
@@ -71,8 +49,8 @@ static void listing(Text *out, const char *title, const char *text)
     if (text[shown.length])
         text_add(&shown, "\n[cut here; the finding's folder has the rest]");
     text_add(out, "<section>");
-    element(out, "h4", title);
-    element(out, "pre", shown.bytes);
+    markup_element(out, "h4", title);
+    markup_element(out, "pre", shown.bytes);
     text_add(out, "</section>\n");
     text_free(&shown);
 }
@@ -100,7 +78,7 @@ static void finding(Text *out, const char *folder, const Entry *entry, uint32_t 
     json_t *evidence = json_object_get(entry->record, "evidence"), *value;
     const char *key;
     text_format(out, "<article id=\"f%u\">", anchor);
-    element(out, "h3", entry->name);
+    markup_element(out, "h3", entry->name);
     text_add(out, "\n<table>\n");
     row(out, "Blame", entry->blame);
     row(out, "Optimizer", string_at(entry->record, "optimizer"));
@@ -136,7 +114,7 @@ static void index_by_blame(Text *out, const Entry *entries, uint32_t count)
     for (uint32_t i = 0; i < count;) {
         const char *blame = entries[i].blame;
         text_add(out, "<tr>");
-        element(out, "td", blame);
+        markup_element(out, "td", blame);
         text_add(out, "<td>");
         for (; i < count && strcmp(entries[i].blame, blame) == 0; i++) {
             text_format(out, "<a href=\"#f%u\">", i);
@@ -187,14 +165,14 @@ static void progress(Text *out, const Merged *merged)
     tally_describe(&summary, &merged->tally);
     tally_describe_unreached(&summary, &merged->tally, merged->own_compiler);
     text_add(out, "<details><summary>What was compared, wasted and never reached</summary>");
-    element(out, "pre", summary.bytes);
+    markup_element(out, "pre", summary.bytes);
     text_add(out, "</details>\n");
     text_free(&summary);
 }
 
 void report_page(Text *out, const Merged *merged, const char *folder)
 {
-    text_add(out, head);
+    markup_start_page(out, "assay report", style);
     progress(out, merged);
     findings(out, &merged->findings, folder);
     text_add(out, "</html>\n");

@@ -507,3 +507,8 @@ WideInt solver_value(Solver *solver, Term x)
     }
     return value;
 }
+
+const char *solver_version(void)
+{
+    return Z3_get_full_version();
+}

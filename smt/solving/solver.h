@@ -55,6 +55,9 @@ Terms *solver_terms_new(const SolverSession *session);
 Solver *solver_new(Terms *t, SolverSession *session);
 void solver_free(Solver *solver);
 
+/* That of Z3, which is a shared library and so can change without us. */
+const char *solver_version(void);
+
 Answer solver_check(Solver *solver, const Query *query);
 /* Why the last answer was unknown: "timeout", "out of memory", or what Z3 said. */
 const char *solver_reason(const Solver *solver);

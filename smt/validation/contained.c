@@ -59,7 +59,7 @@ ValidationJob validation_start(const Func *source, const Func *target,
     close(ends[1]);
     if (child < 0)
         close(ends[0]);
-    return (ValidationJob){child, child < 0 ? -1 : ends[0]};
+    return (ValidationJob){child, child < 0 ? -1 : ends[0], validate_seconds(options)};
 }
 
 static bool unpack(const Text *received, Validation *validation)
@@ -83,6 +83,7 @@ Validation validation_finish(ValidationJob job)
     Validation validation = {PROOF_UNKNOWN};
     if (job.pipe < 0) {
         text_add(&validation.detail, "cannot start a process");
+        validation.was_interrupted = true;
         return validation;
     }
     Text received = {0};
@@ -94,7 +95,8 @@ Validation validation_finish(ValidationJob job)
     }
     if (!unpack(&received, &validation)) {
         bool was_stopped = WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL;
-        validation.seconds = (double)usage.ru_utime.tv_sec;
+        validation.seconds = (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec);
+        validation.was_interrupted = validation.seconds < job.seconds;
         text_add(&validation.detail,
                  was_stopped ? "the solver overran its time or memory" : "the solver crashed");
     }

@@ -9,7 +9,8 @@
 
 typedef struct ValidationJob {
     pid_t child;
-    int pipe; /* becomes readable when the child is done; negative if it could not start */
+    int pipe;       /* becomes readable when the child is done; negative if it could not start */
+    double seconds; /* that it may take */
 } ValidationJob;
 
 ValidationJob validation_start(const Func *source, const Func *target,

@@ -40,6 +40,7 @@ typedef struct Validation {
     uint32_t bound;
     double seconds; /* of CPU time */
     Decider decider;
+    bool was_interrupted; /* by something other than its limits, so another try may do better */
     /* Why there is no proof; when refuted, the arguments, the memory and both outcomes. */
     Text detail;
     /* If wanted: modules whose @main calls the source, and the target, on the counterexample. */
