@@ -49,6 +49,7 @@ static const struct {
     {"-fstack-size-section", "-fstack-size-section"},
     {"-stack-usage-file", "-fstack-usage"},
     {"-split-dwarf-output", "-gsplit-dwarf"},
+    {"-ftrap-function", "-ftrap-function"},
     {"-fcuda-is-device", "code for a GPU"},
 };
 
@@ -223,7 +224,9 @@ static ExitCode compile_job(Words job)
         return EXIT_BAD_INPUT;
     PipelineOptions passes = passes_for(job);
     Object *object;
-    code = compile_input(&input, &passes, (BackendOptions){0}, &object);
+    BackendOptions options = {.function_sections = words_contain(job, "-ffunction-sections"),
+                              .data_sections = words_contain(job, "-fdata-sections")};
+    code = compile_input(&input, &passes, options, &object);
     if (object) {
         Text bytes = {0};
         elf_write(&bytes, object);

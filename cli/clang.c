@@ -56,6 +56,8 @@ Words clang_job_for_ir(Arena *arena, Words job)
     for (uint32_t i = 0; i < job.count; i++) {
         if (!strcmp(job.items[i], "-o"))
             i++;
+        else if (word_starts_with(job.items[i], "-debug-info-kind="))
+            ARENA_PUSH(arena, &words, "-debug-info-kind=line-tables-only");
         else if (strcmp(job.items[i], "-emit-obj") != 0 && strcmp(job.items[i], "-S") != 0)
             ARENA_PUSH(arena, &words, job.items[i]);
     }

@@ -7,6 +7,7 @@
 #include "optimizer/backend/code_memory.h"
 #include "optimizer/backend/elf.h"
 
+#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -44,6 +45,8 @@ ExitCode compile_input(Input *input, const PipelineOptions *passes, BackendOptio
     *object = NULL;
     if (input_report_unsupported(input))
         return EXIT_BAD_INPUT;
+    options.source_map =
+        source_map_read(&input->arena, text_string(&input->source), input->source.length);
     input_drop_long_text(input);
     PipelineResult result;
     if (!pipeline_run(input->module, passes, &result)) {
@@ -56,9 +59,14 @@ ExitCode compile_input(Input *input, const PipelineOptions *passes, BackendOptio
         options.architecture = HOST_ARCHITECTURE;
     options.level = passes->level;
     options.check = passes->verify;
-    options.thread_locals = options.consumes_bodies = true;
+    options.for_file = options.consumes_bodies = true;
+    Text warnings = {0};
+    options.warnings = &warnings;
     Diagnostic error = {0};
     *object = backend_compile(input->module, &options, &error);
+    for (const char *line = text_string(&warnings); *line; line = strchr(line, '\n') + 1)
+        fprintf(stderr, "%s: warning: %.*s\n", input->path, (int)strcspn(line, "\n"), line);
+    text_free(&warnings);
     if (*object)
         return EXIT_OK;
     input_report(input, &error);

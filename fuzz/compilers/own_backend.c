@@ -65,7 +65,7 @@ static void compile_for(Build *build, OwnCode *code, Engine engine)
     Compilation c = {.module = module_for(code, engine), .options = engine_target(engine)};
     c.options.level = build->configuration.backend_level;
     c.options.stress_seed = build->configuration.backend_stress;
-    c.options.check = true;
+    c.options.check = c.options.meaning_only = true;
     if (!build_contain(build, engine, run_backend, &c))
         return;
     if (c.object)

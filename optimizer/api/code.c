@@ -122,7 +122,7 @@ void *assay_compile_object(AssayModule *module, AssayTarget target, size_t *size
                                                  [ASSAY_AARCH64] = ARCH_AARCH64};
     BackendOptions options = {
         .architecture = target < COUNT_OF(architectures) ? architectures[target] : ARCH_OTHER,
-        .thread_locals = true};
+        .for_file = true};
     Object *object = compile(module, options, __func__);
     Text file = {0};
     if (object) {

@@ -2,6 +2,7 @@
 #include "optimizer/backend/backend.h"
 
 #include "optimizer/backend/allocate/allocation.h"
+#include "optimizer/backend/debug_info.h"
 #include "optimizer/backend/emit.h"
 #include "optimizer/backend/select.h"
 #include "optimizer/ir/exceptions.h"
@@ -10,6 +11,8 @@ typedef struct Compiler {
     const Target *target;
     const BackendOptions *options;
     Object *object;
+    Requests requests; /* the module's */
+    DebugInfo debug;
     Diagnostic *error;
     Arena arena;   /* for one function */
     Arena scratch; /* for one stage */
@@ -41,34 +44,22 @@ static const Target *target_for(Architecture architecture)
 static bool lower_to_mir(Compiler *c, Func *source, MirFunc *mir)
 {
     LegalTarget legal = c->target->legal;
-    legal.features = c->options->features;
-    legal.thread_locals = c->options->thread_locals;
+    BackendOptions options = *c->options;
+    legal.features = options.features = mir->requests.features;
+    legal.thread_locals = options.for_file;
     Func *f = c->options->consumes_bodies ? source : func_clone(source);
     bool lowered = legalize(f, &legal, c->error);
     if (lowered) {
-        prepare_function(f, c->target, c->options);
+        mir->guard_slot = protect_stack(f, &mir->requests);
+        prepare_function(f, c->target, &options, &mir->requests);
         func_freeze(f);
-        lowered = select_function(mir, f, c->target, c->options, c->object, &c->scratch, c->error);
+        lowered = select_function(mir, f, c->target, &options, c->object, &c->scratch, c->error);
     }
     if (f == source)
         func_symbol(f)->body = func_new(f->module, f->symbol);
     func_free(f);
     arena_reset(&c->scratch);
     return lowered;
-}
-
-/* Clang has written the module's own layout of a va_list into the code that reads one. */
-static bool check_va_list(const Compiler *c, const Func *f)
-{
-    Architecture stated = module_architecture(f->module);
-    if (stated == ARCH_UNSTATED || stated == c->options->architecture)
-        return true;
-    for (Value v = 1; v < f->insts.count; v++)
-        if (value_op(f, v) == OP_VA_START || value_op(f, v) == OP_VA_COPY)
-            return diagnose(c->error, inst_at(f, v)->line, 0,
-                            "@%.100s is unsupported on this target: its va_list is that of %.60s",
-                            func_symbol(f)->name, f->module->triple);
-    return true;
 }
 
 static bool check_control(const Compiler *c, const Func *f)
@@ -82,8 +73,9 @@ static bool compile_function(Compiler *c, const Module *m, SymbolId id)
 {
     Func *f = module_symbol(m, id)->body;
     arena_reset(&c->arena);
-    MirFunc mir = {.arena = &c->arena, .name = func_symbol(f)->name};
-    if (!check_control(c, f) || !check_va_list(c, f) || !lower_to_mir(c, f, &mir))
+    MirFunc mir = {.arena = &c->arena, .name = func_symbol(f)->name, .requests = c->requests};
+    if (!check_control(c, f) || !requests_of_function(&mir.requests, f, c->options, c->error) ||
+        !lower_to_mir(c, f, &mir))
         return false;
     /* One seed for all functions: a symbol's id or name would not survive saving and reducing. */
     const Allocation *allocation =
@@ -91,8 +83,13 @@ static bool compile_function(Compiler *c, const Module *m, SymbolId id)
     arena_reset(&c->scratch);
     if (c->options->check && !check_allocation(&mir, c->target, allocation, c->error))
         return false;
-    return emit_function(&mir, allocation, c->target, c->options, c->object,
-                         object_symbol(c->object, m, id), c->error);
+    ObjectSymbolId symbol = object_symbol(c->object, m, id);
+    if (!emit_function(&mir, allocation, c->target, c->options, c->object, symbol,
+                       object_code_section(c->object, m, id), c->error))
+        return false;
+    if (c->options->source_map)
+        debug_info_add_function(&c->debug, symbol, module_symbol(m, id)->line, &mir);
+    return true;
 }
 
 static bool compile_functions(Compiler *c, Module *m)
@@ -107,6 +104,27 @@ static bool compile_functions(Compiler *c, Module *m)
     return true;
 }
 
+static bool compile_module(Compiler *c, Module *m)
+{
+    const BackendOptions *options = c->options;
+    Object *object = c->object;
+    object->for_file = options->for_file;
+    object->function_sections = options->function_sections;
+    object->data_sections = options->data_sections;
+    object_note_retained(object, m);
+    if (options->source_map)
+        c->debug = debug_info_start(object, options->source_map);
+    if (!requests_of_module(&c->requests, m, options, object, c->error) ||
+        !compile_functions(c, m) || !object_add_data(object, m, c->error))
+        return false;
+    if (options->source_map)
+        debug_info_finish(&c->debug);
+    if (!options->for_file)
+        unwind_terminate(object);
+    return object->sections.count <= MAX_SECTIONS ||
+           diagnose(c->error, 0, 0, "the object would have more than %d sections", MAX_SECTIONS);
+}
+
 Object *backend_compile(Module *m, const BackendOptions *options, Diagnostic *error)
 {
     Compiler c = {target_for(options->architecture), options, .error = error};
@@ -115,7 +133,7 @@ Object *backend_compile(Module *m, const BackendOptions *options, Diagnostic *er
         return NULL;
     }
     c.object = object_new(options->architecture);
-    bool compiled = compile_functions(&c, m) && object_add_data(c.object, m, error);
+    bool compiled = compile_module(&c, m);
     arena_free(&c.arena);
     arena_free(&c.scratch);
     if (compiled)

@@ -4,6 +4,7 @@
 #define ASSAY_BACKEND_BACKEND_H
 
 #include "optimizer/backend/object.h"
+#include "optimizer/ir/text/source_map.h"
 
 /* Instructions beyond a target's baseline (x86-64: SSE4.2 without these; AArch64: v8.0). */
 typedef uint32_t CpuFeatures;
@@ -17,8 +18,17 @@ typedef struct BackendOptions {
     /* 0 skips the work that only makes code faster; 1 and 2 are alike. */
     uint32_t level;
     CpuFeatures features;
-    /* For an ELF file. Otherwise a thread-local variable is an ordinary one: see link.h. */
-    bool thread_locals;
+    /* For an ELF file. Otherwise it is for link.h: all code is in one section, no definition can
+     * be replaced, and a thread-local variable is an ordinary one. */
+    bool for_file;
+    /* In a file, each function or variable gets its own section, which a linker can drop. */
+    bool function_sections;
+    bool data_sections;
+    const SourceMap *source_map; /* for line tables in a file, or NULL */
+    /* For the checker's engines: leaves out unwind tables, and all requests that do not bear on
+     * what the code computes, such as stack protectors. */
+    bool meaning_only;
+    Text *warnings; /* if not NULL, gains a line for each */
     /* Each function is used up and left empty, which saves copying it and holding it. */
     bool consumes_bodies;
     /* Prove each register allocation with the symbolic checker. */

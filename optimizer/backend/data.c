@@ -4,49 +4,12 @@
 
 #include <string.h>
 
-/* A larger constant of zeros is left writable, so as to take no room in the file. */
-enum { MAX_STORED_ZEROS = 1 << 16, MAX_DATA_ALIGN = 1 << 28, POINTER_SIZE = 8 };
+enum { MAX_DATA_ALIGN = 1 << 28, POINTER_SIZE = 8 };
 
 static const ObjectSymbol *placed(Object *object, const Module *m, SymbolId id)
 {
     ObjectSymbolId symbol = object_symbol(object, m, id);
     return &object->symbols.items[symbol];
-}
-
-static bool is_all_zeros(const Data *data, uint64_t size)
-{
-    if (data->relocation_count)
-        return false;
-    for (uint64_t i = 0; data->bytes && i < size; i++)
-        if (data->bytes[i])
-            return false;
-    return true;
-}
-
-/* Differences of addresses are settled by the static linker; addresses only at load time. */
-static bool holds_addresses(const Data *data)
-{
-    for (uint32_t i = 0; i < data->relocation_count; i++)
-        if (data->relocations[i].minus == NO_SYMBOL)
-            return true;
-    return false;
-}
-
-static SectionId section_for(Object *object, const Symbol *symbol, uint64_t size)
-{
-    bool zeros = is_all_zeros(symbol->data, size);
-    if (symbol->flags & SYMBOL_THREAD_LOCAL)
-        return zeros ? SECTION_THREAD_ZEROS : SECTION_THREAD_DATA;
-    if (symbol->section) {
-        if (strcmp(symbol->section, ".init_array") == 0)
-            return SECTION_CONSTRUCTORS;
-        if (strcmp(symbol->section, ".fini_array") == 0)
-            return SECTION_DESTRUCTORS;
-        return object_named_section(object, symbol->section, SECTION_DATA);
-    }
-    if (!(symbol->flags & SYMBOL_CONSTANT) || (zeros && size > MAX_STORED_ZEROS))
-        return zeros ? SECTION_ZEROS : SECTION_DATA;
-    return holds_addresses(symbol->data) ? SECTION_RELOCATED_CONSTANTS : SECTION_CONSTANTS;
 }
 
 static bool place_variable(Object *object, const Module *m, SymbolId id, uint64_t *total,
@@ -58,8 +21,9 @@ static bool place_variable(Object *object, const Module *m, SymbolId id, uint64_
     if (*total > MAX_IMAGE_SIZE || align > MAX_DATA_ALIGN)
         return diagnose(error, symbol->line, 0, "with @%s, the variables take more than %u MiB",
                         symbol->name, (unsigned)(MAX_IMAGE_SIZE >> 20));
-    SectionId section = section_for(object, symbol, size);
-    bool has_bytes = section != SECTION_ZEROS && section != SECTION_THREAD_ZEROS;
+    SectionId section = object_data_section(object, m, id);
+    SectionKind kind = object_section(object, section)->kind;
+    bool has_bytes = kind != SECTION_ZEROS && kind != SECTION_THREAD_ZEROS;
     uint64_t offset = object_align(object, section, align);
     object_append(object, section, has_bytes ? symbol->data->bytes : NULL, size);
     if (size == 0 && !symbol->section)
@@ -83,8 +47,10 @@ static bool place_alias(Object *object, const Module *m, SymbolId id, Diagnostic
     ObjectSymbol named = *placed(object, m, target);
     if (named.section == SECTION_UNDEFINED)
         return diagnose(error, alias->line, 0, "alias @%s leads to no definition", alias->name);
-    object_define(object, object_symbol(object, m, id), named.section, named.offset + offset,
+    ObjectSymbolId symbol = object_symbol(object, m, id);
+    object_define(object, symbol, named.section, named.offset + offset,
                   offset < named.size ? named.size - offset : 0);
+    object->symbols.items[symbol].is_function = named.is_function;
     return true;
 }
 

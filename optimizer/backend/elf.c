@@ -1,5 +1,5 @@
-/* The ELF writer. Section k of the Object is section k of the file. The tables of symbols and
- * strings follow, and then a table of relocations for each section that has any. */
+/* The ELF writer. The Object's sections come first, less those that are unused. Notes and the table
+ * of symbols follow, then a table of relocations for each section that has any, and the strings. */
 #include "optimizer/backend/elf.h"
 
 #include "optimizer/support/bits.h"
@@ -16,8 +16,10 @@ static const uint32_t relocation_types[RELOCATION_KIND_COUNT][2] = {
     [RELOCATE_RELATIVE_64] = {R_X86_64_PC64, R_AARCH64_PREL64},
     [RELOCATE_RELATIVE_32] = {R_X86_64_PC32, R_AARCH64_PREL32},
     [RELOCATE_X86_CALL] = {R_X86_64_PLT32},
-    [RELOCATE_X86_SLOT] = {R_X86_64_GOTPCREL},
+    [RELOCATE_X86_SLOT] = {R_X86_64_REX_GOTPCRELX},
     [RELOCATE_X86_TLS_SLOT] = {R_X86_64_GOTTPOFF},
+    [RELOCATE_X86_TLS_OFFSET] = {R_X86_64_TPOFF32},
+    [RELOCATE_X86_TLS_DYNAMIC] = {R_X86_64_TLSGD},
     [RELOCATE_A64_CALL] = {0, R_AARCH64_CALL26},
     [RELOCATE_A64_JUMP] = {0, R_AARCH64_JUMP26},
     [RELOCATE_A64_PAGE] = {0, R_AARCH64_ADR_PREL_PG_HI21},
@@ -31,6 +33,12 @@ static const uint32_t relocation_types[RELOCATION_KIND_COUNT][2] = {
     [RELOCATE_A64_SLOT_LOW] = {0, R_AARCH64_LD64_GOT_LO12_NC},
     [RELOCATE_A64_TLS_SLOT_PAGE] = {0, R_AARCH64_TLSIE_ADR_GOTTPREL_PAGE21},
     [RELOCATE_A64_TLS_SLOT_LOW] = {0, R_AARCH64_TLSIE_LD64_GOTTPREL_LO12_NC},
+    [RELOCATE_A64_TLS_OFFSET_HIGH] = {0, R_AARCH64_TLSLE_ADD_TPREL_HI12},
+    [RELOCATE_A64_TLS_OFFSET_LOW] = {0, R_AARCH64_TLSLE_ADD_TPREL_LO12_NC},
+    [RELOCATE_A64_TLS_DESCRIPTOR_PAGE] = {0, R_AARCH64_TLSDESC_ADR_PAGE21},
+    [RELOCATE_A64_TLS_DESCRIPTOR_LOAD] = {0, R_AARCH64_TLSDESC_LD64_LO12},
+    [RELOCATE_A64_TLS_DESCRIPTOR_ADD] = {0, R_AARCH64_TLSDESC_ADD_LO12},
+    [RELOCATE_A64_TLS_DESCRIPTOR_CALL] = {0, R_AARCH64_TLSDESC_CALL},
 };
 
 static const struct {
@@ -54,7 +62,8 @@ typedef struct Writer {
     Text strings; /* of symbols and of sections */
     VEC(Elf64_Shdr) headers;
     VEC(Elf64_Sym) symbols;
-    uint32_t *index_of; /* by ObjectSymbolId */
+    uint32_t *index_of;  /* by ObjectSymbolId */
+    uint32_t *number_of; /* by SectionId; 0 if it is left out */
 } Writer;
 
 static uint32_t add_string(Writer *w, const char *prefix, const char *string)
@@ -84,9 +93,15 @@ static uint32_t write_section(Writer *w, Elf64_Shdr header, const void *bytes)
     return w->headers.count - 1;
 }
 
-static uint8_t symbol_type(const ObjectSymbol *symbol, ObjectSymbolId id)
+static bool names_section(const Object *object, ObjectSymbolId id)
 {
-    if (id < SECTION_KIND_COUNT)
+    return object_section(object, object->symbols.items[id].section)->symbol == id;
+}
+
+static uint8_t symbol_type(const Object *object, ObjectSymbolId id)
+{
+    const ObjectSymbol *symbol = &object->symbols.items[id];
+    if (names_section(object, id))
         return STT_SECTION;
     if (symbol->flags & SYMBOL_THREAD_LOCAL)
         return STT_TLS;
@@ -102,26 +117,31 @@ static void add_symbol(Writer *w, ObjectSymbolId id)
     unsigned binding = symbol->binding == BINDING_LOCAL  ? STB_LOCAL
                        : symbol->binding == BINDING_WEAK ? STB_WEAK
                                                          : STB_GLOBAL;
+    if (names_section(w->object, id) && !w->number_of[symbol->section])
+        return;
     w->index_of[id] = w->symbols.count;
     VEC_PUSH(&w->symbols,
              (Elf64_Sym){
-                 .st_name = id < SECTION_KIND_COUNT ? 0 : add_string(w, "", symbol->name),
-                 .st_info = (uint8_t)ELF64_ST_INFO(binding, symbol_type(symbol, id)),
+                 .st_name = names_section(w->object, id) ? 0 : add_string(w, "", symbol->name),
+                 .st_info = (uint8_t)ELF64_ST_INFO(binding, symbol_type(w->object, id)),
                  .st_other = symbol->flags & SYMBOL_HIDDEN      ? STV_HIDDEN
                              : symbol->flags & SYMBOL_PROTECTED ? STV_PROTECTED
                                                                 : STV_DEFAULT,
-                 .st_shndx = common ? SHN_COMMON : (uint16_t)symbol->section,
+                 .st_shndx = common ? SHN_COMMON : (uint16_t)w->number_of[symbol->section],
                  .st_value = common ? symbol->align : symbol->offset,
                  .st_size = symbol->size,
              });
 }
 
 /* Tells AArch64 tools that a section of code starts with instructions. */
-static void add_mapping_symbol(Writer *w)
+static void add_mapping_symbols(Writer *w)
 {
-    if (w->object->architecture == ARCH_AARCH64)
-        VEC_PUSH(&w->symbols,
-                 (Elf64_Sym){.st_name = add_string(w, "", "$x"), .st_shndx = SECTION_TEXT});
+    const Object *object = w->object;
+    for (SectionId id = 1; object->architecture == ARCH_AARCH64 && id < object->sections.count;
+         id++)
+        if (object_section(object, id)->kind == SECTION_TEXT && w->number_of[id])
+            VEC_PUSH(&w->symbols, (Elf64_Sym){.st_name = add_string(w, "", "$x"),
+                                              .st_shndx = (uint16_t)w->number_of[id]});
 }
 
 /* Local symbols must come first. Returns the section's index. */
@@ -129,7 +149,7 @@ static uint32_t write_symbols(Writer *w)
 {
     const Object *object = w->object;
     VEC_PUSH(&w->symbols, (Elf64_Sym){0});
-    add_mapping_symbol(w);
+    add_mapping_symbols(w);
     for (ObjectSymbolId id = 1; id < object->symbols.count; id++)
         if (object->symbols.items[id].binding == BINDING_LOCAL)
             add_symbol(w, id);
@@ -165,24 +185,58 @@ static void write_relocations(Writer *w, SectionId id, uint32_t symbol_table)
                          SHF_INFO_LINK,
                          .sh_size = size,
                          .sh_link = symbol_table,
-                         .sh_info = id,
+                         .sh_info = w->number_of[id],
                          .sh_addralign = _Alignof(Elf64_Rela),
                          .sh_entsize = sizeof(Elf64_Rela)};
     write_section(w, header, entries);
     free(entries);
 }
 
+static void write_contents(Writer *w, SectionId id)
+{
+    const Section *section = object_section(w->object, id);
+    Elf64_Shdr header = {add_string(w, "", section->name), section_traits[section->kind].type,
+                         section_traits[section->kind].flags, .sh_size = section_size(section),
+                         .sh_addralign = section->align};
+    if (section->flags & SECTION_UNLOADED)
+        header.sh_flags = 0;
+    if (section->flags & SECTION_RETAINED) {
+        header.sh_flags |= SHF_GNU_RETAIN;
+        w->out->bytes[EI_OSABI] = ELFOSABI_GNU;
+    }
+    if (!strncmp(section->name, ".note", strlen(".note")))
+        header.sh_type = SHT_NOTE;
+    if (!strcmp(section->name, ".preinit_array"))
+        header.sh_type = SHT_PREINIT_ARRAY;
+    w->number_of[id] = write_section(w, header, section->bytes.items);
+}
+
+/* The linker turns a protection on only if every object has such a note. */
+static void write_protections(Writer *w)
+{
+    enum { OWNER_GNU = 0x554e47, PROPERTY_SIZE = 16 };
+    uint32_t property = w->object->architecture == ARCH_AARCH64 ? GNU_PROPERTY_AARCH64_FEATURE_1_AND
+                                                                : GNU_PROPERTY_X86_FEATURE_1_AND;
+    const uint32_t note[] = {sizeof "GNU", PROPERTY_SIZE,       NT_GNU_PROPERTY_TYPE_0, OWNER_GNU,
+                             property,     sizeof(Protections), w->object->protections, 0};
+    write_section(w,
+                  (Elf64_Shdr){add_string(w, "", ".note.gnu.property"), SHT_NOTE, SHF_ALLOC,
+                               .sh_size = sizeof note, .sh_addralign = sizeof(uint64_t)},
+                  note);
+}
+
 static void write_sections(Writer *w)
 {
     const Object *object = w->object;
     VEC_PUSH(&w->headers, (Elf64_Shdr){0});
-    for (SectionId id = 1; id < object->sections.count; id++) {
-        const Section *section = object_section(object, id);
-        Elf64_Shdr header = {add_string(w, "", section->name), section_traits[section->kind].type,
-                             section_traits[section->kind].flags, .sh_size = section_size(section),
-                             .sh_addralign = section->align};
-        write_section(w, header, section->bytes.items);
-    }
+    for (ObjectSymbolId id = 1; id < object->symbols.count; id++)
+        if (object->symbols.items[id].section && !names_section(object, id))
+            w->number_of[object->symbols.items[id].section] = true;
+    for (SectionId id = 1; id < object->sections.count; id++)
+        if (id == SECTION_TEXT || w->number_of[id] || section_size(object_section(object, id)))
+            write_contents(w, id);
+    if (object->protections)
+        write_protections(w);
     /* Without this empty section the linker makes the stack executable. */
     write_section(
         w, (Elf64_Shdr){add_string(w, "", ".note.GNU-stack"), SHT_PROGBITS, .sh_addralign = 1},
@@ -198,7 +252,8 @@ static void write_sections(Writer *w)
 
 void elf_write(Text *out, const Object *object)
 {
-    Writer w = {object, out, .index_of = heap_alloc(object->symbols.count * sizeof(uint32_t))};
+    Writer w = {object, out, .index_of = heap_alloc(object->symbols.count * sizeof(uint32_t)),
+                .number_of = heap_alloc(object->sections.count * sizeof(uint32_t))};
     Elf64_Ehdr header = {
         .e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB, EV_CURRENT},
         .e_type = ET_REL,
@@ -214,9 +269,11 @@ void elf_write(Text *out, const Object *object)
                                    _Alignof(Elf64_Shdr));
     header.e_shnum = (uint16_t)w.headers.count;
     header.e_shstrndx = (uint16_t)(w.headers.count - 1);
+    header.e_ident[EI_OSABI] = (unsigned char)out->bytes[EI_OSABI];
     memcpy(out->bytes, &header, sizeof header);
     text_free(&w.strings);
     VEC_FREE(&w.headers);
     VEC_FREE(&w.symbols);
     free(w.index_of);
+    free(w.number_of);
 }

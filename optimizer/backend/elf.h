@@ -1,4 +1,4 @@
-/* Writes an Object as a relocatable ELF file, for position-independent executables. */
+/* Writes an Object as a relocatable ELF file. */
 #ifndef ASSAY_BACKEND_ELF_H
 #define ASSAY_BACKEND_ELF_H
 

@@ -32,6 +32,8 @@ typedef struct Piece {
     const MirInst *branch; /* of its conditional exit */
     Span code;
     uint32_t relocations_end;
+    uint32_t unwind_rows_end;
+    uint32_t line_rows_end;
     uint32_t address;  /* from the function's start, after any padding */
     uint32_t loop_end; /* if it starts a loop that is worth padding: one past its last piece */
     bool is_fallen_into;
@@ -41,6 +43,9 @@ typedef struct Piece {
 
 typedef struct Assembly {
     Emitter e;
+    MirFunc *mir;
+    SectionId section;
+    bool *is_landing_pad; /* by node, or NULL for none */
     Layout layout;
     Piece *pieces;      /* as in `layout.order` */
     uint32_t *piece_of; /* by node */
@@ -65,16 +70,51 @@ void emit_relocation(Emitter *e, RelocationKind kind, ObjectSymbolId symbol, int
     ARENA_PUSH(e->mir->arena, &e->relocations, (Relocation){e->code.count, kind, symbol, addend});
 }
 
-uint32_t emit_jump_table(Emitter *e, const MirInst *inst)
+void emit_unwind_row(Emitter *e)
 {
-    static const uint8_t empty_entry[TABLE_ENTRY_SIZE];
+    if (!e->options->meaning_only)
+        ARENA_PUSH(e->mir->arena, &e->unwind_table.rows,
+                   (UnwindRow){e->code.count, .state = e->unwind});
+}
+
+/* Pieces lie in any order, so each says again whether it has the frame. */
+static void resume_unwinding(Emitter *e, bool has_frame)
+{
+    const UnwindRow *last = e->unwind_table.rows.count ? &VEC_LAST(&e->unwind_table.rows) : NULL;
+    if (e->options->meaning_only || (has_frame && last && last->is_framed))
+        return;
+    ARENA_PUSH(e->mir->arena, &e->unwind_table.rows,
+               (UnwindRow){e->code.count, has_frame,
+                           has_frame ? e->unwind_table.framed : unwind_on_entry(e->target)});
+}
+
+static void emit_prologue(Emitter *e)
+{
+    e->unwind = unwind_on_entry(e->target);
+    e->target->emit_prologue(e);
+    e->unwind_table.framed = e->unwind;
+    resume_unwinding(e, true);
+}
+
+/* A linker can drop a function's own section only if the tables that name it go too. */
+static SectionId jump_table_section(const Emitter *e)
+{
+    if (!e->object->function_sections)
+        return SECTION_CONSTANTS;
+    return object_named_section(e->object, arena_format(e->mir->arena, ".rodata.%s", e->mir->name),
+                                SECTION_CONSTANTS);
+}
+
+MirConstant emit_jump_table(Emitter *e, const MirInst *inst)
+{
     uint32_t *offset = &e->table_offsets[e->block];
     if (!*offset) {
-        *offset = (uint32_t)object_align(e->object, SECTION_CONSTANTS, TABLE_ENTRY_SIZE) + 1;
-        for (uint32_t i = 0; i < inst->variant; i++)
-            object_append(e->object, SECTION_CONSTANTS, empty_entry, sizeof empty_entry);
+        e->table_section = jump_table_section(e);
+        *offset = (uint32_t)object_align(e->object, e->table_section, TABLE_ENTRY_SIZE) + 1;
+        object_append(e->object, e->table_section, NULL, (size_t)inst->variant * TABLE_ENTRY_SIZE);
     }
-    return *offset - 1;
+    return (MirConstant){CONSTANT_SYMBOL, .id = object_section_symbol(e->object, e->table_section),
+                         .bits = {*offset - 1}};
 }
 
 static void emit_one_move(Emitter *e, const Move *move, bool keep_flags)
@@ -94,7 +134,7 @@ static void emit_one_move(Emitter *e, const Move *move, bool keep_flags)
 static void emit_edge(Emitter *e, uint32_t edge)
 {
     if (edge_opens_frame(&e->frame, &e->mir->edges.items[edge]))
-        e->target->emit_prologue(e);
+        emit_prologue(e);
     EACH_INDEX (m, e->allocation->edge_spans[edge])
         emit_one_move(e, &e->allocation->edge_moves.items[m], false);
 }
@@ -145,6 +185,9 @@ static void emit_block(Assembly *as, Piece *piece, uint32_t b, uint32_t followin
         mark_adjacent(e, b);
     EACH_INDEX (i, block->insts) {
         const MirInst *inst = &e->mir->insts.items[i];
+        if (e->mir->lines.count)
+            ARENA_PUSH(e->mir->arena, &as->mir->line_rows,
+                       (LineRow){e->code.count, e->mir->lines.items[i]});
         for (; pending.start < pending.end && moves[pending.start].inst == i; pending.start++)
             emit_one_move(e, &moves[pending.start], inst->flags & MIR_KEEPS_FLAGS);
         if (inst->opcode == MIR_JUMP) {
@@ -154,8 +197,10 @@ static void emit_block(Assembly *as, Piece *piece, uint32_t b, uint32_t followin
         } else if (i + 1 == block->insts.end && inst->opcode >= MIR_FIRST_TARGET_OPCODE) {
             add_branch(as, piece, b, following);
         } else if (inst->opcode != MIR_ENTRY) {
-            if (mir_leaves_function(inst) && block_has_frame(&e->frame, b))
+            if (mir_leaves_function(inst) && block_has_frame(&e->frame, b)) {
+                e->unwind = e->unwind_table.framed;
                 e->target->emit_epilogue(e);
+            }
             e->target->emit(e, inst);
         }
     }
@@ -166,18 +211,49 @@ static uint32_t node_at(const Assembly *as, uint32_t piece)
     return as->layout.order.items[piece] & ~REPEATED_NODE;
 }
 
+/* An edge's node starts as the block that it leaves ends. */
+static uint32_t node_block_number(const MirFunc *mir, uint32_t node)
+{
+    return node < mir->blocks.count ? node : mir->edges.items[node - mir->blocks.count].from;
+}
+
+static void find_landing_pads(Assembly *as)
+{
+    const MirFunc *mir = as->mir;
+    as->is_landing_pad = ARENA_ARRAY(mir->arena, bool, mir->blocks.count + mir->edges.count);
+    for (uint32_t i = 0; i < mir->table_edges.count; i++)
+        as->is_landing_pad[as->layout.edge_node[mir->table_edges.items[i]]] = true;
+}
+
+/* An epilogue may be emitted before any prologue is, and must know what one leaves. */
+static void rehearse_prologue(Emitter *e)
+{
+    emit_prologue(e);
+    e->code.count = e->unwind_table.rows.count = 0;
+}
+
 static void emit_pieces(Assembly *as)
 {
     Emitter *e = &as->e;
     const IdList *order = &as->layout.order;
+    if (!block_has_frame(&e->frame, 0))
+        rehearse_prologue(e);
+    if (e->mir->requests.landing_pads) {
+        find_landing_pads(as);
+        if (!e->mir->requests.unchecked_entry)
+            e->target->emit_landing_pad(e, true);
+    }
     if (block_has_frame(&e->frame, 0))
-        e->target->emit_prologue(e);
+        emit_prologue(e);
     for (uint32_t p = 0, start = 0; p < order->count; p++) {
         Piece *piece = &as->pieces[p];
         uint32_t node = node_at(as, p);
         uint32_t following = p + 1 < order->count ? node_at(as, p + 1) : UINT32_MAX;
         if (node == order->items[p])
             as->piece_of[node] = p;
+        resume_unwinding(e, block_has_frame(&e->frame, node_block_number(e->mir, node)));
+        if (as->is_landing_pad && as->is_landing_pad[node] && node == order->items[p])
+            e->target->emit_landing_pad(e, false);
         e->block_start = e->code.count;
         if (node < e->mir->blocks.count) {
             emit_block(as, piece, node, following);
@@ -190,6 +266,8 @@ static void emit_pieces(Assembly *as)
         }
         piece->code = (Span){start, e->code.count};
         piece->relocations_end = e->relocations.count;
+        piece->unwind_rows_end = e->unwind_table.rows.count;
+        piece->line_rows_end = e->mir->line_rows.count;
         start = e->code.count;
     }
 }
@@ -198,9 +276,7 @@ static void emit_pieces(Assembly *as)
 
 static const MirBlock *node_block(const Assembly *as, uint32_t node)
 {
-    const MirFunc *mir = as->e.mir;
-    bool is_edge = node >= mir->blocks.count;
-    return &mir->blocks.items[is_edge ? mir->edges.items[node - mir->blocks.count].from : node];
+    return &as->mir->blocks.items[node_block_number(as->mir, node)];
 }
 
 static bool falls_through(const Assembly *as, uint32_t p)
@@ -317,7 +393,7 @@ static void write_code(const Assembly *as, uint8_t *out, uint32_t base)
         for (; r < piece->relocations_end; r++) {
             Relocation relocation = e->relocations.items[r];
             relocation.offset += base + piece->address - piece->code.start;
-            object_relocate(e->object, SECTION_TEXT, relocation);
+            object_relocate(e->object, as->section, relocation);
         }
         address = piece->address + piece->code.end - piece->code.start;
         for (const Exit *exit = piece->exits; exit < piece->exits + piece->exit_count; exit++) {
@@ -325,6 +401,17 @@ static void write_code(const Assembly *as, uint8_t *out, uint32_t base)
                                     (int64_t)node_address(as, exit->target) - address, exit->size);
             address += exit->size;
         }
+    }
+}
+
+static void place_rows(Assembly *as)
+{
+    for (uint32_t p = 0, u = 0, l = 0; p < as->layout.order.count; p++) {
+        const Piece *piece = &as->pieces[p];
+        for (; u < piece->unwind_rows_end; u++)
+            as->e.unwind_table.rows.items[u].address += piece->address - piece->code.start;
+        for (; l < piece->line_rows_end; l++)
+            as->mir->line_rows.items[l].address += piece->address - piece->code.start;
     }
 }
 
@@ -336,9 +423,10 @@ static void fill_jump_tables(const Assembly *as, uint32_t base)
         for (uint32_t i = 0; inst->opcode == MIR_TABLE_JUMP && i < inst->variant; i++) {
             uint32_t node = as->layout.edge_node[mir->table_edges.items[inst->id + i]];
             uint32_t from_start = i * TABLE_ENTRY_SIZE;
-            object_relocate(as->e.object, SECTION_CONSTANTS,
+            object_relocate(as->e.object, as->e.table_section,
                             (Relocation){as->e.table_offsets[b] - 1 + from_start,
-                                         RELOCATE_RELATIVE_32, SECTION_TEXT,
+                                         RELOCATE_RELATIVE_32,
+                                         object_section_symbol(as->e.object, as->section),
                                          (int64_t)base + node_address(as, node) + from_start});
         }
     }
@@ -346,9 +434,9 @@ static void fill_jump_tables(const Assembly *as, uint32_t base)
 
 bool emit_function(MirFunc *mir, const Allocation *allocation, const Target *target,
                    const BackendOptions *options, Object *object, ObjectSymbolId symbol,
-                   Diagnostic *error)
+                   SectionId section, Diagnostic *error)
 {
-    Assembly as = {.e = {mir, target, options, object, .allocation = allocation}};
+    Assembly as = {.e = {mir, target, options, object, .allocation = allocation}, mir, section};
     if (!frame_lay_out(&as.e.frame, mir, allocation, target))
         return diagnose(error, 0, 0, "@%s needs a stack frame of more than %u MiB", mir->name,
                         MAX_FRAME_SIZE >> 20);
@@ -364,17 +452,20 @@ bool emit_function(MirFunc *mir, const Allocation *allocation, const Target *tar
     uint64_t size = settle_branches(&as);
 
     uint64_t align = MAX(object->symbols.items[symbol].align, target->function_align);
-    uint64_t base =
-        object_align(object, SECTION_TEXT, pads ? MAX(align, target->fetch_line) : align);
-    if (base + size > MAX_IMAGE_SIZE)
+    align = pads ? MAX(align, target->fetch_line) : align;
+    if (align_up(section_size(object_section(object, section)), align) + size > MAX_IMAGE_SIZE)
         return diagnose(error, 0, 0, "with @%s the code exceeds %u MiB", mir->name,
                         (uint32_t)(MAX_IMAGE_SIZE >> 20));
-    ByteList *text = &object_section(object, SECTION_TEXT)->bytes;
+    uint64_t base = object_align(object, section, align);
+    ByteList *text = &object_section(object, section)->bytes;
     VEC_RESERVE(text, size);
     write_code(&as, text->items + base, (uint32_t)base);
     text->count += (uint32_t)size;
     if (mir->table_edges.count)
         fill_jump_tables(&as, (uint32_t)base);
-    object_define(object, symbol, SECTION_TEXT, base, size);
+    object_define(object, symbol, section, base, size);
+    place_rows(&as);
+    if (!options->meaning_only)
+        unwind_add_function(object, target, symbol, &as.e.unwind_table);
     return true;
 }

@@ -5,18 +5,17 @@
 
 #include "optimizer/support/bits.h"
 
-enum { SMALL_OBJECT = 64, MAX_PROLOGUES = 4 };
+enum { MAX_PROLOGUES = 4 };
 
-/* Small objects go first, where offsets are short. */
 bool frame_lay_out(Frame *frame, MirFunc *mir, const Allocation *allocation, const Target *target)
 {
     frame->saved = allocation->written & target->convention.callee_saved;
     frame->outgoing_size = (uint32_t)align_up(mir->outgoing_size, STACK_ALIGN);
     uint64_t size = frame->outgoing_size + (uint64_t)allocation->slot_count * SLOT_SIZE;
-    for (int large = 0; large < 2; large++) {
+    for (FrameRank rank = 0; rank < (mir->guard_slot ? RANK_COUNT : RANK_SMALL_ARRAY); rank++) {
         for (uint32_t id = 1; id < mir->frame_objects.count && size <= MAX_FRAME_SIZE; id++) {
             FrameObject *object = &mir->frame_objects.items[id];
-            if ((object->size > SMALL_OBJECT) != large)
+            if (object->rank != rank)
                 continue;
             size = align_up(size, object->align);
             object->offset = (uint32_t)size;
@@ -105,7 +104,8 @@ void frame_delay(Frame *frame, const MirFunc *mir, const Allocation *allocation)
 {
     bool is_empty = !frame->size && !frame->saved && !mir->has_calls;
     if (is_empty || frame->size >= STACK_PROBE_INTERVAL / 2 || mir->moves_stack_pointer ||
-        mir->register_save_area || block_needs_frame(frame, mir, allocation, 0))
+        mir->stack_align || mir->requests.return_signing == COVER_ALL || mir->register_save_area ||
+        block_needs_frame(frame, mir, allocation, 0))
         return;
     bool *frameless = ARENA_ARRAY(mir->arena, bool, mir->blocks.count);
     for (Span region = {0, 0}; region.end < mir->blocks.count;) {

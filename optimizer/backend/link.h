@@ -3,7 +3,7 @@
  * link_plan fixes every offset from the image's base. link_write then fills memory for one base.
  * Symbols from outside may lie anywhere: calls reach them through stubs, and other references
  * through slots. A thread-local variable is laid out as an ordinary one, so its code must have
- * been compiled without LegalTarget.thread_locals. */
+ * been compiled without BackendOptions.for_file. */
 #ifndef ASSAY_BACKEND_LINK_H
 #define ASSAY_BACKEND_LINK_H
 

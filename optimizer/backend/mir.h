@@ -12,7 +12,7 @@
 #ifndef ASSAY_BACKEND_MIR_H
 #define ASSAY_BACKEND_MIR_H
 
-#include "optimizer/backend/object.h"
+#include "optimizer/backend/requests.h"
 
 /* Registers 0 to 31 hold integers and 32 to 63 floats and vectors, each in hardware order. */
 typedef uint8_t Register;
@@ -79,7 +79,7 @@ enum {
     MIR_STORE,   /* use, address: `size` bytes */
     MIR_ADDRESS, /* def, address: the address itself */
     MIR_LOW_BIT, /* def, use: bit 0 of the use, zero-extended */
-    MIR_CALL,    /* to object symbol `id` or, if that is 0, to the last operand */
+    MIR_CALL,    /* to object symbol `id` or, if that is 0, to the last operand; see CallKind */
     /* Both follow the epilogue. A tail call names its callee as MIR_CALL does. */
     MIR_RETURN,
     MIR_TAIL_CALL,
@@ -103,7 +103,18 @@ enum {
     /* Set for the encoder: it runs straight after the instruction before it, with no move between.
      */
     MIR_ADJACENT = 1 << 4,
+    /* Its access is not simple, so it must not be merged with another. */
+    MIR_VOLATILE = 1 << 5,
 };
+
+/* The `variant` of a MIR_CALL or MIR_TAIL_CALL. */
+typedef enum CallKind {
+    CALL_RETURNS_TWICE = 1 << 0,
+    CALL_UNCHECKED = 1 << 1, /* its target need not be a landing pad */
+    /* Asks the dynamic linker for the address of the thread-local object symbol `id`. If the target
+     * has a `thread_resolver`, that is object symbol `immediate`. */
+    CALL_THREAD_LOCAL = 1 << 2,
+} CallKind;
 
 /* An address is base + (index << shift) + offset. Its registers are the last operands: the base
  * if it is BASE_REGISTER, then the index if there is one. */
@@ -166,17 +177,37 @@ typedef struct MirLoop {
     bool innermost;
 } MirLoop;
 
+/* Objects lie in this order from the stack pointer up. Small ones are where offsets are short. With
+ * a stack protector, an array that overruns meets only other arrays before it meets the guard. */
+typedef enum FrameRank {
+    RANK_SMALL,
+    RANK_LARGE,
+    RANK_SMALL_ARRAY,
+    RANK_LARGE_ARRAY,
+    RANK_GUARD,
+    RANK_COUNT
+} FrameRank;
+
 typedef struct FrameObject {
     uint64_t size;
     uint32_t align;  /* at most STACK_ALIGN */
     uint32_t offset; /* set by frame_lay_out */
+    FrameRank rank;
 } FrameObject;
 
 enum { STACK_ALIGN = 16 };
 
+/* The code from `address` on comes from this line of the IR's text. */
+typedef struct LineRow {
+    uint32_t address;
+    uint32_t line;
+} LineRow;
+
 typedef struct MirFunc {
     Arena *arena;
     const char *name;
+    Requests requests;
+    Value guard_slot; /* see protect_stack */
     VEC(MirInst) insts;
     VEC(MirOperand) operands;
     VEC(VregInfo) vregs;
@@ -196,6 +227,13 @@ typedef struct MirFunc {
     uint32_t register_save_area;
     bool has_calls;
     bool moves_stack_pointer; /* by a dynamic alloca or stackrestore */
+    bool has_frame_pointer;
+    /* If not 0, the prologue rounds the stack pointer down to a multiple of this. */
+    uint32_t stack_align;
+    RegisterSet reserved; /* allocatable on the target, but not here */
+    /* With a source map: the line of each instruction, and the rows that emitting them gives. */
+    IdList lines;
+    VEC(LineRow) line_rows;
     bool calls_returns_twice;
     bool irreducible;
 } MirFunc;

@@ -22,7 +22,9 @@ static const char *const section_names[SECTION_KIND_COUNT] = {
 
 static void add_section(Object *object, const char *name, SectionKind kind)
 {
-    VEC_PUSH(&object->sections, (Section){name, kind, .align = 1, .priority = DEFAULT_PRIORITY});
+    SectionId id = object->sections.count;
+    VEC_PUSH(&object->sections, (Section){name, kind, .align = 1, .priority = DEFAULT_PRIORITY,
+                                          .symbol = id < SECTION_KIND_COUNT ? id : 0});
 }
 
 Object *object_new(Architecture architecture)
@@ -49,19 +51,43 @@ void object_free(Object *object)
     VEC_FREE(&object->symbols);
     VEC_FREE(&object->symbol_of);
     idmap_free(&object->constants);
+    idmap_free(&object->section_index);
+    idmap_free(&object->retained);
     arena_free(&object->arena);
     free(object);
 }
 
 SectionId object_named_section(Object *object, const char *name, SectionKind kind)
 {
-    for (SectionId id = 1; id < object->sections.count; id++) {
+    if (strcmp(section_names[kind], name) == 0)
+        return kind;
+    uint64_t key = hash_bytes(name, strlen(name));
+    IDMAP_EACH (id, &object->section_index, key) {
         const Section *section = object_section(object, id);
         if (section->kind == kind && strcmp(section->name, name) == 0)
             return id;
     }
+    idmap_add(&object->section_index, key, object->sections.count);
     add_section(object, arena_string(&object->arena, name, strlen(name)), kind);
     return object->sections.count - 1;
+}
+
+ObjectSymbolId object_section_symbol(Object *object, SectionId id)
+{
+    Section *section = object_section(object, id);
+    if (!section->symbol) {
+        section->symbol = object->symbols.count;
+        VEC_PUSH(&object->symbols, (ObjectSymbol){section->name, .section = id, .align = 1});
+    }
+    return section->symbol;
+}
+
+Relocation object_local_reference(Object *object, ObjectSymbolId id, RelocationKind kind,
+                                  uint32_t offset)
+{
+    ObjectSymbol symbol = object->symbols.items[id];
+    return (Relocation){offset, kind, object_section_symbol(object, symbol.section),
+                        (int64_t)symbol.offset};
 }
 
 /* Returns the offset of the new bytes. */
@@ -123,6 +149,15 @@ bool symbol_is_emitted(const Module *m, SymbolId id)
            symbol->linkage != LINKAGE_APPENDING;
 }
 
+bool object_reaches_directly(const Object *object, const Module *m, SymbolId id)
+{
+    const Symbol *symbol = module_symbol(m, id);
+    if (symbol_is_emitted(m, id))
+        return !object->for_file || symbol_is_dso_local(symbol);
+    return object->for_file && (symbol->flags & SYMBOL_HIDDEN) &&
+           symbol->linkage != LINKAGE_EXTERN_WEAK;
+}
+
 static Binding binding_of(Linkage linkage)
 {
     switch (linkage) {
@@ -142,8 +177,10 @@ static Binding binding_of(Linkage linkage)
 static uint64_t alignment_of(const Module *m, SymbolId id, Binding binding)
 {
     const Symbol *symbol = module_symbol(m, id);
-    if (symbol->kind != SYMBOL_VARIABLE || !symbol_is_emitted(m, id))
+    if (!symbol_is_emitted(m, id))
         return 1;
+    if (symbol->kind != SYMBOL_VARIABLE)
+        return symbol_align(m, symbol);
     bool free_to_raise =
         (binding == BINDING_LOCAL || binding == BINDING_GLOBAL) && !symbol->section;
     uint64_t align = symbol_align(m, symbol);

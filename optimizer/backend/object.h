@@ -27,7 +27,22 @@ typedef enum SectionKind {
 
 typedef uint32_t SectionId;
 
-enum { DEFAULT_PRIORITY = 65535 };
+/* With a table of relocations for each, this many sections still have 16-bit numbers in ELF. */
+enum { DEFAULT_PRIORITY = 65535, MAX_SECTIONS = 32000 };
+
+typedef uint32_t SectionFlags;
+enum {
+    SECTION_UNLOADED = 1 << 0, /* only for tools that read the file */
+    SECTION_RETAINED = 1 << 1, /* the linker keeps it although nothing refers to it */
+};
+
+/* The control-flow protections that all the code is fit for. The bits are those of ELF's note. */
+typedef uint32_t Protections;
+enum {
+    PROTECTION_BRANCHES = 1 << 0,      /* IBT or BTI */
+    PROTECTION_RETURNS = 1 << 1,       /* the x86 shadow stack, or signed return addresses */
+    PROTECTION_GUARDED_STACK = 1 << 2, /* the AArch64 shadow stack */
+};
 
 /* Symbol k, for each SectionKind k, is the start of that section. */
 typedef uint32_t ObjectSymbolId;
@@ -40,9 +55,11 @@ typedef enum RelocationKind {
     RELOCATE_RELATIVE_64, /* S + A - P */
     RELOCATE_RELATIVE_32,
 
-    RELOCATE_X86_CALL,     /* S + A - P, through a stub if S is far; A is -4 */
-    RELOCATE_X86_SLOT,     /* G + A - P */
-    RELOCATE_X86_TLS_SLOT, /* T + A - P, in `mov reg, [rip + ...]` or `add reg, [rip + ...]` */
+    RELOCATE_X86_CALL,        /* S + A - P, through a stub if S is far; A is -4 */
+    RELOCATE_X86_SLOT,        /* G + A - P, in `mov reg, [rip + ...]` */
+    RELOCATE_X86_TLS_SLOT,    /* T + A - P, in `mov reg, [rip + ...]` or `add reg, [rip + ...]` */
+    RELOCATE_X86_TLS_OFFSET,  /* S + A less the thread pointer */
+    RELOCATE_X86_TLS_DYNAMIC, /* the argument of __tls_get_addr, from the PC */
 
     RELOCATE_A64_CALL,        /* bl, through a stub if S is far */
     RELOCATE_A64_JUMP,        /* b, likewise */
@@ -57,6 +74,12 @@ typedef enum RelocationKind {
     RELOCATE_A64_SLOT_LOW,
     RELOCATE_A64_TLS_SLOT_PAGE, /* adrp and ldr of T */
     RELOCATE_A64_TLS_SLOT_LOW,
+    RELOCATE_A64_TLS_OFFSET_HIGH, /* two adds of S + A less the thread pointer */
+    RELOCATE_A64_TLS_OFFSET_LOW,
+    RELOCATE_A64_TLS_DESCRIPTOR_PAGE, /* adrp, ldr, add and blr, which give the same */
+    RELOCATE_A64_TLS_DESCRIPTOR_LOAD,
+    RELOCATE_A64_TLS_DESCRIPTOR_ADD,
+    RELOCATE_A64_TLS_DESCRIPTOR_CALL,
     RELOCATION_KIND_COUNT
 } RelocationKind;
 
@@ -78,6 +101,8 @@ typedef struct Section {
     uint64_t zeros; /* the size of a section of zeros, which has no bytes */
     VEC(Relocation) relocations;
     uint32_t priority; /* of constructors and destructors */
+    SectionFlags flags;
+    ObjectSymbolId symbol; /* see object_section_symbol */
 } Section;
 
 typedef enum Binding { BINDING_LOCAL, BINDING_GLOBAL, BINDING_WEAK, BINDING_COMMON } Binding;
@@ -100,6 +125,13 @@ typedef struct Object {
     VEC(ObjectSymbol) symbols;
     IdList symbol_of; /* by SymbolId; 0 until object_symbol is asked */
     IdMap constants;
+    IdMap section_index;      /* by the hash of a name */
+    IdMap retained;           /* by SymbolId: those in llvm.used */
+    SectionId unwind_section; /* .eh_frame, or 0; in memory it ends with an empty entry */
+    Protections protections;
+    bool for_file; /* these three are as in BackendOptions */
+    bool function_sections;
+    bool data_sections;
 } Object;
 
 Object *object_new(Architecture architecture);
@@ -107,6 +139,9 @@ void object_free(Object *object);
 
 /* The section of that name and kind, which is added if need be. */
 SectionId object_named_section(Object *object, const char *name, SectionKind kind);
+
+/* The symbol for the start of a section, which is added if need be. */
+ObjectSymbolId object_section_symbol(Object *object, SectionId id);
 
 /* The pointer lasts until a section is added. */
 static inline Section *object_section(const Object *object, SectionId id)
@@ -135,9 +170,21 @@ void object_define(Object *object, ObjectSymbolId id, SectionId section, uint64_
 /* 0 if there is none; takes linear time. */
 ObjectSymbolId object_find(const Object *object, const char *name);
 
-/* Whether `id` is compiled into the object. Code may then address it relative to the PC, with
- * any addend inside it. Every other address must be loaded from a slot; calls need not care. */
+/* A relocation at `offset` that refers to this definition of `id`, even if another replaces it. */
+Relocation object_local_reference(Object *object, ObjectSymbolId id, RelocationKind kind,
+                                  uint32_t offset);
+
+/* Whether `id` is compiled into the object. */
 bool symbol_is_emitted(const Module *m, SymbolId id);
+/* Whether code may address `id` relative to the PC, with any addend inside it. Every other address
+ * must be loaded from a slot; calls need not care. */
+bool object_reaches_directly(const Object *object, const Module *m, SymbolId id);
+
+/* sections.c */
+/* Call it once, before the next two. */
+void object_note_retained(Object *object, const Module *m);
+SectionId object_code_section(Object *object, const Module *m, SymbolId id);
+SectionId object_data_section(Object *object, const Module *m, SymbolId id);
 
 /* Emits the variables, aliases, constructors and destructors. Call it once, after the functions.
  * Fails on a definition outside the subset or past MAX_IMAGE_SIZE. */

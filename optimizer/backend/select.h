@@ -114,6 +114,10 @@ static inline uint32_t gep_shift(const Func *f, Value v)
     return floor_log2(inst_at(f, v)->aux / 8);
 }
 
+/* The thread-local symbol `v` lies at a distance from the thread pointer that the static linker
+ * knows. Otherwise an OP_THREAD_LOCAL that reaches the target finds the distance in a slot. */
+bool select_is_local_exec(const Selector *s, Value v);
+
 /* Addresses */
 
 /* base + (index << shift) + offset, with nothing asked for yet. */
@@ -144,8 +148,10 @@ void select_emit_at(Selector *s, MirInst inst, Address address, const MirOperand
 /* For the driver */
 
 /* Makes the promises above true of a legal function. */
-void prepare_function(Func *f, const Target *target, const BackendOptions *options);
-/* `mir` is zeroed but for its arena. Fails on arguments that take more stack than a frame may. */
+void prepare_function(Func *f, const Target *target, const BackendOptions *options,
+                      const Requests *requests);
+/* `mir` is zeroed but for its arena, name, requests and guard. Fails on arguments that take more
+ * stack than a frame may, and on a stack that cannot be aligned as asked. */
 bool select_function(MirFunc *mir, const Func *f, const Target *target,
                      const BackendOptions *options, Object *object, Arena *scratch,
                      Diagnostic *error);

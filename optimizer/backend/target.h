@@ -44,12 +44,23 @@ typedef struct Branch {
     bool inverted; /* taken when the condition fails */
 } Branch;
 
+/* What unwind tables say of every function. */
+typedef struct Unwinding {
+    uint32_t (*dwarf_number)(Register r);
+    Register stack_pointer;
+    uint8_t return_column;
+    uint8_t pushed_by_call; /* the size of a return address on the stack, or 0 */
+} Unwinding;
+
 typedef struct Target {
     LegalTarget legal; /* the driver fills `features` and `thread_locals` */
     Convention convention;
+    Unwinding unwinding;
+    /* The function that finds a thread-local variable, or NULL if descriptors do. */
+    const char *thread_resolver;
     /* Those that the allocator may use. It prefers low numbers, all else being equal. */
     RegisterSet allocatable;
-    /* Leaves `allocatable` in a function that moves the stack pointer; or NO_REGISTER. */
+    /* Leaves `allocatable` in a function that has or preserves one; or NO_REGISTER. */
     Register frame_pointer;
     uint32_t function_align;
     /* Padding keeps an inner loop in as few lines of this size as it can; 1 for no padding. */
@@ -74,6 +85,8 @@ typedef struct Target {
      * save area, it may come in mid-function and must leave every allocatable register alone. */
     void (*emit_prologue)(Emitter *e);
     void (*emit_epilogue)(Emitter *e);
+    /* Marks the start of a function, or a place that a jump table leads to, as a target. */
+    void (*emit_landing_pad)(Emitter *e, bool is_entry);
     /* Any instruction but MIR_ENTRY, MIR_JUMP and conditional branches. */
     void (*emit)(Emitter *e, const MirInst *inst);
     /* The allocator's own moves, which keep the condition flags. A move stays in one class of

@@ -17,6 +17,22 @@ const char *attrs_value(const Attrs *attrs, AttrKind kind)
     return !found ? NULL : found->value ? found->value : "";
 }
 
+static bool lists_feature(const char *list, const char *feature, size_t length)
+{
+    for (const char *at = list; (at = strchr(at, '+')); at++)
+        if (!strncmp(at, feature, length) && (at[length] == ',' || !at[length]))
+            return true;
+    return false;
+}
+
+bool features_include(const char *features, const char *wanted)
+{
+    for (const char *at = wanted; (at = strchr(at, '+')); at++)
+        if (!lists_feature(features, at, strcspn(at, ",")))
+            return false;
+    return true;
+}
+
 const Metadata *attrs_node(const AttrList *list, AttrKind kind)
 {
     const Attribute *found = attrs_find(&list->metadata, kind);

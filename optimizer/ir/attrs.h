@@ -87,6 +87,8 @@ static inline const Attrs *attrs_parameter(const AttrList *list, uint32_t index)
 const Attribute *attrs_find(const Attrs *attrs, AttrKind kind);
 /* Its value, "" if it has none, or NULL if it is not listed. */
 const char *attrs_value(const Attrs *attrs, AttrKind kind);
+/* Whether a value of "target-features" has each item of the list `wanted` that starts with +. */
+bool features_include(const char *features, const char *wanted);
 /* The node of an attachment, or NULL. */
 const Metadata *attrs_node(const AttrList *list, AttrKind kind);
 /* With the name and syntax of its row. */

@@ -165,7 +165,8 @@ void module_delete(Module *m, SymbolId id)
 bool symbol_is_interposable(const Symbol *symbol)
 {
     return symbol->linkage == LINKAGE_WEAK || symbol->linkage == LINKAGE_LINKONCE ||
-           symbol->linkage == LINKAGE_COMMON || symbol->linkage == LINKAGE_EXTERN_WEAK;
+           symbol->linkage == LINKAGE_COMMON || symbol->linkage == LINKAGE_EXTERN_WEAK ||
+           (symbol->flags & SYMBOL_INTERPOSABLE);
 }
 
 uint64_t symbol_align(const Module *m, const Symbol *symbol)

@@ -44,6 +44,12 @@ enum {
     SYMBOL_UNNAMED_ADDR = 1 << 5,
     SYMBOL_LOCAL_UNNAMED_ADDR = 1 << 6,
     SYMBOL_EXTERNALLY_INITIALIZED = 1 << 7,
+    /* The model in thread_local(...); with none it is general dynamic. */
+    SYMBOL_LOCAL_DYNAMIC = 1 << 8,
+    SYMBOL_INITIAL_EXEC = 1 << 9,
+    SYMBOL_LOCAL_EXEC = 1 << 10,
+    /* Has no word: the reader sets it where the SemanticInterposition flag applies. */
+    SYMBOL_INTERPOSABLE = 1 << 11,
 };
 
 /* `size` bytes at `offset` hold the address of `symbol`, plus `addend`, less the address of
@@ -153,6 +159,13 @@ void module_delete(Module *m, SymbolId id);
 static inline bool symbol_is_local(const Symbol *symbol)
 {
     return symbol->linkage == LINKAGE_INTERNAL || symbol->linkage == LINKAGE_PRIVATE;
+}
+
+/* Every reference from its own executable or library reaches the same definition, there. */
+static inline bool symbol_is_dso_local(const Symbol *symbol)
+{
+    return symbol_is_local(symbol) ||
+           (symbol->flags & (SYMBOL_DSO_LOCAL | SYMBOL_HIDDEN | SYMBOL_PROTECTED));
 }
 
 /* The linker may choose another definition, so nothing may be concluded from this one. */

@@ -16,7 +16,7 @@ enum {
     A64_MIR_WORD = MIR_FIRST_TARGET_OPCODE,
     A64_MIR_BRANCH,        /* `variant` is a b.cond, or a cbz or tbz on the operand */
     A64_MIR_STORE_ZERO,    /* address */
-    A64_MIR_THREAD_LOCAL,  /* def: the address of object symbol `id` */
+    A64_MIR_THREAD_LOCAL,  /* def: the address of object symbol `id`; `variant` if local exec */
     A64_MIR_ALLOCATE,      /* def, bytes */
     A64_MIR_COPY_ARGUMENT, /* temporary, source: `immediate` bytes, to the outgoing `offset` */
 };
@@ -154,6 +154,7 @@ A64Address a64_frame_location(const Emitter *e, int64_t offset);
 A64Address a64_stack_location(const Emitter *e, const MirInst *inst);
 void a64_emit_prologue(Emitter *e);
 void a64_emit_epilogue(Emitter *e);
+void a64_emit_landing_pad(Emitter *e, bool is_entry);
 void a64_emit_allocate(Emitter *e, Register to, Register bytes);
 void a64_emit_argument_copy(Emitter *e, const MirInst *inst);
 

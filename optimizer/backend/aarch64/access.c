@@ -137,7 +137,7 @@ void a64_put_indexed(Emitter *e, Encoding direction, Register r, uint32_t size, 
             A64_STORE_INDEXED | access_kind(direction, r, size) | index | a64_n(base) | a64_d(r));
 }
 
-void a64_emit_access(Emitter *e, const MirInst *inst)
+static void put_access_of(Emitter *e, const MirInst *inst)
 {
     static const A64Extension extensions[] = {
         [INDEX_64] = A64_UXTX, [INDEX_UNSIGNED_32] = A64_UXTW, [INDEX_SIGNED_32] = A64_SXTW};
@@ -160,6 +160,16 @@ void a64_emit_access(Emitter *e, const MirInst *inst)
         a64_emit_constant(e, A64_SCRATCH, &address, true);
         a64_put_access(e, direction, r, inst->size, (A64Address){A64_SCRATCH});
     }
+}
+
+/* Nothing merges across `block_start`. */
+void a64_emit_access(Emitter *e, const MirInst *inst)
+{
+    if (inst->flags & MIR_VOLATILE)
+        e->block_start = e->code.count;
+    put_access_of(e, inst);
+    if (inst->flags & MIR_VOLATILE)
+        e->block_start = e->code.count;
 }
 
 void a64_emit_spill(Emitter *e, uint32_t offset, Register from, uint32_t size)

@@ -133,7 +133,8 @@ static void emit_word(Emitter *e, const MirInst *inst, const MirOperand *operand
 
 static void emit_table_jump(Emitter *e, const MirInst *inst, Register index)
 {
-    put_symbol_address(e, A64_SCRATCH, SECTION_CONSTANTS, emit_jump_table(e, inst));
+    MirConstant table = emit_jump_table(e, inst);
+    a64_emit_constant(e, A64_SCRATCH, &table, true);
     a64_put_indexed(e, A64_LOAD_SIGNED_64, A64_SCRATCH2, 4, A64_SCRATCH,
                     a64_m(index) | a64_extended(A64_UXTX, 0) | A64_SCALE_INDEX);
     a64_put(e, A64_ADD_SHIFTED | A64_WIDE | a64_d(A64_SCRATCH) | a64_n(A64_SCRATCH) |
@@ -141,11 +142,63 @@ static void emit_table_jump(Emitter *e, const MirInst *inst, Register index)
     a64_put(e, A64_BR | a64_n(A64_SCRATCH));
 }
 
-static void emit_thread_local(Emitter *e, Register to, ObjectSymbolId id)
+static void put_relocated(Emitter *e, Encoding word, RelocationKind kind, ObjectSymbolId id)
 {
-    put_slot_load(e, A64_SCRATCH, RELOCATE_A64_TLS_SLOT_PAGE, id);
+    emit_relocation(e, kind, id, 0);
+    a64_put(e, word);
+}
+
+static void emit_thread_local(Emitter *e, Register to, const MirInst *inst)
+{
+    enum { TIMES_4096 = 1 << 22 };
+    Encoding in_place = A64_WIDE | a64_d(to) | a64_n(to);
     a64_put(e, A64_THREAD_POINTER | a64_d(to));
-    a64_put(e, A64_ADD_SHIFTED | A64_WIDE | a64_d(to) | a64_n(to) | a64_m(A64_SCRATCH));
+    if (inst->variant) {
+        put_relocated(e, A64_ADD_IMMEDIATE | TIMES_4096 | in_place, RELOCATE_A64_TLS_OFFSET_HIGH,
+                      inst->id);
+        put_relocated(e, A64_ADD_IMMEDIATE | in_place, RELOCATE_A64_TLS_OFFSET_LOW, inst->id);
+    } else {
+        put_slot_load(e, A64_SCRATCH, RELOCATE_A64_TLS_SLOT_PAGE, inst->id);
+        a64_put(e, A64_ADD_SHIFTED | in_place | a64_m(A64_SCRATCH));
+    }
+}
+
+/* A linker expects these very registers: x0 for the descriptor and the answer, x1 for the callee.
+ */
+static void emit_thread_local_call(Emitter *e, ObjectSymbolId id)
+{
+    put_relocated(e, A64_ADRP, RELOCATE_A64_TLS_DESCRIPTOR_PAGE, id);
+    put_relocated(e, A64_STORE_SCALED | A64_LOAD | a64_access_size(8) | a64_d(1),
+                  RELOCATE_A64_TLS_DESCRIPTOR_LOAD, id);
+    put_relocated(e, A64_ADD_IMMEDIATE | A64_WIDE, RELOCATE_A64_TLS_DESCRIPTOR_ADD, id);
+    put_relocated(e, A64_BLR | a64_n(1), RELOCATE_A64_TLS_DESCRIPTOR_CALL, id);
+    a64_put(e, A64_THREAD_POINTER | a64_d(A64_SCRATCH));
+    a64_put(e, A64_ADD_SHIFTED | A64_WIDE | a64_m(A64_SCRATCH));
+}
+
+static void emit_call(Emitter *e, const MirInst *inst, const MirOperand *operands)
+{
+    if (inst->variant & CALL_THREAD_LOCAL)
+        emit_thread_local_call(e, inst->id);
+    else if (inst->id)
+        put_relocated(e, A64_BL, RELOCATE_A64_CALL, inst->id);
+    else
+        a64_put(e, A64_BLR | a64_n(operands[inst->operand_count - 1].reg));
+    if ((inst->variant & CALL_RETURNS_TWICE) && e->mir->requests.landing_pads)
+        a64_emit_landing_pad(e, false);
+}
+
+/* The landing pad of a function lets in a jump only through x16 or x17. */
+static void emit_tail_call(Emitter *e, const MirInst *inst, const MirOperand *operands)
+{
+    if (inst->id) {
+        put_relocated(e, A64_B, RELOCATE_A64_JUMP, inst->id);
+        return;
+    }
+    Register callee = operands[inst->operand_count - 1].reg;
+    Register through = e->mir->requests.landing_pads ? A64_SCRATCH : callee;
+    a64_emit_move(e, through, callee);
+    a64_put(e, A64_BR | a64_n(through));
 }
 
 void a64_emit(Emitter *e, const MirInst *inst)
@@ -157,20 +210,12 @@ void a64_emit(Emitter *e, const MirInst *inst)
     case MIR_LOAD:
     case MIR_STORE:
     case A64_MIR_STORE_ZERO: a64_emit_access(e, inst); break;
-    case MIR_CALL:
-        if (inst->id)
-            emit_relocation(e, RELOCATE_A64_CALL, inst->id, 0);
-        a64_put(e, inst->id ? A64_BL : A64_BLR | a64_n(operands[inst->operand_count - 1].reg));
-        break;
+    case MIR_CALL: emit_call(e, inst, operands); break;
     case MIR_LOW_BIT:
         a64_put(e, A64_AND_IMMEDIATE | a64_d(operands[0].reg) | a64_n(operands[1].reg));
         break;
     case MIR_RETURN: a64_put(e, A64_RET); break;
-    case MIR_TAIL_CALL:
-        if (inst->id)
-            emit_relocation(e, RELOCATE_A64_JUMP, inst->id, 0);
-        a64_put(e, inst->id ? A64_B : A64_BR | a64_n(operands[inst->operand_count - 1].reg));
-        break;
+    case MIR_TAIL_CALL: emit_tail_call(e, inst, operands); break;
     case MIR_TRAP:
     case MIR_UNREACHABLE: a64_put(e, A64_BRK); break;
     case MIR_TABLE_JUMP: emit_table_jump(e, inst, operands[2].reg); break;
@@ -179,7 +224,7 @@ void a64_emit(Emitter *e, const MirInst *inst)
         a64_put_add(e, operands[0].reg, at.base, at.offset);
         break;
     }
-    case A64_MIR_THREAD_LOCAL: emit_thread_local(e, operands[0].reg, inst->id); break;
+    case A64_MIR_THREAD_LOCAL: emit_thread_local(e, operands[0].reg, inst); break;
     case A64_MIR_ALLOCATE: a64_emit_allocate(e, operands[0].reg, operands[1].reg); break;
     case A64_MIR_COPY_ARGUMENT: a64_emit_argument_copy(e, inst); break;
     default: internal_error("@%s: no AArch64 encoding for opcode %u", e->mir->name, inst->opcode);

@@ -1,6 +1,7 @@
 /* The stack frame. From the caller's stack pointer down: the saved registers, then the shared
- * Frame. x29 is a frame pointer only where the stack pointer moves, and then points at its own
- * saved value and the return address, which come lowest among the saved registers. */
+ * Frame. Where x29 is a frame pointer, it points at its own saved value and the return address,
+ * which come lowest among the saved registers. If the stack pointer moves or is realigned, the
+ * Frame is reached from there. */
 #include "optimizer/backend/aarch64/aarch64.h"
 
 enum { MAX_SAVED = 20, SLOT = 8 };
@@ -13,7 +14,7 @@ typedef struct SavedRegisters {
 static RegisterSet saved_set(const Emitter *e)
 {
     RegisterSet saved = e->frame.saved;
-    if (e->mir->moves_stack_pointer)
+    if (e->mir->has_frame_pointer)
         saved |= REGISTER_BIT(A64_FP) | REGISTER_BIT(A64_LR);
     return saved | (e->mir->has_calls ? REGISTER_BIT(A64_LR) : 0);
 }
@@ -36,7 +37,7 @@ static SavedRegisters saved_registers(const Emitter *e)
 
 A64Address a64_frame_location(const Emitter *e, int64_t offset)
 {
-    if (e->mir->moves_stack_pointer)
+    if (e->mir->moves_stack_pointer || e->mir->stack_align)
         return (A64Address){A64_FP, offset - e->frame.size};
     return (A64Address){A64_SP, offset};
 }
@@ -103,38 +104,109 @@ static void save_argument_registers(Emitter *e)
                        a64_frame_location(e, area + A64_SAVED_VECTORS_SIZE + SLOT * r));
 }
 
+static void realign_scratch(Emitter *e)
+{
+    Encoding mask;
+    if (e->mir->stack_align && a64_logical_immediate(-(uint64_t)e->mir->stack_align, 64, &mask))
+        a64_put(e, A64_AND_IMMEDIATE | A64_WIDE | mask | a64_d(A64_SCRATCH) | a64_n(A64_SCRATCH));
+}
+
+static void note_frame_address(Emitter *e, Register base, int64_t offset)
+{
+    e->unwind.base = base;
+    e->unwind.offset = (uint32_t)offset;
+    emit_unwind_row(e);
+}
+
+static void toggle_signature(Emitter *e, Encoding word)
+{
+    Coverage signing = e->mir->requests.return_signing;
+    if (signing != COVER_ALL && !(signing && (saved_set(e) & REGISTER_BIT(A64_LR))))
+        return;
+    a64_put(e, word);
+    e->unwind.return_is_signed ^= true;
+    emit_unwind_row(e);
+}
+
+static void save_registers(Emitter *e, const SavedRegisters *saved)
+{
+    transfer_leading(e, saved, 0);
+    note_frame_address(e, A64_SP, saved_size(e));
+    transfer_others(e, saved, 0);
+    for (uint32_t i = 0; i < saved->count; i++)
+        emit_note_saved(e, saved->in_order[i], (uint32_t)saved_size(e) - SLOT * i);
+    emit_unwind_row(e);
+}
+
+/* While pages are probed, the CFA counts from the loop's limit. */
+static void open_frame(Emitter *e)
+{
+    bool probes = e->frame.size > STACK_PROBE_INTERVAL || e->mir->stack_align;
+    int64_t depth = saved_size(e) + e->frame.size;
+    a64_put_add(e, probes ? A64_SCRATCH : A64_SP, A64_SP, -(int64_t)e->frame.size);
+    if (probes) {
+        realign_scratch(e);
+        if (!e->mir->has_frame_pointer)
+            note_frame_address(e, A64_SCRATCH, depth);
+        descend_to_scratch(e);
+    }
+    if (!e->mir->has_frame_pointer)
+        note_frame_address(e, A64_SP, depth);
+}
+
 void a64_emit_prologue(Emitter *e)
 {
     SavedRegisters saved = saved_registers(e);
-    if (saved.count) {
-        transfer_leading(e, &saved, 0);
-        transfer_others(e, &saved, 0);
-    }
-    if (e->mir->moves_stack_pointer)
+    toggle_signature(e, A64_SIGN_RETURN);
+    if (saved.count)
+        save_registers(e, &saved);
+    if (e->mir->has_frame_pointer) {
         a64_put_add(e, A64_FP, A64_SP, 0);
-    bool probes = e->frame.size > STACK_PROBE_INTERVAL;
-    a64_put_add(e, probes ? A64_SCRATCH : A64_SP, A64_SP, -(int64_t)e->frame.size);
-    if (probes)
-        descend_to_scratch(e);
+        note_frame_address(e, A64_FP, saved_size(e));
+    }
+    open_frame(e);
     if (e->mir->register_save_area)
         save_argument_registers(e);
+}
+
+/* Each addition is one instruction that writes the stack pointer, so that a row can follow it. */
+static void close_frame(Emitter *e)
+{
+    if (e->mir->has_frame_pointer) {
+        if (e->frame.size || e->mir->moves_stack_pointer || e->mir->stack_align)
+            a64_put_add(e, A64_SP, A64_FP, 0);
+        return;
+    }
+    uint32_t rest = e->frame.size % 0x1000;
+    a64_put_add(e, A64_SP, A64_SP, e->frame.size - rest);
+    note_frame_address(e, A64_SP, saved_size(e) + rest);
+    a64_put_add(e, A64_SP, A64_SP, rest);
+    note_frame_address(e, A64_SP, saved_size(e));
 }
 
 void a64_emit_epilogue(Emitter *e)
 {
     SavedRegisters saved = saved_registers(e);
-    A64Address lowest = a64_frame_location(e, e->frame.size);
-    a64_put_add(e, A64_SP, lowest.base, lowest.offset);
+    close_frame(e);
     if (saved.count) {
         transfer_others(e, &saved, A64_LOAD);
         transfer_leading(e, &saved, A64_LOAD);
+        e->unwind.saved = 0;
+        note_frame_address(e, A64_SP, 0);
     }
+    toggle_signature(e, A64_CHECK_RETURN);
+}
+
+void a64_emit_landing_pad(Emitter *e, bool is_entry)
+{
+    a64_put(e, is_entry ? A64_CALL_TARGET : A64_JUMP_TARGET);
 }
 
 void a64_emit_allocate(Emitter *e, Register to, Register bytes)
 {
     a64_put(e, A64_ADD_EXTENDED | A64_SUBTRACT | A64_WIDE | a64_extended(A64_UXTX, 0) |
                    a64_d(A64_SCRATCH) | a64_n(A64_SP) | a64_m(bytes));
+    realign_scratch(e);
     descend_to_scratch(e);
     a64_put_add(e, to, A64_SP, e->frame.outgoing_size);
 }

@@ -121,7 +121,9 @@ void a64_select_memory(Selector *s, Value v)
     }
     default: {
         ObjectSymbolId id = object_symbol(s->object, f->module, inst_at(f, operand(f, v, 0))->aux);
-        select_emit(s, (MirInst){A64_MIR_THREAD_LOCAL, .id = id},
+        select_emit(s,
+                    (MirInst){A64_MIR_THREAD_LOCAL, .id = id,
+                              .variant = select_is_local_exec(s, operand(f, v, 0))},
                     OPERANDS(mir_def(select_reg(s, v))));
     }
     }

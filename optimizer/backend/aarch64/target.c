@@ -115,6 +115,12 @@ static bool zeroes_upper_half(const Func *f, Value v)
 static const Register integer_arguments[] = {0, 1, 2, 3, 4, 5, 6, 7};
 static const Register vector_arguments[] = {V(0), V(1), V(2), V(3), V(4), V(5), V(6), V(7)};
 
+static uint32_t dwarf_number(Register r)
+{
+    enum { DWARF_V0 = 64 };
+    return register_is_vector(r) ? DWARF_V0 + r % 32U : r;
+}
+
 const Target target_aarch64 = {
     .legal = {.selects = selects,
               .integer_results = A64_ARGUMENT_REGISTERS,
@@ -132,6 +138,7 @@ const Target target_aarch64 = {
                    .even_pairs = true,
                    .whole_arrays = true,
                    .stack_closes_registers = true},
+    .unwinding = {dwarf_number, A64_SP, .return_column = A64_LR},
     .allocatable = REGISTER_RANGE(0, 15) | REGISTER_RANGE(18, A64_FP) | REGISTER_RANGE(V(0), V(31)),
     .frame_pointer = A64_FP,
     .function_align = 16,
@@ -143,6 +150,7 @@ const Target target_aarch64 = {
     .zeroes_upper_half = zeroes_upper_half,
     .emit_prologue = a64_emit_prologue,
     .emit_epilogue = a64_emit_epilogue,
+    .emit_landing_pad = a64_emit_landing_pad,
     .emit = a64_emit,
     .emit_move = a64_emit_move,
     .emit_spill = a64_emit_spill,

@@ -317,7 +317,7 @@ static RegisterSet stress_registers(Allocator *a)
 static void prepare_allocator(Allocator *a)
 {
     const MirFunc *mir = a->mir;
-    a->allocatable = a->target->allocatable;
+    a->allocatable = a->target->allocatable & ~mir->reserved;
     if (mir->moves_stack_pointer && a->target->frame_pointer != NO_REGISTER)
         a->allocatable &= ~REGISTER_BIT(a->target->frame_pointer);
     a->favoured = a->stress ? stress_registers(a) : a->allocatable;

@@ -78,8 +78,9 @@ static uint32_t without_vectors(Checker *c, uint32_t list)
 
 static bool may_write(const Checker *c, Location r)
 {
-    bool is_frame_pointer = c->mir->moves_stack_pointer && r == c->target->frame_pointer;
-    return r < REGISTER_COUNT && !is_frame_pointer &&
+    bool is_frame_pointer =
+        (c->mir->moves_stack_pointer || c->mir->has_frame_pointer) && r == c->target->frame_pointer;
+    return r < REGISTER_COUNT && !is_frame_pointer && !(c->mir->reserved & REGISTER_BIT(r)) &&
            (c->target->allocatable & c->allocation->written & REGISTER_BIT(r));
 }
 

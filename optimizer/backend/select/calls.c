@@ -2,6 +2,8 @@
  * allocator fills by one parallel move; stack arguments are stored before the call. */
 #include "optimizer/backend/select/internal.h"
 
+#include "optimizer/backend/frame.h"
+
 #include <string.h>
 
 enum {
@@ -22,6 +24,7 @@ typedef struct Place {
 typedef struct Placer {
     Selector *s;
     ArgumentCursor cursor;
+    uint64_t align; /* that the stack arguments need */
     IdList types;
     VEC(Place) places; /* of the latest argument */
     MirOperand operands[MAX_CALL_OPERANDS];
@@ -136,6 +139,7 @@ static void place_argument(Placer *p, Type t, const Attrs *attrs)
     list_parts(p, t);
     if (attrs->bits & ATTR_BYVAL) {
         uint64_t align = attrs->align ? attrs->align : type_align(m, attrs->pointee);
+        p->align = MAX(p->align, align);
         add_place(p, t, NO_REGISTER, take_stack(p, type_size(m, attrs->pointee), align));
     } else if ((attrs->bits & ATTR_SRET) && result_address != NO_REGISTER) {
         add_place(p, t, result_address, 0);
@@ -340,6 +344,8 @@ static void send_arguments(Placer *p, Value v)
             send(p, operand(f, v, i), attrs->bits);
     }
     s->mir->outgoing_size = MAX(s->mir->outgoing_size, (uint32_t)p->cursor.stack);
+    if (p->align > MAX(s->mir->stack_align, STACK_ALIGN))
+        s->mir->stack_align = (uint32_t)MIN(p->align, MAX_FRAME_SIZE);
 }
 
 /* Where sret is an ordinary argument, the function hands it back. */
@@ -376,13 +382,23 @@ static bool is_tail_call(const Selector *s, Value v)
     Value next = inst_at(f, v)->next;
     if (value_op(f, v) != OP_CALL || value_op(f, next) != OP_RET)
         return false;
-    if (!s->options->level || (s->frame_may_escape && !(inst_at(f, v)->flags & FLAG_TAIL)))
+    if (!s->options->level || s->mir->requests.no_tail_calls ||
+        (s->frame_may_escape && !(inst_at(f, v)->flags & FLAG_TAIL)))
         return false;
     const AttrBits extension = ATTR_SIGNEXT | ATTR_ZEROEXT;
     AttrBits given = attrs_get(f->module, inst_at(f, v)->attrs)->result.bits;
     Value result = returned_value(s, next);
     return (!result || result == v) && !(func_attrs(f)->result.bits & extension & ~given) &&
            passes_only_registers(s, v);
+}
+
+static CallKind call_kind(const Func *f, Value v)
+{
+    bool unchecked =
+        !call_callee(f, v) &&
+        attrs_find(&attrs_get(f->module, inst_at(f, v)->attrs)->function, ATTRIBUTE_NOCF_CHECK);
+    return (call_attr_bits(f, v) & ATTR_RETURNS_TWICE ? CALL_RETURNS_TWICE : 0) |
+           (unchecked ? CALL_UNCHECKED : 0);
 }
 
 void select_call(Selector *s, Value v)
@@ -397,11 +413,13 @@ void select_call(Selector *s, Value v)
 
     SymbolId callee = call_callee(f, v);
     ObjectSymbolId symbol = callee ? object_symbol(s->object, f->module, callee) : 0;
+    CallKind kind = call_kind(f, v);
     if (is_tail_call(s, v)) {
         if (!callee)
             add_operand(&p, ROLE_USE, select_reg(s, operand(f, v, 0)),
                         s->target->convention.tail_callee);
-        select_emit(s, (MirInst){MIR_TAIL_CALL, .id = symbol}, p.operands, p.operand_count);
+        select_emit(s, (MirInst){MIR_TAIL_CALL, .id = symbol, .variant = kind}, p.operands,
+                    p.operand_count);
         return;
     }
     ArrivalList later = {0};
@@ -411,10 +429,31 @@ void select_call(Selector *s, Value v)
     }
     if (!callee)
         add_operand(&p, ROLE_USE, select_reg(s, operand(f, v, 0)), NO_REGISTER);
-    select_emit(s, (MirInst){MIR_CALL, .id = symbol}, p.operands, p.operand_count);
+    select_emit(s, (MirInst){MIR_CALL, .id = symbol, .variant = kind}, p.operands, p.operand_count);
     finish_arrivals(s, &later);
     s->mir->has_calls = true;
-    s->mir->calls_returns_twice |= (call_attr_bits(f, v) & ATTR_RETURNS_TWICE) != 0;
+    s->mir->calls_returns_twice |= (kind & CALL_RETURNS_TWICE) != 0;
+}
+
+/* The general dynamic model serves for the local one too. */
+bool select_dynamic_thread_local(Selector *s, Value v)
+{
+    Module *m = s->f->module;
+    Value variable = operand(s->f, v, 0);
+    SymbolId id = inst_at(s->f, variable)->aux;
+    if (s->mir->requests.is_executable || select_is_local_exec(s, variable) ||
+        (module_symbol(m, id)->flags & SYMBOL_INITIAL_EXEC))
+        return false;
+    MirInst call = {MIR_CALL, .id = object_symbol(s->object, m, id), .variant = CALL_THREAD_LOCAL};
+    if (s->target->thread_resolver) {
+        Type signature = type_function(m, TYPE_PTR, (Type[]){TYPE_PTR}, 1, false);
+        call.immediate =
+            object_symbol(s->object, m, module_declare(m, s->target->thread_resolver, signature));
+    }
+    Register result = s->target->convention.integer_results.items[0];
+    select_emit(s, call, OPERANDS(mir_fixed(ROLE_DEF, select_reg(s, v), result)));
+    s->mir->has_calls = true;
+    return true;
 }
 
 void select_return(Selector *s, Value v)

@@ -167,6 +167,16 @@ void select_vector_bits(const Selector *s, Value v, uint64_t bits[2])
     }
 }
 
+bool select_is_local_exec(const Selector *s, Value v)
+{
+    const Symbol *symbol = module_symbol(s->f->module, inst_at(s->f, v)->aux);
+    const Requests *requests = &s->mir->requests;
+    return (symbol->flags & SYMBOL_LOCAL_EXEC) ||
+           (symbol_is_emitted(s->f->module, inst_at(s->f, v)->aux) &&
+            (requests->is_executable ||
+             (!requests->is_library && (symbol->flags & SYMBOL_DSO_LOCAL))));
+}
+
 /* Addresses */
 
 /* Such a value is computed anyway, and folding it would keep its operand alive beside it. */
@@ -248,7 +258,7 @@ Address select_address(Selector *s, Value pointer, bool with_index)
     if (base->op == OP_ALLOCA && alloca_is_static(f, address.pointer)) {
         address.base = BASE_FRAME;
         address.id = vreg_constant(s->mir, select_reg(s, address.pointer))->id;
-    } else if (base->op == OP_SYMBOL && symbol_is_emitted(f->module, base->aux) &&
+    } else if (base->op == OP_SYMBOL && object_reaches_directly(s->object, f->module, base->aux) &&
                lies_inside(f->module, base->aux, address.offset)) {
         address.base = BASE_SYMBOL;
         address.id = object_symbol(s->object, f->module, base->aux);

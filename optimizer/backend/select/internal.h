@@ -6,7 +6,7 @@
 
 /* switches.c: leaves only switches whose i64 selector indexes a table. Their cases ascend from 0;
  * the default serves the gaps, and no value lies past the last case. */
-void lower_switch(Func *f, Value v, Arena *arena);
+void lower_switch(Func *f, Value v, bool with_tables, Arena *arena);
 
 /* branches.c */
 /* Gives a new edge the phi operands of `like`, which enters the same block. */
@@ -28,6 +28,8 @@ void find_value_facts(Selector *s);
 /* calls.c */
 void select_parameters(Selector *s);
 void select_call(Selector *s, Value v);
+/* For OP_THREAD_LOCAL. False if it needs no call. */
+bool select_dynamic_thread_local(Selector *s, Value v);
 void select_return(Selector *s, Value v);
 /* Places the parameters without emitting anything, to fill in Selector.parameters. */
 void measure_parameters(Selector *s);

@@ -84,7 +84,7 @@ static Value build_rounded_up(Builder *b, Value x, uint64_t align)
     return build_binary(b, OP_AND, 0, sum, word(b->f, ~(align - 1)));
 }
 
-/* The stack is never realigned: an over-aligned object is found inside a larger one. */
+/* An over-aligned object is found inside a larger one. */
 static void simplify_alloca(Func *f, Value v)
 {
     uint64_t align = inst_align(f, v), slack = align > STACK_ALIGN ? align - STACK_ALIGN : 0, size;
@@ -126,7 +126,8 @@ static void tune_blocks(Func *f, const Target *target)
     }
 }
 
-void prepare_function(Func *f, const Target *target, const BackendOptions *options)
+void prepare_function(Func *f, const Target *target, const BackendOptions *options,
+                      const Requests *requests)
 {
     Arena arena = {0};
     bool had_switch = false;
@@ -137,7 +138,7 @@ void prepare_function(Func *f, const Target *target, const BackendOptions *optio
         case OP_GEP: simplify_gep(f, v); break;
         case OP_ALLOCA: simplify_alloca(f, v); break;
         case OP_SWITCH:
-            lower_switch(f, v, &arena);
+            lower_switch(f, v, !requests->no_jump_tables, &arena);
             had_switch = true;
             break;
         case OP_BRANCH: simplify_branch(f, v); break;

@@ -8,6 +8,8 @@
 
 #include <string.h>
 
+enum { SMALL_OBJECT = 64 };
+
 /* Virtual registers */
 
 Vreg select_temp(Selector *s, VregKind kind)
@@ -44,7 +46,8 @@ Vreg select_integer(Selector *s, uint64_t bits)
 
 uint32_t select_frame_object(Selector *s, uint64_t size, uint32_t align)
 {
-    ARENA_PUSH(s->mir->arena, &s->mir->frame_objects, (FrameObject){size, align, 0});
+    ARENA_PUSH(s->mir->arena, &s->mir->frame_objects,
+               (FrameObject){size, align, .rank = size > SMALL_OBJECT ? RANK_LARGE : RANK_SMALL});
     return s->mir->frame_objects.count - 1;
 }
 
@@ -54,8 +57,9 @@ static MirConstant describe_constant(Selector *s, Value v)
     const Func *f = s->f;
     const Inst *inst = inst_at(f, v);
     if (inst->op == OP_SYMBOL)
-        return (MirConstant){symbol_is_emitted(f->module, inst->aux) ? CONSTANT_SYMBOL
-                                                                     : CONSTANT_IMPORT,
+        return (MirConstant){object_reaches_directly(s->object, f->module, inst->aux)
+                                 ? CONSTANT_SYMBOL
+                                 : CONSTANT_IMPORT,
                              .id = object_symbol(s->object, f->module, inst->aux)};
     MirConstant constant = {CONSTANT_BITS, 8};
     if (type_vreg_kind(inst->type) != VREG_INTEGER)
@@ -65,6 +69,15 @@ static MirConstant describe_constant(Selector *s, Value v)
     else
         select_vector_bits(s, v, constant.bits);
     return constant;
+}
+
+static void rank_for_protector(const Selector *s, Value alloca, FrameObject *object)
+{
+    uint64_t array = alloca_array_size(s->f, alloca, false);
+    if (alloca == s->mir->guard_slot)
+        object->rank = RANK_GUARD;
+    else if (array)
+        object->rank = array < s->mir->requests.least_buffer ? RANK_SMALL_ARRAY : RANK_LARGE_ARRAY;
 }
 
 static Vreg new_register(Selector *s, Value v)
@@ -78,6 +91,8 @@ static Vreg new_register(Selector *s, Value v)
     uint64_t size = MAX_TYPE_SIZE;
     alloca_size(f, v, &size);
     uint32_t id = select_frame_object(s, MAX(size, 1), (uint32_t)inst_align(f, v));
+    if (s->mir->guard_slot)
+        rank_for_protector(s, v, &s->mir->frame_objects.items[id]);
     return select_constant(s, kind, (MirConstant){CONSTANT_FRAME, .id = id});
 }
 
@@ -199,6 +214,7 @@ static bool select_shared(Selector *s, Value v)
     case OP_LIFETIME_START:
     case OP_LIFETIME_END: return true;
     case OP_CALL: select_call(s, v); return true;
+    case OP_THREAD_LOCAL: return select_dynamic_thread_local(s, v);
     case OP_RET: select_return(s, v); return true;
     case OP_TRAP: select_emit(s, (MirInst){MIR_TRAP}, NULL, 0); return true;
     case OP_UNREACHABLE: select_emit(s, (MirInst){MIR_UNREACHABLE}, NULL, 0); return true;
@@ -222,6 +238,17 @@ static void reverse_from(MirFunc *mir, uint32_t start)
         mir->insts.items[i] = mir->insts.items[j - 1];
         mir->insts.items[j - 1] = swapped;
     }
+}
+
+/* The machine instructions from `start` on are those of `v`, or of no instruction. */
+static void finish_visit(Selector *s, Value v, uint32_t start)
+{
+    MirFunc *mir = s->mir;
+    reverse_from(mir, start);
+    for (uint32_t i = start; !inst_is_simple(s->f, v) && i < mir->insts.count; i++)
+        mir->insts.items[i].flags |= MIR_VOLATILE;
+    while (s->options->source_map && mir->lines.count < mir->insts.count)
+        ARENA_PUSH(mir->arena, &mir->lines, inst_at(s->f, v)->line);
 }
 
 /* The walk */
@@ -261,12 +288,12 @@ static void select_block(const Walk *w, Block b)
         s->current = v;
         if (!select_shared(s, v))
             s->target->select(s, v);
-        reverse_from(s->mir, start);
+        finish_visit(s, v, start);
     }
     if (b == ENTRY_BLOCK) {
         uint32_t start = s->mir->insts.count;
         select_parameters(s);
-        reverse_from(s->mir, start);
+        finish_visit(s, NO_VALUE, start);
     }
 }
 
@@ -358,6 +385,11 @@ static void select_blocks(Selector *s)
         mir->blocks.items[i].insts = (Span){mir->insts.count, before};
     }
     reverse_from(mir, 0);
+    for (uint32_t *lines = mir->lines.items, i = 0, j = mir->lines.count; i + 1 < j; i++, j--) {
+        uint32_t swapped = lines[i];
+        lines[i] = lines[j - 1];
+        lines[j - 1] = swapped;
+    }
     for (uint32_t i = 0; i < count; i++) {
         Span *insts = &mir->blocks.items[i].insts;
         *insts = (Span){mir->insts.count - insts->start, mir->insts.count - insts->end};
@@ -365,6 +397,31 @@ static void select_blocks(Selector *s)
     }
     for (uint32_t k = 0; k < mir->operands.count; k++)
         mir->operands.items[k].vreg = resolve_alias(s, mir->operands.items[k].vreg);
+}
+
+/* Objects in the frame are reached from the frame pointer if the stack pointer moves, and then rely
+ * on the alignment that the caller gave. */
+static bool plan_frame(MirFunc *mir, const Target *target, Diagnostic *error)
+{
+    const Requests *requests = &mir->requests;
+    if (requests->entry_align)
+        mir->stack_align = MAX(MAX(mir->stack_align, requests->entry_align), STACK_ALIGN);
+    if (requests->entry_align && mir->moves_stack_pointer)
+        return diagnose(error, 0, 0,
+                        "@%.100s is unsupported: stackrealign or alignstack, with a "
+                        "frame of no fixed size",
+                        mir->name);
+    if (mir->stack_align > STACK_PROBE_INTERVAL)
+        return diagnose(error, 0, 0,
+                        "@%.100s is unsupported: a stack aligned to more than %d bytes", mir->name,
+                        STACK_PROBE_INTERVAL);
+    mir->has_frame_pointer |= mir->moves_stack_pointer || mir->stack_align ||
+                              requests->frame_records == COVER_ALL ||
+                              (requests->frame_records && mir->has_calls);
+    mir->reserved = requests->reserved;
+    if (mir->has_frame_pointer || requests->frame_records)
+        mir->reserved |= REGISTER_BIT(target->frame_pointer);
+    return true;
 }
 
 bool select_function(MirFunc *mir, const Func *f, const Target *target,
@@ -400,5 +457,5 @@ bool select_function(MirFunc *mir, const Func *f, const Target *target,
     if (MAX(s.parameters.stack, mir->outgoing_size) > MAX_FRAME_SIZE / 2)
         return diagnose(error, 0, 0, "@%s passes or takes more than %u MiB of arguments", mir->name,
                         MAX_FRAME_SIZE >> 21);
-    return true;
+    return plan_frame(mir, target, error);
 }

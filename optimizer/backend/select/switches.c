@@ -25,6 +25,7 @@ typedef struct Lowering {
     Type type;
     Edge otherwise;
     bool exhaustive; /* the default is unreachable */
+    bool with_tables;
 } Lowering;
 
 static void jump_along(Builder *b, Edge edge)
@@ -114,7 +115,7 @@ static bool try_bit_tests(const Lowering *l, Builder *b, const CaseRange *ranges
 static bool try_table(const Lowering *l, Builder *b, const CaseRange *ranges, uint32_t count)
 {
     int64_t low = ranges[0].low, high = ranges[count - 1].high;
-    if (count < MIN_TABLE_RANGES ||
+    if (!l->with_tables || count < MIN_TABLE_RANGES ||
         width_of(low, high) >= (uint64_t)count * MAX_ENTRIES_FOR_A_RANGE)
         return false;
     /* A few more entries save the subtraction. */
@@ -189,10 +190,11 @@ static uint32_t collect_ranges(const Lowering *l, Value v, CaseRange *ranges)
     return merged;
 }
 
-void lower_switch(Func *f, Value v, Arena *arena)
+void lower_switch(Func *f, Value v, bool with_tables, Arena *arena)
 {
     Block home = value_block(f, v);
     Lowering l = {f, operand(f, v, 0), value_type(f, operand(f, v, 0)), succ_edge(f, home, 0)};
+    l.with_tables = with_tables;
     l.exhaustive = value_op(f, block_at(f, l.otherwise.block)->first) == OP_UNREACHABLE;
     CaseRange *ranges = ARENA_ARRAY(arena, CaseRange, operand_count(f, v));
     uint32_t count = collect_ranges(&l, v, ranges);

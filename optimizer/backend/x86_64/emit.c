@@ -2,8 +2,8 @@
  *
  *     stack arguments | return address | [rbp] | saved registers | padding | Frame | <- rsp
  *
- * rbp is a frame pointer only in a function that moves the stack pointer. There the Frame is
- * reached from rbp, but for its outgoing arguments, which stay at rsp. */
+ * rbp is a frame pointer where one is asked for, and where the stack pointer is realigned or moves.
+ * If it moves, the Frame is reached from rbp, but for its outgoing arguments, which stay at rsp. */
 #include "optimizer/backend/x86_64/encode.h"
 
 enum {
@@ -21,6 +21,8 @@ enum {
     REP_MOVSB = 0xa4f3,
     JCC_SHORT = 0x70,
     PREFIX_FS = 0x64,
+    PREFIX_NOTRACK = 0x3e,
+    STACK_GUARD_OFFSET = 0x28, /* from the thread pointer */
 };
 
 static void encode_registers(Emitter *e, Encoding encoding, uint32_t size, Register reg,
@@ -38,7 +40,7 @@ static void encode_immediate(Emitter *e, Alu alu, uint32_t size, Register r, int
 
 static uint32_t pushed_size(const Emitter *e)
 {
-    return WORD * ((uint32_t)__builtin_popcountll(e->frame.saved) + e->mir->moves_stack_pointer);
+    return WORD * ((uint32_t)__builtin_popcountll(e->frame.saved) + e->mir->has_frame_pointer);
 }
 
 /* What the prologue subtracts from rsp, which aligns it unless nothing could tell. */
@@ -54,6 +56,36 @@ static Rm in_frame(const Emitter *e, int64_t offset)
     if (!e->mir->moves_stack_pointer)
         return rm_memory(RSP, (int32_t)offset);
     return rm_memory(RBP, (int32_t)(offset - adjustment(e) - (pushed_size(e) - WORD)));
+}
+
+static Rm in_arguments(const Emitter *e, int32_t offset)
+{
+    if (e->mir->has_frame_pointer)
+        return rm_memory(RBP, 2 * WORD + offset);
+    return rm_memory(RSP, (int32_t)(adjustment(e) + pushed_size(e) + WORD) + offset);
+}
+
+/* The stack pointer has gone down by `amount`, which only matters if the CFA counts from it. */
+static void note_descent(Emitter *e, int32_t amount)
+{
+    if (e->unwind.base != RSP)
+        return;
+    e->unwind.offset += (uint32_t)amount;
+    emit_unwind_row(e);
+}
+
+static void push_saved(Emitter *e, Register r, uint32_t *depth)
+{
+    x86_encode_short(e, PUSH, 4, r);
+    *depth += WORD;
+    emit_note_saved(e, r, *depth);
+    note_descent(e, WORD);
+}
+
+static void realign(Emitter *e, Register r)
+{
+    if (e->mir->stack_align)
+        encode_immediate(e, ALU_AND, WORD, r, -(int64_t)e->mir->stack_align);
 }
 
 static void branch_back(Emitter *e, Condition condition, uint32_t to)
@@ -84,35 +116,71 @@ static void save_argument_registers(Emitter *e)
         x86_emit_spill(e, offset, convention->vector_arguments.items[i], 16);
 }
 
+/* While the loop runs, the CFA counts from its limit. */
+static void probe_frame(Emitter *e)
+{
+    x86_encode(e, LEA, WORD, R11, rm_memory(RSP, -(int32_t)adjustment(e)), 0);
+    realign(e, R11);
+    if (!e->mir->has_frame_pointer) {
+        e->unwind.base = R11;
+        e->unwind.offset += adjustment(e);
+        emit_unwind_row(e);
+    }
+    descend_to(e, R11);
+    e->unwind.base = e->mir->has_frame_pointer ? RBP : RSP;
+    emit_unwind_row(e);
+}
+
 void x86_emit_prologue(Emitter *e)
 {
-    if (e->mir->moves_stack_pointer) {
-        x86_encode_short(e, PUSH, 4, RBP);
+    uint32_t depth = WORD;
+    if (e->mir->has_frame_pointer) {
+        push_saved(e, RBP, &depth);
         x86_emit_move(e, RBP, RSP);
+        e->unwind.base = RBP;
+        emit_unwind_row(e);
     }
     EACH_REGISTER (r, e->frame.saved)
-        x86_encode_short(e, PUSH, 4, (Register)r);
-    if (adjustment(e) >= STACK_PROBE_INTERVAL) {
-        x86_encode(e, LEA, WORD, R11, rm_memory(RSP, -(int32_t)adjustment(e)), 0);
-        descend_to(e, R11);
-    } else if (adjustment(e)) {
-        encode_immediate(e, ALU_SUB, WORD, RSP, adjustment(e));
+        push_saved(e, (Register)r, &depth);
+    if (adjustment(e) + e->mir->stack_align >= STACK_PROBE_INTERVAL) {
+        probe_frame(e);
+    } else {
+        if (adjustment(e))
+            encode_immediate(e, ALU_SUB, WORD, RSP, adjustment(e));
+        realign(e, RSP);
+        note_descent(e, (int32_t)adjustment(e));
     }
     if (e->mir->register_save_area)
         save_argument_registers(e);
 }
 
+/* A register that has been popped is still to be found below rsp, where signals do not write. */
 void x86_emit_epilogue(Emitter *e)
 {
-    if (e->mir->moves_stack_pointer)
-        x86_encode(e, LEA, WORD, RSP, in_frame(e, adjustment(e)), 0);
+    if (e->mir->moves_stack_pointer || e->mir->stack_align)
+        x86_encode(e, LEA, WORD, RSP, rm_memory(RBP, WORD - (int32_t)pushed_size(e)), 0);
     else if (adjustment(e))
         encode_immediate(e, ALU_ADD, WORD, RSP, adjustment(e));
-    for (Register r = R15; r > RAX; r--)
-        if (e->frame.saved & REGISTER_BIT(r))
+    note_descent(e, -(int32_t)adjustment(e));
+    for (Register r = R15; r > RAX; r--) {
+        if (e->frame.saved & REGISTER_BIT(r)) {
             x86_encode_short(e, POP, 4, r);
-    if (e->mir->moves_stack_pointer)
+            note_descent(e, -WORD);
+        }
+    }
+    if (e->mir->has_frame_pointer) {
         x86_encode_short(e, POP, 4, RBP);
+        e->unwind = unwind_on_entry(e->target);
+        emit_unwind_row(e);
+    }
+}
+
+/* A jump through a table is exempt, by its prefix. */
+void x86_emit_landing_pad(Emitter *e, bool is_entry)
+{
+    static const uint32_t endbr64 = 0xfa1e0ff3;
+    if (is_entry)
+        x86_encode_bytes(e, endbr64, sizeof endbr64);
 }
 
 /* Moves */
@@ -213,9 +281,7 @@ static Rm address_of(const Emitter *e, const MirInst *inst)
     case BASE_FRAME:
         rm = in_frame(e, (int64_t)emit_object_offset(e, inst->id) + inst->offset);
         break;
-    case BASE_INCOMING:
-        rm = in_frame(e, (int64_t)adjustment(e) + pushed_size(e) + WORD + inst->offset);
-        break;
+    case BASE_INCOMING: rm = in_arguments(e, inst->offset); break;
     case BASE_OUTGOING: rm = rm_memory(RSP, inst->offset); break;
     default: rm = rm_memory(end[-1].reg, inst->offset); break;
     }
@@ -358,45 +424,80 @@ static void emit_divide(Emitter *e, const MirInst *inst)
 static void emit_table_jump(Emitter *e, const MirInst *inst, const MirOperand *operands)
 {
     Register table = operands[0].reg, entry = operands[1].reg;
-    Rm start =
-        rm_symbol(RELOCATE_RELATIVE_32, SECTION_CONSTANTS, (int32_t)emit_jump_table(e, inst));
-    x86_encode(e, LEA, WORD, table, start, 0);
+    MirConstant start = emit_jump_table(e, inst);
+    x86_emit_constant(e, table, &start, true);
     x86_encode(e, MOVSX_32, WORD, entry, (Rm){RM_MEMORY, table, operands[2].reg, 2}, 0);
     encode_registers(e, ALU_TO_REG(ALU_ADD), WORD, entry, table);
+    x86_encode_bytes(e, PREFIX_NOTRACK, e->mir->requests.landing_pads);
     encode_registers(e, JMP_INDIRECT, 4, 0, entry);
+}
+
+static void emit_direct_call(Emitter *e, uint32_t opcode, ObjectSymbolId callee)
+{
+    x86_encode_bytes(e, opcode, 1);
+    emit_relocation(e, RELOCATE_X86_CALL, callee, -4);
+    x86_encode_bytes(e, 0, 4);
+}
+
+/* The idle prefixes leave a linker room to put a faster model in its place. */
+static void emit_thread_local_call(Emitter *e, const MirInst *inst)
+{
+    x86_encode_bytes(e, 0x66, 1);
+    x86_encode(e, LEA, WORD, RDI, rm_symbol(RELOCATE_X86_TLS_DYNAMIC, inst->id, 0), 0);
+    x86_encode_bytes(e, 0x486666, 3);
+    emit_direct_call(e, CALL, (ObjectSymbolId)inst->immediate);
 }
 
 static void emit_call(Emitter *e, const MirInst *inst)
 {
     bool calls = inst->opcode == MIR_CALL;
-    if (!inst->id) {
+    if (inst->variant & CALL_THREAD_LOCAL) {
+        emit_thread_local_call(e, inst);
+    } else if (inst->id) {
+        emit_direct_call(e, calls ? CALL : JMP, inst->id);
+    } else {
+        x86_encode_bytes(e, PREFIX_NOTRACK, (inst->variant & CALL_UNCHECKED) != 0);
         x86_encode(e, calls ? CALL_INDIRECT : JMP_INDIRECT, 4, 0,
                    rm_operand(e, inst, inst->operand_count - 1U), 0);
-        return;
     }
-    x86_encode_bytes(e, calls ? CALL : JMP, 1);
-    emit_relocation(e, RELOCATE_X86_CALL, inst->id, -4);
-    x86_encode_bytes(e, 0, 4);
+    if ((inst->variant & CALL_RETURNS_TWICE) && e->mir->requests.landing_pads)
+        x86_emit_landing_pad(e, true);
 }
 
 static void emit_allocate(Emitter *e, Register to, Register size)
 {
     x86_emit_move(e, to, RSP);
     encode_registers(e, ALU_TO_REG(ALU_SUB), WORD, to, size);
+    realign(e, to);
     descend_to(e, to);
     if (e->frame.outgoing_size)
         encode_immediate(e, ALU_ADD, WORD, to, e->frame.outgoing_size);
 }
 
-/* mov to, fs:[0], which is the thread pointer; then add the variable's distance from it. */
-static void emit_thread_local(Emitter *e, Register to, ObjectSymbolId symbol)
+/* mov to, fs:[offset] */
+static void load_from_thread(Emitter *e, Register to, uint64_t offset)
 {
     enum { ABSOLUTE_MODRM = 0x04, ABSOLUTE_SIB = 0x25 };
     x86_encode_bytes(e, PREFIX_FS, 1);
     x86_encode_bytes(e, to & 8 ? 0x4c : 0x48, 1);
     x86_encode_bytes(
-        e, (MOV_TO_REG & 0xff) | (ABSOLUTE_MODRM | (to & 7U) << 3) << 8 | ABSOLUTE_SIB << 16, 7);
-    x86_encode(e, ALU_TO_REG(ALU_ADD), WORD, to, rm_symbol(RELOCATE_X86_TLS_SLOT, symbol, 0), 0);
+        e, (MOV_TO_REG & 0xff) | (ABSOLUTE_MODRM | (to & 7U) << 3) << 8 | ABSOLUTE_SIB << 16, 3);
+    x86_encode_bytes(e, offset, 4);
+}
+
+/* The thread's first word is the thread pointer itself. */
+static void emit_thread_local(Emitter *e, Register to, const MirInst *inst)
+{
+    load_from_thread(e, to, 0);
+    if (!inst->variant) {
+        x86_encode(e, ALU_TO_REG(ALU_ADD), WORD, to, rm_symbol(RELOCATE_X86_TLS_SLOT, inst->id, 0),
+                   0);
+        return;
+    }
+    x86_encode(e, ALU_IMMEDIATE(ALU_ADD) & ~(Encoding)SHORTENS, WORD, 0, rm_register(to), 0);
+    e->code.count -= 4;
+    emit_relocation(e, RELOCATE_X86_TLS_OFFSET, inst->id, 0);
+    e->code.count += 4;
 }
 
 void x86_emit(Emitter *e, const MirInst *inst)
@@ -442,7 +543,8 @@ void x86_emit(Emitter *e, const MirInst *inst)
     case X86_ALLOCATE: emit_allocate(e, first, operands[1].reg); break;
     case X86_STACK_SAVE: x86_emit_move(e, first, RSP); break;
     case X86_STACK_RESTORE: x86_emit_move(e, RSP, first); break;
-    case X86_THREAD_LOCAL: emit_thread_local(e, first, inst->id); break;
+    case X86_THREAD_LOCAL: emit_thread_local(e, first, inst); break;
+    case X86_STACK_GUARD: load_from_thread(e, first, STACK_GUARD_OFFSET); break;
     case X86_COPY_BYTES: x86_encode_bytes(e, REP_MOVSB, 2); break;
     default: internal_error("x86-64 has no machine opcode %u", inst->opcode);
     }

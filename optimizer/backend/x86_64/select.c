@@ -262,8 +262,12 @@ void x86_select(Selector *s, Value v)
     case OP_THREAD_LOCAL:
         select_emit(s,
                     (MirInst){X86_THREAD_LOCAL,
-                              .id = object_symbol(s->object, f->module, inst_at(f, x)->aux)},
+                              .id = object_symbol(s->object, f->module, inst_at(f, x)->aux),
+                              .variant = select_is_local_exec(s, x)},
                     OPERANDS(mir_def(select_reg(s, v))));
+        break;
+    case OP_STACK_GUARD:
+        select_emit(s, (MirInst){X86_STACK_GUARD}, OPERANDS(mir_def(select_reg(s, v))));
         break;
     default: select_computation(s, v); break;
     }

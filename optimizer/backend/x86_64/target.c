@@ -9,6 +9,13 @@ static const Register vector_results[] = {XMM0, XMM1};
 
 #define SIXTEEN_REGISTERS UINT64_C(0xffff)
 
+static uint32_t dwarf_number(Register r)
+{
+    static const uint8_t numbers[] = {
+        [RAX] = 0, [RDX] = 1, [RCX] = 2, [RBX] = 3, [RSI] = 4, [RDI] = 5, [RBP] = 6, [RSP] = 7};
+    return r < COUNT_OF(numbers) ? numbers[r] : r;
+}
+
 const Target target_x86_64 = {
     .legal = {.selects = x86_selects,
               .integer_results = COUNT_OF(integer_results),
@@ -23,6 +30,8 @@ const Target target_x86_64 = {
                    .result_address = NO_REGISTER,
                    .vector_count = RAX,
                    .tail_callee = R11},
+    .unwinding = {dwarf_number, RSP, .return_column = 16, .pushed_by_call = 8},
+    .thread_resolver = "__tls_get_addr",
     .allocatable = (SIXTEEN_REGISTERS & ~REGISTER_BIT(RSP)) | SIXTEEN_REGISTERS << XMM0,
     .frame_pointer = RBP,
     .function_align = 16,
@@ -35,6 +44,7 @@ const Target target_x86_64 = {
     .zeroes_upper_half = x86_zeroes_upper_half,
     .emit_prologue = x86_emit_prologue,
     .emit_epilogue = x86_emit_epilogue,
+    .emit_landing_pad = x86_emit_landing_pad,
     .emit = x86_emit,
     .emit_move = x86_emit_move,
     .emit_spill = x86_emit_spill,

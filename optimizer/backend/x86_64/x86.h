@@ -40,7 +40,8 @@ enum {
     X86_ALLOCATE,      /* early def, size */
     X86_STACK_SAVE,    /* def */
     X86_STACK_RESTORE, /* use */
-    X86_THREAD_LOCAL,  /* def: the address of object symbol `id` */
+    X86_THREAD_LOCAL,  /* def: the address of object symbol `id`; `variant` if it is local exec */
+    X86_STACK_GUARD,   /* def */
     X86_COPY_BYTES,    /* rep movsb */
 };
 
@@ -169,6 +170,7 @@ void x86_select_argument_copy(Selector *s, Vreg source, uint32_t offset, uint32_
 bool x86_zeroes_upper_half(const Func *f, Value v);
 void x86_emit_prologue(Emitter *e);
 void x86_emit_epilogue(Emitter *e);
+void x86_emit_landing_pad(Emitter *e, bool is_entry);
 void x86_emit(Emitter *e, const MirInst *inst);
 void x86_emit_move(Emitter *e, Register to, Register from);
 void x86_emit_spill(Emitter *e, uint32_t offset, Register from, uint32_t size);

@@ -40,6 +40,13 @@ const NamedBits symbol_flag_words[] = {
     {0},
 };
 
+const NamedBits thread_model_words[] = {
+    {"localdynamic", SYMBOL_LOCAL_DYNAMIC},
+    {"initialexec", SYMBOL_INITIAL_EXEC},
+    {"localexec", SYMBOL_LOCAL_EXEC},
+    {0},
+};
+
 const char *const memory_access_words[4] = {"none", "read", "write", "readwrite"};
 
 const char *const linkage_words[LINKAGE_COUNT] = {

@@ -9,9 +9,10 @@ typedef struct NamedBits {
     uint32_t bits;
 } NamedBits;
 
-extern const NamedBits float_class_words[];      /* groups before their members */
-extern const NamedBits memory_location_words[];  /* the locations other than the default */
-extern const NamedBits symbol_flag_words[];      /* in the order that they are written */
+extern const NamedBits float_class_words[];     /* groups before their members */
+extern const NamedBits memory_location_words[]; /* the locations other than the default */
+extern const NamedBits symbol_flag_words[];
+extern const NamedBits thread_model_words[];     /* in the order that they are written */
 extern const char *const memory_access_words[4]; /* by read (1) and write (2) */
 extern const char *const linkage_words[LINKAGE_COUNT];
 

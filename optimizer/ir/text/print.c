@@ -8,9 +8,13 @@
 
 static void put_symbol_flags(Printer *p, SymbolFlags flags)
 {
-    for (const NamedBits *word = symbol_flag_words; word->text; word++)
+    for (const NamedBits *word = symbol_flag_words; word->text; word++) {
         if (flags & word->bits)
             text_format(p->out, " %s", word->text);
+        for (const NamedBits *model = thread_model_words; model->text; model++)
+            if (word->bits == SYMBOL_THREAD_LOCAL && (flags & model->bits))
+                text_format(p->out, "(%s)", model->text);
+    }
 }
 
 static void put_qualifiers(Printer *p, const Symbol *symbol, SymbolFlags shown)

@@ -55,6 +55,15 @@ static bool is_symbol(EntityKind kind)
     return kind == ENTITY_FUNCTION || kind == ENTITY_VARIABLE || kind == ENTITY_ASSEMBLY;
 }
 
+static void mark_interposable(Module *m)
+{
+    if (!module_flag_number(m, MODULE_FLAG_SEMANTICINTERPOSITION))
+        return;
+    EACH_SYMBOL (id, m)
+        if (!symbol_is_dso_local(module_symbol(m, id)))
+            module_symbol(m, id)->flags |= SYMBOL_INTERPOSABLE;
+}
+
 static void read_entities(Reader *r)
 {
     r->outside_symbol = true;
@@ -75,6 +84,7 @@ static void read_entities(Reader *r)
             settle_intrinsic_declaration(r, entity);
         else if (entity->kind == ENTITY_NAMED_METADATA)
             read_named_metadata(r, entity);
+    mark_interposable(r->module);
 }
 
 static bool try_read(Reader *r)

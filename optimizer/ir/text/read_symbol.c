@@ -1,4 +1,5 @@
 /* Functions, global variables and aliases. */
+#include "optimizer/ir/text/attribute_words.h"
 #include "optimizer/ir/text/reader.h"
 #include "optimizer/ir/verify.h"
 
@@ -7,6 +8,18 @@ static bool accept_irrelevant_word(Reader *r)
 {
     return accept_keyword(r, KEYWORD_DEFAULT) || accept_keyword(r, KEYWORD_DSO_PREEMPTABLE) ||
            accept_keyword(r, KEYWORD_DLLEXPORT) || accept_keyword(r, KEYWORD_DLLIMPORT);
+}
+
+static SymbolFlags read_thread_model(Reader *r)
+{
+    const NamedBits *model = thread_model_words;
+    while (model->text && !token_is(&r->token, model->text))
+        model++;
+    if (!model->text)
+        read_expected(r, "'localdynamic', 'initialexec' or 'localexec'");
+    lex(r);
+    expect(r, ')');
+    return model->bits;
 }
 
 /* True if they say that it is defined elsewhere. */
@@ -23,8 +36,8 @@ static bool read_qualifiers(Reader *r, Symbol *symbol)
         } else if (word->symbol_flag) {
             symbol->flags |= word->symbol_flag;
             lex(r);
-            if (word->symbol_flag == SYMBOL_THREAD_LOCAL && r->token.kind == '(')
-                lex_skip_brackets(r);
+            if (word->symbol_flag == SYMBOL_THREAD_LOCAL && accept(r, '('))
+                symbol->flags |= read_thread_model(r);
         } else if (at_keyword(r, KEYWORD_ADDRSPACE)) {
             read_address_space(r);
         } else if (!accept_irrelevant_word(r)) {
