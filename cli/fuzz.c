@@ -130,7 +130,11 @@ static bool check_settings(const Settings *settings)
         report_error("--runs must be above zero");
     else if (commands_are_given(settings->commands) && settings->driver != DRIVER_BUILTIN)
         report_error("--optimizer needs the builtin driver: an outside program gives no coverage");
-    else if (settings->target != TARGET_DIFFERENTIAL && settings->driver == DRIVER_BUILTIN)
+    else if (settings->target == TARGET_CHECKER &&
+             (settings->driver != DRIVER_BUILTIN || commands_are_given(settings->commands)))
+        report_error("--target checker takes no other driver and no compiler");
+    else if (settings->target != TARGET_DIFFERENTIAL && settings->target != TARGET_CHECKER &&
+             settings->driver == DRIVER_BUILTIN)
         report_error("--target %s needs --driver libfuzzer or afl",
                      target_name((FuzzTarget)settings->target));
     else
@@ -183,7 +187,7 @@ static const Option options[] = {
     {"shard", OPTION_STRING, FIELD(shard), "I/N", "take only every Nth program, from the Ith"},
     {"out", OPTION_STRING, FIELD(out), "DIR", "save and resume here (default assay-out)"},
     {"driver", OPTION_CHOICE, FIELD(driver), DRIVER_NAMES, "what chooses the programs"},
-    {"target", OPTION_CHOICE, FIELD(target), TARGET_NAMES, "what libFuzzer or AFL++ tests"},
+    {"target", OPTION_CHOICE, FIELD(target), TARGET_NAMES, "what is tested"},
     COMPILER_OPTIONS(FIELD(commands)),
     {"corpus", OPTION_STRING, FIELD(corpus), "DIR", "also mutate the .ll files of this folder"},
     {"stop-at-finding", OPTION_FLAG, FIELD(stop), NULL, "end at the first finding"},

@@ -35,7 +35,9 @@ bool proofs_start(Proofs *proofs, const ProofSettings *settings, const char *sui
     ProofBudget budget = {
         .options = {.seconds = settings->timeout,
                     .megabytes = (uint32_t)MIN(settings->megabytes, UINT32_MAX),
+                    .skip_testing = settings->no_search,
                     .wants_reproducers = settings->save != NULL,
+                    .wants_cross_check = settings->cross_check,
                     .solver = solver_options(&settings->solver)},
         .jobs = (uint32_t)MIN(settings->jobs ? settings->jobs : core_count(), MAX_JOBS),
     };
@@ -66,8 +68,9 @@ static bool identify(ProofBudget *budget)
     const ValidateOptions *options = &budget->options;
     Text text = {0};
     bool is_read = file_read("/proc/self/exe", MAX_SOURCE_BYTES, &text);
-    text_format(&text, "%s %a %u %d %d", solver_version(), validate_seconds(options),
-                options->megabytes, options->wants_reproducers, options->solver.z3_alone);
+    text_format(&text, "%s %a %u %d %d %d %d", solver_version(), validate_seconds(options),
+                options->megabytes, options->wants_reproducers, options->solver.z3_alone,
+                options->skip_testing, options->wants_cross_check);
     budget->identity = cache_key_add((CacheKey){0}, text.bytes, text.length);
     text_free(&text);
     return is_read;

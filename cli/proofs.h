@@ -16,6 +16,8 @@ typedef struct ProofSettings {
     const char *junit;
     const char *save;
     bool json;
+    bool no_search;
+    bool cross_check;
     SolverSettings solver;
 } ProofSettings;
 
@@ -33,6 +35,10 @@ typedef struct ProofSettings {
      "also write the verdicts as JUnit XML"}, \
     {"save", OPTION_STRING, (base) + offsetof(ProofSettings, save), "DIR", \
      "write each counterexample there as two runnable modules"}, \
+    {"no-search", OPTION_FLAG, (base) + offsetof(ProofSettings, no_search), NULL, \
+     "let the interpreter only replay the solver's counterexamples"}, \
+    {"cross-check", OPTION_FLAG, (base) + offsetof(ProofSettings, cross_check), NULL, \
+     "the same, then test each proof and its formulas against the interpreter"}, \
     SOLVER_OPTIONS((base) + offsetof(ProofSettings, solver))
 /* clang-format on */
 

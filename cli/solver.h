@@ -22,7 +22,7 @@ bool solver_settings_start(const SolverSettings *settings);
 
 static inline SolverOptions solver_options(const SolverSettings *settings)
 {
-    return (SolverOptions){settings->choice == 1, settings->dump_folder};
+    return (SolverOptions){.z3_alone = settings->choice == 1, .dump_folder = settings->dump_folder};
 }
 
 #endif

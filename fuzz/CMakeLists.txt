@@ -1,4 +1,4 @@
-file(GLOB sources CONFIGURE_DEPENDS engines/*.c compilers/*.c oracle/*.c generate/*.c reduce/*.c campaign/*.c report/*.c)
+file(GLOB sources CONFIGURE_DEPENDS engines/*.c compilers/*.c oracle/*.c generate/*.c checker/*.c reduce/*.c campaign/*.c report/*.c)
 add_library(harness STATIC ${sources})
 target_link_libraries(harness PUBLIC smt libassay PkgConfig::CAPSTONE ${CMAKE_DL_LIBS})
 target_include_directories(harness PRIVATE ${UNICORN_INCLUDE_DIRS}) # see engines/unicorn.h

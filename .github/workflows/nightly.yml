@@ -41,6 +41,22 @@ jobs:
             assay-out/findings
             assay-out/progress
 
+  checker:
+    runs-on: ubuntu-latest
+    container: debian:12
+    timeout-minutes: 120
+    steps:
+      - uses: actions/checkout@v4
+      - run: ci/validation solvers
+      - run: >-
+          build/assay fuzz --target checker --time 1800 --jobs "$(nproc)" --seed "$GITHUB_RUN_ID"
+          --corpus corpus/miscompiles --out assay-out
+      - if: failure()
+        uses: actions/upload-artifact@v4
+        with:
+          name: checker-findings
+          path: assay-out/findings
+
   report:
     needs: shard
     if: always()
@@ -51,6 +67,7 @@ jobs:
       - uses: actions/checkout@v4
       - uses: actions/download-artifact@v4
         with:
+          pattern: shard-*
           path: shards
       - run: ci/install drivers && ci/build assay fuzz-targets
       - run: build/assay report shards/* --out assay-out

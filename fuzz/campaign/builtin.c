@@ -19,6 +19,7 @@ enum {
     OWN_PROOF_PERIOD = 2048,
     OUTSIDE_PROOF_PERIOD = 256,
     INDUCTION_PERIOD = 3,
+    PAIRS_FROM_CORPUS = 30, /* percent */
     KEPT_HEAP_BYTES = 32 << 20,
     /* Each contained crash leaks, so a worker is then replaced. */
     CRASHES_PER_WORKER = 64,
@@ -152,9 +153,46 @@ static void check_program(Worker *w, Program program, Build *build, uint64_t run
     report_free(&report);
 }
 
+/* The checker's own campaign */
+
+static CheckerPair make_pair(const WorkerPool *pool, uint64_t run)
+{
+    const Corpus *corpus = &((const Builtin *)pool->state)->corpus;
+    Random random = {hash_mix(hash_mix(1, pool->shared->seed), global_run(pool, run))};
+    bool has_parent = corpus->count && random_percent(&random, PAIRS_FROM_CORPUS);
+    return pair_make(&random,
+                     has_parent ? corpus->items[random_below(&random, corpus->count)] : NULL);
+}
+
+static bool check_pair(Worker *w)
+{
+    CheckerPair pair = make_pair(w->pool, w->state->run);
+    CrossCheck check = pair_check(&pair);
+    Tally *tally = &w->state->tally;
+    tally->programs++;
+    tally->proofs_tried++;
+    tally->proofs += check.validation.verdict == PROOF_PROVED;
+    tally->compared +=
+        check.agreed || check.validation.verdict == PROOF_PROVED || check.contradiction;
+    tally->runs[ENGINE_INTERP] += check.agreed;
+    tally->failures += check.contradiction != CONTRADICTION_NONE;
+    Diagnostic error;
+    if (check.contradiction &&
+        !findings_add_pair(&w->store, &pair, contradiction_name(check.contradiction),
+                           text_string(&check.validation.detail),
+                           global_run(w->pool, w->state->run), &error))
+        shared_fail(w->shared, &error);
+    validation_free(&check.validation);
+    pair_free(&pair);
+    w->state->run += !w->shared->has_error;
+    return !w->shared->has_error;
+}
+
 /* Stops early if the campaign does. `state->run` is then the first run that is left. */
 static bool check_runs(Worker *w, uint32_t count)
 {
+    if (w->pool->options->target == TARGET_CHECKER)
+        return check_pair(w);
     const Builtin *builtin = w->pool->state;
     bool finished = true;
     Program programs[BATCH_SIZE];
@@ -214,11 +252,16 @@ typedef struct Printing {
     const WorkerPool *pool;
     uint64_t run;
     Text text;
+    CheckerPair pair;
 } Printing;
 
 static void print_program(void *argument)
 {
     Printing *printing = argument;
+    if (printing->pool->options->target == TARGET_CHECKER) {
+        printing->pair = make_pair(printing->pool, printing->run);
+        return;
+    }
     Program program = make_program(printing->pool, printing->run);
     print_module(&printing->text, program.module);
     module_free(program.module);
@@ -244,8 +287,13 @@ static void file_death(WorkerPool *pool, uint64_t run, WorkerEnd end)
         text_format(&failure.detail, "exited with %d", WEXITSTATUS(end.status));
     FindingStore store = shared_store(pool->shared, pool->options->commands, NULL);
     Diagnostic error;
-    if (!findings_add_fatal(&store, &printing.text, &failure, global_run(pool, run), NULL, &error))
+    run = global_run(pool, run);
+    if (printing.pair.source.length
+            ? !findings_add_pair(&store, &printing.pair, failure_kind_name(failure.kind),
+                                 failure.detail.bytes, run, &error)
+            : !findings_add_fatal(&store, &printing.text, &failure, run, NULL, &error))
         shared_fail(pool->shared, &error);
+    pair_free(&printing.pair);
     failure_free(&failure);
     text_free(&printing.text);
 }

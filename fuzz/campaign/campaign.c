@@ -53,7 +53,7 @@ const char *driver_name(CampaignDriver driver)
 
 const char *target_name(FuzzTarget target)
 {
-    static const char *const names[] = {"differential", "allocator", "reader", "rules"};
+    static const char *const names[] = {"differential", "allocator", "reader", "rules", "checker"};
     return names[target];
 }
 

@@ -13,15 +13,17 @@
 typedef enum CampaignDriver { DRIVER_BUILTIN, DRIVER_LIBFUZZER, DRIVER_AFL } CampaignDriver;
 #define DRIVER_NAMES "builtin|libfuzzer|afl"
 
-/* What libFuzzer or AFL++ runs: one program in fuzz/targets each. */
+/* The builtin driver runs the first and the last. For libFuzzer and AFL++, all but the last are
+ * programs in fuzz/targets. */
 typedef enum FuzzTarget {
     TARGET_DIFFERENTIAL,
     TARGET_ALLOCATOR,
     TARGET_READER,
     TARGET_RULES,
+    TARGET_CHECKER,
     TARGET_COUNT
 } FuzzTarget;
-#define TARGET_NAMES "differential|allocator|reader|rules"
+#define TARGET_NAMES "differential|allocator|reader|rules|checker"
 
 enum { MAX_JOBS = 1024 };
 

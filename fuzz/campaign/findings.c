@@ -63,8 +63,24 @@ static CompilerCommands failing_commands(const Finding *finding)
     return commands_are_given(cut) ? cut : commands_from_json(finding->record, "");
 }
 
+static json_t *pair_replay_command(const FindingStore *store, Finding *finding)
+{
+    Text command = {0};
+    text_add(&command, "sed -n 's/^;>//p' ");
+    shell_quote(&command, file_of(store, finding, "original.ll"));
+    text_add(&command, " | ");
+    shell_quote(&command, store->assay);
+    text_add(&command, " validate --cross-check ");
+    shell_quote(&command, file_of(store, finding, "original.ll"));
+    json_t *string = json_sprintf("%s -", command.bytes);
+    text_free(&command);
+    return string;
+}
+
 static json_t *replay_command(const FindingStore *store, Finding *finding)
 {
+    if (json_object_get(finding->record, "pair"))
+        return pair_replay_command(store, finding);
     const char *replayer = json_string_value(json_object_get(finding->record, "replayer"));
     Text command = {0};
     shell_quote(&command, replayer ? replayer : store->assay);
@@ -171,6 +187,26 @@ bool findings_add_fatal(const FindingStore *store, const Text *input, const Fail
     bool saved = publish(store, &finding, error);
     finding_free(&finding);
     text_free(&name);
+    return saved;
+}
+
+bool findings_add_pair(const FindingStore *store, const CheckerPair *pair, const char *kind,
+                       const char *detail, uint64_t run, Diagnostic *error)
+{
+    Finding finding = {0};
+    text_format(&finding.original, "%s\n", text_string(&pair->source));
+    for (const char *line = text_string(&pair->target), *end; (end = strchr(line, '\n'));
+         line = end + 1)
+        text_format(&finding.original, ";>%.*s\n", (int)(end - line), line);
+    finding.name =
+        arena_format(&finding.arena, "checker-%s-%08" PRIx32, kind,
+                     (uint32_t)hash_bytes(finding.original.bytes, finding.original.length));
+    finding.record = json_pack("{si sb ss so so sI}", "version", 1, "pair", true, "kind", kind,
+                               "detail", json_c_string(detail), "seed",
+                               json_sprintf("%" PRIu64, store->seed), "run", (json_int_t)run);
+    commands_to_json(finding.record, "", store->commands);
+    bool saved = publish(store, &finding, error);
+    finding_free(&finding);
     return saved;
 }
 

@@ -12,6 +12,7 @@
 #ifndef ASSAY_CAMPAIGN_FINDINGS_H
 #define ASSAY_CAMPAIGN_FINDINGS_H
 
+#include "fuzz/checker/pairs.h"
 #include "fuzz/oracle/oracle.h"
 
 #define UNREDUCED_PREFIX "unreduced-"
@@ -44,6 +45,11 @@ bool findings_reduce_all(const FindingStore *store, Diagnostic *error);
  * which is no larger. */
 bool findings_adopt(const FindingStore *store, const char *from, const char *name,
                     Diagnostic *error);
+
+/* A pair on which the checker contradicts itself. The target follows the source in original.ll, in
+ * comment lines that start with `;>`. */
+bool findings_add_pair(const FindingStore *store, const CheckerPair *pair, const char *kind,
+                       const char *detail, uint64_t run, Diagnostic *error);
 
 /* A failure that took a whole process down, so that the oracle cannot check it again. `replayer`
  * is the program that takes the input's path, or NULL for `assay diff`. */

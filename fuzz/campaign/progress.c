@@ -29,11 +29,16 @@ static uint64_t choose_seed(const char *folder, const Text *stem)
     return seed;
 }
 
+static bool has_usual_target(const CampaignOptions *options)
+{
+    return options->driver == DRIVER_BUILTIN && options->target == TARGET_DIFFERENTIAL;
+}
+
 static void name_record(Progress *progress, const CampaignOptions *options)
 {
     Text stem = {0};
     text_add(&stem, driver_name(options->driver));
-    if (options->driver != DRIVER_BUILTIN)
+    if (!has_usual_target(options))
         text_format(&stem, "-%s", target_name(options->target));
     for (Stage stage = 0; stage < COMPILER_STAGES; stage++) {
         const char *command = options->commands.stages[stage];
@@ -76,9 +81,9 @@ bool progress_open(Progress *progress, const CampaignOptions *options, Diagnosti
         progress->record =
             json_pack("{si ss ss* so s[ii] sn s[]}", "version", FORMAT_VERSION, "driver",
                       driver_name(options->driver), "target",
-                      options->driver == DRIVER_BUILTIN ? NULL : target_name(options->target),
-                      "seed", json_sprintf("%" PRIu64, progress->status.seed), "shard",
-                      (int)options->shard, (int)options->shards, "optimizer", "samples");
+                      has_usual_target(options) ? NULL : target_name(options->target), "seed",
+                      json_sprintf("%" PRIu64, progress->status.seed), "shard", (int)options->shard,
+                      (int)options->shards, "optimizer", "samples");
         commands_to_json(progress->record, "", options->commands);
         return true;
     }

@@ -205,7 +205,7 @@ void tally_describe(Text *out, const Tally *tally)
     describe_counts(out, tally, &groups[GROUP_RUNS], "runs        ");
     describe_counts(out, tally, &groups[GROUP_WASTED], "wasted      ");
     if (tally->proofs_tried)
-        text_format(out, "proved      %" PRIu64 " of %" PRIu64 " functions given to Z3\n",
+        text_format(out, "proved      %" PRIu64 " of %" PRIu64 " functions given to the prover\n",
                     tally->proofs, tally->proofs_tried);
 }
 

@@ -15,6 +15,7 @@ target_compile_options(libassay PRIVATE -O1 -gline-tables-only ${sanitizers}
 
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET z3 capstone jansson)
+find_library(CADICAL cadical REQUIRED)
 find_file(AFL_RUNTIME afl-compiler-rt.o PATHS /usr/lib/afl /usr/local/lib/afl)
 
 add_compile_definitions(_GNU_SOURCE)
@@ -25,7 +26,7 @@ set(harness ${HARNESS_BUILD}/fuzz/libharness.a ${HARNESS_BUILD}/smt/libsmt.a
   ${HARNESS_BUILD}/host/libhost.a)
 
 add_library(shared OBJECT target.c mutate_text.c)
-target_link_libraries(shared PUBLIC ${harness} libassay PkgConfig::LIBRARIES)
+target_link_libraries(shared PUBLIC ${harness} libassay PkgConfig::LIBRARIES ${CADICAL} stdc++)
 # At a random address, clang 14's AddressSanitizer can collide with its own heap on recent kernels.
 target_link_options(shared INTERFACE ${sanitizers} -no-pie
   LINKER:--wrap=internal_error LINKER:-u,__wrap_internal_error)

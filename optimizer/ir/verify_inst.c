@@ -259,7 +259,9 @@ static bool types_are_valid(const Typing *t)
     case SHAPE_STACKSAVE: return result == TYPE_PTR;
     case SHAPE_CALL: return call_is_valid(t);
     case SHAPE_ASSUME_BUNDLE: return result == TYPE_VOID && bundle_is_valid(t->f, t->v);
-    case SHAPE_SCOPE_DECL: return result == TYPE_VOID;
+    case SHAPE_SCOPE_DECL:
+        return result == TYPE_VOID &&
+               attrs_node(attrs_get(t->m, t->inst->attrs), METADATA_ALIAS_SCOPE);
     case SHAPE_LANDINGPAD: return landing_pad_is_valid(t);
     case SHAPE_TYPEID: return in[0] == TYPE_PTR && result == TYPE_I32;
     case SHAPE_INVOKE:

@@ -35,6 +35,7 @@ typedef struct InterpOptions {
     /* LLVM 14's meaning for version 14 to 16 sources: a load that breaks its !range, !nonnull or
      * !align is undefined behaviour, and a shuffle's undef lane is undef. 0 means today's. */
     uint32_t llvm_version;
+    bool plain_steps; /* takes no quick step for an instruction that has a plain one */
 } InterpOptions;
 
 enum { DEFAULT_FUEL = 1 << 24, DEFAULT_MEMORY_LIMIT = 1 << 30, DEFAULT_DEPTH_LIMIT = 100000 };

@@ -7,6 +7,7 @@
 /* A zeroed one asks for the defaults. */
 typedef struct SolverOptions {
     bool z3_alone;           /* no term simplifier and no SAT solver */
+    bool without_z3;         /* what the SAT solver cannot decide is unknown */
     const char *dump_folder; /* gets each query as SMT-LIB, if it is not NULL */
 } SolverOptions;
 

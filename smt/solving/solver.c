@@ -233,6 +233,11 @@ static void note_decider(const Solver *s, Decider decider)
         s->session->decider = MAX(s->session->decider, decider);
 }
 
+static bool lacks_z3(const Solver *s)
+{
+    return s->session && s->session->options.without_z3;
+}
+
 static void start_query(Solver *s, Encoding encoding, const char *tactic)
 {
     Lowering *l = &s->lowering;
@@ -347,6 +352,8 @@ static Answer check_in(Solver *s, const Query *query, const Features *features, 
     bool is_circuit = encoding == ENCODING_CIRCUIT || encoding == ENCODING_WHOLE_CIRCUIT;
     if (is_circuit && !features->has_wide && !s->lowering.terms->is_unsimplified) {
         start_circuit(s, query);
+    } else if (lacks_z3(s)) {
+        return give_up(s, "the query needs Z3");
     } else {
         encoding = is_circuit ? ENCODING_ABSTRACT : encoding;
         start_query(s, encoding,
@@ -398,6 +405,8 @@ static Answer check_plain(Solver *s, const Query *query, double deadline)
 static Answer check_quantified(Solver *s, const Query *query, double deadline)
 {
     Lowering *l = &s->lowering;
+    if (lacks_z3(s))
+        return give_up(s, "the query needs Z3");
     start_query(s, ENCODING_BITS, "default");
     s->has_wide = true; /* so that what Z3 leaves open is zero, as Z3 takes it to be */
     s->is_exact = true;

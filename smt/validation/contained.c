@@ -3,6 +3,7 @@
 #include "smt/validation/contained.h"
 
 #include "host/file.h"
+#include "smt/validation/cross_check.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -35,7 +36,9 @@ static _Noreturn void work(const Func *source, const Func *target, const Validat
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     setrlimit(RLIMIT_CPU, &(struct rlimit){seconds, seconds});
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
-    Validation validation = validate_pair(source, target, options);
+    Validation validation = options->wants_cross_check
+                                ? cross_check(source, target, options).validation
+                                : validate_pair(source, target, options);
     Report report = {
         {validation.verdict, validation.bound, validation.seconds, validation.decider}};
     for (size_t i = 0; i < TEXT_COUNT; i++)

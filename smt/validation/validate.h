@@ -27,6 +27,7 @@ typedef struct ValidateOptions {
      * counterexample that they might never pass gives no verdict. */
     bool knows_callers;
     bool wants_reproducers;
+    bool wants_cross_check; /* of a contained validation: see cross_check.h */
     SolverOptions solver;
 } ValidateOptions;
 

@@ -1,6 +1,7 @@
 #include "optimizer/ir/text/read.h"
 
 #include "optimizer/ir/text/reader.h"
+#include "optimizer/ir/verify.h"
 
 static void keep_verbatim(Reader *r, const Entity *entity)
 {
@@ -139,8 +140,9 @@ static Module *read_padded(char *padded, size_t length, ReadPurpose purpose, Dia
     bool read = try_read(r);
     *ill_formed = !read && r->checking_body;
     reader_free(r);
-    if (read)
+    if (read && verify_attribute_types(m, error))
         return m;
+    *ill_formed |= read;
     module_free(m);
     return NULL;
 }

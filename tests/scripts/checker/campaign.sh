@@ -1,0 +1,19 @@
+#!/usr/bin/env bash
+# A short campaign against the checker finds no contradiction, and has something to compare.
+# shellcheck source=tests/common.sh
+source "$(dirname "$0")/../../common.sh"
+
+assay fuzz --target checker --seed 1 --runs 300 --corpus "$ASSAY_ROOT/corpus/miscompiles" --json >out ||
+    fail "$(cat out)"
+jq -es 'last | .programs == 300 and .findings == 0 and .proofs > 0 and .proofs < 300 and .runs.interp > 300' out
+ls assay-out/progress/builtin-checker-*
+
+exits 2 assay fuzz --target checker --driver afl
+exits 2 assay fuzz --target checker --optimizer cat
+
+# Such an attribute once reached the formulas.
+for signature in 'i32 @f(i32 nofpclass(nan) %x)' 'i32 @f(i32 byval(i32) %x)' 'nofpclass(inf) i32 @f(i32 %x)'; do
+    printf 'define %s {\n  ret i32 %%x\n}\n' "$signature" >misfit.ll
+    exits 2 assay validate misfit.ll 2>errors
+    grep -q 'does not suit the type' errors
+done
