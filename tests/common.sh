@@ -10,6 +10,7 @@ PATH=$ASSAY_BUILD:$PATH:/usr/lib/llvm-22/bin
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
+export XDG_CACHE_HOME=$scratch/cache
 
 fail() {
     echo "FAILED: $*" >&2
@@ -30,6 +31,21 @@ exits() {
     shift
     "$@" || actual=$?
     [[ $actual == "$expected" ]] || fail "exit code $actual, not $expected: $*"
+}
+
+# verdicts CODE ARGUMENT...: assay validate exits so. It leaves out.json, and its messages in `messages`.
+verdicts() {
+    local actual=0
+    assay validate --json --timeout 2 "${@:2}" >out.json 2>messages || actual=$?
+    [[ $actual == "$1" ]] || fail "exit code $actual, not $1: ${*:2}: $(cat out.json messages)"
+}
+
+# has FILTER, lacks FILTER: some JSON line of out.json satisfies the jq filter, or none does.
+has() {
+    jq -se "any($1)" out.json >/dev/null || fail "no line has $1: $(<out.json)"
+}
+lacks() {
+    jq -se "any($1) | not" out.json >/dev/null || fail "a line has $1: $(<out.json)"
 }
 
 # functions_named PREFIX: of the IR on standard input, the definitions whose names start so.

@@ -66,6 +66,8 @@ static void validate_log(FILE *file, size_t size, const char *path, const StepOp
     else if (is_cut)
         steps_abandon(&steps,
                       record_new(path, PROOF_UNSUPPORTED, "the log ends within a function"));
+    else if (strstr(text_string(&reader.messages), "Stack dump:"))
+        steps_abandon(&steps, record_of_failure(path, FAILURE_CRASH, "the log ends in a crash"));
     else if (!steps.comparisons && (!steps.current.text || reader.passes < 2))
         steps_abandon(&steps, record_new(path, PROOF_UNSUPPORTED,
                                          "the log has no two dumps to compare; make it with "
@@ -147,7 +149,8 @@ static void validate_test(Input *input, const Tracer *tracer, const StepOptions 
     for (uint32_t i = 0; i < lines.count; i++) {
         RunLine line = {options};
         text_add(&line.text, "opt");
-        shell_add_words(&line.text, lines.items[i]);
+        for (uint32_t k = 0; k < lines.items[i].count; k++)
+            text_format(&line.text, " %s", lines.items[i].items[k]);
         StepOptions labelled = *options;
         labelled.sink = (RecordSink){add_run_line, &line};
         labelled.progress = NULL;

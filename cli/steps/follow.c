@@ -13,6 +13,7 @@
 #include <string.h>
 
 enum {
+    FIRST_WITH_UNFILTERED_START = 16, /* before it, -filter-passes hides the first module too */
     FIRST_WITH_PASS_LISTS = 22,
     CHEAP_PRINTING_BYTES = 32 << 20,
     BATCH_BYTES = 128 << 20,
@@ -112,8 +113,10 @@ static void announce_first(void *user, const char *line)
 static void run_first(Follower *f)
 {
     process_result_free(&f->result);
-    f->result = run(f, (const char *[]){"-print-changed", "-filter-print-funcs=<none>", NULL},
-                    (DumpReader){take_first_dump, announce_first, f}, f->invocation.seconds);
+    bool filters = f->invocation.tracer->dialect >= FIRST_WITH_UNFILTERED_START;
+    f->result =
+        run(f, (const char *[]){"-print-changed", filters ? "-filter-passes=none" : NULL, NULL},
+            (DumpReader){take_first_dump, announce_first, f}, f->invocation.seconds);
     f->pass_count = f->reader.passes;
 }
 
@@ -326,8 +329,7 @@ static void take_output(Follower *f)
     const Text *output = &f->result.output;
     Dump dump = {*output, .is_module = true, .is_interprocedural = true, .is_output = true};
     text_add(&dump.pass, OUTPUT_STEP);
-    if (output->length)
-        steps_take_dump(&f->steps, &dump);
+    steps_take_dump(&f->steps, &dump);
     text_free(&dump.pass);
 }
 
@@ -373,6 +375,10 @@ static bool take_steps(Follower *f)
     const Tracer *tracer = f->invocation.tracer;
     if ((!f->start_count || (tracer->follows_pipe && tracer->takes_ir)) && !take_input(f)) {
         give_up(f, PROOF_UNSUPPORTED, "the compiler does not print the IR that it starts with");
+        return false;
+    }
+    if (!f->result.output.length) {
+        give_up(f, PROOF_UNSUPPORTED, "the compiler writes no IR to standard output");
         return false;
     }
     if (f->start_count > 1) {

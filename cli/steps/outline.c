@@ -257,9 +257,9 @@ void outline_expand(const Outline *outline, const Entry *entry, Text *out)
 {
     Reached nodes = {outline};
     for (Span rest = entry->text; rest.length;) {
-        Span line = next_line(&rest);
-        if (!span_starts_with(line, "    #dbg_"))
-            expand_line(&nodes, without_comment(line), out);
+        Span line = without_comment(next_line(&rest));
+        if (line.length && !span_starts_with(line, "    #dbg_"))
+            expand_line(&nodes, line, out);
     }
     for (uint32_t i = 0; i < nodes.order.count; i++) {
         text_format(out, "!%u = ", i);
