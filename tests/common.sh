@@ -67,3 +67,12 @@ release_only() {
         exit 77
     fi
 }
+
+# run_on TARGET PROGRAM...: runs a program that was linked for x86_64 or aarch64.
+run_on() {
+    if [[ $1 == "$(uname -m)" ]]; then
+        "${@:2}"
+    else
+        "qemu-$1" -L "/usr/$1-linux-gnu" "${@:2}"
+    fi
+}

@@ -37,6 +37,7 @@ enum {
     FEATURE_FAST_MATH = 1 << 19,
     FEATURE_UNDEF = 1 << 20,
     FEATURE_LIBRARY = 1 << 21,
+    FEATURE_ATOMICS = 1 << 22,
 };
 
 enum {
@@ -285,6 +286,7 @@ Region some_accumulator(Generator *g);
 void accumulate(Generator *g, Region total, Value term);
 void write_block_operation(Generator *g);
 void write_risky_result(Generator *g);
+void write_atomic(Generator *g);            /* atomics.c */
 void write_related_accesses(Generator *g);  /* accesses.c */
 void write_pointer_operation(Generator *g); /* pointers.c */
 

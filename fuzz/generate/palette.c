@@ -19,6 +19,7 @@ static const struct {
     {FEATURE_POISON, {30, 0}},      {FEATURE_GUARDS, {8, 0}},
     {FEATURE_RULES, {40, 50}},      {FEATURE_FAST_MATH, {0, 70}},
     {FEATURE_UNDEF, {15, 8}},       {FEATURE_LIBRARY, {10, 0}},
+    {FEATURE_ATOMICS, {8, 0}},
 };
 
 /* Further chances where the module goes straight to a back end. */
@@ -191,7 +192,7 @@ void draw_palette(Generator *g)
     for (size_t i = 0; g->options->for_backend && i < COUNT_OF(backend_chances); i++)
         if (percent(g, backend_chances[i].chance))
             g->features |= backend_chances[i].feature;
-    if (has(g, FEATURE_ARRAY_LOOPS))
+    if (has(g, FEATURE_ARRAY_LOOPS | FEATURE_ATOMICS))
         g->features |= FEATURE_MEMORY;
     /* The allocator has most to decide when values of both classes cross calls in loops. */
     if (has(g, FEATURE_PRESSURE) && percent(g, 35))

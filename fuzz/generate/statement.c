@@ -48,6 +48,7 @@ static const struct {
     {write_array_loop, FEATURE_ARRAY_LOOPS, 90, true},
     {write_store, FEATURE_MEMORY, 90, false},
     {write_related_accesses, FEATURE_MEMORY, 20, false},
+    {write_atomic, FEATURE_ATOMICS, 80, false},
     {write_block_operation, FEATURE_MEMORY, 15, false},
     {write_pointer_operation, FEATURE_POINTERS, 25, false},
     {write_risky_result, FEATURE_POISON, 50, false},

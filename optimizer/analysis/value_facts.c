@@ -236,6 +236,9 @@ static Definedness definedness(const Func *f, Value v, bool allows_poison)
     case OP_POISON: return allows_poison ? DEFINED_ALWAYS : DEFINED_UNKNOWN;
     case OP_DELETED:
     case OP_UNDEF:
+    case OP_ATOMIC_LOAD:
+    case OP_ATOMICRMW:
+    case OP_CMPXCHG:
     case OP_LOAD_RELATIVE:
     case OP_STACKSAVE:
     case OP_FREXP: /* the exponent of a NaN is unspecified, as these are when out of range */

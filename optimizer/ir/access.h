@@ -4,11 +4,16 @@
 
 #include "optimizer/ir/func.h"
 
-/* Not volatile: it is no event of its own, so it may be merged, moved or removed like any other.
- * True of whatever is no access at all. */
+static inline bool inst_is_volatile(const Func *f, Value v)
+{
+    return inst_at(f, v)->flags & FLAG_VOLATILE;
+}
+
+/* Neither volatile nor atomic: it is no event of its own, so it may be merged, moved or removed
+ * like any other. True of whatever is no access at all. */
 static inline bool inst_is_simple(const Func *f, Value v)
 {
-    return !(inst_at(f, v)->flags & FLAG_VOLATILE);
+    return !inst_is_volatile(f, v) && !op_is_atomic(value_op(f, v));
 }
 
 typedef uint32_t OperandRole;

@@ -33,6 +33,7 @@ enum {
     MAY_LEAVE = TRAIT_MAY_LEAVE,
     PINNED = TRAIT_PINNED,
     TERMINATES = TRAIT_TERMINATES,
+    ORDERED = READS | WRITES | MAY_TRAP | PINNED, /* nothing that uses memory moves across it */
 };
 
 const OpInfo op_table[OP_COUNT] = {

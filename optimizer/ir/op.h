@@ -46,6 +46,7 @@ typedef enum Shape {
     SHAPE_PTRMASK,         /* P, i64 -> P */
     SHAPE_LOAD,            /* P -> T; has an alignment */
     SHAPE_STORE,           /* P, T: the address comes first; has an alignment */
+    SHAPE_ATOMIC,          /* P, then any values; aux is an Atomic (atomic.h); has an alignment */
     SHAPE_LOAD_RELATIVE,   /* P, I -> P */
     SHAPE_MEMORY_COPY,     /* destination, source, length; alignments are parameter attributes */
     SHAPE_MEMORY_SET,      /* destination, i8, length */
@@ -223,6 +224,16 @@ static inline bool op_is_foldable(Op op)
     case SHAPE_GEP: return true;
     default: return op == OP_FREEZE || op_is_arithmetic(op);
     }
+}
+
+static inline bool op_is_atomic(Op op)
+{
+    return op_shape(op) == SHAPE_ATOMIC;
+}
+
+static inline bool op_is_load(Op op)
+{
+    return op == OP_LOAD || op == OP_ATOMIC_LOAD;
 }
 
 static inline bool op_is_division(Op op)

@@ -1,4 +1,5 @@
 /* The typing rule of each shape. */
+#include "optimizer/ir/atomic.h"
 #include "optimizer/ir/bundle.h"
 #include "optimizer/ir/exceptions.h"
 #include "optimizer/ir/inst.h"
@@ -251,6 +252,7 @@ static bool types_are_valid(const Typing *t)
                same_lanes(t, in[1], result);
     case SHAPE_LOAD: return in[0] == TYPE_PTR && type_is_sized(t->m, result);
     case SHAPE_STORE: return in[0] == TYPE_PTR;
+    case SHAPE_ATOMIC: return atomic_is_valid(t->f, t->v);
     case SHAPE_LOAD_RELATIVE: return in[0] == TYPE_PTR && type_is_int(in[1]) && result == TYPE_PTR;
     case SHAPE_MEMORY_COPY: return in[0] == TYPE_PTR && in[1] == TYPE_PTR && type_is_int(in[2]);
     case SHAPE_MEMORY_SET: return in[0] == TYPE_PTR && in[1] == TYPE_I8 && type_is_int(in[2]);
@@ -332,7 +334,7 @@ static int operands_of(Shape shape)
 
 static bool has_no_result(Op op)
 {
-    return op != OP_CALL &&
+    return op != OP_CALL && !op_is_atomic(op) && op_shape(op) != SHAPE_LOWERED &&
            (op == OP_ASSUME || op_has(op, TRAIT_WRITES | TRAIT_MAY_LEAVE | TRAIT_TERMINATES));
 }
 

@@ -102,7 +102,7 @@ static void survey(InputMaker *maker)
         maker->calls_unknown |=
             symbol->kind == SYMBOL_FUNCTION && !f && !library_find(symbol->name);
         for (Value v = 1; f && v < f->insts.count; v++) {
-            if (value_op(f, v) == OP_LOAD)
+            if (op_is_load(value_op(f, v)))
                 note_load(maker, f, v);
             if (value_op(f, v) == OP_SYMBOL && !seen[inst_at(f, v)->aux]) {
                 seen[inst_at(f, v)->aux] = true;

@@ -491,6 +491,8 @@ static bool evaluate_op(Interp *interp, Value v)
     case OP_GEP:
     case OP_PTRMASK: return evaluate_lanes(interp, v);
     default:
+        if (op_is_atomic(op))
+            return evaluate_atomic(interp, v);
         if (op_is_arithmetic(op) || op_shape(op) == SHAPE_CAST)
             return evaluate_lanes(interp, v);
         return reduced_by[op] ? reduce(interp, v)

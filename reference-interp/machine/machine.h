@@ -238,6 +238,9 @@ Scalar float_choose_nan(Interp *interp, Type t, uint64_t computed, bool may_sign
 /* The FloatClass bits that it may have. */
 uint32_t float_classes(const Interp *interp, const Scalar *value);
 
+/* atomics.c */
+bool evaluate_atomic(Interp *interp, Value v);
+
 /* pointers.c */
 Cell pointer_from_address(const Interp *interp, uint64_t address);
 void pointer_offset(Interp *interp, Value gep, uint32_t lane);

@@ -377,6 +377,17 @@ static Difference compare_errno(Comparer *c)
     return DIFFERENCE_VALUE;
 }
 
+static Difference compare_guarantees(Comparer *c)
+{
+    static const char *const names[] = {"atomic read", "atomic write", "acquire", "release",
+                                        "seq_cst ordering"};
+    Guarantees lost = c->pair.source->guarantees_owed & ~c->pair.target->guarantees_given;
+    if (!lost || c->pair.target->concrete)
+        return DIFFERENCE_NONE;
+    text_format(c->out, "other threads lose the source's %s", names[floor_log2(lost)]);
+    return DIFFERENCE_EFFECTS;
+}
+
 static Difference compare_all(Comparer *c)
 {
     const Outcome *source = c->pair.source, *target = c->pair.target;
@@ -393,6 +404,8 @@ static Difference compare_all(Comparer *c)
         difference = compare_results(c);
     if (!difference && source->end == END_RETURNED)
         difference = compare_errno(c);
+    if (!difference && source->end == END_RETURNED)
+        difference = compare_guarantees(c);
     if (!difference && !target->concrete && !source->partial_volatiles &&
         !target->partial_volatiles)
         difference = compare_events(c, true);

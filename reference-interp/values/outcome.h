@@ -68,6 +68,17 @@ typedef struct PoisonSource {
     uint32_t line;
 } PoisonSource;
 
+/* What a run's atomics let other threads count on. Atomics may be merged, or exchanged for fences,
+ * so they are not compared one by one. But a target that lacks one of these altogether is wrong. */
+typedef uint32_t Guarantees;
+enum {
+    GUARANTEE_ATOMIC_READ = 1 << 0,
+    GUARANTEE_ATOMIC_WRITE = 1 << 1,
+    GUARANTEE_ACQUIRE = 1 << 2,
+    GUARANTEE_RELEASE = 1 << 3,
+    GUARANTEE_TOTAL_ORDER = 1 << 4,
+};
+
 /* A zeroed Outcome is ready. What it points to lives in `arena`, or else in the Interp, the module
  * or the RunInput of its run. */
 typedef struct Outcome {
@@ -97,9 +108,11 @@ typedef struct Outcome {
     const char *unmodelled;
     /* A promise that the run may have broken, though that is not certain ("captures(none)"). */
     const char *doubt;
-    int32_t error_number;   /* errno at the end */
-    bool errno_is_open;     /* another implementation may leave something else there */
-    bool partial_volatiles; /* its volatile events cannot be compared */
+    int32_t error_number;        /* errno at the end */
+    bool errno_is_open;          /* another implementation may leave something else there */
+    bool partial_volatiles;      /* its volatile events cannot be compared */
+    Guarantees guarantees_owed;  /* those that another thread could certainly miss */
+    Guarantees guarantees_given; /* those that it may possibly give */
 } Outcome;
 
 /* Empties it and keeps its memory. */

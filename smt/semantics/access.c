@@ -166,8 +166,9 @@ static MemoryLocation cell_of(SymbolicRun *run, Frame *frame, Value v, Lane poin
     MemoryLocation cell = {pointer_plus(run->t, pointer, piece.offset), piece_size(piece),
                            known & (0 - known)};
     if (!run->peeking)
-        ARENA_PUSH(run->arena, &run->accesses,
-                   (Access){run->state.path, cell, piece, value_op(frame->f, v) == OP_STORE});
+        ARENA_PUSH(
+            run->arena, &run->accesses,
+            (Access){run->state.path, cell, piece, op_has(value_op(frame->f, v), TRAIT_WRITES)});
     return cell;
 }
 
@@ -235,10 +236,9 @@ static void pad(SymbolicRun *run, Lane pointer, uint64_t from, uint64_t to)
                            .length = term_const(run->t, 64, to - from), .bytes = undef_byte(run)});
 }
 
-static void store(SymbolicRun *run, Frame *frame, Value v, Lane pointer, Type type)
+void run_store(SymbolicRun *run, Frame *frame, Value v, Lane pointer, Type type, Lanes value)
 {
     const Module *m = frame->f->module;
-    Lanes value = run_value(run, frame, operand(frame->f, v, 1));
     Pieces pieces = pieces_of(run->arena, m, type);
     uint64_t end = 0;
     for (uint32_t i = 0, at = 0; i < pieces.count; at += pieces.items[i++].lanes) {
@@ -263,7 +263,7 @@ static Lanes run_load_or_store(SymbolicRun *run, Frame *frame, Value v)
     run_check_access(run, pointer, term_const(run->t, 64, type_store_size(f->module, type)),
                      inst_align(f, v), writes);
     if (writes)
-        store(run, frame, v, pointer, type);
+        run_store(run, frame, v, pointer, type, run_value(run, frame, operand(f, v, 1)));
     if (inst_at(f, v)->flags & FLAG_VOLATILE)
         return run_event(run, frame, v, value_type(f, v), NULL);
     return writes ? (Lanes){0} : load(run, frame, v, pointer, type);

@@ -7,6 +7,8 @@
 Lanes run_access(SymbolicRun *run, Frame *frame, Value v);
 void run_write(SymbolicRun *run, Memory step);
 void run_check_access(SymbolicRun *run, Lane pointer, Term size, uint64_t align, bool writes);
+/* For the access `v`, which has been checked. */
+void run_store(SymbolicRun *run, Frame *frame, Value v, Lane pointer, Type type, Lanes value);
 void run_bulk(SymbolicRun *run, Op op, Lane to, Lane from, Lane length);
 void run_start_local(SymbolicRun *run, const Local *local);
 void run_set_alive(SymbolicRun *run, Term object, Term alive);

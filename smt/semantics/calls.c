@@ -45,7 +45,7 @@ static uint64_t signature_of(SymbolicRun *run, const Func *f, Value v, uint32_t 
     return hash;
 }
 
-static void record(SymbolicRun *run, SymbolicEvent event)
+void run_record(SymbolicRun *run, SymbolicEvent event)
 {
     event.state = run->state;
     event.line = run->line;
@@ -78,7 +78,7 @@ Lanes run_event(SymbolicRun *run, Frame *frame, Value v, Type result, const Regi
                            .returns = TERM_TRUE};
     event.result =
         run_unknown(run, f->module, result, 0, &run->state.epoch, 1, VISIBLE_OBJECT_BITS);
-    record(run, event);
+    run_record(run, event);
     return event.result;
 }
 
@@ -221,7 +221,7 @@ static Lanes call_as_event(SymbolicRun *run, Call *call)
         run_unknown(run, f->module, value_type(f, call->value), 0, &epoch, 1, VISIBLE_OBJECT_BITS);
     event->returns = term_apply(run->t, unknown_name(UNKNOWN_RETURNS, 0), 1, &epoch, 1);
     event->signature = hash_mix(event->signature, call->bits & ATTR_NOFREE);
-    record(run, *event);
+    run_record(run, *event);
     if (written->count)
         run_write(run, (Memory){MEMORY_CALL, .region = written, .epoch = run->state.epoch,
                                 .frees = !(call->bits & ATTR_NOFREE)});
@@ -289,7 +289,7 @@ static Lanes call_as_function(SymbolicRun *run, Call *call)
         /* Running for ever is an event, and the last. */
         State state = run->state;
         run->state.path = path_if(&run->simulation->paths, state.path, term_not(t, returns));
-        record(run, (SymbolicEvent){.returns = TERM_FALSE});
+        run_record(run, (SymbolicEvent){.returns = TERM_FALSE});
         run->state = state;
     }
     stop_unless(run, call, returns);
@@ -324,7 +324,7 @@ static Lane allocate(SymbolicRun *run, Call *call, bool zeroes)
     call->event.signature = hash_mix(site, zeroes);
     call->event.asserted.count = 0;
     call->event.value = NO_VALUE;
-    record(run, call->event);
+    run_record(run, call->event);
     if (run->side == SOURCE) {
         Term is_there = term_and(t, may_succeed, term_eq(t, object_size(w, object), size));
         is_there = term_and(t, is_there, term_not(t, object_is_read_only(w, object)));
@@ -355,7 +355,7 @@ static void release(SymbolicRun *run, Call *call)
     call->event.signature = BUILTIN_FREE;
     call->event.asserted.count = 0;
     call->event.value = NO_VALUE;
-    record(run, call->event);
+    run_record(run, call->event);
     run_set_alive(run, block.object, TERM_FALSE);
     arrivals_add(run, &paths, run->state, NULL);
     run->state = arrivals_join(run, &paths, 0).state;

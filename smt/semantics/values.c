@@ -8,6 +8,7 @@
 #include "optimizer/ir/inst.h"
 #include "reference-interp/values/datum.h"
 #include "smt/semantics/access.h"
+#include "smt/semantics/atomics.h"
 #include "smt/semantics/attributes.h"
 #include "smt/semantics/calls.h"
 #include "smt/semantics/control.h"
@@ -441,6 +442,7 @@ static Lanes compute(SymbolicRun *run, Frame *frame, Value v)
         run_event(run, frame, v, TYPE_VOID, NULL);
         run->state.path = NULL;
         return (Lanes){0};
+    case SHAPE_ATOMIC: return run_atomic(run, frame, v);
     case SHAPE_GUARD: run_guard(run, frame, v); return (Lanes){0};
     case SHAPE_EXPECT: return run_value(run, frame, operand(f, v, 0));
     case SHAPE_CAST: return (op == OP_BITCAST ? run_bitcast : run_lanewise)(run, frame, v);

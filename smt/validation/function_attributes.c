@@ -1,6 +1,7 @@
 /* Finds, for each side, the attributes that its code plainly lives up to. */
 #include "smt/validation/static_checks.h"
 
+#include "optimizer/ir/atomic.h"
 #include "optimizer/ir/attrs_compare.h"
 #include "optimizer/ir/inst.h"
 #include "smt/semantics/program.h"
@@ -44,6 +45,9 @@ static AttrBits kept_by_use(const Func *f, Value user, uint32_t index)
     if (passes_pointer_on(value_op(f, user)))
         return USE_BITS;
     OperandRole role = operand_role(f, user, index);
+    /* An atomic access is an event, but does not capture its address. */
+    if (op_is_atomic(value_op(f, user)) && index == 0 && !inst_is_volatile(f, user))
+        role &= ~(OperandRole)ROLE_ESCAPES;
     if (role == ROLE_COMPARED || value_op(f, user) == OP_RET)
         return USE_BITS & ~(AttrBits)ATTR_NOCAPTURE;
     if (role & ~(OperandRole)ROLE_ACCESSED)
@@ -115,9 +119,12 @@ static unsigned memory_used(const Func *f, Value v, Arena *arena)
     if (!op_has(op, TRAIT_READS | TRAIT_WRITES) || op == OP_LIFETIME_START || op == OP_LIFETIME_END)
         return 0;
     unsigned used = op == OP_CALL ? ~(call_memory_denied(f, v) | (unsigned)ARGUMENT_MEMORY) : 0;
-    if (!inst_is_simple(f, v) || (op != OP_CALL && op_has(op, TRAIT_MAY_LEAVE)))
+    if (op == OP_FENCE)
+        return MEMORY_ALL;
+    if (inst_is_volatile(f, v) || (op != OP_CALL && op_has(op, TRAIT_MAY_LEAVE)))
         used |= MEMORY_READ_INACCESSIBLE | MEMORY_WRITE_INACCESSIBLE;
-    for (uint32_t i = op == OP_CALL; i < (op == OP_STORE ? 1 : operand_count(f, v)); i++) {
+    for (uint32_t i = op == OP_CALL;
+         i < (op == OP_STORE || op_is_atomic(op) ? 1 : operand_count(f, v)); i++) {
         AttrBits kept = op == OP_CALL ? argument_bits(f, v, i - 1) : kept_by_use(f, v, i);
         unsigned ways =
             (kept & ATTR_READONLY ? 0 : MEMORY_WRITES) | (kept & ATTR_WRITEONLY ? 0 : MEMORY_READS);
@@ -135,8 +142,11 @@ static Attrs kept_by_function(const Func *f, Arena *arena)
             kept.memory_denied &= (uint8_t)~memory_used(f, v, arena);
             if (value_op(f, v) == OP_CALL)
                 kept.bits &= call_attr_bits(f, v);
-            else if (!inst_is_simple(f, v) || op_has(value_op(f, v), TRAIT_MAY_LEAVE))
+            else if (inst_is_volatile(f, v) || op_has(value_op(f, v), TRAIT_MAY_LEAVE))
                 kept.bits &= ~(AttrBits)(ATTR_WILLRETURN | ATTR_NOSYNC);
+            else if (op_is_atomic(value_op(f, v)) && !inst_atomic(f, v).single_thread &&
+                     atomic_synchronizes(inst_atomic(f, v)))
+                kept.bits &= ~(AttrBits)ATTR_NOSYNC;
         }
     return kept;
 }

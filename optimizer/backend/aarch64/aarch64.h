@@ -19,6 +19,8 @@ enum {
     A64_MIR_THREAD_LOCAL,  /* def: the address of object symbol `id`; `variant` if local exec */
     A64_MIR_ALLOCATE,      /* def, bytes */
     A64_MIR_COPY_ARGUMENT, /* temporary, source: `immediate` bytes, to the outgoing `offset` */
+    A64_MIR_UPDATE,        /* old value, address, operand; see atomics.c for these two */
+    A64_MIR_COMPARE_SWAP,  /* old value, address, expected, new */
 };
 
 typedef enum RegisterField { FIELD_D = 1, FIELD_N = 2, FIELD_M = 4, FIELD_A = 8 } RegisterField;
@@ -105,6 +107,11 @@ void a64_select_branch(Selector *s, Value condition);
 void a64_load(Selector *s, Vreg d, Value load, Encoding sign);
 void a64_select_memory(Selector *s, Value v);
 void a64_select_argument_copy(Selector *s, Vreg source, uint32_t offset, uint32_t size);
+
+/* atomics.c */
+bool a64_update_is_supported(const Func *f, Value v);
+void a64_select_atomic(Selector *s, Value v);
+void a64_emit_atomic(Emitter *e, const MirInst *inst);
 
 /* vectors.c, which has scalar floats too */
 bool a64_vector_unit_selects(Func *f, Value v);

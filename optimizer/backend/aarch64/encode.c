@@ -226,6 +226,8 @@ void a64_emit(Emitter *e, const MirInst *inst)
     }
     case A64_MIR_THREAD_LOCAL: emit_thread_local(e, operands[0].reg, inst); break;
     case A64_MIR_ALLOCATE: a64_emit_allocate(e, operands[0].reg, operands[1].reg); break;
+    case A64_MIR_UPDATE:
+    case A64_MIR_COMPARE_SWAP: a64_emit_atomic(e, inst); break;
     case A64_MIR_COPY_ARGUMENT: a64_emit_argument_copy(e, inst); break;
     default: internal_error("@%s: no AArch64 encoding for opcode %u", e->mir->name, inst->opcode);
     }

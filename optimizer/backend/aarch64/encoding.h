@@ -32,6 +32,7 @@ __extension__ enum {
 #define A64_VECTOR_ACCESS (UINT32_C(1) << 26)
 #define A64_LOAD_SIGNED_64 (UINT32_C(2) << 22)
 #define A64_LOAD_SIGNED_32 (UINT32_C(3) << 22)
+#define A64_ORDERED (UINT32_C(1) << 15) /* an exclusive load acquires, or a store releases */
 #define A64_SCALE_INDEX (UINT32_C(1) << 12)
 
 enum { A64_SCRATCH = 16, A64_SCRATCH2 = 17, A64_FP = 29, A64_LR = 30, A64_SP = 31, A64_ZR = 31 };

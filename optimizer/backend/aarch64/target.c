@@ -53,6 +53,8 @@ static bool selects(Func *f, Value v, uint32_t features)
         return true;
     if (op == OP_SWITCH)
         return false;
+    if (op == OP_ATOMICRMW)
+        return a64_update_is_supported(f, v);
     if (in_vector_unit(f, v))
         return a64_vector_unit_selects(f, v);
     Type t = value_type(f, v);
@@ -87,6 +89,11 @@ static void select_instruction(Selector *s, Value v)
     case OP_STACKRESTORE:
     case OP_VA_START:
     case OP_THREAD_LOCAL: a64_select_memory(s, v); break;
+    case OP_ATOMIC_LOAD:
+    case OP_ATOMIC_STORE:
+    case OP_ATOMICRMW:
+    case OP_COMPARE_SWAP:
+    case OP_FENCE: a64_select_atomic(s, v); break;
     case OP_ICMP:
     case OP_FCMP: a64_set_if(s, a64_select_condition(s, v), select_reg(s, v)); break;
     case OP_SELECT: a64_select_select(s, v); break;

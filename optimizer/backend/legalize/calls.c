@@ -3,7 +3,7 @@
 #include "optimizer/backend/legalize/lowering.h"
 #include "optimizer/ir/cfg.h"
 
-enum { MAX_LIBRARY_ARGUMENTS = 3 };
+enum { MAX_LIBRARY_ARGUMENTS = 6 };
 
 static bool returns_in_memory(Legalizer *z, Type t)
 {
@@ -27,7 +27,7 @@ static Value take_parts(Legalizer *z, Value bundle, Type t, uint32_t *taken)
     return legal_join(z, t, pieces);
 }
 
-static Value split_bundle(Legalizer *z, Value bundle)
+Value legal_split_bundle(Legalizer *z, Value bundle)
 {
     uint32_t taken = 0;
     return take_parts(z, bundle, type_of(z, bundle), &taken);
@@ -42,7 +42,7 @@ void legal_split_arguments(Legalizer *z)
     for (uint32_t i = 0; i < f->parameter_count; i++) {
         if (type_is_legal(z->m, value_type(f, func_arg(i))))
             continue;
-        Value pieces = split_bundle(z, func_arg(i));
+        Value pieces = legal_split_bundle(z, func_arg(i));
         EACH_USE (use, f, func_arg(i))
             if (value_op(f, use_user(f, use)) != OP_PART)
                 use_set(f, use, pieces);
@@ -80,7 +80,7 @@ Value legal_keep_bundle(Legalizer *z, Value v)
     Value *operands = new_values(z, operand_count(z->f, v));
     for (uint32_t i = 0; i < operand_count(z->f, v); i++)
         operands[i] = operand(z->f, v, i);
-    return split_bundle(z, build_copy(&z->at, z->f, v, operands));
+    return legal_split_bundle(z, build_copy(&z->at, z->f, v, operands));
 }
 
 /* The call site's attributes for argument `index`, and those of a callee of the same type. */

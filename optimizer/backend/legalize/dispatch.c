@@ -62,6 +62,7 @@ bool legal_as_it_is(Legalizer *z, Value v)
     case OP_VA_START:
     case OP_PART:
     case OP_RESULT_ADDRESS:
+    case OP_COMPARE_SWAP:
     case OP_UMULH:
     case OP_SMULH: return true;
     case OP_PHI:
@@ -139,7 +140,9 @@ bool legal_as_it_is(Legalizer *z, Value v)
     case OP_ASSUME:
     case OP_GUARD:
     case OP_DEOPTIMIZE: return false;
-    default: break;
+    default:
+        if (op_is_atomic(inst->op))
+            return legal_atomic_as_it_is(z, v);
     }
     bool on_booleans = from == TYPE_I1 && inst->op != OP_EXPECT;
     return required || (!on_booleans && types_are_legal(z, v) && target_selects(z, v));
@@ -246,6 +249,7 @@ Value legal_lower(Legalizer *z, Value v)
     case SHAPE_STORE:
         legal_store(z, x, operand(f, v, 1), inst_align(f, v), inst_at(f, v)->flags);
         return NO_VALUE;
+    case SHAPE_ATOMIC: return legal_lower_atomic(z, v);
     case SHAPE_MEMORY_COPY:
     case SHAPE_MEMORY_SET:
     case SHAPE_ON_TWO_POINTERS: legal_lower_bulk_memory(z, v); return NO_VALUE;

@@ -46,6 +46,8 @@ static bool reshape(Legalizer *z, Value v)
     z->at = builder_before(z->f, v);
     switch (value_op(z->f, v)) {
     case OP_GUARD: legal_reshape_guard(z, v); return true;
+    case OP_ATOMIC_STORE:
+    case OP_ATOMICRMW: return legal_reshape_atomic(z, v);
     case OP_UDIV:
     case OP_SDIV:
     case OP_UREM:

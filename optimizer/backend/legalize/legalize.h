@@ -32,6 +32,8 @@
  *   vectors         and, or, xor (integer lanes); extractelement and insertelement at a constant
  *                   lane that exists; OP_SPLAT; shufflevector within one type. A constant's
  *                   lanes are numbers, undef or poison.
+ *   atomics         fence; OP_COMPARE_SWAP; aligned loads and stores of i8 to i64 that acquire or
+ *                   release. Weaker ones become volatile, and an atomicrmw is offered.
  *   control         br, unreachable, trap
  *
  * OTHER OPERATIONS are offered to LegalTarget.selects, with legal types, and stay only if it says
@@ -60,6 +62,8 @@
  *   OP_NARROW          low, high -> all their lanes at half the size, converted by the cast `aux`:
  *                      trunc, fptrunc or fptosi (double to i32). With FLAG_NSW, as for masks,
  *                      signed saturation gives the same result.
+ *   OP_COMPARE_SWAP    address, expected, new -> the old value; `aux` is as in a cmpxchg. For an
+ *                      i128 each of the three values is two words, and the result a bundle.
  * A vector of 4 or 8 bytes is loaded as a float or double and inserted into lane 0 of poison,
  * which should cost nothing; it is stored by extracting lane 0.
  *

@@ -126,9 +126,18 @@ Value legal_lower_gep(Legalizer *z, Value v);
 /* memcpy, memmove, memset and va_copy. */
 void legal_lower_bulk_memory(Legalizer *z, Value v);
 
+/* atomics.c */
+
+bool legal_atomic_as_it_is(Legalizer *z, Value v);
+/* Replaces an atomicrmw, or a store that is too long, by simpler atomics. False if it stays. */
+bool legal_reshape_atomic(Legalizer *z, Value v);
+Value legal_lower_atomic(Legalizer *z, Value v);
+
 /* calls.c */
 
 void legal_split_arguments(Legalizer *z);
+/* The join of new OP_PARTs of `bundle`. */
+Value legal_split_bundle(Legalizer *z, Value bundle);
 /* Keeps a copy of `v`, whose type is illegal, and returns the join of its OP_PARTs. */
 Value legal_keep_bundle(Legalizer *z, Value v);
 Value legal_lower_call(Legalizer *z, Value v);

@@ -23,6 +23,7 @@ enum {
     PREFIX_FS = 0x64,
     PREFIX_NOTRACK = 0x3e,
     STACK_GUARD_OFFSET = 0x28, /* from the thread pointer */
+    PREFIX_LOCK = 0xf0,
 };
 
 static void encode_registers(Emitter *e, Encoding encoding, uint32_t size, Register reg,
@@ -545,6 +546,11 @@ void x86_emit(Emitter *e, const MirInst *inst)
     case X86_STACK_RESTORE: x86_emit_move(e, RSP, first); break;
     case X86_THREAD_LOCAL: emit_thread_local(e, first, inst); break;
     case X86_STACK_GUARD: load_from_thread(e, first, STACK_GUARD_OFFSET); break;
+    case X86_LOCKED:
+        x86_encode_bytes(e, PREFIX_LOCK, 1);
+        emit_plain(e, inst, first, last);
+        break;
+    case X86_BYTES: x86_encode_bytes(e, (uint64_t)inst->immediate, inst->size); break;
     case X86_COPY_BYTES: x86_encode_bytes(e, REP_MOVSB, 2); break;
     default: internal_error("x86-64 has no machine opcode %u", inst->opcode);
     }

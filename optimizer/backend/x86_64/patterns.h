@@ -45,6 +45,10 @@ void x86_emit_from(Selector *s, MirInst inst, Value source, uint32_t size,
 /* result = x op y, in two-address form. */
 void x86_emit_binary(Selector *s, MirInst inst, Vreg result, Value x, Value y, bool commutes);
 
+/* atomics.c */
+bool x86_update_is_supported(const Func *f, Value v);
+void x86_select_atomic(Selector *s, Value v);
+
 /* integers.c */
 void x86_select_integer(Selector *s, Value v);
 /* The classic operation for `op`, if it has one. */

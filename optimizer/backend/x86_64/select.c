@@ -34,6 +34,8 @@ bool x86_selects(Func *f, Value v, uint32_t features)
 {
     if (!operand_count(f, v))
         return false;
+    if (value_op(f, v) == OP_ATOMICRMW)
+        return x86_update_is_supported(f, v);
     Type t = value_type(f, operand(f, v, 0));
     if (type_is_vector(f->module, t) || type_is_vector(f->module, value_type(f, v)))
         return x86_vector_is_supported(f, v);
@@ -42,10 +44,11 @@ bool x86_selects(Func *f, Value v, uint32_t features)
     return type_is_int(t) && integer_is_supported(f, v, features);
 }
 
-/* Every instruction that writes a 32-bit register does. A failed bit scan may not write one. */
+/* Every instruction that writes a 32-bit register does. A failed bit scan may not write one, nor
+ * does a compare-and-swap that succeeds. */
 bool x86_zeroes_upper_half(const Func *f, Value v)
 {
-    return value_op(f, v) != OP_CTTZ;
+    return value_op(f, v) != OP_CTTZ && value_op(f, v) != OP_COMPARE_SWAP;
 }
 
 /* Operands */
@@ -239,6 +242,11 @@ void x86_select(Selector *s, Value v)
                        x86_address(s, x), OPERANDS(mir_def(select_reg(s, v))));
         break;
     case OP_STORE: select_store(s, x, operand(f, v, 1)); break;
+    case OP_ATOMIC_LOAD:
+    case OP_ATOMIC_STORE:
+    case OP_ATOMICRMW:
+    case OP_COMPARE_SWAP:
+    case OP_FENCE: x86_select_atomic(s, v); break;
     case OP_GEP: select_gep(s, v); break;
     case OP_ICMP:
     case OP_FCMP: x86_select_compare(s, v); break;

@@ -1,4 +1,5 @@
 /* Instructions other than calls to intrinsics. */
+#include "optimizer/ir/atomic.h"
 #include "optimizer/ir/constant.h"
 #include "optimizer/ir/exceptions.h"
 #include "optimizer/ir/text/printer.h"
@@ -179,6 +180,37 @@ static void put_landing_pad(Printer *p, Value v)
     }
 }
 
+static void put_access_operands(Printer *p, Value v)
+{
+    if (op_is_load(value_op(p->f, v)))
+        put_type(p, value_type(p->f, v));
+    else
+        put_typed_value(p, operand(p->f, v, 1));
+    put(p, ", ");
+    put_operands(p, v, 1);
+}
+
+static void put_atomic(Printer *p, Value v)
+{
+    Op op = value_op(p->f, v);
+    Atomic atomic = inst_atomic(p->f, v);
+    text_format(p->out, "%s%s%s", op_table[op].text, atomic.weak ? " weak" : "",
+                inst_at(p->f, v)->flags & FLAG_VOLATILE ? " volatile" : "");
+    if (op == OP_ATOMICRMW)
+        text_format(p->out, " %s", update_table[atomic.update].text);
+    put(p, op == OP_FENCE ? "" : " ");
+    if (op == OP_ATOMIC_LOAD || op == OP_ATOMIC_STORE)
+        put_access_operands(p, v);
+    else
+        put_operands(p, v, operand_count(p->f, v));
+    text_format(p->out, "%s %s", atomic.single_thread ? " syncscope(\"singlethread\")" : "",
+                ordering_texts[atomic.ordering]);
+    if (op == OP_CMPXCHG)
+        text_format(p->out, " %s", ordering_texts[atomic.failure]);
+    if (op != OP_FENCE)
+        put_align(p, v);
+}
+
 static void put_after_opcode(Printer *p, Value v)
 {
     const Func *f = p->f;
@@ -206,15 +238,8 @@ static void put_after_opcode(Printer *p, Value v)
         put_operands(p, v, inst->operand_count);
         break;
     case SHAPE_LOAD:
-        put_type(p, inst->type);
-        put(p, ", ");
-        put_operands(p, v, 1);
-        put_align(p, v);
-        break;
     case SHAPE_STORE:
-        put_typed_value(p, operand(f, v, 1));
-        put(p, ", ");
-        put_operands(p, v, 1);
+        put_access_operands(p, v);
         put_align(p, v);
         break;
     case SHAPE_BRANCH:
@@ -245,6 +270,8 @@ void put_inst(Printer *p, Value v)
     }
     if (inst->op == OP_CALL) {
         put_call(p, v);
+    } else if (op_is_atomic(inst->op)) {
+        put_atomic(p, v);
     } else if (op_is_intrinsic(inst->op)) {
         put_intrinsic_call(p, v);
     } else {

@@ -157,9 +157,9 @@ void put_metadata(Printer *p, Value v)
     if (inst->flags & FLAG_MUST_PROGRESS && (!loop || loop->incomplete))
         attach_must_progress(p);
     put_attachments(p, inst->attrs, ",");
-    if (result->range_count > (inst->op == OP_LOAD ? 0 : 1))
+    if (result->range_count > (op_is_load(inst->op) ? 0 : 1))
         attach_ranges(p, result, type_scalar(p->module, inst->type));
-    if (inst->op != OP_LOAD)
+    if (!op_is_load(inst->op))
         return;
     if (result->bits & ATTR_NONNULL)
         attach_empty(p, "nonnull");

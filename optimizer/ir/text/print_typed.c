@@ -1,5 +1,6 @@
 /* Typed pointers, which LLVM 14 reads by default. Every pointer is held as an i8*, and is cast
  * around each instruction that needs another type. The reader drops these casts again. */
+#include "optimizer/ir/atomic.h"
 #include "optimizer/ir/constant.h"
 #include "optimizer/ir/text/printer.h"
 
@@ -88,7 +89,7 @@ static Type operand_pointee(const Printer *p, Value v, uint32_t index)
         if (index)
             return parameter_pointee(p, inst->attrs, index - 1);
         return calls_by_name(p, v) ? TYPE_VOID : inst->aux;
-    default: return TYPE_VOID;
+    default: return op_is_atomic(inst->op) ? atomic_access_type(p->f, v) : TYPE_VOID;
     }
 }
 

@@ -47,7 +47,7 @@ static uint64_t read_tuple_number(Reader *r, uint64_t (*read_number)(Reader *))
 static bool read_result_constraint(Reader *r, AttrKind kind, Value v, Attrs *result)
 {
     Op op = value_op(r->body.f, v);
-    if (op != OP_LOAD &&
+    if (!op_is_load(op) &&
         (kind != METADATA_RANGE || (op_shape(op) != SHAPE_CALL && !op_is_intrinsic(op))))
         return false;
     switch (kind) {

@@ -149,13 +149,13 @@ static bool accept_usual_align(Reader *r, uint64_t *align)
     return false;
 }
 
-static uint64_t read_optional_align(Reader *r, Type t)
+uint64_t read_optional_align(Reader *r, uint64_t otherwise)
 {
     uint64_t align;
     if (accept_usual_align(r, &align))
         return align;
     if (!accept_operand_comma(r))
-        return type_align(r->module, t);
+        return otherwise;
     expect_keyword(r, KEYWORD_ALIGN, "'align'");
     return read_alignment(r);
 }
@@ -185,14 +185,14 @@ static Value read_load(Reader *r)
 {
     Type t = read_value_type(r);
     Value address = read_next_operand(r);
-    return build_load(&r->body.at, t, address, read_optional_align(r, t));
+    return build_load(&r->body.at, t, address, read_optional_align(r, type_align(r->module, t)));
 }
 
 static Value read_store(Reader *r)
 {
     Value value = read_typed_value(r);
     Value address = read_next_operand(r);
-    uint64_t align = read_optional_align(r, value_type(r->body.f, value));
+    uint64_t align = read_optional_align(r, type_align(r->module, value_type(r->body.f, value)));
     return build_store(&r->body.at, address, value, align);
 }
 
@@ -358,6 +358,10 @@ Value read_operation(Reader *r, bool in_constant)
     if (op_shape(op) == SHAPE_LEAF || op_is_intrinsic(op) || (in_constant && !can_be_constant(op)))
         read_expected(r, in_constant ? "a constant" : "an instruction");
     lex(r);
+    if ((op == OP_LOAD || op == OP_STORE) && accept_keyword(r, KEYWORD_ATOMIC))
+        op = op == OP_LOAD ? OP_ATOMIC_LOAD : OP_ATOMIC_STORE;
+    if (op_is_atomic(op))
+        return read_atomic(r, op);
     Flags flags = read_flags(r, op);
     Predicate predicate = op == OP_ICMP || op == OP_FCMP ? read_predicate(r, op) : PRED_FALSE;
     if (in_constant) {

@@ -328,6 +328,11 @@ void read_blocks(Reader *r);
 Flags read_flags(Reader *r, Op op);
 /* An instruction, or with `in_constant` the same operation as a constant expression. */
 Value read_operation(Reader *r, bool in_constant);
+/* What a `, align N` says if one follows, or else `otherwise`. */
+uint64_t read_optional_align(Reader *r, uint64_t otherwise);
+
+/* read_atomic.c: what follows the words that name `op`. */
+Value read_atomic(Reader *r, Op op);
 
 Block read_label(Reader *r);
 

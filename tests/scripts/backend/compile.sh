@@ -27,8 +27,8 @@ readelf -h variadic.o | grep AArch64 >/dev/null
 # A failure leaves an existing output alone.
 exits 2 assay compile variadic.ll --target x86_64 -o named.o 2>errors
 grep -q 'variadic.ll:3:.*va_list' errors
-echo 'define void @f() { fence seq_cst ret void }' >atomic.ll
-exits 2 assay compile atomic.ll -o named.o
+echo 'define void @f(<vscale x 1 x i8> %x) { ret void }' >scalable.ll
+exits 2 assay compile scalable.ll -o named.o
 cmp piped.o named.o
 exits 2 assay compile "add one.ll" --target sparc
 exits 2 assay compile "add one.ll" -o absent/out.o

@@ -26,8 +26,8 @@ define i32 @always_undefined() {
 }
 IR
 cat >partly.ll <<'IR'
-define i32 @atomic(ptr %p) {
-  %x = atomicrmw add ptr %p, i32 1 seq_cst
+define i32 @scalable(<vscale x 1 x i32> %v) {
+  %x = extractelement <vscale x 1 x i32> %v, i32 0
   ret i32 %x
 }
 define i32 @plain() {

@@ -8,7 +8,7 @@ cat >odd.c <<'END'
 #include <stdio.h>
 static _Atomic int counter;
 static struct { int tag; long double value; } mixed = {1, 2.5L};
-int bump(void) { int scratch[4] = {1}; return atomic_fetch_add(&counter, scratch[0]) + counter; }
+int bump(void) { int scratch[4] = {1}; __builtin_readcyclecounter(); return atomic_fetch_add(&counter, scratch[0]) + counter; }
 int half(void) { return (int)(mixed.value * 2); }
 int dispatch(int n) {
     static void *const table[] = {&&even, &&odd};
@@ -22,7 +22,7 @@ for version in 14 22; do
     for level in -O0 -O2; do
         "clang-$version" "$level" -g -S -emit-llvm odd.c -o odd.ll
         exits 2 assay opt -O0 odd.ll 2>errors
-        grep -q '@bump is unsupported: atomics' errors || fail "atomics are not named"
+        grep -q '@bump is unsupported: .*readcyclecounter' errors || fail "the intrinsic is not named"
         ! grep -q '@dispatch' errors || fail "computed goto is refused"
         assay diff odd.ll --optimizer 'tee printed.ll' >/dev/null 2>&1 || true
         [[ $(lli-22 printed.ll) == '1 5 20' ]] || fail "clang-$version $level: the printed module differs"

@@ -68,8 +68,7 @@ static const struct {
     const char *source;
     const char *feature;
 } refused_inputs[] = {
-    {BODY("  %y = load atomic i32, ptr %p seq_cst, align 4\n  ret i32 %y"), "atomics"},
-    {BODY("  %y = atomicrmw add ptr %p, i32 1 seq_cst\n  ret i32 %y"), "atomics"},
+    {BODY("  fence syncscope(\"agent\") seq_cst\n  ret i32 0"), "synchronization scope"},
     {BODY("  call void asm \"nop\", \"\"()\n  ret i32 0"), "inline assembly"},
     {BODY("  %y = load x86_fp80, ptr %p\n  ret i32 0"), "other float formats (x86_fp80)"},
     {BODY("  %y = load <vscale x 4 x i32>, ptr %p\n  ret i32 0"), "scalable vectors"},
@@ -101,11 +100,10 @@ TEST(only_the_function_outside_the_subset_is_refused)
 
 TEST(an_undeclared_intrinsic_in_refused_code_prints_the_same_twice)
 {
-    Module *m =
-        read_or_fail("define i8 @f(ptr %p) {\n %x = load atomic i8, ptr %p seq_cst, align 1\n"
-                     " %y = call i8 @llvm.ctpop.i8(i8 %x)\n ret i8 %y\n}\n"
-                     "define i8 @g(i8 %x) {\n %y = call i8 @llvm.umin.i8(i8 %x, i8 3)\n"
-                     " %z = call i8 @llvm.ctpop.i8(i8 %y)\n ret i8 %z\n}\n");
+    Module *m = read_or_fail("define i8 @f(ptr %p) {\n %x = va_arg ptr %p, i8\n"
+                             " %y = call i8 @llvm.ctpop.i8(i8 %x)\n ret i8 %y\n}\n"
+                             "define i8 @g(i8 %x) {\n %y = call i8 @llvm.umin.i8(i8 %x, i8 3)\n"
+                             " %z = call i8 @llvm.ctpop.i8(i8 %y)\n ret i8 %z\n}\n");
     Text first = {0}, second = {0};
     print_module(&first, m);
     Module *again = read_or_fail(first.bytes);
