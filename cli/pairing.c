@@ -1,7 +1,7 @@
 #include "cli/pairing.h"
 
 #include "cli/steps/outline.h"
-#include "optimizer/analysis/references.h"
+#include "reference-interp/refinement/modules.h"
 
 #include <string.h>
 
@@ -32,14 +32,16 @@ json_t *record_of_failure(const char *name, FailureKind kind, const char *detail
 
 void compare_modules_to(const Module *source, const Module *target, RecordSink sink)
 {
-    EACH_SYMBOL (id, source) {
-        const Symbol *before = module_symbol(source, id);
-        bool is_exported = before->linkage == LINKAGE_EXTERNAL || before->linkage == LINKAGE_WEAK ||
-                           before->linkage == LINKAGE_WEAK_ODR;
-        if (defines_function(before) && is_exported && !find_function(target, before->name))
-            sink.take(sink.user,
-                      record_new(before->name, PROOF_UNSUPPORTED, "the target does not define it"));
+    Arena arena = {0};
+    SymbolChanges changes = modules_compare(source, target, &arena);
+    for (uint32_t i = 0; i < changes.count; i++) {
+        SymbolChange change = changes.items[i];
+        sink.take(sink.user,
+                  change.verdict == RUN_MISMATCH
+                      ? record_of_failure(change.name, FAILURE_WRONG_SYMBOL, change.detail)
+                      : record_new(change.name, PROOF_UNKNOWN, change.detail));
     }
+    arena_free(&arena);
 }
 
 typedef struct Pairing {
@@ -118,11 +120,6 @@ uint32_t pair_modules(Proofs *proofs, ModulePair modules, const Selection *selec
 {
     Pairing pairing = pairing_new(proofs, modules);
     const Module *source = modules.source;
-    Arena arena = {0};
-    bool *is_reached = ARENA_ARRAY(&arena, bool, source->symbols.count);
-    IdList reached = symbols_bottom_up(source, false, &arena);
-    for (uint32_t i = 0; i < reached.count; i++)
-        is_reached[reached.items[i]] = true;
     uint32_t position = 0;
     EACH_SYMBOL (id, source) {
         const Symbol *before = module_symbol(source, id);
@@ -130,21 +127,58 @@ uint32_t pair_modules(Proofs *proofs, ModulePair modules, const Selection *selec
             continue;
         const Symbol *after = find_function(modules.target, before->name);
         if (after)
-            add_pair(&pairing, before, after, symbol_is_local(before) && is_reached[id]);
+            add_pair(&pairing, before, after, symbol_is_local(before));
     }
     if (selection_has_module(selection))
         compare_modules_to(source, modules.target, (RecordSink){add_record, &pairing});
     outline_free(&pairing.outlines[0]);
     outline_free(&pairing.outlines[1]);
-    arena_free(&arena);
     return pairing.count;
+}
+
+/* The function named like `symbol` but for its prefix, which is `own` in the one and `other` in the
+ * other; or NULL. */
+static const Symbol *find_partner(const Module *m, const Symbol *symbol, const char *own,
+                                  const char *other)
+{
+    if (!defines_function(symbol) || strncmp(symbol->name, own, strlen(own)) != 0)
+        return NULL;
+    Text name = {0};
+    text_format(&name, "%s%s", other, symbol->name + strlen(own));
+    const Symbol *partner = find_function(m, name.bytes);
+    text_free(&name);
+    return partner;
+}
+
+/* Beside a pair, a name of its form without a partner is a misspelling. */
+static void report_unpaired(Pairing *pairing, const Module *m)
+{
+    EACH_SYMBOL (id, m) {
+        const Symbol *symbol = module_symbol(m, id);
+        bool is_source = !strncmp(symbol->name, "src_", strlen("src_"));
+        if (defines_function(symbol) &&
+            (is_source || !strncmp(symbol->name, "tgt_", strlen("tgt_"))) &&
+            !find_partner(m, symbol, "src", "tgt") && !find_partner(m, symbol, "tgt", "src"))
+            add_record(pairing, record_new(symbol->name, PROOF_UNSUPPORTED,
+                                           is_source ? "it has no @tgt_ partner"
+                                                     : "it has no @src_ partner"));
+    }
 }
 
 bool pair_within(Proofs *proofs, const Module *m, const Text *text, const Selection *selection)
 {
     Pairing pairing = pairing_new(proofs, (ModulePair){m, m, text, text});
-    const Symbol *source = find_function(m, "src"), *target = find_function(m, "tgt");
-    if (source && target && selection_has(selection, source->name, 0))
-        add_pair(&pairing, source, target, false);
-    return source && target;
+    uint32_t position = 0;
+    EACH_SYMBOL (id, m) {
+        const Symbol *source = module_symbol(m, id),
+                     *target = find_partner(m, source, "src", "tgt");
+        if (target && selection_has(selection, source->name, position++)) {
+            proofs_describe(proofs, "@%s with @%s", source->name, target->name);
+            add_pair(&pairing, source, target, false);
+        }
+    }
+    proofs_describe(proofs, "%s", "");
+    if (position && selection_has_module(selection))
+        report_unpaired(&pairing, m);
+    return position;
 }

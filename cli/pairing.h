@@ -28,7 +28,7 @@ typedef struct ModulePair {
 
 /* Pairs functions of the same name, and returns how many verdicts it has asked for. */
 uint32_t pair_modules(Proofs *proofs, ModulePair modules, const Selection *selection);
-/* Pairs @src with @tgt. False if the module has no such pair. */
+/* Pairs @src with @tgt, and each @src_NAME with @tgt_NAME. False if the module has no such pair. */
 bool pair_within(Proofs *proofs, const Module *m, const Text *text, const Selection *selection);
 
 #endif

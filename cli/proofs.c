@@ -36,6 +36,7 @@ bool proofs_start(Proofs *proofs, const ProofSettings *settings, const char *sui
         .options = {.seconds = settings->timeout,
                     .megabytes = (uint32_t)MIN(settings->megabytes, UINT32_MAX),
                     .skip_testing = settings->no_search,
+                    .no_undef = settings->no_undef,
                     .wants_reproducers = settings->save != NULL,
                     .wants_cross_check = settings->cross_check,
                     .solver = solver_options(&settings->solver)},
@@ -68,9 +69,9 @@ static bool identify(ProofBudget *budget)
     const ValidateOptions *options = &budget->options;
     Text text = {0};
     bool is_read = file_read("/proc/self/exe", MAX_SOURCE_BYTES, &text);
-    text_format(&text, "%s %a %u %d %d %d %d", solver_version(), validate_seconds(options),
+    text_format(&text, "%s %a %u %d %d %d %d %d", solver_version(), validate_seconds(options),
                 options->megabytes, options->wants_reproducers, options->solver.z3_alone,
-                options->skip_testing, options->wants_cross_check);
+                options->no_undef, options->skip_testing, options->wants_cross_check);
     budget->identity = cache_key_add((CacheKey){0}, text.bytes, text.length);
     text_free(&text);
     return is_read;
@@ -181,6 +182,19 @@ static void count(Proofs *proofs, const json_t *record)
     }
 }
 
+static void announce(Proofs *proofs, const char *compared)
+{
+    if (!*compared || !strcmp(compared, text_string(&proofs->announced)))
+        return;
+    Text line = {0};
+    terminal_escape(&line, compared);
+    fflush(stdout);
+    fprintf(stderr, "assay: comparing %s\n", line.bytes);
+    text_free(&line);
+    text_truncate(&proofs->announced, 0);
+    text_add(&proofs->announced, compared);
+}
+
 void proofs_report(void *user, json_t *record)
 {
     Proofs *proofs = user;
@@ -192,6 +206,8 @@ void proofs_report(void *user, json_t *record)
         text_add(&title, record_string(record, "name"));
     else
         add_title(&title, record);
+    if (!proofs->verdicts.json)
+        announce(proofs, record_string(record, "compared"));
     count(proofs, record);
     bool is_silent = *record_attachment(record, "reported") && !proofs->verdicts.json;
     json_object_del(record, "attached");
@@ -209,21 +225,32 @@ void proofs_report(void *user, json_t *record)
 
 /* Asking */
 
-static json_t *with_file(const Proofs *proofs, json_t *record)
+void proofs_describe(Proofs *proofs, const char *format, ...)
+{
+    text_truncate(&proofs->compared, 0);
+    va_list arguments;
+    va_start(arguments, format);
+    text_vformat(&proofs->compared, format, arguments);
+    va_end(arguments);
+}
+
+static json_t *with_context(const Proofs *proofs, json_t *record)
 {
     if (proofs->file)
         json_object_set_new(record, "file", json_c_string(proofs->file));
+    if (proofs->compared.length)
+        json_object_set_new(record, "compared", json_c_string(proofs->compared.bytes));
     return record;
 }
 
 void proofs_add_pair(Proofs *proofs, FunctionPair pair, json_t *record)
 {
-    proof_queue_add_pair(&proofs->queue, pair, with_file(proofs, record), NULL);
+    proof_queue_add_pair(&proofs->queue, pair, with_context(proofs, record), NULL);
 }
 
 void proofs_add_record(Proofs *proofs, json_t *record)
 {
-    proof_queue_add_record(&proofs->queue, with_file(proofs, record));
+    proof_queue_add_record(&proofs->queue, with_context(proofs, record));
 }
 
 void proofs_add_error(Proofs *proofs, json_t *record)
@@ -266,6 +293,8 @@ ExitCode proofs_finish(Proofs *proofs)
     if (proofs->first_wrong_pass.length)
         fprintf(stderr, "assay: the first wrong pass is %s\n", proofs->first_wrong_pass.bytes);
     text_free(&proofs->first_wrong_pass);
+    text_free(&proofs->compared);
+    text_free(&proofs->announced);
     json_decref(proofs->names);
     return verdicts_finish(&proofs->verdicts);
 }

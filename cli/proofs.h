@@ -18,6 +18,7 @@ typedef struct ProofSettings {
     bool json;
     bool no_search;
     bool cross_check;
+    bool no_undef;
     SolverSettings solver;
 } ProofSettings;
 
@@ -39,6 +40,8 @@ typedef struct ProofSettings {
      "let the interpreter only replay the solver's counterexamples"}, \
     {"cross-check", OPTION_FLAG, (base) + offsetof(ProofSettings, cross_check), NULL, \
      "the same, then test each proof and its formulas against the interpreter"}, \
+    {"no-undef", OPTION_FLAG, (base) + offsetof(ProofSettings, no_undef), NULL, \
+     "assume that no argument is undef"}, \
     SOLVER_OPTIONS((base) + offsetof(ProofSettings, solver))
 /* clang-format on */
 
@@ -47,6 +50,8 @@ typedef struct Proofs {
     Verdicts verdicts;
     ProofQueue queue; /* that delivers to proofs_report */
     const char *file; /* if not NULL, it is reported with each verdict asked for from now on */
+    Text compared;    /* likewise, unless it is empty: see proofs_describe */
+    Text announced;
     uint32_t counts[PROOF_VERDICT_COUNT]; /* of all but the unchanged */
     uint32_t unchanged;
     uint32_t steps;
@@ -61,6 +66,9 @@ bool proofs_start(Proofs *proofs, const ProofSettings *settings, const char *sui
 /* Keeps verdicts in `folder`, or with NULL in the user's cache. False if it cannot, which it
  * reports. */
 bool proofs_use_cache(Proofs *proofs, const char *folder, Arena *arena);
+
+/* Says what the verdicts that are asked for from now on compare: "@src with @tgt". */
+void proofs_describe(Proofs *proofs, const char *format, ...) PRINTF_LIKE(2, 3);
 
 FunctionPair pair_of_change(const PassChange *change);
 /* One without a verdict yet. */

@@ -34,6 +34,7 @@ static void add_record(void *user, json_t *record)
 /* An error that has been reported also stands among the verdicts. */
 static void add_error(Session *session, const char *path)
 {
+    proofs_describe(&session->proofs, "%s", "");
     proofs_add_error(&session->proofs, record_new(path, PROOF_UNSUPPORTED, last_reported_error()));
 }
 
@@ -41,6 +42,7 @@ static void validate_outside(Session *session, const Input *input)
 {
     Build build = {&session->compiler, {input->module, &input->source}};
     if (build_optimized(&build)) {
+        proofs_describe(&session->proofs, "each function with what the optimizer makes of it");
         ModulePair modules = {build_source(&build), build.optimized,
                               build.reprinted ? NULL : &input->source, &build.optimized_text,
                               session->compiler.dialect};
@@ -62,6 +64,7 @@ static void validate_outside(Session *session, const Input *input)
 static void validate_own(Session *session, const Input *input)
 {
     proof_queue_drain(&session->proofs.queue);
+    proofs_describe(&session->proofs, "each function with what assay's own -O2 makes of it");
     StepOptions options = {session->proofs.queue.budget, session->selection,
                            .sink = {add_record, session}};
     Steps steps;
@@ -70,9 +73,11 @@ static void validate_own(Session *session, const Input *input)
     steps_finish(&steps);
 }
 
-static bool load_functions(Session *session, Input *input, const char *path)
+static bool load(Session *session, Input *input, const char *path, bool needs_function)
 {
     if (input_load(input, path)) {
+        if (!needs_function)
+            return true;
         EACH_SYMBOL (id, input->module)
             if (defines_function(module_symbol(input->module, id)))
                 return true;
@@ -85,7 +90,7 @@ static bool load_functions(Session *session, Input *input, const char *path)
 static void validate_file(Session *session, const char *path)
 {
     Input input = {0};
-    if (load_functions(session, &input, path)) {
+    if (load(session, &input, path, true)) {
         if (session->compiler.traits.starts_process)
             validate_outside(session, &input);
         else if (!pair_within(&session->proofs, input.module, &input.source, &session->selection))
@@ -97,9 +102,10 @@ static void validate_file(Session *session, const char *path)
 static void validate_two_files(Session *session, Words paths)
 {
     Input source = {0}, target = {0};
-    if (load_functions(session, &source, paths.items[0]) &&
-        load_functions(session, &target, paths.items[1])) {
+    if (load(session, &source, paths.items[0], false) &&
+        load(session, &target, paths.items[1], false)) {
         ModulePair modules = {source.module, target.module, &source.source, &target.source};
+        proofs_describe(&session->proofs, "%s with %s", source.path, target.path);
         if (!pair_modules(&session->proofs, modules, &session->selection) &&
             !selection_is_partial(&session->selection)) {
             report_error("%s and %s define no function of the same name", source.path, target.path);
@@ -224,8 +230,10 @@ const Command command_validate = {
     .most_operands = ANY_NUMBER,
     .summary = "prove that optimized functions refine the originals",
     .description =
-        "Given two modules, it pairs their functions by name. Given one, it holds @tgt against\n"
-        "@src if both are there, and otherwise validates what an optimizer makes of the module.\n"
+        "Given two modules, it compares their symbols and data, and pairs their functions by "
+        "name.\n"
+        "Given one, it holds @tgt against @src and each @tgt_NAME against @src_NAME. If there is\n"
+        "no such pair, it validates what an optimizer makes of the module.\n"
         "More than two files, or any number with --optimizer or --each, are taken one by one.\n"
         "\n"
         "--each-pass follows opt, clang, rustc or our own optimizer through its pipeline. IN may\n"

@@ -27,6 +27,7 @@ static const struct {
     [FAILURE_WRONG_INDUCTION] = {"false-claim", OF_INPUT},
     [FAILURE_CONVENTION] = {"convention", OF_INPUT},
     [FAILURE_REFUTED] = {"refuted", OF_FUNCTION},
+    [FAILURE_WRONG_SYMBOL] = {"wrong-symbol", OF_COMPILER},
     [FAILURE_INVALID_IR] = {"invalid-ir", OF_COMPILER},
     [FAILURE_ALLOCATION] = {"allocation", OF_COMPILER},
     [FAILURE_CRASH] = {"crash", OF_COMPILER},

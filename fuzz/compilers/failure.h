@@ -20,6 +20,7 @@ typedef enum FailureKind {
     /* Only Z3 found an input that tells the two apart. Has a function. */
     FAILURE_REFUTED,
     /* The compiler itself. */
+    FAILURE_WRONG_SYMBOL, /* one that other modules see has changed or is gone */
     FAILURE_INVALID_IR,
     FAILURE_ALLOCATION, /* the allocator's checker objected */
     FAILURE_CRASH,

@@ -5,6 +5,7 @@
 
 #include "fuzz/engines/execute.h"
 #include "fuzz/oracle/induction_check.h"
+#include "reference-interp/refinement/modules.h"
 #include "smt/validation/validate.h"
 
 #include <string.h>
@@ -152,6 +153,18 @@ void compare_optimized(const Examination *exam, Build *build, ReferenceRun *refe
                 target, "it runs on long after the source has finished");
     else
         note_comparison(exam, build, ENGINE_INTERP, reference, target, report);
+}
+
+void compare_symbols(const Examination *exam, Build *build)
+{
+    if (!build_optimized(build) || !build->optimized)
+        return;
+    Arena arena = {0};
+    SymbolChanges changes = modules_compare(exam->source, build->optimized, &arena);
+    for (uint32_t i = 0; i < changes.count && !build_has_stopped(build); i++)
+        if (changes.items[i].verdict == RUN_MISMATCH)
+            build_fail(build, FAILURE_WRONG_SYMBOL, ENGINE_INTERP, changes.items[i].detail);
+    arena_free(&arena);
 }
 
 void compare_induction(const Examination *exam, Build *build, ReferenceRun *reference,

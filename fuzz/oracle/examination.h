@@ -48,6 +48,9 @@ void compare_induction(const Examination *exam, Build *build, ReferenceRun *refe
                        EntryReport *report);
 void compare_proof(const Examination *exam, Build *build, EntryReport *report);
 
+/* Fails the build if its optimizer changed what other modules see of the data or the symbols. */
+void compare_symbols(const Examination *exam, Build *build);
+
 /* Keeps the first reason that is given, unless a later one is that it is unsupported. */
 void entry_note_waste(EntryReport *report, Waste waste, const char *format, ...) PRINTF_LIKE(3, 4);
 

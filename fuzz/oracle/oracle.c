@@ -395,7 +395,8 @@ static void check_entry(Examination *exam, const CheckOptions *options, EntryRep
 static void finish_builds(Examination *exam)
 {
     for (uint32_t i = 0; i < exam->builds.count && !compiler_failure(exam); i++)
-        build_finish(&exam->builds.items[i]);
+        if (build_finish(&exam->builds.items[i]))
+            compare_symbols(exam, &exam->builds.items[i]);
 }
 
 static void conclude(const Examination *exam, EntryReport *report)
@@ -511,6 +512,8 @@ static void recheck(Examination *exam, const Failure *wanted, EntryReport *repor
         compare_optimized(exam, build, exam->oracle->references, report);
     else if (has_entry)
         compare_machine(exam, build, wanted->engine, exam->oracle->references, report);
+    else if (wanted->kind == FAILURE_WRONG_SYMBOL)
+        compare_symbols(exam, build);
     else if (wanted->engine == ENGINE_INTERP)
         build_optimized(build);
     else

@@ -225,13 +225,13 @@ static bool run_destructors(Interp *interp)
 static bool run_entry(Interp *interp, SymbolId entry)
 {
     Outcome *outcome = interp->outcome;
-    bool is_program = entry == interp->main;
+    bool is_program = !entry || entry == interp->main;
     if (!is_program && interp->constructors)
         machine_unmodelled(interp, "llvm.global_ctors");
     bool returned = outside_start_variables(interp) &&
                     (!is_program || run_structors(interp, interp->constructors, false)) &&
-                    run_function(interp, entry, interp->input);
-    if (returned)
+                    (!entry || run_function(interp, entry, interp->input));
+    if (returned && entry)
         outcome->result =
             datum_from_cells(interp, &outcome->arena, interp->codes[entry]->signature.result.form,
                              interp->passing.items);
@@ -242,7 +242,7 @@ void interp_run_plan(Interp *interp, SymbolId entry, const RunInput *input, cons
                      Outcome *outcome)
 {
     begin_run(interp, input, plan, outcome);
-    outside_start(interp, entry == interp->main || interp->options.real_files);
+    outside_start(interp, !entry || entry == interp->main || interp->options.real_files);
     bool started = memory_start(interp);
     interp->fuel = (int64_t)interp->options.fuel;
     if (started) {

@@ -49,7 +49,8 @@ const Module *interp_module(const Interp *interp);
 void interp_set_fuel(Interp *interp, uint64_t fuel);
 
 /* Runs `entry` from fresh memory, replacing what `outcome` held. Every choice gets its plainest
- * value: freeze gives 0, and float operations round as written. */
+ * value: freeze gives 0, and float operations round as written. NO_SYMBOL runs the constructors
+ * and destructors alone. */
 void interp_run(Interp *interp, SymbolId entry, const RunInput *input, Outcome *outcome);
 
 #endif

@@ -26,6 +26,7 @@ typedef struct ValidateOptions {
     /* The optimizer saw every call of the source. Constants that they all pass are assumed, and a
      * counterexample that they might never pass gives no verdict. */
     bool knows_callers;
+    bool no_undef; /* in the arguments */
     bool wants_reproducers;
     bool wants_cross_check; /* of a contained validation: see cross_check.h */
     SolverOptions solver;

@@ -65,7 +65,11 @@ jq -es 'map(.verdict) == ["unknown", "proved"]' out
 printf 'define half @src(half %%x) {\n ret half %%x\n}\ndefine half @tgt(half %%x) {\n ret half %%x\n}\n' >half.ll
 exits 2 assay validate half.ll >out
 grep -q 'src: unsupported' out
-exits 2 assay validate before.ll hard.ll
+exits 1 assay validate before.ll hard.ll >out 2>err
+grep -q 'the target does not define @double' out
+grep -q 'comparing before.ll with hard.ll' err
+echo '@g = internal global i8 0' >data.ll
+exits 1 assay validate before.ll data.ll
 exits 2 assay validate missing.ll
 exits 2 assay validate - </dev/null
 exits 1 assay validate --each missing.ll "$ASSAY_ROOT/corpus/miscompiles/int-srem-shift-sign.wrong.ll"
