@@ -101,7 +101,8 @@ static SymbolId declare(AssayBuilder *b, AssayType result, const AssayType *para
 AssayBuilder *assay_define(AssayModule *module, const char *name, AssayType result,
                            const AssayType *parameters, uint32_t count)
 {
-    Arena *lasting = &module->ir->arena;
+    Arena *lasting = &module->arena;
+    module->grew_since_optimized = true;
     AssayBuilder *b = ARENA_NEW(lasting, AssayBuilder);
     ARENA_PUSH(lasting, &module->builders, b);
     b->module = module;

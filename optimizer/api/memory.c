@@ -92,47 +92,108 @@ void assay_store(AssayBuilder *b, AssayValue base, int32_t offset, AssayValue va
     remember(b, store);
 }
 
-/* TYPE_VOID after an error. */
-static Type call_type(AssayBuilder *b, AssayType result, const Value *arguments, uint32_t count)
+static void build_bulk(AssayBuilder *b, Op op, Value to, Value source, Value size)
 {
-    Type *types = ARENA_ARRAY(&b->arena, Type, count);
-    for (uint32_t i = 0; i < count; i++) {
-        if (!builder_check(b, arguments[i], TYPE_VOID, "an argument"))
-            return TYPE_VOID;
-        types[i] = value_type(b->at.f, arguments[i]);
-        if (scalar_bits(types[i]) < 32)
-            return builder_fail(b, "type mismatch: argument %u is %s; widen it to i32", i,
-                                builder_type_name(types[i]));
-    }
-    return type_function(b->module->ir, builder_type(b, result), types, count, false);
+    if (!builder_check(b, to, TYPE_PTR, "the destination") ||
+        !builder_check(b, source, op == OP_MEMSET ? TYPE_I8 : TYPE_PTR, "the source") ||
+        !builder_check(b, size, TYPE_I64, "the size"))
+        return;
+    known_memory(b)->count = 0;
+    build(&b->at, op, TYPE_VOID, (Value[]){to, source, size}, 3);
 }
 
-static Value call(AssayBuilder *b, Type type, Value callee, const Value *arguments, uint32_t count)
+void assay_copy(AssayBuilder *b, AssayValue to, AssayValue from, AssayValue size)
+{
+    if (builder_enter_path(b, __func__))
+        build_bulk(b, OP_MEMMOVE, to, from, size);
+}
+
+void assay_fill(AssayBuilder *b, AssayValue to, AssayValue byte, AssayValue size)
+{
+    if (builder_enter_path(b, __func__))
+        build_bulk(b, OP_MEMSET, to, byte, size);
+}
+
+typedef struct CallRequest {
+    const char *caller;
+    AssayType result;
+    const Value *arguments;
+    uint32_t count;
+    uint32_t fixed;
+    bool variadic;
+} CallRequest;
+
+/* TYPE_VOID after an error. */
+static Type call_type(AssayBuilder *b, CallRequest request)
+{
+    if (!builder_enter_path(b, request.caller))
+        return TYPE_VOID;
+    if (request.fixed > request.count)
+        return builder_fail(b, "%u arguments for %u fixed parameters", request.count,
+                            request.fixed);
+    Type *types = ARENA_ARRAY(&b->arena, Type, request.count);
+    for (uint32_t i = 0; i < request.count; i++) {
+        if (!builder_check(b, request.arguments[i], TYPE_VOID, "an argument"))
+            return TYPE_VOID;
+        types[i] = value_type(b->at.f, request.arguments[i]);
+        if (scalar_bits(types[i]) < 32 || (types[i] == TYPE_FLOAT && i >= request.fixed))
+            return builder_fail(b, "type mismatch: argument %u is %s; widen it to %s", i,
+                                builder_type_name(types[i]),
+                                types[i] == TYPE_FLOAT ? "f64" : "i32");
+    }
+    return type_function(b->module->ir, builder_type(b, request.result), types, request.fixed,
+                         request.variadic);
+}
+
+static Value call(AssayBuilder *b, Type type, Value callee, CallRequest request)
 {
     known_memory(b)->count = 0;
-    Value v = build_call(&b->at, type, callee, arguments, count);
+    Value v = build_call(&b->at, type, callee, request.arguments, request.count);
     return value_type(b->at.f, v) == TYPE_VOID ? NO_VALUE : v;
 }
 
-AssayValue assay_call(AssayBuilder *b, AssayType result, const char *name,
-                      const AssayValue *arguments, uint32_t count)
+static Value call_name(AssayBuilder *b, const char *name, CallRequest request)
 {
-    Type type =
-        builder_enter_path(b, __func__) ? call_type(b, result, arguments, count) : TYPE_VOID;
+    Type type = call_type(b, request);
     if (type == TYPE_VOID)
         return NO_VALUE;
     SymbolId id = module_declare(b->module->ir, name, type);
     const Symbol *callee = module_symbol(b->module->ir, id);
     if (callee->kind == SYMBOL_FUNCTION ? callee->type != type : callee->data != NULL)
         return builder_fail(b, "type mismatch: @%s has another type", name);
-    return call(b, type, const_symbol(b->at.f, id), arguments, count);
+    return call(b, type, const_symbol(b->at.f, id), request);
+}
+
+static Value call_pointer(AssayBuilder *b, Value function, CallRequest request)
+{
+    Type type = call_type(b, request);
+    if (type == TYPE_VOID || !builder_check(b, function, TYPE_PTR, "the function"))
+        return NO_VALUE;
+    return call(b, type, function, request);
+}
+
+AssayValue assay_call(AssayBuilder *b, AssayType result, const char *name,
+                      const AssayValue *arguments, uint32_t count)
+{
+    return call_name(b, name, (CallRequest){__func__, result, arguments, count, count});
 }
 
 AssayValue assay_call_indirect(AssayBuilder *b, AssayType result, AssayValue function,
                                const AssayValue *arguments, uint32_t count)
 {
-    if (!builder_enter_path(b, __func__) || !builder_check(b, function, TYPE_PTR, "the function"))
-        return NO_VALUE;
-    Type type = call_type(b, result, arguments, count);
-    return type == TYPE_VOID ? NO_VALUE : call(b, type, function, arguments, count);
+    return call_pointer(b, function, (CallRequest){__func__, result, arguments, count, count});
+}
+
+AssayValue assay_call_variadic(AssayBuilder *b, AssayType result, const char *name,
+                               const AssayValue *arguments, uint32_t count, uint32_t fixed)
+{
+    return call_name(b, name,
+                     (CallRequest){__func__, result, arguments, count, fixed, .variadic = true});
+}
+
+AssayValue assay_call_variadic_indirect(AssayBuilder *b, AssayType result, AssayValue function,
+                                        const AssayValue *arguments, uint32_t count, uint32_t fixed)
+{
+    return call_pointer(b, function,
+                        (CallRequest){__func__, result, arguments, count, fixed, .variadic = true});
 }

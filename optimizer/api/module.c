@@ -2,6 +2,7 @@
 #include "optimizer/api/module.h"
 
 #include "optimizer/api/builder.h"
+#include "optimizer/ir/clone.h"
 #include "optimizer/ir/text/print.h"
 #include "optimizer/ir/text/read.h"
 #include "optimizer/passes/pipeline.h"
@@ -38,6 +39,7 @@ static AssayModule *wrap(Module *ir)
 {
     AssayModule *module = heap_alloc(sizeof *module);
     module->ir = ir;
+    module->tools = ASSAY_UNWINDER | ASSAY_GDB;
     return module;
 }
 
@@ -64,6 +66,8 @@ void assay_module_free(AssayModule *module)
         arena_free(&module->builders.items[i]->arena);
     text_free(&module->error);
     module_free(module->ir);
+    module_free(module->unoptimized);
+    arena_free(&module->arena);
     free(module);
 }
 
@@ -76,8 +80,14 @@ bool assay_optimize(AssayModule *module, unsigned level)
 {
     if (level > MAX_LEVEL)
         return api_fail(module, "%s: level %u is not 0, 1 or 2", __func__, level);
-    return api_is_complete(module, __func__) &&
-           pipeline_run(module->ir, &(PipelineOptions){.level = level}, NULL);
+    if (!api_is_complete(module, __func__))
+        return false;
+    if (binding_mark_declarations(module) && level && !module->unoptimized) {
+        module->unoptimized = module_clone(module->ir);
+        module->grew_since_optimized = false;
+    }
+    module->level = MAX(module->level, level);
+    return pipeline_run(module->ir, &(PipelineOptions){.level = level}, NULL);
 }
 
 char *assay_print(AssayModule *module)

@@ -26,6 +26,13 @@ void assay_end(AssayBuilder *b, AssayPaths *list)
     b->at.block = NO_BLOCK;
 }
 
+static Block new_successor(AssayBuilder *b)
+{
+    Block block = builder_new_block(b, b->at.block, false);
+    built_block(b, block)->memory = built_block(b, b->at.block)->memory;
+    return block;
+}
+
 /* Splits the open path into sides[false] and sides[true]. */
 static bool fork_path(AssayBuilder *b, Value condition, Block sides[2])
 {
@@ -40,8 +47,7 @@ static bool fork_path(AssayBuilder *b, Value condition, Block sides[2])
         return true;
     }
     for (int truth = 1; truth >= 0; truth--) {
-        sides[truth] = builder_new_block(b, home, false);
-        built_block(b, sides[truth])->memory = built_block(b, home)->memory;
+        sides[truth] = new_successor(b);
         builder_settle(b, condition, truth, sides[truth]);
     }
     build_branch(&b->at, condition, sides[true], sides[false]);
@@ -56,6 +62,64 @@ void assay_branch(AssayBuilder *b, AssayValue condition, AssayPaths *if_true, As
         return;
     add_path(b, sides[true], if_true);
     add_path(b, sides[false], if_false);
+    b->at.block = NO_BLOCK;
+}
+
+static bool check_cases(AssayBuilder *b, Type type, const AssayCase *cases, uint32_t count)
+{
+    if (!type_is_int(type))
+        return builder_fail(b, "type mismatch: the selector is %s", builder_type_name(type));
+    IdMap seen = {.arena = &b->arena};
+    for (uint32_t i = 0; i < count; i++) {
+        Value constant = const_int(b->at.f, type, cases[i].value);
+        if (idmap_get(&seen, constant))
+            return builder_fail(b, "cases %u and %u are equal", idmap_get(&seen, constant) - 1, i);
+        idmap_put(&seen, constant, i + 1);
+        if (!check_list(b, *cases[i].list))
+            return false;
+    }
+    return true;
+}
+
+static void switch_on_constant(AssayBuilder *b, Value selector, const AssayCase *cases,
+                               uint32_t count, AssayPaths *otherwise)
+{
+    Block home = b->at.block;
+    bool matched = false;
+    for (uint32_t i = 0; i < count; i++) {
+        bool matches =
+            const_int(b->at.f, value_type(b->at.f, selector), cases[i].value) == selector;
+        add_path(b, matches ? home : builder_new_block(b, home, true), cases[i].list);
+        matched |= matches;
+    }
+    add_path(b, matched ? builder_new_block(b, home, true) : home, otherwise);
+}
+
+static void switch_on_variable(AssayBuilder *b, Value selector, const AssayCase *cases,
+                               uint32_t count, AssayPaths *otherwise)
+{
+    Func *f = b->at.f;
+    Block unmatched = new_successor(b);
+    Value v = build_switch(&b->at, selector, unmatched);
+    for (uint32_t i = 0; i < count; i++) {
+        Block target = new_successor(b);
+        switch_add_case(f, v, const_int(f, value_type(f, selector), cases[i].value), target);
+        add_path(b, target, cases[i].list);
+    }
+    add_path(b, unmatched, otherwise);
+}
+
+void assay_switch(AssayBuilder *b, AssayValue selector, const AssayCase *cases, uint32_t count,
+                  AssayPaths *otherwise)
+{
+    if (!builder_enter_path(b, __func__) || !check_list(b, *otherwise) ||
+        !builder_check(b, selector, TYPE_VOID, "the selector") ||
+        !check_cases(b, value_type(b->at.f, selector), cases, count))
+        return;
+    if (value_is_word_const(b->at.f, selector))
+        switch_on_constant(b, selector, cases, count, otherwise);
+    else
+        switch_on_variable(b, selector, cases, count, otherwise);
     b->at.block = NO_BLOCK;
 }
 

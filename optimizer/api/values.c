@@ -62,17 +62,99 @@ static Value no_such_operation(AssayBuilder *b, Type type)
                         builder_type_name(type));
 }
 
+/* The operation on each kind of operand, or OP_DELETED. */
+typedef struct Overloads {
+    Op on_integers;
+    Op on_floats;
+} Overloads;
+
+static Op overload_for(const Overloads *table, size_t count, size_t index, Type type)
+{
+    if (index >= count || !(type_is_int(type) || type_is_float(type)))
+        return OP_DELETED;
+    return type_is_int(type) ? table[index].on_integers : table[index].on_floats;
+}
+
+AssayValue assay_unary(AssayBuilder *b, AssayUnary op, AssayValue x)
+{
+    static const Overloads table[] = {
+        [ASSAY_NEG] = {OP_SUB, OP_FNEG},
+        [ASSAY_ABS] = {OP_ABS, OP_FABS},
+        [ASSAY_COMPLEMENT] = {OP_XOR},
+        [ASSAY_CLZ] = {OP_CTLZ},
+        [ASSAY_CTZ] = {OP_CTTZ},
+        [ASSAY_POPCOUNT] = {OP_CTPOP},
+        [ASSAY_BSWAP] = {OP_BSWAP},
+        [ASSAY_SQRT] = {.on_floats = OP_SQRT},
+        [ASSAY_FLOOR] = {.on_floats = OP_FLOOR},
+        [ASSAY_CEIL] = {.on_floats = OP_CEIL},
+        [ASSAY_TRUNC] = {.on_floats = OP_FTRUNC},
+        [ASSAY_ROUND] = {.on_floats = OP_ROUND},
+        [ASSAY_ROUND_EVEN] = {.on_floats = OP_ROUNDEVEN},
+        [ASSAY_SIN] = {.on_floats = OP_SIN},
+        [ASSAY_COS] = {.on_floats = OP_COS},
+        [ASSAY_TAN] = {.on_floats = OP_TAN},
+        [ASSAY_EXP] = {.on_floats = OP_EXP},
+        [ASSAY_EXP2] = {.on_floats = OP_EXP2},
+        [ASSAY_LOG] = {.on_floats = OP_LOG},
+        [ASSAY_LOG2] = {.on_floats = OP_LOG2},
+        [ASSAY_LOG10] = {.on_floats = OP_LOG10},
+    };
+    if (!builder_enter_path(b, __func__) || !builder_check(b, x, TYPE_VOID, "the operand"))
+        return NO_VALUE;
+    Func *f = b->at.f;
+    Type type = value_type(f, x);
+    Op chosen = overload_for(table, COUNT_OF(table), op, type);
+    if (chosen == OP_DELETED || (chosen == OP_BSWAP && scalar_bits(type) < 16))
+        return no_such_operation(b, type);
+    if (chosen == OP_SUB)
+        return builder_share(b, build_binary(&b->at, chosen, 0, const_zero(f, type), x));
+    if (chosen == OP_XOR)
+        return builder_share(b, build_binary(&b->at, chosen, 0, x, const_int(f, type, -1)));
+    return builder_share(b, build_unary(&b->at, chosen, 0, x));
+}
+
 AssayValue assay_binary(AssayBuilder *b, AssayBinary op, AssayValue x, AssayValue y)
 {
-    static const Op on_integers[] = {OP_ADD, OP_SUB, OP_MUL, OP_SDIV, OP_SREM, OP_UDIV, OP_UREM,
-                                     OP_AND, OP_OR,  OP_XOR, OP_SHL,  OP_LSHR, OP_ASHR};
-    static const Op on_floats[] = {OP_FADD, OP_FSUB, OP_FMUL, OP_FDIV, OP_FREM};
+    static const Overloads table[] = {
+        [ASSAY_ADD] = {OP_ADD, OP_FADD},
+        [ASSAY_SUB] = {OP_SUB, OP_FSUB},
+        [ASSAY_MUL] = {OP_MUL, OP_FMUL},
+        [ASSAY_DIV] = {OP_SDIV, OP_FDIV},
+        [ASSAY_REM] = {OP_SREM, OP_FREM},
+        [ASSAY_UDIV] = {OP_UDIV},
+        [ASSAY_UREM] = {OP_UREM},
+        [ASSAY_AND] = {OP_AND},
+        [ASSAY_OR] = {OP_OR},
+        [ASSAY_XOR] = {OP_XOR},
+        [ASSAY_SHL] = {OP_SHL},
+        [ASSAY_LSHR] = {OP_LSHR},
+        [ASSAY_ASHR] = {OP_ASHR},
+        [ASSAY_MIN] = {OP_SMIN, OP_MINNUM},
+        [ASSAY_MAX] = {OP_SMAX, OP_MAXNUM},
+        [ASSAY_UMIN] = {OP_UMIN},
+        [ASSAY_UMAX] = {OP_UMAX},
+        [ASSAY_ROTL] = {OP_FSHL},
+        [ASSAY_ROTR] = {OP_FSHR},
+        [ASSAY_COPYSIGN] = {.on_floats = OP_COPYSIGN},
+        [ASSAY_POW] = {.on_floats = OP_POW},
+        [ASSAY_ATAN2] = {.on_floats = OP_ATAN2},
+    };
     Type type = pair_type(b, __func__, x, y);
-    if (type_is_int(type) && op < COUNT_OF(on_integers))
-        return builder_share(b, build_binary(&b->at, on_integers[op], 0, x, y));
-    if (type_is_float(type) && op < COUNT_OF(on_floats))
-        return builder_share(b, build_binary(&b->at, on_floats[op], 0, x, y));
-    return no_such_operation(b, type);
+    Op chosen = overload_for(table, COUNT_OF(table), op, type);
+    if (chosen == OP_DELETED)
+        return no_such_operation(b, type);
+    bool rotates = chosen == OP_FSHL || chosen == OP_FSHR;
+    return builder_share(b, rotates ? build_ternary(&b->at, chosen, x, x, y)
+                                    : build_binary(&b->at, chosen, 0, x, y));
+}
+
+AssayValue assay_fma(AssayBuilder *b, AssayValue x, AssayValue y, AssayValue z)
+{
+    Type type = pair_type(b, __func__, x, y);
+    if (!type_is_float(type) || !builder_check(b, z, type, "the third operand"))
+        return no_such_operation(b, type);
+    return builder_share(b, build_ternary(&b->at, OP_FMA, x, y, z));
 }
 
 static bool is_integer(const Func *f, Value v, int64_t expected)

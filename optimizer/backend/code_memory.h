@@ -1,11 +1,12 @@
 /* An Object, linked into this process and ready to call.
  *
- * No page is ever writable and executable: the image is written first and then protected. The
- * mapping is private, so it survives fork, and zero data costs nothing until it is touched. */
+ * No page is ever writable and executable. The memory is private, so it survives fork. A small
+ * image shares pages with others; a large one has a mapping of its own, in which zero data costs
+ * nothing until it is touched. */
 #ifndef ASSAY_BACKEND_CODE_MEMORY_H
 #define ASSAY_BACKEND_CODE_MEMORY_H
 
-#include "optimizer/backend/link.h"
+#include "optimizer/backend/code_pool.h"
 
 /* A zeroed CodeMemory is empty and ready. */
 typedef struct CodeMemory {
@@ -13,6 +14,7 @@ typedef struct CodeMemory {
     uint8_t *base;
     uint8_t *mapping;
     size_t mapping_size;
+    PoolBlock block; /* in place of a mapping */
 } CodeMemory;
 
 #if defined(__x86_64__)
@@ -24,7 +26,8 @@ typedef struct CodeMemory {
 #endif
 
 /* Replaces whatever `memory` held; on failure it is left empty. `object` must be for
- * HOST_ARCHITECTURE and must outlive the image. Constructors are the caller's to run. */
+ * HOST_ARCHITECTURE and must outlive `memory->plan`, which may be freed early. Constructors are the
+ * caller's to run. */
 bool code_memory_load(CodeMemory *memory, const Object *object, Resolver resolver,
                       Diagnostic *error);
 void code_memory_free(CodeMemory *memory);

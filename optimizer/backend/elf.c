@@ -225,10 +225,17 @@ static void write_protections(Writer *w)
                   note);
 }
 
+static void write_strings(Writer *w, uint32_t symbol_table)
+{
+    Elf64_Shdr strings = {add_string(w, "", ".strtab"), SHT_STRTAB, .sh_addralign = 1};
+    strings.sh_size = w->strings.length;
+    uint32_t string_table = write_section(w, strings, w->strings.bytes);
+    w->headers.items[symbol_table].sh_link = string_table;
+}
+
 static void write_sections(Writer *w)
 {
     const Object *object = w->object;
-    VEC_PUSH(&w->headers, (Elf64_Shdr){0});
     for (ObjectSymbolId id = 1; id < object->symbols.count; id++)
         if (object->symbols.items[id].section && !names_section(object, id))
             w->number_of[object->symbols.items[id].section] = true;
@@ -244,36 +251,70 @@ static void write_sections(Writer *w)
     uint32_t symbol_table = write_symbols(w);
     for (SectionId id = 1; id < object->sections.count; id++)
         write_relocations(w, id, symbol_table);
-    Elf64_Shdr strings = {add_string(w, "", ".strtab"), SHT_STRTAB, .sh_addralign = 1};
-    strings.sh_size = w->strings.length;
-    uint32_t string_table = write_section(w, strings, w->strings.bytes);
-    w->headers.items[symbol_table].sh_link = string_table;
+    write_strings(w, symbol_table);
+}
+
+/* Leaves room for the file's header. */
+static Writer begin_file(Text *out, const Object *object)
+{
+    Writer w = {object, out, .index_of = heap_alloc(object->symbols.count * sizeof(uint32_t)),
+                .number_of = heap_alloc(object->sections.count * sizeof(uint32_t))};
+    text_append(out, &(Elf64_Ehdr){0}, sizeof(Elf64_Ehdr));
+    add_string(&w, "", "");
+    VEC_PUSH(&w.headers, (Elf64_Shdr){0});
+    return w;
+}
+
+static void finish_file(Writer *w)
+{
+    Elf64_Ehdr header = {
+        .e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB, EV_CURRENT},
+        .e_type = ET_REL,
+        .e_machine = w->object->architecture == ARCH_AARCH64 ? EM_AARCH64 : EM_X86_64,
+        .e_version = EV_CURRENT,
+        .e_ehsize = sizeof header,
+        .e_shentsize = sizeof(Elf64_Shdr),
+        .e_shnum = (uint16_t)w->headers.count,
+        .e_shstrndx = (uint16_t)(w->headers.count - 1),
+    };
+    header.e_shoff = write_aligned(w->out, w->headers.items, w->headers.count * sizeof(Elf64_Shdr),
+                                   _Alignof(Elf64_Shdr));
+    header.e_ident[EI_OSABI] = (unsigned char)w->out->bytes[EI_OSABI];
+    memcpy(w->out->bytes, &header, sizeof header);
+    text_free(&w->strings);
+    VEC_FREE(&w->headers);
+    VEC_FREE(&w->symbols);
+    free(w->index_of);
+    free(w->number_of);
 }
 
 void elf_write(Text *out, const Object *object)
 {
-    Writer w = {object, out, .index_of = heap_alloc(object->symbols.count * sizeof(uint32_t)),
-                .number_of = heap_alloc(object->sections.count * sizeof(uint32_t))};
-    Elf64_Ehdr header = {
-        .e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB, EV_CURRENT},
-        .e_type = ET_REL,
-        .e_machine = object->architecture == ARCH_AARCH64 ? EM_AARCH64 : EM_X86_64,
-        .e_version = EV_CURRENT,
-        .e_ehsize = sizeof header,
-        .e_shentsize = sizeof(Elf64_Shdr),
-    };
-    text_append(out, &header, sizeof header);
-    add_string(&w, "", "");
+    Writer w = begin_file(out, object);
     write_sections(&w);
-    header.e_shoff = write_aligned(out, w.headers.items, w.headers.count * sizeof(Elf64_Shdr),
-                                   _Alignof(Elf64_Shdr));
-    header.e_shnum = (uint16_t)w.headers.count;
-    header.e_shstrndx = (uint16_t)(w.headers.count - 1);
-    header.e_ident[EI_OSABI] = (unsigned char)out->bytes[EI_OSABI];
-    memcpy(out->bytes, &header, sizeof header);
-    text_free(&w.strings);
-    VEC_FREE(&w.headers);
-    VEC_FREE(&w.symbols);
-    free(w.index_of);
-    free(w.number_of);
+    finish_file(&w);
+}
+
+static void describe_section(Writer *w, const LinkPlan *plan, const uint8_t *base, SectionId id)
+{
+    const Section *section = object_section(w->object, id);
+    const uint8_t *bytes = base + plan->section_offsets[id];
+    Elf64_Shdr header = {add_string(w, "", section->name),
+                         section->kind == SECTION_TEXT ? SHT_NOBITS : SHT_PROGBITS,
+                         section_traits[section->kind].flags,
+                         (uintptr_t)bytes,
+                         .sh_size = section_size(section),
+                         .sh_addralign = 1};
+    w->number_of[id] = write_section(w, header, bytes);
+}
+
+void elf_describe_image(Text *out, const LinkPlan *plan, const uint8_t *base)
+{
+    const Object *object = plan->object;
+    Writer w = begin_file(out, object);
+    describe_section(&w, plan, base, SECTION_TEXT);
+    if (object->unwind_section)
+        describe_section(&w, plan, base, object->unwind_section);
+    write_strings(&w, write_symbols(&w));
+    finish_file(&w);
 }

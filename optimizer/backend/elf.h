@@ -2,9 +2,11 @@
 #ifndef ASSAY_BACKEND_ELF_H
 #define ASSAY_BACKEND_ELF_H
 
-#include "optimizer/backend/object.h"
+#include "optimizer/backend/link.h"
 
 /* Appends the file's bytes to `out`, which must be empty. */
 void elf_write(Text *out, const Object *object);
+/* The same for a debugger: the names and unwind tables of code that has been linked at `base`. */
+void elf_describe_image(Text *out, const LinkPlan *plan, const uint8_t *base);
 
 #endif

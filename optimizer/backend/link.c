@@ -102,6 +102,17 @@ bool link_plan(LinkPlan *plan, const Object *object, uint64_t page_size, Diagnos
     return fine;
 }
 
+void link_move_segment(LinkPlan *plan, SegmentKind kind, uint64_t offset)
+{
+    uint64_t distance = offset - plan->segments[kind].offset;
+    plan->segments[kind].offset = offset;
+    for (SectionId id = 1; id < plan->object->sections.count; id++)
+        if (segment_of(object_section(plan->object, id)->kind) == kind)
+            plan->section_offsets[id] += distance;
+    plan->stubs_offset += kind == SEGMENT_CODE ? distance : 0;
+    plan->slots_offset += kind == SEGMENT_CONSTANTS ? distance : 0;
+}
+
 void link_plan_free(LinkPlan *plan)
 {
     free(plan->section_offsets);

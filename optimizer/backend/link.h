@@ -41,9 +41,11 @@ typedef struct Resolver {
     void *context;
 } Resolver;
 
-/* `page_size` is a power of two, at least 4096. `object` must outlive the plan. On failure there
- * is nothing to free. */
+/* `page_size` is a power of two, which is the unit of segments. `object` must outlive the plan. On
+ * failure there is nothing to free. */
 bool link_plan(LinkPlan *plan, const Object *object, uint64_t page_size, Diagnostic *error);
+/* Gives a segment another offset, which is aligned to `plan->align`. */
+void link_move_segment(LinkPlan *plan, SegmentKind kind, uint64_t offset);
 void link_plan_free(LinkPlan *plan);
 
 /* Writes the `filled` bytes of each segment k, as they must be at `base`, to `memory[k]`. */

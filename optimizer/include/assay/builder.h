@@ -48,7 +48,40 @@ typedef enum AssayBinary {
     ASSAY_SHL,
     ASSAY_LSHR,
     ASSAY_ASHR,
+    ASSAY_MIN, /* these two take integers, as signed, or floats, of which a NaN loses */
+    ASSAY_MAX,
+    ASSAY_UMIN,
+    ASSAY_UMAX,
+    ASSAY_ROTL, /* by any count */
+    ASSAY_ROTR,
+    ASSAY_COPYSIGN, /* the rest take floats */
+    ASSAY_POW,
+    ASSAY_ATAN2,
 } AssayBinary;
+
+typedef enum AssayUnary {
+    ASSAY_NEG, /* these two take integers, which wrap, or floats */
+    ASSAY_ABS,
+    ASSAY_COMPLEMENT,
+    ASSAY_CLZ, /* these two give the width for zero */
+    ASSAY_CTZ,
+    ASSAY_POPCOUNT,
+    ASSAY_BSWAP,
+    ASSAY_SQRT, /* the rest take floats */
+    ASSAY_FLOOR,
+    ASSAY_CEIL,
+    ASSAY_TRUNC,
+    ASSAY_ROUND, /* a half away from zero */
+    ASSAY_ROUND_EVEN,
+    ASSAY_SIN,
+    ASSAY_COS,
+    ASSAY_TAN,
+    ASSAY_EXP,
+    ASSAY_EXP2,
+    ASSAY_LOG,
+    ASSAY_LOG2,
+    ASSAY_LOG10,
+} AssayUnary;
 
 typedef enum AssayCompare {
     ASSAY_EQ, /* the first six take floats too; of these only ASSAY_NE holds for a NaN */
@@ -83,12 +116,17 @@ bool assay_finish(AssayBuilder *b);
 AssayValue assay_int(AssayBuilder *b, AssayType type, int64_t value);
 AssayValue assay_float(AssayBuilder *b, AssayType type, double value);
 AssayValue assay_null(AssayBuilder *b);
-/* The address of a function of the module, or of a bound name. */
+/* The address of a function or variable of the module, or of a bound name. */
 AssayValue assay_symbol(AssayBuilder *b, const char *name);
+/* The address of a constant copy, with its NUL. */
+AssayValue assay_string(AssayBuilder *b, const char *text);
 /* Whether `value` is a constant, and if so its bits, zero-extended. */
 bool assay_constant(AssayBuilder *b, AssayValue value, uint64_t *bits);
 
+AssayValue assay_unary(AssayBuilder *b, AssayUnary op, AssayValue x);
 AssayValue assay_binary(AssayBuilder *b, AssayBinary op, AssayValue x, AssayValue y);
+/* x * y + z, rounded once. */
+AssayValue assay_fma(AssayBuilder *b, AssayValue x, AssayValue y, AssayValue z);
 /* A signed ASSAY_ADD, ASSAY_SUB or ASSAY_MUL. Returns the wrapped result. */
 AssayValue assay_checked(AssayBuilder *b, AssayBinary op, AssayValue x, AssayValue y,
                          AssayValue *overflowed);
@@ -106,17 +144,34 @@ AssayValue assay_stack(AssayBuilder *b, uint32_t size);
 AssayValue assay_element(AssayBuilder *b, AssayValue base, AssayValue index, uint32_t stride);
 AssayValue assay_load(AssayBuilder *b, AssayType type, AssayValue base, int32_t offset);
 void assay_store(AssayBuilder *b, AssayValue base, int32_t offset, AssayValue value);
+/* As memmove and memset. `size` is an ASSAY_I64, and `byte` an ASSAY_I8. */
+void assay_copy(AssayBuilder *b, AssayValue to, AssayValue from, AssayValue size);
+void assay_fill(AssayBuilder *b, AssayValue to, AssayValue byte, AssayValue size);
 /* By the C convention. Widen arguments below 32 bits first, since C extends them by their sign. */
 AssayValue assay_call(AssayBuilder *b, AssayType result, const char *name,
                       const AssayValue *arguments, uint32_t count);
 AssayValue assay_call_indirect(AssayBuilder *b, AssayType result, AssayValue function,
                                const AssayValue *arguments, uint32_t count);
+/* The callee declares `fixed` parameters and then `...`, which takes no ASSAY_F32. */
+AssayValue assay_call_variadic(AssayBuilder *b, AssayType result, const char *name,
+                               const AssayValue *arguments, uint32_t count, uint32_t fixed);
+AssayValue assay_call_variadic_indirect(AssayBuilder *b, AssayType result, AssayValue function,
+                                        const AssayValue *arguments, uint32_t count,
+                                        uint32_t fixed);
 
 /* Paths */
 
 void assay_end(AssayBuilder *b, AssayPaths *list);
 /* Ends the path onto one list or the other. */
 void assay_branch(AssayBuilder *b, AssayValue condition, AssayPaths *if_true, AssayPaths *if_false);
+typedef struct AssayCase {
+    int64_t value; /* cut to the selector's width; no two may be equal */
+    AssayPaths *list;
+} AssayCase;
+/* Ends the path onto the list of the case that matches, or else onto `otherwise`. Lists may repeat,
+ * and gain one path for each mention, in order. */
+void assay_switch(AssayBuilder *b, AssayValue selector, const AssayCase *cases, uint32_t count,
+                  AssayPaths *otherwise);
 /* Ends the path onto the list if `condition` is false, and otherwise goes on. */
 void assay_end_unless(AssayBuilder *b, AssayValue condition, AssayPaths *list);
 /* Joins the list's paths into an open one, and empties it. An empty list has no effect. */

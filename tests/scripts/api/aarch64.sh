@@ -16,7 +16,7 @@ add_executable(tracevm ${sources})
 target_link_libraries(tracevm assay::assay)
 
 include_directories(${root} ${root}/optimizer/include ${root}/tests/data/cross)
-foreach(test api/builder api/module trace/checks trace/types)
+foreach(test api/builder api/module api/operations trace/checks trace/types)
   get_filename_component(name ${test} NAME)
   add_executable(${name} ${root}/tests/unit/${test}.c)
   target_link_libraries(${name} libassay)
@@ -26,8 +26,10 @@ cmake -G Ninja -B build -Droot="$ASSAY_ROOT" -DCMAKE_SYSTEM_NAME=Linux \
     -DCMAKE_C_COMPILER=aarch64-linux-gnu-gcc >/dev/null
 cmake --build build --parallel "$(nproc)" >build.log || fail "$(cat build.log)"
 
+grep -q -- '-O2 .*optimizer/api/code.c' build/compile_commands.json || fail "libassay is not optimized"
+
 on_aarch64=(qemu-aarch64 -L /usr/aarch64-linux-gnu)
-for test in builder module checks types; do
+for test in builder module operations checks types; do
     "${on_aarch64[@]}" "build/$test"
 done
 for name in changing mix sum; do

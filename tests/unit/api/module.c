@@ -1,11 +1,13 @@
 /* Modules and code: parsing, binding, objects, threads and leaks.
- * An argument says how many functions the test for leaks compiles. */
+ * An argument says how many functions the tests for leaks and for packing compile. */
 #include "tests/unit/api/printed.h"
 
 #include <elf.h>
 #include <malloc.h>
 #include <pthread.h>
 #include <stdio.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 static long functions_to_compile = 500;
 
@@ -66,8 +68,7 @@ TEST(objects_are_made_for_either_target)
     assay_module_free(module);
 }
 
-/* Builds, optimizes, compiles, calls and frees a function that multiplies by `factor`. */
-static bool scaling_works(int64_t factor)
+static AssayCode *compile_scaling(int64_t factor)
 {
     AssayModule *module = assay_module_new();
     AssayBuilder *b = assay_define(module, "scale", ASSAY_I64, (AssayType[]){ASSAY_I64}, 1);
@@ -77,7 +78,18 @@ static bool scaling_works(int64_t factor)
     assay_optimize(module, 2);
     AssayCode *code = assay_compile(module);
     assay_module_free(module);
-    bool works = code && ((int64_t(*)(int64_t))assay_function(code, "scale"))(3) == 3 * factor;
+    return code;
+}
+
+static bool scales_by(const AssayCode *code, int64_t factor)
+{
+    return code && ((int64_t(*)(int64_t))assay_function(code, "scale"))(3) == 3 * factor;
+}
+
+static bool scaling_works(int64_t factor)
+{
+    AssayCode *code = compile_scaling(factor);
+    bool works = scales_by(code, factor);
     assay_code_free(code);
     return works;
 }
@@ -126,6 +138,61 @@ TEST(compiling_and_freeing_leaks_neither_heap_nor_code)
     assert_int_equal(executable_bytes(), code);
 }
 
+TEST(live_functions_share_pages_and_reuse_room)
+{
+    unsigned long before = executable_bytes();
+    size_t count = (size_t)functions_to_compile;
+    AssayCode **codes = heap_alloc(count * sizeof(AssayCode *));
+    for (size_t i = 0; i < count; i++)
+        codes[i] = compile_scaling((int64_t)i);
+    for (size_t i = 0; i < count; i += 2)
+        assay_code_free(codes[i]);
+    for (size_t i = 0; i < count; i += 2)
+        codes[i] = compile_scaling(-(int64_t)i);
+    assert_true(executable_bytes() - before <= 65536 + 64 * count);
+    for (size_t i = 0; i < count; i++) {
+        assert_true(scales_by(codes[i], i % 2 ? (int64_t)i : -(int64_t)i));
+        assay_code_free(codes[i]);
+    }
+    free(codes);
+    assert_int_equal(executable_bytes(), before);
+}
+
+TEST(a_child_process_does_not_change_its_parents_code)
+{
+    AssayCode *neighbour = compile_scaling(2), *code = compile_scaling(5);
+    if (!fork()) {
+        assay_code_free(code);
+        _exit(!scaling_works(9));
+    }
+    int status = 1;
+    wait(&status);
+    assert_true(status == 0 && scales_by(code, 5));
+    assay_code_free(code);
+    assay_code_free(neighbour);
+}
+
+TEST(a_replaced_function_is_replaced_for_every_caller)
+{
+    AssayModule *module = parse("define i64 @inner(i64 %x) memory(none) {\n  ret i64 %x\n}\n"
+                                "define i64 @scale(i64 %x) {\n"
+                                "  %y = call i64 @inner(i64 %x)\n  ret i64 %y\n}\n");
+    assert_true(assay_allow_replacing(module, "inner") && assay_optimize(module, 2));
+    AssayCode *code = assay_compile(module), *better = compile_scaling(4);
+    assert_true(scales_by(code, 1));
+    AssayFunction original = assay_replace(code, "inner", assay_function(better, "scale"));
+    assert_true(scales_by(code, 4));
+    assert_int_equal(((int64_t(*)(int64_t))assay_function(code, "inner"))(2), 8);
+    assay_replace(code, "inner", original);
+    assert_true(scales_by(code, 1));
+    assert_true(!assay_replace(code, "scale", original));
+    assert_false(assay_allow_replacing(module, "scale"));
+    assert_error(module, "before assay_optimize");
+    assay_code_free(code);
+    assay_code_free(better);
+    assay_module_free(module);
+}
+
 int main(int argc, char **argv)
 {
     if (argc > 1)
@@ -137,6 +204,9 @@ int main(int argc, char **argv)
         cmocka_unit_test(objects_are_made_for_either_target),
         cmocka_unit_test(threads_compile_at_once),
         cmocka_unit_test(compiling_and_freeing_leaks_neither_heap_nor_code),
+        cmocka_unit_test(live_functions_share_pages_and_reuse_room),
+        cmocka_unit_test(a_child_process_does_not_change_its_parents_code),
+        cmocka_unit_test(a_replaced_function_is_replaced_for_every_caller),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,0 +1,162 @@
+/* libgcc's unwinder takes the .eh_frame section where it lies. gdb watches a list of ELF files in
+ * memory (its manual, "JIT Compilation Interface"), and perf reads a text file named by the pid. */
+#include "optimizer/api/announce.h"
+
+#include "assay/assay.h"
+#include "optimizer/backend/elf.h"
+
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): others chose these names
+ */
+
+/* The unwinder */
+
+void __register_frame(void *table) __attribute__((weak));
+void __deregister_frame(void *table) __attribute__((weak));
+
+static void (*register_frame)(void *), (*deregister_frame)(void *);
+
+/* A C program links no unwinder. glibc loads this one for backtrace and pthread_exit. */
+static void find_unwinder(void)
+{
+    register_frame = __register_frame;
+    deregister_frame = __deregister_frame;
+    void *library = register_frame && deregister_frame ? NULL : dlopen("libgcc_s.so.1", RTLD_NOW);
+    if (library) {
+        register_frame = (void (*)(void *))dlsym(library, "__register_frame");
+        deregister_frame = (void (*)(void *))dlsym(library, "__deregister_frame");
+    }
+}
+
+static void *tell_unwinder(const CodeMemory *memory)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, find_unwinder);
+    SectionId section = memory->plan.object->unwind_section;
+    if (!section || !register_frame || !deregister_frame)
+        return NULL;
+    void *table = memory->base + memory->plan.section_offsets[section];
+    register_frame(table);
+    return table;
+}
+
+/* gdb */
+
+typedef struct DebuggerEntry {
+    struct DebuggerEntry *next;
+    struct DebuggerEntry *previous;
+    char *file;
+    uint64_t file_size;
+} DebuggerEntry;
+
+typedef enum DebuggerAction { NO_ACTION, ENTRY_ADDED, ENTRY_REMOVED } DebuggerAction;
+
+typedef struct DebuggerList {
+    uint32_t version;
+    uint32_t action;
+    DebuggerEntry *changed;
+    DebuggerEntry *first;
+} DebuggerList;
+
+/* Weak, so that another JIT in the same program can define them too. */
+__attribute__((weak)) DebuggerList __jit_debug_descriptor = {.version = 1};
+void __jit_debug_register_code(void);
+
+/* gdb keeps a breakpoint here. */
+__attribute__((weak, noinline)) void __jit_debug_register_code(void)
+{
+    __asm__ volatile("" ::: "memory");
+}
+
+/* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+
+static void change_list(DebuggerEntry *entry, DebuggerAction action)
+{
+    DebuggerList *list = &__jit_debug_descriptor;
+    code_pool_lock();
+    bool adds = action == ENTRY_ADDED;
+    if (adds)
+        entry->next = list->first;
+    if (entry->next)
+        entry->next->previous = adds ? entry : entry->previous;
+    *(entry->previous ? &entry->previous->next : &list->first) = adds ? entry : entry->next;
+    list->changed = entry;
+    list->action = action;
+    __jit_debug_register_code();
+    code_pool_unlock();
+}
+
+static DebuggerEntry *tell_debugger(const CodeMemory *memory)
+{
+    Text file = {0};
+    elf_describe_image(&file, &memory->plan, memory->base);
+    DebuggerEntry *entry = heap_alloc(sizeof *entry + file.length);
+    entry->file = memcpy(entry + 1, file.bytes, file.length);
+    entry->file_size = file.length;
+    text_free(&file);
+    change_list(entry, ENTRY_ADDED);
+    return entry;
+}
+
+/* perf */
+
+/* Anyone can put a file in that folder, so it must be this user's own. */
+static FILE *open_perf_map(void)
+{
+    char path[64];
+    snprintf(path, sizeof path, "/tmp/perf-%ld.map", (long)getpid());
+    int descriptor = open(path, O_WRONLY | O_CREAT | O_APPEND | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC,
+                          S_IRUSR | S_IWUSR);
+    if (descriptor < 0)
+        return NULL;
+    struct stat status;
+    bool is_own = fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode) &&
+                  status.st_uid == geteuid() && status.st_nlink == 1;
+    FILE *map = is_own ? fdopen(descriptor, "a") : NULL;
+    if (!map)
+        close(descriptor);
+    return map;
+}
+
+static void tell_perf(const CodeMemory *memory)
+{
+    FILE *map = open_perf_map();
+    if (!map)
+        return;
+    setvbuf(map, NULL, _IOLBF, BUFSIZ); /* the lines of two threads must not mix */
+    const Object *object = memory->plan.object;
+    for (ObjectSymbolId id = 1; id < object->symbols.count; id++) {
+        const ObjectSymbol *symbol = &object->symbols.items[id];
+        if (symbol->is_function && symbol->section != SECTION_UNDEFINED)
+            fprintf(map, "%" PRIxPTR " %" PRIx64 " %.*s\n",
+                    (uintptr_t)code_memory_address(memory, id), symbol->size,
+                    (int)strcspn(symbol->name, "\n"), symbol->name);
+    }
+    fclose(map);
+}
+
+Announcement announce(const CodeMemory *memory, unsigned tools)
+{
+    const char *wants_map = secure_getenv("ASSAY_PERF_MAP");
+    if (tools & ASSAY_PERF || (wants_map && strcmp(wants_map, "1") == 0))
+        tell_perf(memory);
+    return (Announcement){tools & ASSAY_UNWINDER ? tell_unwinder(memory) : NULL,
+                          tools & ASSAY_GDB ? tell_debugger(memory) : NULL};
+}
+
+void announcement_withdraw(Announcement announcement)
+{
+    if (announcement.unwind_table)
+        deregister_frame(announcement.unwind_table);
+    if (announcement.debugger_entry)
+        change_list(announcement.debugger_entry, ENTRY_REMOVED);
+    free(announcement.debugger_entry);
+}
