@@ -57,6 +57,14 @@ jobs:
           name: checker-findings
           path: assay-out/findings
 
+  projects:
+    runs-on: ubuntu-latest
+    container: debian:12
+    timeout-minutes: 90
+    steps:
+      - uses: actions/checkout@v4
+      - run: ci/projects
+
   report:
     needs: shard
     if: always()

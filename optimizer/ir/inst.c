@@ -53,6 +53,12 @@ bool alloca_size(const Func *f, Value v, uint64_t *size)
            !__builtin_mul_overflow(const_unsigned(f, count), stride, size) && *size < MAX_TYPE_SIZE;
 }
 
+Value query_unknown_answer(Func *f, Value v)
+{
+    bool wants_most = value_op(f, v) == OP_OBJECT_SIZE && const_is_zero(f, operand(f, v, 1));
+    return const_int(f, value_type(f, v), wants_most ? -1 : 0);
+}
+
 static const Attrs *site_attrs(const Func *f, Value v)
 {
     return &attrs_get(f->module, inst_at(f, v)->attrs)->function;

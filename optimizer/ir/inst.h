@@ -28,6 +28,9 @@ bool alloca_is_static(const Func *f, Value v);
 /* The size in bytes, if the count is constant and the size below MAX_TYPE_SIZE. */
 bool alloca_size(const Func *f, Value v, uint64_t *size);
 
+/* What an operation of SHAPE_QUERY says when nothing is known. */
+Value query_unknown_answer(Func *f, Value v);
+
 /* The symbol that a call names, or NO_SYMBOL. The call's type may differ from the symbol's. */
 static inline SymbolId call_callee(const Func *f, Value v)
 {
@@ -53,7 +56,8 @@ static inline Traits inst_traits(const Func *f, Value v)
 static inline bool inst_has_effects(const Func *f, Value v)
 {
     return (inst_traits(f, v) & (TRAIT_WRITES | TRAIT_MAY_LEAVE | TRAIT_TERMINATES)) != 0 ||
-           value_op(f, v) == OP_ASSUME || value_op(f, v) == OP_LANDINGPAD;
+           value_op(f, v) == OP_ASSUME || value_op(f, v) == OP_PREFETCH ||
+           value_op(f, v) == OP_LANDINGPAD;
 }
 
 #endif

@@ -106,6 +106,13 @@ bool libfunc_has_type(const Module *m, LibFunc function, Type type)
     return true;
 }
 
+bool func_forbids_builtins(const Func *f)
+{
+    const Attrs *attrs = &func_attrs(f)->function;
+    return attrs_find(attrs, STRING_ATTRIBUTE_NO_BUILTINS) ||
+           attrs_find(attrs, STRING_ATTRIBUTE_NO_BUILTIN_ANY);
+}
+
 bool libfunc_is_declared_by(const Module *m, LibFunc function, const Symbol *symbol)
 {
     return symbol->kind == SYMBOL_FUNCTION && !symbol->body && !symbol->unsupported &&

@@ -75,6 +75,8 @@ Type libfunc_parameter_type(LibFunc function, uint32_t index);
 Type libfunc_type(Module *m, LibFunc function);
 bool libfunc_has_type(const Module *m, LibFunc function, Type type);
 
+/* No call in `f` may be taken for the library's, and none added: clang's -fno-builtin. */
+bool func_forbids_builtins(const Func *f);
 /* `symbol` declares the function with its standard type, and is not `nobuiltin`. */
 bool libfunc_is_declared_by(const Module *m, LibFunc function, const Symbol *symbol);
 /* The function that `v` calls, if it is a direct call of such a declaration, with the same type,

@@ -77,6 +77,7 @@ Module *module_clone(const Module *m)
         VEC_PUSH(&copy->types, clone_type(copy, m->types.items[i]));
     for (uint32_t i = 0; i < m->attr_lists.count; i++)
         attrs_intern(copy, m->attr_lists.items[i]);
+    copy->has_queries = m->has_queries;
     copy->has_attachments = m->has_attachments;
     module_copy_named_metadata(copy, m);
     for (uint32_t i = 0; i < m->symbols.count; i++)

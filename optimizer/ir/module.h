@@ -109,6 +109,7 @@ struct Module {
     VEC(const AttrList *) attr_lists;
     VEC(const Metadata *) metadata;
     VEC(NamedMetadata) named_metadata;
+    bool has_queries;     /* may have operations of SHAPE_QUERY */
     bool has_attachments; /* that module_strip may remove */
     IdMap metadata_index;
     IdMap symbol_index;

@@ -60,6 +60,9 @@ typedef enum Shape {
     SHAPE_LANDINGPAD,      /* clauses... -> T; aux is 1 for `cleanup`: see exceptions.h */
     SHAPE_TYPEID,          /* P -> i32 */
     SHAPE_EXPECT,          /* I, the likely I -> the first */
+    /* These two exist only in a module that was read to be compiled. */
+    SHAPE_PREFETCH, /* P, and i32 constants: for writing, locality from 0 to 3, of data */
+    SHAPE_QUERY,    /* T -> i1 for is.constant; P and three i1 constants -> I for objectsize */
     SHAPE_TRAP,
     SHAPE_GUARD, /* i1, snapshot...; when false, acts as DEOPTIMIZE */
     SHAPE_JUMP,
@@ -96,6 +99,8 @@ enum {
     FLAG_TAIL = 1 << 17,          /* the callee touches none of the caller's allocas */
     FLAG_MUST_PROGRESS = 1 << 18, /* llvm.loop.mustprogress, on a loop's back edge */
     FLAG_MUST_TAIL = 1 << 19,     /* with FLAG_TAIL; the next instruction returns its result */
+    FLAG_NO_TAIL = 1 << 28,       /* the caller's frame must outlast the call */
+    FLAG_INLINE = 1 << 29,        /* memcpy.inline and memset.inline, which call nothing */
 
     FLAG_FAST =
         FLAG_NNAN | FLAG_NINF | FLAG_NSZ | FLAG_ARCP | FLAG_CONTRACT | FLAG_AFN | FLAG_REASSOC,

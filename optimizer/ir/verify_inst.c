@@ -194,6 +194,16 @@ static bool pointer_operand_is_valid(const Typing *t)
     return t->in[0] == TYPE_PTR && (!is_marker || object == OP_ALLOCA || object == OP_POISON);
 }
 
+/* A pointer, and three constants that say what is wanted. */
+static bool has_pointer_and_settings(const Typing *t, Type setting)
+{
+    for (uint32_t i = 1; i < t->inst->operand_count; i++)
+        if (value_op(t->f, operand(t->f, t->v, i)) != OP_CONST ||
+            value_type(t->f, operand(t->f, t->v, i)) != setting)
+            return false;
+    return t->inst->operand_count == 4 && t->in[0] == TYPE_PTR;
+}
+
 static bool types_are_valid(const Typing *t)
 {
     const Type *in = t->in;
@@ -258,6 +268,11 @@ static bool types_are_valid(const Typing *t)
     case SHAPE_MEMORY_SET: return in[0] == TYPE_PTR && in[1] == TYPE_I8 && type_is_int(in[2]);
     case SHAPE_ON_POINTER: return pointer_operand_is_valid(t);
     case SHAPE_ON_TWO_POINTERS: return in[0] == TYPE_PTR && in[1] == TYPE_PTR;
+    case SHAPE_PREFETCH: return result == TYPE_VOID && has_pointer_and_settings(t, TYPE_I32);
+    case SHAPE_QUERY:
+        return t->inst->op == OP_IS_CONSTANT
+                   ? result == TYPE_I1 && t->inst->operand_count == 1
+                   : type_is_int(result) && has_pointer_and_settings(t, TYPE_I1);
     case SHAPE_STACKSAVE: return result == TYPE_PTR;
     case SHAPE_CALL: return call_is_valid(t);
     case SHAPE_ASSUME_BUNDLE: return result == TYPE_VOID && bundle_is_valid(t->f, t->v);

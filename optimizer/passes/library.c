@@ -175,14 +175,6 @@ static bool replace_call(Func *f, Value call, LibFunc function)
     return true;
 }
 
-/* clang -fno-builtin says so in an attribute of the caller. */
-static bool forbids_builtins(const Func *f)
-{
-    const Attrs *attrs = &func_attrs(f)->function;
-    return attrs_find(attrs, STRING_ATTRIBUTE_NO_BUILTINS) ||
-           attrs_find(attrs, STRING_ATTRIBUTE_NO_BUILTIN_ANY);
-}
-
 static bool replace_calls(PassContext *context, void *function_of)
 {
     Func *f = context->f;
@@ -203,7 +195,7 @@ bool run_library(PassContext *context)
     bool replaceable = false;
     bool changed = false;
     EACH_SYMBOL (id, m)
-        if (module_symbol(m, id)->body && forbids_builtins(module_symbol(m, id)->body))
+        if (module_symbol(m, id)->body && func_forbids_builtins(module_symbol(m, id)->body))
             return false;
     for (size_t i = 0; i < COUNT_OF(annotated); i++) {
         SymbolId id = find_declaration(m, annotated[i]);

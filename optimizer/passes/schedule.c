@@ -17,7 +17,8 @@ typedef struct Entry {
 
 #define OF(pass) (UINT64_C(1) << PASS_##pass)
 #define ANY (~(PassSet)0)
-#define NEW_CODE (OF(INLINE) | OF(ARGUMENTS))
+#define ANSWERS (OF(QUERIES) | OF(LAST_QUERIES))
+#define NEW_CODE (OF(INLINE) | OF(ARGUMENTS) | ANSWERS)
 
 /* clang-format off */
 static const Entry prepare[] = {
@@ -30,8 +31,11 @@ static const Entry prepare[] = {
 };
 
 static const Entry clean_up[] = {
-    {PASS_SROA,           1, OF(INLINE)},
+    {PASS_SROA,           1, OF(INLINE) | ANSWERS},
     {PASS_SIMPLIFY,       1, NEW_CODE},
+    {PASS_QUERIES,        1, NEW_CODE},
+    {PASS_SROA,           1, ANSWERS},
+    {PASS_SIMPLIFY,       1, ANSWERS},
     {PASS_SCCP,           2, NEW_CODE},
     {PASS_CFG,            1, NEW_CODE | OF(SCCP)},
     {PASS_GVN,            1, NEW_CODE},
@@ -52,6 +56,7 @@ static const Entry across_functions[] = {
     {PASS_ARGUMENTS,      2},
     {PASS_SWITCH_TABLES,  2},
     {PASS_INLINE,         2, OF(ARGUMENTS)},
+    {PASS_LAST_QUERIES,   1},
 };
 
 static const Entry finish[] = {

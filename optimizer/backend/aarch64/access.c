@@ -53,7 +53,7 @@ static bool previous_access(const Emitter *e, Access *access)
         access->at.offset = sign_extend(word >> 12, 9);
     else
         return false;
-    return access->at.base != A64_SCRATCH;
+    return access->at.base != A64_SCRATCH && access->kind != (A64_PREFETCH & ACCESS_KIND_MASK);
 }
 
 static void replace_previous(Emitter *e, Encoding word)

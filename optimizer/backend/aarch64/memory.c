@@ -103,6 +103,19 @@ static void select_va_start(Selector *s, Vreg list)
     store_field(s, list, VA_OFFSETS, select_integer(s, (uint64_t)vectors << 32 | integers));
 }
 
+/* The destination field says for what, to which cache, and whether for one use. */
+static void select_prefetch(Selector *s, Value v)
+{
+    enum { FOR_WRITING = 16, FOR_CODE = 8, STREAMING = 1, NEAREST = 3 };
+    const Func *f = s->f;
+    uint32_t locality = (uint32_t)const_unsigned(f, operand(f, v, 2)) & NEAREST;
+    uint32_t purpose = const_is_zero(f, operand(f, v, 3))   ? FOR_CODE
+                       : const_is_zero(f, operand(f, v, 1)) ? 0
+                                                            : FOR_WRITING;
+    a64_unary(s, A64_PREFETCH | purpose | (locality ? 2 * (NEAREST - locality) : STREAMING),
+              NO_VREG, a64_input(s, v, 0));
+}
+
 void a64_select_memory(Selector *s, Value v)
 {
     const Func *f = s->f;
@@ -110,6 +123,7 @@ void a64_select_memory(Selector *s, Value v)
     switch (value_op(f, v)) {
     case OP_LOAD: a64_load(s, select_reg(s, v), v, 0); break;
     case OP_STORE: select_store(s, v); break;
+    case OP_PREFETCH: select_prefetch(s, v); break;
     case OP_VA_START: select_va_start(s, a64_input(s, v, 0)); break;
     case OP_STACKSAVE: a64_unary(s, move_with_sp, select_reg(s, v), REGISTER_31); break;
     case OP_STACKRESTORE: a64_unary(s, move_with_sp, REGISTER_31, a64_input(s, v, 0)); break;

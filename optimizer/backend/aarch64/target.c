@@ -85,6 +85,7 @@ static void select_instruction(Selector *s, Value v)
     case OP_LOAD:
     case OP_STORE:
     case OP_ALLOCA:
+    case OP_PREFETCH:
     case OP_STACKSAVE:
     case OP_STACKRESTORE:
     case OP_VA_START:

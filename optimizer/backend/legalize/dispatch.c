@@ -60,6 +60,7 @@ bool legal_as_it_is(Legalizer *z, Value v)
     case OP_STACKSAVE:
     case OP_STACKRESTORE:
     case OP_VA_START:
+    case OP_PREFETCH:
     case OP_PART:
     case OP_RESULT_ADDRESS:
     case OP_COMPARE_SWAP:
@@ -135,6 +136,8 @@ bool legal_as_it_is(Legalizer *z, Value v)
     case OP_MEMCPY:
     case OP_MEMMOVE:
     case OP_MEMSET:
+    case OP_OBJECT_SIZE:
+    case OP_IS_CONSTANT:
     case OP_VA_END:
     case OP_VA_COPY:
     case OP_ASSUME:
@@ -257,6 +260,7 @@ Value legal_lower(Legalizer *z, Value v)
     case SHAPE_ASSUME_BUNDLE:
     case SHAPE_SCOPE_DECL:
     case SHAPE_ASSUME: return NO_VALUE;
+    case SHAPE_QUERY: return query_unknown_answer(f, v);
     case SHAPE_EXPECT: return x;
     case SHAPE_IDENTITY: return op == OP_FREEZE ? legal_lower_piecewise(z, v) : x;
     case SHAPE_EXTRACT_FIELD:

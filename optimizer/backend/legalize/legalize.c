@@ -48,6 +48,8 @@ static bool reshape(Legalizer *z, Value v)
     case OP_GUARD: legal_reshape_guard(z, v); return true;
     case OP_ATOMIC_STORE:
     case OP_ATOMICRMW: return legal_reshape_atomic(z, v);
+    case OP_MEMCPY:
+    case OP_MEMSET: return legal_reshape_bulk_memory(z, v);
     case OP_UDIV:
     case OP_SDIV:
     case OP_UREM:

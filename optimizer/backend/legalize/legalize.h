@@ -26,7 +26,8 @@
  *   i32, i64        add, sub, mul, the four divisions, the three shifts, icmp, switch
  *   i64             OP_UMULH, OP_SMULH, ptrtoint, inttoptr
  *   ptr             icmp; getelementptr with indices of i8 to i64; alloca with a constant or i64
- *                   count; stacksave, stackrestore, va_start; threadlocal.address (see below)
+ *                   count; stacksave, stackrestore, va_start, prefetch;
+ *                   threadlocal.address (see below)
  *   float, double   fadd, fsub, fmul, fdiv, fneg, fabs, sqrt, fcmp (but true and false), fpext,
  *                   fptrunc, sitofp from and fptosi to i32 and i64
  *   vectors         and, or, xor (integer lanes); extractelement and insertelement at a constant

@@ -123,6 +123,8 @@ Value legal_load(Legalizer *z, Type t, Value address, uint64_t align, Flags flag
 void legal_store(Legalizer *z, Value address, Value x, uint64_t align, Flags flags);
 Value legal_lower_bitcast(Legalizer *z, Type to, Value x);
 Value legal_lower_gep(Legalizer *z, Value v);
+/* Replaces a long memcpy.inline or memset.inline by loops. False for any other. */
+bool legal_reshape_bulk_memory(Legalizer *z, Value v);
 /* memcpy, memmove, memset and va_copy. */
 void legal_lower_bulk_memory(Legalizer *z, Value v);
 

@@ -3,6 +3,7 @@
  * A value whose pieces do not lie on whole bytes goes through its bits, packed into 64-bit words
  * with lane 0 lowest. No access touches a byte outside the value. */
 #include "optimizer/backend/legalize/lowering.h"
+#include "optimizer/ir/cfg.h"
 
 /* Longer copies and fills call the C library. */
 enum { VECTOR_BYTES = VECTOR_BITS / 8, MAX_INLINE_BYTES = 8 * VECTOR_BYTES };
@@ -295,15 +296,16 @@ typedef struct Chunk {
     Type type;
 } Chunk;
 
-enum { MAX_CHUNKS = MAX_INLINE_BYTES / VECTOR_BYTES + 1 };
+enum { MAX_CHUNKS = MAX_INLINE_BYTES / VECTOR_BYTES + 3 };
 
-/* The last chunk may overlap the one before it, so that any rest takes one access. */
-static uint32_t cut_into_chunks(Legalizer *z, uint32_t size, Chunk chunks[MAX_CHUNKS])
+/* The last chunk may overlap the one before it, so that any rest takes one access. A volatile
+ * operation touches each byte once. */
+static uint32_t cut_into_chunks(Legalizer *z, uint32_t size, Flags flags, Chunk chunks[MAX_CHUNKS])
 {
     uint32_t count = 0;
     for (uint32_t done = 0, step; done < size; done += step) {
         step = access_size(size - done, VECTOR_BYTES);
-        if (done > 0 && step < MIN(size - done, VECTOR_BYTES)) {
+        if (done > 0 && !(flags & FLAG_VOLATILE) && step < MIN(size - done, VECTOR_BYTES)) {
             step *= 2;
             done = size - step;
         }
@@ -318,7 +320,7 @@ static void copy_inline(Legalizer *z, Place to, Place from, uint32_t size)
 {
     Chunk chunks[MAX_CHUNKS];
     Value loaded[MAX_CHUNKS];
-    uint32_t count = cut_into_chunks(z, size, chunks);
+    uint32_t count = cut_into_chunks(z, size, to.flags, chunks);
     for (uint32_t i = 0; i < count; i++)
         loaded[i] = load_legal(z, chunks[i].type, moved(from, chunks[i].offset));
     for (uint32_t i = 0; i < count; i++)
@@ -328,7 +330,7 @@ static void copy_inline(Legalizer *z, Place to, Place from, uint32_t size)
 static void fill_inline(Legalizer *z, Place to, Value byte, uint32_t size)
 {
     Chunk chunks[MAX_CHUNKS];
-    uint32_t count = cut_into_chunks(z, size, chunks);
+    uint32_t count = cut_into_chunks(z, size, to.flags, chunks);
     Value word =
         binary_with(z, OP_MUL, cast(z, OP_ZEXT, TYPE_I64, byte), (int64_t)(UINT64_MAX / UINT8_MAX));
     Value vector = size >= VECTOR_BYTES ? legal_splat(z, chunks[0].type, byte) : NO_VALUE;
@@ -337,6 +339,49 @@ static void fill_inline(Legalizer *z, Place to, Value byte, uint32_t size)
         store_legal(z, moved(to, chunks[i].offset),
                     type_is_scalar(t) ? cast(z, OP_TRUNC, t, word) : vector);
     }
+}
+
+/* Does `v` from `start` up to `end`, `step` bytes at a time, and goes on building after the loop.
+ */
+static void build_bulk_loop(Builder *b, Value v, Value start, Value end, uint32_t step)
+{
+    Func *f = b->f;
+    Block head = block_new(f), body = block_new(f), after = block_new(f);
+    build_jump(b, head);
+    b->block = head;
+    Value done = build_phi(f, head, TYPE_I64), size = const_bits(f, TYPE_I64, step);
+    operand_set(f, done, 0, start);
+    build_branch(b, build_compare(b, PRED_ULT, done, end), body, after);
+    b->block = body;
+    Value source = operand(f, v, 1), to = build_gep(b, 0, TYPE_I8, operand(f, v, 0), done);
+    if (value_op(f, v) == OP_MEMCPY)
+        source = build_gep(b, 0, TYPE_I8, source, done);
+    Value piece = build(b, value_op(f, v), TYPE_VOID, (Value[]){to, source, size}, 3);
+    inst_at(f, piece)->flags = inst_at(f, v)->flags;
+    Value next = build_binary(b, OP_ADD, 0, done, size);
+    build_jump(b, head);
+    operand_set(f, done, 1, next);
+    b->block = after;
+}
+
+bool legal_reshape_bulk_memory(Legalizer *z, Value v)
+{
+    enum { STEP = 2 * VECTOR_BYTES };
+    Func *f = z->f;
+    Value length = operand(f, v, 2);
+    if (!(inst_at(f, v)->flags & FLAG_INLINE) ||
+        (value_is_word_const(f, length) && const_unsigned(f, length) <= MAX_INLINE_BYTES))
+        return false;
+    Builder b = builder_before(f, v);
+    Block rest = block_split(f, inst_at(f, v)->next);
+    b.before = NO_VALUE;
+    length = build_resize(&b, TYPE_I64, length, false);
+    Value whole = build_binary(&b, OP_AND, 0, length, const_int(f, TYPE_I64, -STEP));
+    build_bulk_loop(&b, v, const_zero(f, TYPE_I64), whole, STEP);
+    build_bulk_loop(&b, v, whole, length, 1);
+    build_jump(&b, rest);
+    inst_delete(f, v);
+    return true;
 }
 
 void legal_lower_bulk_memory(Legalizer *z, Value v)

@@ -383,6 +383,7 @@ static bool is_tail_call(const Selector *s, Value v)
     if (value_op(f, v) != OP_CALL || value_op(f, next) != OP_RET)
         return false;
     if (!s->options->level || s->mir->requests.no_tail_calls ||
+        (inst_at(f, v)->flags & FLAG_NO_TAIL) ||
         (s->frame_may_escape && !(inst_at(f, v)->flags & FLAG_TAIL)))
         return false;
     const AttrBits extension = ATTR_SIGNEXT | ATTR_ZEROEXT;

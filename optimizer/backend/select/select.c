@@ -228,7 +228,7 @@ static bool select_shared(Selector *s, Value v)
 static bool has_effects(const Func *f, Value v)
 {
     return op_has(value_op(f, v), TRAIT_WRITES | TRAIT_MAY_LEAVE | TRAIT_TERMINATES) ||
-           !inst_is_simple(f, v);
+           value_op(f, v) == OP_PREFETCH || !inst_is_simple(f, v);
 }
 
 static void reverse_from(MirFunc *mir, uint32_t start)

@@ -179,6 +179,15 @@ static void select_gep(Selector *s, Value v)
     }
 }
 
+/* Locality 3 is prefetcht0, down to 0 for prefetchnta. Code cannot be prefetched. */
+static void select_prefetch(Selector *s, Value v)
+{
+    Encoding hint = (Encoding)-const_unsigned(s->f, operand(s->f, v, 2)) & 3;
+    if (!const_is_zero(s->f, operand(s->f, v, 3)))
+        select_emit_at(s, x86_inst(X86_ON_FIRST, PREFETCH | DIGIT(hint), 4),
+                       x86_address(s, operand(s->f, v, 0)), NULL, 0);
+}
+
 /* The stack */
 
 static Vreg area_pointer(Selector *s, Address address)
@@ -247,6 +256,7 @@ void x86_select(Selector *s, Value v)
     case OP_ATOMICRMW:
     case OP_COMPARE_SWAP:
     case OP_FENCE: x86_select_atomic(s, v); break;
+    case OP_PREFETCH: select_prefetch(s, v); break;
     case OP_GEP: select_gep(s, v); break;
     case OP_ICMP:
     case OP_FCMP: x86_select_compare(s, v); break;

@@ -111,6 +111,7 @@ enum {
     MUL_WIDE = ANY_SIZE | DIGIT(4) | 0xf7,
     NEG = ANY_SIZE | DIGIT(3) | 0xf7,
     NOT = ANY_SIZE | DIGIT(2) | 0xf7,
+    PREFETCH = MAP_0F | 0x18, /* the digit says how near */
     POPCNT = SIZED | PREFIX_F3 | MAP_0F | 0xb8,
     SETCC = BYTE_SOURCE | MAP_0F | DIGIT(0) | 0x90, /* plus the condition */
     TEST = ANY_SIZE | 0x85,

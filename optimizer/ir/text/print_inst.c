@@ -144,6 +144,7 @@ static void put_call(Printer *p, Value v)
     const AttrList *attrs = attrs_get(p->module, inst->attrs);
     put(p, call_is_invoked(p->f, v)       ? "invoke"
            : inst->flags & FLAG_MUST_TAIL ? "musttail call"
+           : inst->flags & FLAG_NO_TAIL   ? "notail call"
            : inst->flags & FLAG_TAIL      ? "tail call"
                                           : "call");
     put_flags(p, v);

@@ -7,7 +7,12 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { SINCE_MANGLED_STACKSAVE = 18, SINCE_MANGLED_VA_START = 19, SINCE_UNSIZED_LIFETIME = 22 };
+enum {
+    SINCE_INLINE_MEMSET = 15,
+    SINCE_MANGLED_STACKSAVE = 18,
+    SINCE_MANGLED_VA_START = 19,
+    SINCE_UNSIZED_LIFETIME = 22
+};
 enum { SINCE_MANGLED_TYPEID = 19 };
 
 static void put_mangled(Printer *p, Type t)
@@ -76,6 +81,12 @@ static void put_suffixes(Printer *p, Value v)
         put_suffix(p, value_type(p->f, v));
         put_operand_suffixes(p, v, 0, FIRST_ONLY);
         break;
+    case SHAPE_QUERY:
+    case SHAPE_PREFETCH:
+        if (op == OP_OBJECT_SIZE)
+            put_suffix(p, value_type(p->f, v));
+        put_suffix(p, value_type(p->f, operand(p->f, v, 0)));
+        break;
     case SHAPE_FLOAT_SPLIT:
         put_operand_suffixes(p, v, 0, FIRST_ONLY);
         if (op == OP_FREXP)
@@ -122,6 +133,8 @@ static IntrinsicCall describe(Printer *p, Value v)
     const Inst *inst = inst_at(p->f, v);
     size_t start = p->out->length;
     put(p, op_table[inst->op].text);
+    if ((inst->flags & FLAG_INLINE) && (inst->op == OP_MEMCPY || p->dialect >= SINCE_INLINE_MEMSET))
+        put(p, ".inline");
     put_suffixes(p, v);
     IntrinsicCall call = {
         .name = arena_string(&p->func_arena, p->out->bytes + start, p->out->length - start),

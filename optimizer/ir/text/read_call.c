@@ -69,18 +69,12 @@ static Op intrinsic_op(const Reader *r, const Token *stem)
     return token_is(stem, "llvm.expect.with.probability") ? OP_EXPECT : OP_DELETED;
 }
 
-/* These may always answer "I do not know", which makes them constants. */
-static bool is_query(const Token *stem)
-{
-    return token_is(stem, "llvm.objectsize") || token_is(stem, "llvm.is.constant");
-}
-
 bool is_known_intrinsic(const Reader *r, const char *name, size_t length)
 {
     if (!starts_with(name, length, "llvm."))
         return false;
     Token stem = stem_of(name, length);
-    return intrinsic_op(r, &stem) || is_query(&stem) || is_dropped_intrinsic(name, length);
+    return intrinsic_op(r, &stem) || is_dropped_intrinsic(name, length);
 }
 
 static Intrinsic classify_intrinsic(Reader *r, const Token *name)
@@ -92,10 +86,11 @@ static Intrinsic classify_intrinsic(Reader *r, const Token *name)
             return *known;
     }
     Token stem = stem_of(name->text, name->length);
+    bool dropped = is_dropped_intrinsic(name->text, name->length) &&
+                   !(r->purpose == READ_TO_COMPILE && intrinsic_op(r, &stem) == OP_PREFETCH);
     ARENA_PUSH(&r->arena, &r->intrinsics,
                (Intrinsic){name->text, name->length, stem.length, intrinsic_op(r, &stem),
-                           is_known_intrinsic(r, name->text, name->length),
-                           is_dropped_intrinsic(name->text, name->length)});
+                           is_known_intrinsic(r, name->text, name->length), dropped});
     idmap_add(&r->intrinsic_index, hash, r->intrinsics.count);
     return VEC_LAST(&r->intrinsics);
 }
@@ -279,13 +274,19 @@ static Value finish_operation(Reader *r, CallSite *call, Op op)
     return v;
 }
 
-static Value finish_query(Reader *r, const CallSite *call, const Token *stem)
+/* The checker gets the answer "I do not know", which is always allowed. */
+static Value finish_query(Reader *r, CallSite *call, Op op)
 {
     Type t = result_type(r, call);
     if (!type_is_int(t))
         read_fail(r, call->position, "this intrinsic returns an integer");
-    bool wants_maximum = token_is(stem, "llvm.objectsize") && !constant_argument(r, call, 1);
-    note_unmodelled(r, arena_string(&r->body_arena, stem->text, stem->length));
+    bool is_modern = op == OP_IS_CONSTANT || call->argument_count == 4;
+    if (r->purpose == READ_TO_COMPILE && is_modern) {
+        r->module->has_queries = true;
+        return finish_operation(r, call, op);
+    }
+    bool wants_maximum = op == OP_OBJECT_SIZE && !constant_argument(r, call, 1);
+    note_unmodelled(r, op_table[op].text);
     return const_int(r->body.f, t, wants_maximum ? -1 : 0);
 }
 
@@ -312,7 +313,12 @@ static Value finish_intrinsic(Reader *r, CallSite *call, Intrinsic intrinsic)
     Token stem = {.text = intrinsic.name, .length = intrinsic.stem_length};
     Op op = intrinsic.op;
     switch (op) {
-    case OP_DELETED: return finish_query(r, call, &stem);
+    case OP_OBJECT_SIZE:
+    case OP_IS_CONSTANT: return finish_query(r, call, op);
+    case OP_MEMCPY:
+    case OP_MEMSET:
+        call->flags |= stem.length > strlen(op_table[op].text) ? FLAG_INLINE : 0;
+        return finish_operation(r, call, op);
     case OP_TYPEID:
         if (!func_symbol(r->body.f)->personality)
             read_refuse(r, "llvm.eh.typeid.for in a function without a personality");

@@ -386,8 +386,9 @@ static Value read_statement(Reader *r)
     if (r->token.word->op == OP_INVOKE)
         return read_invoke(r);
     Flags tail = at_keyword(r, KEYWORD_MUSTTAIL) ? FLAG_TAIL | FLAG_MUST_TAIL
+                 : at_keyword(r, KEYWORD_NOTAIL) ? FLAG_NO_TAIL
                                                  : r->token.word->flags & FLAG_TAIL;
-    if (tail || at_keyword(r, KEYWORD_NOTAIL))
+    if (tail)
         lex(r);
     if (r->token.word->op == OP_CALL)
         return read_call(r, tail);

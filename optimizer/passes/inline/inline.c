@@ -103,6 +103,25 @@ static void measure_callee(Callee *callee, Arena *arena)
             callee->frame_size += type_size(f->module, attrs_parameter(func_attrs(f), i)->pointee);
 }
 
+/* What the callee asks of code generation would be lost in a caller that does not ask it too. */
+static bool loses_requests(const Attrs *caller, const Attrs *callee)
+{
+    for (uint32_t i = 0; i < callee->listed_count; i++) {
+        const Attribute *request = &callee->listed[i];
+        if (attr_table[request->kind].class != ATTR_CLASS_CODE ||
+            request->kind == ATTRIBUTE_UWTABLE || request->kind == STRING_ATTRIBUTE_TARGET_CPU ||
+            request->kind == STRING_ATTRIBUTE_FRAME_POINTER)
+            continue;
+        const char *own = attrs_value(caller, request->kind),
+                   *wanted = request->value ? request->value : "";
+        if (!own ||
+            (strcmp(own, wanted) != 0 &&
+             !(request->kind == STRING_ATTRIBUTE_TARGET_FEATURES && features_include(own, wanted))))
+            return true;
+    }
+    return false;
+}
+
 static const char *symbol_obstacle(const Inliner *inliner, const Symbol *symbol)
 {
     const Attrs *own = &func_attrs(inliner->f)->function;
@@ -118,6 +137,8 @@ static const char *symbol_obstacle(const Inliner *inliner, const Symbol *symbol)
     if (attrs->unmodelled || own->unmodelled || (attrs->bits & ATTR_RETURNS_TWICE) ||
         ((attrs->bits ^ own->bits) & ATTR_NULL_POINTER_IS_VALID))
         return "its attributes do not suit the caller";
+    if (!(attrs->bits & ATTR_ALWAYSINLINE) && loses_requests(own, attrs))
+        return "it is to be compiled otherwise than the caller";
     return live_values(symbol->body) > MAX_CALLEE_VALUES ? "it is too large" : NULL;
 }
 

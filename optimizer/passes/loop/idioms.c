@@ -1,5 +1,6 @@
 /* A loop that only fills or copies consecutive elements becomes a memset or memcpy before it. The
  * loop, now without its store, is left for exit-values to delete. */
+#include "optimizer/ir/libfunc.h"
 #include "optimizer/passes/loop/duplicate.h"
 #include "optimizer/passes/loop/expand.h"
 
@@ -106,7 +107,8 @@ static bool implements_idioms(const Func *f)
 bool run_loop_idioms(PassContext *context)
 {
     LoopPass pass;
-    if (implements_idioms(context->f) || !loop_pass_begin(&pass, context))
+    if (implements_idioms(context->f) || func_forbids_builtins(context->f) ||
+        !loop_pass_begin(&pass, context))
         return false;
     Alias *alias = pass_alias(context);
     for (LoopId loop = 1; loop < pass.loops->count; loop++) {

@@ -74,7 +74,7 @@ static void try_hoist(Motion *m, Value v, bool is_certain)
 }
 
 /* A block is certain to run if every iteration passes it and nothing before it can leave or, as
- * an inner loop might, never end. */
+ * an inner loop might, never end. A run may end at a volatile access. */
 static void hoist(Motion *m)
 {
     const LoopPass *pass = m->pass;
@@ -85,7 +85,8 @@ static void hoist(Motion *m)
             if (value_op(m->f, v) == OP_STORE && reached && always)
                 ARENA_PUSH(pass->arena, &m->certain, v);
             try_hoist(m, v, reached && always);
-            reached = reached && !(inst_traits(m->f, v) & TRAIT_MAY_LEAVE);
+            reached =
+                reached && inst_is_simple(m->f, v) && !(inst_traits(m->f, v) & TRAIT_MAY_LEAVE);
         }
         for (uint32_t i = 0; i < succ_count(m->f, b); i++)
             reached &= pass->loops->innermost[block_succ(m->f, b, i)] == m->shape.id;

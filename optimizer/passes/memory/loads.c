@@ -73,7 +73,7 @@ static bool forward_copy(Contents *c, Value copy, MemoryVersion state)
 {
     Func *f = c->f;
     Question question = {alias_source_of(c->alias, copy), TYPE_VOID, state, value_block(f, copy)};
-    if (question.location.size == UNKNOWN_SIZE)
+    if (question.location.size == UNKNOWN_SIZE || (inst_at(f, copy)->flags & FLAG_INLINE))
         return false;
     Answer answer = contents_ask(c, &question);
     Builder at = builder_before(f, copy);

@@ -151,10 +151,12 @@ static bool rewrite_fill(Rewriter *r, Value v)
     const Slice *slices = &r->slices.at[to.byte];
     Value byte = operand(r->f, v, 1);
     for (uint32_t i = 0; i < size; i += slices[i].size) {
-        if (slices[i].type != TYPE_VOID)
+        if (slices[i].type != TYPE_VOID) {
             store_slice(r, to, i, build_repeated_byte(&r->at, slices[i].type, byte));
-        else
-            build_memory_set(&r->at, slice_place(r, to, i), byte, slices[i].size);
+        } else {
+            Value fill = build_memory_set(&r->at, slice_place(r, to, i), byte, slices[i].size);
+            inst_at(r->f, fill)->flags = inst_at(r->f, v)->flags;
+        }
     }
     return true;
 }
@@ -183,7 +185,9 @@ static bool rewrite_copy(Rewriter *r, Value v)
             store_slice(r, to, i, load_slice(r, from, i, slices[i].type));
         } else {
             Place source = slice_place(r, from, i);
-            build_memory_copy(&r->at, OP_MEMCPY, slice_place(r, to, i), source, slices[i].size);
+            Value copy =
+                build_memory_copy(&r->at, OP_MEMCPY, slice_place(r, to, i), source, slices[i].size);
+            inst_at(r->f, copy)->flags = inst_at(r->f, v)->flags;
         }
     }
     return true;

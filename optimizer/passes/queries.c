@@ -1,0 +1,224 @@
+/* Answers llvm.objectsize and llvm.is.constant, and takes the check out of a fortified copy that
+ * cannot overrun.
+ *
+ * Inlining can turn "unknown" into an answer, so `queries` settles only those that it knows, and
+ * `last-queries`, which runs after the inliner, settles the rest. */
+#include "optimizer/passes/pass.h"
+
+#include "optimizer/ir/builder.h"
+
+#include <string.h>
+
+enum { MOST_STEPS = 32 };
+/* The operands of llvm.objectsize. */
+enum { SIZE_POINTER, SIZE_WANTS_LEAST, SIZE_NULL_IS_UNKNOWN, SIZE_MAY_BE_COMPUTED };
+
+/* An object's size is `count` elements of `stride` bytes. */
+typedef struct Extent {
+    Value count;
+    Value stride;
+} Extent;
+
+typedef struct SizeQuery {
+    Func *f;
+    Value query;
+    uint32_t steps_left;
+} SizeQuery;
+
+static bool asks(const SizeQuery *q, uint32_t position)
+{
+    return !const_is_zero(q->f, operand(q->f, q->query, position));
+}
+
+static Extent fixed_extent(Func *f, uint64_t size)
+{
+    return (Extent){const_bits(f, TYPE_I64, size), const_bits(f, TYPE_I64, 1)};
+}
+
+static Value integer_argument(const Func *f, Value call, const char *index)
+{
+    uint64_t position = strtoull(index, NULL, 10);
+    if (position >= operand_count(f, call) - 1)
+        return NO_VALUE;
+    Value argument = operand(f, call, (uint32_t)position + 1);
+    Type t = value_type(f, argument);
+    return type_is_int(t) && scalar_bits(t) <= 64 ? argument : NO_VALUE;
+}
+
+/* allocsize(N) or allocsize(N, M) names the arguments. */
+static Extent extent_of_allocation(Func *f, Value call)
+{
+    const Module *m = f->module;
+    const char *named =
+        attrs_value(&attrs_get(m, inst_at(f, call)->attrs)->function, ATTRIBUTE_ALLOCSIZE);
+    if (!named)
+        named = attrs_value(&attrs_get(m, module_symbol(m, call_callee(f, call))->attrs)->function,
+                            ATTRIBUTE_ALLOCSIZE);
+    if (!named)
+        return (Extent){0};
+    const char *comma = strchr(named, ',');
+    return (Extent){integer_argument(f, call, named),
+                    comma ? integer_argument(f, call, comma + 1) : const_bits(f, TYPE_I64, 1)};
+}
+
+/* A field is NO_VALUE unless `v` is the start of an object whose size is known. */
+static Extent extent_of(const SizeQuery *q, Value v)
+{
+    Func *f = q->f;
+    const Module *m = f->module;
+    uint32_t aux = inst_at(f, v)->aux;
+    switch (value_op(f, v)) {
+    case OP_ALLOCA: return (Extent){operand(f, v, 0), const_bits(f, TYPE_I64, type_size(m, aux))};
+    case OP_CALL: return extent_of_allocation(f, v);
+    case OP_THREAD_LOCAL: return extent_of(q, operand(f, v, 0));
+    case OP_SYMBOL: {
+        const Symbol *symbol = module_symbol(m, aux);
+        bool known =
+            symbol->kind == SYMBOL_VARIABLE && symbol->data && !symbol_is_interposable(symbol);
+        return known ? fixed_extent(f, type_size(m, symbol->type)) : (Extent){0};
+    }
+    case OP_ARG: {
+        const Attrs *attrs = attrs_parameter(func_attrs(f), aux);
+        return attrs->bits & ATTR_BYVAL ? fixed_extent(f, type_size(m, attrs->pointee))
+                                        : (Extent){0};
+    }
+    default: {
+        bool is_nothing = const_is_zero(f, v) && !asks(q, SIZE_NULL_IS_UNKNOWN) &&
+                          !(func_attrs(f)->function.bits & ATTR_NULL_POINTER_IS_VALID);
+        return is_nothing ? fixed_extent(f, 0) : (Extent){0};
+    }
+    }
+}
+
+/* The bytes from `offset` past `pointer` to the end of its object. Where it may be in several, the
+ * most or the least, as asked. */
+static bool constant_room(SizeQuery *q, Value pointer, uint64_t offset, uint64_t *room)
+{
+    Func *f = q->f;
+    Op op = value_op(f, pointer);
+    int64_t step = 0;
+    if (!q->steps_left)
+        return false;
+    q->steps_left--;
+    if (op == OP_BITCAST || (op == OP_GEP && gep_constant_offset(f, pointer, &step)))
+        return constant_room(q, operand(f, pointer, 0), offset + (uint64_t)step, room);
+    if (op == OP_PHI || op == OP_SELECT) {
+        bool least = asks(q, SIZE_WANTS_LEAST);
+        *room = least ? UINT64_MAX : 0;
+        for (uint32_t i = op == OP_SELECT; i < operand_count(f, pointer); i++) {
+            uint64_t one;
+            if (!constant_room(q, operand(f, pointer, i), offset, &one))
+                return false;
+            *room = least ? MIN(*room, one) : MAX(*room, one);
+        }
+        return true;
+    }
+    Extent extent = extent_of(q, pointer);
+    uint64_t size;
+    if (!value_is_word_const(f, extent.count) || !value_is_word_const(f, extent.stride) ||
+        __builtin_mul_overflow(const_unsigned(f, extent.count), const_unsigned(f, extent.stride),
+                               &size))
+        return false;
+    *room = offset <= size ? size - offset : 0;
+    return true;
+}
+
+/* For __builtin_dynamic_object_size. NO_VALUE if the object is unknown. */
+static Value computed_room(const SizeQuery *q)
+{
+    Func *f = q->f;
+    Value pointer = operand(f, q->query, SIZE_POINTER), base = pointer;
+    for (uint32_t step = 0; step < MOST_STEPS && value_op(f, base) == OP_GEP; step++)
+        base = operand(f, base, 0);
+    Extent extent = extent_of(q, base);
+    if (!extent.count || !extent.stride)
+        return NO_VALUE;
+    Builder at = builder_before(f, q->query);
+    Value count = build_resize(&at, TYPE_I64, extent.count, false);
+    Value size =
+        build_binary(&at, OP_MUL, 0, count, build_resize(&at, TYPE_I64, extent.stride, false));
+    if (pointer == base)
+        return size;
+    Value start = build_cast(&at, OP_PTRTOINT, TYPE_I64, base);
+    Value offset =
+        build_binary(&at, OP_SUB, 0, build_cast(&at, OP_PTRTOINT, TYPE_I64, pointer), start);
+    return build_binary(&at, OP_USUB_SAT, 0, size, offset);
+}
+
+static Value known_answer(Func *f, Value v)
+{
+    Value subject = operand(f, v, 0);
+    if (value_op(f, v) == OP_IS_CONSTANT)
+        return value_op(f, subject) == OP_CONST ? const_bits(f, TYPE_I1, 1) : NO_VALUE;
+    SizeQuery q = {f, v, MOST_STEPS};
+    Type t = value_type(f, v);
+    uint64_t room;
+    if (constant_room(&q, subject, 0, &room))
+        return room <= low_mask(MIN(scalar_bits(t), 64)) ? const_bits(f, t, room) : NO_VALUE;
+    return t == TYPE_I64 && asks(&q, SIZE_MAY_BE_COMPUTED) ? computed_room(&q) : NO_VALUE;
+}
+
+/* The operation that `call` checks before doing, or OP_DELETED. */
+static Op fortified_operation(const Func *f, Value call)
+{
+    const Symbol *callee = module_symbol(f->module, call_callee(f, call));
+    if (!call_callee(f, call) || callee->body || operand_count(f, call) != 5)
+        return OP_DELETED;
+    Op op = !strcmp(callee->name, "__memcpy_chk")    ? OP_MEMCPY
+            : !strcmp(callee->name, "__memmove_chk") ? OP_MEMMOVE
+            : !strcmp(callee->name, "__memset_chk")  ? OP_MEMSET
+                                                     : OP_DELETED;
+    const Type types[] = {TYPE_PTR, TYPE_PTR, op == OP_MEMSET ? TYPE_I32 : TYPE_PTR, TYPE_I64,
+                          TYPE_I64};
+    for (uint32_t i = 0; i < COUNT_OF(types); i++)
+        if (value_type(f, i ? operand(f, call, i) : call) != types[i])
+            return OP_DELETED;
+    return op;
+}
+
+static bool remove_check(Func *f, Value call)
+{
+    Op op = fortified_operation(f, call);
+    if (!op)
+        return false;
+    Value to = operand(f, call, 1), from = operand(f, call, 2);
+    Value length = operand(f, call, 3), room = operand(f, call, 4);
+    uint64_t most = value_is_word_const(f, length) ? const_unsigned(f, length) : UINT64_MAX;
+    if (length != room && !(value_is_word_const(f, room) && most <= const_unsigned(f, room)))
+        return false;
+    Builder at = builder_before(f, call);
+    from = op == OP_MEMSET ? build_cast(&at, OP_TRUNC, TYPE_I8, from) : from;
+    build(&at, op, TYPE_VOID, (Value[]){to, from, length}, 3);
+    inst_replace(f, call, to);
+    return true;
+}
+
+static bool answer_queries(Func *f, bool is_last)
+{
+    bool changed = false;
+    if (!f->module->has_queries)
+        return false;
+    for (Value v = 1; v < f->insts.count; v++) {
+        if (op_shape(value_op(f, v)) != SHAPE_QUERY)
+            continue;
+        Value answer = known_answer(f, v);
+        if (!answer && is_last)
+            answer = query_unknown_answer(f, v);
+        if (answer)
+            inst_replace(f, v, answer);
+        changed |= answer != NO_VALUE;
+    }
+    for (Value v = 1; v < f->insts.count; v++)
+        changed |= value_op(f, v) == OP_CALL && remove_check(f, v);
+    return changed;
+}
+
+bool run_queries(PassContext *context)
+{
+    return answer_queries(context->f, false);
+}
+
+bool run_last_queries(PassContext *context)
+{
+    return answer_queries(context->f, true);
+}
