@@ -2,6 +2,7 @@
 
 #include "optimizer/ir/inst.h"
 
+#include <stdio.h>
 #include <string.h>
 
 /* The words of libfunc.def. */
@@ -29,6 +30,11 @@ enum {
     SIGN_ONLY = LIBFUNC_SIGN_ONLY,
     APPROXIMATE = LIBFUNC_APPROXIMATE,
     SINGLE = LIBFUNC_SINGLE,
+    OBJECTS = LIBFUNC_OBJECTS,
+    ARRAYS = LIBFUNC_ARRAYS,
+    RUST = LIBFUNC_RUST,
+    SIZED = LIBFUNC_SIZED,
+    THROWS = LIBFUNC_THROWS,
 };
 
 const LibFuncInfo libfunc_table[LIBFUNC_COUNT] = {
@@ -40,12 +46,35 @@ const LibFuncInfo libfunc_table[LIBFUNC_COUNT] = {
 #undef LIBFUNC
 };
 
+/* Newer versions of rustc mangle the allocator's names, as _RNvCs..._7___rustc12___rust_alloc. */
+static const char *without_rust_mangling(const char *name)
+{
+    static const char crate[] = "7___rustc";
+    const char *rest = strncmp(name, "_RNv", 4) == 0 ? strstr(name, crate) : NULL;
+    if (!rest)
+        return name;
+    rest += sizeof crate - 1;
+    rest += strspn(rest, "0123456789");
+    return strncmp(rest, "___rust_", 8) == 0 ? rest + 1 : name;
+}
+
 LibFunc libfunc_find(const char *name)
 {
+    name = without_rust_mangling(name);
     for (LibFunc function = 1; function < LIBFUNC_COUNT; function++)
         if (libfunc_name(function)[0] == name[0] && strcmp(libfunc_name(function), name) == 0)
             return function;
     return NO_LIBFUNC;
+}
+
+LibFunc libfunc_unfortified(LibFunc function)
+{
+    const char *name = libfunc_name(function), *suffix = strstr(name, "_chk");
+    if (!suffix)
+        return function;
+    char plain[32];
+    snprintf(plain, sizeof plain, "%.*s", (int)(suffix - name - 2), name + 2);
+    return libfunc_find(plain);
 }
 
 static Type type_for(LibFunc function, CType type)
@@ -113,21 +142,27 @@ bool func_forbids_builtins(const Func *f)
            attrs_find(attrs, STRING_ATTRIBUTE_NO_BUILTIN_ANY);
 }
 
-bool libfunc_is_declared_by(const Module *m, LibFunc function, const Symbol *symbol)
+static bool declares(const Module *m, LibFunc function, const Symbol *symbol)
 {
     return symbol->kind == SYMBOL_FUNCTION && !symbol->body && !symbol->unsupported &&
-           symbol->linkage == LINKAGE_EXTERNAL &&
-           !(attrs_get(m, symbol->attrs)->function.bits & ATTR_NOBUILTIN) &&
-           libfunc_has_type(m, function, symbol->type);
+           symbol->linkage == LINKAGE_EXTERNAL && libfunc_has_type(m, function, symbol->type);
+}
+
+bool libfunc_is_declared_by(const Module *m, LibFunc function, const Symbol *symbol)
+{
+    return declares(m, function, symbol) && !(attrs_get(m, symbol->attrs)->function.bits & ATTR_NOBUILTIN);
 }
 
 LibFunc libfunc_called(const Func *f, Value v)
 {
-    if (value_op(f, v) != OP_CALL || !call_callee(f, v) || call_attr_bits(f, v) & ATTR_NOBUILTIN)
+    if (value_op(f, v) != OP_CALL || !call_callee(f, v))
+        return NO_LIBFUNC;
+    if (call_attr_bits(f, v) & ATTR_NOBUILTIN &&
+        !attrs_find(&attrs_get(f->module, inst_at(f, v)->attrs)->function, ATTRIBUTE_BUILTIN))
         return NO_LIBFUNC;
     const Symbol *callee = module_symbol(f->module, call_callee(f, v));
     if (callee->body || callee->type != inst_at(f, v)->aux)
         return NO_LIBFUNC;
     LibFunc function = libfunc_find(callee->name);
-    return function && libfunc_is_declared_by(f->module, function, callee) ? function : NO_LIBFUNC;
+    return function && declares(f->module, function, callee) ? function : NO_LIBFUNC;
 }

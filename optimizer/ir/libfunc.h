@@ -26,14 +26,21 @@ typedef enum CType {
     C_NEW, /* a pointer to a new heap block */
 } CType;
 
-typedef uint8_t LibFuncTraits;
+typedef uint16_t LibFuncTraits;
 enum {
     LIBFUNC_VARIADIC = 1 << 0,
     LIBFUNC_NORETURN = 1 << 1,
     LIBFUNC_CALLS_BACK = 1 << 2,  /* into the program, which may do anything */
-    LIBFUNC_SIGN_ONLY = 1 << 3,   /* only the sign of its result is specified */
+    LIBFUNC_SIGN_ONLY = 1 << 3,   /* only the sign of its result is specified; for bcmp, not even that */
     LIBFUNC_APPROXIMATE = 1 << 4, /* another library may give other last bits */
     LIBFUNC_SINGLE = 1 << 5,
+    /* A block must be freed by the family that allocated it. C's has none of these bits. */
+    LIBFUNC_OBJECTS = 1 << 6, /* operators new and delete */
+    LIBFUNC_ARRAYS = 1 << 7,  /* new[] and delete[] */
+    LIBFUNC_RUST = 1 << 8,
+    LIBFUNC_FAMILIES = LIBFUNC_OBJECTS | LIBFUNC_ARRAYS | LIBFUNC_RUST,
+    LIBFUNC_SIZED = 1 << 9,   /* it is told the size of the block that it frees */
+    LIBFUNC_THROWS = 1 << 10, /* rather than return null */
 };
 
 enum { MAX_LIBFUNC_PARAMETERS = 6 };
@@ -66,8 +73,15 @@ static inline bool libfunc_sets_errno(LibFunc function)
     return (libfunc_table[function].memory & MEMORY_WRITE_ERRNO) != 0;
 }
 
+static inline LibFuncTraits libfunc_family(LibFunc function)
+{
+    return libfunc_table[function].traits & LIBFUNC_FAMILIES;
+}
+
 /* By name alone. */
 LibFunc libfunc_find(const char *name);
+/* NAME for __NAME_chk, and otherwise the function itself. */
+LibFunc libfunc_unfortified(LibFunc function);
 Type libfunc_result_type(LibFunc function);
 uint32_t libfunc_parameter_count(LibFunc function);
 /* TYPE_VOID past the last fixed parameter. */
@@ -80,7 +94,7 @@ bool func_forbids_builtins(const Func *f);
 /* `symbol` declares the function with its standard type, and is not `nobuiltin`. */
 bool libfunc_is_declared_by(const Module *m, LibFunc function, const Symbol *symbol);
 /* The function that `v` calls, if it is a direct call of such a declaration, with the same type,
- * and is not `nobuiltin` itself. */
+ * and is not `nobuiltin` itself. A `builtin` call overrides the declaration's `nobuiltin`. */
 LibFunc libfunc_called(const Func *f, Value v);
 
 #endif

@@ -34,12 +34,25 @@ typedef struct SignalAction {
     uint32_t flags;
 } SignalAction;
 
+typedef struct ByteRange {
+    uint64_t address;
+    uint64_t size;
+} ByteRange;
+
+typedef struct HeapBlock {
+    uint64_t size;
+    bool is_freed;
+    bool is_foreign; /* from an unknown function, so its size and family are made up */
+    LibFuncTraits family;
+} HeapBlock;
+
 typedef struct LibraryState {
     LibraryRun run;
-    IdMap block_at; /* an index in `block_sizes`, plus one; the size of a freed block is FREED */
-    VEC(uint64_t) block_sizes;
+    IdMap block_at; /* an index in `blocks`, plus one */
+    VEC(HeapBlock) blocks;
     IdMap string_at; /* by the hash of a static string: an index in `strings`, plus one */
     VEC(uint64_t) strings;
+    VEC(ByteRange) strings_formatted; /* by the latest call_format */
     Files files;
     VEC(ExitHandler) exit_handlers;
     SignalAction signals[SIGNAL_COUNT];
@@ -53,6 +66,8 @@ struct LibraryCall {
     const LibraryFunction *function;
     uint64_t arguments[MAX_LIBFUNC_PARAMETERS];
     bool stopped;
+    bool is_fortified; /* it may write only `room` bytes from its first argument on */
+    uint64_t room;
 };
 
 static inline const char *call_name(const LibraryCall *call)
@@ -107,10 +122,16 @@ void call_release(LibraryCall *call, uint64_t address);
 uint64_t call_static(LibraryCall *call, const void *bytes, uint64_t size);
 uint64_t call_static_string(LibraryCall *call, const char *string);
 
+/* fortified.c: call before writing there. */
+void call_check_room(LibraryCall *call, uint64_t address, uint64_t size);
+
 /* errors.c. A `number` of 0 leaves errno alone. */
 void call_set_errno(LibraryCall *call, int number);
 /* Sets errno, and gives the result that stands for failure: a null pointer, or -1. */
 uint64_t call_fail(LibraryCall *call, int number);
+
+/* strings.c */
+void call_forbid_overlap(LibraryCall *call, uint64_t to, uint64_t written, uint64_t from, uint64_t read);
 
 /* process.c */
 void call_exit_handlers(LibraryCall *call);
@@ -127,7 +148,7 @@ Text *call_format(LibraryCall *call, uint64_t format, uint64_t list);
 
 /* Each table ends with NO_LIBFUNC. The second group is for whole programs only. */
 extern const LibraryFunction character_functions[], clock_functions[], control_functions[],
-    error_functions[], heap_functions[], math_functions[], number_functions[], output_functions[],
+    error_functions[], fortified_functions[], heap_functions[], math_functions[], number_functions[], output_functions[],
     stream_state_functions[], string_functions[];
 extern const LibraryFunction date_functions[], posix_functions[], process_functions[],
     scan_functions[], stream_functions[], thread_functions[];

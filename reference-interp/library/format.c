@@ -164,7 +164,9 @@ static void add_conversion(Formatter *f)
         add_by_host(f->out, &c, "", c.width, c.precision, as_double(next_value(f, TYPE_DOUBLE)));
     } else if (c.letter == 's' && c.type == TYPE_I32) {
         uint64_t limit = c.precision < 0 ? UINT64_MAX : (uint64_t)c.precision;
-        const Text *text = call_string(f->call, 2, next_value(f, TYPE_PTR), limit);
+        uint64_t address = next_value(f, TYPE_PTR);
+        const Text *text = call_string(f->call, 2, address, limit);
+        VEC_PUSH(&f->call->library->state->strings_formatted, (ByteRange){address, MIN(text->length + 1, limit)});
         add_padded(f->out, &c, text->bytes, text->length);
     } else if (c.letter == 'c' && c.type == TYPE_I32) {
         add_padded(f->out, &c, &(char){(char)next_value(f, TYPE_I32)}, 1);
@@ -184,6 +186,7 @@ Text *call_format(LibraryCall *call, uint64_t format, uint64_t list)
 {
     Formatter f = {call, list, call_string(call, 1, format, UINT64_MAX)->bytes,
                    call_scratch(call, 0)};
+    call->library->state->strings_formatted.count = 0;
     while (*f.next && !call->stopped) {
         size_t plain = strcspn(f.next, "%");
         text_append(f.out, f.next, plain);

@@ -18,11 +18,11 @@ void library_start(Library *library, const LibraryHost *host, uint64_t seed, Out
         memset(state->signals, 0, sizeof state->signals);
     files_finish(&state->files, NULL);
     state->run = (LibraryRun){0};
-    if (state->block_sizes.count)
+    if (state->blocks.count)
         idmap_free(&state->block_at);
     if (state->strings.count)
         idmap_free(&state->string_at);
-    state->block_sizes.count = state->strings.count = state->exit_handlers.count = 0;
+    state->blocks.count = state->strings.count = state->exit_handlers.count = 0;
 }
 
 void library_finish(Library *library)
@@ -38,8 +38,9 @@ void library_free(Library *library)
         return;
     idmap_free(&state->block_at);
     idmap_free(&state->string_at);
-    VEC_FREE(&state->block_sizes);
+    VEC_FREE(&state->blocks);
     VEC_FREE(&state->strings);
+    VEC_FREE(&state->strings_formatted);
     VEC_FREE(&state->exit_handlers);
     files_free(&state->files);
     for (size_t i = 0; i < COUNT_OF(state->texts); i++)
@@ -68,7 +69,7 @@ const LibraryFunction *library_find(const char *name)
                                                     number_functions,
                                                     error_functions,
                                                     clock_functions,
-                                                    stream_state_functions,
+                                                    stream_state_functions, fortified_functions,
                                                     NULL};
     return find_in(tables, libfunc_find(name));
 }
@@ -138,6 +139,7 @@ void call_write(LibraryCall *call, uint64_t address, const void *bytes, uint64_t
 {
     const LibraryHost *host = &call->library->host;
     call->library->work += size;
+    call_check_room(call, address, size);
     call->stopped = call->stopped || (size && !host->write(host->context, address, bytes, size));
 }
 
@@ -148,6 +150,7 @@ void call_store(LibraryCall *call, uint64_t address, uint64_t bits, uint32_t siz
 
 void call_fill(LibraryCall *call, uint64_t address, uint8_t byte, uint64_t size)
 {
+    call_check_room(call, address, size);
     uint8_t chunk[CHUNK_BYTES];
     memset(chunk, byte, MIN(size, sizeof chunk));
     for (uint64_t done = 0; done < size && !call->stopped; done += sizeof chunk)
@@ -158,6 +161,7 @@ void call_move(LibraryCall *call, uint64_t to, uint64_t from, uint64_t size)
 {
     const LibraryHost *host = &call->library->host;
     call->library->work += size;
+    call_check_room(call, to, size);
     call->stopped = call->stopped || (size && !host->move(host->context, to, from, size));
 }
 

@@ -38,6 +38,8 @@ static const Text *number_text(LibraryCall *call)
 
 static void store_end(LibraryCall *call, const Text *text, const char *end)
 {
+    if (call->arguments[1] % sizeof(uint64_t))
+        call_stop(call, END_UNDEFINED, "%s with a misaligned place for the end", call_name(call));
     if (call->arguments[1])
         call_store(call, call->arguments[1], call->arguments[0] + (uint64_t)(end - text->bytes),
                    sizeof(uint64_t));

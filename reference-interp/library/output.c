@@ -72,10 +72,20 @@ static uint64_t run_fprintf(LibraryCall *call)
     return emit_counted(call, call->arguments[0], formatted(call, 1));
 }
 
+static void store_formatted(LibraryCall *call, const Text *text)
+{
+    const LibraryState *state = call->library->state;
+    for (uint32_t i = 0; i < state->strings_formatted.count; i++) {
+        ByteRange read = state->strings_formatted.items[i];
+        call_forbid_overlap(call, call->arguments[0], text->length + 1, read.address, read.size);
+    }
+    call_write(call, call->arguments[0], text->bytes, text->length + 1);
+}
+
 static uint64_t run_sprintf(LibraryCall *call)
 {
     const Text *text = formatted(call, 1);
-    call_write(call, call->arguments[0], text->bytes, text->length + 1);
+    store_formatted(call, text);
     return text->length;
 }
 
@@ -85,7 +95,7 @@ static uint64_t run_snprintf(LibraryCall *call)
     uint64_t length = text->length, room = call->arguments[1];
     if (room) {
         text_truncate(text, room - 1);
-        call_write(call, call->arguments[0], text->bytes, text->length + 1);
+        store_formatted(call, text);
     }
     return length;
 }

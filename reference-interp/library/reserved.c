@@ -5,19 +5,19 @@
 #include <string.h>
 
 static const char reserved_names[] =
-    " _longjmp _setjmp access atexit bcopy cabs cabsf chmod chown clearerr close closedir ctermid "
+    " _longjmp _setjmp access atexit cabs cabsf chmod chown clearerr close closedir ctermid "
     "div execl execle execlp execv execve execvp execvpe fclose fdopen feof fgetc fgetc_unlocked "
     "fgetpos fgets fgets_unlocked fileno fiprintf flockfile fls flsl flsll fmaximum_num "
     "fmaximum_numf fminimum_num fminimum_numf fopen fopen64 fork "
     "fread fread_unlocked freopen fscanf fseek fseeko fseeko64 fsetpos fstat fstat64 fstatvfs "
     "ftell ftello ftello64 ftrylockfile funlockfile getc getc_unlocked getchar "
     "getchar_unlocked getdelim getitimer getline getlogin_r getpwnam gets gettimeofday htonl htons "
-    "ilogb ilogbf iprintf isatty lchown ldiv lldiv longjmp lseek lstat lstat64 memccpy memrchr "
+    "ilogb ilogbf iprintf isatty lchown ldiv lldiv longjmp lseek lstat lstat64 "
     "memset_pattern16 memset_pattern4 memset_pattern8 mkdir mktime mmap munmap nan nanf nexttoward "
     "nexttowardf ntohl ntohs open open64 opendir pclose popen pread pthread_create "
     "pvalloc pwrite raise read readlink reallocarray reallocf "
     "realpath remove remquo remquof rename rewind rmdir scalbln scalblnf scanf setitimer setjmp "
-    "siglongjmp signal sincos sincosf siprintf sscanf stat stat64 statvfs strlcat strlcpy "
+    "siglongjmp signal sincos sincosf siprintf sscanf stat stat64 statvfs "
     "strsep strtold strxfrm system times tmpfile tmpfile64 uname ungetc unlink unsetenv utime "
     "utimes valloc vec_calloc vec_free vec_malloc vec_realloc vfork vfscanf vscanf vsscanf wcslen ";
 

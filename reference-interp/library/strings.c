@@ -5,7 +5,7 @@
 #include <ctype.h>
 #include <string.h>
 
-static void forbid_overlap(LibraryCall *call, uint64_t to, uint64_t written, uint64_t from,
+void call_forbid_overlap(LibraryCall *call, uint64_t to, uint64_t written, uint64_t from,
                            uint64_t read)
 {
     if (written && read && (to - from < read || from - to < written))
@@ -22,14 +22,33 @@ static uint64_t run_memmove(LibraryCall *call)
 static uint64_t run_memcpy(LibraryCall *call)
 {
     const uint64_t *a = call->arguments;
+    call_check_room(call, a[0], a[2]);
     if (a[0] != a[1])
-        forbid_overlap(call, a[0], a[2], a[1], a[2]);
+        call_forbid_overlap(call, a[0], a[2], a[1], a[2]);
     return run_memmove(call);
 }
 
 static uint64_t run_mempcpy(LibraryCall *call)
 {
     return run_memcpy(call) + call->arguments[2];
+}
+
+static uint64_t run_bcopy(LibraryCall *call)
+{
+    call_move(call, call->arguments[1], call->arguments[0], call->arguments[2]);
+    return 0;
+}
+
+static uint64_t run_memccpy(LibraryCall *call)
+{
+    const uint64_t *a = call->arguments;
+    uint64_t count = 0;
+    bool found = false;
+    while (count < a[3] && !found && !call->stopped)
+        found = call_load(call, a[1] + count++, 1) == (uint8_t)a[2];
+    call_forbid_overlap(call, a[0], count, a[1], count);
+    call_move(call, a[0], a[1], count);
+    return found ? a[0] + count : 0;
 }
 
 static uint64_t run_memset(LibraryCall *call)
@@ -57,6 +76,14 @@ static uint64_t run_memcmp(LibraryCall *call)
 static uint64_t run_memchr(LibraryCall *call)
 {
     for (uint64_t i = 0; i < call->arguments[2] && !call->stopped; i++)
+        if (call_load(call, call->arguments[0] + i, 1) == (uint8_t)call->arguments[1])
+            return call->arguments[0] + i;
+    return 0;
+}
+
+static uint64_t run_memrchr(LibraryCall *call)
+{
+    for (uint64_t i = call->arguments[2]; i-- && !call->stopped;)
         if (call_load(call, call->arguments[0] + i, 1) == (uint8_t)call->arguments[1])
             return call->arguments[0] + i;
     return 0;
@@ -91,7 +118,7 @@ static uint64_t run_strcmp(LibraryCall *call)
 static uint64_t copy_string(LibraryCall *call, uint64_t to, uint64_t limit)
 {
     const Text *text = call_string(call, 1, call->arguments[1], limit);
-    forbid_overlap(call, to, text->length + 1, call->arguments[1], MIN(text->length + 1, limit));
+    call_forbid_overlap(call, to, text->length + 1, call->arguments[1], MIN(text->length + 1, limit));
     call_write(call, to, text->bytes, text->length + 1);
     return to + text->length;
 }
@@ -119,11 +146,22 @@ static uint64_t run_strncat(LibraryCall *call)
     return call->arguments[0];
 }
 
+/* Gives the length that the result would have had with room enough. */
+static uint64_t run_strlcpy(LibraryCall *call)
+{
+    const uint64_t *a = call->arguments;
+    uint64_t used = call->function->id == LIB_strlcat ? call_string(call, 0, a[0], a[2])->length : 0;
+    uint64_t length = call_string_argument(call, 1)->length;
+    if (used < a[2])
+        copy_string(call, a[0] + used, a[2] - used - 1);
+    return used + length;
+}
+
 static uint64_t run_stpncpy(LibraryCall *call)
 {
     uint64_t to = call->arguments[0], size = call->arguments[2];
     const Text *text = call_string(call, 1, call->arguments[1], size);
-    forbid_overlap(call, to, size, call->arguments[1], MIN(text->length + 1, size));
+    call_forbid_overlap(call, to, size, call->arguments[1], MIN(text->length + 1, size));
     call_write(call, to, text->bytes, text->length);
     call_fill(call, to + text->length, 0, size - text->length);
     return to + text->length;
@@ -217,6 +255,11 @@ const LibraryFunction string_functions[] = {
     {LIB_memset, run_memset},
     {LIB_memmove, run_memmove},
     {LIB_mempcpy, run_mempcpy},
+    {LIB_memccpy, run_memccpy},
+    {LIB_memrchr, run_memrchr},
+    {LIB_bcopy, run_bcopy},
+    {LIB_strlcpy, run_strlcpy},
+    {LIB_strlcat, run_strlcpy},
     {LIB_bzero, run_bzero},
     {LIB_memcmp, run_memcmp},
     {LIB_bcmp, run_memcmp},

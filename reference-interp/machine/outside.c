@@ -68,7 +68,9 @@ static bool read_bytes(Interp *interp, uint64_t address, uint8_t *bytes, uint64_
     for (uint64_t i = 0; i < size; i++) {
         if (!undef[i] && !access.object->dormant)
             continue;
-        if (!allows_undef || access.object->dormant || byte_is_poison(bytes[i], undef[i]) ||
+        /* Optimizers turn strcmp into a memcmp that reads past the NUL, whatever lies there. */
+        bool is_poison = byte_is_poison(bytes[i], undef[i]) && interp->plan->stance != STANCE_TARGET;
+        if (!allows_undef || access.object->dormant || is_poison ||
             interp->plan->stance == STANCE_OPEN)
             return machine_undefined(interp, "%s reads uninitialized memory or poison",
                                      interp->outside->name);
@@ -287,11 +289,13 @@ static Cell operation_result(Interp *interp, LibFunc function, const Signature *
 
 /* The size of a result of which only the sign counts varies with the layout, as addresses do, so a
  * program that depends on it is found out in the same way. */
-static uint64_t vary_magnitude(const Interp *interp, uint64_t bits)
+static uint64_t vary_magnitude(const Interp *interp, LibFunc function, uint64_t bits)
 {
     const int32_t large = 1 << 12;
     uint32_t layout = interp->plan->local_layout;
     int32_t order = (int32_t)bits, sign = (order > 0) - (order < 0);
+    if (function == LIB_bcmp && layout % 4 == 1)
+        sign = -sign;
     return (uint32_t)(!layout ? order : layout & 1 ? sign : sign * (large + (int32_t)layout));
 }
 
@@ -302,7 +306,7 @@ static Cell library_result(Interp *interp, const LibraryFunction *function, uint
         return bits ? pointer_to(interp, bits, true) : (Cell){0};
     if (!type_is_float(t))
         return (Cell){
-            libfunc_has(function->id, LIBFUNC_SIGN_ONLY) ? vary_magnitude(interp, bits) : bits, 0};
+            libfunc_has(function->id, LIBFUNC_SIGN_ONLY) ? vary_magnitude(interp, function->id, bits) : bits, 0};
     Scalar result = scalar_of(t, bits);
     if (call_flags(interp) ||
         (libfunc_has(function->id, LIBFUNC_APPROXIMATE) && !interp->plan->exact_library))
