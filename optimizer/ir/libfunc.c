@@ -150,7 +150,8 @@ static bool declares(const Module *m, LibFunc function, const Symbol *symbol)
 
 bool libfunc_is_declared_by(const Module *m, LibFunc function, const Symbol *symbol)
 {
-    return declares(m, function, symbol) && !(attrs_get(m, symbol->attrs)->function.bits & ATTR_NOBUILTIN);
+    return declares(m, function, symbol) &&
+           !(attrs_get(m, symbol->attrs)->function.bits & ATTR_NOBUILTIN);
 }
 
 LibFunc libfunc_called(const Func *f, Value v)

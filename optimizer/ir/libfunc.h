@@ -30,8 +30,9 @@ typedef uint16_t LibFuncTraits;
 enum {
     LIBFUNC_VARIADIC = 1 << 0,
     LIBFUNC_NORETURN = 1 << 1,
-    LIBFUNC_CALLS_BACK = 1 << 2,  /* into the program, which may do anything */
-    LIBFUNC_SIGN_ONLY = 1 << 3,   /* only the sign of its result is specified; for bcmp, not even that */
+    LIBFUNC_CALLS_BACK = 1 << 2, /* into the program, which may do anything */
+    LIBFUNC_SIGN_ONLY =
+        1 << 3, /* only the sign of its result is specified; for bcmp, not even that */
     LIBFUNC_APPROXIMATE = 1 << 4, /* another library may give other last bits */
     LIBFUNC_SINGLE = 1 << 5,
     /* A block must be freed by the family that allocated it. C's has none of these bits. */

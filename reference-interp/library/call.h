@@ -131,7 +131,8 @@ void call_set_errno(LibraryCall *call, int number);
 uint64_t call_fail(LibraryCall *call, int number);
 
 /* strings.c */
-void call_forbid_overlap(LibraryCall *call, uint64_t to, uint64_t written, uint64_t from, uint64_t read);
+void call_forbid_overlap(LibraryCall *call, uint64_t to, uint64_t written, uint64_t from,
+                         uint64_t read);
 
 /* process.c */
 void call_exit_handlers(LibraryCall *call);
@@ -148,8 +149,8 @@ Text *call_format(LibraryCall *call, uint64_t format, uint64_t list);
 
 /* Each table ends with NO_LIBFUNC. The second group is for whole programs only. */
 extern const LibraryFunction character_functions[], clock_functions[], control_functions[],
-    error_functions[], fortified_functions[], heap_functions[], math_functions[], number_functions[], output_functions[],
-    stream_state_functions[], string_functions[];
+    error_functions[], fortified_functions[], heap_functions[], math_functions[],
+    number_functions[], output_functions[], stream_state_functions[], string_functions[];
 extern const LibraryFunction date_functions[], posix_functions[], process_functions[],
     scan_functions[], stream_functions[], thread_functions[];
 

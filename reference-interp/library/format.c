@@ -166,7 +166,8 @@ static void add_conversion(Formatter *f)
         uint64_t limit = c.precision < 0 ? UINT64_MAX : (uint64_t)c.precision;
         uint64_t address = next_value(f, TYPE_PTR);
         const Text *text = call_string(f->call, 2, address, limit);
-        VEC_PUSH(&f->call->library->state->strings_formatted, (ByteRange){address, MIN(text->length + 1, limit)});
+        VEC_PUSH(&f->call->library->state->strings_formatted,
+                 (ByteRange){address, MIN(text->length + 1, limit)});
         add_padded(f->out, &c, text->bytes, text->length);
     } else if (c.letter == 'c' && c.type == TYPE_I32) {
         add_padded(f->out, &c, &(char){(char)next_value(f, TYPE_I32)}, 1);

@@ -105,7 +105,8 @@ static uint64_t allocate_aligned(LibraryCall *call, uint64_t size, uint64_t alig
 static uint64_t run_malloc(LibraryCall *call)
 {
     bool is_aligned = call_parameter_type(call, 1) == TYPE_I64;
-    uint64_t address = allocate_aligned(call, call->arguments[0], is_aligned ? call->arguments[1] : 1);
+    uint64_t address =
+        allocate_aligned(call, call->arguments[0], is_aligned ? call->arguments[1] : 1);
     if (call->function->id == LIB___rust_alloc_zeroed)
         call_fill(call, address, 0, call->arguments[0]);
     return address;

@@ -60,17 +60,10 @@ static const LibraryFunction *find_in(const LibraryFunction *const *tables, LibF
 
 const LibraryFunction *library_find(const char *name)
 {
-    static const LibraryFunction *const tables[] = {output_functions,
-                                                    string_functions,
-                                                    heap_functions,
-                                                    math_functions,
-                                                    control_functions,
-                                                    character_functions,
-                                                    number_functions,
-                                                    error_functions,
-                                                    clock_functions,
-                                                    stream_state_functions, fortified_functions,
-                                                    NULL};
+    static const LibraryFunction *const tables[] = {
+        output_functions,  string_functions,       heap_functions,      math_functions,
+        control_functions, character_functions,    number_functions,    error_functions,
+        clock_functions,   stream_state_functions, fortified_functions, NULL};
     return find_in(tables, libfunc_find(name));
 }
 

@@ -6,7 +6,7 @@
 #include <string.h>
 
 void call_forbid_overlap(LibraryCall *call, uint64_t to, uint64_t written, uint64_t from,
-                           uint64_t read)
+                         uint64_t read)
 {
     if (written && read && (to - from < read || from - to < written))
         call_stop(call, END_UNDEFINED, "%s between ranges that overlap", call_name(call));
@@ -118,7 +118,8 @@ static uint64_t run_strcmp(LibraryCall *call)
 static uint64_t copy_string(LibraryCall *call, uint64_t to, uint64_t limit)
 {
     const Text *text = call_string(call, 1, call->arguments[1], limit);
-    call_forbid_overlap(call, to, text->length + 1, call->arguments[1], MIN(text->length + 1, limit));
+    call_forbid_overlap(call, to, text->length + 1, call->arguments[1],
+                        MIN(text->length + 1, limit));
     call_write(call, to, text->bytes, text->length + 1);
     return to + text->length;
 }
@@ -150,7 +151,8 @@ static uint64_t run_strncat(LibraryCall *call)
 static uint64_t run_strlcpy(LibraryCall *call)
 {
     const uint64_t *a = call->arguments;
-    uint64_t used = call->function->id == LIB_strlcat ? call_string(call, 0, a[0], a[2])->length : 0;
+    uint64_t used =
+        call->function->id == LIB_strlcat ? call_string(call, 0, a[0], a[2])->length : 0;
     uint64_t length = call_string_argument(call, 1)->length;
     if (used < a[2])
         copy_string(call, a[0] + used, a[2] - used - 1);

@@ -69,7 +69,8 @@ static bool read_bytes(Interp *interp, uint64_t address, uint8_t *bytes, uint64_
         if (!undef[i] && !access.object->dormant)
             continue;
         /* Optimizers turn strcmp into a memcmp that reads past the NUL, whatever lies there. */
-        bool is_poison = byte_is_poison(bytes[i], undef[i]) && interp->plan->stance != STANCE_TARGET;
+        bool is_poison =
+            byte_is_poison(bytes[i], undef[i]) && interp->plan->stance != STANCE_TARGET;
         if (!allows_undef || access.object->dormant || is_poison ||
             interp->plan->stance == STANCE_OPEN)
             return machine_undefined(interp, "%s reads uninitialized memory or poison",
@@ -305,8 +306,10 @@ static Cell library_result(Interp *interp, const LibraryFunction *function, uint
     if (t == TYPE_PTR)
         return bits ? pointer_to(interp, bits, true) : (Cell){0};
     if (!type_is_float(t))
-        return (Cell){
-            libfunc_has(function->id, LIBFUNC_SIGN_ONLY) ? vary_magnitude(interp, function->id, bits) : bits, 0};
+        return (Cell){libfunc_has(function->id, LIBFUNC_SIGN_ONLY)
+                          ? vary_magnitude(interp, function->id, bits)
+                          : bits,
+                      0};
     Scalar result = scalar_of(t, bits);
     if (call_flags(interp) ||
         (libfunc_has(function->id, LIBFUNC_APPROXIMATE) && !interp->plan->exact_library))

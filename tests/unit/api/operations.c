@@ -159,7 +159,7 @@ TEST(data_strings_and_variadic_calls)
     AssayValue length = assay_call_variadic(f.b, ASSAY_I32, "sprintf", arguments, 5, 2);
     OnIntegers run = (OnIntegers)compile(&f, assay_convert(f.b, ASSAY_SIGNED, ASSAY_I64, length));
     assert_int_equal(run(42, 0), 10);
-    assert_string_equal(assay_data(f.code, "text"), "abc 42 2.5");
+    assert_true(strcmp(assay_data(f.code, "text"), "abc 42 2.5") == 0);
     assert_int_equal((uintptr_t)assay_data(f.code, "text") % 32, 0);
     end(&f);
 }
