@@ -3,6 +3,7 @@
  * Clang's driver knows what its options mean, where each output goes and how to link, so it is
  * asked for its plan (-###). Each job that would generate code prints unoptimized IR instead, which
  * we compile. The others, which preprocess, assemble or link, run as they stand. */
+#include "cli/assembly.h"
 #include "cli/compile.h"
 #include "cli/output.h"
 #include "host/directory.h"
@@ -193,8 +194,6 @@ static ExitCode check_options(Words job)
         for (size_t k = 0; k < COUNT_OF(refused_options); k++)
             if (word_starts_with(job.items[i], refused_options[k].prefix))
                 return report_error("%s is unsupported", refused_options[k].option);
-    if (words_contain(job, "-S"))
-        return report_error("-S is unsupported");
     return EXIT_OK;
 }
 
@@ -216,6 +215,37 @@ static PipelineOptions passes_for(Words job)
                              .vector_width = !words_contain(job, "-vectorize-loops")};
 }
 
+/* Replaces `text` by the object that clang's assembler makes of it. */
+static bool assemble(Arena *arena, Words job, Text *text)
+{
+    const char *target = arena_format(arena, "--target=%s", words_value(job, "-triple"));
+    const char *argv[] = {job.items[0], target, "-c", "-x", "assembler", "-", "-o", "-", NULL};
+    ProcessResult result;
+    bool assembled = process_run(argv, text, 0, &result);
+    fputs(text_string(&result.errors), stderr);
+    if (!assembled)
+        report_error("%s: the file-scope asm could not be assembled", VEC_LAST(&job));
+    text_truncate(text, 0);
+    text_append(text, text_string(&result.output), result.output.length);
+    process_result_free(&result);
+    return assembled;
+}
+
+/* `text` is the file-scope asm. If there is any, it shares symbols with our code, so the assembler
+ * must be given both. */
+static bool write_output(Arena *arena, Words job, const Object *object, Text *text)
+{
+    bool wants_assembly = words_contain(job, "-S");
+    if (!wants_assembly && !text->length) {
+        elf_write(text, object);
+    } else {
+        assembly_write(text, object);
+        if (!wants_assembly && !assemble(arena, job, text))
+            return false;
+    }
+    return output_write(words_value(job, "-o"), text->bytes, text->length);
+}
+
 static ExitCode compile_job(Words job)
 {
     ExitCode code = check_options(job);
@@ -226,14 +256,12 @@ static ExitCode compile_job(Words job)
     Object *object;
     BackendOptions options = {.function_sections = words_contain(job, "-ffunction-sections"),
                               .data_sections = words_contain(job, "-fdata-sections")};
+    Text text = {0};
+    assembly_take_from_module(&text, input.module);
     code = compile_input(&input, &passes, options, &object);
-    if (object) {
-        Text bytes = {0};
-        elf_write(&bytes, object);
-        if (!output_write(words_value(job, "-o"), bytes.bytes, bytes.length))
-            code = EXIT_BAD_INPUT;
-        text_free(&bytes);
-    }
+    if (object && !write_output(&input.arena, job, object, &text))
+        code = EXIT_BAD_INPUT;
+    text_free(&text);
     object_free(object);
     input_free(&input);
     return code;

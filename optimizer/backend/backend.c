@@ -121,6 +121,8 @@ static bool compile_module(Compiler *c, Module *m)
         debug_info_finish(&c->debug);
     if (!options->for_file)
         unwind_terminate(object);
+    else if (object->protections)
+        object_note_protections(object);
     return object->sections.count <= MAX_SECTIONS ||
            diagnose(c->error, 0, 0, "the object would have more than %d sections", MAX_SECTIONS);
 }

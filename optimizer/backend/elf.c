@@ -10,41 +10,45 @@
 enum { MAX_FILE_ALIGN = 64 };
 
 /* By RelocationKind: the ELF type on x86-64, and on AArch64. */
-static const uint32_t relocation_types[RELOCATION_KIND_COUNT][2] = {
-    [RELOCATE_ABSOLUTE_64] = {R_X86_64_64, R_AARCH64_ABS64},
-    [RELOCATE_ABSOLUTE_32] = {R_X86_64_32, R_AARCH64_ABS32},
-    [RELOCATE_RELATIVE_64] = {R_X86_64_PC64, R_AARCH64_PREL64},
-    [RELOCATE_RELATIVE_32] = {R_X86_64_PC32, R_AARCH64_PREL32},
-    [RELOCATE_X86_CALL] = {R_X86_64_PLT32},
-    [RELOCATE_X86_SLOT] = {R_X86_64_REX_GOTPCRELX},
-    [RELOCATE_X86_TLS_SLOT] = {R_X86_64_GOTTPOFF},
-    [RELOCATE_X86_TLS_OFFSET] = {R_X86_64_TPOFF32},
-    [RELOCATE_X86_TLS_DYNAMIC] = {R_X86_64_TLSGD},
-    [RELOCATE_A64_CALL] = {0, R_AARCH64_CALL26},
-    [RELOCATE_A64_JUMP] = {0, R_AARCH64_JUMP26},
-    [RELOCATE_A64_PAGE] = {0, R_AARCH64_ADR_PREL_PG_HI21},
-    [RELOCATE_A64_ADD_LOW] = {0, R_AARCH64_ADD_ABS_LO12_NC},
-    [RELOCATE_A64_ACCESS_LOW1] = {0, R_AARCH64_LDST8_ABS_LO12_NC},
-    [RELOCATE_A64_ACCESS_LOW2] = {0, R_AARCH64_LDST16_ABS_LO12_NC},
-    [RELOCATE_A64_ACCESS_LOW4] = {0, R_AARCH64_LDST32_ABS_LO12_NC},
-    [RELOCATE_A64_ACCESS_LOW8] = {0, R_AARCH64_LDST64_ABS_LO12_NC},
-    [RELOCATE_A64_ACCESS_LOW16] = {0, R_AARCH64_LDST128_ABS_LO12_NC},
-    [RELOCATE_A64_SLOT_PAGE] = {0, R_AARCH64_ADR_GOT_PAGE},
-    [RELOCATE_A64_SLOT_LOW] = {0, R_AARCH64_LD64_GOT_LO12_NC},
-    [RELOCATE_A64_TLS_SLOT_PAGE] = {0, R_AARCH64_TLSIE_ADR_GOTTPREL_PAGE21},
-    [RELOCATE_A64_TLS_SLOT_LOW] = {0, R_AARCH64_TLSIE_LD64_GOTTPREL_LO12_NC},
-    [RELOCATE_A64_TLS_OFFSET_HIGH] = {0, R_AARCH64_TLSLE_ADD_TPREL_HI12},
-    [RELOCATE_A64_TLS_OFFSET_LOW] = {0, R_AARCH64_TLSLE_ADD_TPREL_LO12_NC},
-    [RELOCATE_A64_TLS_DESCRIPTOR_PAGE] = {0, R_AARCH64_TLSDESC_ADR_PAGE21},
-    [RELOCATE_A64_TLS_DESCRIPTOR_LOAD] = {0, R_AARCH64_TLSDESC_LD64_LO12},
-    [RELOCATE_A64_TLS_DESCRIPTOR_ADD] = {0, R_AARCH64_TLSDESC_ADD_LO12},
-    [RELOCATE_A64_TLS_DESCRIPTOR_CALL] = {0, R_AARCH64_TLSDESC_CALL},
+#define TYPE(name) \
+    { \
+        name, #name \
+    }
+static const struct {
+    uint32_t number;
+    const char *name;
+} relocation_types[RELOCATION_KIND_COUNT][2] = {
+    [RELOCATE_ABSOLUTE_64] = {TYPE(R_X86_64_64), TYPE(R_AARCH64_ABS64)},
+    [RELOCATE_ABSOLUTE_32] = {TYPE(R_X86_64_32), TYPE(R_AARCH64_ABS32)},
+    [RELOCATE_RELATIVE_64] = {TYPE(R_X86_64_PC64), TYPE(R_AARCH64_PREL64)},
+    [RELOCATE_RELATIVE_32] = {TYPE(R_X86_64_PC32), TYPE(R_AARCH64_PREL32)},
+    [RELOCATE_X86_CALL] = {TYPE(R_X86_64_PLT32)},
+    [RELOCATE_X86_SLOT] = {TYPE(R_X86_64_REX_GOTPCRELX)},
+    [RELOCATE_X86_TLS_SLOT] = {TYPE(R_X86_64_GOTTPOFF)},
+    [RELOCATE_X86_TLS_OFFSET] = {TYPE(R_X86_64_TPOFF32)},
+    [RELOCATE_X86_TLS_DYNAMIC] = {TYPE(R_X86_64_TLSGD)},
+    [RELOCATE_A64_CALL] = {{0}, TYPE(R_AARCH64_CALL26)},
+    [RELOCATE_A64_JUMP] = {{0}, TYPE(R_AARCH64_JUMP26)},
+    [RELOCATE_A64_PAGE] = {{0}, TYPE(R_AARCH64_ADR_PREL_PG_HI21)},
+    [RELOCATE_A64_ADD_LOW] = {{0}, TYPE(R_AARCH64_ADD_ABS_LO12_NC)},
+    [RELOCATE_A64_ACCESS_LOW1] = {{0}, TYPE(R_AARCH64_LDST8_ABS_LO12_NC)},
+    [RELOCATE_A64_ACCESS_LOW2] = {{0}, TYPE(R_AARCH64_LDST16_ABS_LO12_NC)},
+    [RELOCATE_A64_ACCESS_LOW4] = {{0}, TYPE(R_AARCH64_LDST32_ABS_LO12_NC)},
+    [RELOCATE_A64_ACCESS_LOW8] = {{0}, TYPE(R_AARCH64_LDST64_ABS_LO12_NC)},
+    [RELOCATE_A64_ACCESS_LOW16] = {{0}, TYPE(R_AARCH64_LDST128_ABS_LO12_NC)},
+    [RELOCATE_A64_SLOT_PAGE] = {{0}, TYPE(R_AARCH64_ADR_GOT_PAGE)},
+    [RELOCATE_A64_SLOT_LOW] = {{0}, TYPE(R_AARCH64_LD64_GOT_LO12_NC)},
+    [RELOCATE_A64_TLS_SLOT_PAGE] = {{0}, TYPE(R_AARCH64_TLSIE_ADR_GOTTPREL_PAGE21)},
+    [RELOCATE_A64_TLS_SLOT_LOW] = {{0}, TYPE(R_AARCH64_TLSIE_LD64_GOTTPREL_LO12_NC)},
+    [RELOCATE_A64_TLS_OFFSET_HIGH] = {{0}, TYPE(R_AARCH64_TLSLE_ADD_TPREL_HI12)},
+    [RELOCATE_A64_TLS_OFFSET_LOW] = {{0}, TYPE(R_AARCH64_TLSLE_ADD_TPREL_LO12_NC)},
+    [RELOCATE_A64_TLS_DESCRIPTOR_PAGE] = {{0}, TYPE(R_AARCH64_TLSDESC_ADR_PAGE21)},
+    [RELOCATE_A64_TLS_DESCRIPTOR_LOAD] = {{0}, TYPE(R_AARCH64_TLSDESC_LD64_LO12)},
+    [RELOCATE_A64_TLS_DESCRIPTOR_ADD] = {{0}, TYPE(R_AARCH64_TLSDESC_ADD_LO12)},
+    [RELOCATE_A64_TLS_DESCRIPTOR_CALL] = {{0}, TYPE(R_AARCH64_TLSDESC_CALL)},
 };
 
-static const struct {
-    uint32_t type;
-    uint64_t flags;
-} section_traits[SECTION_KIND_COUNT] = {
+static const ElfSectionType section_traits[SECTION_KIND_COUNT] = {
     [SECTION_TEXT] = {SHT_PROGBITS, SHF_ALLOC | SHF_EXECINSTR},
     [SECTION_CONSTANTS] = {SHT_PROGBITS, SHF_ALLOC},
     [SECTION_RELOCATED_CONSTANTS] = {SHT_PROGBITS, SHF_ALLOC | SHF_WRITE},
@@ -93,15 +97,10 @@ static uint32_t write_section(Writer *w, Elf64_Shdr header, const void *bytes)
     return w->headers.count - 1;
 }
 
-static bool names_section(const Object *object, ObjectSymbolId id)
-{
-    return object_section(object, object->symbols.items[id].section)->symbol == id;
-}
-
 static uint8_t symbol_type(const Object *object, ObjectSymbolId id)
 {
     const ObjectSymbol *symbol = &object->symbols.items[id];
-    if (names_section(object, id))
+    if (object_names_section(object, id))
         return STT_SECTION;
     if (symbol->flags & SYMBOL_THREAD_LOCAL)
         return STT_TLS;
@@ -117,20 +116,21 @@ static void add_symbol(Writer *w, ObjectSymbolId id)
     unsigned binding = symbol->binding == BINDING_LOCAL  ? STB_LOCAL
                        : symbol->binding == BINDING_WEAK ? STB_WEAK
                                                          : STB_GLOBAL;
-    if (names_section(w->object, id) && !w->number_of[symbol->section])
+    if (object_names_section(w->object, id) && !w->number_of[symbol->section])
         return;
     w->index_of[id] = w->symbols.count;
-    VEC_PUSH(&w->symbols,
-             (Elf64_Sym){
-                 .st_name = names_section(w->object, id) ? 0 : add_string(w, "", symbol->name),
-                 .st_info = (uint8_t)ELF64_ST_INFO(binding, symbol_type(w->object, id)),
-                 .st_other = symbol->flags & SYMBOL_HIDDEN      ? STV_HIDDEN
-                             : symbol->flags & SYMBOL_PROTECTED ? STV_PROTECTED
-                                                                : STV_DEFAULT,
-                 .st_shndx = common ? SHN_COMMON : (uint16_t)w->number_of[symbol->section],
-                 .st_value = common ? symbol->align : symbol->offset,
-                 .st_size = symbol->size,
-             });
+    VEC_PUSH(
+        &w->symbols,
+        (Elf64_Sym){
+            .st_name = object_names_section(w->object, id) ? 0 : add_string(w, "", symbol->name),
+            .st_info = (uint8_t)ELF64_ST_INFO(binding, symbol_type(w->object, id)),
+            .st_other = symbol->flags & SYMBOL_HIDDEN      ? STV_HIDDEN
+                        : symbol->flags & SYMBOL_PROTECTED ? STV_PROTECTED
+                                                           : STV_DEFAULT,
+            .st_shndx = common ? SHN_COMMON : (uint16_t)w->number_of[symbol->section],
+            .st_value = common ? symbol->align : symbol->offset,
+            .st_size = symbol->size,
+        });
 }
 
 /* Tells AArch64 tools that a section of code starts with instructions. */
@@ -175,7 +175,8 @@ static void write_relocations(Writer *w, SectionId id, uint32_t symbol_table)
     Elf64_Rela *entries = heap_alloc(size);
     for (uint32_t i = 0; i < section->relocations.count; i++) {
         Relocation relocation = section->relocations.items[i];
-        uint32_t type = relocation_types[relocation.kind][w->object->architecture == ARCH_AARCH64];
+        uint32_t type =
+            relocation_types[relocation.kind][w->object->architecture == ARCH_AARCH64].number;
         entries[i] =
             (Elf64_Rela){relocation.offset, ELF64_R_INFO(w->index_of[relocation.symbol], type),
                          relocation.addend};
@@ -192,37 +193,44 @@ static void write_relocations(Writer *w, SectionId id, uint32_t symbol_table)
     free(entries);
 }
 
+const char *elf_relocation_name(Architecture architecture, RelocationKind kind)
+{
+    return relocation_types[kind][architecture == ARCH_AARCH64].name;
+}
+
+ElfSectionType elf_section_type(const Section *section)
+{
+    ElfSectionType elf = section_traits[section->kind];
+    if (section->flags & SECTION_UNLOADED)
+        elf.flags = 0;
+    if (section->flags & SECTION_RETAINED)
+        elf.flags |= SHF_GNU_RETAIN;
+    if (!strncmp(section->name, ".note", strlen(".note")))
+        elf.type = SHT_NOTE;
+    if (!strcmp(section->name, ".preinit_array"))
+        elf.type = SHT_PREINIT_ARRAY;
+    return elf;
+}
+
+bool *elf_used_sections(const Object *object)
+{
+    bool *is_used = heap_alloc(object->sections.count * sizeof(bool));
+    for (SectionId id = 1; id < object->sections.count; id++)
+        is_used[id] = id == SECTION_TEXT || section_size(object_section(object, id));
+    for (ObjectSymbolId id = 1; id < object->symbols.count; id++)
+        is_used[object->symbols.items[id].section] |= !object_names_section(object, id);
+    return is_used;
+}
+
 static void write_contents(Writer *w, SectionId id)
 {
     const Section *section = object_section(w->object, id);
-    Elf64_Shdr header = {add_string(w, "", section->name), section_traits[section->kind].type,
-                         section_traits[section->kind].flags, .sh_size = section_size(section),
-                         .sh_addralign = section->align};
-    if (section->flags & SECTION_UNLOADED)
-        header.sh_flags = 0;
-    if (section->flags & SECTION_RETAINED) {
-        header.sh_flags |= SHF_GNU_RETAIN;
+    ElfSectionType elf = elf_section_type(section);
+    Elf64_Shdr header = {add_string(w, "", section->name), elf.type, elf.flags,
+                         .sh_size = section_size(section), .sh_addralign = section->align};
+    if (elf.flags & SHF_GNU_RETAIN)
         w->out->bytes[EI_OSABI] = ELFOSABI_GNU;
-    }
-    if (!strncmp(section->name, ".note", strlen(".note")))
-        header.sh_type = SHT_NOTE;
-    if (!strcmp(section->name, ".preinit_array"))
-        header.sh_type = SHT_PREINIT_ARRAY;
     w->number_of[id] = write_section(w, header, section->bytes.items);
-}
-
-/* The linker turns a protection on only if every object has such a note. */
-static void write_protections(Writer *w)
-{
-    enum { OWNER_GNU = 0x554e47, PROPERTY_SIZE = 16 };
-    uint32_t property = w->object->architecture == ARCH_AARCH64 ? GNU_PROPERTY_AARCH64_FEATURE_1_AND
-                                                                : GNU_PROPERTY_X86_FEATURE_1_AND;
-    const uint32_t note[] = {sizeof "GNU", PROPERTY_SIZE,       NT_GNU_PROPERTY_TYPE_0, OWNER_GNU,
-                             property,     sizeof(Protections), w->object->protections, 0};
-    write_section(w,
-                  (Elf64_Shdr){add_string(w, "", ".note.gnu.property"), SHT_NOTE, SHF_ALLOC,
-                               .sh_size = sizeof note, .sh_addralign = sizeof(uint64_t)},
-                  note);
 }
 
 static void write_strings(Writer *w, uint32_t symbol_table)
@@ -236,14 +244,11 @@ static void write_strings(Writer *w, uint32_t symbol_table)
 static void write_sections(Writer *w)
 {
     const Object *object = w->object;
-    for (ObjectSymbolId id = 1; id < object->symbols.count; id++)
-        if (object->symbols.items[id].section && !names_section(object, id))
-            w->number_of[object->symbols.items[id].section] = true;
+    bool *is_used = elf_used_sections(object);
     for (SectionId id = 1; id < object->sections.count; id++)
-        if (id == SECTION_TEXT || w->number_of[id] || section_size(object_section(object, id)))
+        if (is_used[id])
             write_contents(w, id);
-    if (object->protections)
-        write_protections(w);
+    free(is_used);
     /* Without this empty section the linker makes the stack executable. */
     write_section(
         w, (Elf64_Shdr){add_string(w, "", ".note.GNU-stack"), SHT_PROGBITS, .sh_addralign = 1},

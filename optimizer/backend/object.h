@@ -149,6 +149,11 @@ static inline Section *object_section(const Object *object, SectionId id)
     return &object->sections.items[id];
 }
 
+static inline bool object_names_section(const Object *object, ObjectSymbolId id)
+{
+    return object_section(object, object->symbols.items[id].section)->symbol == id;
+}
+
 static inline uint64_t section_size(const Section *section)
 {
     return section->bytes.count + section->zeros;
@@ -181,6 +186,8 @@ bool symbol_is_emitted(const Module *m, SymbolId id);
 bool object_reaches_directly(const Object *object, const Module *m, SymbolId id);
 
 /* sections.c */
+/* Adds the note that says which `protections` hold. */
+void object_note_protections(Object *object);
 /* Call it once, before the next two. */
 void object_note_retained(Object *object, const Module *m);
 SectionId object_code_section(Object *object, const Module *m, SymbolId id);

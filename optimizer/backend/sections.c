@@ -1,10 +1,24 @@
 /* Chooses the section of each definition. */
 #include "optimizer/backend/object.h"
 
+#include <elf.h>
 #include <string.h>
 
 /* A larger constant of zeros is left writable, so as to take no room in the file. */
 enum { MAX_STORED_ZEROS = 1 << 16 };
+
+/* The linker turns a protection on only if every object has such a note. */
+void object_note_protections(Object *object)
+{
+    enum { OWNER_GNU = 0x554e47, PROPERTY_SIZE = 16 };
+    uint32_t property = object->architecture == ARCH_AARCH64 ? GNU_PROPERTY_AARCH64_FEATURE_1_AND
+                                                             : GNU_PROPERTY_X86_FEATURE_1_AND;
+    const uint32_t note[] = {sizeof "GNU", PROPERTY_SIZE,       NT_GNU_PROPERTY_TYPE_0, OWNER_GNU,
+                             property,     sizeof(Protections), object->protections,    0};
+    SectionId section = object_named_section(object, ".note.gnu.property", SECTION_CONSTANTS);
+    object_align(object, section, sizeof(uint64_t));
+    object_append(object, section, note, sizeof note);
+}
 
 void object_note_retained(Object *object, const Module *m)
 {

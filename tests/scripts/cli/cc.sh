@@ -41,6 +41,21 @@ EOF
 assay cc inline.c -o inline
 exits 3 ./inline
 
+cat >mixed.c <<'EOF'
+__asm__(".data\n.globl pointer\n.balign 8\npointer: .quad forty");
+__attribute__((used)) static int forty(void) { return 40; }
+extern int (*pointer)(void);
+__thread int two = 2;
+int main(void) { return pointer() + two + ("\"\\"[1] != '\\'); }
+EOF
+assay cc -O2 -g mixed.c -o mixed
+exits 42 ./mixed
+assay cc -O2 -fPIC -S mixed.c
+gcc mixed.s -o mixed
+exits 42 ./mixed
+assay cc --target=aarch64 -static -fPIC mixed.c -o mixed
+exits 42 qemu-aarch64 ./mixed
+
 echo 'int f(void) { return nothing; }' >wrong.c
 complains "wrong.c:1:22: error: use of undeclared identifier" assay cc wrong.c main.c -o never
 [[ ! -e never ]] || fail "linked after an error"
