@@ -65,7 +65,7 @@ static bool has_fixed_name(const Symbol *symbol)
     bool in_library = library_find(symbol->name) || library_reserves(symbol->name) ||
                       library_variable(symbol->name, &contents);
     return (in_library && !symbol->body && !symbol->data) || symbol->unsupported ||
-           strncmp(symbol->name, "llvm.", strlen("llvm.")) == 0;
+           symbol->flags & SYMBOL_ASSEMBLY || strncmp(symbol->name, "llvm.", strlen("llvm.")) == 0;
 }
 
 static void mark_names(Module *m, uint64_t run)

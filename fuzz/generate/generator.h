@@ -38,6 +38,7 @@ enum {
     FEATURE_UNDEF = 1 << 20,
     FEATURE_LIBRARY = 1 << 21,
     FEATURE_ATOMICS = 1 << 22,
+    FEATURE_PROCESSOR = 1 << 23,
 };
 
 enum {
@@ -295,6 +296,10 @@ void write_call(Generator *g);
 void write_unknown_call(Generator *g);
 void write_library_call(Generator *g);
 void call_printf(Generator *g, const char *format, const Value *values, uint32_t count);
+
+/* processor.c */
+void write_vector_intrinsic(Generator *g);
+void write_empty_assembly(Generator *g);
 
 /* checks.c */
 typedef enum CheckKind {

@@ -19,7 +19,7 @@ static const struct {
     {FEATURE_POISON, {30, 0}},      {FEATURE_GUARDS, {8, 0}},
     {FEATURE_RULES, {40, 50}},      {FEATURE_FAST_MATH, {0, 70}},
     {FEATURE_UNDEF, {15, 8}},       {FEATURE_LIBRARY, {10, 0}},
-    {FEATURE_ATOMICS, {8, 0}},
+    {FEATURE_ATOMICS, {8, 0}},      {FEATURE_PROCESSOR, {6, 0}},
 };
 
 /* Further chances where the module goes straight to a back end. */
@@ -205,6 +205,9 @@ void draw_palette(Generator *g)
     /* Old versions read undef differently enough to make a finding doubtful. */
     if (g->options->dialect)
         g->features &= ~(Features)(FEATURE_GUARDS | FEATURE_UNDEF);
+    /* Another compiler knows the intrinsics of one target only. */
+    if (g->options->dialect || g->options->for_backend || g->options->with_main)
+        g->features &= ~(Features)FEATURE_PROCESSOR;
     g->risk = g->options->style == STYLE_IDIOMS ? RISK_UNDEFINED : RISK_NONE;
     draw_types(g);
     if (g->options->style == STYLE_IDIOMS && percent(g, 60))

@@ -55,6 +55,8 @@ static const struct {
     {write_call, FEATURE_CALLS, 60, false},
     {write_unknown_call, FEATURE_UNKNOWN_CALLS, 40, false},
     {write_library_call, FEATURE_LIBRARY, 30, false},
+    {write_vector_intrinsic, FEATURE_PROCESSOR, 100, false},
+    {write_empty_assembly, FEATURE_PROCESSOR, 25, false},
     {write_guard, FEATURE_GUARDS, 50, false},
 };
 

@@ -48,7 +48,7 @@ void edit_rename(Edit *e, SymbolId id, const char *stem)
     const char *old = module_symbol(m, id)->name, *name = stem;
     for (uint32_t suffix = 2; module_find(m, name) && module_find(m, name) != id; suffix++)
         name = arena_format(&e->arena, "%s%u", stem, suffix);
-    if (strcmp(old, name) == 0)
+    if (strcmp(old, name) == 0 || module_symbol(m, id)->flags & SYMBOL_ASSEMBLY)
         return;
     RunInput *witness = &e->failure->witness;
     for (uint32_t i = 0; i < witness->objects.count; i++)

@@ -241,6 +241,8 @@ static Definedness definedness(const Func *f, Value v, bool allows_poison)
     case OP_CMPXCHG:
     case OP_LOAD_RELATIVE:
     case OP_STACKSAVE:
+    case OP_FRAME_ADDRESS:
+    case OP_RETURN_ADDRESS:
     case OP_FREXP: /* the exponent of a NaN is unspecified, as these are when out of range */
     case OP_LROUND:
     case OP_LLROUND:

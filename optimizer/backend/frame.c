@@ -49,8 +49,8 @@ static bool inst_needs_frame(const Frame *frame, const MirFunc *mir, const MirIn
         if (operands[k].reg == IN_MEMORY ? !vreg_is_constant(mir, operands[k].vreg)
                                          : location_needs_frame(frame, operands[k].reg))
             return true;
-    return inst->opcode == MIR_CALL || inst->base == BASE_FRAME || inst->base == BASE_INCOMING ||
-           inst->base == BASE_OUTGOING;
+    return inst->opcode == MIR_CALL || inst->opcode == MIR_FRAME_ADDRESS ||
+           inst->base == BASE_FRAME || inst->base == BASE_INCOMING || inst->base == BASE_OUTGOING;
 }
 
 static bool block_needs_frame(const Frame *frame, const MirFunc *mir, const Allocation *allocation,

@@ -73,13 +73,15 @@ typedef struct MirOperand {
 
 /* Opcodes that the shared selector emits and every target encodes. */
 enum {
-    MIR_ENTRY,   /* defines the parameters that arrive in registers; encodes as nothing */
-    MIR_COPY,    /* def, use; either may be of any kind. `size` bytes matter. */
-    MIR_LOAD,    /* def, address: `size` bytes, zero-extended */
-    MIR_STORE,   /* use, address: `size` bytes */
-    MIR_ADDRESS, /* def, address: the address itself */
-    MIR_LOW_BIT, /* def, use: bit 0 of the use, zero-extended */
-    MIR_CALL,    /* to object symbol `id` or, if that is 0, to the last operand; see CallKind */
+    MIR_ENTRY,         /* defines the parameters that arrive in registers; encodes as nothing */
+    MIR_COPY,          /* def, use; either may be of any kind. `size` bytes matter. */
+    MIR_LOAD,          /* def, address: `size` bytes, zero-extended */
+    MIR_STORE,         /* use, address: `size` bytes */
+    MIR_ADDRESS,       /* def, address: the address itself */
+    MIR_LOW_BIT,       /* def, use: bit 0 of the use, zero-extended */
+    MIR_FRAME_ADDRESS, /* def: the frame pointer */
+    MIR_BYTES, /* the low `size` bytes of `immediate`; any operands have their registers fixed */
+    MIR_CALL,  /* to object symbol `id` or, if that is 0, to the last operand; see CallKind */
     /* Both follow the epilogue. A tail call names its callee as MIR_CALL does. */
     MIR_RETURN,
     MIR_TAIL_CALL,

@@ -50,6 +50,7 @@ enum {
     SYMBOL_LOCAL_EXEC = 1 << 10,
     /* Has no word: the reader sets it where the SemanticInterposition flag applies. */
     SYMBOL_INTERPOSABLE = 1 << 11,
+    SYMBOL_ASSEMBLY = 1 << 15, /* see assembly.h */
 };
 
 /* `size` bytes at `offset` hold the address of `symbol`, plus `addend`, less the address of

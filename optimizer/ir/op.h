@@ -39,6 +39,7 @@ typedef enum Shape {
     SHAPE_INT_REDUCE,      /* vector of I -> I */
     SHAPE_FLOAT_REDUCE,    /* vector of F -> F */
     SHAPE_FLOAT_FOLD,      /* start F, vector of F -> F, in lane order unless reassoc */
+    SHAPE_SIMD,            /* aux is a row of simd.def, which has its name and types */
     SHAPE_EXTRACT_FIELD,   /* aggregate, i32 constant indices... */
     SHAPE_INSERT_FIELD,    /* aggregate, field, i32 constant indices... */
     SHAPE_ALLOCA,          /* count -> P; aux is the element type; has an alignment */
@@ -53,6 +54,7 @@ typedef enum Shape {
     SHAPE_ON_POINTER,      /* P; lifetime markers cover the whole object */
     SHAPE_ON_TWO_POINTERS, /* destination, source */
     SHAPE_STACKSAVE,       /* -> P */
+    SHAPE_FRAME,           /* i32 constant: how many callers up -> P */
     SHAPE_CALL,            /* callee, arguments...; aux is the function type at this call */
     SHAPE_ASSUME,          /* i1 */
     SHAPE_ASSUME_BUNDLE,   /* one operand bundle of an llvm.assume; aux is its Bundle */

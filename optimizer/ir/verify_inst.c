@@ -3,6 +3,7 @@
 #include "optimizer/ir/bundle.h"
 #include "optimizer/ir/exceptions.h"
 #include "optimizer/ir/inst.h"
+#include "optimizer/ir/simd.h"
 #include "optimizer/ir/verify.h"
 
 enum { ANY_COUNT = -1 };
@@ -262,6 +263,10 @@ static bool types_are_valid(const Typing *t)
                same_lanes(t, in[1], result);
     case SHAPE_LOAD: return in[0] == TYPE_PTR && type_is_sized(t->m, result);
     case SHAPE_STORE: return in[0] == TYPE_PTR;
+    case SHAPE_SIMD: return simd_is_valid(t->f, t->v);
+    case SHAPE_FRAME:
+        return result == TYPE_PTR && in[0] == TYPE_I32 &&
+               value_op(t->f, operand(t->f, t->v, 0)) == OP_CONST;
     case SHAPE_ATOMIC: return atomic_is_valid(t->f, t->v);
     case SHAPE_LOAD_RELATIVE: return in[0] == TYPE_PTR && type_is_int(in[1]) && result == TYPE_PTR;
     case SHAPE_MEMORY_COPY: return in[0] == TYPE_PTR && in[1] == TYPE_PTR && type_is_int(in[2]);
@@ -316,6 +321,7 @@ static int operands_of(Shape shape)
     case SHAPE_INT_REDUCE:
     case SHAPE_FLOAT_REDUCE:
     case SHAPE_ALLOCA:
+    case SHAPE_FRAME:
     case SHAPE_LOAD:
     case SHAPE_ON_POINTER:
     case SHAPE_ASSUME:

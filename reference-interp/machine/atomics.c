@@ -12,10 +12,7 @@ static Scalar compute(Interp *interp, Op op, Predicate predicate, Scalar x, Scal
     Operation operation = {op, .predicate = predicate, .result = predicate ? TYPE_I1 : x.type,
                            .count = 2, .operands = {x, y}};
     Scalar results[2];
-    if (type_is_float(x.type))
-        float_evaluate(interp, &operation, results);
-    else
-        integer_evaluate(interp, &operation, results);
+    evaluate_scalars(interp, &operation, results);
     return results[0];
 }
 

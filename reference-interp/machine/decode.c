@@ -1,5 +1,6 @@
 /* Decodes a function's control flow. Each edge into a block with phis gets steps of its own that
  * copy their values, and a jump pays the fuel for the whole block that it enters. */
+#include "optimizer/ir/assembly.h"
 #include "reference-interp/machine/machine.h"
 
 /* Until the end of decoding, a step's targets are labels: a block, or a number past the blocks
@@ -93,6 +94,10 @@ static void add_call(Decoder *d, Value v)
 {
     Code *code = d->code;
     const Inst *inst = inst_at(d->f, v);
+    if (call_is_assembly(d->f, v)) {
+        add(d, (Step){.action = DO_EVALUATE, .value = v});
+        return;
+    }
     add(d, (Step){.action = DO_CALL,
                   .value = v,
                   .a = code->cell_of[operand(d->f, v, 0)],

@@ -50,7 +50,7 @@ static void fill_poison(const Form *form, Cell *cells)
         cells[i] = POISON_CELL;
 }
 
-static bool apply(Interp *interp, Operation *operation, Scalar results[2])
+bool evaluate_scalars(Interp *interp, Operation *operation, Scalar results[2])
 {
     if (!type_is_float(operation->result) && !type_is_float(operation->operands[0].type))
         return integer_evaluate(interp, operation, results);
@@ -76,7 +76,7 @@ static bool evaluate_arithmetic(Interp *interp, Value v, uint32_t lane)
     for (uint32_t i = 0; i < operation.count; i++)
         operation.operands[i] = read_operand(interp, v, i, lane);
     Scalar results[2];
-    if (!apply(interp, &operation, results))
+    if (!evaluate_scalars(interp, &operation, results))
         return false;
     cells_write(value_cells(interp, v) + first.cell, &results[0]);
     if (paired)
@@ -315,7 +315,7 @@ static bool reduce(Interp *interp, Value v)
                                .result = inst->type,
                                .count = 2,
                                .operands = {results[0], read_lane(interp, vector, lane)}};
-        if (!apply(interp, &operation, results))
+        if (!evaluate_scalars(interp, &operation, results))
             return false;
     }
     cells_write(value_cells(interp, v), &results[0]);
@@ -417,6 +417,17 @@ static bool write_range(Interp *interp, Value v)
            machine_undefined(interp, "memcpy between ranges that overlap");
 }
 
+/* Any address would do. These point to no object, and fall as calls nest. */
+static void locate_frame(Interp *interp, Value v)
+{
+    enum { FRAME_SIZE = 256 };
+    const Func *f = current_func(interp);
+    uint64_t top = value_op(f, v) == OP_FRAME_ADDRESS ? UINT64_C(1) << 47 : UINT64_C(1) << 46;
+    uint64_t depth = interp->frames.count - const_unsigned(f, operand(f, v, 0));
+    Scalar address = choose_approximation(interp, scalar_of(TYPE_PTR, top - FRAME_SIZE * depth));
+    cells_write(value_cells(interp, v), &address);
+}
+
 static bool restore_stack(Interp *interp, Cell token)
 {
     if (!pointer_is_defined(token) || token.bits <= top_frame(interp)->first_local)
@@ -465,6 +476,10 @@ static bool evaluate_op(Interp *interp, Value v)
         return true;
     case OP_EXTRACTELEMENT:
     case OP_INSERTELEMENT: move_lane(interp, v); return true;
+    case OP_SIMD: evaluate_simd(interp, v); return true;
+    case OP_CALL: return assembly_run(interp, v);
+    case OP_FRAME_ADDRESS:
+    case OP_RETURN_ADDRESS: locate_frame(interp, v); return true;
     case OP_ALLOCA: return allocate(interp, v);
     case OP_LOAD: return load(interp, v);
     case OP_STORE: return store(interp, v);
@@ -531,7 +546,7 @@ static bool evaluate_intrinsic(Interp *interp, Value v, const AttrList *attrs)
 bool evaluate_instruction(Interp *interp, Value v)
 {
     const Inst *inst = inst_at(current_func(interp), v);
-    if (inst->attrs && inst->op != OP_LOAD)
+    if (inst->attrs && inst->op != OP_LOAD && inst->op != OP_CALL)
         return evaluate_intrinsic(interp, v, attrs_get(interp->module, inst->attrs));
     return evaluate_op(interp, v);
 }

@@ -238,8 +238,13 @@ Scalar float_choose_nan(Interp *interp, Type t, uint64_t computed, bool may_sign
 /* The FloatClass bits that it may have. */
 uint32_t float_classes(const Interp *interp, const Scalar *value);
 
-/* atomics.c */
+/* evaluate.c: whichever of integer_evaluate and float_evaluate applies. */
+bool evaluate_scalars(Interp *interp, Operation *operation, Scalar results[2]);
+
+/* atomics.c, simd.c and assembly.c */
 bool evaluate_atomic(Interp *interp, Value v);
+void evaluate_simd(Interp *interp, Value v);
+bool assembly_run(Interp *interp, Value call);
 
 /* pointers.c */
 Cell pointer_from_address(const Interp *interp, uint64_t address);

@@ -12,6 +12,7 @@
 #include "smt/semantics/attributes.h"
 #include "smt/semantics/calls.h"
 #include "smt/semantics/control.h"
+#include "smt/semantics/simd.h"
 
 enum { MAX_VALUE_LANES = 2048, LAST_DIALECT_WITH_UNDEF_LANES = 16 };
 
@@ -418,6 +419,16 @@ static void run_guard(SymbolicRun *run, Frame *frame, Value v)
     run->state = passed;
 }
 
+/* Some pointer, the same on both sides. Inlining changes which frame is meant. */
+static Lanes run_frame_address(SymbolicRun *run, Frame *frame, Value v)
+{
+    const Func *f = frame->f;
+    if (frame->parent)
+        world_give_up(run->w, "line %u asks for the address of a callee's frame", run->line);
+    uint64_t name = hash_mix(hash_mix(1, value_op(f, v)), const_unsigned(f, operand(f, v, 0)));
+    return run_unknown(run, f->module, TYPE_PTR, name, NULL, 0, EXISTING_OBJECT_BITS);
+}
+
 static Lanes compute(SymbolicRun *run, Frame *frame, Value v)
 {
     const Func *f = frame->f;
@@ -442,6 +453,8 @@ static Lanes compute(SymbolicRun *run, Frame *frame, Value v)
         run_event(run, frame, v, TYPE_VOID, NULL);
         run->state.path = NULL;
         return (Lanes){0};
+    case SHAPE_SIMD: return run_simd(run, frame, v);
+    case SHAPE_FRAME: return run_frame_address(run, frame, v);
     case SHAPE_ATOMIC: return run_atomic(run, frame, v);
     case SHAPE_GUARD: run_guard(run, frame, v); return (Lanes){0};
     case SHAPE_EXPECT: return run_value(run, frame, operand(f, v, 0));

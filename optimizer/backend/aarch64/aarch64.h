@@ -117,6 +117,9 @@ void a64_emit_atomic(Emitter *e, const MirInst *inst);
 bool a64_vector_unit_selects(Func *f, Value v);
 void a64_select_in_vector_unit(Selector *s, Value v);
 
+/* intrinsics.c */
+void a64_select_intrinsic(Selector *s, Value v);
+
 /* shuffles.c */
 void a64_select_shuffle(Selector *s, Value v);
 

@@ -214,6 +214,11 @@ void a64_emit(Emitter *e, const MirInst *inst)
     case MIR_LOW_BIT:
         a64_put(e, A64_AND_IMMEDIATE | a64_d(operands[0].reg) | a64_n(operands[1].reg));
         break;
+    case MIR_FRAME_ADDRESS: a64_emit_move(e, operands[0].reg, A64_FP); break;
+    case MIR_BYTES:
+        if (inst->size)
+            a64_put(e, (Encoding)inst->immediate);
+        break;
     case MIR_RETURN: a64_put(e, A64_RET); break;
     case MIR_TAIL_CALL: emit_tail_call(e, inst, operands); break;
     case MIR_TRAP:

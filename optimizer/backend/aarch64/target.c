@@ -95,6 +95,7 @@ static void select_instruction(Selector *s, Value v)
     case OP_ATOMICRMW:
     case OP_COMPARE_SWAP:
     case OP_FENCE: a64_select_atomic(s, v); break;
+    case OP_SIMD: a64_select_intrinsic(s, v); break;
     case OP_ICMP:
     case OP_FCMP: a64_set_if(s, a64_select_condition(s, v), select_reg(s, v)); break;
     case OP_SELECT: a64_select_select(s, v); break;
@@ -131,6 +132,7 @@ static uint32_t dwarf_number(Register r)
 
 const Target target_aarch64 = {
     .legal = {.selects = selects,
+              .architecture = ARCH_AARCH64,
               .integer_results = A64_ARGUMENT_REGISTERS,
               .float_results = A64_ARGUMENT_REGISTERS,
               .va_list_size = 32},

@@ -3,6 +3,7 @@
  * Every step ends: it leads to a simpler form of type, to narrower lanes of work, or to
  * operations that come earlier in the order intrinsics > plain operations > required ones. */
 #include "optimizer/backend/legalize/lowering.h"
+#include "optimizer/ir/assembly.h"
 
 static bool is_full_width(Type t)
 {
@@ -64,6 +65,7 @@ bool legal_as_it_is(Legalizer *z, Value v)
     case OP_PART:
     case OP_RESULT_ADDRESS:
     case OP_COMPARE_SWAP:
+    case OP_INSTRUCTION:
     case OP_UMULH:
     case OP_SMULH: return true;
     case OP_PHI:
@@ -75,8 +77,9 @@ bool legal_as_it_is(Legalizer *z, Value v)
     case OP_LOAD: return t != TYPE_I1 && type_is_legal(z->m, t);
     case OP_STORE: return value_type(f, operand(f, v, 1)) != TYPE_I1 && operands_are_legal(z, v);
     case OP_GEP: return gep_is_legal(z, v);
-    case OP_CALL:
+    case OP_CALL: return types_are_legal(z, v) && !call_is_assembly(f, v);
     case OP_RET: return types_are_legal(z, v);
+    case OP_FRAME_ADDRESS: return const_is_zero(f, operand(f, v, 0));
     case OP_ALLOCA: return from == TYPE_I64 || (from == TYPE_I32 && alloca_is_static(f, v));
     case OP_PTRTOINT: return t == TYPE_I64;
     case OP_INTTOPTR: return from == TYPE_I64;
@@ -127,6 +130,8 @@ bool legal_as_it_is(Legalizer *z, Value v)
     case OP_SITOFP: required = is_full_width(from); break;
     case OP_FPTOSI: required = is_full_width(t); break;
 
+    case OP_SIMD:
+    case OP_RETURN_ADDRESS:
     case OP_SHUFFLE:
     case OP_EXTRACTVALUE:
     case OP_INSERTVALUE:
@@ -175,6 +180,23 @@ static void lower_switch(Legalizer *z, Value v)
 static Value byte_offset(Legalizer *z, Value base, Value offset)
 {
     return legal_finish(z, build_gep(&z->at, 0, TYPE_I8, base, offset));
+}
+
+/* On both targets a frame's record is its caller's frame address, and then the return address. */
+static Value walk_frames(Legalizer *z, Op op, uint64_t depth)
+{
+    enum { ADDRESS_BITS = 48 };
+    Value own = const_zero(z->f, TYPE_I32);
+    Value frame = legal_emit_final(z, (FoldOperation){OP_FRAME_ADDRESS, TYPE_PTR}, &own, 1);
+    while (depth--)
+        frame = legal_load(z, TYPE_PTR, frame, 1, 0);
+    if (op == OP_FRAME_ADDRESS)
+        return frame;
+    Value address =
+        legal_load(z, TYPE_I64, byte_offset(z, frame, const_int(z->f, TYPE_I64, 8)), 1, 0);
+    if (z->target->architecture == ARCH_AARCH64) /* it may be signed */
+        address = binary(z, OP_AND, address, legal_bits_below(z, TYPE_I64, ADDRESS_BITS));
+    return cast(z, OP_INTTOPTR, TYPE_PTR, address);
 }
 
 static Value lower_scalar_integer(Legalizer *z, Value v)
@@ -243,7 +265,9 @@ Value legal_lower(Legalizer *z, Value v)
     Op op = value_op(f, v);
     Value x = operand_count(f, v) ? operand(f, v, 0) : NO_VALUE;
     switch (op_shape(op)) {
-    case SHAPE_CALL: return legal_lower_call(z, v);
+    case SHAPE_CALL:
+        return call_is_assembly(f, v) ? legal_lower_assembly(z, v) : legal_lower_call(z, v);
+    case SHAPE_FRAME: return walk_frames(z, op, const_unsigned(f, x));
     case SHAPE_RET: return legal_lower_ret(z, v);
     case SHAPE_DEOPTIMIZE: legal_lower_deoptimize(z, v); return NO_VALUE;
     case SHAPE_SWITCH: lower_switch(z, v); return v;
@@ -280,5 +304,7 @@ Value legal_lower(Legalizer *z, Value v)
     if (op == OP_BITCAST)
         return legal_lower_bitcast(z, type_of(z, v), x);
     settle_undef(z, v);
+    if (op == OP_SIMD)
+        return legal_lower_simd(z, v);
     return involves_vectors(z, v) ? legal_lower_vector(z, v) : lower_scalar(z, v);
 }

@@ -5,6 +5,7 @@
  * postorder, so that every operand is in pieces before its user is met. Phis are the exception:
  * their pieces get their inputs at the end. */
 #include "optimizer/backend/legalize/lowering.h"
+#include "optimizer/ir/assembly.h"
 #include "optimizer/ir/cfg.h"
 
 /* Counts an empty member too, so that the walk is bounded. */
@@ -40,6 +41,25 @@ static bool check_sizes(const Func *f, Value v, Diagnostic *error)
     return check_size(f, v, v, error);
 }
 
+/* What the target cannot do, or NULL. */
+static const char *unsupported_in(Legalizer *z, Value v)
+{
+    enum { MAX_FRAME_DEPTH = 1024 };
+    Op op = value_op(z->f, v);
+    if (op_shape(op) == SHAPE_FRAME && const_unsigned(z->f, operand(z->f, v, 0)) > MAX_FRAME_DEPTH)
+        return "the address of a frame that is over 1024 calls away";
+    if (op == OP_CALL && call_is_assembly(z->f, v))
+        return assembly_plan(z->f, v, z->target->architecture, &z->arena).unsupported;
+    return NULL;
+}
+
+static bool check_support(Legalizer *z, Value v, Diagnostic *error)
+{
+    const char *what = unsupported_in(z, v);
+    return !what || diagnose(error, inst_at(z->f, v)->line, 0, "@%.100s is unsupported: %s",
+                             func_symbol(z->f)->name, what);
+}
+
 /* Returns true if `v` was replaced. */
 static bool reshape(Legalizer *z, Value v)
 {
@@ -70,7 +90,7 @@ static bool survey_block(Legalizer *z, Block b, bool *needs_work, Diagnostic *er
     for (Value v = block_at(z->f, b)->last; v != NO_VALUE;) {
         if (!legal_as_it_is(z, v)) {
             *needs_work = true;
-            if (!check_sizes(z->f, v, error))
+            if (!check_sizes(z->f, v, error) || !check_support(z, v, error))
                 return false;
             Value next = inst_at(z->f, v)->next;
             if (reshape(z, v)) {

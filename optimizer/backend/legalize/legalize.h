@@ -65,6 +65,9 @@
  *                      signed saturation gives the same result.
  *   OP_COMPARE_SWAP    address, expected, new -> the old value; `aux` is as in a cmpxchg. For an
  *                      i128 each of the three values is two words, and the result a bundle.
+ *   OP_INSTRUCTION     row `aux` of assembly.def, on i64s by ascending register -> a bundle of
+ *                      them, or void. The empty one may instead have one operand of any type.
+ * An OP_SIMD that is left is the target's own and has an encoding, and a frameaddress has depth 0.
  * A vector of 4 or 8 bytes is loaded as a float or double and inserted into lane 0 of poison,
  * which should cost nothing; it is stored by extracting lane 0.
  *
@@ -86,6 +89,7 @@ typedef struct LegalTarget {
     /* `features` is the field below. Must not change the function, beyond making constants. */
     bool (*selects)(Func *f, Value v, uint32_t features);
     uint32_t features;
+    Architecture architecture;
     uint8_t integer_results; /* registers for a result's parts */
     uint8_t float_results;   /* the same for floats and vectors */
     uint8_t va_list_size;
@@ -115,7 +119,7 @@ void legal_parts(Module *m, Type t, Arena *arena, IdList *parts);
 
 /* Changes `f` in place, so give it a clone. Unreachable blocks are removed; ids are left with
  * gaps, and blocks in no particular order. The module may gain types, attributes and declarations
- * of library functions. Fails only on a value past MAX_PARTS. */
+ * of library functions. Fails on a value past MAX_PARTS, or on what the target cannot do. */
 bool legalize(Func *f, const LegalTarget *target, Diagnostic *error);
 
 #endif

@@ -128,6 +128,11 @@ bool legal_reshape_bulk_memory(Legalizer *z, Value v);
 /* memcpy, memmove, memset and va_copy. */
 void legal_lower_bulk_memory(Legalizer *z, Value v);
 
+/* assembly.c and simd.c */
+
+Value legal_lower_assembly(Legalizer *z, Value v);
+Value legal_lower_simd(Legalizer *z, Value v);
+
 /* atomics.c */
 
 bool legal_atomic_as_it_is(Legalizer *z, Value v);

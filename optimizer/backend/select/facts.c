@@ -19,7 +19,7 @@ static bool may_write_memory(const Func *f, Value v)
 static bool exposes_frame(const Func *f, Value v)
 {
     Op op = value_op(f, v);
-    return op == OP_ALLOCA || op == OP_VA_START ||
+    return op == OP_ALLOCA || op == OP_VA_START || op == OP_FRAME_ADDRESS ||
            (op == OP_CALL && (call_attr_bits(f, v) & ATTR_RETURNS_TWICE));
 }
 

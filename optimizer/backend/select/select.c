@@ -5,6 +5,7 @@
 #include "optimizer/backend/select/internal.h"
 
 #include "optimizer/backend/emit.h"
+#include "optimizer/ir/assembly.h"
 
 #include <string.h>
 
@@ -185,6 +186,25 @@ static void select_table_jump(Selector *s, Value v)
                          mir_use(select_reg(s, operand(s->f, v, 0)))));
 }
 
+static void select_assembly(Selector *s, Value v)
+{
+    const AsmInstruction *instruction = &asm_instructions[inst_at(s->f, v)->aux];
+    MirInst inst = {MIR_BYTES, .size = instruction->length};
+    memcpy(&inst.immediate, instruction->bytes, instruction->length);
+    MirOperand operands[2 * ASM_REGISTERS];
+    uint32_t count = 0, used = 0;
+    EACH_REGISTER (r, instruction->writes) {
+        operands[count] = mir_fixed(ROLE_DEF, select_part(s, v, count), (Register)r);
+        count++;
+    }
+    EACH_REGISTER (r, instruction->reads)
+        operands[count++] =
+            mir_fixed(ROLE_USE, select_reg(s, operand(s->f, v, used++)), (Register)r);
+    if (used < operand_count(s->f, v))
+        operands[count++] = mir_use(select_reg(s, operand(s->f, v, used)));
+    select_emit(s, inst, operands, count);
+}
+
 static Value without_expect(const Func *f, Value v)
 {
     return value_op(f, v) == OP_EXPECT ? operand(f, v, 0) : v;
@@ -213,6 +233,11 @@ static bool select_shared(Selector *s, Value v)
     case OP_RESULT_ADDRESS:
     case OP_LIFETIME_START:
     case OP_LIFETIME_END: return true;
+    case OP_FRAME_ADDRESS:
+        s->mir->has_frame_pointer = true;
+        select_emit(s, (MirInst){MIR_FRAME_ADDRESS}, OPERANDS(mir_def(select_reg(s, v))));
+        return true;
+    case OP_INSTRUCTION: select_assembly(s, v); return true;
     case OP_CALL: select_call(s, v); return true;
     case OP_THREAD_LOCAL: return select_dynamic_thread_local(s, v);
     case OP_RET: select_return(s, v); return true;

@@ -74,7 +74,7 @@ void x86_select_atomic(Selector *s, Value v)
     }
     if (op == OP_FENCE) {
         if (fences)
-            select_emit(s, x86_inst_with(X86_BYTES, 0, 3, MFENCE), NULL, 0);
+            select_emit(s, x86_inst_with(MIR_BYTES, 0, 3, MFENCE), NULL, 0);
         return;
     }
     Address address = x86_address(s, operand(s->f, v, 0));

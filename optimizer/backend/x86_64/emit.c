@@ -550,7 +550,8 @@ void x86_emit(Emitter *e, const MirInst *inst)
         x86_encode_bytes(e, PREFIX_LOCK, 1);
         emit_plain(e, inst, first, last);
         break;
-    case X86_BYTES: x86_encode_bytes(e, (uint64_t)inst->immediate, inst->size); break;
+    case MIR_FRAME_ADDRESS: x86_emit_move(e, first, RBP); break;
+    case MIR_BYTES: x86_encode_bytes(e, (uint64_t)inst->immediate, inst->size); break;
     case X86_COPY_BYTES: x86_encode_bytes(e, REP_MOVSB, 2); break;
     default: internal_error("x86-64 has no machine opcode %u", inst->opcode);
     }

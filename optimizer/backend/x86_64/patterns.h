@@ -49,6 +49,9 @@ void x86_emit_binary(Selector *s, MirInst inst, Vreg result, Value x, Value y, b
 bool x86_update_is_supported(const Func *f, Value v);
 void x86_select_atomic(Selector *s, Value v);
 
+/* intrinsics.c */
+void x86_select_intrinsic(Selector *s, Value v);
+
 /* integers.c */
 void x86_select_integer(Selector *s, Value v);
 /* The classic operation for `op`, if it has one. */

@@ -257,6 +257,7 @@ void x86_select(Selector *s, Value v)
     case OP_COMPARE_SWAP:
     case OP_FENCE: x86_select_atomic(s, v); break;
     case OP_PREFETCH: select_prefetch(s, v); break;
+    case OP_SIMD: x86_select_intrinsic(s, v); break;
     case OP_GEP: select_gep(s, v); break;
     case OP_ICMP:
     case OP_FCMP: x86_select_compare(s, v); break;

@@ -18,6 +18,7 @@ static uint32_t dwarf_number(Register r)
 
 const Target target_x86_64 = {
     .legal = {.selects = x86_selects,
+              .architecture = ARCH_X86_64,
               .integer_results = COUNT_OF(integer_results),
               .float_results = COUNT_OF(vector_results),
               .va_list_size = 24},

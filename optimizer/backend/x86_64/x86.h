@@ -44,7 +44,6 @@ enum {
     X86_STACK_GUARD,   /* def */
     X86_COPY_BYTES,    /* rep movsb */
     X86_LOCKED,        /* X86_REG_RM at an address, with a lock prefix */
-    X86_BYTES,         /* the low `size` bytes of the immediate */
 };
 
 /* The opcode byte, and above it these fields. */

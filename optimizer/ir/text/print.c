@@ -153,9 +153,10 @@ static void put_symbols(Printer *p, bool functions)
         const Symbol *symbol = module_symbol(p->module, id);
         if ((symbol->kind == SYMBOL_FUNCTION) != functions)
             continue;
-        if (symbol->verbatim)
+        /* Text that is kept as it came may name any type, as may an `elementtype` on assembly. */
+        if (symbol->verbatim || symbol->flags & SYMBOL_ASSEMBLY)
             memset(p->type_is_used, true, p->module->types.count);
-        if (declares_intrinsic(symbol))
+        if (declares_intrinsic(symbol) || symbol->flags & SYMBOL_ASSEMBLY)
             continue;
         if (functions)
             start_paragraph(p);

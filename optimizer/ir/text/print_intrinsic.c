@@ -2,6 +2,7 @@
  * each version expects. */
 #include "optimizer/ir/bundle.h"
 #include "optimizer/ir/inst.h"
+#include "optimizer/ir/simd.h"
 #include "optimizer/ir/text/printer.h"
 
 #include <inttypes.h>
@@ -63,6 +64,17 @@ static Type result_in_text(const Printer *p, Value v)
     return value_op(p->f, v) == OP_DEOPTIMIZE ? func_result_type(p->f) : value_type(p->f, v);
 }
 
+/* NEON names the result, and the operand too where that does not follow from it. */
+static void put_simd_suffixes(Printer *p, Value v)
+{
+    const SimdIntrinsic *simd = inst_simd(p->f, v);
+    if (simd->architecture != ARCH_AARCH64)
+        return;
+    put_suffix(p, value_type(p->f, v));
+    if (strchr("PIew", simd->signature[0]))
+        put_suffix(p, value_type(p->f, operand(p->f, v, 0)));
+}
+
 static void put_suffixes(Printer *p, Value v)
 {
     enum { FIRST_ONLY = 3 }; /* a step past the last operand */
@@ -76,6 +88,11 @@ static void put_suffixes(Printer *p, Value v)
             put_suffix(p, TYPE_PTR);
         break;
     case SHAPE_DEOPTIMIZE: put_suffix(p, result_in_text(p, v)); break;
+    case SHAPE_SIMD: put_simd_suffixes(p, v); break;
+    case SHAPE_FRAME:
+        if (op == OP_FRAME_ADDRESS)
+            put_suffix(p, TYPE_PTR);
+        break;
     case SHAPE_CAST:
     case SHAPE_THREE_WAY:
         put_suffix(p, value_type(p->f, v));
@@ -132,7 +149,7 @@ static IntrinsicCall describe(Printer *p, Value v)
 {
     const Inst *inst = inst_at(p->f, v);
     size_t start = p->out->length;
-    put(p, op_table[inst->op].text);
+    put(p, inst->op == OP_SIMD ? inst_simd(p->f, v)->name : op_table[inst->op].text);
     if ((inst->flags & FLAG_INLINE) && (inst->op == OP_MEMCPY || p->dialect >= SINCE_INLINE_MEMSET))
         put(p, ".inline");
     put_suffixes(p, v);

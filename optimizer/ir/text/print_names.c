@@ -160,6 +160,11 @@ void put_local_name(Printer *p, LocalName name)
 
 void put_symbol(Printer *p, SymbolId id)
 {
+    const Symbol *symbol = module_symbol(p->module, id);
+    if (symbol->flags & SYMBOL_ASSEMBLY) {
+        put(p, symbol->name);
+        return;
+    }
     put(p, "@");
-    put_name(p, module_symbol(p->module, id)->name);
+    put_name(p, symbol->name);
 }

@@ -8,7 +8,7 @@ bool can_print_typed(const Module *m)
 {
     EACH_SYMBOL (id, m) {
         const Symbol *symbol = module_symbol(m, id);
-        if (symbol->verbatim || symbol->kind == SYMBOL_ALIAS ||
+        if (symbol->verbatim || symbol->flags & SYMBOL_ASSEMBLY || symbol->kind == SYMBOL_ALIAS ||
             symbol->linkage == LINKAGE_APPENDING)
             return false;
     }

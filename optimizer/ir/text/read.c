@@ -28,7 +28,7 @@ static void read_symbol(Reader *r, const Entity *entity)
     else if (entity->kind == ENTITY_VARIABLE)
         read_variable(r, entity);
     else
-        read_refuse(r, "inline assembly");
+        read_refuse(r, "inline assembly outside a function");
     if (r->token.start.at != entity->end)
         read_expected(r, "a definition or declaration");
 }

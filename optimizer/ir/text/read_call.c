@@ -1,5 +1,6 @@
 /* Calls. A call to an intrinsic becomes the operation of that name, or nothing if it is a hint. */
 #include "optimizer/ir/bundle.h"
+#include "optimizer/ir/simd.h"
 #include "optimizer/ir/text/reader.h"
 
 #include <ctype.h>
@@ -73,8 +74,9 @@ bool is_known_intrinsic(const Reader *r, const char *name, size_t length)
 {
     if (!starts_with(name, length, "llvm."))
         return false;
-    Token stem = stem_of(name, length);
-    return intrinsic_op(r, &stem) || is_dropped_intrinsic(name, length);
+    Token stem = stem_of(name, length), whole = {.text = name, .length = (uint32_t)length};
+    return intrinsic_op(r, &stem) || simd_named(name, length) || is_expanded_intrinsic(&whole) ||
+           is_dropped_intrinsic(name, length);
 }
 
 static Intrinsic classify_intrinsic(Reader *r, const Token *name)
@@ -308,10 +310,27 @@ static Value read_scope_declaration(Reader *r)
     return v;
 }
 
+/* NEON's names stand for more types than are supported. */
+static Value finish_target_intrinsic(Reader *r, CallSite *call, const SimdIntrinsic *simd)
+{
+    Value v = simd ? finish_operation(r, call, OP_SIMD)
+                   : expand_intrinsic(r, &call->callee, result_type(r, call),
+                                      r->stack.items + call->base + 1, call->argument_count);
+    if (simd)
+        inst_at(r->body.f, v)->aux = (uint32_t)(simd - simd_intrinsics);
+    if (!v || (simd && !simd_is_valid(r->body.f, v)))
+        read_refuse(r, "the intrinsic %.*s with these operands", (int)call->callee.length,
+                    call->callee.text);
+    return v;
+}
+
 static Value finish_intrinsic(Reader *r, CallSite *call, Intrinsic intrinsic)
 {
     Token stem = {.text = intrinsic.name, .length = intrinsic.stem_length};
     Op op = intrinsic.op;
+    const SimdIntrinsic *simd = op ? NULL : simd_named(intrinsic.name, intrinsic.length);
+    if (simd || (!op && is_expanded_intrinsic(&call->callee)))
+        return finish_target_intrinsic(r, call, simd);
     switch (op) {
     case OP_OBJECT_SIZE:
     case OP_IS_CONSTANT: return finish_query(r, call, op);
@@ -362,7 +381,9 @@ Value read_call(Reader *r, Flags tail)
         return NO_VALUE;
     }
 
-    VEC_PUSH(&r->stack, is_intrinsic ? NO_VALUE : read_value(r, TYPE_PTR));
+    VEC_PUSH(&r->stack, is_intrinsic                 ? NO_VALUE
+                        : at_keyword(r, KEYWORD_ASM) ? read_assembly(r)
+                                                     : read_value(r, TYPE_PTR));
     read_arguments(r, &call);
     if (is_intrinsic && r->token.kind == TOKEN_GROUP && r->token.numbered)
         lex(r); /* an operation has its traits instead */

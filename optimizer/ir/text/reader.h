@@ -353,6 +353,14 @@ Value read_call(Reader *r, Flags tail);
 bool is_known_intrinsic(const Reader *r, const char *name, size_t length);
 bool is_dropped_intrinsic(const char *name, size_t length);
 
+/* read_target.c */
+/* The callee that stands for it: see assembly.h. */
+Value read_assembly(Reader *r);
+bool is_expanded_intrinsic(const Token *name);
+/* Builds what it stands for. NO_VALUE if it does not suit these types or constants. */
+Value expand_intrinsic(Reader *r, const Token *name, Type result, const Value *arguments,
+                       uint32_t count);
+
 /* read_symbol.c */
 void read_function(Reader *r, const Entity *entity);
 void read_variable(Reader *r, const Entity *entity);

@@ -18,7 +18,6 @@ static const struct {
     {"catchret", "funclets (catchret)"},
     {"cleanuppad", "funclets (cleanuppad)"},
     {"cleanupret", "funclets (cleanupret)"},
-    {"asm", "inline assembly"},
     {"callbr", "inline assembly (callbr)"},
     {"addrspacecast", "address spaces (addrspacecast)"},
     {"ptrtoaddr", "ptrtoaddr"},
@@ -68,7 +67,8 @@ static Word *entry(Words *words, const char *text)
 void words_fill(Words *words)
 {
     for (Op op = 0; op < OP_COUNT; op++)
-        if (op_shape(op) != SHAPE_LEAF && op_shape(op) != SHAPE_LOWERED && op != OP_ASSUME_BUNDLE)
+        if (op_shape(op) != SHAPE_LEAF && op_shape(op) != SHAPE_LOWERED && op != OP_SIMD &&
+            op != OP_ASSUME_BUNDLE)
             entry(words, op_table[op].text)->op = (uint8_t)op;
     entry(words, op_table[OP_UNDEF].text)->op = OP_UNDEF;
     entry(words, op_table[OP_POISON].text)->op = OP_POISON;

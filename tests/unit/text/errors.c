@@ -69,7 +69,7 @@ static const struct {
     const char *feature;
 } refused_inputs[] = {
     {BODY("  fence syncscope(\"agent\") seq_cst\n  ret i32 0"), "synchronization scope"},
-    {BODY("  call void asm \"nop\", \"\"()\n  ret i32 0"), "inline assembly"},
+    {BODY("  callbr void asm \"\", \"\"() to label %on []\non:\n  ret i32 0"), "inline assembly"},
     {BODY("  %y = load x86_fp80, ptr %p\n  ret i32 0"), "other float formats (x86_fp80)"},
     {BODY("  %y = load <vscale x 4 x i32>, ptr %p\n  ret i32 0"), "scalable vectors"},
     {BODY("  %y = load ptr addrspace(1), ptr %p\n  ret i32 0"), "address spaces"},
