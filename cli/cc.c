@@ -336,6 +336,18 @@ static bool make_folder(Build *build)
     return false;
 }
 
+/* Clang itself would, and gcc refuses. */
+static bool overwrites_input(const Build *build)
+{
+    const char *output = words_value(build->command, "-o");
+    for (uint32_t i = 1; i < build->command.count; i++) {
+        char *word = (char *)build->command.items[i];
+        if (word != output && output_overwrites(output, &(Arguments){&word, 1}))
+            return true;
+    }
+    return false;
+}
+
 static ExitCode build_all(Build *build)
 {
     bool verbose = words_contain(build->command, "-v");
@@ -358,7 +370,7 @@ static int run(const void *settings, const Arguments *arguments)
     Build build = {0};
     build.command = clang_command(&build.arena, arguments);
     ExitCode code = EXIT_BAD_INPUT;
-    if (make_folder(&build)) {
+    if (!overwrites_input(&build) && make_folder(&build)) {
         code = build_all(&build);
         directory_remove(build.folder);
         clean_up_on_signals(NULL);

@@ -79,6 +79,8 @@ static int run(const void *given, const Arguments *arguments)
     const Settings *settings = given;
     if (!settings->listing && !settings->output && isatty(STDOUT_FILENO))
         return (int)report_error("an object is binary; name a file with -o, or list it with -S");
+    if (output_overwrites(settings->output, arguments))
+        return EXIT_BAD_INPUT;
     heap_prefer_few_faults();
     PipelineOptions passes = {.level = (uint32_t)settings->level,
                               .verify = settings->verify,

@@ -127,6 +127,10 @@ static int run(const void *given, const Arguments *arguments)
                             NULL);
         program_free(&program);
     }
+    const Diagnostic *trouble = oracle_error(diff.oracle);
+    if (trouble)
+        verdicts_record(&diff.verdicts, "engines", "error", report_error("%s", trouble->message),
+                        trouble->message);
     oracle_free(diff.oracle);
     compiler_close(&compiler);
     return (int)verdicts_finish(&diff.verdicts);

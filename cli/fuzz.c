@@ -5,8 +5,10 @@
 #include "cli/output.h"
 #include "cli/shard.h"
 #include "fuzz/campaign/campaign.h"
+#include "fuzz/campaign/findings.h"
 #include "host/clock.h"
 #include "host/json.h"
+#include "host/markup.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -27,16 +29,25 @@ typedef struct Settings {
     int target;
     CompilerCommands commands;
     const char *corpus;
+    Words known;
+    Words baselines;
+    int severity;
     const char *junit;
     bool stop;
     bool json;
 } Settings;
+
+typedef struct Listed {
+    char *folder;
+    json_t *record;
+} Listed;
 
 typedef struct Display {
     Verdicts verdicts;
     bool on_terminal;
     bool line_is_open;
     double next_log; /* on the wall clock; 0 before the first status */
+    VEC(Listed) listed;
 } Display;
 
 static void clear_status(Display *display)
@@ -65,20 +76,45 @@ static void show_status(void *context, const CampaignStatus *status)
     display->line_is_open = display->on_terminal;
 }
 
-static void show_finding(void *context, const char *folder, const json_t *record)
+static const char *folder_name(const char *folder)
 {
-    static const char *const shown[] = {"kind", "detail", "expected", "actual", "replay"};
+    return strrchr(folder, '/') + 1;
+}
+
+static void describe_finding(Text *detail, const json_t *record)
+{
+    static const char *const shown[] = {"kind", "detail", "expected", "actual"};
+    for (size_t i = 0; i < COUNT_OF(shown); i++)
+        if (*json_string_at(finding_failure(record), shown[i]))
+            text_format(detail, "%-8s  %s\n", shown[i],
+                        json_string_at(finding_failure(record), shown[i]));
+    text_format(detail, "%-8s  %s\n", "replay", json_string_at(record, "replay"));
+    if (json_is_false(json_object_get(record, "reproduces")))
+        text_add(detail, "it no longer reproduces; delete its folder if it is fixed\n");
+}
+
+static void show_finding(void *context, const char *folder, json_t *record)
+{
     Display *display = context;
+    FindingStatus status = finding_status(record);
     Text detail = {0};
-    for (size_t i = 0; i < COUNT_OF(shown); i++) {
-        const char *value = json_string_value(json_object_get(record, shown[i]));
-        if (value)
-            text_format(&detail, "%-8s  %s\n", shown[i], value);
-    }
+    if (record)
+        VEC_PUSH(&display->listed,
+                 (Listed){heap_copy(folder, strlen(folder) + 1), json_incref(record)});
+    else
+        text_add(&detail, "this finding is damaged; replay its .ll files, then delete its folder");
+    if (record && status == STATUS_NEW)
+        describe_finding(&detail, record);
     clear_status(display);
-    verdicts_add(&display->verdicts, display->verdicts.json ? strrchr(folder, '/') + 1 : folder,
-                 run_verdict_text(RUN_MISMATCH), EXIT_FINDING, text_string(&detail),
-                 json_pack("{so}", "folder", json_c_string(folder)));
+    /* In text, the summary lists those that are not new. */
+    if (status == STATUS_NEW || display->verdicts.json)
+        verdicts_add(&display->verdicts, display->verdicts.json ? folder_name(folder) : folder,
+                     status == STATUS_NEW ? run_verdict_text(RUN_MISMATCH)
+                                          : finding_status_name(status),
+                     status == STATUS_NEW ? EXIT_FINDING : EXIT_OK, text_string(&detail),
+                     json_pack("{so sO* sO*}", "folder", json_c_string(folder), "severity",
+                               json_object_get(record, "severity"), "cause",
+                               json_object_get(record, "cause")));
     text_free(&detail);
 }
 
@@ -88,7 +124,16 @@ static void show_notice(void *context, const char *message)
     fprintf(stderr, "assay: %s\n", message);
 }
 
-static void print_summary_json(const CampaignStatus *status, bool own_compiler)
+static uint32_t count_listed(const Display *display, FindingStatus status)
+{
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < display->listed.count; i++)
+        count += finding_status(display->listed.items[i].record) == status;
+    return count;
+}
+
+static void print_summary_json(const Display *display, const CampaignStatus *status,
+                               bool own_compiler)
 {
     json_t *counts = tally_to_json(&status->tally);
     json_t *line = json_copy(json_object_get(counts, "totals"));
@@ -97,28 +142,90 @@ static void print_summary_json(const CampaignStatus *status, bool own_compiler)
                         status->seconds, "seed", json_sprintf("%" PRIu64, status->seed), "wasted",
                         json_object_get(counts, "wasted"), "runs", json_object_get(counts, "runs"),
                         "unreached", tally_unreached_json(&status->tally, own_compiler)));
+    for (FindingStatus kind = STATUS_KNOWN; kind < STATUS_COUNT; kind++)
+        json_object_set_new(line, finding_status_name(kind),
+                            json_integer(count_listed(display, kind)));
     output_json(line);
     json_decref(counts);
 }
 
-static void summarize(const CampaignOptions *options, const CampaignStatus *status,
-                      Verdicts *verdicts)
+static int by_rank(const void *first, const void *second)
 {
-    bool compiles = options->target == TARGET_DIFFERENTIAL, compared = status->tally.compared > 0;
+    const Listed *a = first, *b = second;
+    int order = finding_rank(a->record, b->record);
+    return order ? order : strcmp(a->folder, b->folder);
+}
+
+/* Hits have been added since each was announced. */
+static void list_findings(Text *out, Display *display)
+{
+    for (uint32_t i = 0; i < display->listed.count; i++) {
+        Finding now;
+        if (finding_read(&now, display->listed.items[i].folder))
+            SWAP(display->listed.items[i].record, now.record);
+        finding_free(&now);
+    }
+    if (display->listed.count)
+        qsort(display->listed.items, display->listed.count, sizeof(Listed), by_rank);
+    for (uint32_t i = 0; i < display->listed.count; i++) {
+        const Listed *listed = &display->listed.items[i];
+        uint64_t hits = finding_hits(listed->record);
+        text_format(out, "%-11s %-9s %5" PRIu64 " %s  ",
+                    finding_status_name(finding_status(listed->record)),
+                    severity_name(finding_severity(listed->record)), hits,
+                    hits == 1 ? "hit " : "hits");
+        terminal_escape(out, folder_name(listed->folder));
+        text_add_char(out, '\n');
+    }
+}
+
+/* Why this session cannot pass, whatever it found; or NULL. Most of what a fuzzer of bytes makes is
+ * bound to be refused. */
+static const char *lack_of_verdict(const CampaignOptions *options, const CampaignStatus *status)
+{
+    if (!status->programs && options->runs && status->tally.programs)
+        return "no program was checked, since this folder has done its --runs; raise --runs, or "
+               "give another --seed or --out";
+    if (!status->programs)
+        return "no program could be compared in the time; raise --time";
+    if (!status->compared)
+        return "no program could be compared; `assay gen | assay diff -` with the same options "
+               "says why";
+    bool makes_programs = options->target != TARGET_READER && options->target != TARGET_RULES;
+    if (makes_programs && (2 * status->compared < status->programs ||
+                           2 * status->tally.compared < status->tally.programs))
+        return "most programs could not be compared; the line `wasted` says why";
+    return NULL;
+}
+
+static void summarize(const CampaignOptions *options, const CampaignStatus *status,
+                      Display *display)
+{
+    bool compiles = options->target == TARGET_DIFFERENTIAL;
     Text summary = {0};
     tally_describe(&summary, &status->tally);
     if (compiles)
         tally_describe_unreached(&summary, &status->tally, !commands_are_given(options->commands));
-    text_format(&summary, "findings    %u in %.1f s, with seed %" PRIu64 "\n", status->findings,
-                status->seconds, status->seed);
-    if (verdicts->json)
-        print_summary_json(status, compiles && !commands_are_given(options->commands));
+    if (status->ignored_failures)
+        text_format(&summary, "ignored     %" PRIu64 " failures below --severity %s\n",
+                    status->ignored_failures, severity_name(options->least_severity));
+    list_findings(&summary, display);
+    text_format(&summary, "findings    %u", status->findings);
+    if (options->known.count || options->baselines.count)
+        text_format(&summary, " new, %u known and %u fixed",
+                    count_listed(display, STATUS_KNOWN) + count_listed(display, STATUS_BASELINE),
+                    count_listed(display, STATUS_FIXED));
+    text_format(&summary, " in %.1f s, with seed %" PRIu64 "\n", status->seconds, status->seed);
+    if (display->verdicts.json)
+        print_summary_json(display, status, compiles && !commands_are_given(options->commands));
     else
         fputs(summary.bytes, stdout);
-    if (!compared)
-        show_notice(options->listener.context, "no program could be compared");
-    verdicts_record(verdicts, "campaign", run_verdict_text(compared ? RUN_AGREE : RUN_INCONCLUSIVE),
-                    compared ? EXIT_OK : EXIT_NO_VERDICT, summary.bytes);
+    const char *lack = lack_of_verdict(options, status);
+    if (lack)
+        show_notice(display, lack);
+    verdicts_record(&display->verdicts, "campaign",
+                    run_verdict_text(lack ? RUN_INCONCLUSIVE : RUN_AGREE),
+                    lack ? EXIT_NO_VERDICT : EXIT_OK, summary.bytes);
     text_free(&summary);
 }
 
@@ -163,17 +270,29 @@ static int run(const void *given, const Arguments *arguments)
                                .jobs = (uint32_t)settings->jobs,
                                .shard = shard.index,
                                .shards = shard.count,
+                               .known = settings->known,
+                               .baselines = settings->baselines,
+                               .least_severity = (Severity)settings->severity,
                                .stop_at_finding = settings->stop,
                                .listener = {&display, show_status, show_finding, show_notice}};
     CampaignStatus status;
     Diagnostic error;
     bool ran = campaign_run(&options, &status, &error);
     clear_status(&display);
+    if (status.saw_new_failure && !status.findings)
+        verdicts_add(&display.verdicts, "unsaved", run_verdict_text(RUN_MISMATCH), EXIT_FINDING,
+                     "a new failure was seen, but its folder is gone or could not be written",
+                     NULL);
     if (ran)
-        summarize(&options, &status, &display.verdicts);
+        summarize(&options, &status, &display);
     else
         verdicts_record(&display.verdicts, "campaign", "error", report_error("%s", error.message),
                         error.message);
+    for (uint32_t i = 0; i < display.listed.count; i++) {
+        free(display.listed.items[i].folder);
+        json_decref(display.listed.items[i].record);
+    }
+    VEC_FREE(&display.listed);
     return (int)verdicts_finish(&display.verdicts);
 }
 
@@ -190,7 +309,13 @@ static const Option options[] = {
     {"target", OPTION_CHOICE, FIELD(target), TARGET_NAMES, "what is tested"},
     COMPILER_OPTIONS(FIELD(commands)),
     {"corpus", OPTION_STRING, FIELD(corpus), "DIR", "also mutate the .ll files of this folder"},
-    {"stop-at-finding", OPTION_FLAG, FIELD(stop), NULL, "end at the first finding"},
+    {"known", OPTION_STRINGS, FIELD(known), "DIR",
+     "a campaign's folder, or one of reduced files, whose causes are not new; may be repeated"},
+    {"baseline", OPTION_STRINGS, FIELD(baselines), "CMD",
+     "another version of the tool, whose failures are not new; may be repeated"},
+    {"severity", OPTION_CHOICE, FIELD(severity), SEVERITY_NAMES,
+     "ignore failures that are less severe (default poison, which ignores none)"},
+    {"stop-at-finding", OPTION_FLAG, FIELD(stop), NULL, "end at the first new finding"},
     {"json", OPTION_FLAG, FIELD(json), NULL, "print JSON Lines"},
     {"junit", OPTION_STRING, FIELD(junit), "FILE", "also write the findings as JUnit XML"},
     {0},
@@ -202,9 +327,11 @@ const Command command_fuzz = {
     .description =
         "Checks generated programs as diff does. Each failure is reduced and saved in "
         "DIR/findings/SIGNATURE/, with a command that replays it. The same --out resumes.\n\n"
-        "Exits with 1 after a finding, and with 3 if no program could be compared.",
+        "Exits with 1 if it saw a new failure or the folder holds one, and with 3 if it compared "
+        "fewer than half of its programs.",
     .examples = "assay fuzz --time 60 --jobs 4\n"
                 "assay fuzz --time 600 --optimizer 'opt-14 -S -O2' --out llvm-14\n"
+                "assay fuzz --time 600 --optimizer 'opt-22 -S -O2' --known corpus/found\n"
                 "assay fuzz --time 60 --driver libfuzzer",
     .options = options,
     .defaults =

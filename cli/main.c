@@ -1,11 +1,23 @@
 #include "cli/help.h"
 #include "cli/options.h"
+#include "cli/output.h"
 #include "optimizer/support/memory.h"
 
 #include <errno.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+
+/* Every command that has this option reads its operands, and none means to lose one. */
+static bool junit_overwrites(const Command *command, const void *settings,
+                             const Arguments *arguments)
+{
+    EACH_OPTION (option, command)
+        if (strcmp(option->name, "junit") == 0)
+            return output_overwrites(
+                *(const char *const *)((const char *)settings + option->offset), arguments);
+    return false;
+}
 
 static int run_command(const Command *command, int argc, char **argv)
 {
@@ -15,7 +27,10 @@ static int run_command(const Command *command, int argc, char **argv)
     Arguments arguments = {0};
     int code = EXIT_OK;
     switch (options_parse(command, argc, argv, settings, &arguments)) {
-    case PARSED_RUN: code = command->run(settings, &arguments); break;
+    case PARSED_RUN:
+        code = junit_overwrites(command, settings, &arguments) ? EXIT_BAD_INPUT
+                                                               : command->run(settings, &arguments);
+        break;
     case PARSED_HELP: help_for_command(command); break;
     case PARSED_BADLY:
         fprintf(stderr, "Try 'assay %s --help'.\n", command->name);

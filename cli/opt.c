@@ -181,6 +181,10 @@ static bool load(const Settings *settings, Input *input, const char *path)
 static int run(const void *given, const Arguments *arguments)
 {
     const Settings *settings = given;
+    /* IR may be optimized in place, but nothing else can be had back from it. */
+    const char *suffix = strrchr(arguments->operands[0], '.');
+    if (suffix && strcmp(suffix, ".ll") != 0 && output_overwrites(settings->output, arguments))
+        return EXIT_BAD_INPUT;
     PassList passes = {0};
     heap_prefer_few_faults();
     Input input = {0};

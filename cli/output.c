@@ -8,15 +8,33 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 bool output_write(const char *path, const void *bytes, size_t length)
 {
     bool is_standard = !path || !strcmp(path, "-");
-    if (is_standard ? !fflush(stdout) && file_write_descriptor(STDOUT_FILENO, bytes, length)
+    /* The path may be another name for standard output. */
+    bool flushed = !fflush(stdout);
+    if (is_standard ? flushed && file_write_descriptor(STDOUT_FILENO, bytes, length)
                     : file_write(path, bytes, length))
         return true;
     report_error("cannot write %s: %s", is_standard ? "to standard output" : path, strerror(errno));
+    return false;
+}
+
+bool output_overwrites(const char *path, const Arguments *arguments)
+{
+    struct stat output, input;
+    if (!path || strcmp(path, "-") == 0 || stat(path, &output) != 0 || !S_ISREG(output.st_mode))
+        return false;
+    for (int i = 0; i < arguments->operand_count; i++) {
+        const char *operand = arguments->operands[i];
+        if ((strcmp(operand, "-") == 0 ? fstat(STDIN_FILENO, &input) : stat(operand, &input)) ==
+                0 &&
+            input.st_dev == output.st_dev && input.st_ino == output.st_ino)
+            return report_error("the output would overwrite the input, %s", path);
+    }
     return false;
 }
 

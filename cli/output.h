@@ -11,6 +11,9 @@
 /* To `path` whole or not at all; NULL and `-` are standard output. Reports a failure. */
 bool output_write(const char *path, const void *bytes, size_t length);
 
+/* True, after reporting it, if `path` is the file of one of the operands. */
+bool output_overwrites(const char *path, const Arguments *arguments);
+
 /* One line of JSON Lines on standard output. Releases `object`. */
 void output_json(json_t *object);
 

@@ -11,13 +11,13 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #define SECONDS_BETWEEN_REPORTS 1.0
 
 typedef struct Settings {
     CompilerCommands commands;
     const char *test;
+    const char *entry;
     const char *output;
     const char *driver;
     uint64_t jobs;
@@ -43,13 +43,6 @@ static bool names_a_file(const char *path)
     return path && strcmp(path, "-") != 0;
 }
 
-static bool is_same_file(const char *a, const char *b)
-{
-    struct stat first, second;
-    return names_a_file(a) && names_a_file(b) && stat(a, &first) == 0 && stat(b, &second) == 0 &&
-           first.st_dev == second.st_dev && first.st_ino == second.st_ino;
-}
-
 /* Also saves the result so far, which a kill then cannot take away. */
 static void report_progress(void *user, const Reduction *reduction, const char *step)
 {
@@ -61,9 +54,8 @@ static void report_progress(void *user, const Reduction *reduction, const char *
     if (!settings->quiet)
         fprintf(stderr, "%u instructions after %" PRIu64 " tests (%s)\n", reduction->size,
                 reduction->tests, step);
-    struct stat status;
     if (reduction->size == reduction->original_size || !names_a_file(settings->output) ||
-        (stat(settings->output, &status) == 0 && !S_ISREG(status.st_mode)))
+        file_is_stream(settings->output))
         return;
     Text text = {0};
     reduction_print(&text, reduction, settings->test);
@@ -103,12 +95,18 @@ static ExitCode reduce_input(const Settings *settings, const Input *input, Oracl
 {
     Progress progress = {settings};
     ReduceOptions options = {
-        oracle,          settings->test, (uint32_t)MIN(settings->jobs, UINT32_MAX),
-        report_progress, &progress,      &interrupted};
+        oracle,          settings->test,    (uint32_t)MIN(settings->jobs, UINT32_MAX),
+        report_progress, .user = &progress, .stop = &interrupted};
     signal(SIGINT, on_signal);
     signal(SIGTERM, on_signal);
     Reduction reduction;
     ReduceEnd end = reduce(input->module, failure, &options, &reduction);
+    if (end == REDUCED && oracle && !interrupted &&
+        !oracle_recheck(oracle, (Unit){reduction.module}, &reduction.failure, NULL)) {
+        reduction_free(&reduction);
+        options.keeps_command = true;
+        end = reduce(input->module, failure, &options, &reduction);
+    }
     ExitCode code = EXIT_NO_VERDICT;
     if (end == REDUCED)
         code = deliver(settings, &reduction);
@@ -124,8 +122,19 @@ static ExitCode reduce_input(const Settings *settings, const Input *input, Oracl
     return code;
 }
 
+static const char *entry_name(const Settings *settings)
+{
+    return settings->entry ? settings->entry + (*settings->entry == '@') : NULL;
+}
+
 static ExitCode reduce_by_oracle(const Settings *settings, const Input *input)
 {
+    SymbolId entry = settings->entry ? module_find(input->module, entry_name(settings)) : NO_SYMBOL;
+    const Symbol *symbol = entry ? module_symbol(input->module, entry) : NULL;
+    if (settings->entry && !(symbol && symbol->body))
+        return symbol && symbol->unsupported
+                   ? report_error("@%s is unsupported: %s", symbol->name, symbol->unsupported)
+                   : report_error("%s defines no function @%s", input->path, entry_name(settings));
     Compiler compiler;
     Diagnostic error;
     if (!compiler_open(&compiler, settings->commands, &error))
@@ -136,8 +145,11 @@ static ExitCode reduce_by_oracle(const Settings *settings, const Input *input)
     bool has_header = failure_read_header(&recorded, input->source.bytes, input->source.length);
     ExitCode code =
         reduce_find_failure(oracle, (Unit){input->module, &input->source},
-                            has_header ? &recorded : NULL, &failure, &obstacle)
+                            has_header ? &recorded : NULL, entry_name(settings), &failure,
+                            &obstacle)
             ? reduce_input(settings, input, oracle, &failure)
+        : oracle_error(oracle)
+            ? report_error("%s", oracle_error(oracle)->message)
             : report_error("%s does not fail, so there is nothing to reduce%s%s", input->path,
                            obstacle.length ? "; not compared: " : "", text_string(&obstacle));
     text_free(&obstacle);
@@ -153,9 +165,11 @@ static int run(const void *given, const Arguments *arguments)
     const Settings *settings = given;
     if (commands_are_given(settings->commands) && settings->test)
         return report_error("--test cannot be given with --optimizer or --backend");
-    if (is_same_file(arguments->operands[0], settings->output) ||
-        is_same_file(arguments->operands[0], settings->driver))
-        return report_error("the output would overwrite the input, %s", arguments->operands[0]);
+    if (settings->entry && settings->test)
+        return report_error("--entry cannot be given with --test, which alone says what fails");
+    if (output_overwrites(settings->output, arguments) ||
+        output_overwrites(settings->driver, arguments))
+        return EXIT_BAD_INPUT;
     Input input;
     ExitCode code = EXIT_BAD_INPUT;
     if (input_load(&input, arguments->operands[0]))
@@ -171,6 +185,7 @@ static const Option options[] = {
     COMPILER_OPTIONS(FIELD(commands)),
     {"test", OPTION_STRING, FIELD(test), "CMD",
      "keep this command exiting with 0, given a candidate's path"},
+    {"entry", OPTION_STRING, FIELD(entry), "NAME", "look for a failure of this function alone"},
     {"o", OPTION_STRING, FIELD(output), "OUT", "write here instead of to standard output"},
     {"c-driver", OPTION_STRING, FIELD(driver), "FILE",
      "with --backend, write a C program that shows the wrong result"},

@@ -6,12 +6,13 @@
 
 typedef struct ReportSettings {
     const char *out;
+    int severity;
 } ReportSettings;
 
-static bool write_page(const Merged *merged, const char *out)
+static bool write_page(const Merged *merged, const char *out, Severity least)
 {
     Text page = {0}, path = {0};
-    report_page(&page, merged, out);
+    report_page(&page, merged, out, least);
     text_format(&path, "%s/index.html", out);
     bool written = output_write(path.bytes, page.bytes, page.length);
     if (written)
@@ -33,7 +34,7 @@ static int run_report(const void *untyped, const Arguments *arguments)
     if (!campaign_merge((const char *const *)arguments->operands,
                         (uint32_t)arguments->operand_count, settings->out, &merged, &error))
         code = report_error("%s", error.message);
-    else if (!write_page(&merged, settings->out))
+    else if (!write_page(&merged, settings->out, (Severity)settings->severity))
         code = EXIT_BAD_INPUT;
     if (merged.corpus_note)
         fprintf(stderr, "assay: %s\n", merged.corpus_note);
@@ -54,6 +55,9 @@ const Command command_report = {
                 "assay report shards/* --out merged",
     .options = (const Option[]){{"out", OPTION_STRING, offsetof(ReportSettings, out), "DIR",
                                  "the merged folder (default assay-report)"},
+                                {"severity", OPTION_CHOICE, offsetof(ReportSettings, severity),
+                                 SEVERITY_NAMES,
+                                 "leave less severe findings off the page (default poison)"},
                                 {0}},
     .defaults = &(const ReportSettings){.out = "assay-report"},
     .settings_size = sizeof(ReportSettings),

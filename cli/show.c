@@ -110,6 +110,8 @@ static int run(const void *given, const Arguments *arguments)
     const Settings *settings = given;
     if (settings->cfg && settings->induction)
         return report_error("give --cfg or --induction, not both");
+    if (output_overwrites(settings->output, arguments))
+        return EXIT_BAD_INPUT;
     Input input = {0};
     Text text = {0};
     ExitCode code = EXIT_BAD_INPUT;

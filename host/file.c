@@ -4,12 +4,13 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { READ_BYTES = 1 << 16 };
+enum { READ_BYTES = 1 << 16, MOST_LINKS = 40 };
 
 bool file_read_descriptor(int descriptor, size_t limit, Text *out)
 {
@@ -82,12 +83,45 @@ static bool replace(const char *path, const struct stat *old, const void *bytes,
     return written;
 }
 
+/* The descriptor that `path` names, by way of links into /proc/self/fd; or -1. Opening it again
+ * would lose its position, and with it the `>>` of a shell. */
+static int named_descriptor(const char *path)
+{
+    struct stat ours, folder;
+    if (stat("/proc/self/fd", &ours) != 0)
+        return -1;
+    Arena arena = {0};
+    int descriptor = -1;
+    char target[PATH_MAX];
+    for (int links = 0; descriptor < 0 && links < MOST_LINKS; links++) {
+        ssize_t length = readlink(path, target, sizeof target);
+        if (length <= 0)
+            break;
+        const char *name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+        const char *parent = arena_format(&arena, "%.*s./", (int)(name - path), path);
+        if (stat(parent, &folder) == 0 && folder.st_dev == ours.st_dev &&
+            folder.st_ino == ours.st_ino)
+            descriptor = (int)strtol(name, NULL, 10);
+        path = arena_format(&arena, "%s%.*s", *target == '/' ? "" : parent, (int)length, target);
+    }
+    arena_free(&arena);
+    return descriptor;
+}
+
+bool file_is_stream(const char *path)
+{
+    struct stat status;
+    return named_descriptor(path) >= 0 || (stat(path, &status) == 0 && !S_ISREG(status.st_mode));
+}
+
 bool file_write(const char *path, const void *bytes, size_t length)
 {
     struct stat old;
     if (stat(path, &old))
         return replace(path, NULL, bytes, length);
-    /* A device or a pipe must be written to, not replaced; a link is followed. */
+    int own = named_descriptor(path);
+    if (own >= 0)
+        return file_write_descriptor(own, bytes, length);
     if (!S_ISREG(old.st_mode)) {
         int descriptor = open(path, O_WRONLY | O_CLOEXEC);
         return descriptor >= 0 &&

@@ -25,3 +25,9 @@ json_t *json_c_string(const char *string)
 {
     return json_text(string, strlen(string));
 }
+
+const char *json_string_at(const json_t *object, const char *key)
+{
+    const char *string = json_string_value(json_object_get(object, key));
+    return string ? string : "";
+}

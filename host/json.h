@@ -7,5 +7,7 @@
 /* Never NULL: text that is not UTF-8 has its bytes above 127 written as \XX, as in IR. */
 json_t *json_text(const char *bytes, size_t length);
 json_t *json_c_string(const char *string);
+/* "" if `object` has no such string. */
+const char *json_string_at(const json_t *object, const char *key);
 
 #endif

@@ -30,15 +30,18 @@ enum {
 #define GENERATOR_SECONDS 20.0
 
 typedef struct Builtin {
-    Compiler compiler;
     Corpus corpus;
 } Builtin;
 
 typedef struct Worker {
-    const WorkerPool *pool;
+    WorkerPool *pool;
     SharedState *shared;
     WorkerState *state;
-    FindingStore store;
+    Oracle *oracle;
+    /* The smallest batch so far that made the tool fail, until one of its programs does. */
+    Module *suspect;
+    Failure suspicion;
+    Text suspect_folder;
     bool passes_kept[PASS_COUNT]; /* in the corpus */
     bool rules_kept[MAX_RULES];
 } Worker;
@@ -53,15 +56,14 @@ static Program make_program(const WorkerPool *pool, uint64_t run)
 {
     const Builtin *builtin = pool->state;
     return program_make(pool->shared->seed, global_run(pool, run), &builtin->corpus,
-                        &builtin->compiler);
+                        &pool->compiler);
 }
 
 /* Batches start at the same runs however many jobs there are. The first few are small, so that an
  * optimizer that fails on everything shows it at once. */
 static uint64_t batch_end(const WorkerPool *pool, uint64_t first)
 {
-    const Builtin *builtin = pool->state;
-    uint64_t size = builtin->compiler.traits.starts_process ? MIN(MAX(first, 1), BATCH_SIZE) : 1;
+    uint64_t size = pool->compiler.traits.starts_process ? MIN(MAX(first, 1), BATCH_SIZE) : 1;
     uint64_t end = (first / size + 1) * size;
     return pool->options->runs ? MIN(end, pool->options->runs) : end;
 }
@@ -71,6 +73,7 @@ static uint32_t take_runs(Worker *w)
 {
     uint64_t first = w->shared->next_run, end;
     do {
+        w->state->end = first;
         w->state->run = first;
         end = batch_end(w->pool, first);
         if (end <= first || w->shared->stopping || contain_crash_count() >= CRASHES_PER_WORKER) {
@@ -78,6 +81,7 @@ static uint32_t take_runs(Worker *w)
             return 0;
         }
     } while (!atomic_compare_exchange_weak(&w->shared->next_run, &first, end));
+    w->state->end = end;
     return (uint32_t)(end - first);
 }
 
@@ -90,17 +94,67 @@ static void await_turn(const Worker *w)
         nanosleep(&(struct timespec){.tv_nsec = TURN_NANOSECONDS}, NULL);
 }
 
-static void file_failure(Worker *w, const Module *m, const Failure *failure, uint64_t run)
+static void file_failure(Worker *w, const Module *m, const Failure *failure)
 {
+    if (!shared_is_severe(w->shared, failure))
+        return;
+    w->shared->open_failures++;
     await_turn(w);
-    Text name = {0};
-    Diagnostic error;
-    w->state->is_reducing = true;
-    if (!findings_add(&w->store, m, failure, global_run(w->pool, run), &name, &error) ||
-        (name.length && !findings_reduce(&w->store, name.bytes, &error)))
-        shared_fail(w->shared, &error);
-    w->state->is_reducing = false;
-    text_free(&name);
+    w->state->activity = ACTIVITY_REDUCING;
+    triage_failure(&w->pool->triage, w->oracle, m, failure, global_run(w->pool, w->state->run));
+    w->state->activity = ACTIVITY_CHECKING;
+    w->shared->open_failures--;
+}
+
+static void clear_suspect(Worker *w)
+{
+    if (!w->suspect)
+        return;
+    if (w->suspect_folder.length)
+        finding_withdraw(&w->pool->triage.store, w->suspect_folder.bytes);
+    module_free(w->suspect);
+    w->suspect = NULL;
+    failure_free(&w->suspicion);
+    text_free(&w->suspect_folder);
+    w->shared->open_failures--;
+}
+
+/* Halving a batch that hangs takes a minute, so the batch is saved in case the campaign ends. */
+static void suspect_batch(void *context, const Module *joined, const Failure *failure)
+{
+    Worker *w = context;
+    Text folder = {0};
+    w->shared->open_failures++;
+    w->state->activity = ACTIVITY_REDUCING;
+    triage_save(&w->pool->triage, joined, failure, global_run(w->pool, w->state->run), &folder);
+    clear_suspect(w);
+    w->suspect = module_clone(joined);
+    w->suspect_folder = folder;
+    failure_copy(&w->suspicion, failure);
+}
+
+/* A batch may crash a tool that takes each of its programs alone. One that times out is only slow.
+ */
+static void settle_suspect(Worker *w)
+{
+    if (w->suspect && w->suspicion.kind != FAILURE_HANG)
+        file_failure(w, w->suspect, &w->suspicion);
+    clear_suspect(w);
+}
+
+/* Each function may fail for a cause of its own. A failure of the compiler is given to them all. */
+static void file_failures(Worker *w, const Module *m, const CheckReport *report)
+{
+    bool compiler_failed = false;
+    for (uint32_t i = 0; i < report->entries.count; i++) {
+        const Failure *failure = &report->entries.items[i].failure;
+        if (!failure->kind || (compiler_failed && !failure_is_wrong_code(failure)))
+            continue;
+        compiler_failed |= !failure_is_wrong_code(failure);
+        file_failure(w, m, failure);
+    }
+    if (compiler_failed)
+        clear_suspect(w);
 }
 
 /* `text` is that of `m` once this has been called. */
@@ -134,7 +188,7 @@ static void keep_if_new(Worker *w, const Module *m)
     text_free(&text);
 }
 
-static void check_program(Worker *w, Program program, Build *build, uint64_t run)
+static void check_program(Worker *w, Program program, Build *build)
 {
     uint64_t period =
         build->compiler->traits.starts_process ? OUTSIDE_PROOF_PERIOD : OWN_PROOF_PERIOD;
@@ -145,10 +199,11 @@ static void check_program(Worker *w, Program program, Build *build, uint64_t run
                             .build = build,
                             .skip_induction = program.seed % INDUCTION_PERIOD != 0};
     CheckReport report = {0};
-    oracle_check(w->store.oracle, (Unit){program.module}, &options, &report);
+    oracle_check(w->oracle, (Unit){program.module}, &options, &report);
     tally_program(&w->state->tally, program.module, &report);
-    if (report_failure(&report))
-        file_failure(w, program.module, report_failure(&report), run);
+    if (oracle_error(w->oracle))
+        shared_fail(w->shared, oracle_error(w->oracle));
+    file_failures(w, program.module, &report);
     keep_if_new(w, program.module);
     report_free(&report);
 }
@@ -176,12 +231,9 @@ static bool check_pair(Worker *w)
         check.agreed || check.validation.verdict == PROOF_PROVED || check.contradiction;
     tally->runs[ENGINE_INTERP] += check.agreed;
     tally->failures += check.contradiction != CONTRADICTION_NONE;
-    Diagnostic error;
-    if (check.contradiction &&
-        !findings_add_pair(&w->store, &pair, contradiction_name(check.contradiction),
-                           text_string(&check.validation.detail),
-                           global_run(w->pool, w->state->run), &error))
-        shared_fail(w->shared, &error);
+    if (check.contradiction)
+        triage_pair(&w->pool->triage, &pair, contradiction_name(check.contradiction),
+                    text_string(&check.validation.detail), global_run(w->pool, w->state->run));
     validation_free(&check.validation);
     pair_free(&pair);
     w->state->run += !w->shared->has_error;
@@ -193,24 +245,28 @@ static bool check_runs(Worker *w, uint32_t count)
 {
     if (w->pool->options->target == TARGET_CHECKER)
         return check_pair(w);
-    const Builtin *builtin = w->pool->state;
     bool finished = true;
     Program programs[BATCH_SIZE];
     Module *modules[BATCH_SIZE] = {0};
     Build *builds = heap_alloc(count * sizeof(Build));
     uint64_t first = w->state->run;
+    w->state->activity = count > 1 ? ACTIVITY_BATCHING : ACTIVITY_CHECKING;
     for (uint32_t i = 0; i < count; i++) {
         programs[i] = make_program(w->pool, first + i);
         modules[i] = programs[i].module;
     }
-    build_batch(&builtin->compiler, modules, count, builds);
+    build_batch(&w->pool->compiler, modules, count, (BatchWatcher){suspect_batch, w}, builds);
+    w->state->activity = ACTIVITY_CHECKING;
     for (uint32_t i = 0; i < count; i++) {
-        finished = finished && !w->shared->has_error && (i == 0 || !w->shared->stopping);
+        finished =
+            finished && !w->shared->has_error && (i == 0 || w->suspect || !w->shared->stopping);
         if (finished)
-            check_program(w, programs[i], &builds[i], first + i);
+            check_program(w, programs[i], &builds[i]);
         else
             build_free(&builds[i]);
         finished = finished && !w->shared->has_error;
+        if (finished && i == count - 1)
+            settle_suspect(w);
         w->state->run += finished;
         module_free(modules[i]);
     }
@@ -233,19 +289,23 @@ static void set_up_process(void)
 
 static void work(WorkerPool *pool, uint32_t job, uint32_t starts)
 {
-    Builtin *builtin = pool->state;
     set_up_process();
-    Worker w = {pool, pool->shared, &pool->shared->workers[job]};
-    builtin->compiler.counters = &w.state->tally.pipeline;
-    w.store = shared_store(w.shared, pool->options->commands, program_oracle(&builtin->compiler));
+    Worker w = {pool, pool->shared, &pool->shared->workers[job], program_oracle(&pool->compiler)};
+    pool->compiler.counters = &w.state->tally.pipeline;
     keep_if_new(&w, NULL); /* for what an earlier worker in this state reached */
-
-    Diagnostic error;
-    if (job == 0 && starts == 0 && !findings_reduce_all(&w.store, &error))
-        shared_fail(w.shared, &error);
-    for (uint32_t count = take_runs(&w); count && check_runs(&w, count);)
-        count = take_runs(&w);
-    oracle_free(w.store.oracle);
+    if (job == 0 && starts == 0) {
+        w.state->activity = ACTIVITY_REDUCING;
+        triage_saved_failures(&pool->triage, w.oracle);
+        w.state->activity = ACTIVITY_CHECKING;
+    }
+    /* What a worker that died had taken is done singly, so that the next death names its program.
+     */
+    bool goes_on = true;
+    while (goes_on && w.state->run < w.state->end)
+        goes_on = !w.shared->stopping && check_runs(&w, 1);
+    for (uint32_t count; goes_on && (count = take_runs(&w));)
+        goes_on = check_runs(&w, count);
+    oracle_free(w.oracle);
 }
 
 typedef struct Printing {
@@ -285,14 +345,12 @@ static void file_death(WorkerPool *pool, uint64_t run, WorkerEnd end)
         text_format(&failure.detail, "died: %s", strsignal(WTERMSIG(end.status)));
     else
         text_format(&failure.detail, "exited with %d", WEXITSTATUS(end.status));
-    FindingStore store = shared_store(pool->shared, pool->options->commands, NULL);
-    Diagnostic error;
     run = global_run(pool, run);
-    if (printing.pair.source.length
-            ? !findings_add_pair(&store, &printing.pair, failure_kind_name(failure.kind),
-                                 failure.detail.bytes, run, &error)
-            : !findings_add_fatal(&store, &printing.text, &failure, run, NULL, &error))
-        shared_fail(pool->shared, &error);
+    if (printing.pair.source.length)
+        triage_pair(&pool->triage, &printing.pair, failure_kind_name(failure.kind),
+                    failure.detail.bytes, run);
+    else
+        triage_fatal(&pool->triage, &printing.text, &failure, run, NULL);
     pair_free(&printing.pair);
     failure_free(&failure);
     text_free(&printing.text);
@@ -301,22 +359,28 @@ static void file_death(WorkerPool *pool, uint64_t run, WorkerEnd end)
 static bool ended(WorkerPool *pool, uint32_t job, WorkerEnd end)
 {
     WorkerState *state = &pool->shared->workers[job];
-    /* One that died while reducing has saved its finding already. */
-    if (end.status != 0 && state->run != NO_RUN && !state->is_reducing) {
-        file_death(pool, state->run, end);
-        state->tally.programs++;
-        state->tally.failures++;
+    if (WIFEXITED(end.status) && WEXITSTATUS(end.status) == EXIT_OUT_OF_MEMORY) {
+        shared_fail(pool->shared, &(Diagnostic){.message = "a worker ran out of memory"});
+    } else if (end.status != 0 && state->run < state->end && state->activity != ACTIVITY_BATCHING) {
+        /* One that died while reducing has saved and counted its failure already. */
+        if (state->activity == ACTIVITY_CHECKING) {
+            file_death(pool, state->run, end);
+            state->tally.programs++;
+            state->tally.compared++;
+            state->tally.failures++;
+        }
+        state->run++;
     }
-    if (end.status != 0)
-        state->run = NO_RUN;
-    state->is_reducing = false;
+    state->activity = ACTIVITY_CHECKING;
+    if (state->run < state->end)
+        return true;
+    state->run = NO_RUN;
     return batch_end(pool, pool->shared->next_run) > pool->shared->next_run;
 }
 
 static void close_builtin(WorkerPool *pool)
 {
     Builtin *builtin = pool->state;
-    compiler_close(&builtin->compiler);
     corpus_free(&builtin->corpus);
     free(builtin);
 }
@@ -329,7 +393,5 @@ bool builtin_pool_open(WorkerPool *pool, Diagnostic *error)
     pool->work = work;
     pool->ended = ended;
     pool->close = close_builtin;
-    if (!compiler_open(&builtin->compiler, options->commands, error))
-        return false;
     return !options->corpus || corpus_load(&builtin->corpus, options->corpus, error);
 }

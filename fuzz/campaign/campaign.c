@@ -1,11 +1,12 @@
-/* The supervisor. It runs no program itself, so nothing that a program does can end the campaign.
+/* The supervisor. It runs no new program itself, so nothing that one does can end the campaign.
  * It keeps the workers alive, adds up their counts, and saves how far they have all come. Workers
  * die with it, and a run that was cut short is done again when the campaign resumes. */
 #include "fuzz/campaign/pool.h"
+#include "fuzz/campaign/programs.h"
 #include "fuzz/campaign/progress.h"
 #include "host/clock.h"
 #include "host/directory.h"
-#include "host/file.h"
+#include "host/json.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -18,7 +19,7 @@
 enum { POLL_NANOSECONDS = 100 * 1000 * 1000 };
 #define SAVE_SECONDS 1.0
 #define STALL_CPU_SECONDS 120.0
-/* How long workers get to finish what they hold. A reduction gets longest, unless interrupted. */
+/* How long workers get to finish what they hold once the campaign is to stop. */
 #define GRACE_TO_REDUCE 30.0
 #define GRACE_TO_CHECK 8.0
 #define GRACE_AT_INTERRUPT 1.0
@@ -31,17 +32,20 @@ typedef struct Worker {
     bool stalled;
 } Worker;
 
+typedef enum Announcement { UNSEEN, PASSED_OVER, ANNOUNCED } Announcement;
+
 typedef struct Supervisor {
     WorkerPool pool;
     Progress progress;
-    CampaignStatus earlier; /* as the sitting began */
+    CampaignStatus earlier; /* as the session began */
     Worker *workers;
     sigset_t outer_mask;
     double start;
     double last_save;
     double stop_time; /* 0 until it is stopping */
     double kill_time;
-    IdMap announced;
+    bool is_interrupted;
+    IdMap announced; /* by the hash of a finding's path */
     uint32_t findings;
 } Supervisor;
 
@@ -83,7 +87,7 @@ static void watch_for_stall(Worker *worker, const WorkerState *state)
     clockid_t clock;
     if (clock_getcpuclockid(worker->pid, &clock) != 0)
         return;
-    uint64_t run = state->is_reducing ? NO_RUN : state->run;
+    uint64_t run = state->activity == ACTIVITY_REDUCING ? NO_RUN : state->run;
     if (run == NO_RUN || run != worker->watched_run) {
         worker->watched_run = run;
         worker->watched_since = clock_seconds(clock);
@@ -93,11 +97,16 @@ static void watch_for_stall(Worker *worker, const WorkerState *state)
     }
 }
 
+/* An outside tool is left to reach its own time limit, or its hang would go unseen. */
 static bool is_overdue(const Supervisor *s, uint32_t job)
 {
-    bool reduces = s->pool.shared->workers[job].is_reducing || job == s->pool.options->jobs;
-    double limit = reduces ? s->kill_time : MIN(s->kill_time, s->stop_time + GRACE_TO_CHECK);
-    return s->stop_time > 0 && wall_seconds() > limit;
+    if (s->stop_time <= 0)
+        return false;
+    if (s->is_interrupted || job == s->pool.options->jobs ||
+        s->pool.shared->workers[job].activity == ACTIVITY_REDUCING)
+        return wall_seconds() > s->kill_time;
+    return !s->pool.compiler.traits.starts_process &&
+           wall_seconds() > s->stop_time + GRACE_TO_CHECK;
 }
 
 /* False once the worker is gone for good. */
@@ -136,33 +145,47 @@ static void stop_within(Supervisor *s, double seconds)
     s->kill_time = s->kill_time > 0 ? MIN(s->kill_time, when) : when;
 }
 
-/* A folder may also hold what other optimizers did wrong, which is no finding of this campaign. */
-static bool announce_finding(const CampaignOptions *options, const char *name)
+/* A folder may also hold what other compilers did wrong, which is no finding of this campaign. */
+static bool is_to_be_listed(const Supervisor *s, const json_t *record, bool at_end)
 {
-    Text folder = {0};
-    text_format(&folder, "%s/findings/%s", options->out, name);
-    json_t *record = finding_record(folder.bytes);
-    bool ours = record && finding_is_from(record, options->commands);
-    if (ours && options->listener.finding)
-        options->listener.finding(options->listener.context, folder.bytes, record);
-    json_decref(record);
-    text_free(&folder);
-    return ours;
+    const CampaignOptions *options = s->pool.options;
+    if (finding_status(record) == STATUS_NEW)
+        return finding_is_from(record, options->commands) &&
+               finding_severity(record) >= options->least_severity;
+    return at_end && (options->known.count || options->baselines.count) &&
+           json_object_get(json_object_get(record, "hits_by_shard"), s->pool.shared->shard);
+}
+
+/* A damaged finding may be anybody's, so it counts. */
+static void announce_finding(Supervisor *s, const char *folder, bool holds_new, bool at_end)
+{
+    const CampaignListener *listener = &s->pool.options->listener;
+    uint64_t key = hash_bytes(folder, strlen(folder));
+    Announcement before = idmap_get(&s->announced, key);
+    if (before == ANNOUNCED || (before == PASSED_OVER && !at_end))
+        return;
+    Finding finding;
+    bool whole = finding_read(&finding, folder);
+    bool listed = whole ? is_to_be_listed(s, finding.record, at_end)
+                        : holds_new && at_end && access(folder, F_OK) == 0;
+    idmap_put(&s->announced, key, listed ? ANNOUNCED : PASSED_OVER);
+    s->findings += listed && (!whole || finding_status(finding.record) == STATUS_NEW);
+    if (listed && listener->finding)
+        listener->finding(listener->context, folder, whole ? finding.record : NULL);
+    finding_free(&finding);
 }
 
 /* An unreduced finding may yet turn out to be a duplicate, so it is announced only at the end. */
-static void announce_findings(Supervisor *s, bool at_end)
+static void announce_findings(Supervisor *s, const char *area, bool at_end)
 {
     Text path = {0};
-    text_format(&path, "%s/findings", s->pool.options->out);
+    text_format(&path, "%s/%s", s->pool.options->out, area);
     Directory folders = directory_list(path.bytes, "");
     for (uint32_t i = 0; i < folders.names.count; i++) {
         const char *name = folders.names.items[i];
-        uint64_t key = hash_bytes(name, strlen(name));
-        if ((at_end || !finding_is_unreduced(name)) && !idmap_get(&s->announced, key)) {
-            idmap_put(&s->announced, key, 1);
-            s->findings += announce_finding(s->pool.options, name);
-        }
+        if (at_end || !finding_is_unreduced(name))
+            announce_finding(s, arena_format(&folders.arena, "%s/%s", path.bytes, name),
+                             strcmp(area, NEW_FINDINGS) == 0, at_end);
     }
     directory_free(&folders);
     text_free(&path);
@@ -176,10 +199,16 @@ static void take_stock(Supervisor *s, bool at_end)
     s->progress.next = shared_first_unfinished(shared);
     *status = s->earlier;
     status->seconds += now - s->start;
-    announce_findings(s, at_end);
+    announce_findings(s, NEW_FINDINGS, at_end);
+    if (at_end)
+        announce_findings(s, KNOWN_FINDINGS, true);
     status->findings = s->findings;
     for (uint32_t job = 0; job < shared->worker_count; job++)
         tally_add(&status->tally, &shared->workers[job].tally);
+    status->programs = status->tally.programs - s->earlier.tally.programs;
+    status->compared = status->tally.compared - s->earlier.tally.compared;
+    status->ignored_failures = shared->ignored_failures;
+    status->saw_new_failure = shared->saw_new_cause || shared->open_failures;
     Diagnostic error;
     if (at_end || now > s->last_save + SAVE_SECONDS) {
         s->last_save = now;
@@ -206,8 +235,9 @@ static void supervise(Supervisor *s)
 
     for (bool working = true; working;) {
         int arrived = sigtimedwait(&awaited, NULL, &(struct timespec){.tv_nsec = POLL_NANOSECONDS});
-        if (arrived == SIGINT || arrived == SIGTERM || s->pool.shared->has_error ||
-            (options->stop_at_finding && s->progress.status.findings))
+        s->is_interrupted |= arrived == SIGINT || arrived == SIGTERM || s->pool.shared->has_error ||
+                             (options->stop_at_finding && s->progress.status.findings);
+        if (s->is_interrupted)
             stop_within(s, GRACE_AT_INTERRUPT);
         if (options->seconds > 0 && wall_seconds() - s->start >= options->seconds)
             stop_within(s, GRACE_TO_REDUCE);
@@ -217,20 +247,6 @@ static void supervise(Supervisor *s)
         take_stock(s, !working);
     }
     sigprocmask(SIG_SETMASK, &s->outer_mask, NULL);
-}
-
-bool campaign_create_folders(const char *out, Diagnostic *error)
-{
-    static const char *const folders[] = {"findings", "progress", "work/seen"};
-    bool created = true;
-    for (size_t i = 0; created && i < COUNT_OF(folders); i++) {
-        Text path = {0};
-        text_format(&path, "%s/%s", out, folders[i]);
-        created = (*out && directory_create(path.bytes)) ||
-                  diagnose(error, 0, 0, "cannot create %s: %s", path.bytes, strerror(errno));
-        text_free(&path);
-    }
-    return created;
 }
 
 static bool open_shared(Supervisor *s, Diagnostic *error)
@@ -243,7 +259,21 @@ static bool open_shared(Supervisor *s, Diagnostic *error)
         return diagnose(error, 0, 0, "cannot start the campaign: %s", strerror(errno));
     shared->seed = s->progress.status.seed;
     shared->next_run = s->progress.next;
+    shared->least_severity = pool->options->least_severity;
+    const char *record = strrchr(s->progress.path.bytes, '/') + 1;
+    snprintf(shared->shard, sizeof shared->shard, "%.*s", (int)strcspn(record, "."), record);
     return true;
+}
+
+static bool open_pool(WorkerPool *pool, Diagnostic *error)
+{
+    const CampaignOptions *options = pool->options;
+    if (!compiler_open(&pool->compiler, options->commands, error))
+        return false;
+    program_limit_time(&pool->compiler);
+    return triage_open(&pool->triage, options, pool->shared, &pool->compiler, error) &&
+           (options->driver == DRIVER_BUILTIN ? builtin_pool_open(pool, error)
+                                              : guided_pool_open(pool, error));
 }
 
 bool campaign_run(const CampaignOptions *options, CampaignStatus *status, Diagnostic *error)
@@ -253,8 +283,7 @@ bool campaign_run(const CampaignOptions *options, CampaignStatus *status, Diagno
     Supervisor s = {.pool = {.options = options, .shared_descriptor = -1}};
     bool ran = campaign_create_folders(options->out, error) &&
                progress_open(&s.progress, options, error) && open_shared(&s, error) &&
-               (options->driver == DRIVER_BUILTIN ? builtin_pool_open(&s.pool, error)
-                                                  : guided_pool_open(&s.pool, error));
+               open_pool(&s.pool, error);
     if (ran) {
         s.earlier = s.progress.status;
         if (s.progress.next && options->listener.notice)
@@ -268,6 +297,8 @@ bool campaign_run(const CampaignOptions *options, CampaignStatus *status, Diagno
     *status = s.progress.status;
     if (s.pool.close)
         s.pool.close(&s.pool);
+    triage_close(&s.pool.triage);
+    compiler_close(&s.pool.compiler);
     shared_close(s.pool.shared);
     if (s.pool.shared_descriptor >= 0)
         close(s.pool.shared_descriptor);

@@ -3,12 +3,11 @@
 #ifndef ASSAY_CAMPAIGN_EVIDENCE_H
 #define ASSAY_CAMPAIGN_EVIDENCE_H
 
-#include "fuzz/oracle/oracle.h"
+#include "fuzz/campaign/findings.h"
 
-/* {"after": the optimizer's output, "engines": {ENGINE: its result on the witness},
- *  "code": {TARGET: disassembly}}, less whatever does not apply or cannot be made.
- * `source` is a program under the header of its failure. NULL if it is not.
- * `commands` stand in for those of the oracle's compiler. */
-json_t *evidence_gather(Oracle *oracle, CompilerCommands commands, const Text *source);
+/* Writes pair.ll, and sets "evidence" in the record to {"after": the optimizer's output,
+ * "engines": {ENGINE: its result on the witness}, "code": {TARGET: disassembly}, "messages": a
+ * failing tool's standard error}, less whatever does not apply or cannot be made. */
+void evidence_gather(Oracle *oracle, Finding *finding);
 
 #endif

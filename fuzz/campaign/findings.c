@@ -1,226 +1,81 @@
-/* Saves, reduces and groups failures.
- *
- * One fault may fail thousands of programs, and reducing each would take all the time. So failures
- * are first counted by a rough likeness that costs little to compute, and only the 1st, 2nd, 4th,
- * 8th... of each likeness is saved and reduced. A count is the length of a file, which any number
- * of processes can add to. Folders are built under work/ and renamed into place. */
+/* Folders are built under work/ and renamed into place, so a kill leaves none half written. */
 #include "fuzz/campaign/findings.h"
 
-#include "fuzz/campaign/evidence.h"
-#include "fuzz/campaign/signature.h"
+#include "fuzz/campaign/writeup.h"
 #include "host/directory.h"
 #include "host/file.h"
 #include "host/json.h"
 #include "host/process.h"
+#include "host/words.h"
 #include "optimizer/ir/text/read.h"
-#include "optimizer/support/bits.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* The contents of a finding's folder. */
-typedef struct Finding {
-    Arena arena; /* for paths */
-    const char *name;
-    json_t *record;
-    Text original;
-    Text reduced; /* empty until then */
-} Finding;
+static const char *const file_names[FINDING_FILES] = {"original.ll", "reduced.ll", "pair.ll",
+                                                      "driver.c"};
 
-static void finding_free(Finding *finding)
+Finding finding_new(const FindingStore *store, const Module *m, const Text *input,
+                    const Failure *failure, uint64_t run)
 {
-    arena_free(&finding->arena);
-    json_decref(finding->record);
-    text_free(&finding->original);
-    text_free(&finding->reduced);
-}
-
-static const char *folder_of(const FindingStore *store, Finding *finding)
-{
-    return arena_format(&finding->arena, "%s/findings/%s", store->out, finding->name);
-}
-
-static const char *file_of(const FindingStore *store, Finding *finding, const char *file)
-{
-    return arena_format(&finding->arena, "%s/%s", folder_of(store, finding), file);
-}
-
-/* Empty and this process's own, though other hosts may share the campaign's folder. */
-static char *new_work_folder(const FindingStore *store, Finding *finding)
-{
-    return mkdtemp(arena_format(&finding->arena, "%s/work/finding-XXXXXX", store->out));
-}
-
-/* The command under which the smallest file fails: later passes may hide the fault in that one. */
-static CompilerCommands failing_commands(const Finding *finding)
-{
-    CompilerCommands cut = commands_from_json(finding->record, "reduced_");
-    return commands_are_given(cut) ? cut : commands_from_json(finding->record, "");
-}
-
-static json_t *pair_replay_command(const FindingStore *store, Finding *finding)
-{
-    Text command = {0};
-    text_add(&command, "sed -n 's/^;>//p' ");
-    shell_quote(&command, file_of(store, finding, "original.ll"));
-    text_add(&command, " | ");
-    shell_quote(&command, store->assay);
-    text_add(&command, " validate --cross-check ");
-    shell_quote(&command, file_of(store, finding, "original.ll"));
-    json_t *string = json_sprintf("%s -", command.bytes);
-    text_free(&command);
-    return string;
-}
-
-static json_t *replay_command(const FindingStore *store, Finding *finding)
-{
-    if (json_object_get(finding->record, "pair"))
-        return pair_replay_command(store, finding);
-    const char *replayer = json_string_value(json_object_get(finding->record, "replayer"));
-    Text command = {0};
-    shell_quote(&command, replayer ? replayer : store->assay);
-    text_add(&command, replayer ? " " : " diff ");
-    shell_quote(&command,
-                file_of(store, finding, finding->reduced.length ? "reduced.ll" : "original.ll"));
-    commands_print_options(&command, failing_commands(finding));
-    json_t *string = json_c_string(command.bytes);
-    text_free(&command);
-    return string;
-}
-
-static bool write_file(Finding *finding, const char *folder, const char *name, const Text *text)
-{
-    return file_write(arena_format(&finding->arena, "%s/%s", folder, name), text_string(text),
-                      text->length);
-}
-
-/* If there is a finding of that name already, it stays as it is. */
-static bool publish(const FindingStore *store, Finding *finding, Diagnostic *error)
-{
-    json_object_set_new(finding->record, "replay", replay_command(store, finding));
-    char *dump = json_dumps(finding->record, JSON_INDENT(2));
-    Text record = {0};
-    text_format(&record, "%s\n", dump);
-    free(dump);
-
-    const char *work = new_work_folder(store, finding);
-    bool published =
-        work && chmod(work, 0755) == 0 &&
-        write_file(finding, work, "original.ll", &finding->original) &&
-        write_file(finding, work, "finding.json", &record) &&
-        (!finding->reduced.length || write_file(finding, work, "reduced.ll", &finding->reduced)) &&
-        (rename(work, folder_of(store, finding)) == 0 || errno == ENOTEMPTY || errno == EEXIST);
-    if (!published)
-        diagnose(error, 0, 0, "cannot save a finding in %s: %s", store->out, strerror(errno));
-    if (work)
-        directory_remove(work);
-    text_free(&record);
-    return published;
-}
-
-static void withdraw(const FindingStore *store, Finding *finding)
-{
-    const char *work = new_work_folder(store, finding);
-    if (work) {
-        rename(folder_of(store, finding), work);
-        directory_remove(work);
-    }
-}
-
-static json_t *new_record(const FindingStore *store, const Module *m, const Failure *failure,
-                          uint64_t run)
-{
-    json_t *record = failure_to_json(failure, m);
-    json_object_set_new(record, "seed", json_sprintf("%" PRIu64, store->seed));
-    json_object_set_new(record, "run", json_integer((json_int_t)run));
-    commands_to_json(record, "", store->commands);
-    return record;
-}
-
-/* Adding */
-
-static int open_count(const FindingStore *store, Finding *finding, uint64_t likeness)
-{
-    return open(arena_format(&finding->arena, "%s/work/seen/%016" PRIx64, store->out, likeness),
-                O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666);
-}
-
-bool findings_add(const FindingStore *store, const Module *m, const Failure *failure, uint64_t run,
-                  Text *name, Diagnostic *error)
-{
-    Finding finding = {0};
-    int count = open_count(store, &finding, failure_likeness(store, m, failure));
-    bool saved = true;
-    if (count < 0 || is_power_of_two((uint64_t)lseek(count, 0, SEEK_END) + 1)) {
-        failure_print_header(&finding.original, failure);
-        compiler_print(oracle_compiler(store->oracle), &finding.original, m);
-        text_format(name, UNREDUCED_PREFIX "%016" PRIx64,
-                    hash_bytes(finding.original.bytes, finding.original.length));
-        finding.name = name->bytes;
-        finding.record = new_record(store, m, failure, run);
-        saved = publish(store, &finding, error);
-    }
-    /* Counted last, so that a failure that could not be saved is not taken for a duplicate. */
-    if (count >= 0) {
-        if (saved)
-            file_write_descriptor(count, ".", 1);
-        close(count);
-    }
-    finding_free(&finding);
-    return saved;
-}
-
-bool findings_add_fatal(const FindingStore *store, const Text *input, const Failure *failure,
-                        uint64_t run, const char *replayer, Diagnostic *error)
-{
-    Text name = {0};
-    signature_of_fatal(&name, failure);
-    Finding finding = {.name = name.bytes, .record = new_record(store, NULL, failure, run)};
-    if (replayer)
-        json_object_set_new(finding.record, "replayer", json_c_string(replayer));
-    text_append(&finding.original, text_string(input), input->length);
-    bool saved = publish(store, &finding, error);
-    finding_free(&finding);
-    text_free(&name);
-    return saved;
-}
-
-bool findings_add_pair(const FindingStore *store, const CheckerPair *pair, const char *kind,
-                       const char *detail, uint64_t run, Diagnostic *error)
-{
-    Finding finding = {0};
-    text_format(&finding.original, "%s\n", text_string(&pair->source));
-    for (const char *line = text_string(&pair->target), *end; (end = strchr(line, '\n'));
-         line = end + 1)
-        text_format(&finding.original, ";>%.*s\n", (int)(end - line), line);
-    finding.name =
-        arena_format(&finding.arena, "checker-%s-%08" PRIx32, kind,
-                     (uint32_t)hash_bytes(finding.original.bytes, finding.original.length));
-    finding.record = json_pack("{si sb ss so so sI}", "version", 1, "pair", true, "kind", kind,
-                               "detail", json_c_string(detail), "seed",
-                               json_sprintf("%" PRIu64, store->seed), "run", (json_int_t)run);
+    Finding finding = {failure_to_json(failure, m)};
+    json_object_set_new(finding.record, "seed", json_sprintf("%" PRIu64, store->seed));
+    json_object_set_new(finding.record, "run", json_integer((json_int_t)run));
     commands_to_json(finding.record, "", store->commands);
-    bool saved = publish(store, &finding, error);
-    finding_free(&finding);
-    return saved;
+    if (m)
+        failure_print_header(&finding.files[FILE_ORIGINAL], failure);
+    text_append(&finding.files[FILE_ORIGINAL], text_string(input), input->length);
+    return finding;
 }
 
-/* Reducing */
-
-json_t *finding_record(const char *folder)
+bool finding_read(Finding *finding, const char *folder)
 {
-    Text path = {0};
-    text_format(&path, "%s/finding.json", folder);
-    json_t *record = json_load_file(path.bytes, 0, NULL);
-    text_free(&path);
-    return record;
+    Arena arena = {0};
+    *finding = (Finding){json_load_file(arena_format(&arena, "%s/finding.json", folder), 0, NULL)};
+    Failure failure = {0};
+    bool whole = json_object_get(finding->record, "pair") ||
+                 failure_from_json(&failure, finding->record, &(Diagnostic){0});
+    failure_free(&failure);
+    for (FindingFile file = 0; file < FINDING_FILES; file++)
+        whole &= file_read(arena_format(&arena, "%s/%s", folder, file_names[file]),
+                           MAX_SOURCE_BYTES, &finding->files[file]) ||
+                 file != FILE_ORIGINAL;
+    arena_free(&arena);
+    return whole &&
+           (finding->files[FILE_REDUCED].length || !json_object_get(finding->record, "reduced"));
 }
 
+void finding_free(Finding *finding)
+{
+    json_decref(finding->record);
+    for (FindingFile file = 0; file < FINDING_FILES; file++)
+        text_free(&finding->files[file]);
+}
+
+static FindingFile smallest_file(const Finding *finding)
+{
+    return finding->files[FILE_REDUCED].length ? FILE_REDUCED : FILE_ORIGINAL;
+}
+
+const Text *finding_smallest(const Finding *finding)
+{
+    return &finding->files[smallest_file(finding)];
+}
+
+bool finding_is_unreduced(const char *name)
+{
+    return word_starts_with(name, UNREDUCED_PREFIX);
+}
+
+/* Records */
+
+/* A command that is not UTF-8 is compared as JSON holds it. */
 bool finding_is_from(const json_t *record, CompilerCommands commands)
 {
     json_t *ours = json_object();
@@ -230,91 +85,245 @@ bool finding_is_from(const json_t *record, CompilerCommands commands)
     return same;
 }
 
-/* False if it is gone or damaged. */
-static bool read_files(const FindingStore *store, Finding *finding)
+const char *finding_status_name(FindingStatus status)
 {
-    finding->record = finding_record(folder_of(store, finding));
-    file_read(file_of(store, finding, "reduced.ll"), MAX_SOURCE_BYTES, &finding->reduced);
-    return json_is_object(finding->record) &&
-           file_read(file_of(store, finding, "original.ll"), MAX_SOURCE_BYTES, &finding->original);
+    static const char *const names[STATUS_COUNT] = {"new", "known", "baseline", "fixed"};
+    return names[status];
 }
 
-/* NULL also if it is another optimizer's. */
-static Module *load(const FindingStore *store, Finding *finding, Failure *failure)
+FindingStatus finding_status(const json_t *record)
 {
-    Diagnostic ignored;
-    if (!read_files(store, finding) || !failure_from_json(failure, finding->record, &ignored) ||
-        !finding_is_from(finding->record, store->commands))
-        return NULL;
-    return read_module(finding->original.bytes, finding->original.length, &ignored);
+    FindingStatus status = STATUS_COUNT - 1;
+    while (status && strcmp(finding_status_name(status), json_string_at(record, "status")) != 0)
+        status--;
+    return status;
 }
 
-bool findings_reduce(const FindingStore *store, const char *name, Diagnostic *error)
+void finding_set_status(json_t *record, FindingStatus status)
 {
-    Finding finding = {.name = name};
+    json_object_set_new(record, "status", json_string(finding_status_name(status)));
+}
+
+const json_t *finding_failure(const json_t *record)
+{
+    const json_t *reduced = json_object_get(record, "reduced");
+    return json_is_object(reduced) ? reduced : record;
+}
+
+CompilerCommands finding_commands(const json_t *record)
+{
+    CompilerCommands cut = commands_from_json(record, "reduced_");
+    return commands_are_given(cut) ? cut : commands_from_json(record, "");
+}
+
+static Severity severity_of(const json_t *object)
+{
     Failure failure = {0};
-    Text signature = {0};
-    Module *m = load(store, &finding, &failure);
-    bool saved = true;
-    if (m) {
-        signature_by_reducing(store, m, &failure, &signature, &finding.reduced, finding.record);
-        const Text *smallest = finding.reduced.length ? &finding.reduced : &finding.original;
-        json_object_set_new(finding.record, "evidence",
-                            evidence_gather(store->oracle, failing_commands(&finding), smallest));
-        finding.name = signature.bytes;
-        saved = publish(store, &finding, error);
-        finding.name = name;
-        if (saved)
-            withdraw(store, &finding);
-    }
-    module_free(m);
-    text_free(&signature);
+    failure_from_json(&failure, object, &(Diagnostic){0});
+    Severity severity = failure_severity(&failure);
     failure_free(&failure);
-    finding_free(&finding);
-    return saved;
+    return severity;
 }
 
-bool findings_reduce_all(const FindingStore *store, Diagnostic *error)
+Severity finding_severity(const json_t *record)
 {
-    Text path = {0};
-    text_format(&path, "%s/findings", store->out);
-    Directory folders = directory_list(path.bytes, "");
-    bool saved = true;
-    for (uint32_t i = 0; saved && i < folders.names.count; i++)
-        if (finding_is_unreduced(folders.names.items[i]))
-            saved = findings_reduce(store, folders.names.items[i], error);
-    directory_free(&folders);
+    Severity original = severity_of(record), reduced = severity_of(finding_failure(record));
+    return MAX(original, reduced);
+}
+
+uint64_t finding_hits(const json_t *record)
+{
+    const json_t *hits = json_object_get(record, "hits");
+    return hits ? (uint64_t)json_integer_value(hits) : 1;
+}
+
+static json_int_t hits_of_shard(const json_t *record, const char *shard)
+{
+    return json_integer_value(json_object_get(json_object_get(record, "hits_by_shard"), shard));
+}
+
+void finding_add_hits(json_t *record, const char *shard, uint64_t hits)
+{
+    if (!json_is_object(json_object_get(record, "hits_by_shard")))
+        json_object_set_new(record, "hits_by_shard", json_object());
+    json_t *shards = json_object_get(record, "hits_by_shard"), *count;
+    json_object_set_new(shards, shard,
+                        json_integer(hits_of_shard(record, shard) + (json_int_t)hits));
+    json_int_t total = 0;
+    json_object_foreach (shards, shard, count)
+        total += json_integer_value(count);
+    json_object_set_new(record, "hits", json_integer(total));
+}
+
+void finding_merge_hits(json_t *record, const json_t *other)
+{
+    const char *shard;
+    json_t *count;
+    json_object_foreach (json_object_get(other, "hits_by_shard"), shard, count) {
+        json_int_t more = json_integer_value(count) - hits_of_shard(record, shard);
+        finding_add_hits(record, shard, (uint64_t)MAX(more, 0));
+    }
+}
+
+int finding_rank(const json_t *a, const json_t *b)
+{
+    int order = (int)finding_status(a) - (int)finding_status(b);
+    order = order ? order : (int)finding_severity(b) - (int)finding_severity(a);
+    return order ? order
+                 : (finding_hits(a) < finding_hits(b)) - (finding_hits(a) > finding_hits(b));
+}
+
+/* Writing */
+
+bool campaign_create_folders(const char *out, Diagnostic *error)
+{
+    static const char *const folders[] = {NEW_FINDINGS, KNOWN_FINDINGS, "progress", "work"};
+    bool created = true;
+    for (size_t i = 0; created && i < COUNT_OF(folders); i++) {
+        Text path = {0};
+        text_format(&path, "%s/%s", out, folders[i]);
+        created = (*out && directory_create(path.bytes)) ||
+                  diagnose(error, 0, 0, "cannot create %s: %s", path.bytes, strerror(errno));
+        text_free(&path);
+    }
+    return created;
+}
+
+const char *finding_place(Arena *arena, const FindingStore *store, const char *area,
+                          const char *name, CompilerCommands commands)
+{
+    Text options = {0};
+    commands_print_options(&options, commands);
+    const char *plain = arena_format(arena, "%s/%s/%s", store->out, area, name);
+    const char *suffixed = arena_format(
+        arena, "%s-%08" PRIx32, plain, (uint32_t)hash_bytes(text_string(&options), options.length));
+    text_free(&options);
+    Finding there;
+    bool is_ours = finding_read(&there, plain) && finding_is_from(there.record, commands);
+    finding_free(&there);
+    return is_ours || (access(plain, F_OK) != 0 && access(suffixed, F_OK) != 0) ? plain : suffixed;
+}
+
+/* Empty and this process's own, though other hosts may share the campaign's folder. */
+static char *new_work_folder(Arena *arena, const FindingStore *store)
+{
+    return mkdtemp(arena_format(arena, "%s/work/finding-XXXXXX", store->out));
+}
+
+static void set_replay_command(const FindingStore *store, Finding *finding, const char *folder)
+{
+    const char *replayer = json_string_at(finding->record, "replayer");
+    Text command = {0}, path = {0};
+    text_format(&path, "%s/%s", folder, file_names[smallest_file(finding)]);
+    bool is_pair = json_object_get(finding->record, "pair");
+    if (is_pair) {
+        text_add(&command, "sed -n 's/^;>//p' ");
+        shell_quote(&command, path.bytes);
+        text_add(&command, " | ");
+    }
+    shell_quote(&command, *replayer ? replayer : store->assay);
+    text_add(&command, is_pair ? " validate --cross-check " : *replayer ? " " : " diff ");
+    shell_quote(&command, path.bytes);
+    text_add(&command, is_pair ? " -" : "");
+    commands_print_options(&command, finding_commands(finding->record));
+    json_object_set_new(finding->record, "replay", json_c_string(command.bytes));
+    text_free(&command);
     text_free(&path);
-    return saved;
 }
 
-/* Merging */
-
-static size_t smallest_size(const Finding *finding)
+static bool write_file(Arena *arena, const char *folder, const char *name, const Text *text)
 {
-    return finding->reduced.length ? finding->reduced.length : finding->original.length;
+    return file_write(arena_format(arena, "%s/%s", folder, name), text_string(text), text->length);
 }
 
-bool findings_adopt(const FindingStore *store, const char *from, const char *name,
+static bool write_record(Arena *arena, const Finding *finding, const char *folder)
+{
+    char *dump = json_dumps(finding->record, JSON_INDENT(2));
+    Text record = {0}, issue = {0};
+    text_format(&record, "%s\n", dump);
+    writeup_markdown(&issue, finding);
+    bool written = write_file(arena, folder, "finding.json", &record) &&
+                   write_file(arena, folder, "issue.md", &issue);
+    free(dump);
+    text_free(&record);
+    text_free(&issue);
+    return written;
+}
+
+static bool cannot_save(const FindingStore *store, Diagnostic *error)
+{
+    return diagnose(error, 0, 0, "cannot save a finding in %s: %s", store->out, strerror(errno));
+}
+
+void finding_withdraw(const FindingStore *store, const char *folder)
+{
+    Arena arena = {0};
+    const char *work = new_work_folder(&arena, store);
+    if (work)
+        rename(folder, work);
+    directory_remove(work ? work : folder);
+    arena_free(&arena);
+}
+
+bool finding_publish(const FindingStore *store, Finding *finding, const char *folder,
+                     Diagnostic *error)
+{
+    if (!campaign_create_folders(store->out, error))
+        return false;
+    set_replay_command(store, finding, folder);
+    json_object_set_new(finding->record, "severity",
+                        json_string(severity_name(finding_severity(finding->record))));
+    Arena arena = {0};
+    const char *work = new_work_folder(&arena, store);
+    bool published = work && chmod(work, 0755) == 0 && write_record(&arena, finding, work);
+    for (FindingFile file = 0; published && file < FINDING_FILES; file++)
+        if (file == FILE_ORIGINAL || finding->files[file].length)
+            published = write_file(&arena, work, file_names[file], &finding->files[file]);
+    if (published && renameat2(AT_FDCWD, work, AT_FDCWD, folder, RENAME_EXCHANGE) != 0) {
+        /* There is nothing to exchange with, or the file system cannot. */
+        finding_withdraw(store, folder);
+        published = rename(work, folder) == 0 || errno == ENOTEMPTY || errno == EEXIST;
+    }
+    if (!published)
+        cannot_save(store, error);
+    if (work)
+        directory_remove(work);
+    arena_free(&arena);
+    return published;
+}
+
+bool finding_update(const FindingStore *store, const char *folder, uint64_t hits, json_t *fields,
                     Diagnostic *error)
 {
-    Finding theirs = {.name = name}, ours = {.name = name};
-    const FindingStore source = {.out = from};
-    bool adopted = read_files(&source, &theirs);
-    if (!adopted) {
-        /* A campaign that is still running withdraws each finding that it has reduced. */
-        adopted = access(folder_of(&source, &theirs), F_OK) != 0 ||
-                  diagnose(error, 0, 0, "%s is not a whole finding", folder_of(&source, &theirs));
-    } else if (!read_files(store, &ours) || smallest_size(&theirs) < smallest_size(&ours)) {
-        withdraw(store, &ours);
-        adopted = publish(store, &theirs, error);
+    int lock = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (lock < 0)
+        return true;
+    flock(lock, LOCK_EX);
+    Arena arena = {0};
+    Finding finding;
+    bool updated = true;
+    if (finding_read(&finding, folder)) {
+        /* Version 0.1.0 counted no hits, and had seen at least one. */
+        if (!json_object_get(finding.record, "hits"))
+            finding_add_hits(finding.record, "earlier", 1);
+        finding_add_hits(finding.record, store->shard, hits);
+        json_object_update(finding.record, fields);
+        set_replay_command(store, &finding, folder);
+        updated =
+            write_record(&arena, &finding, folder) || errno == ENOENT || cannot_save(store, error);
     }
-    finding_free(&theirs);
-    finding_free(&ours);
-    return adopted;
+    finding_free(&finding);
+    arena_free(&arena);
+    close(lock);
+    return updated;
 }
 
-bool finding_is_unreduced(const char *name)
+const char *finding_save_unreduced(Arena *arena, const FindingStore *store, Finding *finding,
+                                   Diagnostic *error)
 {
-    return strncmp(name, UNREDUCED_PREFIX, strlen(UNREDUCED_PREFIX)) == 0;
+    const Text *original = &finding->files[FILE_ORIGINAL];
+    const char *name = arena_format(arena, UNREDUCED_PREFIX "%016" PRIx64,
+                                    hash_bytes(original->bytes, original->length));
+    const char *folder = finding_place(arena, store, NEW_FINDINGS, name, store->commands);
+    return finding_publish(store, finding, folder, error) ? folder : NULL;
 }

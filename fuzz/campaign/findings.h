@@ -1,59 +1,100 @@
-/* The findings of a campaign. Each is a folder DIR/findings/SIGNATURE/ that appears all at once:
+/* A finding on disk: a folder that appears all at once.
  *
  *   original.ll    the program, under a header with which `assay diff` replays the failure
- *   finding.json   the fields of failure_to_json, and "seed", "run", "optimizer" and "replay";
- *                  once reduced, also "blame" and "reduced", which is that file's failure,
- *                  "reduced_optimizer", cut to the blamed passes, and "evidence" (see evidence.h)
- *   reduced.ll     once reduced
+ *   reduced.ll     the same failure in a few lines
+ *   pair.ll        for an optimizer's wrong code, the function before and after as @src and @tgt
+ *   driver.c       for an outside back end's wrong code, a program that shows it
+ *   issue.md       a bug report to paste
+ *   finding.json   the fields of failure_to_json, and those that docs/campaigns.md lists
  *
- * A failure is first saved as it is, under a name that starts with UNREDUCED_PREFIX. Reducing it
- * gives the signature. If that folder exists already, the failure was a duplicate and is dropped.
+ * New findings lie in DIR/findings/, and those that were already accounted for in DIR/known/. A
+ * failure is first saved under a name that starts with UNREDUCED_PREFIX, then under its signature.
  */
 #ifndef ASSAY_CAMPAIGN_FINDINGS_H
 #define ASSAY_CAMPAIGN_FINDINGS_H
 
-#include "fuzz/checker/pairs.h"
 #include "fuzz/oracle/oracle.h"
 
 #define UNREDUCED_PREFIX "unreduced-"
+#define NEW_FINDINGS "findings"
+#define KNOWN_FINDINGS "known"
 
+typedef enum FindingStatus {
+    STATUS_NEW,
+    STATUS_KNOWN,    /* a --known folder has its cause */
+    STATUS_BASELINE, /* a --baseline fails in the same way */
+    STATUS_FIXED,    /* it is from a --known folder, and no longer reproduces */
+    STATUS_COUNT
+} FindingStatus;
+
+typedef enum FindingFile {
+    FILE_ORIGINAL,
+    FILE_REDUCED,
+    FILE_PAIR,
+    FILE_DRIVER,
+    FINDING_FILES
+} FindingFile;
+
+typedef struct Finding {
+    json_t *record;
+    Text files[FINDING_FILES]; /* empty for those that it lacks */
+} Finding;
+
+/* A campaign's folder, and who is writing to it. */
 typedef struct FindingStore {
     const char *out;
     const char *assay;         /* the command's path, for the replay command */
+    const char *shard;         /* under which hits are counted: the name of its progress record */
     CompilerCommands commands; /* as the user gave them */
     uint64_t seed;
-    Oracle *oracle;
 } FindingStore;
 
+/* `m` is NULL if the failure took a process down; `input` is the contents of original.ll. */
+Finding finding_new(const FindingStore *store, const Module *m, const Text *input,
+                    const Failure *failure, uint64_t run);
+/* False if it is gone or damaged. Free it either way. */
+bool finding_read(Finding *finding, const char *folder);
+void finding_free(Finding *finding);
+/* reduced.ll, or else original.ll. */
+const Text *finding_smallest(const Finding *finding);
 bool finding_is_unreduced(const char *name);
-/* The contents of a folder's finding.json, or NULL. */
-json_t *finding_record(const char *folder);
+
+/* Questions to a finding.json */
+
 bool finding_is_from(const json_t *record, CompilerCommands commands);
+FindingStatus finding_status(const json_t *record);
+const char *finding_status_name(FindingStatus status);
+void finding_set_status(json_t *record, FindingStatus status);
+/* The failure of the smallest file, and the commands under which that one fails. */
+const json_t *finding_failure(const json_t *record);
+CompilerCommands finding_commands(const json_t *record);
+/* The worse of the two files' failures. */
+Severity finding_severity(const json_t *record);
+uint64_t finding_hits(const json_t *record);
+void finding_add_hits(json_t *record, const char *shard, uint64_t hits);
+/* Keeps the larger count of each shard, so that merging a folder twice adds nothing. */
+void finding_merge_hits(json_t *record, const json_t *other);
+/* Negative if `a` is to be looked at first: the new, then the severe, then the frequent. */
+int finding_rank(const json_t *a, const json_t *b);
 
-/* The rest return false, with `error` set, if they cannot write. */
+/* Writing. These return false, with `error` set, if they cannot. */
 
-/* Saves a failure of run number `run`, unless so many like it were seen that it is surely a
- * duplicate. Appends the folder's name to `name` if it was saved. */
-bool findings_add(const FindingStore *store, const Module *m, const Failure *failure, uint64_t run,
-                  Text *name, Diagnostic *error);
-/* Reduces one that findings_add saved, and files it under its signature. */
-bool findings_reduce(const FindingStore *store, const char *name, Diagnostic *error);
-/* The same for each that is waiting and came from the same optimizer. */
-bool findings_reduce_all(const FindingStore *store, Diagnostic *error);
-
-/* Copies a finding of the campaign in the folder `from`, unless the store has one of that name
- * which is no larger. */
-bool findings_adopt(const FindingStore *store, const char *from, const char *name,
+bool campaign_create_folders(const char *out, Diagnostic *error);
+/* The folder for a finding of these commands: OUT/AREA/NAME, with a suffix if that is damaged or
+ * another compiler's. */
+const char *finding_place(Arena *arena, const FindingStore *store, const char *area,
+                          const char *name, CompilerCommands commands);
+/* Replaces whatever is at `folder`. */
+bool finding_publish(const FindingStore *store, Finding *finding, const char *folder,
+                     Diagnostic *error);
+void finding_withdraw(const FindingStore *store, const char *folder);
+/* Adds to the shard's hits, and sets `fields`, which may be NULL. A finding that is gone or damaged
+ * is left so. */
+bool finding_update(const FindingStore *store, const char *folder, uint64_t hits, json_t *fields,
                     Diagnostic *error);
 
-/* A pair on which the checker contradicts itself. The target follows the source in original.ll, in
- * comment lines that start with `;>`. */
-bool findings_add_pair(const FindingStore *store, const CheckerPair *pair, const char *kind,
-                       const char *detail, uint64_t run, Diagnostic *error);
-
-/* A failure that took a whole process down, so that the oracle cannot check it again. `replayer`
- * is the program that takes the input's path, or NULL for `assay diff`. */
-bool findings_add_fatal(const FindingStore *store, const Text *input, const Failure *failure,
-                        uint64_t run, const char *replayer, Diagnostic *error);
+/* Saves a failure as it is, and returns its folder or NULL. */
+const char *finding_save_unreduced(Arena *arena, const FindingStore *store, Finding *finding,
+                                   Diagnostic *error);
 
 #endif

@@ -211,11 +211,11 @@ static bool keep_crash(WorkerPool *pool, const char *path, const Text *input, Di
         text_append(&failure.detail, summary, strcspn(summary, "\n"));
     else
         text_add(&failure.detail, hung ? "does not finish" : "fails only after other inputs");
-    FindingStore store = shared_store(pool->shared, pool->options->commands, NULL);
-    bool kept = findings_add_fatal(&store, input, &failure, 0, guided->replayer, error);
+    triage_fatal(&pool->triage, input, &failure, 0, guided->replayer);
     failure_free(&failure);
     process_result_free(&result);
-    return kept;
+    *error = pool->shared->error;
+    return !pool->shared->has_error;
 }
 
 typedef bool Keeper(WorkerPool *pool, const char *path, const Text *input, Diagnostic *error);
@@ -262,9 +262,7 @@ static bool collect_job(WorkerPool *pool, uint32_t job, Diagnostic *error)
 /* A reduction that killed an earlier collector is not tried again. */
 static void run_collector(WorkerPool *pool, uint32_t starts)
 {
-    Compiler compiler = compiler_own();
-    FindingStore store =
-        shared_store(pool->shared, pool->options->commands, oracle_new(&compiler, NULL));
+    Oracle *oracle = program_oracle(&pool->compiler);
     Diagnostic error;
     bool kept = true;
     for (bool last = false; kept && !last;) {
@@ -272,11 +270,12 @@ static void run_collector(WorkerPool *pool, uint32_t starts)
         last = pool->shared->retired == pool->options->jobs;
         for (uint32_t job = 0; kept && job < pool->options->jobs; job++)
             kept = collect_job(pool, job, &error);
-        kept = kept && (starts || findings_reduce_all(&store, &error));
+        if (!starts)
+            triage_saved_failures(&pool->triage, oracle);
     }
     if (!kept)
         shared_fail(pool->shared, &error);
-    oracle_free(store.oracle);
+    oracle_free(oracle);
 }
 
 /* The pool */
@@ -330,10 +329,9 @@ static void close_guided(WorkerPool *pool)
 static bool seed_with_programs(const WorkerPool *pool, Diagnostic *error)
 {
     bool seeded = true;
-    Compiler compiler = compiler_own();
     for (uint32_t i = 0; seeded && i < FIRST_SEEDS; i++) {
         Text text = {0};
-        Program program = program_make(pool->shared->seed, i, NULL, &compiler);
+        Program program = program_make(pool->shared->seed, i, NULL, &pool->compiler);
         print_module(&text, program.module);
         seeded = add_to_corpus(pool, &text, error);
         module_free(program.module);
@@ -393,7 +391,7 @@ bool guided_pool_open(WorkerPool *pool, Diagnostic *error)
                                 driver_name(options->driver), target, options->shard);
     if (!find_programs(pool, error))
         return false;
-    /* What an interrupted sitting left behind is collected before its folder is reused. */
+    /* What an interrupted session left behind is collected before its folder is reused. */
     for (uint32_t job = 0; access(job_folder(pool, job), F_OK) == 0; job++)
         if (!collect_job(pool, job, error))
             return false;

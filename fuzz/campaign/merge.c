@@ -7,6 +7,7 @@
 #include "fuzz/campaign/findings.h"
 #include "fuzz/campaign/progress.h"
 #include "host/file.h"
+#include "host/json.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -28,17 +29,50 @@ static const char *join(Merge *merge, const char *folder, const char *name)
     return arena_format(&merge->arena, "%s/%s", folder, name);
 }
 
-static bool merge_findings(Merge *merge, const char *folder)
+/* Of two with one name, the smaller stays. It is new if either was. */
+static void keep_better(Finding *ours, Finding *theirs)
 {
-    const char *from = join(merge, folder, "findings"), *to = join(merge, merge->out, "findings");
+    FindingStatus status = MIN(finding_status(ours->record), finding_status(theirs->record));
+    if (finding_smallest(theirs)->length < finding_smallest(ours)->length)
+        SWAP(*ours, *theirs);
+    finding_merge_hits(ours->record, theirs->record);
+    finding_set_status(ours->record, status);
+}
+
+static bool merge_finding(Merge *merge, const char *area, const char *from, const char *name)
+{
+    const FindingStore store = {merge->out, merge->assay};
+    Finding theirs, ours = {0};
+    bool saved;
+    if (finding_read(&theirs, from)) {
+        const char *signature = json_string_at(theirs.record, "signature");
+        const char *to =
+            finding_place(&merge->arena, &store, area,
+                          *signature && word_starts_with(name, signature) ? signature : name,
+                          commands_from_json(theirs.record, ""));
+        bool is_duplicate = finding_read(&ours, to);
+        merge->merged->duplicates += is_duplicate && strcmp(area, NEW_FINDINGS) == 0;
+        if (is_duplicate)
+            keep_better(&ours, &theirs);
+        saved = finding_publish(&store, is_duplicate ? &ours : &theirs, to, merge->error);
+    } else {
+        /* A campaign that is still running withdraws each finding that it has reduced. */
+        saved = access(from, F_OK) != 0 ||
+                diagnose(merge->error, 0, 0, "%s is not a whole finding", from);
+    }
+    finding_free(&theirs);
+    finding_free(&ours);
+    return saved;
+}
+
+static bool merge_findings(Merge *merge, const char *folder, const char *area)
+{
+    const char *from = join(merge, folder, area);
     Directory findings = directory_list(from, "");
     bool saved = true;
-    for (uint32_t i = 0; saved && i < findings.names.count; i++) {
-        const char *name = findings.names.items[i];
-        merge->merged->duplicates += access(join(merge, to, name), F_OK) == 0;
-        saved =
-            findings_adopt(&(FindingStore){merge->out, merge->assay}, folder, name, merge->error);
-    }
+    for (uint32_t i = 0; saved && i < findings.names.count; i++)
+        saved = merge_finding(merge, area, join(merge, from, findings.names.items[i]),
+                              findings.names.items[i]);
     directory_free(&findings);
     return saved;
 }
@@ -76,7 +110,8 @@ static bool merge_folder(Merge *merge, const char *folder)
     char path[PATH_MAX];
     if (realpath(folder, path) && strcmp(path, merge->out) == 0)
         return true;
-    bool saved = merge_findings(merge, folder) && merge_progress(merge, folder);
+    bool saved = merge_findings(merge, folder, NEW_FINDINGS) &&
+                 merge_findings(merge, folder, KNOWN_FINDINGS) && merge_progress(merge, folder);
     for (FuzzTarget target = 0; saved && target < TARGET_COUNT; target++)
         saved = corpus_copy(corpus_folder(&merge->arena, folder, target),
                             corpus_folder(&merge->arena, merge->out, target), target, merge->error);
@@ -182,8 +217,10 @@ bool campaign_merge(const char *const *folders, uint32_t count, const char *out,
     done = done && sum_progress(&merge);
     for (FuzzTarget target = 0; done && target < TARGET_COUNT; target++)
         minimize_corpus(&merge, target);
-    if (done)
-        merged->findings = directory_list(join(&merge, merge.out, "findings"), "");
+    if (done) {
+        merged->findings = directory_list(join(&merge, merge.out, NEW_FINDINGS), "");
+        merged->known = directory_list(join(&merge, merge.out, KNOWN_FINDINGS), "");
+    }
     arena_free(&merge.arena);
     return done;
 }
@@ -191,6 +228,7 @@ bool campaign_merge(const char *const *folders, uint32_t count, const char *out,
 void merged_free(Merged *merged)
 {
     directory_free(&merged->findings);
+    directory_free(&merged->known);
     json_decref(merged->shards);
     json_decref(merged->samples);
 }

@@ -9,6 +9,7 @@
 /* What the merged folder holds. */
 typedef struct Merged {
     Directory findings; /* the names of the folders in OUT/findings; see findings.h */
+    Directory known;    /* the same for OUT/known */
     uint32_t duplicates;
     uint32_t corpus_before; /* files */
     uint32_t corpus_after;
@@ -23,8 +24,8 @@ typedef struct Merged {
     json_t *samples;
 } Merged;
 
-/* `out` is created, and may be one of `folders`; no other is changed. Of findings with one
- * signature the smallest stays. Call merged_free whatever this returns. */
+/* `out` is created, and may be one of `folders`; no other is changed. Of one compiler's
+ * findings with one signature the smallest stays. Call merged_free whatever this returns. */
 bool campaign_merge(const char *const *folders, uint32_t count, const char *out, Merged *merged,
                     Diagnostic *error);
 void merged_free(Merged *merged);

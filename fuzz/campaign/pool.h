@@ -3,7 +3,7 @@
 #define ASSAY_CAMPAIGN_POOL_H
 
 #include "fuzz/campaign/campaign.h"
-#include "fuzz/campaign/shared_state.h"
+#include "fuzz/campaign/triage.h"
 
 typedef struct WorkerEnd {
     int status;   /* as from waitpid */
@@ -15,12 +15,14 @@ struct WorkerPool {
     const CampaignOptions *options;
     SharedState *shared;
     int shared_descriptor;
+    Compiler compiler; /* under test */
+    Triage triage;
 
     /* A driver's open function sets the rest. */
     void *state;
     uint32_t size;   /* at most one more than the jobs */
     int stop_signal; /* that asks a worker to stop; 0 if it watches the shared state */
-    /* In a new process. `starts` counts this worker's earlier lives. */
+    /* In a new process. `starts` counts this worker's earlier processes. */
     void (*work)(WorkerPool *pool, uint32_t job, uint32_t starts);
     /* In the supervisor, unless it has cut the worker short. True to start it again. */
     bool (*ended)(WorkerPool *pool, uint32_t job, WorkerEnd end);

@@ -34,6 +34,16 @@ enum {
     HOST_FEATURES = 10, /* costs a third compilation */
 };
 
+/* NULL, with `error` set, if what is printed does not read. */
+static Module *reprinted(const Module *m, Diagnostic *error)
+{
+    Text text = {0};
+    print_module(&text, m);
+    Module *copy = read_module(text.bytes, text.length, error);
+    text_free(&text);
+    return copy;
+}
+
 bool corpus_load(Corpus *corpus, const char *folder, Diagnostic *error)
 {
     Directory files = directory_list(folder, ".ll");
@@ -43,8 +53,10 @@ bool corpus_load(Corpus *corpus, const char *folder, Diagnostic *error)
         Module *m = file_read(path, MAX_CORPUS_FILE, &text)
                         ? read_module(text.bytes, text.length, error)
                         : NULL;
-        if (m)
-            VEC_PUSH(corpus, m);
+        Module *usable = m ? reprinted(m, error) : NULL;
+        if (usable)
+            VEC_PUSH(corpus, usable);
+        module_free(m);
         text_free(&text);
     }
     directory_free(&files);
@@ -93,13 +105,10 @@ static Module *pick_module(Random *random, const Corpus *corpus, GenerateOptions
  * may depend on those. Checking what was read back makes every saved finding replay. */
 static Module *as_if_saved(Module *m)
 {
-    Text text = {0};
     Diagnostic error;
-    print_module(&text, m);
-    Module *saved = read_module(text.bytes, text.length, &error);
+    Module *saved = reprinted(m, &error);
     if (!saved)
         internal_error("a generated program does not read back: %s", error.message);
-    text_free(&text);
     module_free(m);
     return saved;
 }
@@ -132,9 +141,13 @@ Program program_make(uint64_t seed, uint64_t run, const Corpus *corpus, const Co
     return (Program){batched ? m : as_if_saved(m), random_next(&random)};
 }
 
-Oracle *program_oracle(Compiler *compiler)
+void program_limit_time(Compiler *compiler)
 {
     compiler_limit_time(compiler, OWN_SECONDS, TOOL_SECONDS);
+}
+
+Oracle *program_oracle(const Compiler *compiler)
+{
     /* A tool takes far longer than we do, so its output is worth more inputs. */
     bool dear = compiler->traits.starts_process;
     return oracle_new(compiler, &(OracleOptions){.fuel = 200000,

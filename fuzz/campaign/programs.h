@@ -7,7 +7,8 @@
 
 typedef VEC(Module *) Corpus;
 
-/* Every .ll file in the folder that reads and is small enough to run often. Fails if none is. */
+/* Every .ll file in the folder that reads, prints and is small enough to run often. Fails if none
+ * is. */
 bool corpus_load(Corpus *corpus, const char *folder, Diagnostic *error);
 void corpus_free(Corpus *corpus);
 
@@ -20,8 +21,9 @@ typedef struct Program {
  * no other run has, so that its programs can be joined into one module. */
 Program program_make(uint64_t seed, uint64_t run, const Corpus *corpus, const Compiler *compiler);
 
-/* Sets the limits that suit generated programs, in the compiler and in a new oracle for it. */
-Oracle *program_oracle(Compiler *compiler);
+/* These two set the limits that suit generated programs. */
+void program_limit_time(Compiler *compiler);
+Oracle *program_oracle(const Compiler *compiler);
 /* The level and the stress that `seed` selects. */
 Configuration program_configuration(uint64_t seed);
 

@@ -2,7 +2,7 @@
  *
  *   {"version": 1, "driver": "builtin", "seed": "7", "shard": [0, 1], "optimizer": CMD or null,
  *    "target": for libFuzzer and AFL++,
- *    "next": the first run not known to be done, "seconds": wall time over all sittings,
+ *    "next": the first run not known to be done, "seconds": wall time over all sessions,
  *    "tally": {"totals", "wasted", "runs", "passes", "rules", "operations": {NAME: COUNT}},
  *    "samples": [{"seconds", "programs", "compared", "findings", "passes", "rules",
  *                 "operations": how many were reached}]}

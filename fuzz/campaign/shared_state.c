@@ -2,10 +2,14 @@
  * it. */
 #include "fuzz/campaign/shared_state.h"
 
+#include "optimizer/support/bits.h"
+
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+enum { ALWAYS_SAMPLED = 4 };
 
 static SharedState *map_shared(int descriptor, size_t size)
 {
@@ -68,4 +72,19 @@ uint64_t shared_first_unfinished(const SharedState *shared)
         first = MIN(first, run);
     }
     return first;
+}
+
+bool shared_is_severe(SharedState *shared, const Failure *failure)
+{
+    bool is_severe = failure_severity(failure) >= shared->least_severity;
+    shared->ignored_failures += !is_severe;
+    return is_severe;
+}
+
+bool shared_sample(SharedState *shared, uint64_t likeness)
+{
+    if (!shared->saw_new_cause)
+        return true;
+    uint32_t count = ++shared->likeness_counts[likeness % LIKENESS_SLOTS];
+    return count <= ALWAYS_SAMPLED || is_power_of_two(count);
 }

@@ -13,9 +13,18 @@
 /* In the environment of a libFuzzer or AFL++ target: "JOB:PATH". */
 #define SHARED_STATE_VARIABLE "ASSAY_FUZZ_STATE"
 
+enum { LIKENESS_SLOTS = 1 << 16 };
+
+typedef enum Activity {
+    ACTIVITY_CHECKING, /* the program of `run` */
+    ACTIVITY_BATCHING, /* compiling several programs together */
+    ACTIVITY_REDUCING, /* which may take any time */
+} Activity;
+
 typedef struct WorkerState {
-    _Atomic uint64_t run;     /* the first that the worker has taken and not finished */
-    _Atomic bool is_reducing; /* which may take any time */
+    _Atomic uint64_t run; /* the first that the worker has taken and not finished */
+    _Atomic uint64_t end; /* of the runs that it has taken */
+    _Atomic Activity activity;
     Tally tally;
 } WorkerState;
 
@@ -23,7 +32,9 @@ typedef struct SharedState {
     size_t size;
     char out[PATH_MAX];
     char assay[PATH_MAX];
+    char shard[NAME_MAX];
     uint64_t seed;
+    Severity least_severity;
     uint32_t worker_count;
 
     _Atomic uint64_t next_run;
@@ -31,6 +42,12 @@ typedef struct SharedState {
     _Atomic bool stopping;
     _Atomic bool has_error;
     Diagnostic error;
+
+    /* The verdict rests on these, whatever became of the files. */
+    _Atomic bool saw_new_cause;
+    _Atomic uint32_t open_failures;    /* seen, and not yet traced to a cause */
+    _Atomic uint64_t ignored_failures; /* for being below `least_severity` */
+    _Atomic uint32_t likeness_counts[LIKENESS_SLOTS];
     WorkerState workers[];
 } SharedState;
 
@@ -45,10 +62,16 @@ void shared_fail(SharedState *shared, const Diagnostic *error);
 /* Every run before this one is finished. */
 uint64_t shared_first_unfinished(const SharedState *shared);
 
-static inline FindingStore shared_store(const SharedState *shared, CompilerCommands commands,
-                                        Oracle *oracle)
+/* False, after counting it, for a failure below the least severity. */
+bool shared_is_severe(SharedState *shared, const Failure *failure);
+/* Whether to reduce a failure. One fault may fail thousands of programs, so once the campaign has a
+ * new cause, only the first few of each likeness are reduced, and then ever fewer. Until then all
+ * are, since any might be the new one. */
+bool shared_sample(SharedState *shared, uint64_t likeness);
+
+static inline FindingStore shared_store(const SharedState *shared, CompilerCommands commands)
 {
-    return (FindingStore){shared->out, shared->assay, commands, shared->seed, oracle};
+    return (FindingStore){shared->out, shared->assay, shared->shard, commands, shared->seed};
 }
 
 #endif

@@ -1,11 +1,5 @@
-/* A signature is the kind of failure, what is to blame, and the shape of what went wrong. */
 #include "fuzz/campaign/signature.h"
 
-#include "fuzz/reduce/reduce.h"
-#include "host/clock.h"
-#include "host/json.h"
-
-#include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -31,14 +25,8 @@ static void count_operations(const Module *m, const char *function, int step, in
             counts[value_op(f, v)] += step;
 }
 
-/* Which operations the optimizer leaves fewer of, and which more. */
-static uint64_t hash_rewrite(Oracle *oracle, const Module *m, const Failure *failure)
+static uint64_t hash_signs(const int *counts)
 {
-    int counts[OP_COUNT] = {0};
-    Module *optimized = compiler_optimize(oracle_compiler(oracle), m, failure->configuration, NULL);
-    count_operations(m, text_string(&failure->function), -1, counts);
-    count_operations(optimized, text_string(&failure->function), 1, counts);
-    module_free(optimized);
     uint64_t hash = 0;
     for (Op op = 0; op < OP_COUNT; op++)
         if (counts[op])
@@ -46,49 +34,54 @@ static uint64_t hash_rewrite(Oracle *oracle, const Module *m, const Failure *fai
     return hash;
 }
 
+/* Which operations the optimizer leaves fewer of, and which more. */
+static uint64_t hash_rewrite(const Compiler *compiler, const Module *m, const Failure *failure)
+{
+    int counts[OP_COUNT] = {0};
+    Compiler uncounted = *compiler;
+    uncounted.counters = NULL;
+    Module *optimized = compiler_optimize(&uncounted, m, failure->configuration, NULL);
+    count_operations(m, text_string(&failure->function), -1, counts);
+    count_operations(optimized, text_string(&failure->function), 1, counts);
+    module_free(optimized);
+    return hash_signs(counts);
+}
+
 static uint32_t function_size(const Module *m, const Failure *failure)
 {
-    return func_size(module_symbol(m, module_find(m, text_string(&failure->function)))->body);
+    SymbolId id = module_find(m, text_string(&failure->function));
+    return id && module_symbol(m, id)->body ? func_size(module_symbol(m, id)->body) : 0;
 }
 
-uint64_t failure_likeness(const FindingStore *store, const Module *m, const Failure *failure)
+/* For a back end, which operations it was given. */
+static uint64_t hash_operations(const Module *m, const Failure *failure)
+{
+    int counts[OP_COUNT] = {0};
+    count_operations(m, text_string(&failure->function), 1, counts);
+    return hash_signs(counts);
+}
+
+uint64_t failure_likeness(const Compiler *compiler, const Module *m, const Failure *failure)
 {
     uint64_t hash = hash_mix(failure->kind, failure->engine);
-    /* In a whole program the optimizer changes so much that only the complaint tells causes apart.
-     */
-    bool dear = oracle_compiler(store->oracle)->traits.starts_process;
-    bool complains =
-        dear && failure->kind == FAILURE_NEW_UNDEFINED && function_size(m, failure) > LARGEST_IDIOM;
-    if (!failure_is_wrong_code(failure) || complains)
+    if (!failure_is_wrong_code(failure))
         return hash_mix(hash, hash_detail(failure));
-    return dear ? hash_mix(hash, hash_rewrite(store->oracle, m, failure)) : hash;
+    /* The operations of a large function say nothing about the fault. */
+    if (function_size(m, failure) > LARGEST_IDIOM)
+        return failure->kind == FAILURE_NEW_UNDEFINED ? hash_mix(hash, hash_detail(failure)) : hash;
+    hash = hash_mix(hash, hash_operations(m, failure));
+    return failure->engine == ENGINE_INTERP ? hash_mix(hash, hash_rewrite(compiler, m, failure))
+                                            : hash;
 }
 
-void signature_of_fatal(Text *signature, const Failure *failure)
+const char *signature_of_fatal(Arena *arena, const Failure *failure)
 {
-    text_format(signature, "fatal-%s-%08" PRIx32, failure_kind_name(failure->kind),
-                (uint32_t)hash_detail(failure));
+    return arena_format(arena, "fatal-%s-%08" PRIx32, failure_kind_name(failure->kind),
+                        (uint32_t)hash_detail(failure));
 }
 
-void signature_by_reducing(const FindingStore *store, const Module *m, const Failure *failure,
-                           Text *signature, Text *reduced, json_t *record)
+const char *signature_of_flaky(Arena *arena, const Failure *failure, uint64_t likeness)
 {
-    double start = cpu_seconds();
-    Reduction reduction;
-    if (reduce(m, failure, &(ReduceOptions){store->oracle}, &reduction) == REDUCED) {
-        reduction_signature(signature, &reduction);
-        reduction_print(reduced, &reduction, NULL);
-        json_object_set_new(record, "blame", json_c_string(text_string(&reduction.blame.text)));
-        commands_to_json(record, "reduced_", compiler_commands(&reduction.compiler));
-        json_object_set_new(record, "reduced",
-                            failure_to_json(&reduction.failure, reduction.module));
-        json_object_set_new(record, "reduction",
-                            json_pack("{sI sI sf}", "instructions", (json_int_t)reduction.size,
-                                      "tests", (json_int_t)reduction.tests, "seconds",
-                                      cpu_seconds() - start));
-    } else {
-        text_format(signature, "%s-%s-%08" PRIx32, failure_kind_name(failure->kind),
-                    engine_name(failure->engine), (uint32_t)failure_likeness(store, m, failure));
-    }
-    reduction_free(&reduction);
+    return arena_format(arena, "%s-%s-%08" PRIx32, failure_kind_name(failure->kind),
+                        engine_name(failure->engine), (uint32_t)likeness);
 }

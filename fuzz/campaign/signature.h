@@ -1,16 +1,15 @@
-/* Tells failures with different causes apart, and gives those with one cause one name. */
+/* Names for failures that have not been reduced, or cannot be. */
 #ifndef ASSAY_CAMPAIGN_SIGNATURE_H
 #define ASSAY_CAMPAIGN_SIGNATURE_H
 
-#include "fuzz/campaign/findings.h"
+#include "fuzz/oracle/oracle.h"
 
-/* A guess made without reducing: equal for most failures of one cause. */
-uint64_t failure_likeness(const FindingStore *store, const Module *m, const Failure *failure);
+/* A cheap guess: failures with equal results here often have one cause. */
+uint64_t failure_likeness(const Compiler *compiler, const Module *m, const Failure *failure);
 
-/* A signature is safe as a file's name. */
-void signature_of_fatal(Text *signature, const Failure *failure);
-/* Also gives the text of reduced.ll and adds the blame to `record`, unless it no longer fails. */
-void signature_by_reducing(const FindingStore *store, const Module *m, const Failure *failure,
-                           Text *signature, Text *reduced, json_t *record);
+/* For a failure that took a process down. It is safe as a file's name, and serves as its cause. */
+const char *signature_of_fatal(Arena *arena, const Failure *failure);
+/* The same for one that did not happen again. */
+const char *signature_of_flaky(Arena *arena, const Failure *failure, uint64_t likeness);
 
 #endif

@@ -53,7 +53,7 @@ static uint32_t find_suspect(const Text *messages, Module *const *modules, uint3
 }
 
 static bool build_joined(const Compiler *compiler, Module *const *modules, uint32_t count,
-                         Build *builds, uint32_t *suspect)
+                         BatchWatcher watcher, Build *builds, uint32_t *suspect)
 {
     Module *joined = module_new_like(modules[0]);
     for (uint32_t i = 0; i < count; i++)
@@ -67,20 +67,24 @@ static bool build_joined(const Compiler *compiler, Module *const *modules, uint3
         take_part(&batch, &builds[i]);
     if (!built)
         *suspect = find_suspect(&batch.messages, modules, count);
+    if (batch.failure.kind && watcher.failed)
+        watcher.failed(watcher.context, joined, &batch.failure);
     build_free(&batch);
     module_free(joined);
     return built;
 }
 
-void build_batch(const Compiler *compiler, Module *const *modules, uint32_t count, Build *builds)
+void build_batch(const Compiler *compiler, Module *const *modules, uint32_t count,
+                 BatchWatcher watcher, Build *builds)
 {
     for (uint32_t i = 0; i < count; i++)
         builds[i] = (Build){compiler, {modules[i]}};
     uint32_t suspect = count;
     if (count < 2 || !compiler->traits.starts_process ||
-        (can_join(modules, count) && build_joined(compiler, modules, count, builds, &suspect)))
+        (can_join(modules, count) &&
+         build_joined(compiler, modules, count, watcher, builds, &suspect)))
         return;
     uint32_t end = suspect < count ? suspect : count / 2, next = end + (suspect < count);
-    build_batch(compiler, modules, end, builds);
-    build_batch(compiler, modules + next, count - next, builds + next);
+    build_batch(compiler, modules, end, watcher, builds);
+    build_batch(compiler, modules + next, count - next, watcher, builds + next);
 }

@@ -28,7 +28,10 @@ bool build_contain(Build *build, Engine engine, void (*body)(void *), void *argu
     Crash crash;
     if (contain(limits, body, argument, &crash))
         return true;
-    build_fail(build, crash.timed_out ? FAILURE_HANG : FAILURE_CRASH, engine, crash.message);
+    if (crash.out_of_memory)
+        text_add(&build->refusal, crash.message);
+    else
+        build_fail(build, crash.timed_out ? FAILURE_HANG : FAILURE_CRASH, engine, crash.message);
     return false;
 }
 

@@ -37,6 +37,13 @@ struct Build {
     Text refusal;    /* why a tool gave nothing, when that is no failure */
 };
 
+/* An optimizer may delete or change any other function. */
+static inline bool symbol_must_be_kept(const Symbol *symbol)
+{
+    return symbol->linkage == LINKAGE_EXTERNAL || symbol->linkage == LINKAGE_WEAK ||
+           symbol->linkage == LINKAGE_WEAK_ODR;
+}
+
 static inline bool build_has_stopped(const Build *build)
 {
     return build->failure.kind || build->refusal.length;
@@ -58,9 +65,16 @@ void build_free(Build *build);
 Module *compiler_optimize(const Compiler *compiler, const Module *m, Configuration configuration,
                           PipelineResult *result);
 
+/* Is told of each batch on which a tool fails. */
+typedef struct BatchWatcher {
+    void (*failed)(void *context, const Module *joined, const Failure *failure); /* or NULL */
+    void *context;
+} BatchWatcher;
+
 /* Starts a build of each module, in as few processes as it takes: a batch that stops is split
  * until the cause is alone. They must share no name but those of the C library. */
-void build_batch(const Compiler *compiler, Module *const *modules, uint32_t count, Build *builds);
+void build_batch(const Compiler *compiler, Module *const *modules, uint32_t count,
+                 BatchWatcher watcher, Build *builds);
 
 /* For the implementations */
 

@@ -77,6 +77,14 @@ CompilerCommands compiler_commands(const Compiler *compiler)
     return commands;
 }
 
+void compiler_version(const Compiler *compiler, Text *out)
+{
+    if (!compiler->traits.starts_process)
+        text_add(out, "assay " ASSAY_VERSION);
+    else
+        tool_version(&compiler->tools[compiler->backend ? STAGE_BACKEND : STAGE_OPTIMIZER], out);
+}
+
 void compiler_limit_time(Compiler *compiler, double own_seconds, double tool_seconds)
 {
     compiler->seconds = MIN(compiler->seconds, own_seconds);

@@ -94,6 +94,8 @@ static inline bool compiler_has_outside_backend(const Compiler *compiler)
 bool compiler_has_engine(const Compiler *compiler, Engine engine);
 /* As they are run. They last until a command changes. */
 CompilerCommands compiler_commands(const Compiler *compiler);
+/* One line: what its last stage says to --version, or else which IR it reads. */
+void compiler_version(const Compiler *compiler, Text *out);
 /* Lowers the time after which a stage is said to hang. */
 void compiler_limit_time(Compiler *compiler, double own_seconds, double tool_seconds);
 /* The target that an outside back end will compile `m` for; ARCH_UNSTATED without one. */

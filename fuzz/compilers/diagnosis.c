@@ -4,6 +4,7 @@
 #include <ctype.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/resource.h>
 
 enum { MAX_DETAIL = 200, SHELL_CANNOT_EXECUTE = 126, SHELL_NOT_FOUND = 127 };
 
@@ -48,6 +49,20 @@ static const Message excuses[] = {
     {"not yet implemented", TOOL_REFUSED},
     {"unimplemented", TOOL_REFUSED},
 };
+
+/* Under `ulimit -v` these are the limit's doing. Without one, the tool asked for far too much. */
+static const Message shortages[] = {
+    {"out of memory", TOOL_REFUSED},          {"bad_alloc", TOOL_REFUSED},
+    {"cannot allocate memory", TOOL_REFUSED}, {"memory allocation of", TOOL_REFUSED},
+    {"memory exhausted", TOOL_REFUSED},
+};
+
+static bool has_memory_limit(void)
+{
+    struct rlimit space, data;
+    return getrlimit(RLIMIT_AS, &space) == 0 && getrlimit(RLIMIT_DATA, &data) == 0 &&
+           (space.rlim_cur != RLIM_INFINITY || data.rlim_cur != RLIM_INFINITY);
+}
 
 static const Message *find_message(const char *errors, const Message *list, size_t count,
                                    char *(*search)(const char *, const char *))
@@ -125,6 +140,9 @@ static ToolEnd classify(const ProcessResult *result)
     /* A parse error quotes the input, which may hold any words. */
     if (!signalled && !looks_fine && has_parse_error(errors) && !strstr(errors, "Stack dump:"))
         return TOOL_CANNOT_READ;
+    if (!looks_fine && has_memory_limit() &&
+        find_message(errors, shortages, COUNT_OF(shortages), strcasestr))
+        return TOOL_REFUSED;
     const Message *message = find_message(errors, decisive, COUNT_OF(decisive), strstr);
     if (message)
         return message->end == TOOL_FAILED && signalled ? TOOL_CRASHED : message->end;

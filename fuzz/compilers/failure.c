@@ -3,6 +3,7 @@
 #include "fuzz/compilers/failure.h"
 
 #include "host/json.h"
+#include "optimizer/ir/text/read.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -10,7 +11,7 @@
 
 #define HEADER_PREFIX "; assay-replay: "
 
-enum { FORMAT_VERSION = 1 };
+enum { FORMAT_VERSION = 1, COMPARISON_FUEL = 1 << 20 };
 
 typedef enum Scope { OF_COMPILER, OF_FUNCTION, OF_INPUT } Scope;
 
@@ -47,6 +48,22 @@ bool failure_is_wrong_code(const Failure *failure)
 bool failure_has_witness(const Failure *failure)
 {
     return kinds[failure->kind].scope == OF_INPUT;
+}
+
+Severity failure_severity(const Failure *failure)
+{
+    if (failure->kind == FAILURE_NEW_POISON)
+        return SEVERITY_POISON;
+    /* On a machine, undefined behaviour is a fault. */
+    return failure->kind == FAILURE_NEW_UNDEFINED && failure->engine == ENGINE_INTERP
+               ? SEVERITY_UNDEFINED
+               : SEVERITY_WRONG;
+}
+
+const char *severity_name(Severity severity)
+{
+    static const char *const names[SEVERITY_COUNT] = {"poison", "undefined", "wrong"};
+    return names[severity];
 }
 
 static void text_set(Text *text, const char *string)
@@ -120,14 +137,19 @@ static void describe_place(Text *out, const Failure *failure)
         text_add(out, " under stress");
 }
 
+void failure_describe_witness(Text *out, const Failure *failure, const Module *m)
+{
+    const Func *f = witnessed_function(failure, m);
+    if (f)
+        input_describe(out, &failure->witness, f);
+}
+
 void failure_describe(Text *out, const Failure *failure, const Module *m)
 {
     text_add(out, failure_kind_name(failure->kind));
     describe_place(out, failure);
     text_format(out, ": %s\n", text_string(&failure->detail));
-    const Func *f = witnessed_function(failure, m);
-    if (f)
-        input_describe(out, &failure->witness, f);
+    failure_describe_witness(out, failure, m);
     if (failure->expected.length)
         text_format(out, "expected: %s\nactual:   %s\n", failure->expected.bytes,
                     text_string(&failure->actual));
@@ -184,12 +206,6 @@ json_t *failure_to_json(const Failure *failure, const Module *m)
     return object;
 }
 
-static const char *get_string(const json_t *object, const char *key)
-{
-    const char *string = json_string_value(json_object_get(object, key));
-    return string ? string : "";
-}
-
 static uint32_t get_level(const json_t *object, const char *key)
 {
     return (uint32_t)MIN((uint64_t)json_integer_value(json_object_get(object, key)), 2);
@@ -200,26 +216,26 @@ bool failure_from_json(Failure *failure, const json_t *object, Diagnostic *error
     if (json_integer_value(json_object_get(object, "version")) != FORMAT_VERSION)
         return diagnose(error, 0, 0, "not a failure of format version %d", FORMAT_VERSION);
     FailureKind kind = FAILURE_KIND_COUNT - 1;
-    while (kind != FAILURE_NONE && strcmp(kinds[kind].name, get_string(object, "kind")) != 0)
+    while (kind != FAILURE_NONE && strcmp(kinds[kind].name, json_string_at(object, "kind")) != 0)
         kind--;
-    Engine engine = engine_find(get_string(object, "engine"));
+    Engine engine = engine_find(json_string_at(object, "engine"));
     if (kind == FAILURE_NONE || engine == ENGINE_COUNT)
         return diagnose(error, 0, 0, "the failure has an unknown kind or engine");
 
     failure->kind = kind;
     failure->engine = engine;
-    failure->configuration =
-        (Configuration){.level = get_level(object, "level"),
-                        .backend_level = get_level(object, "backend_level"),
-                        .pass_stress = strtoull(get_string(object, "pass_stress"), NULL, 10),
-                        .backend_stress = strtoull(get_string(object, "backend_stress"), NULL, 10),
-                        .host_features = json_is_true(json_object_get(object, "host_features"))};
-    text_set(&failure->function, get_string(object, "function"));
-    text_set(&failure->expected, get_string(object, "expected"));
-    text_set(&failure->actual, get_string(object, "actual"));
-    text_set(&failure->detail, get_string(object, "detail"));
-    text_set(&failure->pass, get_string(object, "pass"));
-    const char *witness = get_string(object, "witness");
+    failure->configuration = (Configuration){
+        .level = get_level(object, "level"),
+        .backend_level = get_level(object, "backend_level"),
+        .pass_stress = strtoull(json_string_at(object, "pass_stress"), NULL, 10),
+        .backend_stress = strtoull(json_string_at(object, "backend_stress"), NULL, 10),
+        .host_features = json_is_true(json_object_get(object, "host_features"))};
+    text_set(&failure->function, json_string_at(object, "function"));
+    text_set(&failure->expected, json_string_at(object, "expected"));
+    text_set(&failure->actual, json_string_at(object, "actual"));
+    text_set(&failure->detail, json_string_at(object, "detail"));
+    text_set(&failure->pass, json_string_at(object, "pass"));
+    const char *witness = json_string_at(object, "witness");
     return !failure_has_witness(failure) ||
            input_parse(&failure->witness, witness, strlen(witness), error);
 }
@@ -247,4 +263,29 @@ bool failure_read_header(Failure *failure, const char *source, size_t length)
     if (!read)
         failure_free(failure);
     return read;
+}
+
+Module *failure_read_case(Failure *failure, const Text *source)
+{
+    return failure_read_header(failure, source->bytes, source->length)
+               ? read_module(source->bytes, source->length, &(Diagnostic){0})
+               : NULL;
+}
+
+bool failure_compare(const Failure *failure, const Module *before, const Module *after,
+                     Dialect dialect, Comparison *comparison, Text *actual)
+{
+    const Func *f = witnessed_function(failure, before), *g = witnessed_function(failure, after);
+    if (!f || !g)
+        return false;
+    InterpOptions options = {.fuel = COMPARISON_FUEL, .llvm_version = dialect};
+    Subject source = {interp_new(before, &options), f->symbol};
+    Subject target = {interp_new(after, &options), g->symbol};
+    bool differs = refine_replay(source, target, &failure->witness,
+                                 (RefineOptions){.early_exits = true}, comparison) == RUN_MISMATCH;
+    if (differs && actual)
+        outcome_describe(actual, &comparison->target);
+    interp_free(source.interp);
+    interp_free(target.interp);
+    return differs;
 }

@@ -3,7 +3,8 @@
 #define ASSAY_COMPILERS_FAILURE_H
 
 #include "fuzz/engines/machine.h"
-#include "reference-interp/values/input.h"
+#include "optimizer/ir/text/print.h"
+#include "reference-interp/refinement/refine.h"
 
 #include <jansson.h>
 
@@ -27,6 +28,15 @@ typedef enum FailureKind {
     FAILURE_HANG,
     FAILURE_KIND_COUNT
 } FailureKind;
+
+/* From the least. */
+typedef enum Severity {
+    SEVERITY_POISON,
+    SEVERITY_UNDEFINED,
+    SEVERITY_WRONG, /* a wrong value or effect, a crash or a hang */
+    SEVERITY_COUNT
+} Severity;
+#define SEVERITY_NAMES "poison|undefined|wrong"
 
 /* How our compiler is run. */
 typedef struct Configuration {
@@ -63,6 +73,8 @@ typedef struct Failure {
 /* Wrong code, in one function, and not a failure of the compiler itself. */
 bool failure_is_wrong_code(const Failure *failure);
 bool failure_has_witness(const Failure *failure);
+Severity failure_severity(const Failure *failure);
+const char *severity_name(Severity severity);
 
 void failure_copy(Failure *to, const Failure *from);
 void failure_free(Failure *failure);
@@ -73,6 +85,8 @@ const char *failure_kind_name(FailureKind kind);
 void failure_detail_shape(Text *out, const Failure *failure);
 /* For people, on several lines. `m` is the module that failed. */
 void failure_describe(Text *out, const Failure *failure, const Module *m);
+/* Its witness alone, if it has one, in the names that `m` uses. */
+void failure_describe_witness(Text *out, const Failure *failure, const Module *m);
 json_t *failure_to_json(const Failure *failure, const Module *m);
 bool failure_from_json(Failure *failure, const json_t *object, Diagnostic *error);
 
@@ -81,5 +95,12 @@ bool failure_from_json(Failure *failure, const json_t *object, Diagnostic *error
 void failure_print_header(Text *out, const Failure *failure);
 /* False if `source` has no such line, or a damaged one. */
 bool failure_read_header(Failure *failure, const char *source, size_t length);
+/* The module under such a header, or NULL. */
+Module *failure_read_case(Failure *failure, const Text *source);
+
+/* Interprets the failure's function of both modules on its witness. True for a mismatch, whose
+ * outcome in `after` is then appended to `actual`, unless that is NULL. */
+bool failure_compare(const Failure *failure, const Module *before, const Module *after,
+                     Dialect dialect, Comparison *comparison, Text *actual);
 
 #endif

@@ -23,6 +23,29 @@ static Module *read_output(const Text *output, Text *detail, bool *ill_formed)
     return m;
 }
 
+/* An exported function that the output does not define, or NULL. An alias will do. */
+static const char *find_lost_function(const Module *source, const Module *output)
+{
+    EACH_SYMBOL (id, source) {
+        const Symbol *symbol = module_symbol(source, id);
+        if (!symbol->body || !symbol_must_be_kept(symbol))
+            continue;
+        SymbolId twin = module_find(output, symbol->name);
+        const Symbol *kept = twin ? module_symbol(output, twin) : NULL;
+        if (!kept || !(kept->body || kept->data || kept->verbatim_defines))
+            return symbol->name;
+    }
+    return NULL;
+}
+
+/* Syntax that we do not know may be a newer LLVM's, unless the tool cannot read it either. */
+static bool rejects_own_output(const Build *build)
+{
+    ToolRun run = tool_run(&build->compiler->tools[STAGE_OPTIMIZER], &build->optimized_text, false);
+    tool_run_free(&run);
+    return run.end == TOOL_CANNOT_READ && !build->compiler->tools[STAGE_OPTIMIZER].typed_pointers;
+}
+
 static void optimize(Build *build)
 {
     if (!build_run_tool(build, STAGE_OPTIMIZER, ENGINE_INTERP, &build->optimized_text))
@@ -30,10 +53,18 @@ static void optimize(Build *build)
     Text detail = {0};
     bool ill_formed;
     build->optimized = read_output(&build->optimized_text, &detail, &ill_formed);
-    if (ill_formed)
+    const Module *source = build->reprinted ? build->reprinted : build->unit.module;
+    const char *lost = build->optimized ? find_lost_function(source, build->optimized) : NULL;
+    if (lost) {
+        text_format(&detail, "the output does not define the exported function @%s", lost);
+        build_fail(build, FAILURE_INVALID_IR, ENGINE_INTERP, detail.bytes);
+        module_free(build->optimized);
+        build->optimized = NULL;
+    } else if (!build->optimized && (ill_formed || rejects_own_output(build))) {
         build_fail(build, FAILURE_CRASH, ENGINE_INTERP, detail.bytes);
-    else if (!build->optimized)
+    } else if (!build->optimized) {
         text_add(&build->refusal, detail.bytes);
+    }
     text_free(&detail);
 }
 

@@ -21,9 +21,9 @@ static void optimize(Build *build)
     build->optimized = module_clone(build->unit.module);
     if (build_contain(build, ENGINE_INTERP, run_pipeline, build) && build->pipeline.invalid)
         build_fail(build, FAILURE_INVALID_IR, ENGINE_INTERP, build->pipeline.error.message);
-    if (!build->failure.kind)
+    if (!build_has_stopped(build))
         return;
-    if (build->pipeline.steps)
+    if (build->failure.kind && build->pipeline.steps)
         text_add(&build->failure.pass, pass_name(build->pipeline.last.pass));
     module_free(build->optimized);
     build->optimized = NULL;

@@ -4,6 +4,7 @@
 
 #include "fuzz/compilers/diagnosis.h"
 #include "host/clock.h"
+#include "host/words.h"
 
 #include <ctype.h>
 #include <signal.h>
@@ -11,6 +12,9 @@
 
 #define DEFAULT_SECONDS 60.0
 #define PROBE_SECONDS 10.0
+#define VERSION_SECONDS 5.0
+
+enum { MAX_VERSION = 120 };
 
 /* A run may take this many times as long as an empty one before it is said to hang. */
 #define PATIENCE 100.0
@@ -139,6 +143,44 @@ ToolRun tool_open(Tool *tool, const char *role)
     tool->always_hangs = run.end == TOOL_HUNG;
     tool->seconds = tool->always_hangs ? PROBE_SECONDS : DEFAULT_SECONDS;
     return run;
+}
+
+/* The word that names opt or llc, or else the first that sets no variable. */
+static const char *program_of(Arena *arena, const char *command)
+{
+    const char *first = NULL;
+    bool is_operator;
+    for (const char *word; (word = shell_next_word(arena, &command, &is_operator));) {
+        const char *name = strrchr(word, '/') ? strrchr(word, '/') + 1 : word;
+        bool is_llvm = word_starts_with(name, "opt") || word_starts_with(name, "llc");
+        if (is_llvm && !name[3 + strspn(name + 3, "-.0123456789")])
+            return word;
+        if (!first && !is_operator && !strchr(word, '='))
+            first = word;
+    }
+    return first;
+}
+
+/* A wrapper that ignores the option prints IR or nothing, which has no such line. */
+void tool_version(const Tool *tool, Text *out)
+{
+    Arena arena = {0};
+    const char *program = program_of(&arena, tool->command.bytes), *chosen = NULL;
+    ProcessResult result = {0};
+    if (program && !tool->always_hangs &&
+        process_run((const char *[]){program, "--version", NULL}, NULL, VERSION_SECONDS, &result)) {
+        char *rest = result.output.bytes;
+        for (const char *line; !chosen && (line = strsep(&rest, "\r\n"));)
+            for (const char *dot = line; !chosen && (dot = strchr(dot, '.')); dot++)
+                if (dot > line && isdigit((unsigned char)dot[-1]) && isdigit((unsigned char)dot[1]))
+                    chosen = line + strspn(line, " \t");
+    }
+    if (chosen)
+        text_format(out, "%.*s", MAX_VERSION, chosen);
+    else
+        text_format(out, "unstated; it reads the IR of LLVM %u", tool->dialect);
+    process_result_free(&result);
+    arena_free(&arena);
 }
 
 void tool_set_command(Tool *tool, const char *command)

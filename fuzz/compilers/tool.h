@@ -39,6 +39,7 @@ typedef struct ToolRun {
 /* Runs the command on PLAIN_MODULE and returns that run. Unless it ends in an error, a few more
  * tiny modules show the tool's dialect. */
 ToolRun tool_open(Tool *tool, const char *role);
+void tool_version(const Tool *tool, Text *out);
 void tool_set_command(Tool *tool, const char *command);
 /* Close it too. */
 Tool tool_copy(const Tool *tool);

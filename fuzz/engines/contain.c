@@ -10,6 +10,7 @@
 #include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/time.h>
 
@@ -168,6 +169,12 @@ void __wrap_internal_error(const char *format, ...)
     va_start(arguments, format);
     vsnprintf(crash.message, sizeof crash.message, format, arguments);
     va_end(arguments);
+    crash.out_of_memory = strncmp(format, "out of memory", strlen("out of memory")) == 0;
+    if (!innermost && crash.out_of_memory) {
+        fflush(stdout);
+        fprintf(stderr, "assay: error: %s\n", crash.message);
+        _Exit(EXIT_OUT_OF_MEMORY);
+    }
     if (!innermost)
         __real_internal_error("%s", crash.message);
     *innermost->crash = crash;

@@ -8,8 +8,13 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+/* With which the process ends if memory runs out outside any call. It is no fault of the program.
+ */
+enum { EXIT_OUT_OF_MEMORY = 2 };
+
 typedef struct Crash {
     bool timed_out;
+    bool out_of_memory;
     int signal;        /* 0 after a timeout or an internal_error */
     uintptr_t pc;      /* where a signal arrived */
     uintptr_t address; /* of a bad access */

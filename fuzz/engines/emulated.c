@@ -4,14 +4,17 @@
  * checks the stack's alignment where a function starts. Three defects of Unicorn 2.0 shape the
  * rest. Rewritten code runs stale unless its translations are removed. The buffer of translations
  * only grows, and crashes when full, so the engine is replaced now and then. An exception leaves
- * state behind that hides the next one, so every run starts from a saved context. */
+ * state behind that hides the next one, so every run starts from a saved context.
+ *
+ * That buffer takes 1 GiB of address space. Where there is no room for two, the processors of a
+ * thread take turns to have an engine. */
 #include "fuzz/engines/cpu.h"
 #include "fuzz/engines/unicorn.h"
 
 #include <string.h>
 #include <sys/mman.h>
 
-enum { LOADS_PER_ENGINE = 2000, CODE_BYTES_PER_ENGINE = 1 << 21, ENGINE_BYTES = 1200 << 20 };
+enum { LOADS_PER_ENGINE = 2000, CODE_BYTES_PER_ENGINE = 1 << 21, ENGINE_BYTES = 1056 << 20 };
 enum { MAX_MOVED = 2 * MAX_REGISTERS, X86_DIVIDE_ERROR = 0, A64_UNDEFINED = 1 };
 
 typedef struct EmulatedCpu {
@@ -161,8 +164,6 @@ static uc_err start_engine(EmulatedCpu *e)
     error = error ? error : e->uc.context_alloc(e->engine, &e->clean);
     if (error)
         return error;
-    e->loads = 0;
-    e->code_bytes = 0;
     return e->uc.context_save(e->engine, e->clean);
 }
 
@@ -174,6 +175,18 @@ static void stop_engine(EmulatedCpu *e)
         e->uc.close(e->engine);
     e->clean = NULL;
     e->engine = NULL;
+    e->loads = 0;
+    e->code_bytes = 0;
+}
+
+static _Thread_local EmulatedCpu *last_started;
+
+static uc_err start_in_turn(EmulatedCpu *e)
+{
+    if (last_started && !has_room_for_engine())
+        stop_engine(last_started);
+    last_started = e;
+    return has_room_for_engine() ? start_engine(e) : UC_ERR_NOMEM;
 }
 
 static void emulated_unload(Cpu *cpu, Range image)
@@ -182,8 +195,7 @@ static void emulated_unload(Cpu *cpu, Range image)
     EmulatedCpu *e = (EmulatedCpu *)cpu;
     if (e->loads >= LOADS_PER_ENGINE || e->code_bytes >= CODE_BYTES_PER_ENGINE) {
         stop_engine(e);
-        CHECK(start_engine(e) == UC_ERR_OK);
-    } else if (e->code.size) {
+    } else if (e->engine && e->code.size) {
         e->uc.ctl(e->engine, UC_CTL_WRITE(UC_CTL_TB_REMOVE_CACHE, 2), e->code.start,
                   range_end(e->code));
     }
@@ -207,6 +219,8 @@ static void emulated_load(Cpu *cpu, Range image, const LinkPlan *plan)
 static Stop emulated_resume(Cpu *cpu, Registers *registers)
 {
     EmulatedCpu *e = (EmulatedCpu *)cpu;
+    if (!e->engine && start_in_turn(e) != UC_ERR_OK)
+        internal_error("out of memory starting Unicorn");
     e->registers = *registers;
     e->uc.context_restore(e->engine, e->clean);
     e->uc.reg_write_batch(e->engine, e->numbers, e->fields, e->moved);
@@ -231,6 +245,8 @@ static void emulated_close(Cpu *cpu)
 {
     EmulatedCpu *e = (EmulatedCpu *)cpu;
     stop_engine(e);
+    if (last_started == e)
+        last_started = NULL;
     free(e->starts_function);
     free(e);
 }
@@ -252,10 +268,13 @@ Cpu *emulated_cpu_open(Architecture architecture, const MemoryMap *map, Diagnost
     } else {
         list_aarch64_registers(e);
     }
-    uc_err failure = has_room_for_engine() ? start_engine(e) : UC_ERR_NOMEM;
+    uc_err failure = start_in_turn(e);
     if (!failure)
         return &e->cpu;
     emulated_close(&e->cpu);
-    diagnose(error, 0, 0, "Unicorn cannot start: %s", uc.strerror(failure));
+    diagnose(error, 0, 0, "Unicorn cannot start: %s",
+             failure == UC_ERR_NOMEM
+                 ? "it needs 1 GiB of address space; raise `ulimit -v` to 2000000"
+                 : uc.strerror(failure));
     return NULL;
 }

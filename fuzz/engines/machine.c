@@ -20,6 +20,7 @@
 #define HEAP_SIZE MEGABYTES(2560)
 #define STACK_SIZE MEGABYTES(256)
 #define LEAST_STACK_SIZE MEGABYTES(80) /* above what oracle/limits.c counts on */
+#define SPACE_FOR_THE_REST MEGABYTES(1800)
 /* Asking for the same addresses every time makes runs repeat. No sanitizer uses these. */
 #define PREFERRED_BASE UINT64_C(0x200000000000)
 #define PREFERRED_SPACING (UINT64_C(1) << 36)
@@ -64,12 +65,13 @@ static bool open_range(Range *range, uint64_t *next, uint64_t size)
     return mprotect(machine_pointer(range->start), size, PROT_READ | PROT_WRITE) == 0;
 }
 
-/* Under `ulimit -v`, leaves room for the other machines and for the compiler. */
+/* Under `ulimit -v`, leaves room for Unicorn, the other machines and the compiler. */
 static uint64_t affordable(uint64_t size, uint64_t share)
 {
     struct rlimit limit = {RLIM_INFINITY};
     getrlimit(RLIMIT_AS, &limit);
-    return MIN(size, align_up(limit.rlim_cur / share + 1, MEGABYTES(1)));
+    uint64_t spare = limit.rlim_cur - MIN(limit.rlim_cur, SPACE_FOR_THE_REST);
+    return MIN(size, align_up(spare / share + MEGABYTES(4), MEGABYTES(1)));
 }
 
 static bool reserve(Range *range, uint64_t wanted, uint64_t size)
@@ -100,7 +102,7 @@ static bool reserve_low(Range *range, uint64_t size)
 
 static bool reserve_image(Machine *machine, uint64_t wanted, bool low)
 {
-    uint64_t code = low ? LOW_CODE_SIZE : affordable(CODE_SIZE, 64);
+    uint64_t code = affordable(low ? LOW_CODE_SIZE : CODE_SIZE, 64);
     uint64_t data = MIN(affordable(DATA_SIZE, 24), low ? LOW_DATA_SIZE : DATA_SIZE);
     uint64_t size = code + data + 2 * GAP_SIZE;
     Range *space = &machine->image_space;
@@ -119,11 +121,12 @@ static bool reserve_memory(Machine *machine, Engine engine, bool low)
     uint64_t heap = affordable(HEAP_SIZE, 12);
     uint64_t stack = MAX(affordable(STACK_SIZE, 64), LEAST_STACK_SIZE);
     if (!reserve_image(machine, wanted, low) ||
-        !reserve(&machine->run_space, wanted + PREFERRED_SPACING / 2, heap + stack + 2 * GAP_SIZE))
+        !reserve(&machine->run_space, wanted + PREFERRED_SPACING / 2,
+                 heap + STACK_GUARD_SIZE + stack + GAP_SIZE))
         return false;
     uint64_t next = machine->run_space.start;
     bool opened = open_range(&machine->map.heap, &next, heap);
-    next += GAP_SIZE;
+    next += STACK_GUARD_SIZE;
     return opened && open_range(&machine->map.stack, &next, stack);
 }
 

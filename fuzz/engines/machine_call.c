@@ -141,7 +141,7 @@ static MachineResult unknown_instruction(const Machine *machine, uint64_t pc)
 
 static MachineResult stopped(const Machine *machine, Stop stop, uint64_t pc)
 {
-    Range guard = {machine->map.stack.start - GAP_SIZE, GAP_SIZE};
+    Range guard = {machine->map.stack.start - STACK_GUARD_SIZE, STACK_GUARD_SIZE};
     switch (stop.kind) {
     case STOP_TRAP: return ended(machine, MACHINE_TRAPPED, pc, "trap");
     case STOP_UNKNOWN_INSTRUCTION:

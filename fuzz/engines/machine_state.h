@@ -5,7 +5,8 @@
 #include "fuzz/engines/cpu.h"
 
 #define MEGABYTES(n) ((uint64_t)(n) << 20)
-#define GAP_SIZE MEGABYTES(64)
+#define GAP_SIZE MEGABYTES(8)
+#define STACK_GUARD_SIZE MEGABYTES(64)
 
 enum {
     LARGE_BLOCK = 1 << 20, /* from here on, the kernel zeroes memory faster than we do */

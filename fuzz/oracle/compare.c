@@ -192,6 +192,8 @@ static Machine *machine_with(Oracle *oracle, Engine engine, const Object *object
     if (!oracle->machines[engine])
         oracle->machines[engine] = (low ? machine_open_low : machine_open)(engine, error);
     Machine *machine = oracle->machines[engine];
+    if (!machine)
+        oracle->error = *error;
     if (machine && (oracle->loaded[engine] != object || oracle->loaded_batch[engine] != batch))
         oracle->loaded[engine] = machine_load(machine, object, error) ? object : NULL;
     oracle->loaded_batch[engine] = batch;

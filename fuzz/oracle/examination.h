@@ -21,6 +21,7 @@ struct Oracle {
     MachineEnd end;
     ReferenceRun *references; /* one for each of `machine_inputs`, and a spare */
     Outcome outcome;
+    Diagnostic error; /* see oracle_error */
 };
 
 /* A module under test. */

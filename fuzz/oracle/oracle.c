@@ -64,6 +64,11 @@ const Compiler *oracle_compiler(const Oracle *oracle)
     return oracle->compiler;
 }
 
+const Diagnostic *oracle_error(const Oracle *oracle)
+{
+    return oracle->error.message[0] ? &oracle->error : NULL;
+}
+
 const Compiler *oracle_swap_compiler(Oracle *oracle, const Compiler *compiler)
 {
     const Compiler *former = oracle->compiler;
@@ -106,35 +111,32 @@ static bool is_definition(const Symbol *symbol)
     return symbol->kind == SYMBOL_FUNCTION && (symbol->body || symbol->verbatim_defines);
 }
 
-/* An optimizer may delete or change any other function. */
-static bool must_be_kept(const Symbol *symbol)
+static void list_entries(const Module *m, EntryChoice choice, bool kept_only, IdList *entries)
 {
-    return symbol->linkage == LINKAGE_EXTERNAL || symbol->linkage == LINKAGE_WEAK ||
-           symbol->linkage == LINKAGE_WEAK_ODR;
-}
-
-static void list_entries(const Module *m, bool kept_only, IdList *entries)
-{
-    SymbolId main = module_find(m, "main");
-    if (main && is_definition(module_symbol(m, main)) &&
-        (!kept_only || must_be_kept(module_symbol(m, main)))) {
-        VEC_PUSH(entries, main);
+    SymbolId only = choice.name         ? module_find(m, choice.name)
+                    : choice.skips_main ? NO_SYMBOL
+                                        : module_find(m, "main");
+    if (only && is_definition(module_symbol(m, only)) &&
+        (!kept_only || symbol_must_be_kept(module_symbol(m, only)))) {
+        VEC_PUSH(entries, only);
         return;
     }
     EACH_SYMBOL (id, m) {
         const Symbol *symbol = module_symbol(m, id);
-        if (is_definition(symbol) && (!kept_only || must_be_kept(symbol)))
+        if (!choice.name && is_definition(symbol) && (!kept_only || symbol_must_be_kept(symbol)) &&
+            !(choice.skips_main && strcmp(symbol->name, "main") == 0))
             VEC_PUSH(entries, id);
     }
 }
 
 /* A module that shows nothing to the outside is tested as if it showed everything. */
-static void choose_entries(Examination *exam)
+static void choose_entries(Examination *exam, EntryChoice choice)
 {
-    list_entries(exam->source, true, &exam->entries);
+    if (!choice.exports_all)
+        list_entries(exam->source, choice, true, &exam->entries);
     if (exam->entries.count)
         return;
-    list_entries(exam->source, false, &exam->entries);
+    list_entries(exam->source, choice, false, &exam->entries);
     exam->source = exam->exported = module_clone(exam->source);
     exam->unit = (Unit){exam->exported};
     for (uint32_t i = 0; i < exam->entries.count; i++)
@@ -149,10 +151,10 @@ static void use_source(Examination *exam, const Module *source)
     exam->interp = interp_new(source, &(InterpOptions){.llvm_version = exam->compiler->dialect});
 }
 
-static void examination_begin(Examination *exam, Oracle *oracle, Unit unit)
+static void examination_begin(Examination *exam, Oracle *oracle, Unit unit, EntryChoice choice)
 {
     *exam = (Examination){oracle, oracle->compiler, unit, unit.module};
-    choose_entries(exam);
+    choose_entries(exam, choice);
     use_source(exam, exam->source);
     exam->limits = limits_of(unit.module);
     for (Engine engine = 0; engine < ENGINE_COUNT; engine++)
@@ -412,6 +414,10 @@ static void conclude(const Examination *exam, EntryReport *report)
     }
     if (compiler_refusal(exam))
         entry_note_waste(report, WASTE_UNSUPPORTED, "%s", compiler_refusal(exam));
+    if (oracle_error(exam->oracle)) {
+        entry_note_waste(report, WASTE_UNSUPPORTED, "%s", exam->oracle->error.message);
+        compared = false;
+    }
     if (report->failure.kind)
         report->verdict = RUN_MISMATCH;
     else if (compared)
@@ -432,7 +438,7 @@ void oracle_check(Oracle *oracle, Unit unit, const CheckOptions *options, CheckR
     if (options->recorded && failure_is_wrong_code(options->recorded))
         oracle_recheck(oracle, unit, options->recorded, &replayed);
     Examination exam;
-    examination_begin(&exam, oracle, unit);
+    examination_begin(&exam, oracle, unit, options->entries);
     IdList original = {0};
     for (uint32_t i = 0; i < exam.entries.count; i++)
         VEC_PUSH(&original, exam.entries.items[i]);
@@ -479,7 +485,7 @@ static bool run_witness(Examination *exam, const Failure *wanted, EntryReport *r
 {
     report->entry = module_find(exam->source, text_string(&wanted->function));
     const Func *f = report->entry ? module_symbol(exam->source, report->entry)->body : NULL;
-    if (!f || !must_be_kept(func_symbol(f)))
+    if (!f || !symbol_must_be_kept(func_symbol(f)))
         return false;
     exam->entries.count = 0;
     VEC_PUSH(&exam->entries, report->entry);
@@ -558,7 +564,7 @@ bool oracle_explain(Oracle *oracle, Unit unit, const Failure *wanted, Failure *s
                     Explanation *explanation)
 {
     Examination exam;
-    examination_begin(&exam, oracle, unit);
+    examination_begin(&exam, oracle, unit, (EntryChoice){0});
     EntryReport report = {0};
     recheck(&exam, wanted, &report);
     const Failure *failure = compiler_failure(&exam) ? compiler_failure(&exam) : &report.failure;

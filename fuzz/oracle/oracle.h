@@ -27,6 +27,8 @@ typedef struct Oracle Oracle;
 Oracle *oracle_new(const Compiler *compiler, const OracleOptions *options);
 void oracle_free(Oracle *oracle);
 const Compiler *oracle_compiler(const Oracle *oracle);
+/* Why an engine could not start, or NULL. From then on nothing agrees. */
+const Diagnostic *oracle_error(const Oracle *oracle);
 /* Puts another compiler under test, and returns the one that was. */
 const Compiler *oracle_swap_compiler(Oracle *oracle, const Compiler *compiler);
 
@@ -60,6 +62,13 @@ void report_free(CheckReport *report);
 /* The first failure, or NULL. A failure of the compiler itself is given to every entry. */
 const Failure *report_failure(const CheckReport *report);
 
+/* Zero gives the entries that are described above. */
+typedef struct EntryChoice {
+    const char *name; /* this function alone */
+    bool skips_main;
+    bool exports_all; /* internal functions too are entries */
+} EntryChoice;
+
 typedef struct CheckOptions {
     const Configuration *configurations; /* NULL: each level, without stress */
     uint32_t configuration_count;
@@ -71,6 +80,7 @@ typedef struct CheckOptions {
     const Failure *recorded;     /* if not NULL, its witness is tried first */
     char *const *main_arguments; /* after its name */
     uint32_t main_argument_count;
+    EntryChoice entries;
 } CheckOptions;
 
 void oracle_check(Oracle *oracle, Unit unit, const CheckOptions *options, CheckReport *report);

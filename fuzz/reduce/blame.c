@@ -92,6 +92,7 @@ void own_optimizer_blame(const Reducer *r, Blame *blame)
     if (failure->kind == FAILURE_WRONG_INDUCTION) {
         text_add(&blame->text, "induction analysis");
         text_add(&blame->cause, "induction");
+        blame->is_precise = true;
         return;
     }
     PipelineResult result = {0};
@@ -106,7 +107,9 @@ void own_optimizer_blame(const Reducer *r, Blame *blame)
     if (result.last.rule)
         text_format(&blame->text, ", rule %s", result.last.rule);
     text_add(&blame->cause, result.last.rule ? result.last.rule : pass_name(result.last.pass));
-    blame->is_precise = true;
+    blame->is_precise = result.last.rule;
+    blame->is_general = true;
+    blame->step = guilty;
 }
 
 static bool fails_on(const Reducer *r, Engine engine)

@@ -6,19 +6,28 @@
 #include <stdio.h>
 #include <string.h>
 
-static void count_use(void *counts, SymbolId id)
+typedef struct UseCount {
+    uint32_t *counts;
+    SymbolId user;
+} UseCount;
+
+/* Text that is kept verbatim names its own symbol. */
+static void count_use(void *context, SymbolId id)
 {
-    ((uint32_t *)counts)[id]++;
+    UseCount *uses = context;
+    uses->counts[id] += id != uses->user;
 }
 
 void cut_symbols(Edit *e)
 {
     Module *m = e->module;
-    uint32_t *uses = ARENA_ARRAY(&e->arena, uint32_t, m->symbols.count);
+    UseCount uses = {ARENA_ARRAY(&e->arena, uint32_t, m->symbols.count)};
+    EACH_SYMBOL (id, m) {
+        uses.user = id;
+        symbol_visit_references(m, module_symbol(m, id), count_use, &uses);
+    }
     EACH_SYMBOL (id, m)
-        symbol_visit_references(m, module_symbol(m, id), count_use, uses);
-    EACH_SYMBOL (id, m)
-        if (!uses[id] && id != e->entry && edit_picks(e))
+        if (!uses.counts[id] && id != e->entry && edit_picks(e))
             module_delete(m, id);
 }
 

@@ -123,7 +123,8 @@ static bool is_clean(const Reducer *r, Candidate *candidate)
 {
     SymbolId entry = witnessed_entry(candidate);
     /* A target that makes poison may need some that goes unused in the source. */
-    uint32_t allowed = r->trace.functions ? r->trace.blemishes : UINT32_MAX;
+    bool is_free = !r->trace.functions || candidate->licences & MAY_BLEMISH;
+    uint32_t allowed = is_free ? UINT32_MAX : r->trace.blemishes;
     if (candidate->failure.kind == FAILURE_NEW_POISON)
         allowed |= BLEMISH_POISON;
     return entry &&

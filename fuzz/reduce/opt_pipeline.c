@@ -1,225 +1,223 @@
-/* Shrinks the pass pipeline of an `opt` command, by delta debugging over its innermost passes.
- * A level such as -O2 is first spelled out, by asking opt itself. */
+/* Narrows an `opt` command to the pass that is at fault.
+ *
+ * A level such as -O2 is first spelled out, by asking opt itself. Bisection finds the first pass
+ * after which the module fails, and the module is replaced by what that pass was given. Where one
+ * pass will not do, as when it uses a stale analysis, delta debugging drops as many as it can. */
 #include "fuzz/reduce/reducer.h"
 
+#include "fuzz/compilers/opt_command.h"
 #include "host/process.h"
 
 #include <ctype.h>
 #include <string.h>
 
-enum { LISTING_SECONDS = 20 };
+enum { LISTING_SECONDS = 20, MAX_CAUSE = 40 };
 
-/* The part of a command that chooses the passes. */
-typedef struct PassOption {
-    size_t start;
-    size_t end;
-    Text pipeline; /* unquoted; "default<O2>" for -O2 */
-} PassOption;
-
-/* Reads the shell word at `*at` without its quotes, and moves past it. */
-static void read_word(const char *command, size_t *at, Text *word)
+static Tool *tool_of(const Reducer *r)
 {
-    char quote = 0;
-    text_truncate(word, 0);
-    for (char c; (c = command[*at]) && (quote || !(isspace((unsigned char)c) || strchr("|;&", c)));
-         ++*at) {
-        if (c == quote)
-            quote = 0;
-        else if (!quote && (c == '\'' || c == '"'))
-            quote = c;
-        else if (c == '\\' && quote != '\'' && command[*at + 1])
-            text_add_char(word, command[++*at]);
-        else
-            text_add_char(word, c);
-    }
+    return &r->best->compiler.tools[STAGE_OPTIMIZER];
 }
 
-static bool read_pass_option(const char *command, const Text *word, size_t *at, Text *pipeline)
+static const char *command_of(Arena *arena, const Reducer *r)
 {
-    const char *name = text_string(word) + strspn(text_string(word), "-");
-    if (name == text_string(word))
-        return false;
-    if (strncmp(name, "passes=", strlen("passes=")) == 0) {
-        text_add(pipeline, name + strlen("passes="));
-    } else if (strcmp(name, "passes") == 0 || strcmp(name, "p") == 0) {
-        *at += strspn(command + *at, " \t");
-        read_word(command, at, pipeline);
-    } else if (name[0] == 'O' && name[1] && strchr("0123sz", name[1]) && !name[2]) {
-        text_format(pipeline, "default<%s>", name);
-    }
-    return pipeline->length;
+    return arena_format(arena, "%s", tool_of(r)->command.bytes);
 }
 
-/* The first one that follows a word with "opt" in it. */
-static bool find_pass_option(const char *command, PassOption *option)
+static const char *pipeline_of(Arena *arena, const Reducer *r)
 {
-    Text word = {0};
-    bool found = false, in_opt = false;
-    *option = (PassOption){0};
-    for (size_t at = 0; !found && command[at += strspn(command + at, " \t\r\n\v\f|;&")];) {
-        option->start = at;
-        read_word(command, &at, &word);
-        found = in_opt && read_pass_option(command, &word, &at, &option->pipeline);
-        in_opt |= strstr(text_string(&word), "opt") != NULL;
-        option->end = at;
-    }
-    text_free(&word);
-    return found;
+    return opt_pipeline(arena, tool_of(r)->command.bytes);
 }
 
-/* The length of the pass or adaptor's name at `text`, with its parameters. */
-static size_t element_length(const char *text)
+static const char *command_with(Arena *arena, const Reducer *r, const char *pipeline)
 {
-    size_t length = 0;
-    for (int depth = 0; text[length] && (depth > 0 || !strchr(",()", text[length])); length++)
-        depth += (text[length] == '<') - (text[length] == '>');
-    return length;
+    return opt_with_pipeline(arena, tool_of(r)->command.bytes, *pipeline ? pipeline : NO_PASSES,
+                             "");
 }
 
-/* Copies the pipeline without `count` passes from number `first` on, and without the adaptors that
- * this leaves empty. Returns how many passes it had. */
-static uint32_t copy_without(Text *out, const char *pipeline, uint32_t first, uint32_t count)
+static bool try_pipeline(Arena *arena, Reducer *r, const char *pipeline)
 {
-    VEC(size_t) opened = {0};
-    uint32_t passes = 0;
-    text_add(out, "");
-    for (const char *c = pipeline; *c;) {
-        size_t length = element_length(c), start = out->length;
-        bool follows = start && out->bytes[start - 1] != '(';
-        if (length && (c[length] == '(' || passes++ - first >= count))
-            text_format(out, "%s%.*s", follows ? "," : "", (int)length, c);
-        if (c[length] == '(') {
-            VEC_PUSH(&opened, start);
-            text_add_char(out, '(');
-        } else if (c[length] == ')' && opened.count) {
-            start = VEC_POP(&opened);
-            if (out->bytes[out->length - 1] == '(')
-                text_truncate(out, start);
-            else
-                text_add_char(out, ')');
-        }
-        c += length + (c[length] != '\0');
-    }
-    VEC_FREE(&opened);
-    return passes;
+    return reducer_try_command(r, STAGE_OPTIMIZER, command_with(arena, r, pipeline));
 }
 
-static const char *command_of(const Reducer *r)
+static bool spell_out_levels(Arena *arena, Reducer *r)
 {
-    return r->best->compiler.tools[STAGE_OPTIMIZER].command.bytes;
-}
-
-/* Appends the names of the command's passes. False if it does not list them. */
-static bool list_passes(Text *out, const char *command)
-{
-    PassOption option;
-    if (!find_pass_option(command, &option))
-        return false;
-    for (const char *c = option.pipeline.bytes; *c;) {
-        size_t length = element_length(c);
-        if (length && c[length] != '(')
-            text_format(out, "%s%.*s", out->length ? ", " : "", (int)MIN(length, strcspn(c, "<")),
-                        c);
-        c += length + (c[length] != '\0');
-    }
-    text_free(&option.pipeline);
-    return out->length;
-}
-
-static Text command_with(const char *command, const PassOption *option, const char *pipeline,
-                         const char *more)
-{
-    Text edited = {0};
-    text_format(&edited, "%.*s-passes=", (int)option->start, command);
-    shell_quote(&edited, pipeline);
-    text_format(&edited, "%s%s", more, command + option->end);
-    return edited;
-}
-
-static bool try_pipeline(Reducer *r, const char *pipeline)
-{
-    PassOption option;
-    if (!*pipeline || !find_pass_option(command_of(r), &option))
-        return false;
-    Text command = command_with(command_of(r), &option, pipeline, "");
-    bool fails = reducer_try_command(r, STAGE_OPTIMIZER, command.bytes);
-    text_free(&command);
-    text_free(&option.pipeline);
-    return fails;
-}
-
-static void spell_out_levels(Reducer *r, PassOption *option)
-{
-    Text command =
-        command_with(command_of(r), option, option->pipeline.bytes, " -print-pipeline-passes");
+    const char *command = opt_with_pipeline(arena, opt_without_pipe(arena, command_of(arena, r)),
+                                            pipeline_of(arena, r), " -print-pipeline-passes");
     ProcessResult result = {0};
-    if (process_run_shell(command.bytes, NULL, LISTING_SECONDS, &result) && result.output.length) {
-        text_truncate(&result.output, strcspn(result.output.bytes, "\n"));
-        /* The listing ends with the passes that opt adds to every pipeline. */
-        const char *added = strstr(result.output.bytes, ",verify");
-        text_truncate(&result.output, added ? (size_t)(added - result.output.bytes) : SIZE_MAX);
-        if (try_pipeline(r, result.output.bytes)) {
-            text_truncate(&option->pipeline, 0);
-            text_add(&option->pipeline, result.output.bytes);
-        }
-    }
+    bool spelled = process_run_shell(command, NULL, LISTING_SECONDS, &result);
+    Text *listing = &result.output;
+    text_truncate(listing, strcspn(listing->bytes, "\n"));
+    /* The listing ends with the passes that opt adds to every pipeline. */
+    const char *added = strstr(listing->bytes, ",verify");
+    text_truncate(listing, added ? (size_t)(added - listing->bytes) : SIZE_MAX);
+    spelled = spelled && listing->length && try_pipeline(arena, r, listing->bytes);
     process_result_free(&result);
-    text_free(&command);
+    return spelled;
 }
 
-static bool drop_passes(Reducer *r, Text *pipeline, uint32_t first, uint32_t count)
+/* Wrong code counts in any form: a flag that one pass gets wrong is first poison, and only a later
+ * pass makes a wrong value of it. */
+static bool fails_under(Arena *arena, Reducer *r, const char *pipeline, Failure *seen)
 {
-    Text shorter = {0};
-    copy_without(&shorter, pipeline->bytes, first, count);
-    bool fails = try_pipeline(r, shorter.bytes);
-    if (fails) {
-        text_truncate(pipeline, 0);
-        text_add(pipeline, shorter.bytes);
-    }
-    text_free(&shorter);
+    const char *whole = command_of(arena, r);
+    const Failure *failure = &r->best->failure;
+    tool_set_command(tool_of(r), command_with(arena, r, pipeline));
+    r->best->tests++;
+    Failure found = {0};
+    bool fails = oracle_recheck(r->oracle, (Unit){r->best->module}, failure, &found) ||
+                 (failure_has_witness(failure) && failure_has_witness(&found));
+    if (fails)
+        failure_copy(seen, &found);
+    failure_free(&found);
+    tool_set_command(tool_of(r), whole);
     return fails;
 }
 
-static uint32_t count_passes(const Text *pipeline)
+/* Runs the passes of `earlier` on the module, and keeps the result if it fails under `last`. */
+static bool try_advancing(Arena *arena, Reducer *r, const char *earlier, const char *last,
+                          const Failure *failure)
 {
-    Text ignored = {0};
-    uint32_t count = copy_without(&ignored, pipeline->bytes, 0, 0);
-    text_free(&ignored);
-    return count;
+    if (*earlier && r->options.keeps_command)
+        return false;
+    const char *whole = command_of(arena, r), *narrow = command_with(arena, r, last);
+    tool_set_command(tool_of(r), opt_without_pipe(arena, command_with(arena, r, earlier)));
+    Module *m = *earlier ? compiler_optimize(&r->best->compiler, r->best->module,
+                                             failure->configuration, NULL)
+                         : module_clone(r->best->module);
+    tool_set_command(tool_of(r), narrow);
+    idmap_clear(&r->tried);
+    bool fails = m && reducer_try(r, m, failure, MAY_GROW | MAY_BLEMISH, "earlier passes");
+    if (!fails)
+        tool_set_command(tool_of(r), whole);
+    idmap_clear(&r->tried);
+    module_free(m);
+    return fails;
+}
+
+static bool isolate_pass(Arena *arena, Reducer *r)
+{
+    const char *pipeline = pipeline_of(arena, r);
+    uint32_t passing = 0, failing = pipeline_passes(arena, pipeline).count;
+    if (failing < 2)
+        return false;
+    Failure first = {0};
+    failure_copy(&first, &r->best->failure);
+    while (passing + 1 < failing && !reducer_is_stopped(r)) {
+        uint32_t middle = passing + (failing - passing) / 2;
+        *(fails_under(arena, r, pipeline_without(arena, pipeline, middle, UINT32_MAX), &first)
+              ? &failing
+              : &passing) = middle;
+    }
+    const char *prefix = pipeline_without(arena, pipeline, failing, UINT32_MAX);
+    bool isolated = try_advancing(arena, r, pipeline_without(arena, prefix, passing, UINT32_MAX),
+                                  pipeline_without(arena, prefix, 0, passing), &first);
+    failure_free(&first);
+    return isolated;
+}
+
+static uint32_t count_passes(Arena *arena, const Reducer *r)
+{
+    return pipeline_passes(arena, pipeline_of(arena, r)).count;
+}
+
+static bool drop_passes(Arena *arena, Reducer *r)
+{
+    bool changed = false;
+    for (uint32_t length = count_passes(arena, r) / 2; length; length /= 2) {
+        for (uint32_t end = count_passes(arena, r); end && !reducer_is_stopped(r);) {
+            uint32_t count = MIN(end, length);
+            end -= count;
+            changed |=
+                try_pipeline(arena, r, pipeline_without(arena, pipeline_of(arena, r), end, count));
+        }
+    }
+    return changed;
+}
+
+/* The fault may be in opt's reader or printer, or in a program that its output is piped into. */
+static bool needs_no_pass(Arena *arena, Reducer *r)
+{
+    const char *command = command_of(arena, r);
+    return try_pipeline(arena, r, NO_PASSES) ||
+           (opt_without_pipe(arena, command) != command &&
+            try_advancing(arena, r, pipeline_of(arena, r), NO_PASSES, &r->best->failure));
+}
+
+static bool shrink_pipeline(Arena *arena, Reducer *r)
+{
+    const char *pipeline = pipeline_of(arena, r);
+    if (!pipeline || strcmp(pipeline, NO_PASSES) == 0)
+        return false;
+    if (needs_no_pass(arena, r))
+        return true;
+    if (strstr(pipeline, "<O"))
+        spell_out_levels(arena, r);
+    return isolate_pass(arena, r) || drop_passes(arena, r);
 }
 
 bool opt_shrink_pipeline(Reducer *r)
 {
-    PassOption option;
-    if (!find_pass_option(command_of(r), &option))
-        return false;
-    if (strstr(option.pipeline.bytes, "<O"))
-        spell_out_levels(r, &option);
-    bool changed = false;
-    for (uint32_t length = count_passes(&option.pipeline) / 2; length; length /= 2) {
-        for (uint32_t end = count_passes(&option.pipeline); end && !reducer_is_stopped(r);) {
-            uint32_t count = MIN(end, length);
-            end -= count;
-            changed |= drop_passes(r, &option.pipeline, end, count);
-        }
-    }
-    text_free(&option.pipeline);
+    Arena arena = {0};
+    bool changed = shrink_pipeline(&arena, r);
+    arena_free(&arena);
     return changed;
+}
+
+/* opt puts a pass in the adaptors that it needs. */
+void opt_tidy_pipeline(Reducer *r)
+{
+    Arena arena = {0};
+    const char *pipeline = pipeline_of(&arena, r);
+    Words passes = pipeline ? pipeline_passes(&arena, pipeline) : (Words){0};
+    if (passes.count == 1 &&
+        strcmp(pipeline, pipeline_without_parameters(&arena, passes.items[0])) != 0)
+        try_pipeline(&arena, r, pipeline_without_parameters(&arena, passes.items[0]));
+    for (uint32_t next = 0; pipeline && !reducer_is_stopped(r);) {
+        Words simpler = pipeline_simplifications(&arena, pipeline_of(&arena, r));
+        if (next >= simpler.count)
+            break;
+        next += !try_pipeline(&arena, r, simpler.items[next]);
+    }
+    arena_free(&arena);
+}
+
+Words opt_carry_over(Arena *arena, const char *command, const char *earlier)
+{
+    Words commands = {0};
+    const char *pipeline = earlier ? opt_pipeline(arena, earlier) : NULL;
+    if (!pipeline || !opt_pipeline(arena, command))
+        return commands;
+    /* Parameters come and go with versions. */
+    const char *plain = pipeline_without_parameters(arena, pipeline);
+    ARENA_PUSH(arena, &commands, opt_with_pipeline(arena, command, pipeline, ""));
+    if (strcmp(plain, pipeline) != 0)
+        ARENA_PUSH(arena, &commands, opt_with_pipeline(arena, command, plain, ""));
+    return commands;
+}
+
+/* Each rewrite of these is written for its own operations. */
+static bool is_peephole_pass(const char *name)
+{
+    return strstr(name, "inst") || strstr(name, "combine");
 }
 
 void opt_blame(const Reducer *r, Blame *blame)
 {
-    enum { MAX_CAUSE = 40 };
-    Text passes = {0};
-    if (list_passes(&passes, command_of(r)))
-        text_format(&blame->text, "%s %s", strchr(passes.bytes, ',') ? "passes" : "pass",
-                    passes.bytes);
-    else
+    Arena arena = {0};
+    const char *pipeline = pipeline_of(&arena, r);
+    blame->is_whole_tool = !pipeline || strcmp(pipeline, NO_PASSES) == 0;
+    const char *last = "outside";
+    if (blame->is_whole_tool) {
         text_add(&blame->text, "the outside optimizer");
-    const char *last = passes.length ? strrchr(passes.bytes, ' ') : "outside";
-    for (const char *c = last ? last : passes.bytes; *c && blame->cause.length < MAX_CAUSE; c++)
+    } else {
+        Words passes = pipeline_passes(&arena, pipeline_without_parameters(&arena, pipeline));
+        text_add(&blame->text, passes.count > 1 ? "passes" : "pass");
+        for (uint32_t i = 0; i < passes.count; i++)
+            text_format(&blame->text, "%s %s", i ? "," : "", last = passes.items[i]);
+        blame->is_general = !is_peephole_pass(last);
+    }
+    for (const char *c = last; *c && blame->cause.length < MAX_CAUSE; c++)
         if (isalnum((unsigned char)*c) || *c == '-')
             text_add_char(&blame->cause, *c);
-    blame->is_general = !strstr(text_string(&blame->cause), "inst");
-    text_free(&passes);
+    arena_free(&arena);
 }

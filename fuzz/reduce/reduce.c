@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-enum { STRESS_SEEDS = 2, CONFIRMATIONS = 2, LARGE_PROGRAM = 400 };
+enum { STRESS_SEEDS = 2, CONFIRMATIONS = 2, LARGE_PROGRAM = 400, SMALL_PROGRAM = 12 };
 
 /* How long a candidate may take before it is said to hang, or to have passed a script. */
 #define OWN_HANG_SECONDS 0.25
@@ -31,21 +31,73 @@ static bool check_for_failure(Oracle *oracle, Unit unit, const CheckOptions *pla
     return found->kind;
 }
 
-bool reduce_find_failure(Oracle *oracle, Unit unit, const Failure *recorded, Failure *found,
-                         Text *obstacle)
+static bool search_entries(Oracle *oracle, Unit unit, EntryChoice entries, Failure *found,
+                           Text *obstacle)
 {
-    if (recorded && oracle_recheck(oracle, unit, recorded, found))
-        return true;
-    failure_free(found);
     Configuration stressed[STRESS_SEEDS * (MAX_LEVEL + 1)];
     for (uint32_t i = 0; i < COUNT_OF(stressed); i++)
         stressed[i] = configuration_at(i % (MAX_LEVEL + 1), 1 + i / (MAX_LEVEL + 1));
-    const CheckOptions plans[] = {
+    CheckOptions plans[] = {
         {0}, {stressed, COUNT_OF(stressed), .seed = 1}, {.seed = 2, .prove = true}};
-    for (size_t i = 0; i < COUNT_OF(plans); i++)
+    for (size_t i = 0; i < COUNT_OF(plans); i++) {
+        plans[i].entries = entries;
         if (check_for_failure(oracle, unit, &plans[i], found, obstacle))
             return true;
+    }
     return false;
+}
+
+bool reduce_find_failure(Oracle *oracle, Unit unit, const Failure *recorded, const char *entry,
+                         Failure *found, Text *obstacle)
+{
+    if (recorded && (!entry || strcmp(entry, text_string(&recorded->function)) == 0) &&
+        oracle_recheck(oracle, unit, recorded, found))
+        return true;
+    failure_free(found);
+    if (search_entries(oracle, unit, (EntryChoice){entry}, found, obstacle))
+        return true;
+    if (entry || !obstacle->length || !module_find(unit.module, "main"))
+        return false;
+    /* Exporting the internal functions may hide a fault that needs them to be internal. */
+    return search_entries(oracle, unit, (EntryChoice){.skips_main = true}, found, obstacle) ||
+           search_entries(oracle, unit, (EntryChoice){.skips_main = true, .exports_all = true},
+                          found, obstacle);
+}
+
+bool reduce_replay(Oracle *oracle, const Module *m, const Failure *failure,
+                   CompilerCommands earlier, Failure *seen, Compiler *narrowed)
+{
+    Arena arena = {0};
+    const char *own = compiler_commands(oracle_compiler(oracle)).stages[STAGE_OPTIMIZER];
+    Words commands =
+        own ? opt_carry_over(&arena, own, earlier.stages[STAGE_OPTIMIZER]) : (Words){0};
+    if (!own || !words_contain(commands, own))
+        ARENA_PUSH(&arena, &commands, own);
+    Compiler compiler = compiler_copy(oracle_compiler(oracle));
+    compiler.counters = NULL;
+    const Compiler *whole = oracle_swap_compiler(oracle, &compiler);
+    bool fails = false;
+    for (uint32_t i = 0; i < commands.count && !fails; i++) {
+        if (own)
+            tool_set_command(&compiler.tools[STAGE_OPTIMIZER], commands.items[i]);
+        fails = oracle_recheck(oracle, (Unit){m}, failure, seen);
+    }
+    oracle_swap_compiler(oracle, whole);
+    if (fails && narrowed)
+        *narrowed = compiler;
+    else
+        compiler_close(&compiler);
+    arena_free(&arena);
+    return fails;
+}
+
+void blame_free(Blame *blame)
+{
+    text_free(&blame->text);
+    text_free(&blame->cause);
+    text_free(&blame->code);
+    text_free(&blame->driver);
+    *blame = (Blame){0};
 }
 
 void reduction_free(Reduction *reduction)
@@ -54,10 +106,9 @@ void reduction_free(Reduction *reduction)
     failure_free(&reduction->failure);
     compiler_close(&reduction->compiler);
     text_free(&reduction->refusal);
-    text_free(&reduction->blame.text);
-    text_free(&reduction->blame.cause);
-    text_free(&reduction->blame.code);
-    text_free(&reduction->blame.driver);
+    text_free(&reduction->cause);
+    text_free(&reduction->signature);
+    blame_free(&reduction->blame);
 }
 
 /* Returns the compiler to give back to the oracle. */
@@ -84,7 +135,7 @@ static ReduceEnd confirm_input(Reducer *r, const Module *m, const Failure *failu
 {
     Module *copy = module_clone(m);
     SymbolId entry = module_find(copy, text_string(&failure->function));
-    if (entry && symbol_is_local(module_symbol(copy, entry)))
+    if (entry && !symbol_must_be_kept(module_symbol(copy, entry)))
         module_symbol(copy, entry)->linkage = LINKAGE_EXTERNAL;
     double start = wall_seconds();
     bool fails = reducer_try(r, copy, failure, MAY_GROW, "start");
@@ -106,14 +157,40 @@ static ReduceEnd confirm_input(Reducer *r, const Module *m, const Failure *failu
                                                   : REDUCE_NO_FAILURE;
 }
 
+void reducer_offer(Reducer *r)
+{
+    uint32_t size = r->best->size;
+    if (!r->options.is_enough || !r->is_narrowed || size > SMALL_PROGRAM ||
+        size == r->size_when_asked)
+        return;
+    r->size_when_asked = size;
+    reducer_blame(r);
+    r->has_enough = r->options.is_enough(r->options.user, r->best);
+}
+
+static void shrink_under_whole_command(Reducer *r)
+{
+    reducer_shrink(r);
+    if (!reducer_is_stopped(r)) {
+        reducer_shrink_command(r);
+        reducer_tidy_command(r);
+    }
+}
+
 static void shrink(Reducer *r)
 {
-    if (r->best->size < LARGE_PROGRAM)
+    r->is_narrowed = r->best->size < LARGE_PROGRAM;
+    if (r->is_narrowed)
         reducer_shrink_command(r);
     reducer_advance(r);
-    do
+    do {
+        r->size_when_asked = 0;
+        reducer_offer(r);
         reducer_shrink(r);
-    while (!reducer_is_stopped(r) && (reducer_shrink_command(r) || reducer_advance(r)));
+        r->is_narrowed = true;
+    } while (!reducer_is_stopped(r) && (reducer_shrink_command(r) || reducer_advance(r)));
+    if (!reducer_is_stopped(r))
+        reducer_tidy_command(r);
 }
 
 /* Messages give lines, which must be those of the file with its header. */
@@ -142,10 +219,9 @@ ReduceEnd reduce(const Module *m, const Failure *failure, const ReduceOptions *o
         make_script_folder(&r);
     ReduceEnd end = confirm_input(&r, m, failure);
     if (end == REDUCED) {
-        shrink(&r);
-
-        reduction->interrupted = reducer_is_stopped(&r);
-        if (!reduction->interrupted) {
+        (options->keeps_command ? shrink_under_whole_command : shrink)(&r);
+        reduction->interrupted = reducer_is_stopped(&r) && !r.has_enough;
+        if (!reducer_is_stopped(&r)) {
             reducer_blame(&r);
             confirm_result(&r);
         }

@@ -4,6 +4,7 @@
 
 #include "fuzz/reduce/edit.h"
 #include "fuzz/reduce/reduce.h"
+#include "host/words.h"
 
 typedef struct Reducer {
     ReduceOptions options;
@@ -14,7 +15,10 @@ typedef struct Reducer {
     IdMap refused;    /* by other jobs, since the best last changed */
     Text script_path; /* of the folder that holds what a script is given */
     double script_seconds;
-    bool slow_tests; /* so that more jobs are worth a fork */
+    bool slow_tests;  /* so that more jobs are worth a fork */
+    bool is_narrowed; /* the command has been shrunk, so the blame is worth asking for */
+    bool has_enough;
+    uint32_t size_when_asked;
 } Reducer;
 
 /* What a candidate may do, besides fail in the same way with no more instructions. */
@@ -22,7 +26,8 @@ typedef enum Licence {
     MAY_GROW = 1 << 0,
     /* Wrong output, a crash, a hang or new poison may turn out to come from a wrong value. */
     MAY_CHANGE_SYMPTOM = 1 << 1,
-    MAY_SEARCH = 1 << 2, /* another input may stand in for the witness */
+    MAY_SEARCH = 1 << 2,  /* another input may stand in for the witness */
+    MAY_BLEMISH = 1 << 3, /* see trace.h */
 } Licence;
 
 typedef struct Candidate {
@@ -36,7 +41,7 @@ typedef struct Candidate {
 
 static inline bool reducer_is_stopped(const Reducer *r)
 {
-    return r->options.stop && *r->options.stop;
+    return r->has_enough || (r->options.stop && *r->options.stop);
 }
 
 /* Whether `m` fails in the recorded way, which updates the recorded results. */
@@ -54,6 +59,12 @@ void candidate_free(Candidate *candidate);
 bool reducer_try(Reducer *r, const Module *m, const Failure *failure, uint32_t licences,
                  const char *step);
 
+/* reduce.c: asks the caller whether the best is enough, if it is small and has shrunk. */
+void reducer_offer(Reducer *r);
+
+/* cause.c: from the module, the failure and the blame. */
+void reduction_name_cause(Reduction *reduction);
+
 /* schedule.c: applies the cuts until none helps. */
 void reducer_shrink(Reducer *r);
 
@@ -62,6 +73,9 @@ void reducer_shrink(Reducer *r);
 bool reducer_shrink_command(Reducer *r);
 /* Replaces the module by what the compiler makes of it before the fault. */
 bool reducer_advance(Reducer *r);
+/* Makes the command easier to read, once the module is final. */
+void reducer_tidy_command(Reducer *r);
+/* Also names the cause. */
 void reducer_blame(Reducer *r);
 
 /* Keeps `command` as the stage's if the best still fails under it. */
@@ -75,6 +89,9 @@ void own_backend_blame(const Reducer *r, Blame *blame);
 
 /* opt_pipeline.c: for a command that runs `opt` */
 bool opt_shrink_pipeline(Reducer *r);
+void opt_tidy_pipeline(Reducer *r);
+/* Ways to run the passes of the command `earlier`, which may be NULL, with `command`. */
+Words opt_carry_over(Arena *arena, const char *command, const char *earlier);
 void opt_blame(const Reducer *r, Blame *blame);
 
 /* llc_blame.c: for an outside back end */

@@ -1,15 +1,19 @@
-/* The file that a reduction leaves, and the name under which its duplicates are grouped. */
+/* The file that a reduction leaves. */
 #include "fuzz/reduce/reduce.h"
 
-#include <inttypes.h>
+#include "host/words.h"
+#include "optimizer/ir/text/read.h"
+
 #include <string.h>
+
+enum { LABEL_WIDTH = 10 };
 
 /* Every line of `text` becomes a comment, so no text of the user's can end one. */
 static void add_comment(Text *out, const char *label, const char *text)
 {
     for (const char *line = text; *line; label = "") {
         size_t length = strcspn(line, "\r\n");
-        text_format(out, "; %-10s%.*s\n", label, (int)length, line);
+        text_format(out, "; %-*s%.*s\n", LABEL_WIDTH, label, (int)length, line);
         line += length + (line[length] != '\0');
     }
 }
@@ -23,7 +27,7 @@ static void add_command(Text *out, const Reduction *reduction)
     text_free(&command);
 }
 
-static void add_failure(Text *out, const Reduction *reduction)
+static void add_failure(Text *out, const Reduction *reduction, const Text *listing)
 {
     const Failure *failure = &reduction->failure;
     Text text = {0};
@@ -31,13 +35,15 @@ static void add_failure(Text *out, const Reduction *reduction)
     text_truncate(&text, strcspn(text.bytes, "\n"));
     add_comment(out, "failure:", text.bytes);
     add_comment(out, "blame:", text_string(&reduction->blame.text));
+    add_comment(out, "cause:", text_string(&reduction->cause));
     add_command(out, reduction);
     if (failure_has_witness(failure)) {
-        const Module *m = reduction->module;
+        /* Typed pointers are printed without the names of values. */
+        Module *m = read_module(listing->bytes, listing->length, &(Diagnostic){0});
         text_truncate(&text, 0);
         text_format(&text, "@%s\n", failure->function.bytes);
-        input_describe(&text, &failure->witness,
-                       module_symbol(m, module_find(m, failure->function.bytes))->body);
+        failure_describe_witness(&text, failure, m);
+        module_free(m);
         add_comment(out, "input:", text.bytes);
     }
     add_comment(out, "expected:", text_string(&failure->expected));
@@ -54,45 +60,33 @@ void reduction_print(Text *out, const Reduction *reduction, const char *script)
         print_module_for(out, reduction->module, reduction->dialect);
         return;
     }
-    add_failure(out, reduction);
-    text_add_char(out, '\n');
-    compiler_print(&reduction->compiler, out, reduction->module);
+    Text listing = {0};
+    compiler_print(&reduction->compiler, &listing, reduction->module);
+    add_failure(out, reduction, &listing);
+    text_format(out, "\n%s", text_string(&listing));
+    text_free(&listing);
 }
 
-/* These are what every test is made of, and say nothing about a fault. */
-static bool is_scaffolding(Op op)
+/* The rest of the first line that has this label. */
+static const char *read_comment(Arena *arena, const char *source, const char *label)
 {
-    return op_shape(op) == SHAPE_LEAF || op == OP_RET || op == OP_JUMP || op == OP_ALLOCA ||
-           op == OP_CALL;
+    const char *start = strstr(source, arena_format(arena, "; %-*s", LABEL_WIDTH, label));
+    start = start ? start + strlen("; ") + LABEL_WIDTH : "";
+    return arena_string(arena, start, strcspn(start, "\r\n"));
 }
 
-/* The set of operations, or only of their shapes. Widths, constants and order do not change it. */
-static uint64_t hash_shape(const Module *m, bool coarse)
+ReductionComments reduction_read_comments(Arena *arena, const char *source)
 {
-    bool present[OP_COUNT] = {0};
-    EACH_SYMBOL (id, m) {
-        const Func *f = module_symbol(m, id)->body;
-        for (Value v = 1; f && v < f->insts.count; v++) {
-            Op op = value_op(f, v);
-            present[coarse ? (uint32_t)op_shape(op) : op] |= !is_scaffolding(op);
-        }
-    }
-    return hash_bytes(present, sizeof present);
-}
-
-void reduction_signature(Text *out, const Reduction *reduction)
-{
-    const Failure *failure = &reduction->failure;
-    bool wrong_code = failure_is_wrong_code(failure);
-    text_format(out, "%s-%s", wrong_code ? "wrong-code" : failure_kind_name(failure->kind),
-                text_string(&reduction->blame.cause));
-    Text detail = {0};
-    failure_detail_shape(&detail, failure);
-    /* A general pass seldom has two ways to cause the same undefined behaviour. */
-    bool coarse = reduction->blame.is_general;
-    if (failure->kind == FAILURE_CRASH || (coarse && failure->kind == FAILURE_NEW_UNDEFINED))
-        text_format(out, "-%08" PRIx32, (uint32_t)hash_bytes(text_string(&detail), detail.length));
-    else if (!reduction->blame.is_precise)
-        text_format(out, "-%08" PRIx32, (uint32_t)hash_shape(reduction->module, coarse));
-    text_free(&detail);
+    ReductionComments comments = {read_comment(arena, source, "failure:"),
+                                  read_comment(arena, source, "blame:"),
+                                  read_comment(arena, source, "cause:")};
+    const char *command = read_comment(arena, source, "command:");
+    Words words = {0};
+    bool is_operator;
+    for (const char *word; (word = shell_next_word(arena, &command, &is_operator));)
+        ARENA_PUSH(arena, &words, word);
+    for (Stage stage = 0; stage < COMPILER_STAGES; stage++)
+        comments.commands.stages[stage] =
+            words_value(words, arena_format(arena, "--%s", stage_name(stage)));
+    return comments;
 }

@@ -167,6 +167,7 @@ static bool try_run(const Round *round, const Cut *cut, uint32_t first, uint32_t
     if (fails) {
         idmap_clear(&r->refused);
         candidate_accept(r, &candidate, cut->name);
+        reducer_offer(r);
     }
     candidate_free(&candidate);
     return fails;

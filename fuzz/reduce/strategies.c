@@ -5,13 +5,16 @@
 typedef struct Strategy {
     bool (*shrink_command)(Reducer *r);
     bool (*advance)(Reducer *r);
+    void (*tidy_command)(Reducer *r);
     void (*blame)(const Reducer *r, Blame *blame);
 } Strategy;
 
 static const Strategy strategies[IMPLEMENTATION_COUNT] = {
     [OWN_OPTIMIZER] = {.advance = own_optimizer_advance, .blame = own_optimizer_blame},
     [OWN_BACKEND] = {.advance = own_backend_advance, .blame = own_backend_blame},
-    [OUTSIDE_OPTIMIZER] = {.shrink_command = opt_shrink_pipeline, .blame = opt_blame},
+    [OUTSIDE_OPTIMIZER] = {.shrink_command = opt_shrink_pipeline,
+                           .tidy_command = opt_tidy_pipeline,
+                           .blame = opt_blame},
     [OUTSIDE_BACKEND] = {.shrink_command = llc_shrink_options, .blame = llc_blame},
 };
 
@@ -36,10 +39,19 @@ bool reducer_advance(Reducer *r)
     return strategy_of(r)->advance && strategy_of(r)->advance(r);
 }
 
+void reducer_tidy_command(Reducer *r)
+{
+    if (strategy_of(r)->tidy_command)
+        strategy_of(r)->tidy_command(r);
+}
+
 void reducer_blame(Reducer *r)
 {
-    if (r->oracle)
-        strategy_of(r)->blame(r, &r->best->blame);
+    if (!r->oracle)
+        return;
+    blame_free(&r->best->blame);
+    strategy_of(r)->blame(r, &r->best->blame);
+    reduction_name_cause(r->best);
 }
 
 bool reducer_try_command(Reducer *r, Stage stage, const char *command)

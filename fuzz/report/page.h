@@ -4,7 +4,7 @@
 
 #include "fuzz/campaign/merge.h"
 
-/* `folder` is where the campaigns were merged. */
-void report_page(Text *out, const Merged *merged, const char *folder);
+/* `folder` is where the campaigns were merged. Findings below `least` are left out. */
+void report_page(Text *out, const Merged *merged, const char *folder, Severity least);
 
 #endif

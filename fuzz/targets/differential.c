@@ -13,6 +13,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (!oracle) {
         compiler = compiler_own();
         compiler.counters = &tally->pipeline;
+        program_limit_time(&compiler);
         oracle = program_oracle(&compiler);
         compiler.seconds *= sanitizer_slowdown;
     }

@@ -1,6 +1,8 @@
 /* Connects a target to the campaign that started it, if one did. */
 #include "fuzz/targets/target.h"
 
+#include "fuzz/campaign/signature.h"
+
 #include <stdio.h>
 
 static SharedState *shared;
@@ -32,10 +34,17 @@ void target_fail(const Module *m, const Failure *failure)
         abort();
     }
     Compiler compiler = compiler_own();
-    FindingStore store = shared_store(shared, (CompilerCommands){0}, oracle_new(&compiler, NULL));
+    if (!shared_is_severe(shared, failure) ||
+        !shared_sample(shared, failure_likeness(&compiler, m, failure)))
+        return;
+    FindingStore store = shared_store(shared, (CompilerCommands){0});
+    print_module(&text, m);
+    Finding finding = finding_new(&store, m, &text, failure, shared->next_run);
+    Arena arena = {0};
     Diagnostic error;
-    if (!findings_add(&store, m, failure, shared->next_run, &text, &error))
+    if (!finding_save_unreduced(&arena, &store, &finding, &error))
         shared_fail(shared, &error);
-    oracle_free(store.oracle);
+    arena_free(&arena);
+    finding_free(&finding);
     text_free(&text);
 }

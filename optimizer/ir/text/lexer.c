@@ -43,6 +43,7 @@ void read_expected(Reader *r, const char *what)
         read_refuse(r, "%s", token->word->refused);
     if (token->kind == TOKEN_END)
         read_fail(r, token->start, "expected %s, but the input ends", what);
+    r->met_unknown_syntax = true;
     int shown = (int)MIN(r->next.at - token->start.at, SHOWN_TOKEN_BYTES);
     read_fail(r, token->start, "expected %s, found '%.*s'", what, shown, token->start.at);
 }

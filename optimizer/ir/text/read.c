@@ -138,7 +138,7 @@ static Module *read_padded(char *padded, size_t length, ReadPurpose purpose, Dia
     words_fill(&r->words);
     Module *m = r->module = module_new();
     bool read = try_read(r);
-    *ill_formed = !read && r->checking_body;
+    *ill_formed = !read && !r->met_unknown_syntax;
     reader_free(r);
     if (read && verify_attribute_types(m, error))
         return m;

@@ -130,12 +130,10 @@ static void read_body(Reader *r, const Entity *entity, const Tokens *names)
     for (uint32_t i = 0; i < names->count; i++)
         define_value(r, names->items[i].kind == TOKEN_LOCAL ? &names->items[i] : NULL, func_arg(i));
     read_blocks(r);
-    r->checking_body = true;
     body_finish(r);
     arena_reset(&r->body_arena);
     if (!verify_func_meaning(r->body.f, r->error))
         longjmp(r->on_error, 1);
-    r->checking_body = false;
     module_symbol(r->module, entity->symbol)->body = r->body.f;
     r->body.f = NULL;
 }

@@ -173,7 +173,7 @@ typedef struct Reader {
     uint32_t distinct_count;
 
     Diagnostic *error;
-    bool checking_body; /* so an error is no matter of syntax */
+    bool met_unknown_syntax; /* the error may then be a newer LLVM's valid text */
     jmp_buf on_error;
     const char *unsupported;
     jmp_buf on_unsupported;

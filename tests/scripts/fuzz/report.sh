@@ -13,7 +13,7 @@ diff <(ls merged/findings) <(ls second/findings)
 
 page=merged/index.html
 for part in '<svg' 'Rules fired' '<th>Witness' '<th>Expected' '<th>interp' '<th>Replay' \
-    '<h4>Before' '<h4>After' ' = sext ' ' = zext ' '&#60;script&#62;&#38;'; do
+    '>Before<' '>After<' '<del>sext</del>' '<ins>zext</ins>' 'tag new' 'GNU sed' '&#60;script&#62;&#38;'; do
     grep -qF -- "$part" $page || fail "the page lacks $part"
 done
 exits 1 grep -E '<script|src=|https?:' $page
