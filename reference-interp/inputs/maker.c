@@ -116,8 +116,7 @@ static void survey(InputMaker *maker)
 
 static bool may_be_poison(const InputMaker *maker, const Attrs *attrs)
 {
-    return !maker->options.concrete && !(attrs->bits & (ATTR_NOUNDEF | ATTR_BYVAL)) &&
-           !attrs->dereferenceable && !attrs->dereferenceable_or_null;
+    return !maker->options.concrete && !attrs_rule_out_undef(attrs);
 }
 
 /* The last case is poison, where that is allowed. */
@@ -135,8 +134,10 @@ static uint64_t count_all_cases(const InputMaker *maker)
     uint64_t total = 1;
     for (uint32_t i = 0; i < maker->f->parameter_count && total <= MAX_EXHAUSTIVE; i++)
         total *= case_count(maker, i);
-    return total > MAX_EXHAUSTIVE || maker->globals.count || maker->calls_unknown ? UINT64_MAX
-                                                                                  : total;
+    return total > MAX_EXHAUSTIVE || (total > 1 && maker->options.undef) || maker->globals.count ||
+                   maker->calls_unknown
+               ? UINT64_MAX
+               : total;
 }
 
 static bool is_program(const Func *f)
@@ -461,6 +462,8 @@ static void draw_scalar(Draw *d, const Attrs *attrs, Scalar *scalar)
     Type t = scalar->type;
     if (may_be_poison(d->maker, attrs) && chance(d, 5)) {
         scalar->poison = true;
+    } else if (d->maker->options.undef && may_be_poison(d->maker, attrs) && chance(d, 30)) {
+        scalar->undef = u256_ones(scalar_bits(t));
     } else if (t == TYPE_PTR) {
         *scalar = draw_pointer(d, attrs);
     } else {

@@ -9,6 +9,7 @@ typedef struct InputOptions {
     /* For machine engines: no poison, and unknown functions leave memory alone and return. Numbers
      * also include signalling NaNs, rounding ties and combinations of the function's constants. */
     bool concrete;
+    bool undef; /* arguments may be undef, and often are */
 } InputOptions;
 
 typedef struct InputMaker InputMaker;

@@ -393,7 +393,8 @@ RunVerdict refine_search(Subject source, Subject target, SearchOptions options, 
         return conclude(comparison, RUN_UNSUPPORTED, "a function has no body");
     }
     InputMaker *maker =
-        input_maker_new(body_of(source), body_of(target), (InputOptions){options.seed});
+        input_maker_new(body_of(source), body_of(target),
+                        (InputOptions){options.seed, .undef = options.undef_arguments});
     uint64_t count =
         MIN(options.inputs ? options.inputs : DEFAULT_INPUTS, input_maker_total(maker));
     uint64_t budget = options.steps ? options.steps : DEFAULT_SEARCH_STEPS, spent = 0, latest = 0;

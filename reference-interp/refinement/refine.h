@@ -74,6 +74,7 @@ typedef struct SearchOptions {
     uint64_t seed;
     uint64_t inputs; /* at most this many */
     uint64_t steps;  /* instructions over all runs, beyond the first input's */
+    bool undef_arguments;
 } SearchOptions;
 
 /* A zeroed Search is ready, and one can serve any number of calls. */

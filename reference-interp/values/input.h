@@ -80,6 +80,13 @@ bool input_is_consistent(const RunInput *input);
 /* Both hold, and each global exists with that size. */
 bool input_fits(const RunInput *input, const Func *f);
 
+/* A parameter with these cannot be poison or undef in a defined call. */
+static inline bool attrs_rule_out_undef(const Attrs *attrs)
+{
+    return attrs->bits & (ATTR_NOUNDEF | ATTR_BYVAL) || attrs->dereferenceable ||
+           attrs->dereferenceable_or_null;
+}
+
 /* Text */
 
 /* For people: a line for each argument and object. */

@@ -4,6 +4,7 @@
 #include "optimizer/ir/inst.h"
 #include "reference-interp/values/datum.h"
 #include "smt/semantics/calls.h"
+#include "smt/semantics/undef.h"
 #include "smt/semantics/values.h"
 
 static Lanes single(SymbolicRun *run, Lane lane)
@@ -22,7 +23,7 @@ static Lane scalar_operand(SymbolicRun *run, Frame *frame, Value v, uint32_t ind
 
 static Term out_of_bounds(World *w, Lane pointer)
 {
-    return term_ult(w->t, object_size(w, pointer.object), offset_in_object(w, pointer));
+    return term_not(w->t, pointer_spans(w, pointer, term_const(w->t, 64, 0)));
 }
 
 typedef struct Addressing {
@@ -39,6 +40,9 @@ static void poison_if(SymbolicRun *run, Addressing *a, Term condition)
 static Term scaled_index(SymbolicRun *run, Addressing *a, Lane index, uint64_t stride)
 {
     Terms *t = run->t;
+    Lane pair[] = {a->pointer, index};
+    undef_separate(run, pair, COUNT_OF(pair));
+    index = pair[1];
     Term given = run_resolve(run, index), bits = term_sext(t, given, 64);
     Term factor = term_const(t, 64, stride);
     uint32_t width = term_width(t, given);
@@ -51,8 +55,6 @@ static Term scaled_index(SymbolicRun *run, Addressing *a, Lane index, uint64_t s
         poison_if(run, a, term_ne(t, term_zext(t, bits, width), given));
         poison_if(run, a, term_binary(t, T_UMUL_OVERFLOWS, bits, factor));
     }
-    if (run->side == TARGET)
-        a->pointer.undef = term_or(t, a->pointer.undef, term_sext(t, lane_has_undef(t, index), 64));
     return term_mul(t, bits, factor);
 }
 
@@ -89,8 +91,7 @@ static Lane with_address_resolved(SymbolicRun *run, Lane pointer)
 {
     Terms *t = run->t;
     pointer.bits = run_resolve(run, pointer);
-    pointer.undef = run->side == SOURCE ? term_sext(t, term_is(t, pointer.undef, -1), 64)
-                                        : term_sext(t, lane_has_undef(t, pointer), 64);
+    pointer.undef = term_sext(t, term_is(t, pointer.undef, -1), 64);
     return pointer;
 }
 
@@ -139,23 +140,67 @@ void run_write(SymbolicRun *run, Memory step)
     run->state.memory = memory_add(&run->simulation->memories, step);
 }
 
+static void write_as_instruction(SymbolicRun *run, Memory step)
+{
+    run_write(run, step);
+    if (run->w->forbids_new_writes && !run->peeking && run->state.path)
+        ARENA_PUSH(run->arena, &run->writes, run->state.memory);
+}
+
+static Term is_alive(SymbolicRun *run, Term object)
+{
+    return memory_is_alive(&run->simulation->memories, run->state.memory, object);
+}
+
+/* A local of a function that has returned is dead too, and reading that is undefined. Only the
+ * source may be given the benefit of the doubt. */
+static Term is_dormant(SymbolicRun *run, Term object)
+{
+    Terms *t = run->t;
+    const Program *program = run->program;
+    const Object *known = object_known(run->w, object);
+    for (uint32_t i = 0;
+         i < program->locals.count && run->side == TARGET && program->frames.count > 1; i++)
+        if (program->locals.items[i]->frame->parent &&
+            (!known || program->locals.items[i]->object == object))
+            return TERM_FALSE;
+    Term is_local = term_and(t, object_is(run->w, object, OBJECT_STACK),
+                             term_not(t, term_and(t, object_is(run->w, object, OBJECT_CONTAINED),
+                                                  object_is(run->w, object, OBJECT_FRESH))));
+    return is_local == TERM_FALSE ? TERM_FALSE
+                                  : term_and(t, is_local, term_not(t, is_alive(run, object)));
+}
+
+Term run_may_read(SymbolicRun *run, Term object)
+{
+    return term_or(run->t, is_alive(run, object), is_dormant(run, object));
+}
+
+/* All that a volatile access asks of its address, which need not be that of any memory. */
+static void check_address(SymbolicRun *run, Lane pointer, Term happens, uint64_t align)
+{
+    Terms *t = run->t;
+    run_require_defined(run, pointer, happens, "may use a pointer that is poison or undef");
+    run_undefined_if(run,
+                     term_and(t, happens, term_not(t, pointer_is_aligned(run->w, pointer, align))),
+                     "may make a misaligned access");
+}
+
 void run_check_access(SymbolicRun *run, Lane pointer, Term size, uint64_t align, bool writes)
 {
     World *w = run->w;
     Terms *t = run->t;
+    Term happens = term_not(t, term_is(t, size, 0));
+    check_address(run, pointer, happens, align);
     const struct {
         Term condition;
         const char *failure;
     } hazards[] = {
-        {lane_is_unspecified(t, pointer), "may use a pointer that is poison or undef"},
         {term_not(t, pointer_spans(w, pointer, size)), "may access memory out of bounds"},
-        {term_not(t, pointer_is_aligned(w, pointer, align)), "may make a misaligned access"},
-        {term_not(t,
-                  memory_is_alive(&run->simulation->memories, run->state.memory, pointer.object)),
+        {term_not(t, (writes ? is_alive : run_may_read)(run, pointer.object)),
          "may access a dead object"},
         {writes ? object_is_read_only(w, pointer.object) : TERM_FALSE, "may write to a constant"},
     };
-    Term happens = term_not(t, term_is(t, size, 0));
     for (size_t i = 0; i < COUNT_OF(hazards); i++)
         run_undefined_if(run, term_and(t, happens, hazards[i].condition), hazards[i].failure);
 }
@@ -208,14 +253,18 @@ static Lanes load(SymbolicRun *run, Frame *frame, Value v, Lane pointer, Type ty
     const Module *m = frame->f->module;
     Lanes result = lanes_new(run->arena, type_scalar_count(m, type));
     Pieces pieces = pieces_of(run->arena, m, type);
+    Term is_dead = is_dormant(run, pointer.object);
     for (uint32_t i = 0, at = 0; i < pieces.count; i++) {
         MemoryLocation cell = cell_of(run, frame, v, pointer, pieces.items[i]);
         Lanes bytes = memory_read(memories, run->state.memory, cell.pointer, cell.size, cell.align);
         Lanes lanes = lanes_from_bytes(memories, bytes, pieces.items[i]);
         note_loaded(run, bytes);
         note_loaded(run, lanes);
-        for (uint32_t j = 0; j < lanes.count; j++)
-            result.items[at++] = lanes.items[j];
+        for (uint32_t j = 0; j < lanes.count; j++, at++) {
+            undef_check_load(run, lanes.items[j], cell.size, cell.align == cell.size);
+            result.items[at] = lanes.items[j];
+            result.items[at].poison = term_or(run->t, lanes.items[j].poison, is_dead);
+        }
     }
     return result;
 }
@@ -247,8 +296,11 @@ void run_store(SymbolicRun *run, Frame *frame, Value v, Lane pointer, Type type,
         pad(run, pointer, end, piece.offset);
         Lanes bytes =
             bytes_from_lanes(&run->simulation->memories, (Lanes){value.items + at, piece.lanes});
-        run_write(run, (Memory){MEMORY_STORE, .pointer = cell.pointer, .bytes = bytes,
-                                .align = cell.align});
+        for (uint32_t j = 0; j < piece.lanes; j++)
+            undef_note_store(run, value.items[at + j].bits,
+                             cell.align == cell.size ? cell.size : 1);
+        write_as_instruction(run, (Memory){MEMORY_STORE, .pointer = cell.pointer, .bytes = bytes,
+                                           .align = cell.align});
         end = piece.offset + cell.size;
     }
     pad(run, pointer, end, type_store_size(m, type));
@@ -260,8 +312,11 @@ static Lanes run_load_or_store(SymbolicRun *run, Frame *frame, Value v)
     bool writes = value_op(f, v) == OP_STORE;
     Type type = value_type(f, writes ? operand(f, v, 1) : v);
     Lane pointer = scalar_operand(run, frame, v, 0);
-    run_check_access(run, pointer, term_const(run->t, 64, type_store_size(f->module, type)),
-                     inst_align(f, v), writes);
+    if (inst_at(f, v)->flags & FLAG_VOLATILE)
+        check_address(run, pointer, TERM_TRUE, inst_align(f, v));
+    else
+        run_check_access(run, pointer, term_const(run->t, 64, type_store_size(f->module, type)),
+                         inst_align(f, v), writes);
     if (writes)
         run_store(run, frame, v, pointer, type, run_value(run, frame, operand(f, v, 1)));
     if (inst_at(f, v)->flags & FLAG_VOLATILE)
@@ -284,46 +339,73 @@ static Lanes run_load_relative(SymbolicRun *run, Frame *frame, Value v)
     return single(run, result.pointer);
 }
 
-void run_bulk(SymbolicRun *run, Op op, Lane to, Lane from, Lane length)
+static void check_disjoint(SymbolicRun *run, Lane to, Lane from, Term size)
 {
     Terms *t = run->t;
-    Term size = term_zext(t, length.bits, 64);
-    run_undefined_if(run, lane_is_unspecified(t, length),
-                     "may use a length that is poison or undef");
-    run_check_access(run, to, size, 1, true);
+    Term ahead = term_sub(t, to.bits, from.bits), behind = term_neg(t, ahead);
+    Term near = term_or(t, term_ult(t, ahead, size), term_ult(t, behind, size));
+    Term shifted =
+        term_and(t, term_eq(t, to.object, from.object), term_not(t, term_is(t, ahead, 0)));
+    run_undefined_if(run, term_and(t, shifted, near), "may copy between overlapping bytes");
+}
+
+static void write_range(SymbolicRun *run, Op op, Lane to, Lane from, Term size)
+{
     if (op == OP_MEMSET) {
-        run_write(run, (Memory){MEMORY_FILL, .pointer = to, .length = size,
-                                .bytes = bytes_from_lanes(&run->simulation->memories,
-                                                          single(run, from))});
+        undef_note_store(run, from.bits, 1);
+        undef_note_store(run, NO_TERM, 1);
+        write_as_instruction(run, (Memory){MEMORY_FILL, .pointer = to, .length = size,
+                                           .bytes = bytes_from_lanes(&run->simulation->memories,
+                                                                     single(run, from))});
         return;
     }
-    run_check_access(run, from, size, 1, false);
-    if (op == OP_MEMCPY) {
-        Term ahead = term_sub(t, to.bits, from.bits), behind = term_neg(t, ahead);
-        Term near = term_or(t, term_ult(t, ahead, size), term_ult(t, behind, size));
-        Term shifted =
-            term_and(t, term_eq(t, to.object, from.object), term_not(t, term_is(t, ahead, 0)));
-        run_undefined_if(run, term_and(t, shifted, near), "may copy between overlapping bytes");
-    }
-    run_write(run, (Memory){MEMORY_COPY, .pointer = to, .from = from, .length = size});
+    if (op == OP_MEMCPY)
+        check_disjoint(run, to, from, size);
+    /* The stale bytes would be more defined than the poison that is really copied. */
+    if (run->side == TARGET)
+        run_undefined_if(run,
+                         term_and(run->t, is_dormant(run, from.object),
+                                  term_not(run->t, term_is(run->t, size, 0))),
+                         "may copy from a dead object");
+    undef_note_store(run, NO_TERM, 1);
+    write_as_instruction(run, (Memory){MEMORY_COPY, .pointer = to, .from = from, .length = size});
+}
+
+static Term checked_length(SymbolicRun *run, Lane length)
+{
+    run_require_defined(run, length, TERM_TRUE, "may use a length that is poison or undef");
+    return term_zext(run->t, length.bits, 64);
+}
+
+void run_bulk(SymbolicRun *run, Op op, Lane to, Lane from, Lane length)
+{
+    Term size = checked_length(run, length);
+    run_check_access(run, to, size, 1, true);
+    if (op != OP_MEMSET)
+        run_check_access(run, from, size, 1, false);
+    write_range(run, op, to, from, size);
 }
 
 static void run_memory_intrinsic(SymbolicRun *run, Frame *frame, Value v)
 {
-    Terms *t = run->t;
     const Func *f = frame->f;
-    Lane operands[3];
-    for (uint32_t i = 0; i < COUNT_OF(operands); i++)
-        operands[i] = scalar_operand(run, frame, v, i);
-    for (uint32_t i = 0; i < 2 && operands[i].object; i++) {
-        uint64_t align = attrs_parameter(attrs_get(f->module, inst_at(f, v)->attrs), i)->align;
-        Term harmless = term_or(t, pointer_is_aligned(run->w, operands[i], align),
-                                term_is(t, operands[2].bits, 0));
-        run_undefined_if(run, term_not(t, harmless), "may make a misaligned access");
+    Lane to = scalar_operand(run, frame, v, 0), from = scalar_operand(run, frame, v, 1);
+    Lane length = scalar_operand(run, frame, v, 2);
+    const AttrList *attrs = attrs_get(f->module, inst_at(f, v)->attrs);
+    Op op = value_op(f, v);
+    if (op == OP_MEMMOVE &&
+        (attrs_parameter(attrs, 0)->bits | attrs_parameter(attrs, 1)->bits) & ATTR_NOALIAS)
+        op = OP_MEMCPY;
+    if (inst_is_simple(f, v)) {
+        run_bulk(run, op, to, from, length);
+        return;
     }
-    run_bulk(run, value_op(f, v), operands[0], operands[1], operands[2]);
-    if (inst_at(f, v)->flags & FLAG_VOLATILE)
-        run_event(run, frame, v, TYPE_VOID, &region_visible);
+    Term size = checked_length(run, length), happens = term_not(run->t, term_is(run->t, size, 0));
+    check_address(run, to, happens, 1);
+    if (from.object)
+        check_address(run, from, happens, 1);
+    write_range(run, op, to, from, size);
+    run_event(run, frame, v, TYPE_VOID, &region_visible);
 }
 
 /* Locals */
@@ -357,7 +439,7 @@ static Lanes run_alloca(SymbolicRun *run, Frame *frame, Value v)
         Term wide = term_zext(t, count.bits, width);
         Term size = term_mul(t, term_extract(t, wide, 0, 64), term_const(t, 64, stride));
         Term is_possible = term_ult(t, wide, term_const(t, width, MAX_TYPE_SIZE / MAX(stride, 1)));
-        run_undefined_if(run, lane_is_unspecified(t, count), "may allocate a size that is poison");
+        run_require_defined(run, count, TERM_TRUE, "may allocate a size that is poison");
         simulation_assume(
             run->simulation, run->state.path,
             term_implies(t, is_possible, term_eq(t, object_size(run->w, local->object), size)));

@@ -6,6 +6,8 @@
 
 Lanes run_access(SymbolicRun *run, Frame *frame, Value v);
 void run_write(SymbolicRun *run, Memory step);
+/* It is alive, or a local outside its lifetime, from which a load gives poison. */
+Term run_may_read(SymbolicRun *run, Term object);
 void run_check_access(SymbolicRun *run, Lane pointer, Term size, uint64_t align, bool writes);
 /* For the access `v`, which has been checked. */
 void run_store(SymbolicRun *run, Frame *frame, Value v, Lane pointer, Type type, Lanes value);

@@ -1,5 +1,7 @@
 #include "smt/semantics/attributes.h"
 
+#include "smt/semantics/access.h"
+#include "smt/semantics/undef.h"
 #include "smt/semantics/values.h"
 
 static Term in_range(Terms *t, Term bits, const Attrs *attrs)
@@ -34,12 +36,12 @@ static void check_dereferenceable(SymbolicRun *run, Lane pointer, uint64_t size,
     if (!size || !pointer.object)
         return;
     Term is_fine = pointer_spans(run->w, pointer, term_const(t, 64, size));
-    is_fine = term_and(
-        t, is_fine, memory_is_alive(&run->simulation->memories, run->state.memory, pointer.object));
+    is_fine = term_and(t, is_fine, run_may_read(run, pointer.object));
     if (or_null)
         is_fine = term_or(t, is_fine, term_is(t, pointer.bits, 0));
     run_undefined_if(run, term_implies(t, is_fine, lane_is_unspecified(t, pointer)),
                      "may break `dereferenceable`");
+    undef_forbid(run, pointer, TERM_TRUE, "may break `dereferenceable`");
 }
 
 Lanes run_apply_attrs(SymbolicRun *run, Lanes value, const Attrs *attrs)
@@ -52,7 +54,7 @@ Lanes run_apply_attrs(SymbolicRun *run, Lanes value, const Attrs *attrs)
         check_dereferenceable(run, lane, attrs->dereferenceable, false);
         check_dereferenceable(run, lane, attrs->dereferenceable_or_null, true);
         if (attrs->bits & ATTR_NOUNDEF) {
-            run_undefined_if(run, lane_is_unspecified(run->t, lane), "may break `noundef`");
+            run_require_defined(run, lane, TERM_TRUE, "may break `noundef`");
             lane = lane_defined(run->t, lane.bits, lane.object);
         }
         result.items[i] = lane;

@@ -149,7 +149,7 @@ static void take_edge(SymbolicRun *run, Frame *frame, Block from, uint32_t index
 static Term decided(SymbolicRun *run, Frame *frame, Value terminator)
 {
     Lane selector = run_value(run, frame, operand(frame->f, terminator, 0)).items[0];
-    run_undefined_if(run, lane_is_unspecified(run->t, selector), "may branch on poison or undef");
+    run_require_defined(run, selector, TERM_TRUE, "may branch on poison or undef");
     bool is_swept = run->side == SOURCE && run->simulation->sweep && !run->peeking;
     return is_swept ? sweep_decision(run, selector.bits) : selector.bits;
 }

@@ -38,11 +38,12 @@ static void note_access(Local *local, const Module *m, Type type)
     local->unit = local->unit ? MIN(local->unit, size) : size;
 }
 
-static bool is_plain_event(const Func *f, Value call)
+static bool is_plain_event(const Frame *frame, Value call)
 {
+    const Func *f = frame->f;
     Op op;
     uint8_t denied = attrs_get(f->module, inst_at(f, call)->attrs)->function.memory_denied |
-                     callee_attrs(f, call)->function.memory_denied;
+                     frame->contracts[call]->function.memory_denied;
     return ~denied & MEMORY_WRITES && !call_builtin(f, call, &op);
 }
 
@@ -51,10 +52,14 @@ static bool call_contains(Walk *walk, Derived from, Value call, uint32_t index)
     const Func *f = from.frame->f;
     const AttrList *own = attrs_get(f->module, inst_at(f, call)->attrs);
     const Frame *callee = from.frame->callees[call];
-    if (!index--)
+    Op op;
+    /* A block that no path reaches has no contracts. */
+    if (!index-- || !from.frame->contracts[call])
         return false;
-    AttrBits bits =
-        attrs_parameter(own, index)->bits | attrs_parameter(callee_attrs(f, call), index)->bits;
+    if (call_builtin(f, call, &op) == BUILTIN_FREE)
+        return value_op(walk->local->frame->f, walk->local->value) == OP_CALL;
+    AttrBits bits = attrs_parameter(own, index)->bits |
+                    attrs_parameter(from.frame->contracts[call], index)->bits;
     if (bits & ATTR_BYVAL)
         return true;
     if (callee) {
@@ -62,7 +67,7 @@ static bool call_contains(Walk *walk, Derived from, Value call, uint32_t index)
         return true;
     }
     walk->local->is_lent = true;
-    return bits & ATTR_NOCAPTURE && !(bits & ATTR_RETURNED) && is_plain_event(f, call);
+    return bits & ATTR_NOCAPTURE && !(bits & ATTR_RETURNED) && is_plain_event(from.frame, call);
 }
 
 static bool use_contains(Walk *walk, Derived from, UseId use)
@@ -150,8 +155,39 @@ static void pair_with_best(World *w, const Program *source, Local *target)
         add_object(w, target, best->is_contained && target->is_contained ? contained : 0);
 }
 
+static const char *allocator_of(const Local *block)
+{
+    return direct_callee(block->frame->f, block->value)->name;
+}
+
+/* Both sides must agree, and only the callee tells which of their calls correspond. */
+static bool all_stay_private(const Program *programs, const char *allocator)
+{
+    for (Side side = SOURCE; side < SIDE_COUNT; side++)
+        for (uint32_t i = 0; i < programs[side].blocks.count; i++) {
+            const Local *block = programs[side].blocks.items[i];
+            if ((!block->is_contained || block->is_lent) && !strcmp(allocator_of(block), allocator))
+                return false;
+        }
+    return true;
+}
+
+static void find_private_blocks(Program *programs)
+{
+    for (Side side = SOURCE; side < SIDE_COUNT; side++)
+        for (uint32_t i = 0; i < programs[side].blocks.count; i++)
+            study(programs[side].blocks.items[i]);
+    for (Side side = SOURCE; side < SIDE_COUNT; side++)
+        for (uint32_t i = 0; i < programs[side].blocks.count; i++) {
+            const Local *block = programs[side].blocks.items[i];
+            block->frame->stays_private[block->value] =
+                all_stay_private(programs, allocator_of(block));
+        }
+}
+
 void programs_pair_locals(World *w, Program *programs)
 {
+    find_private_blocks(programs);
     for (Side side = SOURCE; side < SIDE_COUNT; side++)
         for (uint32_t i = 0; i < programs[side].locals.count; i++)
             study(programs[side].locals.items[i]);

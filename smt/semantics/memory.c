@@ -71,13 +71,6 @@ static Lane initial_byte(World *w, Object global, uint64_t offset)
     return byte;
 }
 
-static bool has_fixed_contents(const Object *object)
-{
-    return object && object->read_only && object->symbol && object->symbol->data && object->size &&
-           !symbol_is_interposable(object->symbol) &&
-           !(object->symbol->flags & SYMBOL_EXTERNALLY_INITIALIZED);
-}
-
 /* Chooses among the offsets from `first` by the bits of `offset` below `bit`. */
 static Lane table_byte(World *w, Object global, Term offset, uint64_t first, uint32_t bit)
 {
@@ -165,6 +158,12 @@ static Lane read_either(Memories *all, Term condition, const Memory *if_true,
     return lane_ite(all->world->t, condition, first, memory_byte(all, if_false, spot));
 }
 
+static bool is_defined_here(const World *w, Term object)
+{
+    const Object *known = object_known(w, object);
+    return known && (known->symbol ? known->symbol->data != NULL : known->kind & OBJECT_STACK);
+}
+
 static Lane read_step(Memories *all, const Memory *step, Spot spot)
 {
     World *w = all->world;
@@ -178,7 +177,7 @@ static Lane read_step(Memories *all, const Memory *step, Spot spot)
     case MEMORY_MERGE: return read_either(all, step->condition, step->previous, step->other, spot);
     default: {
         Term is_written = memory_step_reaches(t, step, spot);
-        if (is_written == TERM_FALSE)
+        if (is_written == TERM_FALSE || (step->only_errno && is_defined_here(w, spot.object)))
             return memory_byte(all, step->previous, spot);
         Lane written = written_byte(all, step, spot);
         return is_written == TERM_TRUE
@@ -229,8 +228,8 @@ Lanes memory_read(Memories *all, const Memory *memory, Lane pointer, uint32_t si
         Spot spot = {pointer.object, pointer_plus(w->t, pointer, i).bits, used_align,
                      i % used_align};
         const Object *known = object_known(w, pointer.object);
-        bytes.items[i] = has_fixed_contents(known) ? constant_byte(w, *known, spot)
-                                                   : memory_byte(all, memory, spot);
+        bytes.items[i] = known && known->is_fixed ? constant_byte(w, *known, spot)
+                                                  : memory_byte(all, memory, spot);
     }
     return bytes;
 }
@@ -293,6 +292,15 @@ Lanes lanes_from_bytes(Memories *all, Lanes bytes, Piece piece)
 {
     Terms *t = all->world->t;
     Lanes lanes = lanes_regroup(t, all->arena, bytes, scalar_bits(piece.type), piece.lanes);
+    uint32_t width = scalar_bits(piece.type);
+    if (width % 8 && piece.lanes == 1) {
+        /* Only a store of the same type leaves the spare bits of the last byte unset. */
+        Lane last = bytes.items[bytes.count - 1];
+        Term spare = term_extract(t, term_and(t, last.bits, term_not(t, last.undef)), width % 8,
+                                  8 - width % 8);
+        Term is_foreign = term_not(t, term_is(t, spare, 0));
+        lanes.items[0].undef = term_or(t, lanes.items[0].undef, term_sext(t, is_foreign, width));
+    }
     if (piece.type != TYPE_PTR)
         return lanes;
     Term is_number = TERM_FALSE;

@@ -12,7 +12,7 @@ typedef enum MemoryKind {
     MEMORY_COPY,     /* `length` from `from` to `pointer` */
     MEMORY_LIFETIME, /* the object of `pointer` starts or stops being alive, as `condition` says */
     MEMORY_MERGE,    /* `previous` if `condition`, else `other` */
-    MEMORY_CALL,     /* event number `epoch` wrote anything over `region` */
+    MEMORY_CALL,     /* event number `epoch` wrote anything over `region`, or `pointer`'s object */
     MEMORY_LOOP,     /* any number of iterations wrote over `region` */
 } MemoryKind;
 
@@ -29,10 +29,11 @@ typedef struct Memory {
     Lanes bytes;
     uint64_t align; /* that `pointer` is known to have */
     const Region *region;
-    Term epoch;    /* the count of events before it */
-    bool frees;    /* a call or loop may have freed anything that can be */
-    bool is_owned; /* a loop that the other side does not have */
-    Scope scope;   /* of a loop */
+    Term epoch;      /* the count of events before it */
+    bool frees;      /* a call or loop may have freed anything that can be */
+    bool only_errno; /* a call that spares what this module defines */
+    bool is_owned;   /* a loop that the other side does not have */
+    Scope scope;     /* of a loop */
 } Memory;
 
 /* Every state of memory in one simulation, and what has been read from them. */

@@ -1,9 +1,5 @@
 #include "smt/semantics/objects.h"
 
-#include "smt/semantics/privacy.h"
-
-#include <string.h>
-
 const Region region_visible = {2, {{0, 2}, {4, 3}}};
 const Region region_lent = {1,
                             {{(OBJECT_CONTAINED | OBJECT_STACK | OBJECT_LENT) / OBJECT_LENT, 5}}};
@@ -16,6 +12,8 @@ void world_start(World *w, Terms *t, const Func *source, const Func *target)
                  {source, target},
                  {source->module, target->module},
                  .stored_object_bits = VISIBLE_OBJECT_BITS};
+    /* Either may be an earlier version, which its module no longer holds. */
+    w->symbols = (SymbolComparer){source->module, target->module, &w->arena, {source, target}};
     object_add(w, (Object){.has_size = true, .may_be_null = true, .align = MAX_TYPE_SIZE});
 }
 
@@ -80,6 +78,8 @@ static void describe(World *w, Term object)
         VEC_PUSH(&w->facts, term_is(t, size, (int64_t)known->size));
         size = term_const(t, 64, known->size);
     }
+    if (known && !known->has_size && known->size)
+        VEC_PUSH(&w->facts, term_or(t, is_null, term_ule(t, term_const(t, 64, known->size), size)));
     VEC_PUSH(&w->facts, term_not(t, term_sign(t, size)));
     VEC_PUSH(&w->facts, term_ule(t, base, term_not(t, size)));
     VEC_PUSH(&w->facts, known && !known->may_be_null
@@ -89,7 +89,7 @@ static void describe(World *w, Term object)
         VEC_PUSH(&w->facts, is_null);
     else if (known && known->align > 1)
         VEC_PUSH(&w->facts, term_is(t, term_and(t, base, term_const(t, 64, known->align - 1)), 0));
-    if (known && known->has_size)
+    if (known && (known->has_size || known->symbol))
         VEC_PUSH(&w->facts,
                  term_is(t, property(w, UNKNOWN_READ_ONLY, 1, object), known->read_only));
 }
@@ -115,41 +115,6 @@ const Object *object_known(const World *w, Term object)
     return is_known ? &w->objects.items[index] : NULL;
 }
 
-static bool same_bytes(const uint8_t *a, const uint8_t *b, uint64_t size, uint8_t a_fill,
-                       uint8_t b_fill)
-{
-    if (!a && !b)
-        return a_fill == b_fill;
-    for (uint64_t i = 0; i < size; i++)
-        if ((a ? a[i] : a_fill) != (b ? b[i] : b_fill))
-            return false;
-    return true;
-}
-
-static bool same_symbol(const World *w, SymbolId in_source, SymbolId in_target)
-{
-    if (!in_source || !in_target)
-        return in_source == in_target;
-    return strcmp(module_symbol(w->modules[SOURCE], in_source)->name,
-                  module_symbol(w->modules[TARGET], in_target)->name) == 0;
-}
-
-static bool same_data(const World *w, const Data *a, const Data *b, uint64_t size)
-{
-    if (!a || !b || a == b)
-        return a == b;
-    if (a->relocation_count != b->relocation_count || !same_bytes(a->bytes, b->bytes, size, 0, 0) ||
-        !same_bytes(a->states, b->states, size, (uint8_t)a->fill, (uint8_t)b->fill))
-        return false;
-    for (uint32_t i = 0; i < a->relocation_count; i++) {
-        DataRelocation x = a->relocations[i], y = b->relocations[i];
-        if (x.offset != y.offset || x.size != y.size || x.addend != y.addend ||
-            !same_symbol(w, x.symbol, y.symbol) || !same_symbol(w, x.minus, y.minus))
-            return false;
-    }
-    return true;
-}
-
 static Object global_object(World *w, Side side, const Symbol *symbol)
 {
     const Module *m = w->modules[side];
@@ -162,23 +127,47 @@ static Object global_object(World *w, Side side, const Symbol *symbol)
     if (symbol->kind != SYMBOL_VARIABLE || !type_is_sized(m, symbol->type))
         return object;
     object.size = type_size(m, symbol->type);
-    object.has_size = !object.may_be_null && (symbol->data || object.size);
+    /* The definition that the linker picks may be larger. */
+    object.has_size = symbol->data && !symbol_is_interposable(symbol);
     object.read_only = symbol->flags & SYMBOL_CONSTANT;
     object.align = symbol_align(m, symbol);
     return object;
 }
 
-/* Symbols of one name are one object, which the target may only align further. */
-static Object shared_global(World *w, const Symbol *source, const Symbol *target)
+/* Symbols of one name are one object. Either id may be NO_SYMBOL. */
+static Object shared_global(World *w, const SymbolId *ids)
 {
-    Object a = global_object(w, SOURCE, source), b = global_object(w, TARGET, target);
-    if (source->kind != target->kind || a.has_size != b.has_size || a.size != b.size ||
-        a.read_only != b.read_only || a.may_be_null != b.may_be_null || b.align < a.align ||
-        !same_data(w, source->data, target->data, a.size))
-        world_give_up(w, "the definitions of @%s differ", source->name);
-    if (target->data)
-        a.align = b.align;
-    return a;
+    Side side = ids[SOURCE] ? SOURCE : TARGET;
+    Object global = global_object(w, side, module_symbol(w->modules[side], ids[side]));
+    if (!ids[SOURCE] || !ids[TARGET])
+        return global;
+    SymbolChange change = symbols_compare(&w->symbols, ids[SOURCE], ids[TARGET]);
+    if (change.verdict)
+        world_give_up(w, "%s", change.detail);
+    Object in_target = global_object(w, TARGET, module_symbol(w->modules[TARGET], ids[TARGET]));
+    global.align = MAX(global.align, in_target.align);
+    global.read_only |= in_target.read_only;
+    return global;
+}
+
+/* What follows from knowing every use of an internal variable. */
+static void use_privacy(World *w, const SymbolId *ids, Object *global)
+{
+    bool is_private = global->symbol->kind == SYMBOL_VARIABLE && symbol_is_local(global->symbol);
+    bool is_read = false;
+    for (Side side = SOURCE; side < SIDE_COUNT && is_private; side++) {
+        if (!ids[side])
+            continue;
+        const ModuleUsage *usage = symbol_comparer_usage(&w->symbols, side);
+        is_private = symbol_is_private(usage, ids[side]);
+        is_read |= usage->symbols[ids[side]].is_read;
+        global->read_only |= is_private && side == global->side &&
+                             !usage->symbols[ids[side]].is_written &&
+                             !(global->symbol->flags & SYMBOL_EXTERNALLY_INITIALIZED);
+    }
+    /* If nothing reads it, what either side writes there does not matter. */
+    if (is_private)
+        global->kind = OBJECT_CONTAINED | (is_read ? 0 : OBJECT_UNSHARED);
 }
 
 Term object_of_symbol(World *w, Side side, SymbolId symbol)
@@ -187,14 +176,12 @@ Term object_of_symbol(World *w, Side side, SymbolId symbol)
     Term object = idmap_get(&w->globals, key);
     if (object)
         return object;
-    const Symbol *own = module_symbol(w->modules[side], symbol);
-    SymbolId twin = module_find(w->modules[!side], own->name);
-    const Symbol *other = twin ? module_symbol(w->modules[!side], twin) : NULL;
-    Object global = !other           ? global_object(w, side, own)
-                    : side == SOURCE ? shared_global(w, own, other)
-                                     : shared_global(w, other, own);
-    if (variable_is_contained(w, side, symbol) && (!twin || variable_is_contained(w, !side, twin)))
-        global.kind = OBJECT_CONTAINED;
+    SymbolId twin = module_find(w->modules[!side], module_symbol(w->modules[side], symbol)->name);
+    const SymbolId ids[] = {side == SOURCE ? symbol : twin, side == SOURCE ? twin : symbol};
+    Object global = shared_global(w, ids);
+    use_privacy(w, ids, &global);
+    global.is_fixed = global.read_only && global.has_size && global.size &&
+                      !(global.symbol->flags & SYMBOL_EXTERNALLY_INITIALIZED);
     object = object_add(w, global);
     if (twin)
         idmap_put(&w->globals, (uint64_t)twin * SIDE_COUNT + !side, object);
@@ -269,6 +256,11 @@ Term pointer_is_aligned(World *w, Lane pointer, uint64_t align)
 Term pointer_spans(World *w, Lane pointer, Term size)
 {
     Terms *t = w->t;
+    const Object *known = object_known(w, pointer.object);
+    TermNode offset = term_node(t, offset_in_object(w, pointer)), length = term_node(t, size);
+    if (known && !known->may_be_null && offset.op == T_CONST && length.op == T_CONST &&
+        length.aux <= known->size && offset.aux <= known->size - length.aux)
+        return TERM_TRUE;
     Term room = object_size(w, pointer.object), fits = term_ule(t, size, room);
     return term_and(t, fits, term_ule(t, offset_in_object(w, pointer), term_sub(t, room, size)));
 }

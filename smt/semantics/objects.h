@@ -7,6 +7,7 @@
 #define ASSAY_SMT_SEMANTICS_OBJECTS_H
 
 #include "optimizer/ir/func.h"
+#include "reference-interp/refinement/symbols.h"
 #include "smt/semantics/lane.h"
 
 typedef enum Side { SOURCE, TARGET, SIDE_COUNT } Side;
@@ -51,6 +52,7 @@ typedef enum Unknown {
     UNKNOWN_SPOT,
     UNKNOWN_SLOT,
     UNKNOWN_VERSION,
+    UNKNOWN_READ,
 } Unknown;
 
 enum { UNKNOWN_KIND_SHIFT = 56 };
@@ -71,8 +73,9 @@ typedef struct Object {
     uint32_t kind; /* the high bits */
     bool has_size;
     bool read_only;
+    bool is_fixed; /* a global that always holds its initializer */
     bool may_be_null;
-    uint64_t size;
+    uint64_t size; /* without `has_size`, the least that it may be */
     uint64_t align;
     const Symbol *symbol; /* of a global */
     Side side;            /* whose symbol that is */
@@ -86,7 +89,9 @@ typedef struct World {
     IdMap globals;   /* by side and symbol */
     IdMap variables; /* by name */
     IdMap scopes;    /* of the variables that have one */
-    struct Privacy *privacy[SIDE_COUNT];
+    SymbolComparer symbols;
+    /* The target may write only bytes that the source writes, even if it restores them. */
+    bool forbids_new_writes;
     IdMap described;             /* the object terms that `facts` cover */
     IdList facts;                /* true in every run */
     uint32_t stored_object_bits; /* of a pointer that memory or an integer may hold */

@@ -12,23 +12,10 @@ typedef VEC(const char *) Names;
 
 typedef struct Building {
     World *w;
+    Side side;
     Program *program;
     const Names *inlined; /* NULL for all */
 } Building;
-
-static const Symbol *direct_callee(const Func *f, Value call)
-{
-    SymbolId id = call_callee(f, call);
-    const Symbol *symbol = id ? module_symbol(f->module, id) : NULL;
-    bool fits = symbol && symbol->kind == SYMBOL_FUNCTION && symbol->type == inst_at(f, call)->aux;
-    return fits ? symbol : NULL;
-}
-
-const AttrList *callee_attrs(const Func *f, Value call)
-{
-    const Symbol *callee = value_op(f, call) == OP_CALL ? direct_callee(f, call) : NULL;
-    return attrs_get(f->module, callee ? callee->attrs : NO_ATTRS);
-}
 
 Builtin call_builtin(const Func *f, Value call, Op *op)
 {
@@ -53,11 +40,23 @@ Builtin call_builtin(const Func *f, Value call, Op *op)
     case OP_CEIL:
     case OP_FTRUNC:
     case OP_COPYSIGN: return BUILTIN_OPERATION;
-    /* That sqrt sets errno matters only to a module that can read it. */
     case OP_SQRT:
-        return module_find(f->module, "__errno_location") ? BUILTIN_NONE : BUILTIN_OPERATION;
+        return call_memory_denied(f, call) & MEMORY_WRITE_ERRNO ? BUILTIN_OPERATION : BUILTIN_NONE;
     default: return BUILTIN_NONE;
     }
+}
+
+bool call_allocates(const Frame *frame, Value call)
+{
+    const Func *f = frame->f;
+    Op op;
+    Builtin builtin = call_builtin(f, call, &op);
+    if (builtin || frame->callees[call] || value_type(f, call) != TYPE_PTR)
+        return builtin == BUILTIN_MALLOC || builtin == BUILTIN_CALLOC;
+    const AttrList *own = attrs_get(f->module, inst_at(f, call)->attrs),
+                   *callee = frame->contracts[call];
+    return (own->result.bits | callee->result.bits) & ATTR_NOALIAS &&
+           ~(own->function.memory_denied | callee->function.memory_denied) & MEMORY_WRITES;
 }
 
 /* Frames */
@@ -126,10 +125,12 @@ static LoopSite *add_site(Building *b, Frame *frame, LoopId id)
         site->must_progress |= dom_dominates(frame->dom, loop->header, latch) &&
                                inst_at(f, block_terminator(f, latch))->flags & FLAG_MUST_PROGRESS;
     }
-    site->must_progress |= site->parent && site->parent->must_progress;
+    /* A callee that lacks `mustprogress` may run for ever, whoever calls it. As in LLVM's inliner,
+     * so may a loop of the target that only lies within one that must progress. */
+    site->must_progress |= b->side == SOURCE && loop->parent && site->parent->must_progress;
     for (const Frame *caller = frame; caller; caller = caller->parent)
-        site->must_progress |=
-            (func_attrs(caller->f)->function.bits & (ATTR_MUSTPROGRESS | ATTR_WILLRETURN)) != 0;
+        site->must_end |= (caller->bits & ATTR_WILLRETURN) != 0;
+    site->must_progress |= site->must_end || frame->bits & ATTR_MUSTPROGRESS;
     ARENA_PUSH(&b->w->arena, &b->program->loops, site);
     return site;
 }
@@ -147,19 +148,25 @@ static void note_escapes(Building *b, Frame *frame, Value v)
     }
 }
 
-static Frame *add_frame(Building *b, const Func *f, Frame *parent, LoopSite *site);
+static Frame *add_frame(Building *b, const Func *f, Frame *parent, Value call, LoopSite *site);
 
 static void add_call(Building *b, Frame *frame, Value call, LoopSite *site)
 {
     const Symbol *callee = direct_callee(frame->f, call);
     Op op;
     Builtin builtin = call_builtin(frame->f, call, &op);
+    frame->contracts[call] = callee_contract(b->w, b->side, frame->f, call);
+    if (builtin && b->side == TARGET)
+        check_library_call(b->w, frame->f, call);
     if (builtin == BUILTIN_MALLOC || builtin == BUILTIN_CALLOC)
         frame->allocation[call] = ++b->program->allocation_count;
     if (callee && callee->body && sees_through(b, frame, callee))
-        frame->callees[call] = add_frame(b, callee->body, frame, site);
+        frame->callees[call] = add_frame(b, callee->body, frame, call, site);
     else if (callee && callee->body)
         ARENA_PUSH(&b->w->arena, &b->program->opaque, callee);
+    if (callee && call_allocates(frame, call))
+        ARENA_PUSH(&b->w->arena, &b->program->blocks,
+                   arena_copy(&b->w->arena, &(Local){frame, call}, sizeof(Local)));
 }
 
 static void add_block(Building *b, Frame *frame, Block block)
@@ -185,7 +192,7 @@ static void add_block(Building *b, Frame *frame, Block block)
     }
 }
 
-static Frame *add_frame(Building *b, const Func *f, Frame *parent, LoopSite *site)
+static Frame *add_frame(Building *b, const Func *f, Frame *parent, Value call, LoopSite *site)
 {
     Arena *arena = &b->w->arena;
     Frame *frame = ARENA_NEW(arena, Frame);
@@ -193,6 +200,7 @@ static Frame *add_frame(Building *b, const Func *f, Frame *parent, LoopSite *sit
                      parent,
                      b->program->frames.count,
                      parent ? parent->depth + 1 : 0,
+                     parent ? call_attr_bits(parent->f, call) : func_attrs(f)->function.bits,
                      dom_compute(f, arena),
                      .site = site};
     ARENA_PUSH(arena, &b->program->frames, frame);
@@ -201,6 +209,8 @@ static Frame *add_frame(Building *b, const Func *f, Frame *parent, LoopSite *sit
     frame->sites[NO_LOOP] = site;
     frame->callees = ARENA_ARRAY(arena, Frame *, f->insts.count);
     frame->locals = ARENA_ARRAY(arena, Local *, f->insts.count);
+    frame->contracts = ARENA_ARRAY(arena, const AttrList *, f->insts.count);
+    frame->stays_private = ARENA_ARRAY(arena, bool, f->insts.count);
     frame->allocation = ARENA_ARRAY(arena, uint32_t, f->insts.count);
     b->program->size += f->insts.count;
 
@@ -240,8 +250,8 @@ void programs_build(World *w, bool inline_all, Program *programs)
     for (uint32_t round = 0; round < MAX_INLINE_ROUNDS && !w->trouble; round++) {
         for (Side side = SOURCE; side < SIDE_COUNT; side++) {
             programs[side] = (Program){0};
-            Building b = {w, &programs[side], inline_all ? NULL : &inlined};
-            programs[side].root = add_frame(&b, w->functions[side], NULL, NULL);
+            Building b = {w, side, &programs[side], inline_all ? NULL : &inlined};
+            programs[side].root = add_frame(&b, w->functions[side], NULL, NO_VALUE, NULL);
         }
         uint32_t known = inlined.count;
         add_unmatched_callees(w, programs, &inlined);

@@ -4,7 +4,7 @@
 #define ASSAY_SMT_SEMANTICS_PROGRAM_H
 
 #include "optimizer/analysis/loops.h"
-#include "smt/semantics/objects.h"
+#include "smt/semantics/callees.h"
 
 typedef struct Frame Frame;
 
@@ -29,9 +29,10 @@ typedef struct LoopSite {
     LoopId id;
     uint32_t index; /* in Program.loops */
     struct LoopSite *parent;
-    IdList escaping; /* the values that are defined inside and used outside */
-    bool has_calls;  /* or other events */
-    bool must_progress;
+    IdList escaping;    /* the values that are defined inside and used outside */
+    bool has_calls;     /* or other events */
+    bool must_progress; /* it ends, or keeps having effects */
+    bool must_end;
     struct LoopExit *exits; /* of the current run */
 } LoopSite;
 
@@ -40,12 +41,15 @@ struct Frame {
     Frame *parent;
     uint32_t index;
     uint32_t depth;
+    AttrBits bits; /* of its function and its call */
     const Dominators *dom;
     const Loops *loops;
-    LoopSite *site;       /* the loop around the call, if any */
-    LoopSite **sites;     /* by LoopId */
-    Frame **callees;      /* by Value */
-    Local **locals;       /* by Value */
+    LoopSite *site;             /* the loop around the call, if any */
+    LoopSite **sites;           /* by LoopId */
+    Frame **callees;            /* by Value */
+    const AttrList **contracts; /* by Value, for a call: see callee_contract */
+    Local **locals;             /* by Value */
+    bool *stays_private;  /* by Value, for a call that allocates: nothing else learns the address */
     uint32_t *allocation; /* by Value: counts the program's allocating calls, from 1 */
 
     /* Of the current run. */
@@ -60,6 +64,7 @@ typedef struct Program {
     VEC(LoopSite *) loops; /* outer before inner, earlier before later */
     VEC(Local *) locals;
     VEC(const Symbol *) opaque; /* the defined callee of each call that is not seen through */
+    VEC(Local *) blocks;        /* stand-ins for the calls that return new memory */
     uint32_t allocation_count;
     uint32_t size;
 } Program;
@@ -89,7 +94,7 @@ typedef enum Builtin {
 
 /* Sets `*op` for BUILTIN_OPERATION. */
 Builtin call_builtin(const Func *f, Value call, Op *op);
-/* The attributes of the function that `call` names, if the call is of its type. */
-const AttrList *callee_attrs(const Func *f, Value call);
+/* It is not seen through, and its result is `noalias` or from malloc or calloc. */
+bool call_allocates(const Frame *frame, Value call);
 
 #endif

@@ -28,6 +28,7 @@ typedef struct SymbolicEvent {
     uint64_t signature;
     Lanes arguments;
     IdList asserted;    /* attribute bits; the target may assert no more than the source */
+    IdList listed;      /* likewise, hashes of the other attributes */
     const Region *sees; /* or NULL */
     uint32_t line;
     Scope scope;
@@ -37,6 +38,8 @@ typedef struct SymbolicEvent {
     Lanes result;
     Term returns;
 } SymbolicEvent;
+
+typedef VEC(SymbolicEvent) SymbolicEvents;
 
 typedef struct Access {
     const Path *path;
@@ -65,8 +68,10 @@ typedef struct SymbolicRun {
     State state;
     uint32_t line;
     uint64_t steps;
-    VEC(SymbolicEvent) events;
-    VEC(SymbolicEvent) queries; /* the calls that are no events */
+    SymbolicEvents events;
+    SymbolicEvents queries;     /* the calls that are no events */
+    SymbolicEvents entries;     /* the calls that are seen through */
+    VEC(const Memory *) writes; /* those of the program's own instructions */
     VEC(Access) accesses;
     VEC(Computed) computed;
     Term beyond_bound;       /* some loop went on past the simulation's bound */

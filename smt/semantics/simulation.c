@@ -5,6 +5,7 @@
 #include "smt/semantics/choices.h"
 #include "smt/semantics/control.h"
 #include "smt/semantics/privacy.h"
+#include "smt/semantics/undef.h"
 #include "smt/semantics/values.h"
 
 static uint64_t assumption_key(Term guard, Term holds)
@@ -66,6 +67,41 @@ static Term noalias_object(World *w, uint32_t index)
     return idmap_get(&w->variables, key);
 }
 
+Term simulation_argument_is_undef(const Simulation *simulation, uint32_t index, uint32_t lane)
+{
+    const Attrs *attrs = attrs_parameter(func_attrs(simulation->w->functions[SOURCE]), index);
+    if (!simulation->has_undef_arguments || attrs_rule_out_undef(attrs))
+        return TERM_FALSE;
+    return world_variable(simulation->w,
+                          unknown_name(UNKNOWN_ARGUMENT, (uint64_t)(lane + 1) << 32 | index), 1);
+}
+
+static void allow_undef(Simulation *simulation, uint32_t index, Lanes lanes)
+{
+    for (uint32_t i = 0; i < lanes.count; i++) {
+        Term flag = simulation_argument_is_undef(simulation, index, i);
+        Lane lane = lanes.items[i];
+        if (flag != TERM_FALSE)
+            undef_declare(&simulation->runs[TARGET],
+                          lane.object ? offset_in_object(simulation->w, lane) : lane.bits, flag,
+                          UNDEF_ARGUMENT);
+    }
+}
+
+/* The source's, when it makes its own choices. */
+static const Lanes *reread_arguments(SymbolicRun *run)
+{
+    const Lanes *given = run->simulation->arguments;
+    uint32_t count = run->program->root->f->parameter_count;
+    Lanes *own = ARENA_ARRAY(run->arena, Lanes, count + 1);
+    for (uint32_t i = 0; i < count; i++) {
+        own[i] = lanes_new(run->arena, given[i].count);
+        for (uint32_t j = 0; j < given[i].count; j++)
+            own[i].items[j] = undef_reread(run, given[i].items[j]);
+    }
+    return own;
+}
+
 static void make_arguments(Simulation *simulation, SymbolicRun *run)
 {
     const Func *f = simulation->programs[SOURCE].root->f;
@@ -75,8 +111,11 @@ static void make_arguments(Simulation *simulation, SymbolicRun *run)
         Lanes lanes = run_unknown(run, f->module, type, unknown_name(UNKNOWN_ARGUMENT, i), NULL, 0,
                                   EXISTING_OBJECT_BITS);
         AttrBits bits = attrs_parameter(func_attrs(f), i)->bits;
-        /* Unless the source breaks the promise, it acts as on an object of the parameter's own. */
+        allow_undef(simulation, i, lanes);
+        /* A defined source acts as on an object of the parameter's own. So does a target that
+         * writes no further bytes, which might be another pointer's. */
         if (type == TYPE_PTR && bits & ATTR_NOALIAS) {
+            run->w->forbids_new_writes = true;
             Lane *pointer = &lanes.items[0];
             Term offset = offset_in_object(run->w, *pointer);
             pointer->object = noalias_object(run->w, i);
@@ -112,6 +151,13 @@ static bool is_like(const SymbolicEvent *source, const SymbolicEvent *target)
     for (uint32_t i = 0; i < target->asserted.count; i++)
         if (target->asserted.items[i] & ~source->asserted.items[i])
             return false;
+    for (uint32_t i = 0; i < target->listed.count; i++) {
+        uint32_t j = 0;
+        while (j < source->listed.count && source->listed.items[j] != target->listed.items[i])
+            j++;
+        if (j == source->listed.count)
+            return false;
+    }
     return true;
 }
 
@@ -163,14 +209,14 @@ static Term event_matches(Simulation *simulation, const SymbolicEvent *source,
                     compare(&(MemoryPair){&simulation->memories, before, after, target->sees}));
 }
 
-static Term is_matched(Simulation *simulation, uint32_t index, Term (*compare)(const MemoryPair *))
+static Term is_matched(Simulation *simulation, const SymbolicEvents *source,
+                       const SymbolicEvent *target, uint32_t index,
+                       Term (*compare)(const MemoryPair *))
 {
-    const SymbolicRun *source = &simulation->runs[SOURCE];
-    const SymbolicEvent *target = &simulation->runs[TARGET].events.items[index];
     Term matched = TERM_FALSE;
     /* Starting at the same position usually ends the search at once. */
-    for (uint32_t i = 0; i < source->events.count && matched != TERM_TRUE; i++) {
-        const SymbolicEvent *event = &source->events.items[(index + i) % source->events.count];
+    for (uint32_t i = 0; i < source->count && matched != TERM_TRUE; i++) {
+        const SymbolicEvent *event = &source->items[(index + i) % source->count];
         if (is_like(event, target))
             matched = term_or(simulation->w->t, matched,
                               event_matches(simulation, event, target, compare));
@@ -178,16 +224,19 @@ static Term is_matched(Simulation *simulation, uint32_t index, Term (*compare)(c
     return matched;
 }
 
-static void require_event_matched(Simulation *simulation, uint32_t index)
+static void require_matched(Simulation *simulation, const SymbolicEvents *source,
+                            const SymbolicEvents *target, const char *failure)
 {
-    const SymbolicEvent *target = &simulation->runs[TARGET].events.items[index];
-    Term easier = is_matched(simulation, index, memory_keeps_step);
-    if (easier != TERM_TRUE)
-        simulation_require(simulation,
-                           (Obligation){target->state.path,
-                                        is_matched(simulation, index, memory_refines),
-                                        ALL_ASSUMPTIONS, "may differ in a call or other effect",
-                                        target->line, target->scope, .easier = easier});
+    for (uint32_t i = 0; i < target->count; i++) {
+        const SymbolicEvent *event = &target->items[i];
+        Term easier = is_matched(simulation, source, event, i, memory_keeps_step);
+        if (easier != TERM_TRUE)
+            simulation_require(
+                simulation, (Obligation){event->state.path,
+                                         is_matched(simulation, source, event, i, memory_refines),
+                                         ALL_ASSUMPTIONS, failure, event->line, event->scope,
+                                         .easier = easier});
+    }
 }
 
 static void require_return_matched(Simulation *simulation)
@@ -211,6 +260,60 @@ static void require_return_matched(Simulation *simulation)
     simulation_require_memory(simulation, obligation,
                               &(MemoryPair){&simulation->memories, source->state.memory,
                                             target->state.memory, &region_lasting});
+}
+
+static Term write_length(Terms *t, const Memory *write)
+{
+    return write->length ? write->length : term_const(t, 64, write->bytes.count);
+}
+
+static Term source_writes_too(Simulation *simulation, const Memory *write)
+{
+    World *w = simulation->w;
+    Terms *t = w->t;
+    const SymbolicRun *source = &simulation->runs[SOURCE];
+    Term length = write_length(t, write),
+         offset = world_variable(w, unknown_name(UNKNOWN_SPOT, 1), 64);
+    Spot spot = {write->pointer.object, term_add(t, write->pointer.bits, offset)};
+    Term is_covered = term_ule(t, length, offset);
+    for (uint32_t i = 0; i < source->writes.count; i++) {
+        Memory other = *source->writes.items[i];
+        other.length = write_length(t, &other);
+        if (other.condition == write->condition && other.length == length &&
+            other.pointer.bits == write->pointer.bits && other.pointer.object == spot.object)
+            return TERM_TRUE;
+        is_covered = term_or(t, is_covered,
+                             term_and(t, other.condition, memory_step_reaches(t, &other, spot)));
+    }
+    /* These count as written on entry. */
+    const Func *f = w->functions[SOURCE];
+    for (uint32_t i = 0; i < f->parameter_count; i++) {
+        const Attrs *attrs = attrs_parameter(func_attrs(f), i);
+        uint64_t size = MAX(attrs->dereferenceable,
+                            attrs->bits & ATTR_SRET ? type_size(f->module, attrs->pointee) : 0);
+        if (attrs->bits & ATTR_WRITABLE && value_type(f, func_arg(i)) == TYPE_PTR) {
+            Memory entry = {.pointer = simulation->arguments[i].items[0],
+                            .length = term_const(t, 64, size)};
+            is_covered = term_or(t, is_covered, memory_step_reaches(t, &entry, spot));
+        }
+    }
+    return is_covered;
+}
+
+static void require_no_new_writes(Simulation *simulation)
+{
+    Terms *t = simulation->w->t;
+    const SymbolicRun *target = &simulation->runs[TARGET];
+    for (uint32_t i = 0; i < target->writes.count; i++) {
+        const Memory *write = target->writes.items[i];
+        Term matters = region_holds(t, &region_lasting, write->pointer.object);
+        if (matters != TERM_FALSE)
+            simulation_require(
+                simulation,
+                (Obligation){path_if(&simulation->paths, &path_always, write->condition),
+                             term_implies(t, matters, source_writes_too(simulation, write)),
+                             ALL_ASSUMPTIONS, "may write bytes that the source leaves alone"});
+    }
 }
 
 bool simulation_run(Simulation *simulation)
@@ -242,14 +345,21 @@ bool simulation_run(Simulation *simulation)
         for (uint32_t i = 0; simulation->run_loop && i < run->program->locals.count; i++)
             if (run->program->locals.items[i]->frame->site)
                 run_set_alive(run, run->program->locals.items[i]->object, TERM_FALSE);
-        run->result = run_frame(run, run->program->root, simulation->arguments);
+        bool rereads = side == SOURCE && simulation->choosing == CHOOSE_ANY;
+        simulation->target_shows_undef = rereads && undef_is_observable(&simulation->runs[TARGET]);
+        run->result = run_frame(run, run->program->root,
+                                rereads ? reread_arguments(run) : simulation->arguments);
     }
     if (w->trouble || simulation->is_exhausted || simulation->memories.is_exhausted)
         return false;
     if (simulation->skips_outcome)
         return true;
-    for (uint32_t i = 0; i < simulation->runs[TARGET].events.count; i++)
-        require_event_matched(simulation, i);
+    const SymbolicRun *source = &simulation->runs[SOURCE], *target = &simulation->runs[TARGET];
+    require_matched(simulation, &source->events, &target->events,
+                    "may differ in a call or other effect");
+    require_matched(simulation, &source->entries, &target->entries,
+                    "may break the attributes of a call");
+    require_no_new_writes(simulation);
     require_return_matched(simulation);
     drop_assumed_obligations(simulation);
     return !w->trouble && !simulation->memories.is_exhausted;

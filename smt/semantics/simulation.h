@@ -43,7 +43,7 @@ typedef enum Choosing {
     /* The source repeats the target's choice about the same thing. If that fails nothing follows.
      */
     CHOOSE_LIKE_TARGET,
-    /* The same, but a NaN's bits are an unknown function of the operation, on both sides. */
+    /* The same, but only where that is plain from the terms. */
     CHOOSE_LIKE_TARGET_IN_LOOPS,
     CHOOSE_ANY, /* the source's choices are left for the solver to quantify */
 } Choosing;
@@ -56,6 +56,7 @@ struct Simulation {
     uint32_t bound; /* on the iterations of a loop that is unrolled */
     double deadline;
     bool knows_callers; /* see ValidateOptions */
+    bool has_undef_arguments;
     /* Runs a loop that control has reached. If it is NULL or declines, the loop is unrolled. */
     bool (*run_loop)(void *user, SymbolicRun *run, LoopSite *site);
     void *user;
@@ -66,6 +67,8 @@ struct Simulation {
     Paths paths;
     Memories memories;
     Lanes *arguments;
+    struct UndefState *undef; /* see undef.h; NULL until there is any */
+    bool target_shows_undef;  /* known under CHOOSE_ANY: see undef_is_observable */
     SymbolicRun runs[SIDE_COUNT];
     VEC(Assumption) assumptions;
     IdMap assumed; /* by guard and condition */
@@ -81,6 +84,8 @@ struct Simulation {
 /* Set the fields above `arena` first. False if there is trouble (see World) or it is exhausted. */
 bool simulation_run(Simulation *simulation);
 void simulation_free(Simulation *simulation);
+/* That one scalar of an argument is undef. */
+Term simulation_argument_is_undef(const Simulation *simulation, uint32_t index, uint32_t lane);
 void simulation_assume(Simulation *simulation, const Path *path, Term holds);
 void simulation_require(Simulation *simulation, Obligation obligation);
 /* Completes `obligation`, and makes it. */

@@ -1,8 +1,8 @@
 /* Constants, and the instructions that only compute. operation.h has the meaning of each lane; this
  * adds vectors, aggregates, pointers and undef.
  *
- * Masks, shifts and copies track undef exactly, bit by bit. For other operations the source gets
- * less undef than the truth (one chosen value) and the target more (every bit), which is sound. */
+ * Masks, shifts and copies track undef bit by bit. Any other operation reads the undef bits, and
+ * its result is then a set of values as undef.h has them. */
 #include "smt/semantics/values.h"
 
 #include "optimizer/ir/inst.h"
@@ -11,8 +11,10 @@
 #include "smt/semantics/atomics.h"
 #include "smt/semantics/attributes.h"
 #include "smt/semantics/calls.h"
+#include "smt/semantics/choices.h"
 #include "smt/semantics/control.h"
 #include "smt/semantics/simd.h"
+#include "smt/semantics/undef.h"
 
 enum { MAX_VALUE_LANES = 2048, LAST_DIALECT_WITH_UNDEF_LANES = 16 };
 
@@ -28,7 +30,13 @@ void run_undefined_if(SymbolicRun *run, Term condition, const char *failure)
                                                          failure, run->line, run->scope});
 }
 
-static bool is_avoided(const SymbolicRun *run, Term condition)
+void run_require_defined(SymbolicRun *run, Lane lane, Term when, const char *failure)
+{
+    run_undefined_if(run, term_and(run->t, when, lane_is_unspecified(run->t, lane)), failure);
+    undef_forbid(run, lane, when, failure);
+}
+
+bool run_has_avoided(const SymbolicRun *run, Term condition)
 {
     IDMAP_EACH (taken, &run->avoided, condition)
         for (const Path *path = run->state.path; path; path = path->parent)
@@ -73,6 +81,12 @@ Lanes run_constant(SymbolicRun *run, const Func *f, Value v)
 {
     LaneList lanes = {0};
     add_constant(run, f, v, &lanes);
+    /* The source's reads can then follow the target's, where its own masks are too coarse. */
+    for (uint32_t i = 0;
+         i < lanes.count && run->side == TARGET && run->simulation->choosing == CHOOSE_ANY; i++)
+        if (lane_has_undef(run->t, lanes.items[i]) == TERM_TRUE)
+            lanes.items[i] =
+                lane_defined(run->t, run_resolve(run, lanes.items[i]), lanes.items[i].object);
     return lanes.count ? (Lanes){lanes.items, lanes.count} : lanes_new(run->arena, 0);
 }
 
@@ -119,7 +133,9 @@ Term run_resolve(SymbolicRun *run, Lane lane)
         return lane.bits;
     Term subject =
         term_apply(t, unknown_name(UNKNOWN_CHOICE, 0), 1, (Term[]){lane.bits, lane.undef}, 2);
-    Term chosen = chooser_choose(&run->chooser, subject, term_width(t, lane.bits));
+    Term chosen = run_choose_read(run, subject, term_width(t, lane.bits));
+    if (run->side == TARGET || run->simulation->choosing == CHOOSE_ANY)
+        undef_declare(run, chosen, lane_has_undef(t, lane), UNDEF_BITS);
     chosen = term_and(t, chosen, lane.undef);
     return term_or(t, chosen, term_and(t, lane.bits, term_not(t, lane.undef)));
 }
@@ -138,11 +154,8 @@ static Term undef_after(SymbolicRun *run, const Operation *operation, const Lane
         any = term_or(t, any, lane_has_undef(t, x[i]));
     if (any == TERM_FALSE)
         return none;
-    bool is_source = run->side == SOURCE;
-    Term rough = is_source ? none : all_bits_if(t, any, width);
     Term a = operation->operands[0].bits, b = operation->operands[1].bits;
     switch (operation->op) {
-    case OP_FREEZE: return none;
     case OP_AND:
     case OP_OR: {
         Term a_passes = term_or(t, x[0].undef, operation->op == OP_AND ? a : term_not(t, a));
@@ -153,21 +166,18 @@ static Term undef_after(SymbolicRun *run, const Operation *operation, const Lane
     case OP_ADD:
     case OP_SUB: {
         Term is_free = term_or(t, term_is(t, x[0].undef, -1), term_is(t, x[1].undef, -1));
-        return is_source ? all_bits_if(t, is_free, width) : rough;
+        return all_bits_if(t, is_free, width);
     }
     case OP_SHL:
     case OP_LSHR:
-        return term_ite(t, lane_has_undef(t, x[1]), rough,
+        return term_ite(t, lane_has_undef(t, x[1]), none,
                         term_binary(t, operation->op == OP_SHL ? T_SHL : T_LSHR, x[0].undef, b));
     case OP_ICMP: {
         /* A value that is wholly undef may equal another, or not. */
         Term is_free = term_or(t, term_is(t, x[0].undef, -1), term_is(t, x[1].undef, -1));
-        return is_source && predicate_is_equality(operation->predicate) ? is_free : rough;
+        return predicate_is_equality(operation->predicate) ? is_free : none;
     }
-    case OP_SELECT: {
-        Term chosen = term_ite(t, a, x[1].undef, x[2].undef);
-        return term_ite(t, x[0].undef, is_source ? chosen : rough, chosen);
-    }
+    case OP_SELECT: return term_ite(t, a, x[1].undef, x[2].undef);
     case OP_TRUNC:
     case OP_ZEXT:
     case OP_PTRTOINT:
@@ -175,7 +185,7 @@ static Term undef_after(SymbolicRun *run, const Operation *operation, const Lane
     case OP_FNEG:
     case OP_PHI:
     case OP_EXPECT: return term_zext(t, x[0].undef, width);
-    default: return rough;
+    default: return none;
     }
 }
 
@@ -218,18 +228,48 @@ static void assume_apart(SymbolicRun *run, Term a, Term b)
     simulation_assume(run->simulation, run->state.path, term_implies(t, distinct, apart));
 }
 
-Lane run_operation(SymbolicRun *run, Operation operation, const Lane *operands, uint32_t count,
+/* The undef bits of that operand go straight to the result, so they need no value yet. */
+static bool passes_undef_on(const Operation *operation, uint32_t index)
+{
+    Op op = operation->op;
+    return !operation->flags && (op == OP_SELECT ? index > 0
+                                                 : op == OP_AND || op == OP_OR || op == OP_XOR ||
+                                                       op == OP_TRUNC || op == OP_ZEXT);
+}
+
+static void separate_operands(SymbolicRun *run, Op op, Lane *x, uint32_t count)
+{
+    if (op == OP_SELECT) {
+        /* Only one arm is used. */
+        for (uint32_t arm = 1; arm < count; arm++) {
+            Lane pair[] = {x[arm], x[0]};
+            undef_separate(run, pair, COUNT_OF(pair));
+            x[0] = pair[1];
+        }
+    } else if (count == 2 && op_has(op, TRAIT_COMMUTES) && x[0].bits > x[1].bits) {
+        Lane pair[] = {x[1], x[0]};
+        undef_separate(run, pair, COUNT_OF(pair));
+        x[0] = pair[0];
+        x[1] = pair[1];
+    } else {
+        undef_separate(run, x, count);
+    }
+}
+
+Lane run_operation(SymbolicRun *run, Operation operation, const Lane *given, uint32_t count,
                    Lane *second)
 {
-    for (uint32_t i = 0; i < count; i++) {
-        /* A select copies its arms, so their undef bits need no value yet. */
-        bool is_copied = operation.op == OP_SELECT && i && !operation.flags;
+    Lane operands[COUNT_OF(operation.operands)] = {{0}};
+    for (uint32_t i = 0; i < count; i++)
+        operands[i] = given[i];
+    separate_operands(run, operation.op, operands, count);
+    for (uint32_t i = 0; i < count; i++)
         operation.operands[i] = (TermScalar){
-            is_copied ? operands[i].bits : run_resolve(run, operands[i]), operands[i].poison};
-    }
+            passes_undef_on(&operation, i) ? operands[i].bits : run_resolve(run, operands[i]),
+            operands[i].poison};
     if (operation.op == OP_FREEZE && lane_has_undef(run->t, operands[0]) == TERM_FALSE &&
-        is_avoided(run, operands[0].poison))
-        return lane_defined(run->t, operands[0].bits, operands[0].object);
+        run_has_avoided(run, operands[0].poison))
+        return undef_freeze(run, lane_defined(run->t, operands[0].bits, operands[0].object));
     Meaning meaning = encode_operation(&run->chooser, &operation);
     if (meaning.unknown)
         world_give_up(run->w, "the solver does not model %s", op_table[operation.op].text);
@@ -246,7 +286,7 @@ Lane run_operation(SymbolicRun *run, Operation operation, const Lane *operands, 
         *second = (Lane){meaning.second.bits, meaning.second.poison,
                          all_bits_if(run->t, lane_has_undef(run->t, result),
                                      term_width(run->t, meaning.second.bits))};
-    return result;
+    return operation.op == OP_FREEZE ? undef_freeze(run, result) : result;
 }
 
 static Lanes run_lanewise(SymbolicRun *run, Frame *frame, Value v)
@@ -333,23 +373,23 @@ static Lanes run_indexed(SymbolicRun *run, Frame *frame, Value v)
     bool inserts = value_op(f, v) == OP_INSERTELEMENT;
     Lanes vector = run_value(run, frame, operand(f, v, 0));
     Lane index = run_value(run, frame, operand(f, v, 1 + inserts)).items[0];
+    Lane inserted = inserts ? run_value(run, frame, operand(f, v, 1)).items[0] : index;
+    for (uint32_t i = 0; i < vector.count + inserts && !term_is_const(t, index.bits); i++) {
+        Lane pair[] = {i < vector.count ? vector.items[i] : inserted, index};
+        undef_separate(run, pair, COUNT_OF(pair));
+        index = pair[1];
+    }
     uint32_t width = MAX(term_width(t, index.bits), 32);
     Term at = term_zext(t, run_resolve(run, index), width);
     Term poison = term_or(t, index.poison, term_ule(t, term_const(t, width, vector.count), at));
     Lanes result = lanes_copy(run, (Lanes){vector.items, inserts ? vector.count : 1});
     for (uint32_t i = 0; i < vector.count; i++) {
         Lane *lane = &result.items[inserts ? i : 0];
-        Lane moved = inserts ? run_value(run, frame, operand(f, v, 1)).items[0] : vector.items[i];
+        Lane moved = inserts ? inserted : vector.items[i];
         *lane = lane_ite(t, term_is(t, at, i), moved, *lane);
     }
-    for (uint32_t i = 0; i < result.count; i++) {
-        Lane *lane = &result.items[i];
-        lane->poison = term_or(t, lane->poison, poison);
-        if (run->side == TARGET)
-            lane->undef =
-                term_or(t, lane->undef,
-                        all_bits_if(t, lane_has_undef(t, index), term_width(t, lane->bits)));
-    }
+    for (uint32_t i = 0; i < result.count; i++)
+        result.items[i].poison = term_or(t, result.items[i].poison, poison);
     return result;
 }
 
@@ -401,14 +441,18 @@ static Lanes run_bitcast(SymbolicRun *run, Frame *frame, Value v)
     Type type = value_type(f, v);
     if (from.items[0].object)
         return from;
-    return lanes_regroup(run->t, run->arena, from, scalar_bits(type_scalar(f->module, type)),
-                         type_lanes(f->module, type));
+    uint32_t width = scalar_bits(type_scalar(f->module, type));
+    if (term_width(run->t, from.items[0].bits) % width) {
+        from = lanes_copy(run, from);
+        undef_separate(run, from.items, from.count);
+    }
+    return lanes_regroup(run->t, run->arena, from, width, type_lanes(f->module, type));
 }
 
 static void run_guard(SymbolicRun *run, Frame *frame, Value v)
 {
     Lane condition = run_value(run, frame, operand(frame->f, v, 0)).items[0];
-    run_undefined_if(run, lane_is_unspecified(run->t, condition), "may guard on poison or undef");
+    run_require_defined(run, condition, TERM_TRUE, "may guard on poison or undef");
     State passed = run->state;
     passed.path = path_if(&run->simulation->paths, passed.path, condition.bits);
     run->state.path =
@@ -480,11 +524,8 @@ static Lanes compute_with_attrs(SymbolicRun *run, Frame *frame, Value v, const A
     uint32_t count = MIN(attrs->parameter_count, operand_count(f, v));
     Lanes *saved = ARENA_ARRAY(run->arena, Lanes, count + 1);
     for (uint32_t i = 0; i < count; i++) {
-        Attrs own = attrs->parameters[i];
-        if (op_has(value_op(f, v), TRAIT_WRITES))
-            own.align = 0; /* run_access checks it, unless the length is zero */
         saved[i] = run_value(run, frame, operand(f, v, i));
-        frame->values[operand(f, v, i)] = run_apply_attrs(run, saved[i], &own);
+        frame->values[operand(f, v, i)] = run_apply_attrs(run, saved[i], &attrs->parameters[i]);
     }
     Lanes result = compute(run, frame, v);
     for (uint32_t i = count; i-- > 0;)

@@ -12,6 +12,10 @@ Lanes run_instruction(SymbolicRun *run, Frame *frame, Value v);
 Op reduced_op(Op op);
 /* Behaviour is undefined here if `condition` holds. */
 void run_undefined_if(SymbolicRun *run, Term condition, const char *failure);
+/* So it is if `when` holds and the lane is poison or undef. */
+void run_require_defined(SymbolicRun *run, Lane lane, Term when, const char *failure);
+/* It would have been undefined on the way here. */
+bool run_has_avoided(const SymbolicRun *run, Term condition);
 /* The lane's bits, with a new choice for those that are undef. */
 Term run_resolve(SymbolicRun *run, Lane lane);
 Lane run_operation(SymbolicRun *run, Operation operation, const Lane *operands, uint32_t count,

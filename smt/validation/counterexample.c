@@ -2,6 +2,7 @@
 
 #include "optimizer/ir/inst.h"
 #include "reference-interp/library/library.h"
+#include "reference-interp/values/wide.h"
 
 enum { MODEST_SIZE = 256, MAX_OBJECT_SIZE = 1 << 20, DEFAULT_ALIGN = 16 };
 enum { LOWEST_ADDRESS_BIT = 44 };
@@ -20,10 +21,12 @@ Term model_is_modest(const Simulation *simulation, Term formula)
             kind == UNKNOWN_BASE || kind == UNKNOWN_SIZE ? object_known(w, object) : NULL;
         if (kind == UNKNOWN_ALIVE)
             holds = term_and(t, holds, x);
-        if (known && (known->has_size || known->symbol))
+        if (known && (known->has_size || (known->symbol && kind == UNKNOWN_BASE)))
             continue;
         if (kind == UNKNOWN_SIZE)
-            holds = term_and(t, holds, term_ule(t, x, term_const(t, 64, MODEST_SIZE)));
+            holds = term_and(
+                t, holds,
+                term_ule(t, x, term_const(t, 64, MODEST_SIZE + (known ? known->size : 0))));
         if (kind == UNKNOWN_BASE) {
             Term region = term_extract(t, x, LOWEST_ADDRESS_BIT, 64 - LOWEST_ADDRESS_BIT);
             holds = term_and(t, holds, term_or(t, term_is(t, x, 0), term_is(t, region, 1)));
@@ -52,6 +55,24 @@ static bool is_taken(const Reading *r, const Path *path)
     return solver_holds(r->solver, path_taken(path));
 }
 
+/* An optimizer that sees every use of a variable may know which values it can hold. */
+static bool may_hold_anything(World *w, const Symbol *global)
+{
+    if (!symbol_is_local(global) || global->flags & SYMBOL_CONSTANT)
+        return true;
+    SymbolId source = module_find(w->modules[SOURCE], global->name);
+    if (!source)
+        return false;
+    SymbolUsage usage = symbol_comparer_usage(&w->symbols, SOURCE)->symbols[source];
+    if (w->modules[SOURCE] == w->modules[TARGET] && !world_is_step(w))
+        return usage.is_written || usage.escapes;
+    SymbolId target = module_find(w->modules[TARGET], global->name);
+    return symbol_escapes_in_both(&w->symbols, source, target) ||
+           (target && usage.takes_any_value &&
+            types_equal(w->modules[SOURCE], global->type, w->modules[TARGET],
+                        module_symbol(w->modules[TARGET], target)->type));
+}
+
 /* The index plus one, or 0 for what the input cannot hold. */
 static uint32_t input_object(Reading *r, Term object)
 {
@@ -62,14 +83,18 @@ static uint32_t input_object(Reading *r, Term object)
     const Object *known = object_known(w, term_const(w->t, OBJECT_BITS, number));
     uint64_t base = word(r, object_base(w, object)), size = word(r, object_size(w, object));
     const Symbol *global = known ? known->symbol : NULL;
-    if (global ? global->kind != SYMBOL_VARIABLE || known->size > MAX_OBJECT_SIZE || !known->size
+    if (global ? global->kind != SYMBOL_VARIABLE || known->size > MAX_OBJECT_SIZE || !known->size ||
+                     !may_hold_anything(w, global)
                : !base || number & OBJECT_STACK)
         return 0;
     uint32_t index =
-        global ? input_add_object(r->input, global->name, known->size, 1)
-               : input_add_object(r->input, NULL, MIN(size, MAX_OBJECT_SIZE), DEFAULT_ALIGN);
+        global
+            ? input_add_object(r->input, global->name,
+                               size <= MAX_OBJECT_SIZE && !r->keeps_addresses ? size : known->size,
+                               1)
+            : input_add_object(r->input, NULL, MIN(size, MAX_OBJECT_SIZE), DEFAULT_ALIGN);
     InputObject *made = &r->input->objects.items[index - 1];
-    if (global && known->read_only && global->data)
+    if (global && known->is_fixed)
         made->bytes = NULL;
     if (!global && r->keeps_addresses) {
         made->address = base;
@@ -201,9 +226,22 @@ static bool needs_answer(const Reading *r, const SymbolicEvent *event)
     return !callee || (!callee->body && !library_find(callee->name));
 }
 
+/* The interpreter makes a new object itself. */
+static bool gives_new_object(const Reading *r, const SymbolicEvent *event)
+{
+    World *w = r->simulation->w;
+    const Lane *result = event->result.count == 1 ? event->result.items : NULL;
+    return result && result->object && word(r, result->object) & OBJECT_FRESH &&
+           word(r, result->bits) &&
+           term_op(w->t, term_extract(w->t, result->object, EPOCH_BITS,
+                                      OBJECT_BITS - EPOCH_BITS)) == T_CONST;
+}
+
 static Datum result_of(Reading *r, const SymbolicEvent *event)
 {
     const Func *f = event->f;
+    if (gives_new_object(r, event))
+        return (Datum){0};
     Op op = value_op(f, event->value);
     Type type =
         op == OP_GUARD || op == OP_DEOPTIMIZE ? func_result_type(f) : value_type(f, event->value);
@@ -247,6 +285,20 @@ static void read_query(Reading *r, const SymbolicEvent *event)
                             .never_returns = !solver_holds(r->solver, event->returns)});
 }
 
+static Datum read_argument(Reading *r, uint32_t index)
+{
+    const Func *f = r->simulation->w->functions[SOURCE];
+    Datum datum = datum_for(r, f->module, value_type(f, func_arg(index)),
+                            r->simulation->arguments[index].items);
+    for (uint32_t i = 0; i < datum.count; i++) {
+        Type type = datum.scalars[i].type;
+        if (!datum.scalars[i].poison &&
+            solver_holds(r->solver, simulation_argument_is_undef(r->simulation, index, i)))
+            datum.scalars[i] = (Scalar){type, .undef = u256_ones(scalar_bits(type))};
+    }
+    return datum;
+}
+
 void input_from_model(Simulation *simulation, Solver *solver, Term formula, bool keeps_addresses,
                       RunInput *input)
 {
@@ -260,9 +312,7 @@ void input_from_model(Simulation *simulation, Solver *solver, Term formula, bool
                  terms_below(simulation->w->t, &formula, 1, &simulation->arena),
                  {&simulation->arena}};
     for (uint32_t i = 0; i < f->parameter_count; i++)
-        ARENA_PUSH(
-            &input->arena, &input->arguments,
-            datum_for(&r, f->module, value_type(f, func_arg(i)), simulation->arguments[i].items));
+        ARENA_PUSH(&input->arena, &input->arguments, read_argument(&r, i));
     read_entry_bytes(&r);
     uint32_t answered = 0;
     for (const SymbolicRun *run = simulation->runs; run < simulation->runs + SIDE_COUNT; run++) {

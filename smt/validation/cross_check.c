@@ -32,6 +32,7 @@ static void attack_proof(CrossCheck *check, const Func *source, const Func *targ
 {
     Validation found = {PROOF_UNKNOWN};
     Tester tester = tester_new(source, target, options, &found);
+    tester.tries_undef = !options->no_undef;
     double deadline = thread_seconds() + validate_seconds(options) * SEARCH_SHARE;
     if (tester_search(&tester, deadline) && found.verdict == PROOF_REFUTED) {
         Text why = {0};

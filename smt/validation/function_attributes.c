@@ -1,19 +1,24 @@
 /* Finds, for each side, the attributes that its code plainly lives up to. */
 #include "smt/validation/static_checks.h"
 
+#include "optimizer/analysis/references.h"
 #include "optimizer/ir/atomic.h"
 #include "optimizer/ir/attrs_compare.h"
 #include "optimizer/ir/inst.h"
 #include "smt/semantics/program.h"
 
 enum {
-    CALL_BITS = ATTR_NOUNWIND | ATTR_NOFREE | ATTR_NOSYNC | ATTR_NORECURSE | ATTR_WILLRETURN,
+    CALL_BITS = ATTR_NOUNWIND | ATTR_NOFREE | ATTR_NOSYNC | ATTR_NORECURSE | ATTR_WILLRETURN |
+                ATTR_MUSTPROGRESS,
     ACCESS_BITS = ATTR_READNONE | ATTR_READONLY | ATTR_WRITEONLY,
     USE_BITS = ACCESS_BITS | ATTR_NOCAPTURE | ATTR_NOFREE,
     /* Nothing here can show these. */
     ASSERTED_BITS = ATTR_NOALIAS | ATTR_WRITABLE | ATTR_DEAD_ON_UNWIND | ATTR_SPECULATABLE,
     ARGUMENT_MEMORY = MEMORY_READ_ARGUMENT | MEMORY_WRITE_ARGUMENT,
     OTHER_MEMORY = MEMORY_READ_OTHER | MEMORY_WRITE_OTHER,
+    ERRNO_MEMORY = MEMORY_READ_ERRNO | MEMORY_WRITE_ERRNO,
+    /* Of a recursive function, these cannot be taken on trust from its own calls. */
+    ENDING_BITS = ATTR_WILLRETURN | ATTR_MUSTPROGRESS | ATTR_NORECURSE,
 };
 
 static bool passes_pointer_on(Op op)
@@ -85,11 +90,13 @@ static unsigned memory_of_origin(const Func *f, Value origin)
     case OP_UNDEF:
     case OP_POISON: return 0;
     case OP_ARG: return ARGUMENT_MEMORY;
-    case OP_SYMBOL:
-        return module_symbol(f->module, inst_at(f, origin)->aux)->flags & SYMBOL_CONSTANT
-                   ? 0
-                   : OTHER_MEMORY;
-    default: return ARGUMENT_MEMORY | OTHER_MEMORY;
+    case OP_SYMBOL: {
+        const Symbol *symbol = module_symbol(f->module, inst_at(f, origin)->aux);
+        if (symbol->flags & SYMBOL_CONSTANT)
+            return 0;
+        return OTHER_MEMORY | (strcmp(symbol->name, "errno") == 0 ? ERRNO_MEMORY : 0);
+    }
+    default: return ARGUMENT_MEMORY | OTHER_MEMORY | ERRNO_MEMORY;
     }
 }
 
@@ -133,6 +140,36 @@ static unsigned memory_used(const Func *f, Value v, Arena *arena)
     return used;
 }
 
+static bool may_call_itself(const Func *f, Arena *arena)
+{
+    IdMap seen = {arena};
+    VEC(const Func *) waiting = {0};
+    ARENA_PUSH(arena, &waiting, f);
+    while (waiting.count) {
+        const Func *caller = VEC_POP(&waiting);
+        for (Value v = 1; v < caller->insts.count; v++) {
+            SymbolId id = value_op(caller, v) == OP_CALL ? call_callee(caller, v) : NO_SYMBOL;
+            if (id == f->symbol)
+                return true;
+            if (!id || idmap_get(&seen, id) || !module_symbol(f->module, id)->body)
+                continue;
+            idmap_put(&seen, id, id);
+            ARENA_PUSH(arena, &waiting, module_symbol(f->module, id)->body);
+        }
+    }
+    return false;
+}
+
+static AttrBits kept_by_call(const Func *f, Value call)
+{
+    AttrBits bits = function_bits_implied(call_attr_bits(f, call), call_memory_denied(f, call));
+    const Symbol *callee = direct_callee(f, call);
+    if (callee && !callee->body &&
+        attrs_find(&callee_attrs(f, call)->function, ATTRIBUTE_NOCALLBACK))
+        bits |= ATTR_NORECURSE;
+    return bits | ATTR_MUSTPROGRESS;
+}
+
 /* Whether loops end is left to the proof. */
 static Attrs kept_by_function(const Func *f, Arena *arena)
 {
@@ -141,7 +178,7 @@ static Attrs kept_by_function(const Func *f, Arena *arena)
         EACH_INST (v, f, b) {
             kept.memory_denied &= (uint8_t)~memory_used(f, v, arena);
             if (value_op(f, v) == OP_CALL)
-                kept.bits &= call_attr_bits(f, v);
+                kept.bits &= kept_by_call(f, v);
             else if (inst_is_volatile(f, v) || op_has(value_op(f, v), TRAIT_MAY_LEAVE))
                 kept.bits &= ~(AttrBits)(ATTR_WILLRETURN | ATTR_NOSYNC);
             else if (op_is_atomic(value_op(f, v)) && !inst_atomic(f, v).single_thread &&
@@ -161,10 +198,10 @@ static bool always_returns(const Func *f, Value v)
     return true;
 }
 
-/* What the target promises and may break, unless the source promises and may break it too. */
-static AttrBits at_risk(const AttrBits *promised, const AttrBits *kept)
+/* What the target asserts and may break, unless the source asserts and may break it too. */
+static AttrBits at_risk(const AttrBits *asserted, const AttrBits *kept)
 {
-    return promised[TARGET] & ~kept[TARGET] & ~(promised[SOURCE] & ~kept[SOURCE]);
+    return asserted[TARGET] & ~kept[TARGET] & ~(asserted[SOURCE] & ~kept[SOURCE]);
 }
 
 static void check_unshown(World *w, const Attrs *source, const Attrs *target, const char *place)
@@ -183,38 +220,46 @@ static void check_unshown(World *w, const Attrs *source, const Attrs *target, co
 static void check_parameter(World *w, uint32_t index, Arena *arena)
 {
     const Attrs *attrs[SIDE_COUNT];
-    AttrBits promised[SIDE_COUNT], kept[SIDE_COUNT] = {0};
+    AttrBits asserted[SIDE_COUNT], kept[SIDE_COUNT] = {0};
     for (Side side = SOURCE; side < SIDE_COUNT; side++) {
         const Func *f = w->functions[side];
         attrs[side] = attrs_parameter(func_attrs(f), index);
-        promised[side] = attrs[side]->bits & (USE_BITS | ATTR_RETURNED);
-        if (promised[side])
+        asserted[side] = attrs[side]->bits & (USE_BITS | ATTR_RETURNED);
+        if (asserted[side])
             kept[side] = kept_by_parameter(f, index, arena) |
                          (always_returns(f, func_arg(index)) ? ATTR_RETURNED : 0);
     }
     /* The proof shows that the target returns what the source does. */
-    kept[TARGET] |= promised[SOURCE] & ATTR_RETURNED;
+    kept[TARGET] |= asserted[SOURCE] & ATTR_RETURNED;
     check_unshown(w, attrs[SOURCE], attrs[TARGET], "a parameter");
-    if (at_risk(promised, kept))
-        world_give_up(w, "the target may break a promise about parameter %u", index + 1);
+    w->forbids_new_writes |=
+        (asserted[TARGET] & ~kept[TARGET] & (ATTR_READONLY | ATTR_READNONE)) != 0;
+    AttrBits broken = at_risk(asserted, kept);
+    if (broken)
+        world_give_up(w, "the target may break `%s` on parameter %u", attr_bits_name(broken),
+                      index + 1);
 }
 
 static void check_function(World *w, Arena *arena)
 {
-    AttrBits promised[SIDE_COUNT], kept[SIDE_COUNT], denied[SIDE_COUNT], unused[SIDE_COUNT];
+    AttrBits asserted[SIDE_COUNT], kept[SIDE_COUNT], denied[SIDE_COUNT], unused[SIDE_COUNT];
     for (Side side = SOURCE; side < SIDE_COUNT; side++) {
         const Attrs *attrs = &func_attrs(w->functions[side])->function;
         Attrs shown = kept_by_function(w->functions[side], arena);
-        promised[side] = attrs->bits & CALL_BITS;
+        asserted[side] = function_bits_implied(attrs->bits, 0) & CALL_BITS;
         denied[side] = attrs->memory_denied;
         kept[side] = shown.bits;
         unused[side] = shown.memory_denied;
-        if (attrs->bits & ATTR_NULL_POINTER_IS_VALID)
-            world_give_up(w, "`null_pointer_is_valid` is not modelled");
     }
     /* The proof shows that the target makes the calls that the source does. */
-    if (promised[TARGET] & ~promised[SOURCE] & ~kept[TARGET] || at_risk(denied, unused))
-        world_give_up(w, "the target may break a promise in its attributes");
+    AttrBits added =
+        asserted[TARGET] & ~function_bits_implied(asserted[SOURCE], (uint8_t)denied[SOURCE]);
+    if (added & kept[TARGET] & ENDING_BITS && may_call_itself(w->functions[TARGET], arena))
+        kept[TARGET] &= ~(AttrBits)ENDING_BITS;
+    w->forbids_new_writes |= (denied[TARGET] & ~unused[TARGET] & MEMORY_WRITES) != 0;
+    if (added & ~kept[TARGET] || at_risk(denied, unused))
+        world_give_up(w, "the target may break its attribute `%s`",
+                      added & ~kept[TARGET] ? attr_bits_name(added & ~kept[TARGET]) : "memory");
 }
 
 /* Our passes keep no metadata. Type-based aliasing is taken to be kept right, or nothing that clang
@@ -224,6 +269,19 @@ bool target_has_unmodelled(const World *w)
     const char *source = w->functions[SOURCE]->unmodelled;
     const char *target = w->functions[TARGET]->unmodelled;
     return target && !world_is_step(w) && !(is_type_aliasing(source) && is_type_aliasing(target));
+}
+
+bool function_is_unreachable(World *w)
+{
+    const Func *f = w->functions[SOURCE];
+    if (!symbol_is_private(symbol_comparer_usage(&w->symbols, SOURCE), f->symbol) ||
+        symbol_comparer_usage(&w->symbols, SOURCE)->refused.count)
+        return false;
+    IdList reached = symbols_bottom_up(f->module, false, &w->arena);
+    for (uint32_t i = 0; i < reached.count; i++)
+        if (reached.items[i] == f->symbol)
+            return false;
+    return true;
 }
 
 void check_function_attributes(World *w)

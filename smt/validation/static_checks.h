@@ -2,7 +2,7 @@
 #ifndef ASSAY_SMT_VALIDATION_STATIC_CHECKS_H
 #define ASSAY_SMT_VALIDATION_STATIC_CHECKS_H
 
-#include "smt/semantics/objects.h"
+#include "smt/semantics/program.h"
 
 bool have_same_signature(const Func *source, const Func *target);
 
@@ -16,5 +16,10 @@ bool functions_are_identical(World *w);
  * execution does not check them. Gives up (see World) unless the target plainly keeps each of its
  * promises, or does nothing against it that the source does not do too. */
 void check_function_attributes(World *w);
+/* Gives up if a function that either side runs, the callees that are seen through included, asks
+ * for a meaning that the formulas lack. */
+void check_modelled(World *w, const Program *programs);
+/* It is internal, and nothing that can run calls it. */
+bool function_is_unreachable(World *w);
 
 #endif

@@ -55,7 +55,7 @@ static void set_fuel(Tester *tester, uint64_t fuel)
 /* A step of our own pipeline is a pair of bodies for one symbol. */
 static RefineOptions refine_options(const Tester *tester)
 {
-    return (RefineOptions){.own_target = tester->copy != NULL};
+    return (RefineOptions){.own_target = tester->copy != NULL, .early_exits = true};
 }
 
 static bool stores_padding(const Func *f)
@@ -106,7 +106,8 @@ static void refute(Tester *tester, const RunInput *input)
 
 static bool try_inputs(Tester *tester, uint64_t seed, uint64_t inputs, uint64_t fuel)
 {
-    SearchOptions options = {refine_options(tester), seed, inputs, fuel * STEPS_PER_FUEL};
+    SearchOptions options = {refine_options(tester), seed, inputs, fuel * STEPS_PER_FUEL,
+                             tester->tries_undef};
     set_fuel(tester, fuel);
     if (refine_search(tester->subjects[0], tester->subjects[1], options, &tester->search) !=
         RUN_MISMATCH)

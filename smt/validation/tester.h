@@ -13,6 +13,7 @@ typedef struct Tester {
     Module *copy; /* holds the source, if its own module has moved on */
     Subject subjects[2];
     Search search;
+    bool tries_undef; /* as arguments */
 } Tester;
 
 Tester tester_new(const Func *source, const Func *target, const ValidateOptions *options,

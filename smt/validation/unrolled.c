@@ -6,6 +6,7 @@
 
 /* Below this many instructions, one query for the whole costs less than sweeping. */
 enum { LEAST_SWEPT_SIZE = 60 };
+enum { MAX_REPLAYED_PATHS = 8 };
 
 typedef struct Check {
     Simulation simulation;
@@ -146,7 +147,7 @@ UnrolledResult check_unrolled(const Simulation *settings, Prover *prover, Tester
     if (source->size >= LEAST_SWEPT_SIZE || source->loops.count)
         c.simulation.sweep = &sweep;
     UnrolledResult result = check_simulation(&c);
-    bool has_choices = c.simulation.runs[SOURCE].choice_count;
+    bool has_choices = c.simulation.runs[SOURCE].choice_count || c.simulation.undef;
     simulation_free(&c.simulation);
     sweep_free(&sweep);
     if (result != UNROLLED_UNREPLAYED || !has_choices)
@@ -156,4 +157,32 @@ UnrolledResult check_unrolled(const Simulation *settings, Prover *prover, Tester
     result = check_simulation(&c);
     simulation_free(&c.simulation);
     return result;
+}
+
+static bool replay_path(Check *c, const Path *path, IdMap *tried)
+{
+    if (!path || tried->count == MAX_REPLAYED_PATHS || idmap_get(tried, path->taken))
+        return false;
+    idmap_put(tried, path->taken, true);
+    Term reached =
+        obligation_violation(&c->simulation, &(Obligation){path, TERM_FALSE, ALL_ASSUMPTIONS});
+    reached = term_and(c->simulation.w->t, reached, model_is_modest(&c->simulation, reached));
+    return ask(c, reached, time_left(c) / (2 * MAX_REPLAYED_PATHS)) == ANSWER_SATISFIABLE &&
+           replay_model(c, reached);
+}
+
+bool replay_each_path(const Simulation *settings, Prover *prover, Tester *tester)
+{
+    Check c = {*settings, prover, tester};
+    const SymbolicRun *target = &c.simulation.runs[TARGET];
+    IdMap tried = {0};
+    c.simulation.skips_outcome = true;
+    bool has_run = !settings->w->trouble && simulation_run(&c.simulation), differs = false;
+    for (uint32_t i = target->accesses.count; has_run && !differs && i-- > 0;)
+        differs = replay_path(&c, target->accesses.items[i].path, &tried);
+    for (uint32_t i = target->events.count; has_run && !differs && i-- > 0;)
+        differs = replay_path(&c, target->events.items[i].state.path, &tried);
+    idmap_free(&tried);
+    simulation_free(&c.simulation);
+    return differs;
 }

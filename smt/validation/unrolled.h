@@ -19,6 +19,10 @@ typedef enum UnrolledResult {
 UnrolledResult check_unrolled(const Simulation *settings, Prover *prover, Tester *tester,
                               Text *why);
 
+/* Asks the solver for an input that takes the target to each of its accesses and calls, and replays
+ * those. This finds the violations of attributes that only the interpreter checks. */
+bool replay_each_path(const Simulation *settings, Prover *prover, Tester *tester);
+
 /* Appends "line 7: the target may ...". */
 void obligation_describe(Text *out, const Obligation *obligation);
 

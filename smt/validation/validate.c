@@ -25,6 +25,7 @@ typedef struct Validator {
     Validation result;
     bool has_searched;
     bool has_opaque_calls;
+    bool holds_without_undef;
     bool is_settled;
 } Validator;
 
@@ -56,8 +57,8 @@ static void explain(Validator *v, const char *why)
         text_add(&v->result.detail, why);
 }
 
-/* `broken` is a promise of the target that cannot be checked, which leaves only refutation. */
-static void unroll(Validator *v, Simulation settings, Prover *prover, const char *broken)
+/* True if it proves the pair. `broken` is what cannot be checked, which leaves only refutation. */
+static bool unroll(Validator *v, Simulation settings, Prover *prover, const char *broken)
 {
     Text why = {0};
     UnrolledResult result = UNROLLED_BOUNDED;
@@ -66,6 +67,10 @@ static void unroll(Validator *v, Simulation settings, Prover *prover, const char
          settings.bound *= 2) {
         settings.deadline = prover->deadline;
         result = check_unrolled(&settings, prover, &v->tester, &why);
+        if (settings.bound == FIRST_BOUND && result != UNROLLED_REFUTED &&
+            (broken || result == UNROLLED_UNREPLAYED) &&
+            replay_each_path(&settings, prover, &v->tester))
+            result = UNROLLED_REFUTED;
         if (result == UNROLLED_BOUNDED && !broken) {
             v->result.verdict = PROOF_BOUNDED;
             v->result.bound = MAX(v->result.bound, settings.bound);
@@ -73,20 +78,54 @@ static void unroll(Validator *v, Simulation settings, Prover *prover, const char
         if (settings.bound == FIRST_BOUND)
             prover->deadline = share_of_time(v, DEEPER_SHARE);
     }
-    if (result == UNROLLED_PROVED && !broken)
-        settle_as_proved(v);
-    else if (result == UNROLLED_REFUTED)
-        v->is_settled = true;
-    else if (v->result.verdict != PROOF_BOUNDED)
+    bool is_proved = result == UNROLLED_PROVED && !broken;
+    v->is_settled = result == UNROLLED_REFUTED;
+    if (!v->is_settled && !is_proved && v->result.verdict != PROOF_BOUNDED)
         explain(v, broken ? broken : text_string(&why));
     text_free(&why);
+    return is_proved;
+}
+
+static bool prove_under(Validator *v, Simulation settings, Prover *prover, const char *broken)
+{
+    settings.deadline = prover->deadline = share_of_time(v, INDUCTION_SHARE);
+    if (!broken &&
+        (settings.programs[SOURCE].loops.count || settings.programs[TARGET].loops.count)) {
+        Text why = {0};
+        bool is_proved = prove_by_induction(&settings, prover, &why);
+        explain(v, is_proved ? "" : text_string(&why));
+        text_free(&why);
+        if (is_proved)
+            return true;
+        search_once(v);
+    }
+    return !v->is_settled && !settings.w->trouble && unroll(v, settings, prover, broken);
+}
+
+/* Otherwise the source can take undef for one value, and the first proof covers that. */
+static bool target_reads_possible_undef(const Validator *v)
+{
+    for (uint32_t i = 0; i < v->source->parameter_count && !v->options->no_undef; i++)
+        if (!attrs_rule_out_undef(attrs_parameter(func_attrs(v->source), i)) &&
+            (value_is_used(v->target, func_arg(i)) ||
+             attrs_rule_out_undef(attrs_parameter(func_attrs(v->target), i))))
+            return true;
+    return false;
+}
+
+/* The second proof repeats most obligations of the first, and the prover remembers those. */
+static bool prove_with_undef(Validator *v, Simulation settings, Prover *prover)
+{
+    v->holds_without_undef = v->tester.tries_undef = settings.has_undef_arguments = true;
+    v->has_searched = false;
+    v->result.verdict = PROOF_UNKNOWN;
+    v->result.bound = 0;
+    text_truncate(&v->result.detail, 0);
+    return prove_under(v, settings, prover, NULL);
 }
 
 static void prove(Validator *v, World *w, bool inline_all)
 {
-    check_function_attributes(w);
-    const char *broken = w->trouble;
-    w->trouble = NULL;
     Program programs[SIDE_COUNT] = {{0}};
     programs_build(w, inline_all, programs);
     if (w->trouble) {
@@ -95,23 +134,26 @@ static void prove(Validator *v, World *w, bool inline_all)
     }
     programs_pair_locals(w, programs);
     v->has_opaque_calls = programs[SOURCE].opaque.count || programs[TARGET].opaque.count;
-    Prover prover = {w, solver_new(w->t, &v->session), share_of_time(v, INDUCTION_SHARE),
-                     v->options->megabytes};
+    check_function_attributes(w);
+    check_modelled(w, programs);
+    const char *broken = w->trouble;
+    w->trouble = NULL;
+    Prover prover = {w, solver_new(w->t, &v->session), .megabytes = v->options->megabytes};
     Simulation settings = {w, programs, v->options->dialect ? v->options->dialect : NEWEST_DIALECT,
-                           .deadline = prover.deadline, .knows_callers = v->options->knows_callers};
-    if (!broken && (programs[SOURCE].loops.count || programs[TARGET].loops.count)) {
-        Text why = {0};
-        if (prove_by_induction(&settings, &prover, &why))
-            settle_as_proved(v);
-        else
-            explain(v, text_string(&why));
-        text_free(&why);
-        search_once(v);
-    }
-    if (!v->is_settled && !w->trouble)
-        unroll(v, settings, &prover, broken);
+                           .knows_callers = v->options->knows_callers};
+    if (prove_under(v, settings, &prover, broken) &&
+        (!target_reads_possible_undef(v) || prove_with_undef(v, settings, &prover)))
+        settle_as_proved(v);
     solver_free(prover.solver);
     prover_free(&prover);
+}
+
+/* An optimizer may leave nothing of a function that cannot be called. */
+static bool is_emptied(World *w)
+{
+    const Func *target = w->functions[TARGET];
+    return value_op(target, block_at(target, ENTRY_BLOCK)->first) == OP_UNREACHABLE &&
+           function_is_unreachable(w);
 }
 
 static void attempt(Validator *v, bool inline_all)
@@ -119,7 +161,7 @@ static void attempt(Validator *v, bool inline_all)
     World w;
     Terms *t = solver_terms_new(&v->session);
     world_start(&w, t, v->source, v->target);
-    if (functions_are_identical(&w))
+    if (functions_are_identical(&w) || (v->options->knows_callers && is_emptied(&w)))
         settle_as_proved(v);
     else if (w.trouble)
         explain(v, w.trouble);
@@ -131,39 +173,71 @@ static void attempt(Validator *v, bool inline_all)
 
 static void decide(Validator *v)
 {
-    v->is_settled = !v->options->skip_testing && tester_quick_search(&v->tester);
+    /* A difference that an internal function's callers may rule out is no reason to stop. */
+    bool searches_first = !v->options->skip_testing && !v->options->knows_callers;
+    v->is_settled = searches_first && tester_quick_search(&v->tester);
     if (!v->is_settled)
         attempt(v, false);
-    if (!v->is_settled && v->has_opaque_calls && v->result.verdict != PROOF_BOUNDED)
+    if (!v->is_settled && v->has_opaque_calls && v->result.verdict != PROOF_BOUNDED &&
+        !v->holds_without_undef)
         attempt(v, true);
     search_once(v);
-    if (v->result.verdict != PROOF_BOUNDED) {
-        v->result.bound = 0;
-        return;
+    if (!v->is_settled && !v->tester.tries_undef && !v->options->skip_testing &&
+        target_reads_possible_undef(v)) {
+        v->tester.tries_undef = true;
+        v->is_settled = tester_quick_search(&v->tester);
     }
+}
+
+static void add_summary(Validator *v)
+{
     Text detail = {0};
-    text_format(&detail, "no difference up to %u iterations of each loop\n%s", v->result.bound,
-                text_string(&v->result.detail));
+    if (v->holds_without_undef && v->result.verdict != PROOF_PROVED)
+        text_add(&detail, "it holds if no argument is undef, which --no-undef assumes\n");
+    if (v->result.verdict == PROOF_BOUNDED)
+        text_format(&detail, "no difference up to %u iterations of each loop\n", v->result.bound);
+    else
+        v->result.bound = 0;
+    text_add(&detail, text_string(&v->result.detail));
     text_free(&v->result.detail);
     v->result.detail = detail;
 }
 
-Validation validate_pair(const Func *source, const Func *target, const ValidateOptions *options)
+/* False if the two cannot be called in the same way, which is then the verdict. */
+static bool check_interfaces(Validator *v, ValidateOptions *options)
+{
+    Arena arena = {0};
+    SymbolComparer symbols = {v->source->module, v->target->module, &arena, {v->source, v->target}};
+    options->knows_callers =
+        options->knows_callers &&
+        !symbol_escapes_in_both(&symbols, v->source->symbol, v->target->symbol);
+    if (!have_same_signature(v->source, v->target)) {
+        v->result.verdict = options->knows_callers ? PROOF_UNKNOWN : PROOF_UNSUPPORTED;
+        explain(v, "the two functions have different types");
+    } else if (!options->knows_callers) {
+        SymbolChange change = signatures_compare(&symbols, v->source->symbol, v->target->symbol);
+        v->result.verdict = change.verdict ? PROOF_REFUTED : PROOF_UNKNOWN;
+        explain(v, change.verdict ? change.detail : "");
+    }
+    arena_free(&arena);
+    return !v->result.detail.length;
+}
+
+Validation validate_pair(const Func *source, const Func *target, const ValidateOptions *given)
 {
     double start = thread_seconds();
+    ValidateOptions own = *given, *options = &own;
     Validator v = {source,
                    target,
                    options,
                    start + validate_seconds(options),
                    .session = {options->solver, func_symbol(source)->name},
                    .result = {PROOF_UNKNOWN}};
-    if (!have_same_signature(source, target)) {
-        v.result.verdict = options->knows_callers ? PROOF_UNKNOWN : PROOF_UNSUPPORTED;
-        explain(&v, "the two functions have different types");
+    if (!check_interfaces(&v, options))
         return v.result;
-    }
     v.tester = tester_new(source, target, options, &v.result);
     decide(&v);
+    add_summary(&v);
     tester_free(&v.tester);
     v.result.decider = v.session.decider;
     v.result.seconds = thread_seconds() - start;

@@ -9,7 +9,7 @@
 typedef enum ProofVerdict {
     PROOF_PROVED,
     PROOF_BOUNDED, /* no difference up to `bound` iterations of each loop */
-    PROOF_REFUTED, /* and the interpreter has replayed the counterexample */
+    PROOF_REFUTED, /* by a run in the interpreter, or by how the two are called */
     PROOF_UNKNOWN,
     PROOF_UNSUPPORTED,
     PROOF_VERDICT_COUNT

@@ -1,5 +1,6 @@
 /* Keeps the facts that are true on entry and, assuming all that are kept, true again at the latch:
  * the Houdini algorithm of Flanagan and Leino. Each model of the solver refutes several at once. */
+#include "smt/semantics/undef.h"
 #include "smt/validation/induction/plan.h"
 
 #define JOINT_SECONDS 0.5
@@ -100,7 +101,8 @@ void assume_facts(Snapshot *snapshot, const Path *path)
         Fact *fact = &snapshot->pair->facts.items[i];
         Term holds = fact->is_refuted ? NO_TERM : snapshot_translate(snapshot, fact->holds);
         fact->assumption = 0;
-        if (!holds || holds == TERM_TRUE)
+        /* What holds of one member of a set says nothing of two that are read apart. */
+        if (!holds || holds == TERM_TRUE || undef_is_carried(snapshot->run, holds))
             continue;
         /* Each has a place of its own, even if two have come to be the same term. */
         ARENA_PUSH(&simulation->arena, &simulation->assumptions, (Assumption){path->taken, holds});

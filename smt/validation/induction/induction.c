@@ -285,7 +285,7 @@ static bool drop_guesses(Attempt *s, uint32_t first)
     if (!failed->slot)
         return false;
     if (!slot_guess(&s->in, failed->slot))
-        return failed->slot->reach++ < REACH_ANY;
+        return slot_weaken(failed->slot, failed);
     const Pair *pair = pair_of(&s->in, failed->scope);
     guess_again(&s->in, pair, failed->slot);
     for (const Obligation *obligation = failed + 1;

@@ -28,9 +28,10 @@ typedef struct Slot {
     uint32_t lane;
     MemoryLocation cell;
     Type type;
-    bool is_patchy;   /* a cell whose bytes may differ in being poison, or be those of a pointer */
-    bool is_constant; /* each iteration passes it on untouched */
-    bool starts_open; /* as undef or poison */
+    bool is_patchy;    /* a cell whose bytes may differ in being poison, or be those of a pointer */
+    bool is_constant;  /* each iteration passes it on untouched */
+    bool starts_open;  /* as undef or poison */
+    bool may_be_undef; /* its variable stands for a set: see undef.h */
     Reach reach;
 
     /* Variables. A pointer's number is its offset in its object, and `start` is the first. */
@@ -175,6 +176,8 @@ Term snapshot_translate(Snapshot *snapshot, Term x);
 /* Adds the slots of one side, the target's first. AT_HEADER it makes their `actual` values; at the
  * other moments it reads them, and claims under `path` that they are as guessed. */
 void snapshot_add_slots(Snapshot *snapshot, Side side, const Path *path);
+/* The slot has no guess, and what was taken of it has failed. False if nothing weaker is left. */
+bool slot_weaken(Slot *slot, const Obligation *failed);
 /* The source's cells that are in use. */
 Slots cells_in_use(const Induction *in, const Pair *pair);
 MemoryLocation cell_now(Snapshot *snapshot, const Slot *slot);

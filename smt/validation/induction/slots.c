@@ -3,6 +3,7 @@
  * The source may go on from any state that refines its own, since all that it can do from there it
  * could have done anyway. So a guess need not equal the source's value. It only has to refine it.
  */
+#include "smt/semantics/undef.h"
 #include "smt/validation/induction/plan.h"
 
 enum {
@@ -12,6 +13,7 @@ enum {
     PART_START_POISON,
     PART_OBJECT,
     PART_PATCHES,
+    PART_IS_UNDEF,
     PART_UNDEF,
     PART_BYTE = PART_UNDEF + MOMENT_COUNT
 };
@@ -198,7 +200,7 @@ static Term object_at_moment(const Snapshot *s, const Slot *slot)
     return term_zext(w->t, low, OBJECT_BITS);
 }
 
-/* The target's undef bits become any bits or poison, as an argument's may be. */
+/* The target's undef bits become any bits. */
 static Lane own_lane(const Snapshot *s, const Slot *slot)
 {
     World *w = s->in->w;
@@ -208,9 +210,8 @@ static Lane own_lane(const Snapshot *s, const Slot *slot)
     Term is_open = lane_has_undef(w->t, lane);
     if (slot->side == TARGET && is_open != TERM_FALSE) {
         uint32_t part = PART_UNDEF + s->moment, width = scalar_bits(slot->type);
-        Term chosen = slot_variable(w, s->pair, slot, part, width + 1);
-        lane.bits = term_ite(w->t, is_open, term_extract(w->t, chosen, 0, width), lane.bits);
-        lane.poison = term_or(w->t, lane.poison, term_and(w->t, is_open, term_sign(w->t, chosen)));
+        lane.bits =
+            term_ite(w->t, is_open, slot_variable(w, s->pair, slot, part, width), lane.bits);
     }
     return (Lane){lane_number(w, lane), lane.poison};
 }
@@ -236,6 +237,9 @@ static Lane add_slot(Snapshot *s, Slot *slot)
         define(s, slot->number, own.bits);
         define(s, slot->poison, own.poison);
     }
+    if (!number && s->moment == AT_HEADER && slot->may_be_undef)
+        undef_declare(s->run, slot->number, slot_variable(w, s->pair, slot, PART_IS_UNDEF, 1),
+                      UNDEF_CARRIED);
     Term object = object_at_moment(s, number && guess->copied ? guess->copied : slot);
     Lane lane = lane_defined(
         w->t, object ? term_add(w->t, object_base(w, object), own.bits) : own.bits, object);
@@ -265,8 +269,32 @@ static Term slot_is_as_taken(Snapshot *s, const Slot *slot, Lane taken)
     return slot->value ? lane_refines(s->in->w, actual, taken) : cell_refines(s->run, slot, taken);
 }
 
+static const char carries_undef[] = "may carry undef round a loop";
+
+/* The source may settle on one value for its own undef bits, but not on the target's. */
+static void require_single_value(Snapshot *s, Slot *slot, const Path *path)
+{
+    Simulation *simulation = &s->in->simulation;
+    Lane actual = slot->actual[s->moment];
+    Term varies = undef_varies(s->run, actual);
+    if (slot->side == TARGET)
+        varies = term_or(s->in->t, varies, lane_has_undef(s->in->t, actual));
+    simulation_require(simulation, (Obligation){path, term_implies(s->in->t, varies, actual.poison),
+                                                simulation->assumptions.count, carries_undef,
+                                                .scope = s->pair->scope, slot});
+}
+
+bool slot_weaken(Slot *slot, const Obligation *failed)
+{
+    if (failed->failure == carries_undef)
+        return slot->may_be_undef = true;
+    return slot->reach++ < REACH_ANY;
+}
+
 static void add_one(Snapshot *s, Slot *slot, const Path *path)
 {
+    slot->may_be_undef |=
+        slot->side == TARGET && lane_has_undef(s->in->t, slot->actual[AT_ENTRY]) == TERM_TRUE;
     Lane taken = add_slot(s, slot);
     Simulation *simulation = &s->in->simulation;
     if (s->moment == AT_HEADER) {
@@ -275,6 +303,8 @@ static void add_one(Snapshot *s, Slot *slot, const Path *path)
         for (size_t i = 0; i < COUNT_OF(variables); i++)
             idmap_put(&s->in->meanings, variables[i], idmap_get(&s->values, variables[i]));
     } else if (path) {
+        if (!slot->may_be_undef && !slot_guess(s->in, slot) && s->in->phase == PHASE_PROOF)
+            require_single_value(s, slot, path);
         simulation_require(simulation, (Obligation){path, slot_is_as_taken(s, slot, taken),
                                                     simulation->assumptions.count,
                                                     "may not keep a value in step with the source",

@@ -287,6 +287,10 @@ static void obligation_progress(Induction *in, const Pair *pair, State entry, St
                    states_are_abreast(in->t, leader,
                                       (State){leader.path, NULL, header.epoch, header.last_loop}),
                    "lacks a loop in which the source makes calls");
+    if (target && target->must_end && !pair->sites[SOURCE]->must_end &&
+        pair->sites[SOURCE]->must_progress)
+        obligation(in, pair, leader.path, term_eq(in->t, leader.epoch, header.epoch),
+                   "promises to return from a loop that has effects");
     /* The counter would run through every value, so a loop that rules out one of them ends. */
     if (!pair->sites[SOURCE]->must_progress && (!target || target->must_progress))
         obligation(in, pair, leader.path, term_not(in->t, term_is(in->t, pair->counter, -1)),

@@ -18,14 +18,14 @@ static Module *pair_with(const char *attribute, const char *attachment)
     return m;
 }
 
-/* With a `name`, there must be no verdict either way, and that must be the reason. Frees `m`. */
+/* With a `name`, there must be no proof, and that must be the reason. Frees `m`. */
 static void expect_verdict(Module *m, const char *name)
 {
     Validation result = validate_pair(func_named(m, "src"), func_named(m, "tgt"),
                                       &(ValidateOptions){.skip_testing = true});
     const char *detail = text_string(&result.detail);
-    bool is_open = result.verdict == PROOF_UNKNOWN || result.verdict == PROOF_UNSUPPORTED;
-    if (name ? !is_open || !strstr(detail, name) : result.verdict != PROOF_PROVED)
+    bool is_proved = result.verdict == PROOF_PROVED;
+    if (name ? is_proved || !strstr(detail, name) : !is_proved)
         fail_msg("%s: %s: %s", name ? name : "a hint", proof_verdict_text(result.verdict), detail);
     validation_free(&result);
     module_free(m);
