@@ -423,6 +423,11 @@ static void define_callee(Driver *d, SymbolId id)
         add_list(d, &callee.layout, NULL);
         text_format(d->out, defining ? ")\n%s" : ") %s;\n", defining ? "{\n" : label_of(d, name));
     }
+    if (callee.layout.announces_vectors)
+        text_format(d->out,
+                    "    unsigned char al;\n    __asm__ volatile(\"\" : \"=a\"(al));\n"
+                    "    expect(\"whether al counts the vectors\", al >= %u && al <= %d, 1, 1);\n",
+                    callee.layout.vectors_used, VECTOR_ARGUMENTS);
     text_add(d->out, "    switch (calls++) {\n");
     const Event *event;
     for (uint32_t i = 0; !callee.undefined && (event = nth_call(d->shown->expected, i)); i++)

@@ -34,7 +34,12 @@ static const struct {
 bool op_suits_dialect(const Generator *g, Op op)
 {
     Dialect dialect = g->options->dialect ? g->options->dialect : NEWEST_DIALECT;
+    bool is_lowered = g->options->for_backend;
     switch (op) {
+    /* Before these versions llc reads them, and cannot select them. */
+    case OP_CANONICALIZE: return !is_lowered || dialect >= 20;
+    case OP_MINIMUM:
+    case OP_MAXIMUM: return !is_lowered || dialect >= 17;
     case OP_IS_FPCLASS: return dialect >= 15;
     case OP_LDEXP:
     case OP_FREXP:
