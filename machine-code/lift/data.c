@@ -1,0 +1,104 @@
+/* The proof reads a variable's first contents, and a constant's, from the module. This shows that
+ * the object has the same. */
+#include "machine-code/lift/state.h"
+
+enum { DEEPEST_POINTER = 4 };
+
+static bool matches_within(Lifter *l, SymbolId id, Place place, uint32_t depth);
+
+static const ObjectSymbol *object_symbol_of(const Lifter *l, SymbolId id)
+{
+    const IdList *symbol_of = &l->object->symbol_of;
+    bool has_one = id < symbol_of->count && symbol_of->items[id];
+    return has_one ? &l->object->symbols.items[symbol_of->items[id]] : NULL;
+}
+
+static bool is_start_of(Lifter *l, Place place, SymbolId id, uint32_t depth)
+{
+    const ObjectSymbol *symbol = object_symbol_of(l, id);
+    if (place.kind == PLACE_GLOBAL)
+        return place.base == id && !place.offset;
+    if (symbol)
+        return place.kind == PLACE_SECTION && place.base == symbol->section &&
+               place.offset == (int64_t)symbol->offset;
+    return place.kind == PLACE_SECTION && module_symbol(l->m, id)->data &&
+           depth < DEEPEST_POINTER && matches_within(l, id, place, depth + 1);
+}
+
+static bool has_pointer(Lifter *l, SymbolId id, Place start, const DataRelocation *wanted,
+                        uint32_t depth)
+{
+    int64_t at = start.offset + (int64_t)wanted->offset;
+    const Relocation *found =
+        section_relocation(object_section(l->object, start.base), (Span){at, at + 1});
+    RelocationKind kind = wanted->size == sizeof(uint64_t)
+                              ? wanted->minus ? RELOCATE_RELATIVE_64 : RELOCATE_ABSOLUTE_64
+                          : wanted->minus ? RELOCATE_RELATIVE_32
+                                          : RELOCATE_ABSOLUTE_32;
+    if (!found || found->offset != at || found->kind != kind ||
+        (wanted->minus && wanted->minus != id))
+        return false;
+    Place target = place_of_relocation(l, found);
+    target.offset -= wanted->addend + (wanted->minus ? (int64_t)wanted->offset : 0);
+    return is_start_of(l, target, wanted->symbol, depth);
+}
+
+static bool has_bytes(const Section *section, const Data *data, uint64_t start, uint64_t size)
+{
+    for (uint64_t i = 0; i < size; i++) {
+        uint8_t byte = start + i < section->bytes.count ? section->bytes.items[start + i] : 0;
+        if ((data->states ? data->states[i] : data->fill) == BYTE_DEFINED &&
+            byte != (data->bytes ? data->bytes[i] : 0))
+            return false;
+    }
+    return true;
+}
+
+static uint32_t relocations_in(const Section *section, uint64_t start, uint64_t size)
+{
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < section->relocations.count; i++)
+        count += section->relocations.items[i].offset - start < size;
+    return count;
+}
+
+static bool matches_within(Lifter *l, SymbolId id, Place place, uint32_t depth)
+{
+    const Symbol *symbol = module_symbol(l->m, id);
+    const Section *section = object_section(l->object, place.base);
+    uint64_t start = (uint64_t)place.offset, size = type_size(l->m, symbol->type);
+    uint64_t align = symbol->align ? symbol->align : type_align(l->m, symbol->type);
+    bool is_writable = section->kind == SECTION_DATA || section->kind == SECTION_ZEROS;
+    if (place.offset < 0 || start + size > section_size(section) || start % align ||
+        MAX(section->align, 1) < align || !(is_writable || symbol->flags & SYMBOL_CONSTANT) ||
+        !has_bytes(section, symbol->data, start, size) ||
+        relocations_in(section, start, size) != symbol->data->relocation_count)
+        return false;
+    for (uint32_t i = 0; i < symbol->data->relocation_count; i++)
+        if (!has_pointer(l, id, place, &symbol->data->relocations[i], depth))
+            return false;
+    return true;
+}
+
+bool data_matches(Lifter *l, SymbolId id, Place place)
+{
+    SectionKind kind = object_section(l->object, place.base)->kind;
+    return (kind == SECTION_CONSTANTS || kind == SECTION_RELOCATED_CONSTANTS) &&
+           matches_within(l, id, place, 0);
+}
+
+void data_check(Lifter *l, SymbolId id)
+{
+    const Symbol *symbol = module_symbol(l->m, id);
+    const ObjectSymbol *defined = object_symbol_of(l, id);
+    if (symbol->flags & SYMBOL_THREAD_LOCAL)
+        lift_give_up(l, "a thread-local variable");
+    if (symbol->kind != SYMBOL_VARIABLE || !symbol->data || !defined ||
+        defined->binding == BINDING_COMMON || defined->section == SECTION_UNDEFINED)
+        return;
+    Place place = {PLACE_SECTION, defined->section, (int64_t)defined->offset};
+    if (!l->trouble && !matches_within(l, id, place, 0)) {
+        lift_give_up(l, "the object's definition of @%s is not the module's", symbol->name);
+        l->lifted->is_unsupported = false;
+    }
+}
