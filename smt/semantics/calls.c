@@ -5,10 +5,12 @@
 
 #include "optimizer/ir/inst.h"
 #include "smt/semantics/access.h"
+#include "smt/semantics/allocation.h"
 #include "smt/semantics/attributes.h"
 #include "smt/semantics/call.h"
 #include "smt/semantics/choices.h"
 #include "smt/semantics/control.h"
+#include "smt/semantics/models.h"
 #include "smt/semantics/undef.h"
 #include "smt/semantics/values.h"
 
@@ -241,8 +243,33 @@ static Lanes with_call_flags(SymbolicRun *run, const Call *call, Lanes result)
     return result;
 }
 
+/* What is written to a stream is an event like a call, whichever function wrote it. */
+static Lanes call_modelled(SymbolicRun *run, Call *call)
+{
+    const Func *f = call->frame->f;
+    Lanes written, result = lanes_new(run->arena, 1);
+    result.items[0] = run_modelled_call(run, call->frame, call->value, call->arguments, &written);
+    result.count = value_type(f, call->value) != TYPE_VOID;
+    if (written.count && run->state.path) {
+        const AttrList *none = attrs_get(f->module, NO_ATTRS);
+        Call write = {call->frame,
+                      call->value,
+                      {none, none},
+                      &written,
+                      1,
+                      call->bits | ATTR_NOFREE | ATTR_NOUNWIND,
+                      .event = {.signature = LIB_fwrite, written, .f = f, .value = call->value}};
+        call_as_event(run, &write);
+    }
+    return result;
+}
+
 static Lanes call_unseen(SymbolicRun *run, Call *call)
 {
+    if (call->frame->elided[call->value])
+        return run_elided_call(run, call->frame, call->value, call->arguments);
+    if (call->frame->models[call->value])
+        return call_modelled(run, call);
     Op op = OP_DELETED;
     Builtin builtin = call_builtin(call->frame->f, call->value, &op);
     if (builtin) {
@@ -254,7 +281,11 @@ static Lanes call_unseen(SymbolicRun *run, Call *call)
         world_give_up(run->w, "line %u calls a function that returns twice", run->line);
     describe_call(run, call);
     call->event.signature = hash_mix(call->event.signature, call->denied);
-    return ~call->denied & MEMORY_WRITES ? call_as_event(run, call) : call_as_function(run, call);
+    if (!(~call->denied & MEMORY_WRITES))
+        return call_as_function(run, call);
+    Lanes result = call_as_event(run, call);
+    run_describe_block(run, call->frame->f, call->value, call->arguments, result);
+    return result;
 }
 
 static bool asserts_anything(const Call *call)

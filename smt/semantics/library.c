@@ -1,4 +1,4 @@
-/* The functions of the C library that have formulas of their own. */
+/* The functions of the C library that are operations, or allocate. models.h has the others. */
 #include "optimizer/ir/inst.h"
 #include "smt/semantics/access.h"
 #include "smt/semantics/call.h"

@@ -2,7 +2,7 @@
  * source may put a local wherever the target put one that is as large and as well aligned; a wrong
  * one only fails to prove. */
 #include "optimizer/ir/inst.h"
-#include "smt/semantics/program.h"
+#include "smt/semantics/models.h"
 
 #include <string.h>
 
@@ -64,6 +64,12 @@ static bool call_contains(Walk *walk, Derived from, Value call, uint32_t index)
         return true;
     if (callee) {
         follow(walk, callee, func_arg(index));
+        return true;
+    }
+    const LibraryModel *model = from.frame->models[call];
+    if (model && model->stream != index + 1) {
+        if (index == 0 && value_type(f, call) == TYPE_PTR)
+            follow(walk, from.frame, call);
         return true;
     }
     walk->local->is_lent = true;

@@ -4,6 +4,7 @@
 
 /* Reading recurses through the history, so its length is capped. */
 enum { MAX_HISTORY = 3000, MAX_TABLE_BYTES = 1024, MAX_READINGS = 400000 };
+enum { MAX_CHOSEN_TABLE_BYTES = 64, MAX_CHOICE_DEPTH = 3 };
 
 typedef struct Reading {
     const Memory *memory;
@@ -218,6 +219,32 @@ Lane memory_byte(Memories *all, const Memory *memory, Spot spot)
     return byte;
 }
 
+/* A small constant, or a choice of which one is such. */
+static bool may_be_small_constant(const World *w, Term object, uint32_t depth)
+{
+    TermNode node = term_node(w->t, object);
+    if (node.op == T_ITE)
+        return depth && (may_be_small_constant(w, node.operands[1], depth - 1) ||
+                         may_be_small_constant(w, node.operands[2], depth - 1));
+    const Object *known = object_known(w, object);
+    return known && known->is_fixed && known->size <= MAX_CHOSEN_TABLE_BYTES;
+}
+
+static Lane byte_of_any_object(Memories *all, const Memory *memory, Spot spot)
+{
+    World *w = all->world;
+    TermNode node = term_node(w->t, spot.object);
+    if (node.op == T_ITE && may_be_small_constant(w, spot.object, MAX_CHOICE_DEPTH)) {
+        spot.object = node.operands[1];
+        Lane first = byte_of_any_object(all, memory, spot);
+        spot.object = node.operands[2];
+        return lane_ite(w->t, node.operands[0], first, byte_of_any_object(all, memory, spot));
+    }
+    const Object *known = object_known(w, spot.object);
+    return known && known->is_fixed ? constant_byte(w, *known, spot)
+                                    : memory_byte(all, memory, spot);
+}
+
 Lanes memory_read(Memories *all, const Memory *memory, Lane pointer, uint32_t size, uint64_t align)
 {
     World *w = all->world;
@@ -227,9 +254,7 @@ Lanes memory_read(Memories *all, const Memory *memory, Lane pointer, uint32_t si
     for (uint32_t i = 0; i < size; i++) {
         Spot spot = {pointer.object, pointer_plus(w->t, pointer, i).bits, used_align,
                      i % used_align};
-        const Object *known = object_known(w, pointer.object);
-        bytes.items[i] = known && known->is_fixed ? constant_byte(w, *known, spot)
-                                                  : memory_byte(all, memory, spot);
+        bytes.items[i] = byte_of_any_object(all, memory, spot);
     }
     return bytes;
 }

@@ -53,6 +53,8 @@ typedef enum Unknown {
     UNKNOWN_SLOT,
     UNKNOWN_VERSION,
     UNKNOWN_READ,
+    UNKNOWN_SCAN,
+    UNKNOWN_PRINTED,
 } Unknown;
 
 enum { UNKNOWN_KIND_SHIFT = 56 };
@@ -95,6 +97,7 @@ typedef struct World {
     IdMap described;             /* the object terms that `facts` cover */
     IdList facts;                /* true in every run */
     uint32_t stored_object_bits; /* of a pointer that memory or an integer may hold */
+    bool models_library;         /* see models.h */
     const char *trouble;         /* why nothing can be proved, or NULL */
     Arena arena;
 } World;

@@ -2,6 +2,7 @@
 
 #include "optimizer/ir/inst.h"
 #include "optimizer/ir/libfunc.h"
+#include "smt/semantics/models.h"
 
 #include <string.h>
 
@@ -160,6 +161,8 @@ static void add_call(Building *b, Frame *frame, Value call, LoopSite *site)
         check_library_call(b->w, frame->f, call);
     if (builtin == BUILTIN_MALLOC || builtin == BUILTIN_CALLOC)
         frame->allocation[call] = ++b->program->allocation_count;
+    if (!builtin && b->w->models_library)
+        frame->models[call] = library_model_for(frame->f, call);
     if (callee && callee->body && sees_through(b, frame, callee))
         frame->callees[call] = add_frame(b, callee->body, frame, call, site);
     else if (callee && callee->body)
@@ -212,6 +215,8 @@ static Frame *add_frame(Building *b, const Func *f, Frame *parent, Value call, L
     frame->contracts = ARENA_ARRAY(arena, const AttrList *, f->insts.count);
     frame->stays_private = ARENA_ARRAY(arena, bool, f->insts.count);
     frame->allocation = ARENA_ARRAY(arena, uint32_t, f->insts.count);
+    frame->models = ARENA_ARRAY(arena, const LibraryModel *, f->insts.count);
+    frame->elided = ARENA_ARRAY(arena, Term, f->insts.count);
     b->program->size += f->insts.count;
 
     const Loop *whole = &frame->loops->items[NO_LOOP];

@@ -51,6 +51,8 @@ struct Frame {
     Local **locals;             /* by Value */
     bool *stays_private;  /* by Value, for a call that allocates: nothing else learns the address */
     uint32_t *allocation; /* by Value: counts the program's allocating calls, from 1 */
+    const struct LibraryModel **models; /* by Value: see models.h */
+    Term *elided; /* by Value: the local that stands for its block; see allocation.h */
 
     /* Of the current run. */
     Lanes *values;

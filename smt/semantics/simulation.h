@@ -75,6 +75,7 @@ struct Simulation {
     VEC(Obligation) obligations;
     VEC(struct Choice) choices; /* the target's */
     VEC(MemoryVersion) versions;
+    VEC(struct PastScan) scans;
     IdMap loaded; /* the terms that loads gave, as Side plus one */
     IdMap loaded_by_both;
     bool is_approximate;

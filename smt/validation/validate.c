@@ -4,6 +4,8 @@
 #include "smt/validation/validate.h"
 
 #include "host/clock.h"
+#include "smt/semantics/allocation.h"
+#include "smt/semantics/models.h"
 #include "smt/validation/induction/induction.h"
 #include "smt/validation/static_checks.h"
 #include "smt/validation/unrolled.h"
@@ -26,6 +28,7 @@ typedef struct Validator {
     bool has_searched;
     bool has_opaque_calls;
     bool holds_without_undef;
+    bool models_library;
     bool is_settled;
 } Validator;
 
@@ -133,6 +136,7 @@ static void prove(Validator *v, World *w, bool inline_all)
         return;
     }
     programs_pair_locals(w, programs);
+    programs_elide_allocations(w, programs);
     v->has_opaque_calls = programs[SOURCE].opaque.count || programs[TARGET].opaque.count;
     check_function_attributes(w);
     check_modelled(w, programs);
@@ -161,6 +165,7 @@ static void attempt(Validator *v, bool inline_all)
     World w;
     Terms *t = solver_terms_new(&v->session);
     world_start(&w, t, v->source, v->target);
+    w.models_library = v->models_library;
     if (functions_are_identical(&w) || (v->options->knows_callers && is_emptied(&w)))
         settle_as_proved(v);
     else if (w.trouble)
@@ -171,13 +176,27 @@ static void attempt(Validator *v, bool inline_all)
     terms_free(t);
 }
 
+/* A library call that both sides make is cheapest to prove as one of an unknown function. */
+static void attempt_with_and_without_library(Validator *v)
+{
+    uint64_t before = library_calls_fingerprint(v->source),
+             after = library_calls_fingerprint(v->target);
+    v->models_library = before != after;
+    attempt(v, false);
+    if (!v->is_settled && (before || after) && v->result.verdict != PROOF_BOUNDED) {
+        v->models_library = before == after;
+        attempt(v, false);
+    }
+    v->models_library = before != after;
+}
+
 static void decide(Validator *v)
 {
     /* A difference that an internal function's callers may rule out is no reason to stop. */
     bool searches_first = !v->options->skip_testing && !v->options->knows_callers;
     v->is_settled = searches_first && tester_quick_search(&v->tester);
     if (!v->is_settled)
-        attempt(v, false);
+        attempt_with_and_without_library(v);
     if (!v->is_settled && v->has_opaque_calls && v->result.verdict != PROOF_BOUNDED &&
         !v->holds_without_undef)
         attempt(v, true);
