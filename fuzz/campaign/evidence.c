@@ -1,9 +1,9 @@
 #include "fuzz/campaign/evidence.h"
 
 #include "fuzz/compilers/build.h"
-#include "fuzz/compilers/import.h"
 #include "fuzz/engines/disassemble.h"
 #include "host/json.h"
+#include "optimizer/ir/import.h"
 #include "optimizer/ir/text/read.h"
 
 enum { MOST_MESSAGE_BYTES = 8 << 10 };

@@ -2,7 +2,7 @@
  * built together, and taken apart again by name. */
 #include "fuzz/compilers/build.h"
 
-#include "fuzz/compilers/import.h"
+#include "optimizer/ir/import.h"
 
 #include <string.h>
 

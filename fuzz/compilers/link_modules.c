@@ -2,7 +2,7 @@
  * references therefore find the chosen ones by name. */
 #include "fuzz/compilers/link_modules.h"
 
-#include "fuzz/compilers/import.h"
+#include "optimizer/ir/import.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 /* Copies symbols from one module to another, which joins modules and takes them apart again. */
-#ifndef ASSAY_COMPILERS_IMPORT_H
-#define ASSAY_COMPILERS_IMPORT_H
+#ifndef ASSAY_IR_IMPORT_H
+#define ASSAY_IR_IMPORT_H
 
-#include "optimizer/ir/func.h"
+#include "optimizer/ir/clone.h"
 
 /* An empty module with the same triple and layout. */
 Module *module_new_like(const Module *m);
@@ -16,5 +16,9 @@ void module_import(Module *to, const Module *from, const Module *names);
 SymbolId module_import_declaration(Module *to, const Module *from, SymbolId id);
 void module_import_definition(Module *to, const Module *from, const Symbol *symbol);
 Data *module_import_data(Module *to, const Module *from, const Symbol *symbol);
+
+/* Copies instructions of `from` into a function of another module, which gains a declaration for
+ * each symbol that it lacks. */
+CloneMap clone_map_across(const Func *from, Func *to, Arena *arena);
 
 #endif

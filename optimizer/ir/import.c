@@ -1,7 +1,5 @@
 /* A symbol is declared when it is first mentioned, and gets its body or data from a work list. */
-#include "fuzz/compilers/import.h"
-
-#include "optimizer/ir/clone.h"
+#include "optimizer/ir/import.h"
 
 #include <string.h>
 
@@ -10,6 +8,7 @@ typedef struct Import {
     const Module *from;
     IdList undefined; /* ids in `from` */
     bool keeps_lines;
+    Arena *arena; /* of that list, or NULL */
 } Import;
 
 static const char *import_string(Module *to, const char *string)
@@ -46,7 +45,7 @@ static SymbolId import_symbol(Import *import, SymbolId id)
     symbol->unsupported = import_string(to, old->unsupported);
     symbol->verbatim = import_string(to, old->verbatim);
     symbol->verbatim_defines = old->verbatim_defines;
-    VEC_PUSH(&import->undefined, id);
+    ARENA_PUSH(import->arena, &import->undefined, id);
     return added;
 }
 
@@ -97,6 +96,16 @@ static void import_inst(const CloneMap *map, Inst *inst)
     inst->line = import->keeps_lines ? inst->line : 0;
     if (inst->op == OP_ALLOCA || inst->op == OP_GEP || inst->op == OP_CALL)
         inst->aux = type_import(import->to, import->from, inst->aux);
+}
+
+CloneMap clone_map_across(const Func *from, Func *to, Arena *arena)
+{
+    Import import = {to->module, from->module, .keeps_lines = true, arena};
+    CloneMap map = clone_map_new(from, to, arena);
+    map.translate_constant = import_constant;
+    map.translate_inst = import_inst;
+    map.context = arena_copy(arena, &import, sizeof import);
+    return map;
 }
 
 static Func *import_body(Import *import, const Func *old, SymbolId symbol)
