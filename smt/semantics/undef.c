@@ -390,7 +390,7 @@ bool undef_is_carried(SymbolicRun *run, Term x)
 static bool shows_reads(SymbolicRun *run, Lanes lanes, IdMap *flags)
 {
     for (uint32_t i = 0; i < lanes.count; i++)
-        if (has_reads(run, term_substitute(run->t, lanes.items[i].bits, flags)))
+        if (reads_in(run, (Lane){term_substitute(run->t, lanes.items[i].bits, flags)}).count)
             return true;
     return false;
 }
