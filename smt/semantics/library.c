@@ -24,7 +24,12 @@ static Lane allocate(SymbolicRun *run, Call *call, bool zeroes)
     Term object = term_concat(
         t, high, term_apply(t, unknown_name(UNKNOWN_RESULT, 0), BLOCK_BITS, &run->state.epoch, 1));
     Lane block = pointer_to(w, object);
-    call->event.signature = hash_mix(site, zeroes);
+    /* malloc and calloc are one event, since optimizers make the second of the first and a memset.
+     */
+    call->event.signature = hash_mix(site, BUILTIN_MALLOC);
+    call->event.arguments = lanes_new(run->arena, 2);
+    call->event.arguments.items[0] = lane_defined(t, size, NO_TERM);
+    call->event.arguments.items[1] = lane_defined(t, may_succeed, NO_TERM);
     call->event.asserted.count = call->event.listed.count = 0;
     call->event.value = NO_VALUE;
     run_record(run, call->event);

@@ -33,17 +33,27 @@ static AttrBits untrue_of_parameter(const LibraryModel *model, uint32_t index)
            (model->returns_first && index == 0 ? 0 : ATTR_RETURNED);
 }
 
+/* No model calls back. */
+static bool lists_only_hints(const Attrs *attrs)
+{
+    for (uint32_t i = 0; i < attrs->listed_count; i++)
+        if (attribute_classes(&attrs->listed[i]) & ATTR_CLASSES_MEANING &&
+            attrs->listed[i].kind != ATTRIBUTE_NOCALLBACK)
+            return false;
+    return true;
+}
+
 static bool attributes_fit(const LibraryModel *model, const AttrList *list)
 {
     uint8_t needed = model->use == USE_PRINTS ? MEMORY_ALL
                                               : libfunc_table[model->function].memory &
                                                     (MEMORY_READ_ARGUMENT | MEMORY_WRITE_ARGUMENT);
-    bool fits = !list->convention && !list->function.unmodelled &&
+    bool fits = !list->convention && lists_only_hints(&list->function) &&
                 !(list->function.memory_denied & needed) &&
                 !(list->function.bits & (ATTR_NORETURN | ATTR_SPECULATABLE | ATTR_RETURNS_TWICE)) &&
                 !(list->result.bits & ATTR_NOALIAS);
     for (uint32_t i = 0; fits && i < list->parameter_count; i++)
-        fits = !list->parameters[i].unmodelled &&
+        fits = lists_only_hints(&list->parameters[i]) &&
                !(list->parameters[i].bits & untrue_of_parameter(model, i));
     return fits;
 }

@@ -20,7 +20,7 @@ declare i32 @puts(ptr)
 declare i32 @putchar(i32)
 declare i32 @fputs(ptr, ptr)
 declare i64 @fwrite(ptr, i64, i64, ptr)
-declare i64 @strlen(ptr)
+declare i64 @strlen(ptr captures(none)) nocallback nofree nounwind willreturn memory(argmem: read)
 declare ptr @strchr(ptr, i32)
 declare ptr @memchr(ptr, i32, i64)
 declare ptr @strcpy(ptr, ptr)
@@ -31,6 +31,8 @@ declare i32 @bcmp(ptr, ptr, i64)
 declare ptr @memcpy(ptr, ptr, i64)
 declare ptr @__memcpy_chk(ptr, ptr, i64, i64)
 declare ptr @malloc(i64)
+declare ptr @calloc(i64, i64)
+declare ptr @memset(ptr, i32, i64)
 declare void @free(ptr)
 declare ptr @_Znwm(i64) nobuiltin
 declare void @_ZdlPvm(ptr, i64) nobuiltin
@@ -296,6 +298,19 @@ define ptr @right_size_of_new() {
 define ptr @wrong_size_of_new() {
   %p = call ptr @_Znwm(i64 8) builtin ;<
 ;> %p = call nonnull dereferenceable(9) ptr @_Znwm(i64 8) builtin
+  ret ptr %p
+}
+
+define ptr @right_calloc(i64 %n) {
+  %p = call ptr @malloc(i64 %n) ;<
+  call ptr @memset(ptr %p, i32 0, i64 %n) ;<
+;> %p = call ptr @calloc(i64 1, i64 %n)
+  ret ptr %p
+}
+
+define ptr @unproved_malloc_for_calloc(i64 %n) {
+  %p = call ptr @calloc(i64 1, i64 %n) ;<
+;> %p = call ptr @malloc(i64 %n)
   ret ptr %p
 }
 
