@@ -188,8 +188,9 @@ static void add_block(Building *b, Frame *frame, Block block)
             add_call(b, frame, v, frame->sites[id]);
         if (id)
             note_escapes(b, frame, v);
-        if ((op == OP_CALL && !frame->callees[v]) || op == OP_DEOPTIMIZE || op == OP_GUARD ||
-            !inst_is_simple(f, v))
+        bool only_reads = frame->models[v] && frame->models[v]->use == USE_READS_ALL;
+        if ((op == OP_CALL && !frame->callees[v] && !only_reads) || op == OP_DEOPTIMIZE ||
+            op == OP_GUARD || !inst_is_simple(f, v))
             for (LoopSite *site = frame->sites[id]; site; site = site->parent)
                 site->has_calls = true;
     }

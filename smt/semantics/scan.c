@@ -5,7 +5,6 @@
 #include "smt/semantics/scan.h"
 
 #include "smt/semantics/access.h"
-#include "smt/semantics/choices.h"
 #include "smt/semantics/undef.h"
 #include "smt/semantics/values.h"
 
@@ -127,14 +126,24 @@ static void assume_passes(SymbolicRun *run, const PastScan *past, Term position)
                       term_implies(t, term_ult(t, position, past->passed), term_not(t, stops)));
 }
 
+static bool varies_in_loops(SymbolicRun *run, Term x)
+{
+    IdList below = terms_below(run->t, &x, 1, run->arena);
+    for (uint32_t i = 0; i < below.count; i++)
+        if (idmap_get(&run->w->scopes, below.items[i]) || loop_byte_scope(run->t, below.items[i]))
+            return true;
+    return false;
+}
+
 /* Scans that look alike at every position share their variable. */
 static ScanStop stop_at_variable(SymbolicRun *run, PastScan *past)
 {
     ScanStop stop;
     run_require_no_quantified_choice(run);
     Term anywhere = world_variable(run->w, unknown_name(UNKNOWN_SCAN, 0), 64);
-    past->passed =
-        run_variable(run, unknown_name(UNKNOWN_SCAN, stops_at(run, past, anywhere, &stop)), 64);
+    Term look = stops_at(run, past, anywhere, &stop);
+    Scope scope = run->scope && varies_in_loops(run, look) ? run->scope : 0;
+    past->passed = world_scoped_variable(run->w, scope, unknown_name(UNKNOWN_SCAN, look), 64);
     simulation_assume(run->simulation, &path_always, stops_at(run, past, past->passed, &stop));
     assume_passes(run, past, term_const(run->t, 64, 0));
     return stop;

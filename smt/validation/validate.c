@@ -183,7 +183,7 @@ static void attempt_with_and_without_library(Validator *v)
              after = library_calls_fingerprint(v->target);
     v->models_library = before != after;
     attempt(v, false);
-    if (!v->is_settled && (before || after) && v->result.verdict != PROOF_BOUNDED) {
+    if (!v->is_settled && (before || after)) {
         v->models_library = before == after;
         attempt(v, false);
     }

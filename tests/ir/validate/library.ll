@@ -314,6 +314,38 @@ define ptr @unproved_malloc_for_calloc(i64 %n) {
   ret ptr %p
 }
 
+define void @right_hoisted_length(ptr %s, ptr noalias %d) {
+entry:
+;> %n = call i64 @strlen(ptr %s)
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %n = call i64 @strlen(ptr %s) ;<
+  %p = getelementptr inbounds i8, ptr %d, i64 %i
+  store i8 0, ptr %p
+  %next = add i64 %i, 1
+  %more = icmp ult i64 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+
+define void @wrong_hoisted_length(ptr %s, ptr %d) {
+entry:
+;> %n = call i64 @strlen(ptr %s)
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %n = call i64 @strlen(ptr %s) ;<
+  %p = getelementptr inbounds i8, ptr %d, i64 %i
+  store i8 0, ptr %p
+  %next = add i64 %i, 1
+  %more = icmp ult i64 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+
 define void @wrong_family() {
   %p = call ptr @_Znwm(i64 4) builtin
   call void @_ZdlPvm(ptr %p, i64 4) builtin ;<
