@@ -48,6 +48,7 @@ typedef struct Pairing {
     Proofs *proofs;
     ModulePair modules;
     CacheKey key;
+    Slicer *slicer;
     Outline outlines[2]; /* once a refused function needs them */
     uint32_t count;
 } Pairing;
@@ -55,6 +56,7 @@ typedef struct Pairing {
 static Pairing pairing_new(Proofs *proofs, ModulePair modules)
 {
     Pairing pairing = {proofs, modules};
+    pairing.slicer = slicer_new((const Module *[]){modules.source, modules.target}, 2);
     if (proofs->queue.budget.cache && modules.source_text)
         pairing.key = cache_key_add(
             cache_key_add(pairing.key, modules.source_text->bytes, modules.source_text->length),
@@ -110,7 +112,7 @@ static void add_pair(Pairing *pairing, const Symbol *source, const Symbol *targe
     pairing->count++;
     proofs_add_pair(pairing->proofs,
                     (FunctionPair){source->body, target->body, pairing->modules.dialect,
-                                   knows_callers, pairing->key},
+                                   knows_callers, pairing->key, pairing->slicer},
                     record);
 }
 
@@ -133,6 +135,7 @@ uint32_t pair_modules(Proofs *proofs, ModulePair modules, const Selection *selec
         compare_modules_to(source, modules.target, (RecordSink){add_record, &pairing});
     outline_free(&pairing.outlines[0]);
     outline_free(&pairing.outlines[1]);
+    slicer_free(pairing.slicer);
     return pairing.count;
 }
 
@@ -180,5 +183,6 @@ bool pair_within(Proofs *proofs, const Module *m, const Text *text, const Select
     proofs_describe(proofs, "%s", "");
     if (position && selection_has_module(selection))
         report_unpaired(&pairing, m);
+    slicer_free(pairing.slicer);
     return position;
 }

@@ -142,6 +142,27 @@ static CacheKey key_of_pair(const ProofBudget *budget, FunctionPair pair)
     return cache_key_add_string(key, func_symbol(pair.target)->name);
 }
 
+static const Func *twin_in(const Module *slice, const Func *f)
+{
+    return module_symbol(slice, module_find(slice, func_symbol(f)->name))->body;
+}
+
+/* The job is a process, with its own copy of the slices. */
+static ValidationJob start_on_slices(FunctionPair pair, const ValidateOptions *options)
+{
+    const char *roots[] = {func_symbol(pair.source)->name, func_symbol(pair.target)->name};
+    if (!pair.slicer || !slicer_choose(pair.slicer, roots, COUNT_OF(roots)))
+        return validation_start(pair.source, pair.target, options);
+    bool is_one_module = pair.source->module == pair.target->module;
+    Module *source = slicer_cut(pair.slicer, pair.source->module);
+    Module *target = is_one_module ? NULL : slicer_cut(pair.slicer, pair.target->module);
+    ValidationJob job = validation_start(twin_in(source, pair.source),
+                                         twin_in(target ? target : source, pair.target), options);
+    module_free(source);
+    module_free(target);
+    return job;
+}
+
 static void launch(ProofQueue *queue, FunctionPair pair, Proof *proof)
 {
     while (queue->running >= queue->budget.jobs)
@@ -149,7 +170,7 @@ static void launch(ProofQueue *queue, FunctionPair pair, Proof *proof)
     ValidateOptions options = queue->budget.options;
     options.dialect = pair.dialect;
     options.knows_callers = pair.knows_callers;
-    proof->job = validation_start(pair.source, pair.target, &options);
+    proof->job = start_on_slices(pair, &options);
     proof->is_running = proof->job.pipe >= 0;
     if (!proof->is_running)
         finish(queue, proof);

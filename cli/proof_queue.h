@@ -4,6 +4,7 @@
 #ifndef ASSAY_CLI_PROOF_QUEUE_H
 #define ASSAY_CLI_PROOF_QUEUE_H
 
+#include "fuzz/compilers/slice.h"
 #include "host/cache.h"
 #include "smt/validation/validate.h"
 
@@ -51,6 +52,7 @@ typedef struct FunctionPair {
     Dialect dialect;
     bool knows_callers;
     CacheKey modules; /* of all the text that the two were read from; zero to bypass the cache */
+    Slicer *slicer;   /* of their modules, or NULL */
 } FunctionPair;
 
 /* The verdict joins `record`, which is taken over. So does `if_refuted`, which may be NULL, as

@@ -31,13 +31,28 @@ static Module *part_of(const Module *joined, const Module *part)
     return m;
 }
 
+Build build_part(Build *whole, const Module *source, Module *optimized)
+{
+    Build part = {whole->compiler,
+                  {source},
+                  whole->configuration,
+                  .ran_optimizer = true,
+                  .optimized = optimized};
+    const Backend *backend = whole->compiler->backend;
+    if (backend && backend->share)
+        backend->share(whole, &part);
+    return part;
+}
+
 static void take_part(Build *batch, Build *part)
 {
-    part->reprinted = part_of(batch->reprinted, part->unit.module);
-    part->optimized = part_of(batch->optimized, part->unit.module);
-    part->ran_optimizer = true;
-    if (batch->compiler->backend)
-        batch->compiler->backend->share(batch, part);
+    const Module *m = part->unit.module;
+    Module *reprinted = part_of(batch->reprinted, m);
+    const Compiler *compiler = part->compiler;
+    *part = build_part(batch, reprinted ? reprinted : m, part_of(batch->optimized, m));
+    part->compiler = compiler;
+    part->unit.module = m;
+    part->reprinted = reprinted;
 }
 
 /* The module of the function that LLVM was working on when it crashed, or `count`. */

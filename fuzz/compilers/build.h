@@ -76,6 +76,10 @@ typedef struct BatchWatcher {
 void build_batch(const Compiler *compiler, Module *const *modules, uint32_t count,
                  BatchWatcher watcher, Build *builds);
 
+/* A build of `source`, which is part of what `whole` has built, that takes over `optimized`, the
+ * same part of its output. `whole` must have finished. */
+Build build_part(Build *whole, const Module *source, Module *optimized);
+
 /* For the implementations */
 
 #define SWAP(a, b) \

@@ -9,6 +9,7 @@
 
 #include "fuzz/compilers/c_driver.h"
 #include "fuzz/compilers/outside_backend.h"
+#include "fuzz/compilers/slice.h"
 #include "fuzz/engines/contain.h"
 #include "fuzz/engines/disassemble.h"
 #include "reference-interp/inputs/maker.h"
@@ -22,6 +23,7 @@ enum {
     DEFAULT_STEPS = 1 << 22,
     TRIES_PER_MACHINE_INPUT = 8,
     STEPS_TO_START_A_RUN = 20,
+    ENTRIES_PER_SLICE = 16,
 };
 
 #define DEFAULT_PROOF_SECONDS 2.0
@@ -151,15 +153,21 @@ static void use_source(Examination *exam, const Module *source)
     exam->interp = interp_new(source, &(InterpOptions){.llvm_version = exam->compiler->dialect});
 }
 
+/* A new object may have the address of one that was freed. A batch's is known by its hash. */
+static void forget_loaded_code(Oracle *oracle)
+{
+    for (Engine engine = 0; engine < ENGINE_COUNT; engine++)
+        if (!oracle->loaded_batch[engine])
+            oracle->loaded[engine] = NULL;
+}
+
 static void examination_begin(Examination *exam, Oracle *oracle, Unit unit, EntryChoice choice)
 {
     *exam = (Examination){oracle, oracle->compiler, unit, unit.module};
     choose_entries(exam, choice);
     use_source(exam, exam->source);
     exam->limits = limits_of(unit.module);
-    for (Engine engine = 0; engine < ENGINE_COUNT; engine++)
-        if (!oracle->loaded_batch[engine])
-            oracle->loaded[engine] = NULL;
+    forget_loaded_code(oracle);
 }
 
 /* From here on the source is what the compiler was given, whose symbols may have other ids. */
@@ -431,6 +439,59 @@ static void conclude(const Examination *exam, EntryReport *report)
     }
 }
 
+/* NULL unless the module is large, and every build has given its code. */
+static Slicer *slicer_for(Examination *exam)
+{
+    if (exam->entries.count <= ENTRIES_PER_SLICE)
+        return NULL;
+    VEC(const Module *) modules = {0};
+    VEC_PUSH(&modules, exam->source);
+    bool finished = true;
+    for (uint32_t i = 0; i < exam->builds.count && finished; i++) {
+        finished = build_finish(&exam->builds.items[i]);
+        VEC_PUSH(&modules, exam->builds.items[i].optimized);
+    }
+    Slicer *slicer = finished ? slicer_new(modules.items, modules.count) : NULL;
+    VEC_FREE(&modules);
+    return slicer;
+}
+
+static void check_entries(Examination *exam, const CheckOptions *options, EntryReport *reports,
+                          uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++)
+        if (!reports[i].failure.kind)
+            check_entry(exam, options, &reports[i]);
+}
+
+static void check_in_slice(Examination *whole, Slicer *slicer, const CheckOptions *options,
+                           EntryReport *reports, uint32_t count)
+{
+    const char *names[ENTRIES_PER_SLICE];
+    for (uint32_t i = 0; i < count; i++)
+        names[i] = module_symbol(whole->source, reports[i].entry)->name;
+    if (!slicer || !slicer_choose(slicer, names, count)) {
+        check_entries(whole, options, reports, count);
+        return;
+    }
+    Module *source = slicer_cut(slicer, whole->source);
+    Examination exam = {whole->oracle, whole->compiler, {source}, .exported = source};
+    use_source(&exam, source);
+    exam.limits = limits_of(source);
+    for (uint32_t i = 0; i < count; i++)
+        VEC_PUSH(&exam.entries, reports[i].entry = module_find(source, names[i]));
+    for (uint32_t i = 0; i < whole->builds.count; i++) {
+        Build *build = &whole->builds.items[i];
+        add_build(&exam, build_part(build, source, slicer_cut(slicer, build->optimized)));
+    }
+    forget_loaded_code(exam.oracle);
+    check_entries(&exam, options, reports, count);
+    forget_loaded_code(exam.oracle);
+    for (uint32_t i = 0; i < count && compiler_failure(&exam); i++)
+        failure_copy(&reports[i].failure, compiler_failure(&exam));
+    examination_end(&exam);
+}
+
 void oracle_check(Oracle *oracle, Unit unit, const CheckOptions *options, CheckReport *report)
 {
     report_clear(report);
@@ -450,9 +511,12 @@ void oracle_check(Oracle *oracle, Unit unit, const CheckOptions *options, CheckR
         if (replayed.kind &&
             entry->entry == module_find(exam.source, text_string(&replayed.function)))
             failure_copy(&entry->failure, &replayed);
-        else
-            check_entry(&exam, options, entry);
     }
+    Slicer *slicer = slicer_for(&exam);
+    for (uint32_t i = 0; i < exam.entries.count; i += ENTRIES_PER_SLICE)
+        check_in_slice(&exam, slicer, options, report->entries.items + i,
+                       MIN(exam.entries.count - i, ENTRIES_PER_SLICE));
+    slicer_free(slicer);
     failure_free(&replayed);
     finish_builds(&exam);
     for (uint32_t i = 0; i < report->entries.count; i++) {

@@ -314,22 +314,26 @@ static bool is_substitution(const Features *changed)
     return is_one_for_one;
 }
 
-/* An edit in place is its own cause, whatever comes of it. */
-static bool describe_edit(Text *out, const Rewrite *rewrite, Features operations)
+/* An edit in place is its own cause, whatever comes of it. A pass may remove one operation and add
+ * another by chance, so there the annotations are asked first. */
+static bool describe_edit(Text *out, const Rewrite *rewrite, Features operations, bool has_pass)
 {
     if (module_size(rewrite->before) != module_size(rewrite->after))
         return false;
     if (operations.count)
-        return is_substitution(&operations) && add_words(out, operations);
+        return is_substitution(&operations) &&
+               !(has_pass && guilty_annotations(rewrite, GRAIN_FAMILY).count) &&
+               add_words(out, operations);
     return add_words(out, changes(rewrite, GRAIN_PREDICATE)) ||
            add_words(out, guilty_annotations(rewrite, GRAIN_OPERATION));
 }
 
-static void describe_rewrite(Text *out, const Rewrite *rewrite, bool is_general)
+static void describe_rewrite(Text *out, const Rewrite *rewrite, const Blame *blame)
 {
+    bool is_general = blame->is_general;
     const Failure *failure = rewrite->failure;
     Features operations = changes(rewrite, GRAIN_OPERATION);
-    if (describe_edit(out, rewrite, operations))
+    if (describe_edit(out, rewrite, operations, !blame->is_whole_tool))
         return;
     if (add_words(out, guilty_annotations(rewrite, is_general ? GRAIN_OPERATION : GRAIN_FAMILY))) {
         if (!is_general)
@@ -363,7 +367,7 @@ static void describe_wrong_code(Text *out, const Reduction *reduction, Arena *ar
     }
     Rewrite rewrite = {arena, sides[0], sides[1], &reduction->failure, reduction->compiler.dialect};
     if (sides[0] && sides[1])
-        describe_rewrite(out, &rewrite, reduction->blame.is_general);
+        describe_rewrite(out, &rewrite, &reduction->blame);
     /* The words point into the modules until now. */
     module_free(sides[0]);
     module_free(sides[1]);
