@@ -393,6 +393,21 @@ bool scev_distance(const Scevs *pool, Scev from, Scev to, int64_t *distance)
     return a.count == b.count && same_addends(a.addends, b.addends, a.count);
 }
 
+bool scev_is_costly(const Scevs *pool, Scev x)
+{
+    const ScevNode *node = scev_node(pool, x);
+    int64_t divisor;
+    bool costly = node->kind == SCEV_OPERATION && op_is_division(node->op) &&
+                  !(scev_is_constant(pool, node->operands[1], &divisor) &&
+                    is_power_of_two((uint64_t)divisor));
+    for (uint32_t i = 0; node->kind == SCEV_SUM && i < node->addend_count; i++)
+        costly = costly || scev_is_costly(pool, node->addends[i].atom);
+    for (uint32_t i = 0;
+         node->kind == SCEV_OPERATION && i < COUNT_OF(node->operands) && node->operands[i]; i++)
+        costly = costly || scev_is_costly(pool, node->operands[i]);
+    return costly;
+}
+
 bool scev_mentions(const Scevs *pool, Scev x, Scev atom)
 {
     /* A SCEV is made after its parts. */

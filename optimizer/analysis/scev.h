@@ -90,6 +90,8 @@ int64_t scev_offset(const Scevs *pool, Scev x);
 /* True if `to` is `from` plus a constant, which is then stored, sign-extended. */
 bool scev_distance(const Scevs *pool, Scev from, Scev to, int64_t *distance);
 bool scev_mentions(const Scevs *pool, Scev x, Scev atom);
+/* It takes a division that no shift can do. */
+bool scev_is_costly(const Scevs *pool, Scev x);
 /* It is a multiple of `power`, a power of two, whatever its atoms are. */
 bool scev_is_multiple(const Scevs *pool, Scev x, uint64_t power);
 /* The pointer atom of a pointer SCEV. */

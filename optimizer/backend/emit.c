@@ -1,9 +1,8 @@
 /* Encodes each node's straight-line code once, then settles the branches between them. Branches
  * start short and only ever grow, until every one reaches; then the pieces are copied into place.
  */
-#include "optimizer/backend/emit.h"
+#include "optimizer/backend/assembly.h"
 
-#include "optimizer/backend/layout.h"
 #include "optimizer/support/bits.h"
 
 #include <string.h>
@@ -12,7 +11,6 @@ enum {
     /* Growth can cascade. After this many rounds, every branch takes its longest form. */
     MAX_ROUNDS = 12,
     FAR_DISTANCE = 1 << 30,
-    TABLE_ENTRY_SIZE = 4,
     /* Padding that runs on each entry to a loop costs time itself. */
     MAX_EXECUTED_PADDING = 27,
     MAX_PADDED_LINES = 4,
@@ -20,36 +18,6 @@ enum {
 
 /* A loop that runs less often than this, for each call, is not worth padding for. */
 #define ALIGNED_FREQUENCY 2.0f
-
-typedef struct Exit {
-    uint32_t target; /* a node */
-    uint8_t size;
-    bool conditional;
-    bool inverted;
-} Exit;
-
-typedef struct Piece {
-    const MirInst *branch; /* of its conditional exit */
-    Span code;
-    uint32_t relocations_end;
-    uint32_t unwind_rows_end;
-    uint32_t line_rows_end;
-    uint32_t address;  /* from the function's start, after any padding */
-    uint32_t loop_end; /* if it starts a loop that is worth padding: one past its last piece */
-    bool is_fallen_into;
-    uint8_t exit_count;
-    Exit exits[2];
-} Piece;
-
-typedef struct Assembly {
-    Emitter e;
-    MirFunc *mir;
-    SectionId section;
-    bool *is_landing_pad; /* by node, or NULL for none */
-    Layout layout;
-    Piece *pieces;      /* as in `layout.order` */
-    uint32_t *piece_of; /* by node */
-} Assembly;
 
 /* The frame */
 
@@ -97,24 +65,34 @@ static void emit_prologue(Emitter *e)
 }
 
 /* A linker can drop a function's own section only if the tables that name it go too. */
-static SectionId jump_table_section(const Emitter *e)
+static SectionId jump_table_section(const Emitter *e, const MirInst *inst)
 {
+    SectionKind kind =
+        inst->size == sizeof(uint64_t) ? SECTION_RELOCATED_CONSTANTS : SECTION_CONSTANTS;
     if (!e->object->function_sections)
-        return SECTION_CONSTANTS;
-    return object_named_section(e->object, arena_format(e->mir->arena, ".rodata.%s", e->mir->name),
-                                SECTION_CONSTANTS);
+        return kind;
+    const char *stem = object_section(e->object, kind)->name;
+    return object_named_section(e->object, arena_format(e->mir->arena, "%s.%s", stem, e->mir->name),
+                                kind);
 }
 
 MirConstant emit_jump_table(Emitter *e, const MirInst *inst)
 {
+    SectionId section = jump_table_section(e, inst);
     uint32_t *offset = &e->table_offsets[e->block];
     if (!*offset) {
-        e->table_section = jump_table_section(e);
-        *offset = (uint32_t)object_align(e->object, e->table_section, TABLE_ENTRY_SIZE) + 1;
-        object_append(e->object, e->table_section, NULL, (size_t)inst->variant * TABLE_ENTRY_SIZE);
+        *offset = (uint32_t)object_align(e->object, section, inst->size) + 1;
+        object_append(e->object, section, NULL, (size_t)inst->variant * inst->size);
     }
-    return (MirConstant){CONSTANT_SYMBOL, .id = object_section_symbol(e->object, e->table_section),
+    return (MirConstant){CONSTANT_SYMBOL, .id = object_section_symbol(e->object, section),
                          .bits = {*offset - 1}};
+}
+
+/* What follows may be shared with another piece. */
+static void note_cut(Assembly *as)
+{
+    if (as->e.options->level)
+        ARENA_PUSH(as->mir->arena, &as->cuts, as->e.code.count);
 }
 
 static void emit_one_move(Emitter *e, const Move *move, bool keep_flags)
@@ -131,17 +109,21 @@ static void emit_one_move(Emitter *e, const Move *move, bool keep_flags)
         target->emit_move(e, (Register)move->to, (Register)move->from);
 }
 
-static void emit_edge(Emitter *e, uint32_t edge)
+static void emit_edge(Assembly *as, uint32_t edge)
 {
+    Emitter *e = &as->e;
     if (edge_opens_frame(&e->frame, &e->mir->edges.items[edge]))
         emit_prologue(e);
-    EACH_INDEX (m, e->allocation->edge_spans[edge])
+    EACH_INDEX (m, e->allocation->edge_spans[edge]) {
+        note_cut(as);
         emit_one_move(e, &e->allocation->edge_moves.items[m], false);
+    }
 }
 
 static void add_exit(Piece *piece, const MirInst *inst, bool inverted, uint32_t target)
 {
-    piece->exits[piece->exit_count++] = (Exit){target, 0, inst != NULL, inverted};
+    piece->exits[piece->exit_count++] =
+        (Exit){target, .conditional = inst != NULL, .inverted = inverted};
     if (inst)
         piece->branch = inst;
 }
@@ -188,10 +170,13 @@ static void emit_block(Assembly *as, Piece *piece, uint32_t b, uint32_t followin
         if (e->mir->lines.count)
             ARENA_PUSH(e->mir->arena, &as->mir->line_rows,
                        (LineRow){e->code.count, e->mir->lines.items[i]});
-        for (; pending.start < pending.end && moves[pending.start].inst == i; pending.start++)
+        for (; pending.start < pending.end && moves[pending.start].inst == i; pending.start++) {
+            note_cut(as);
             emit_one_move(e, &moves[pending.start], inst->flags & MIR_KEEPS_FLAGS);
+        }
+        note_cut(as);
         if (inst->opcode == MIR_JUMP) {
-            emit_edge(e, block->succs.start);
+            emit_edge(as, block->succs.start);
             if (as->layout.edge_node[block->succs.start] != following)
                 add_exit(piece, NULL, false, as->layout.edge_node[block->succs.start]);
         } else if (i + 1 == block->insts.end && inst->opcode >= MIR_FIRST_TARGET_OPCODE) {
@@ -206,23 +191,12 @@ static void emit_block(Assembly *as, Piece *piece, uint32_t b, uint32_t followin
     }
 }
 
-static uint32_t node_at(const Assembly *as, uint32_t piece)
-{
-    return as->layout.order.items[piece] & ~REPEATED_NODE;
-}
-
-/* An edge's node starts as the block that it leaves ends. */
-static uint32_t node_block_number(const MirFunc *mir, uint32_t node)
-{
-    return node < mir->blocks.count ? node : mir->edges.items[node - mir->blocks.count].from;
-}
-
-static void find_landing_pads(Assembly *as)
+static void find_table_targets(Assembly *as)
 {
     const MirFunc *mir = as->mir;
-    as->is_landing_pad = ARENA_ARRAY(mir->arena, bool, mir->blocks.count + mir->edges.count);
+    as->is_in_table = ARENA_ARRAY(mir->arena, bool, mir->blocks.count + mir->edges.count);
     for (uint32_t i = 0; i < mir->table_edges.count; i++)
-        as->is_landing_pad[as->layout.edge_node[mir->table_edges.items[i]]] = true;
+        as->is_in_table[as->layout.edge_node[mir->table_edges.items[i]]] = true;
 }
 
 /* An epilogue may be emitted before any prologue is, and must know what one leaves. */
@@ -238,11 +212,10 @@ static void emit_pieces(Assembly *as)
     const IdList *order = &as->layout.order;
     if (!block_has_frame(&e->frame, 0))
         rehearse_prologue(e);
-    if (e->mir->requests.landing_pads) {
-        find_landing_pads(as);
-        if (!e->mir->requests.unchecked_entry)
-            e->target->emit_landing_pad(e, true);
-    }
+    if (e->mir->table_edges.count)
+        find_table_targets(as);
+    if (e->mir->requests.landing_pads && !e->mir->requests.unchecked_entry)
+        e->target->emit_landing_pad(e, true);
     if (block_has_frame(&e->frame, 0))
         emit_prologue(e);
     for (uint32_t p = 0, start = 0; p < order->count; p++) {
@@ -252,7 +225,9 @@ static void emit_pieces(Assembly *as)
         if (node == order->items[p])
             as->piece_of[node] = p;
         resume_unwinding(e, block_has_frame(&e->frame, node_block_number(e->mir, node)));
-        if (as->is_landing_pad && as->is_landing_pad[node] && node == order->items[p])
+        piece->has_fixed_start =
+            as->is_in_table && as->is_in_table[node] && node == order->items[p];
+        if (piece->has_fixed_start && e->mir->requests.landing_pads)
             e->target->emit_landing_pad(e, false);
         e->block_start = e->code.count;
         if (node < e->mir->blocks.count) {
@@ -260,12 +235,12 @@ static void emit_pieces(Assembly *as)
         } else {
             uint32_t edge = node - e->mir->blocks.count;
             uint32_t target = as->layout.entry_node[e->mir->edges.items[edge].to];
-            emit_edge(e, edge);
+            emit_edge(as, edge);
             if (target != following)
                 add_exit(piece, NULL, false, target);
         }
         piece->code = (Span){start, e->code.count};
-        piece->relocations_end = e->relocations.count;
+        piece->relocations = (Span){p ? piece[-1].relocations.end : 0, e->relocations.count};
         piece->unwind_rows_end = e->unwind_table.rows.count;
         piece->line_rows_end = e->mir->line_rows.count;
         start = e->code.count;
@@ -273,20 +248,6 @@ static void emit_pieces(Assembly *as)
 }
 
 /* Branches */
-
-static const MirBlock *node_block(const Assembly *as, uint32_t node)
-{
-    return &as->mir->blocks.items[node_block_number(as->mir, node)];
-}
-
-static bool falls_through(const Assembly *as, uint32_t p)
-{
-    const Piece *piece = &as->pieces[p];
-    uint32_t node = node_at(as, p);
-    if (piece->exit_count)
-        return piece->exits[piece->exit_count - 1].conditional;
-    return node >= as->e.mir->blocks.count || mir_terminator(as->e.mir, node)->opcode == MIR_JUMP;
-}
 
 /* In an innermost loop, the pieces from the target of a backward branch to the first such branch
  * are taken to be what runs. Returns whether there are any. */
@@ -347,6 +308,11 @@ static uint32_t node_address(const Assembly *as, uint32_t node)
     return as->pieces[as->piece_of[node]].address;
 }
 
+static int64_t exit_address(const Assembly *as, const Exit *exit)
+{
+    return (int64_t)node_address(as, exit->target) + exit->skipped;
+}
+
 typedef enum Reach { REACH_NOTHING, REACH_TARGET, REACH_ANYWHERE } Reach;
 
 static bool grow_branches(Assembly *as, Reach reach)
@@ -356,7 +322,7 @@ static bool grow_branches(Assembly *as, Reach reach)
         Piece *piece = &as->pieces[p];
         int64_t address = (int64_t)piece->address + piece->code.end - piece->code.start;
         for (Exit *exit = piece->exits; exit < piece->exits + piece->exit_count; exit++) {
-            int64_t distance = reach == REACH_TARGET     ? node_address(as, exit->target) - address
+            int64_t distance = reach == REACH_TARGET     ? exit_address(as, exit) - address
                                : reach == REACH_ANYWHERE ? FAR_DISTANCE
                                                          : 0;
             uint32_t size = as->e.target->branch_size(&as->e, exit_branch(piece, exit), distance);
@@ -384,13 +350,13 @@ static uint64_t settle_branches(Assembly *as)
 static void write_code(const Assembly *as, uint8_t *out, uint32_t base)
 {
     const Emitter *e = &as->e;
-    for (uint32_t p = 0, address = 0, r = 0; p < as->layout.order.count; p++) {
+    for (uint32_t p = 0, address = 0; p < as->layout.order.count; p++) {
         const Piece *piece = &as->pieces[p];
         if (piece->address != address)
             e->target->write_padding(out + address, piece->address - address);
         memcpy(out + piece->address, e->code.items + piece->code.start,
                piece->code.end - piece->code.start);
-        for (; r < piece->relocations_end; r++) {
+        EACH_INDEX (r, piece->relocations) {
             Relocation relocation = e->relocations.items[r];
             relocation.offset += base + piece->address - piece->code.start;
             object_relocate(e->object, as->section, relocation);
@@ -398,37 +364,45 @@ static void write_code(const Assembly *as, uint8_t *out, uint32_t base)
         address = piece->address + piece->code.end - piece->code.start;
         for (const Exit *exit = piece->exits; exit < piece->exits + piece->exit_count; exit++) {
             e->target->write_branch(e, out + address, exit_branch(piece, exit),
-                                    (int64_t)node_address(as, exit->target) - address, exit->size);
+                                    exit_address(as, exit) - address, exit->size);
             address += exit->size;
         }
     }
 }
 
+/* Rows for code that a piece has given up come to say nothing. */
 static void place_rows(Assembly *as)
 {
+    UnwindRow *unwind = as->e.unwind_table.rows.items;
+    LineRow *lines = as->mir->line_rows.items;
     for (uint32_t p = 0, u = 0, l = 0; p < as->layout.order.count; p++) {
         const Piece *piece = &as->pieces[p];
-        for (; u < piece->unwind_rows_end; u++)
-            as->e.unwind_table.rows.items[u].address += piece->address - piece->code.start;
+        uint32_t shift = piece->address - piece->code.start;
+        for (; u < piece->unwind_rows_end; u++) {
+            if (unwind[u].address > piece->code.end)
+                unwind[u] = unwind[u - 1];
+            else
+                unwind[u].address += shift;
+        }
         for (; l < piece->line_rows_end; l++)
-            as->mir->line_rows.items[l].address += piece->address - piece->code.start;
+            lines[l].address = MIN(lines[l].address, piece->code.end) + shift;
     }
 }
 
-static void fill_jump_tables(const Assembly *as, uint32_t base)
+static void fill_jump_table(const Assembly *as, uint32_t b, uint32_t base)
 {
-    const MirFunc *mir = as->e.mir;
-    for (uint32_t b = 0; b < mir->blocks.count; b++) {
-        const MirInst *inst = mir_terminator(mir, b);
-        for (uint32_t i = 0; inst->opcode == MIR_TABLE_JUMP && i < inst->variant; i++) {
-            uint32_t node = as->layout.edge_node[mir->table_edges.items[inst->id + i]];
-            uint32_t from_start = i * TABLE_ENTRY_SIZE;
-            object_relocate(as->e.object, as->e.table_section,
-                            (Relocation){as->e.table_offsets[b] - 1 + from_start,
-                                         RELOCATE_RELATIVE_32,
-                                         object_section_symbol(as->e.object, as->section),
-                                         (int64_t)base + node_address(as, node) + from_start});
-        }
+    const MirInst *inst = mir_terminator(as->mir, b);
+    bool is_absolute = inst->size == sizeof(uint64_t);
+    SectionId section = jump_table_section(&as->e, inst);
+    for (uint32_t i = 0; i < inst->variant; i++) {
+        uint32_t node = as->layout.edge_node[as->mir->table_edges.items[inst->id + i]];
+        uint32_t from_start = i * inst->size;
+        object_relocate(
+            as->e.object, section,
+            (Relocation){as->e.table_offsets[b] - 1 + from_start,
+                         is_absolute ? RELOCATE_ABSOLUTE_64 : RELOCATE_RELATIVE_32,
+                         object_section_symbol(as->e.object, as->section),
+                         (int64_t)base + node_address(as, node) + (is_absolute ? 0 : from_start)});
     }
 }
 
@@ -447,8 +421,11 @@ bool emit_function(MirFunc *mir, const Allocation *allocation, const Target *tar
     as.pieces = ARENA_ARRAY(mir->arena, Piece, as.layout.order.count);
     as.piece_of = ARENA_ARRAY(mir->arena, uint32_t, mir->blocks.count + mir->edges.count);
     emit_reserve(&as.e, 6 * mir->insts.count);
+    ARENA_RESERVE(mir->arena, &as.cuts, options->level ? 2 * (size_t)mir->insts.count : 0);
     emit_pieces(&as);
     bool pads = options->level && target->fetch_line > 1 && mark_loops(&as);
+    if (options->level && as.layout.order.count > 2)
+        share_tails(&as);
     uint64_t size = settle_branches(&as);
 
     uint64_t align = MAX(object->symbols.items[symbol].align, target->function_align);
@@ -461,8 +438,9 @@ bool emit_function(MirFunc *mir, const Allocation *allocation, const Target *tar
     VEC_RESERVE(text, size);
     write_code(&as, text->items + base, (uint32_t)base);
     text->count += (uint32_t)size;
-    if (mir->table_edges.count)
-        fill_jump_tables(&as, (uint32_t)base);
+    for (uint32_t b = 0; mir->table_edges.count && b < mir->blocks.count; b++)
+        if (mir_terminator(mir, b)->opcode == MIR_TABLE_JUMP)
+            fill_jump_table(&as, b, (uint32_t)base);
     object_define(object, symbol, section, base, size);
     place_rows(&as);
     if (!options->meaning_only)

@@ -18,7 +18,6 @@ struct Emitter {
     UnwindTable unwind_table; /* its addresses are offsets in `code` until layout */
     UnwindState unwind;       /* see emit_unwind_row */
     const Allocation *allocation;
-    SectionId table_section;
     uint32_t *table_offsets; /* by block, plus 1 */
     uint32_t block;
     uint32_t block_start; /* in `code`: a branch may arrive here, so nothing merges across it */
@@ -35,8 +34,8 @@ static inline uint8_t *emit_reserve(Emitter *e, uint32_t size)
 void emit_relocation(Emitter *e, RelocationKind kind, ObjectSymbolId symbol, int64_t addend);
 /* A prologue or epilogue has changed `e->unwind`, which holds from the next instruction on. */
 void emit_unwind_row(Emitter *e);
-/* The address of a MIR_TABLE_JUMP's table, as a CONSTANT_SYMBOL. Each entry is the signed 32-bit
- * distance from there to the code. */
+/* The address of a MIR_TABLE_JUMP's table, as a CONSTANT_SYMBOL. An entry of 8 bytes is the address
+ * of the code, and one of 4 its signed distance from the table. */
 MirConstant emit_jump_table(Emitter *e, const MirInst *inst);
 /* The frame offset of the spill slot of `v`, for an operand that is IN_MEMORY. */
 uint32_t emit_slot_offset(const Emitter *e, Vreg v);

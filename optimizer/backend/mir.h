@@ -88,7 +88,8 @@ enum {
     MIR_TRAP,
     MIR_UNREACHABLE, /* ends a block; encodes as MIR_TRAP */
     MIR_JUMP,
-    /* Operands: two temporaries and a 64-bit index, which is in range. See emit_jump_table. */
+    /* Operands: two temporaries and a 64-bit index, which is in range. `size` is that of an entry:
+       see emit_jump_table. */
     MIR_TABLE_JUMP,
     MIR_FIRST_TARGET_OPCODE
 };

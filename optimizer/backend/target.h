@@ -67,6 +67,10 @@ typedef struct Target {
     uint32_t fetch_line;
     /* Two branches cost less than one on two compares joined. */
     bool splits_conditions;
+    /* One instruction jumps to an address in a table, so a table in a loop is worth relocating. */
+    bool jumps_through_memory;
+    /* One instruction adds an index that is shifted by any amount. */
+    bool adds_shifted;
 
     /* Emits `v`, whose result is needed or which has effects. The shared selector keeps for
      * itself: phi, freeze, expect, trunc (but to i1), ptrtoint, inttoptr, bitcast, parts and joins,

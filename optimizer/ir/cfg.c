@@ -90,6 +90,15 @@ void block_swap_succs(Func *f, Block b, uint32_t first, uint32_t second)
     Edge first_target = succ_edge(f, b, first);
     join(f, b, first, succ_edge(f, b, second));
     join(f, b, second, first_target);
+    if (first != second && branch_is_biased(f, b))
+        branch_set_rare(f, b, branch_is_rare(f, b, 0));
+}
+
+void edge_copy_phi_operands(Func *f, Block from, uint32_t index, Edge like)
+{
+    uint32_t input = succ_edge(f, from, index).index;
+    EACH_PHI (phi, f, like.block)
+        operand_set(f, phi, input, operand(f, phi, like.index));
 }
 
 static void delete_terminator(Func *f, Block b)

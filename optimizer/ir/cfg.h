@@ -16,6 +16,28 @@ uint32_t edge_redirect(Func *f, Block from, uint32_t index, Block to);
 /* Puts a new block, holding only a jump, on the edge. Indices at both ends are kept. */
 Block edge_split(Func *f, Block from, uint32_t index);
 void block_swap_succs(Func *f, Block b, uint32_t first, uint32_t second);
+/* Gives a new edge the phi operands of `like`, which enters the same block. */
+void edge_copy_phi_operands(Func *f, Block from, uint32_t index, Edge like);
+
+/* A hint, which is not printed: `b` ends in a branch that seldom takes this edge. */
+static inline bool branch_is_rare(const Func *f, Block b, uint32_t index)
+{
+    const Inst *branch = inst_at(f, block_terminator(f, b));
+    return branch->op == OP_BRANCH && branch->aux == index + 1;
+}
+
+static inline bool branch_is_biased(const Func *f, Block b)
+{
+    return branch_is_rare(f, b, 0) || branch_is_rare(f, b, 1);
+}
+
+/* Does nothing unless `b` ends in a branch. */
+static inline void branch_set_rare(Func *f, Block b, uint32_t index)
+{
+    Inst *branch = inst_at(f, block_terminator(f, b));
+    if (branch->op == OP_BRANCH)
+        branch->aux = index + 1;
+}
 
 /* Deletes the terminator, if any, and its edges. */
 void block_remove_terminator(Func *f, Block b);

@@ -68,7 +68,7 @@ typedef enum Shape {
     SHAPE_TRAP,
     SHAPE_GUARD, /* i1, snapshot...; when false, acts as DEOPTIMIZE */
     SHAPE_JUMP,
-    SHAPE_BRANCH,     /* i1; successor 0 when true, 1 when false */
+    SHAPE_BRANCH,     /* i1; successor 0 when true, 1 when false; for aux see branch_is_rare */
     SHAPE_SWITCH,     /* I, cases...; successor 0 is the default, successor i is operand i's */
     SHAPE_RET,        /* the result, if any */
     SHAPE_INVOKE,     /* the edges of the call before it: see exceptions.h */

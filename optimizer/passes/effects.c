@@ -23,6 +23,7 @@ typedef struct Effects {
     GlobalSet writes;
     bool may_leave;
     bool may_unwind;
+    bool may_return;
     bool calls_itself;
 } Effects;
 
@@ -116,6 +117,7 @@ static void note_inst(Effects *e, Value v)
 {
     const Func *f = e->f;
     Op op = value_op(f, v);
+    e->may_return |= op == OP_RET || op == OP_GUARD || op == OP_DEOPTIMIZE;
     if (!op_has(op, TRAIT_READS | TRAIT_WRITES | TRAIT_MAY_LEAVE))
         return;
     e->may_leave |= (inst_traits(f, v) & TRAIT_MAY_LEAVE) != 0;
@@ -188,6 +190,8 @@ static AttrsId inferred_attrs(PassContext *context, const Effects *e)
     list.function.memory_denied |= (uint8_t)~e->memory;
     if (!e->may_unwind)
         list.function.bits |= ATTR_NOUNWIND;
+    if (!e->may_return && e->may_leave && !(list.function.bits & ATTR_WILLRETURN))
+        list.function.bits |= ATTR_NORETURN;
     if (!e->may_leave && !(list.function.bits & ATTR_NORETURN) && !has_cycle(context))
         list.function.bits |= ATTR_WILLRETURN;
     return attrs_intern(f->module, &list);
@@ -195,7 +199,8 @@ static AttrsId inferred_attrs(PassContext *context, const Effects *e)
 
 static bool is_the_definition(const Symbol *symbol)
 {
-    return symbol_is_local(symbol) || symbol->linkage == LINKAGE_EXTERNAL;
+    return symbol_is_local(symbol) ||
+           (symbol->linkage == LINKAGE_EXTERNAL && !symbol_is_interposable(symbol));
 }
 
 bool run_effects(PassContext *context)

@@ -129,7 +129,7 @@ static bool should_convert(PassContext *context, Alias *alias, const Diamond *d,
         return false;
     EACH_PHI (phi, f, d->join)
         cost += select_cost(f, operand(f, phi, d->inputs[0]), operand(f, phi, d->inputs[1]));
-    return pass_heuristic(context, cost <= MAX_COST);
+    return pass_heuristic(context, cost <= MAX_COST && !branch_is_biased(f, d->head));
 }
 
 static void hoist_arm(Func *f, Block arm, Value branch)

@@ -19,6 +19,7 @@ enum {
     MAX_EVALUATION_DEPTH = 4,
     MAX_EVALUATED_OPERANDS = 3,
     MAX_CASES_SEARCHED = 64,
+    MAX_EDGES_BACK = 3,
 };
 
 typedef struct Threader {
@@ -48,15 +49,64 @@ static Value on_edge(const Threader *t, Value v, uint32_t pred)
     return value_op(f, v) == OP_PHI && value_block(f, v) == t->block ? operand(f, v, pred) : v;
 }
 
+/* Adds what taking `edge` shows about `x`. */
+static Facts given_edge(const Func *f, Facts facts, Value x, Edge edge)
+{
+    Value terminator = block_terminator(f, edge.block), test = operand_if_any(f, terminator, 0);
+    uint32_t width = value_type(f, x);
+    if (value_op(f, terminator) == OP_SWITCH && test == x && edge.index)
+        return value_facts(f, operand(f, terminator, edge.index));
+    if (value_op(f, terminator) != OP_BRANCH || value_op(f, test) != OP_ICMP ||
+        operand(f, test, 0) != x || value_op(f, operand(f, test, 1)) != OP_CONST)
+        return facts;
+    Predicate predicate = inst_at(f, test)->predicate;
+    return facts_given(facts, edge.index ? predicate_inverted(predicate) : predicate,
+                       value_facts(f, operand(f, test, 1)), width);
+}
+
+/* The same for a pointer, of which only whether it is null is of interest. */
+static Truth is_null_given_edge(const Func *f, Value x, Edge edge)
+{
+    Value terminator = block_terminator(f, edge.block), test = operand_if_any(f, terminator, 0);
+    if (value_op(f, terminator) != OP_BRANCH || value_op(f, test) != OP_ICMP ||
+        operand(f, test, 0) != x || !predicate_is_equality(inst_at(f, test)->predicate) ||
+        !const_is_zero(f, operand(f, test, 1)))
+        return TRUTH_UNKNOWN;
+    return (inst_at(f, test)->predicate == PRED_EQ) == (edge.index == 0) ? TRUTH_TRUE : TRUTH_FALSE;
+}
+
+/* The last few edges that every path over `last` has taken since `x` was computed. */
+static uint32_t edges_before(const Func *f, Edge last, Value x, Edge edges[MAX_EDGES_BACK])
+{
+    uint32_t count = 1;
+    for (edges[0] = last; count < MAX_EDGES_BACK && pred_count(f, last.block) == 1 &&
+                          value_block(f, x) != last.block;
+         count++)
+        last = edges[count] = pred_edge(f, last.block, 0);
+    return count;
+}
+
 static Value compare_by_facts(const Threader *t, Value compare, uint32_t pred)
 {
     Func *f = t->f;
-    Value x = on_edge(t, operand(f, compare, 0), pred);
-    Value y = operand(f, compare, 1);
-    if (x == operand(f, compare, 0) || !value_is_word_const(f, y))
+    Value x = on_edge(t, operand(f, compare, 0), pred), y = operand(f, compare, 1);
+    Predicate predicate = inst_at(f, compare)->predicate;
+    if (value_op(f, y) != OP_CONST || value_block(f, x) == t->block)
         return NO_VALUE;
-    Truth truth =
-        facts_compare(inst_at(f, compare)->predicate, value_facts(f, x), value_facts(f, y));
+    Edge edges[MAX_EDGES_BACK];
+    uint32_t count = edges_before(f, pred_edge(f, t->block, pred), x, edges);
+    Truth truth = TRUTH_UNKNOWN;
+    if (type_is_word(value_type(f, x))) {
+        Facts facts = value_facts(f, x);
+        while (count)
+            facts = given_edge(f, facts, x, edges[--count]);
+        truth = facts_compare(predicate, facts, value_facts(f, y));
+    } else if (predicate_is_equality(predicate) && const_is_zero(f, y)) {
+        while (count && !truth)
+            truth = is_null_given_edge(f, x, edges[--count]);
+        return truth ? const_bits(f, TYPE_I1, (truth == TRUTH_TRUE) == (predicate == PRED_EQ))
+                     : NO_VALUE;
+    }
     return truth != TRUTH_UNKNOWN ? const_bits(f, TYPE_I1, truth == TRUTH_TRUE) : NO_VALUE;
 }
 
@@ -130,6 +180,8 @@ static void thread_edge(Threader *t, uint32_t pred, uint32_t succ)
     EACH_PHI (phi, f, t->block)
         incoming[count++] = operand(f, phi, pred);
     Edge from = pred_edge(f, t->block, pred);
+    if (branch_is_rare(f, t->block, succ) && !branch_is_biased(f, from.block))
+        branch_set_rare(f, from.block, from.index);
     Block copy = cloned_block(map, t->block);
     uint32_t index = edge_redirect(f, from.block, from.index, copy);
     count = 0;

@@ -4,6 +4,7 @@
 
 #include "optimizer/ir/builder.h"
 #include "optimizer/ir/cfg.h"
+#include "optimizer/passes/computed_gotos.h"
 
 enum { LEAST_CASES = 4, MAX_ENTRIES_PER_CASE = 8, MAX_TABLES = 4 };
 
@@ -137,9 +138,13 @@ static bool convert_switches(PassContext *context, void *unused)
     bool changed = false;
     EACH_BLOCK (b, f) {
         Lookup l = {.f = f, .terminator = block_terminator(f, b), .head = b};
-        if (value_op(f, l.terminator) == OP_SWITCH && plan_lookup(&l)) {
+        if (value_op(f, l.terminator) != OP_SWITCH)
+            continue;
+        if (plan_lookup(&l)) {
             make_lookup(&l);
             changed = true;
+        } else {
+            changed |= switch_on_table_index(f, b);
         }
     }
     return changed;

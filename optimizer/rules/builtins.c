@@ -7,7 +7,7 @@
 
 #include <math.h>
 
-enum { MAX_INSERTS_SKIPPED = 16 };
+enum { MAX_INSERTS_SKIPPED = 16, MAX_EXPECTED_STEPS = 3 };
 
 const char *builtin_name(Builtin builtin)
 {
@@ -20,6 +20,24 @@ const char *builtin_name(Builtin builtin)
 static Value if_allowed(const Match *m, Builtin builtin, Value result)
 {
     return result && builtin_allowed(m, builtin) ? result : NO_VALUE;
+}
+
+/* Marks the rare side of each branch that `v` decides, given that it is most often `expected`. */
+static void note_expectation(Func *f, Value v, Value expected, uint32_t steps)
+{
+    if (value_op(f, expected) != OP_CONST)
+        return;
+    EACH_USE (use, f, v) {
+        Value user = use_user(f, use);
+        if (value_op(f, user) == OP_BRANCH)
+            branch_set_rare(f, value_block(f, user), !const_is_zero(f, expected));
+        else if (steps < MAX_EXPECTED_STEPS && use_index(f, use) == 0 &&
+                 operand_count(f, user) <= 2 && op_is_foldable(value_op(f, user)) &&
+                 value_op(f, user) != OP_PHI)
+            note_expectation(f, user,
+                             fold_inst(f, user, (Value[]){expected, operand_if_any(f, user, 1)}),
+                             steps + 1);
+    }
 }
 
 static bool passes_poison_on(Op op)
@@ -209,7 +227,9 @@ Value rewrite_builtin(Match *m, Value v)
         folded = rewrite_known_value(m, v);
         return folded ? folded : rewrite_undemanded(m, v);
     case OP_FDIV: return rewrite_float_division(m, v);
-    case OP_EXPECT: return if_allowed(m, BUILTIN_TRANSPARENT, operand(f, v, 0));
+    case OP_EXPECT:
+        note_expectation(f, v, operand(f, v, 1), 0);
+        return if_allowed(m, BUILTIN_TRANSPARENT, operand(f, v, 0));
     case OP_BITCAST:
         return value_type(f, operand(f, v, 0)) == value_type(f, v)
                    ? if_allowed(m, BUILTIN_TRANSPARENT, operand(f, v, 0))

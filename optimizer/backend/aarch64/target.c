@@ -153,6 +153,7 @@ const Target target_aarch64 = {
     .frame_pointer = A64_FP,
     .function_align = 16,
     .fetch_line = 1,
+    .adds_shifted = true,
     .select = select_instruction,
     .select_branch = a64_select_branch,
     .select_extended = a64_select_extended,

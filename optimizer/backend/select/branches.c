@@ -6,13 +6,6 @@
 
 enum { MAX_RETURN_COPIES = 8, MAX_SPLITS = 4 };
 
-void copy_phi_operands(Func *f, Block from, uint32_t succ, Edge like)
-{
-    uint32_t index = succ_edge(f, from, succ).index;
-    EACH_PHI (phi, f, like.block)
-        operand_set(f, phi, index, operand(f, phi, like.index));
-}
-
 /* Conditions */
 
 void simplify_branch(Func *f, Value v)
@@ -75,7 +68,9 @@ static Block split_condition(Func *f, Block b)
     Builder builder = builder_at_end(f, b);
     build_branch(&builder, junction.first, junction.needs_both ? rest : early.block,
                  junction.needs_both ? early.block : rest);
-    copy_phi_operands(f, b, junction.needs_both, early);
+    edge_copy_phi_operands(f, b, junction.needs_both, early);
+    if (branch_is_rare(f, rest, junction.needs_both))
+        branch_set_rare(f, b, junction.needs_both);
     /* Uses are counted only now, since both halves may be one value. */
     if (value_block(f, junction.second) == b && value_has_one_use(f, junction.second) &&
         is_test(f, junction.second))

@@ -15,14 +15,13 @@ static bool reads(const Func *f, Value user, Value v)
     return false;
 }
 
-static bool is_step(const Func *f, Value phi, Value v)
+static bool is_step(const Func *f, Value v)
 {
     Op op = value_op(f, v);
-    return (op == OP_ADD || op == OP_SUB || op == OP_GEP) && operand(f, v, 0) == phi &&
-           value_is_constant(f, operand(f, v, 1));
+    return (op == OP_ADD || op == OP_SUB || op == OP_GEP) && value_is_constant(f, operand(f, v, 1));
 }
 
-/* Moves `phi + constant` down to its first user, past the last users of the phi, which may include
+/* Moves `x + constant` down to its first user, past the last users of x, which may include
  * addresses that get folded into later loads. Then the two are not live together. */
 static void sink_step(Func *f, Value step)
 {
@@ -65,9 +64,10 @@ void tune_counter(Func *f, Value phi)
 {
     for (uint32_t i = 0; i < operand_count(f, phi); i++) {
         Value step = operand(f, phi, i);
-        if (is_step(f, phi, step)) {
-            sink_step(f, step);
+        if (!is_step(f, step))
+            continue;
+        sink_step(f, step);
+        if (operand(f, step, 0) == phi)
             undo_step_on_exit(f, phi, step);
-        }
     }
 }

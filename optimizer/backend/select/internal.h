@@ -9,8 +9,6 @@
 void lower_switch(Func *f, Value v, bool with_tables, Arena *arena);
 
 /* branches.c */
-/* Gives a new edge the phi operands of `like`, which enters the same block. */
-void copy_phi_operands(Func *f, Block from, uint32_t succ, Edge like);
 /* Leaves a branch two different successors, and no negation in its condition. */
 void simplify_branch(Func *f, Value v);
 /* Turns a branch on `x && y` or `x || y` into a branch on each. */
@@ -35,9 +33,8 @@ void select_return(Selector *s, Value v);
 void measure_parameters(Selector *s);
 
 /* likelihood.c */
-/* By Block: whether it leads only to a trap, an unreachable or a cold call. */
-const bool *find_cold_blocks(const Selector *s);
-/* The probability that the branch that ends `b` goes to successor 0. */
+/* The probability that the branch that ends `b` goes to successor 0. `cold` is from
+ * find_doomed_blocks. */
 float branch_probability(const Selector *s, const bool *cold, Block b);
 
 static inline Address area_address(AddressBase base, uint64_t offset)

@@ -2,35 +2,14 @@
  * "Branch Prediction for Free"). The guesses steer spilling and layout, never correctness. */
 #include "optimizer/backend/select/internal.h"
 
+#include "optimizer/ir/cfg.h"
+
 #define COLD 0.0005f
 #define UNEXPECTED 0.02f
 #define LEAVES_LOOP 0.125f
 #define SKIPS_LOOP 0.25f
 #define UNUSUAL 0.375f
 #define EVEN 0.5f
-
-static bool has_cold_call(const Func *f, Block b)
-{
-    EACH_INST (v, f, b)
-        if (value_op(f, v) == OP_CALL && (call_attr_bits(f, v) & ATTR_COLD))
-            return true;
-    return false;
-}
-
-const bool *find_cold_blocks(const Selector *s)
-{
-    const Func *f = s->f;
-    const Loop *whole = &s->loops->items[NO_LOOP];
-    bool *cold = ARENA_ARRAY(s->arena, bool, f->blocks.count);
-    for (uint32_t i = whole->block_count; i-- > 0;) {
-        Block b = whole->blocks[i];
-        cold[b] = value_op(f, block_terminator(f, b)) != OP_RET;
-        for (uint32_t j = 0; j < succ_count(f, b); j++)
-            cold[b] &= cold[block_succ(f, b, j)];
-        cold[b] = cold[b] || (s->options->level && has_cold_call(f, b));
-    }
-    return cold;
-}
 
 static float first_if(bool first, float probability)
 {
@@ -91,6 +70,8 @@ float branch_probability(const Selector *s, const bool *cold, Block b)
     bool first_leaves = !loop_contains(s->loops, loop, first);
     if (cold[first] != cold[second])
         return first_if(cold[first], COLD);
+    if (branch_is_biased(f, b))
+        return first_if(branch_is_rare(f, b, 0), UNEXPECTED);
     if (first_leaves != !loop_contains(s->loops, loop, second))
         return first_if(first_leaves, LEAVES_LOOP);
     float probability = condition_probability(s, operand(f, block_terminator(f, b), 0));

@@ -21,13 +21,44 @@ static Value build_scaled(Builder *b, Value x, uint64_t factor)
     return build_binary(b, OP_MUL, 0, x, word(b->f, factor));
 }
 
-static Value build_indexed(Builder *b, Value base, Value index, uint64_t stride)
+/* `((x >> n) & mask) << shift` is `(x >> (n - shift)) & (mask << shift)`: a field of a word can be
+ * taken out already scaled. NO_VALUE if `index` is no such field. */
+static Value build_scaled_field(Builder *b, Value index, uint32_t shift)
+{
+    Func *f = b->f;
+    Value field =
+        value_op(f, index) == OP_ZEXT && value_has_one_use(f, index) ? operand(f, index, 0) : index;
+    if (value_type(f, index) != TYPE_I64 || value_op(f, field) != OP_AND ||
+        !value_has_one_use(f, field) || !value_is_word_const(f, operand(f, field, 1)))
+        return NO_VALUE;
+    Value shifted = operand(f, field, 0);
+    Type t = value_type(f, field);
+    if (value_op(f, shifted) != OP_LSHR || !value_is_word_const(f, operand(f, shifted, 1)) ||
+        t < TYPE_I32 || const_unsigned(f, operand(f, shifted, 1)) < shift ||
+        const_unsigned(f, operand(f, shifted, 1)) >= scalar_bits(t))
+        return NO_VALUE;
+    uint64_t count = const_unsigned(f, operand(f, shifted, 1));
+    uint64_t mask =
+        const_unsigned(f, operand(f, field, 1)) & low_mask(scalar_bits(t) - (uint32_t)count);
+    Value scaled =
+        build_binary(b, OP_LSHR, 0, operand(f, shifted, 0), const_bits(f, t, count - shift));
+    scaled = build_binary(b, OP_AND, 0, scaled, const_bits(f, t, mask << shift));
+    return build_resize(b, TYPE_I64, scaled, false);
+}
+
+static Value build_indexed(Builder *b, const Target *target, Value base, Value index,
+                           uint64_t stride)
 {
     uint32_t shift = MIN((uint32_t)__builtin_ctzll(stride), MAX_GEP_SHIFT);
     /* One shift or multiplication serves as well as two, unless the rest is one addition. */
     uint64_t rest = stride >> shift;
-    if (rest > 2 && !(rest <= 9 && is_power_of_two(rest - 1)))
+    if ((rest > 2 || (rest == 2 && target->adds_shifted)) &&
+        !(rest > 2 && rest <= 9 && is_power_of_two(rest - 1)))
         shift = 0;
+    bool is_long_shift = rest > 1 && is_power_of_two(stride) && !target->adds_shifted;
+    Value field = is_long_shift ? build_scaled_field(b, index, floor_log2(stride)) : NO_VALUE;
+    if (field)
+        return build_gep(b, 0, TYPE_I8, base, field);
     index = build_scaled(b, build_resize(b, TYPE_I64, index, true), stride >> shift);
     return build_gep(b, 0, type_int(8U << shift), base, index);
 }
@@ -60,7 +91,7 @@ static bool simplify_gep_in_place(Func *f, Value v)
     return true;
 }
 
-static void simplify_gep(Func *f, Value v)
+static void simplify_gep(Func *f, const Target *target, Value v)
 {
     if (simplify_gep_in_place(f, v))
         return;
@@ -73,7 +104,7 @@ static void simplify_gep(Func *f, Value v)
         else if (value_op(f, step.index) == OP_CONST)
             offset += (uint64_t)const_signed(f, step.index) * step.stride;
         else if (step.stride)
-            address = build_indexed(&b, address, step.index, step.stride);
+            address = build_indexed(&b, target, address, step.index, step.stride);
     }
     inst_replace(f, v, offset ? build_gep(&b, 0, TYPE_I8, address, word(f, offset)) : address);
 }
@@ -135,7 +166,7 @@ void prepare_function(Func *f, const Target *target, const BackendOptions *optio
         if (!value_block(f, v))
             continue;
         switch (value_op(f, v)) {
-        case OP_GEP: simplify_gep(f, v); break;
+        case OP_GEP: simplify_gep(f, target, v); break;
         case OP_ALLOCA: simplify_alloca(f, v); break;
         case OP_SWITCH:
             lower_switch(f, v, !requests->no_jump_tables, &arena);

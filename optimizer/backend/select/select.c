@@ -4,6 +4,7 @@
  * Machine instructions are collected last to first and turned around at the end. */
 #include "optimizer/backend/select/internal.h"
 
+#include "optimizer/analysis/rarity.h"
 #include "optimizer/backend/emit.h"
 #include "optimizer/ir/assembly.h"
 
@@ -181,9 +182,11 @@ static bool select_constant_address(Selector *s, Value v)
 static void select_table_jump(Selector *s, Value v)
 {
     Vreg table = select_temp(s, VREG_INTEGER), entry = select_temp(s, VREG_INTEGER);
-    select_emit(s, (MirInst){MIR_TABLE_JUMP},
-                OPERANDS(mir_operand(ROLE_DEF_EARLY, table), mir_operand(ROLE_DEF_EARLY, entry),
-                         mir_use(select_reg(s, operand(s->f, v, 0)))));
+    bool is_hot = s->options->level && loop_depth(s->loops, value_block(s->f, v));
+    select_emit(
+        s, (MirInst){MIR_TABLE_JUMP, .size = is_hot && s->target->jumps_through_memory ? 8 : 4},
+        OPERANDS(mir_operand(ROLE_DEF_EARLY, table), mir_operand(ROLE_DEF_EARLY, entry),
+                 mir_use(select_reg(s, operand(s->f, v, 0)))));
 }
 
 static void select_assembly(Selector *s, Value v)
@@ -399,7 +402,9 @@ static void select_blocks(Selector *s)
     uint32_t count = s->loops->items[NO_LOOP].block_count;
     Walk w = {s, s->loops->items[NO_LOOP].blocks,
               ARENA_ARRAY(s->arena, uint32_t, s->f->blocks.count),
-              ARENA_ARRAY(s->arena, uint32_t, count), find_cold_blocks(s)};
+              ARENA_ARRAY(s->arena, uint32_t, count),
+              find_doomed_blocks(s->f, s->loops->items[NO_LOOP].blocks, count, s->options->level,
+                                 s->arena)};
     mir->blocks.items = ARENA_ARRAY(mir->arena, MirBlock, count);
     mir->blocks.count = mir->blocks.capacity = count;
     for (uint32_t i = 0; i < count; i++)

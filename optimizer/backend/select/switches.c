@@ -31,7 +31,7 @@ typedef struct Lowering {
 static void jump_along(Builder *b, Edge edge)
 {
     build_jump(b, edge.block);
-    copy_phi_operands(b->f, b->block, 0, edge);
+    edge_copy_phi_operands(b->f, b->block, 0, edge);
 }
 
 /* Leaves along `edge` if `condition` holds, and goes on building in the other case. */
@@ -39,7 +39,7 @@ static void leave_if(Builder *b, Value condition, Edge edge)
 {
     Block rest = block_new(b->f);
     build_branch(b, condition, edge.block, rest);
-    copy_phi_operands(b->f, b->block, 0, edge);
+    edge_copy_phi_operands(b->f, b->block, 0, edge);
     b->block = rest;
 }
 
@@ -122,11 +122,11 @@ static bool try_table(const Lowering *l, Builder *b, const CaseRange *ranges, ui
     low = low > 0 && low <= MAX_ENTRIES_FOR_A_RANGE ? 0 : low;
     Value index = checked_index(l, b, low, high);
     Value table = build_switch(b, index, l->otherwise.block);
-    copy_phi_operands(l->f, b->block, 0, l->otherwise);
+    edge_copy_phi_operands(l->f, b->block, 0, l->otherwise);
     for (uint32_t i = 0; i < count; i++) {
         for (uint64_t n = width_of(low, ranges[i].low); n <= width_of(low, ranges[i].high); n++) {
             switch_add_case(l->f, table, const_bits(l->f, TYPE_I64, n), ranges[i].edge.block);
-            copy_phi_operands(l->f, b->block, succ_count(l->f, b->block) - 1, ranges[i].edge);
+            edge_copy_phi_operands(l->f, b->block, succ_count(l->f, b->block) - 1, ranges[i].edge);
         }
     }
     return true;

@@ -70,6 +70,9 @@ static Condition test_common_bits(Selector *s, Value x, Value y)
     int64_t mask;
     if (value_op(f, y) == OP_CONST && const_unsigned(f, y) <= UINT32_MAX) {
         mask = (int64_t)const_unsigned(f, y);
+        if (mask <= UINT8_MAX && select_can_fold(s, x, OP_ZEXT) &&
+            value_type(f, operand(f, x, 0)) != TYPE_I1)
+            x = operand(f, x, 0);
         emit_with_immediate(s, TEST_IMMEDIATE, mask <= UINT8_MAX ? 1 : MIN(size, 4), x, mask);
     } else if (x86_immediate(s, y, &mask)) {
         emit_with_immediate(s, TEST_IMMEDIATE, size, x, mask);

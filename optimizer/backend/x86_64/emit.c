@@ -314,7 +314,9 @@ static void emit_add(Emitter *e, const MirInst *inst, const MirOperand *operands
 {
     Register to = operands[0].reg, x = operands[1].reg;
     if (inst->operand_count == 2) {
-        if (to == x)
+        if (to == x && (inst->immediate == 1 || inst->immediate == -1))
+            encode_registers(e, inst->immediate == 1 ? INC : DEC, inst->size, 0, to);
+        else if (to == x)
             encode_immediate(e, ALU_ADD, inst->size, to, inst->immediate);
         else
             x86_encode(e, LEA, inst->size, to, rm_memory(x, (int32_t)inst->immediate), 0);
@@ -427,6 +429,11 @@ static void emit_table_jump(Emitter *e, const MirInst *inst, const MirOperand *o
     Register table = operands[0].reg, entry = operands[1].reg;
     MirConstant start = emit_jump_table(e, inst);
     x86_emit_constant(e, table, &start, true);
+    if (inst->size == WORD) {
+        x86_encode_bytes(e, PREFIX_NOTRACK, e->mir->requests.landing_pads);
+        x86_encode(e, JMP_INDIRECT, 4, 0, (Rm){RM_MEMORY, table, operands[2].reg, 3}, 0);
+        return;
+    }
     x86_encode(e, MOVSX_32, WORD, entry, (Rm){RM_MEMORY, table, operands[2].reg, 2}, 0);
     encode_registers(e, ALU_TO_REG(ALU_ADD), WORD, entry, table);
     x86_encode_bytes(e, PREFIX_NOTRACK, e->mir->requests.landing_pads);

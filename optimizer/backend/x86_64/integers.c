@@ -294,7 +294,9 @@ static void select_zero_count(Selector *s, Value v, uint32_t size)
     /* A scan finds the bit's position, and sets the zero flag if there is none. */
     bool handles_zero = !(inst_at(s->f, v)->flags & FLAG_EDGE_POISON);
     Vreg position = leading || handles_zero ? new_integer(s) : result;
-    emit_unary(s, x86_inst(X86_REG_RM, leading ? BSR : BSF, size), position, x, size);
+    /* tzcnt is faster where it exists, and runs as bsf elsewhere. Only zero tells them apart. */
+    Encoding scan = leading ? BSR : handles_zero ? BSF : TZCNT;
+    emit_unary(s, x86_inst(X86_REG_RM, scan, size), position, x, size);
     if (handles_zero) {
         Vreg found = position;
         position = leading ? new_integer(s) : result;

@@ -38,6 +38,7 @@ const Target target_x86_64 = {
     .function_align = 16,
     .fetch_line = 64,
     .splits_conditions = true,
+    .jumps_through_memory = true,
     .select = x86_select,
     .select_branch = x86_select_branch,
     .select_extended = x86_select_extended,

@@ -91,11 +91,13 @@ enum {
     BTS = SIZED | MAP_0F | 0xab,
     CALL_INDIRECT = DIGIT(2) | 0xff,
     CMOV = SIZED | MAP_0F | 0x40, /* plus the condition */
+    DEC = SIZED | DIGIT(1) | 0xff,
     DIV = ANY_SIZE | DIGIT(6) | 0xf7,
     IDIV = ANY_SIZE | DIGIT(7) | 0xf7,
     IMUL = SIZED | MAP_0F | 0xaf,
     IMUL_IMMEDIATE = SIZED | IMMEDIATE | SHORTENS | 0x69,
     IMUL_WIDE = ANY_SIZE | DIGIT(5) | 0xf7,
+    INC = SIZED | DIGIT(0) | 0xff,
     JMP_INDIRECT = DIGIT(4) | 0xff,
     LEA = SIZED | 0x8d,
     LZCNT = SIZED | PREFIX_F3 | MAP_0F | 0xbd,

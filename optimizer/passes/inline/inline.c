@@ -7,6 +7,8 @@
 
 #include "optimizer/passes/inline/inline.h"
 
+#include "optimizer/analysis/rarity.h"
+#include "optimizer/ir/builder.h"
 #include "optimizer/ir/cfg.h"
 #include "optimizer/ir/exceptions.h"
 #include "optimizer/passes/inline/cost.h"
@@ -21,12 +23,16 @@ enum {
     LOOP_BONUS = 275,
     MAX_CALLS_FOR_LOOP_BONUS = 8,
     COLD_THRESHOLD = 25,
+    RARE_THRESHOLD = 45,
     /* The last call to an internal function takes its body along, so nothing grows. */
     LAST_CALL_THRESHOLD = 10000,
     /* In instructions: a function may grow by the first, plus the second times its own size. */
     GROWTH_ALLOWANCE = 4000,
     GROWTH_FACTOR = 4,
     MAX_CALLEE_VALUES = 8000,
+    /* Programs use alwaysinline as templates. Only this share of such a copy counts against the
+     * module's budget, which is then just a bound on exponential growth. */
+    FORCED_SHARE = 16,
     /* In bytes. */
     MAX_FRAME_GROWTH = 32 << 10,
     MAX_RECURSIVE_FRAME_GROWTH = 1024,
@@ -46,6 +52,7 @@ typedef struct Callee {
 typedef struct Site {
     Value call;
     bool in_loop;
+    bool is_rare;
     bool arrived; /* with the body of another callee */
 } Site;
 
@@ -137,7 +144,9 @@ static const char *symbol_obstacle(const Inliner *inliner, const Symbol *symbol)
     if (attrs->unmodelled || own->unmodelled || (attrs->bits & ATTR_RETURNS_TWICE) ||
         ((attrs->bits ^ own->bits) & ATTR_NULL_POINTER_IS_VALID))
         return "its attributes do not suit the caller";
-    if (!(attrs->bits & ATTR_ALWAYSINLINE) && loses_requests(own, attrs))
+    if (attrs->bits & ATTR_ALWAYSINLINE)
+        return NULL;
+    if (loses_requests(own, attrs))
         return "it is to be compiled otherwise than the caller";
     return live_values(symbol->body) > MAX_CALLEE_VALUES ? "it is too large" : NULL;
 }
@@ -190,6 +199,8 @@ static int64_t threshold_for(const Inliner *inliner, Site site)
         return COLD_THRESHOLD;
     if (has_one_call(inliner->usage, call_callee(f, site.call)))
         return LAST_CALL_THRESHOLD;
+    if (site.is_rare)
+        return RARE_THRESHOLD;
     if (options->level == 1)
         return THRESHOLD_AT_O1;
     const SymbolUsage *usage = usage_of(inliner->usage, call_callee(f, site.call));
@@ -208,6 +219,16 @@ static bool byval_matches(const Func *f, Value call, const Func *callee)
     return true;
 }
 
+static bool is_forced(const Func *f, Value call)
+{
+    return call_attr_bits(f, call) & ATTR_ALWAYSINLINE;
+}
+
+static uint32_t charged_size(const Func *f, Value call, const Callee *callee)
+{
+    return is_forced(f, call) ? callee->size / FORCED_SHARE + 1 : callee->size;
+}
+
 static const char *site_obstacle(const Inliner *inliner, Value call, const Callee *callee)
 {
     const Func *f = inliner->f;
@@ -218,12 +239,13 @@ static const char *site_obstacle(const Inliner *inliner, Value call, const Calle
     if (inst_at(f, call)->aux != func_symbol(callee->body)->type ||
         !byval_matches(f, call, callee->body))
         return "the call's type differs from its own";
-    if (callee->frame_size > inliner->frame_left)
+    if (callee->frame_size > inliner->frame_left && !is_forced(f, call))
         return "the caller's frame would grow too much";
-    if (callee->size > inliner->growth_left)
+    if (callee->size > inliner->growth_left && !is_forced(f, call))
         return "the caller has used up its budget";
-    return pass_may_copy(inliner->context, callee->size) ? NULL
-                                                         : "the module has used up its budget";
+    return pass_may_copy(inliner->context, charged_size(f, call, callee))
+               ? NULL
+               : "the module has used up its budget";
 }
 
 /* A body that loses its last call is about to go, so its own calls have only moved. */
@@ -295,20 +317,41 @@ static bool try_site(Inliner *inliner, Site site)
     if (!inlines)
         return false;
     Value first_new = f->insts.count;
+    pass_note_copy(context, charged_size(f, site.call, callee));
+    if (!is_forced(f, site.call)) {
+        inliner->growth_left -= callee->size;
+        inliner->frame_left -= callee->frame_size;
+    }
     splice_call(f, site.call, callee->body, callee->order, inliner->arena);
     if (callee->calls_indirectly && !site.arrived)
         add_revealed_sites(inliner, callee->body, first_new, site.in_loop);
     reconcile_attributes(f, callee->body);
     count_calls(inliner, callee->body);
-    pass_note_copy(context, callee->size);
-    inliner->growth_left -= callee->size;
-    inliner->frame_left -= callee->frame_size;
     return true;
+}
+
+/* Callees come first, so it may be news that one does not return. */
+static bool end_paths_at_calls(Func *f, Arena *arena)
+{
+    bool changed = false;
+    for (Value v = 1, limit = f->insts.count; v < limit; v++) {
+        if (value_op(f, v) != OP_CALL || !(call_attr_bits(f, v) & ATTR_NORETURN) ||
+            value_op(f, inst_at(f, v)->next) == OP_UNREACHABLE)
+            continue;
+        Builder end = builder_at_end(f, value_block(f, v));
+        block_split(f, inst_at(f, v)->next);
+        build_unreachable(&end);
+        changed = true;
+    }
+    if (changed)
+        cfg_remove_other_blocks(f, cfg_reverse_postorder(f, arena), arena);
+    return changed;
 }
 
 static void find_sites(Inliner *inliner)
 {
     const Func *f = inliner->f;
+    const bool *rare = NULL;
     EACH_BLOCK (b, f) {
         EACH_INST (v, f, b) {
             inliner->growth_left += GROWTH_FACTOR;
@@ -317,7 +360,9 @@ static void find_sites(Inliner *inliner)
             if (call_callee(f, v) == f->symbol)
                 inliner->frame_left = MAX_RECURSIVE_FRAME_GROWTH;
             bool in_loop = loop_depth(pass_loops(inliner->context), b) > 0;
-            ARENA_PUSH(inliner->arena, &inliner->sites, (Site){v, in_loop});
+            IdList order = pass_dominators(inliner->context)->order;
+            rare = rare ? rare : find_rare_blocks(f, order.items, order.count, inliner->arena);
+            ARENA_PUSH(inliner->arena, &inliner->sites, (Site){v, in_loop, rare[b]});
         }
     }
 }
@@ -331,9 +376,9 @@ bool run_inline(PassContext *context)
                        .callee_index = {.arena = context->scratch},
                        .growth_left = GROWTH_ALLOWANCE,
                        .frame_left = MAX_FRAME_GROWTH};
+    bool changed = end_paths_at_calls(inliner.f, inliner.arena);
     find_sites(&inliner);
     uint32_t own_count = inliner.sites.count;
-    bool changed = false;
     /* Calls in loops get the budget first. Within a block the last goes first, so that splitting
      * the block moves little. */
     for (int in_loop = 1; in_loop >= 0; in_loop--)

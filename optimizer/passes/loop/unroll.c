@@ -168,7 +168,9 @@ static uint32_t partial_factor(LoopPass *pass, const LoopShape *shape)
     if (!pass_heuristic(pass->context, factor > 1) || !loop_is_counted(pass, shape))
         return 0;
     uint64_t most = induction_trip_count(pass->inductions, shape->id)->most;
-    return pass_heuristic(pass->context, most >= MIN_ROUNDS * factor) &&
+    return pass_heuristic(pass->context,
+                          most >= MIN_ROUNDS * factor &&
+                              !scev_is_costly(pass->pool, loop_iterations(pass, shape->id))) &&
                    loop_reserve(pass, MAIN_LOOP_OVERHEAD + factor * contents.size)
                ? MAX(factor, 2)
                : 0;

@@ -270,6 +270,10 @@ bool plan_width(VectorPlan *plan)
         return plan_refuse(plan, "it never runs");
     if (back_edges < MAX(forced, 2) - 1)
         return plan_refuse(plan, "it has too few iterations");
+    if (!forced && plan->overlaps.count &&
+        pass_heuristic(pass->context,
+                       scev_is_costly(pass->pool, loop_iterations(pass, plan->shape.id))))
+        return plan_refuse(plan, "its test for overlap would need a division");
     if (!forced)
         return choose_width(plan, MIN(back_edges, UINT32_MAX) + 1);
     plan->width = 1U << floor_log2(MAX(MIN(forced, plan->safe_width), 2));

@@ -108,7 +108,7 @@ no:
 
 ; Each case jumps through the one table by itself.
 ; CHECK-LABEL: dispatch:
-; CHECK-COUNT-3: jmp r
+; CHECK-COUNT-3: jmp qword ptr [
 define i32 @dispatch(i32 %program, i32 %start) {
 entry:
   br label %next

@@ -233,3 +233,33 @@ yes:
 no:
   ret i8 20
 }
+
+; CHECK-LABEL: @implied_by_earlier_tests(
+; CHECK-NOT: icmp slt
+; CHECK-NOT: icmp ne ptr
+; CHECK: ret void
+define void @implied_by_earlier_tests(i8 %x, ptr %p, ptr %q) {
+entry:
+  %small = icmp sgt i8 %x, 3
+  br i1 %small, label %side, label %join
+side:
+  store i8 1, ptr %q
+  br label %join
+join:
+  %again = icmp slt i8 %x, 4
+  br i1 %again, label %more, label %exit
+more:
+  %null = icmp eq ptr %p, null
+  br i1 %null, label %other_side, label %other_join
+other_side:
+  store i8 2, ptr %q
+  br label %other_join
+other_join:
+  %set = icmp ne ptr %p, null
+  br i1 %set, label %last, label %exit
+last:
+  store i8 3, ptr %p
+  br label %exit
+exit:
+  ret void
+}
