@@ -76,3 +76,16 @@ run_on() {
         "qemu-$1" -L "/usr/$1-linux-gnu" "${@:2}"
     fi
 }
+
+# expect_named_verdicts FILE: validates each function against itself, with `;>` lines added and
+# those that end in `;<` removed. The start of its name says which verdicts are right. The prover
+# alone must come to the same proofs.
+expect_named_verdicts() {
+    sed '/;<$/d; s/^;>//' "$1" >target.ll
+    local expected='right.* proved|doubtful.* unknown|unrefuted.* (proved|unknown|bounded)' option
+    for option in "--json:wrong.* refuted" "--no-search:wrong.* (refuted|unknown|bounded)"; do
+        exits 1 assay validate "$1" target.ll --timeout 3 --no-cache --json "${option%%:*}" >out
+        jq -r 'select(.verdict) | .name + " " + .verdict + " " + (.detail // "" | split("\n")[0])' out |
+            exits 1 grep -vE "^($expected|${option#*:}|helper[^ ]* proved) "
+    done
+}

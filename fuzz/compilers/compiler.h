@@ -7,6 +7,7 @@
 #include "fuzz/compilers/tool.h"
 #include "fuzz/engines/execute.h"
 #include "optimizer/passes/pipeline.h"
+#include "reference-interp/machine/interp.h"
 
 #include <jansson.h>
 
@@ -89,6 +90,14 @@ void compiler_close(Compiler *compiler);
 static inline bool compiler_has_outside_backend(const Compiler *compiler)
 {
     return compiler->backend == &outside_backend;
+}
+
+/* Our optimizer drops alias metadata, so only another's can make a difference of it. */
+static inline InterpOptions compiler_interp_options(const Compiler *compiler, const Module *source)
+{
+    return (InterpOptions){.checks_aliasing =
+                               source->has_alias_metadata && !compiler->traits.predictable,
+                           .llvm_version = compiler->dialect};
 }
 
 bool compiler_has_engine(const Compiler *compiler, Engine engine);

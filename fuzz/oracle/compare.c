@@ -138,8 +138,7 @@ void compare_optimized(const Examination *exam, Build *build, ReferenceRun *refe
     if (!f)
         return;
     if (!build->interp)
-        build->interp =
-            interp_new(f->module, &(InterpOptions){.llvm_version = exam->compiler->dialect});
+        build->interp = interp_new(f->module, &exam->interp_options);
     Comparison *comparison = &reference->comparison;
     uint64_t fuel = limits_interp_fuel(comparison->source.steps);
     interp_set_fuel(build->interp, fuel);

@@ -29,7 +29,8 @@ typedef struct Examination {
     Oracle *oracle;
     const Compiler *compiler;
     Unit unit;
-    const Module *source; /* see build_source */
+    const Module *source;         /* see build_source */
+    InterpOptions interp_options; /* for the source and for what is made of it */
     Interp *interp;
     RunLimits limits;
     IdList entries;

@@ -150,7 +150,8 @@ static void use_source(Examination *exam, const Module *source)
     if (exam->interp)
         interp_free(exam->interp);
     exam->source = source;
-    exam->interp = interp_new(source, &(InterpOptions){.llvm_version = exam->compiler->dialect});
+    exam->interp_options = compiler_interp_options(exam->compiler, source);
+    exam->interp = interp_new(source, &exam->interp_options);
 }
 
 /* A new object may have the address of one that was freed. A batch's is known by its hash. */

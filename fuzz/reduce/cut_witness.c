@@ -23,6 +23,8 @@ void cut_configuration(Edit *e)
         witness->layout = 0;
     if (witness->leaving_event && edit_picks(e))
         witness->leaving_event = 0;
+    if (witness->unwinding_calls && edit_picks(e))
+        witness->unwinding_calls &= witness->unwinding_calls - 1;
     if (witness->calls_use_memory && edit_picks(e))
         witness->calls_use_memory = false;
 }

@@ -72,7 +72,9 @@ static bool script_accepts(const Reducer *r, const Text *text)
 
 static InterpOptions interp_options(const Reducer *r, uint64_t fuel)
 {
-    return (InterpOptions){.fuel = fuel, .llvm_version = r->best->compiler.dialect};
+    InterpOptions options = compiler_interp_options(&r->best->compiler, r->best->module);
+    options.fuel = fuel;
+    return options;
 }
 
 static uint64_t fuel_for_candidates(const Reducer *r)

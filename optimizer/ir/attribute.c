@@ -1,6 +1,9 @@
 /* One attribute at a time, whether it is held as a bit, in a field or in the list. */
 #include "optimizer/ir/attrs.h"
 
+#include "optimizer/ir/alias_metadata.h"
+#include "optimizer/ir/pointer_attrs.h"
+
 #include <string.h>
 
 const Attribute *attrs_find(const Attrs *attrs, AttrKind kind)
@@ -54,13 +57,19 @@ static bool says_nothing(const Attribute *attribute)
     }
 }
 
+/* What could not be read in full is not modelled, whatever its kind. */
+static bool is_understood(const Attribute *attribute)
+{
+    return attribute->node ? !attribute->node->incomplete && alias_metadata_is_understood(attribute)
+                           : pointer_attribute_is_understood(attribute);
+}
+
 static AttrClasses classes_of(const Attribute *attribute, bool with_modelled)
 {
     const AttrInfo *row = &attr_table[attribute->kind];
-    /* What could not be read in full is not modelled, whatever its kind. */
     bool is_modelled =
-        row->support == SUPPORT_MODELLED && !(attribute->node && attribute->node->incomplete);
-    if (says_nothing(attribute) || (is_modelled && !with_modelled))
+        !with_modelled && row->support == SUPPORT_MODELLED && is_understood(attribute);
+    if (says_nothing(attribute) || is_modelled)
         return ATTR_CLASS_HINT;
     AttrClasses classes = row->class;
     for (uint32_t i = 1; row->payload == PAYLOAD_LOOP && i < attribute->node->count; i++) {

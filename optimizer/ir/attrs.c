@@ -1,5 +1,6 @@
 #include "optimizer/ir/attrs.h"
 
+#include "optimizer/ir/alias_metadata.h"
 #include "optimizer/ir/module.h"
 
 #include <string.h>
@@ -100,6 +101,7 @@ static void own_nodes(Module *m, Attrs *metadata)
 {
     Attribute *listed = NULL;
     for (uint32_t i = 0; i < metadata->listed_count; i++) {
+        m->has_alias_metadata |= is_alias_metadata(metadata->listed[i].kind);
         if (metadata->listed[i].node->module == m)
             continue;
         if (!listed)

@@ -1,5 +1,7 @@
 #include "optimizer/ir/attrs_compare.h"
 
+#include "optimizer/ir/pointer_attrs.h"
+
 #include <string.h>
 
 static bool same_text(const char *a, const char *b)
@@ -31,7 +33,13 @@ bool attrs_imply(AttrsComparison c, const Attrs *source, const Attrs *target,
     switch (attribute->kind) {
     case ATTRIBUTE_READONLY:
     case ATTRIBUTE_WRITEONLY: return source->bits & (row->bit | ATTR_READNONE);
-    case ATTRIBUTE_CAPTURES: return source->bits & ATTR_NOCAPTURE || lists_it(c, source, attribute);
+    case ATTRIBUTE_CAPTURES:
+        return attribute_is_unmodelled(attribute)
+                   ? lists_it(c, source, attribute)
+                   : !(attrs_captures(source) & ~attrs_captures(target));
+    case ATTRIBUTE_INITIALIZES:
+        return attribute_is_unmodelled(attribute) ? lists_it(c, source, attribute)
+                                                  : !attrs_initialize_more(target, source);
     case ATTRIBUTE_ALIGN: return source->align >= target->align;
     case ATTRIBUTE_ALIGNSTACK: return source->stack_align == target->stack_align;
     case ATTRIBUTE_DEREFERENCEABLE: return source->dereferenceable >= target->dereferenceable;

@@ -91,15 +91,9 @@ struct Func {
     /* Changes whenever a block or an edge does, so that cached analyses can tell. */
     uint32_t cfg_version;
     /* Metadata or a bundle that the reader dropped although it can change the meaning, or NULL.
-     * It is "!tbaa" only if there was nothing else. Without it the function is only more defined.
-     */
+     * Without it the function is only more defined. */
     const char *unmodelled;
 };
-
-static inline bool is_type_aliasing(const char *unmodelled)
-{
-    return unmodelled && !strncmp(unmodelled, "!tbaa", strlen("!tbaa"));
-}
 
 /* Functions */
 

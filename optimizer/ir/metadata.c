@@ -32,6 +32,19 @@ static uint64_t hash_node(const Metadata *node)
     return hash;
 }
 
+static uint64_t digest_of(const Metadata *node)
+{
+    uint64_t digest = node->count + 1;
+    for (const MetadataOperand *o = node->operands; o < node->operands + node->count; o++) {
+        if (o->node && !o->node->digest)
+            return 0;
+        digest = hash_mix(digest + o->kind, o->node     ? o->node->digest
+                                            : o->string ? hash_bytes(o->string, o->number)
+                                                        : o->number);
+    }
+    return node->distinct ? 0 : digest | 1;
+}
+
 /* The nodes that `draft` names are already the module's. */
 static const Metadata *find_or_add(Module *m, const Metadata *draft)
 {
@@ -50,6 +63,7 @@ static const Metadata *find_or_add(Module *m, const Metadata *draft)
             o->string = arena_string(&m->arena, o->string, o->number);
         node->incomplete |= o->kind == OPERAND_LOST || (o->node && o->node->incomplete);
     }
+    node->digest = digest_of(node);
     VEC_PUSH(&m->metadata, node);
     idmap_add(&m->metadata_index, hash, node->id);
     return node;

@@ -34,6 +34,7 @@ struct Metadata {
     /* Set by metadata_intern: */
     uint32_t id; /* from 1 */
     const Module *module;
+    uint64_t digest; /* of its structure, the same in any module; 0 if it reaches a distinct node */
     bool incomplete; /* it reaches an OPERAND_LOST, and cannot be printed */
 };
 

@@ -112,6 +112,7 @@ struct Module {
     VEC(NamedMetadata) named_metadata;
     bool has_queries;     /* may have operations of SHAPE_QUERY */
     bool has_attachments; /* that module_strip may remove */
+    bool has_alias_metadata;
     IdMap metadata_index;
     IdMap symbol_index;
     IdMap type_index;

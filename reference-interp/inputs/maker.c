@@ -30,6 +30,7 @@ struct InputMaker {
     InputOptions options;
     bool is_main;
     bool calls_unknown;
+    bool calls_throwing; /* an unknown function that is not nounwind */
     bool loads_pointers;
     uint64_t total;
     VEC(Scalar) pool;
@@ -99,8 +100,10 @@ static void survey(InputMaker *maker)
         const Func *f = i ? symbol->body : maker->f;
         if (takes_contents(m, symbol) && maker->globals.count < MAX_GLOBALS)
             VEC_PUSH(&maker->globals, pending.items[i]);
-        maker->calls_unknown |=
-            symbol->kind == SYMBOL_FUNCTION && !f && !library_find(symbol->name);
+        bool is_unknown = symbol->kind == SYMBOL_FUNCTION && !f && !library_find(symbol->name);
+        maker->calls_unknown |= is_unknown;
+        maker->calls_throwing |=
+            is_unknown && !(attrs_get(m, symbol->attrs)->function.bits & ATTR_NOUNWIND);
         for (Value v = 1; f && v < f->insts.count; v++) {
             if (op_is_load(value_op(f, v)))
                 note_load(maker, f, v);
@@ -491,6 +494,14 @@ static void enumerate_arguments(const InputMaker *maker, uint64_t index, RunInpu
     }
 }
 
+/* Sometimes a cleanup throws in its turn. */
+static void draw_exception(Draw *d)
+{
+    uint32_t first = chance(d, 15) ? UNWINDING_QUERIES : chance(d, 50) ? 0 : below(d, 6);
+    d->input->unwinding_calls = (uint64_t)(chance(d, 20) ? 3 : 1) << first;
+    d->input->caught_types = random_next(&d->random);
+}
+
 static void draw_input(Draw *d)
 {
     const InputMaker *maker = d->maker;
@@ -524,5 +535,7 @@ void input_make(InputMaker *maker, uint64_t index, RunInput *input)
     if (maker->calls_unknown) {
         input->seed = random_next(&d.random);
         input->calls_use_memory = !maker->options.concrete;
+        if (maker->calls_throwing && !maker->options.concrete && chance(&d, 25))
+            draw_exception(&d);
     }
 }

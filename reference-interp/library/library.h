@@ -86,6 +86,9 @@ const LibraryFunction *library_find_in_program(const char *name);
 /* A name of the C library that is not modelled. Optimizers know what it does, so it cannot pass
  * for an unknown function: a run that calls it is unsupported. */
 bool library_reserves(const char *name);
+/* Of those, the parts of the C++ library about which optimizers know nothing but their attributes.
+ * Outside a whole program they may be taken for unknown functions. */
+bool library_is_opaque(const char *name);
 /* The 8-byte contents of a variable that the library defines, such as stdout. */
 bool library_variable(const char *name, uint64_t *contents);
 

@@ -21,6 +21,15 @@ static const char reserved_names[] =
     "strsep strtold strxfrm system times tmpfile tmpfile64 uname ungetc unlink unsetenv utime "
     "utimes valloc vec_calloc vec_free vec_malloc vec_realloc vfork vfscanf vscanf vsscanf wcslen ";
 
+bool library_is_opaque(const char *name)
+{
+    static const char *const prefixes[] = {"__cxa_", "_ZSt", "__dynamic_cast"};
+    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
+        if (strncmp(name, prefixes[i], strlen(prefixes[i])) == 0)
+            return !strstr(name, "atexit") && !strstr(name, "guard") && !strstr(name, "terminate");
+    return false;
+}
+
 bool library_reserves(const char *name)
 {
     static const char *const prefixes[] = {"__", "_IO_", "_Zn", "_Zd", "_ZSt", "llvm.", "objc_"};

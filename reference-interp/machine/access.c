@@ -83,6 +83,8 @@ bool access_check(Interp *interp, Cell pointer, uint64_t size, uint64_t align, b
         return machine_undefined(interp, "write to a stack object outside its lifetime");
     if (interp->watchers && !attributes_check_access(interp, pointer, id, size, writes))
         return false;
+    if (interp->aliasing.is_on && !aliasing_check_access(interp, id, pointer.bits, size, writes))
+        return false;
     if (writes && object->shared && !object_make_private(interp, id))
         return false;
     interp->changes += writes;
@@ -213,21 +215,24 @@ static void write_leaf(uint8_t *bytes, uint8_t *undef, uint32_t skip, const Scal
     }
 }
 
-static void fill(Object *object, uint64_t offset, Cell byte, uint64_t size)
+void object_fill(Object *object, uint64_t offset, Cell byte, uint64_t size)
 {
     clear_strays(object, offset, size);
     memset(object->contents.bytes + offset, (uint8_t)byte.bits, size);
     memset(object->contents.undef + offset, (uint8_t)byte.shadow, size);
 }
 
-static void note_stored_pointer(Interp *interp, const Object *holder, Cell pointer)
+static void note_stored_pointer(Interp *interp, const Object *holder, uint64_t offset, Cell pointer)
 {
     TagId tag = pointer_tag(pointer);
     if (!tag || tag == WILD_TAG)
         return;
     interp->pinned_tags = MAX(interp->pinned_tags, tag + 1);
     if (holder->kind != OBJECT_STACK)
-        attributes_note_capture(interp, pointer);
+        attributes_note_capture(interp, pointer,
+                                pointer_cell(holder->base + offset,
+                                             (ObjectId)(holder - interp->memory.objects.items),
+                                             NO_TAG));
 }
 
 bool memory_store(Interp *interp, Cell pointer, const Form *form, uint64_t align, const Cell *cells)
@@ -238,12 +243,12 @@ bool memory_store(Interp *interp, Cell pointer, const Form *form, uint64_t align
     if (!access_check(interp, pointer, form->store_size, align, true, &access))
         return false;
     Object *object = access.object;
-    fill(object, access.offset, (Cell){0, 0xff}, form->store_size);
+    object_fill(object, access.offset, (Cell){0, 0xff}, form->store_size);
     for (uint32_t i = 0; i < form->leaf_count; i++) {
         Leaf leaf = form->leaves[i];
         uint64_t offset = access.offset + leaf.bit_offset / 8;
         if (leaf.type == TYPE_PTR && pointer_is_defined(cells[leaf.cell])) {
-            note_stored_pointer(interp, object, cells[leaf.cell]);
+            note_stored_pointer(interp, object, offset, cells[leaf.cell]);
             object_write_pointer(interp->memory.objects.items, object, offset, cells[leaf.cell]);
         } else {
             Scalar scalar = cells_read(&cells[leaf.cell], leaf.type);
@@ -259,7 +264,7 @@ bool memory_fill(Interp *interp, Cell to, Cell byte, uint64_t size)
     Access access;
     if (!access_check(interp, to, size, 1, true, &access))
         return false;
-    fill(access.object, access.offset, byte, size);
+    object_fill(access.object, access.offset, byte, size);
     charge_bytes(interp, size);
     return true;
 }
@@ -299,7 +304,7 @@ bool memory_move(Interp *interp, Cell to_pointer, Cell from_pointer, uint64_t si
         return false;
     charge_bytes(interp, size);
     if (from.object->dormant) {
-        fill(to.object, to.offset, POISON_CELL, size);
+        object_fill(to.object, to.offset, POISON_CELL, size);
         return true;
     }
     const Contents *source = &from.object->contents, *target = &to.object->contents;
@@ -309,6 +314,8 @@ bool memory_move(Interp *interp, Cell to_pointer, Cell from_pointer, uint64_t si
         move_with_strays(to, from, size);
     else
         memmove(target->hints + to.offset / 8, source->hints + from.offset / 8, size / 8 * 8);
+    if (interp->aliasing.is_on && interp->frames.count)
+        aliasing_note_copy(interp, to, from, size);
     return true;
 }
 

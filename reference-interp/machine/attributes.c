@@ -105,16 +105,22 @@ void attributes_enter(Interp *interp)
     for (uint32_t i = 0; i < own->count; i++) {
         const Port *port = &own->ports[i];
         Cell *cell = &interp->cells[port->cell];
-        AttrBits bits = port->attrs->bits | (frame->site ? frame->site->ports[i].attrs->bits : 0);
+        const Attrs *at_site = frame->site ? frame->site->ports[i].attrs : port->attrs;
+        AttrBits bits = port->attrs->bits | at_site->bits;
+        bool has_pointee = attrs_concern_pointee(port->attrs) || attrs_concern_pointee(at_site);
         if (port->type != TYPE_PTR || !pointer_is_defined(*cell) || !cell->bits)
             continue;
-        if (!(bits & POINTER_ATTRIBUTES) && !frame->denied)
+        if (!(bits & POINTER_ATTRIBUTES) && !frame->denied && !has_pointee)
             continue;
         ObjectId object = pointer_resolve(interp, *cell);
         /* A wild pointer that is in no object yet must stay free to reach one. */
         if (object || pointer_tag(*cell) != WILD_TAG)
             *cell =
                 pointer_cell(cell->bits, object, add_tag(interp, *cell, bits & POINTER_ATTRIBUTES));
+        if (has_pointee) {
+            pointees_add(interp, *cell, port->attrs, at_site);
+            frame->watches |= attrs_follow_accesses(port->attrs) || attrs_follow_accesses(at_site);
+        }
         frame->watches |= (bits & ACCESS_ATTRIBUTES) != 0;
     }
     interp->watchers += frame->watches;
@@ -129,14 +135,14 @@ void attributes_leave(Interp *interp, const Form *result, Cell *cells)
 {
     const Frame *frame = top_frame(interp);
     interp->watchers -= frame->watches;
+    pointees_drop(interp, interp->frames.count - 1);
     for (uint32_t i = 0; i < result->leaf_count; i++) {
         Cell *cell = &cells[result->leaves[i].cell];
         if (result->leaves[i].type != TYPE_PTR || !pointer_is_defined(*cell))
             continue;
         TagId tag = pointer_tag(*cell);
-        for (; is_real_tag(tag) && tag >= frame->first_tag; tag = interp->tags.items[tag].parent)
-            if (interp->tags.items[tag].bits & ATTR_NOCAPTURE)
-                machine_doubt(interp, "captures(none)");
+        while (is_real_tag(tag) && tag >= frame->first_tag)
+            tag = interp->tags.items[tag].parent;
         *cell = pointer_cell(cell->bits, pointer_object(*cell), tag);
     }
     while (interp->noalias_tags.count && VEC_LAST(&interp->noalias_tags) >= frame->first_tag)
@@ -152,6 +158,7 @@ void attributes_reset(Interp *interp)
 {
     while (interp->noalias_tags.count)
         idmap_free(&interp->tags.items[VEC_POP(&interp->noalias_tags)].accesses);
+    pointees_drop(interp, 0);
     interp->tags.count = interp->pinned_tags = interp->watchers = 0;
     VEC_PUSH(&interp->tags, (Tag){0});
 }
@@ -183,10 +190,13 @@ AttrBits pointer_attributes(const Interp *interp, Cell pointer)
     return pointer_is_defined(pointer) ? ancestry_of(interp, pointer).bits : 0;
 }
 
-void attributes_note_capture(Interp *interp, Cell pointer)
+void attributes_note_capture(Interp *interp, Cell pointer, Cell holder)
 {
-    if (pointer_attributes(interp, pointer) & ATTR_NOCAPTURE)
-        machine_doubt(interp, "captures(none)");
+    if (!pointer_is_defined(pointer))
+        return;
+    Ancestry ancestry = ancestry_of(interp, pointer);
+    for (uint32_t i = 0; i < ancestry.count; i++)
+        pointee_note_capture(interp, ancestry.tags[i], holder);
 }
 
 bool object_is_noalias(const Interp *interp, ObjectId id)
@@ -269,7 +279,10 @@ bool attributes_check_access(Interp *interp, Cell pointer, ObjectId id, uint64_t
                                  ancestry.bits & ATTR_READNONE ? "readnone" : "readonly");
     if (ancestry.bits & ATTR_WRITEONLY && !writes)
         machine_doubt(interp, "writeonly");
-    if (object->kind == OBJECT_GLOBAL && object->read_only)
+    for (uint32_t i = 0; i < ancestry.count; i++)
+        if (!pointee_check_access(interp, ancestry.tags[i], pointer.bits, size, writes))
+            return false;
+    if (!interp->frames.count || (object->kind == OBJECT_GLOBAL && object->read_only))
         return true;
     bool is_errno = object_is_errno(interp, object);
     const Frame *frame = top_frame(interp);

@@ -82,6 +82,7 @@ static bool push_frame(Interp *interp, Code *code, const Signature *site)
                    .first_local = interp->memory.stack.residents.count,
                    .first_tag = interp->tags.count,
                    .first_birth = interp->memory.births + 1,
+                   .serial = ++interp->frames_made,
                    .bits = own->bits | at_site->bits,
                    .denied = own->memory_denied | at_site->memory_denied};
     frame.all_denied = frame.denied;
@@ -214,6 +215,8 @@ bool call_enter(Interp *interp, SymbolId symbol, const Signature *site)
         return machine_undefined(interp, "@%s is norecurse but is entered again", name);
     machine_unmodelled(interp, code->signature.unmodelled);
     machine_unmodelled(interp, code->f->unmodelled);
+    if (code->has_alias_metadata && !interp->options.checks_aliasing)
+        machine_unmodelled(interp, "alias metadata");
     if (!push_frame(interp, code, site))
         return false;
 
@@ -225,7 +228,7 @@ bool call_enter(Interp *interp, SymbolId symbol, const Signature *site)
         return false;
     frame->denied = denied;
     poison_note_arguments(interp);
-    if (denied ||
+    if (denied || code->signature.concerns_pointees || (site && site->concerns_pointees) ||
         (code->signature.parameter_bits | (site ? site->parameter_bits : 0)) & POINTER_ATTRIBUTES)
         attributes_enter(interp);
     if (interp->options.observer && interp->options.observer->enter)
@@ -360,6 +363,8 @@ bool call_return(Interp *interp)
         return machine_undefined(interp, "a noreturn function returns");
     if (!port_check(interp, &own->result, interp->passing.items, "the result") ||
         (own->parameter_bits & ATTR_RETURNED && !check_returned(interp, own, interp->cells)))
+        return false;
+    if (interp->pointees.count && !pointees_leave(interp, own->result.form))
         return false;
     pop_frame(interp, own->result.form);
     return !site || complete_call(interp, site);

@@ -125,6 +125,8 @@ typedef struct Signature {
     const AttrList *attrs;
     Type type;
     AttrBits parameter_bits; /* of all of them together */
+    bool concerns_pointees;  /* one of them has an attribute that pointees.h knows */
+    uint32_t unwind_step;    /* of an invoke */
     const char *unmodelled;
 } Signature;
 
@@ -138,6 +140,7 @@ typedef struct Code {
     bool oversized;     /* a value or the frame is too large to hold */
     bool must_progress; /* one of its loops must */
     bool variadic;
+    bool has_alias_metadata;
     Signature signature;
     uint32_t *cell_of; /* by value */
     uint32_t cell_count;

@@ -1,6 +1,7 @@
 /* Decodes a function's control flow. Each edge into a block with phis gets steps of its own that
  * copy their values, and a jump pays the fuel for the whole block that it enters. */
 #include "optimizer/ir/assembly.h"
+#include "optimizer/ir/exceptions.h"
 #include "reference-interp/machine/machine.h"
 
 /* Until the end of decoding, a step's targets are labels: a block, or a number past the blocks
@@ -115,6 +116,10 @@ static void add_instruction(Decoder *d, Value v)
             add(d, (Step){.action = DO_EVALUATE, .value = v});
         break;
     case OP_INVOKE:
+        add_edge(d, succ_edge(f, value_block(f, v), INVOKE_NORMAL), v);
+        VEC_LAST(&d->code->sites).unwind_step = d->code->steps.count;
+        add_edge(d, succ_edge(f, value_block(f, v), INVOKE_UNWIND), v);
+        break;
     case OP_JUMP: add_edge(d, succ_edge(f, value_block(f, v), 0), v); break;
     case OP_BRANCH:
     case OP_SWITCH: add_branch(d, v); break;
@@ -140,6 +145,8 @@ static void add_block(Decoder *d, Block b)
         add(d, (Step){.action = DO_OBSERVE_BLOCK, .b = b});
     EACH_INST (v, d->f, b) {
         add_instruction(d, v);
+        EACH_ATTRIBUTE (attached, &attrs_get(d->f->module, inst_at(d->f, v)->attrs)->metadata)
+            d->code->has_alias_metadata |= is_alias_metadata(attached.kind);
         const Form *form = machine_form(d->interp, value_type(d->f, v));
         cost += 1 + form->leaf_count / 16;
         d->code->must_progress |= op_has(value_op(d->f, v), TRAIT_TERMINATES) &&

@@ -175,7 +175,7 @@ static void freeze_leaf(Interp *interp, Value v, uint32_t index)
  * would gain a neighbouring object by it, LLVM has not settled who is right. */
 static void note_address_taken(Interp *interp, Cell pointer)
 {
-    attributes_note_capture(interp, pointer);
+    attributes_note_capture(interp, pointer, (Cell){0});
     ObjectId holder =
         pointer_is_defined(pointer) ? object_holding(interp, pointer.bits) : NO_OBJECT;
     interp->choices.strayed |= holder && holder != pointer_resolve(interp, pointer);
@@ -500,6 +500,11 @@ static bool evaluate_op(Interp *interp, Value v)
         return memory_move(interp, *operand_cells(interp, v, 0), *operand_cells(interp, v, 1),
                            va_list_layout(interp->module).size);
     case OP_ASSUME: return assume(interp, v);
+    case OP_ASSUME_BUNDLE: return evaluate_bundle(interp, v);
+    case OP_SCOPE_DECL: aliasing_declare_scope(interp, v); return true;
+    case OP_LANDINGPAD:
+    case OP_TYPEID:
+    case OP_RESUME: return evaluate_exception(interp, v);
     case OP_TRAP: return machine_stop(interp, END_ABORTED, "llvm.trap");
     case OP_UNREACHABLE: return machine_undefined(interp, "reached unreachable");
     case OP_FREEZE:

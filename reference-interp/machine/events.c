@@ -124,6 +124,14 @@ static void pass_result(const UnknownCall *call, Datum result)
     }
 }
 
+static bool throws(const UnknownCall *call, bool is_event)
+{
+    uint32_t bit = is_event ? call->number : UNWINDING_QUERIES;
+    return (!is_event || bit < UNWINDING_QUERIES) &&
+           call->interp->input->unwinding_calls >> bit & 1 &&
+           !(call->declared->attrs->function.bits & ATTR_NOUNWIND);
+}
+
 bool event_call(Interp *interp, SymbolId symbol, const Signature *site, const Signature *declared)
 {
     const Module *m = interp->module;
@@ -141,8 +149,15 @@ bool event_call(Interp *interp, SymbolId symbol, const Signature *site, const Si
     if (!is_event && interp->plan->stance == STANCE_TARGET)
         settle_undef(interp, call.arguments.scalars, call.arguments.count);
     machine_unmodelled(interp, declared->unmodelled);
+    aliasing_note_call(interp);
+    pointees_note_call(interp, site, declared);
     const CallAnswer *answer = find_answer(&call, is_event);
-    if ((is_event && !record_call(&call, answer)) || declared->attrs->function.bits & ATTR_NORETURN)
+    bool leaves = is_event && !record_call(&call, answer);
+    if (!leaves && throws(&call, is_event)) {
+        interp->library.call_events += is_event;
+        return exception_raise_foreign(interp, is_event ? call.number : UNWINDING_QUERIES);
+    }
+    if (leaves || declared->attrs->function.bits & ATTR_NORETURN)
         return machine_stop(interp, END_EXITED, "@%s never returns", call.symbol->name);
     Datum result = datum_new(&interp->scratch, m, site->result.type);
     if (!unknown_result(&interp->library, m, call.symbol, call.arguments, result))

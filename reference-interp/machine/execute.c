@@ -419,6 +419,8 @@ bool execute_frame(Interp *interp)
         default: break;
         }
         step = fall_back(interp, step, floor);
+        if (!step && interp->exceptions.in_flight)
+            step = exception_unwind(interp, floor);
         if (!step)
             return !interp->stopped;
         steps = top_frame(interp)->code->steps.items;

@@ -127,6 +127,7 @@ Signature signature_decode(Interp *interp, const Code *code, Value call, Type ty
         Type t = code ? value_type(code->f, v) : info->members[i];
         signature.ports[i] =
             port_of(interp, &signature, t, code ? code->cell_of[v] : 0, attrs_parameter(list, i));
+        signature.concerns_pointees |= attrs_concern_pointee(signature.ports[i].attrs);
         signature.parameter_bits |= signature.ports[i].attrs->bits;
     }
     signature.result =

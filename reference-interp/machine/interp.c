@@ -40,6 +40,10 @@ void interp_free(Interp *interp)
     VEC_FREE(&interp->cell_stack);
     VEC_FREE(&interp->passing);
     VEC_FREE(&interp->tags);
+    VEC_FREE(&interp->pointees);
+    VEC_FREE(&interp->exceptions.thrown);
+    VEC_FREE(&interp->exceptions.caught);
+    arena_free(&interp->aliasing.arena);
     VEC_FREE(&interp->noalias_tags);
     arena_free(&interp->arena);
     arena_free(&interp->scratch);
@@ -137,9 +141,12 @@ static void begin_run(Interp *interp, const RunInput *input, const RunPlan *plan
     interp->volatile_events = interp->next_leading_event = interp->callbacks = 0;
     memset(interp->kept, 0, sizeof interp->kept);
     interp->kept_count = interp->jump_value = 0;
+    interp->exceptions.thrown.count = interp->exceptions.caught.count = 0;
+    interp->exceptions.in_flight = false;
     jumps_reset(interp);
     poison_origins_reset(&interp->poison_origins);
     attributes_reset(interp);
+    aliasing_start(interp);
 }
 
 static void note_location(Interp *interp)
@@ -235,6 +242,9 @@ static bool run_entry(Interp *interp, SymbolId entry)
         outcome->result =
             datum_from_cells(interp, &outcome->arena, interp->codes[entry]->signature.result.form,
                              interp->passing.items);
+    if (outcome->end == END_UNWOUND)
+        outcome->result = datum_from_cells(interp, &outcome->arena, machine_form(interp, TYPE_PTR),
+                                           &interp->exceptions.pointer);
     return is_program ? run_destructors(interp) : returned;
 }
 
@@ -250,7 +260,8 @@ void interp_run_plan(Interp *interp, SymbolId entry, const RunInput *input, cons
         note_location(interp);
         poison_explain(interp);
         outside_finish(interp);
-        outcome->objects = memory_snapshot(interp, returned);
+        outcome->objects = memory_snapshot(interp, returned || outcome->end == END_UNWOUND);
+        aliasing_finish(interp);
     }
     outcome->steps = interp->options.fuel - (uint64_t)interp->fuel;
     outcome->symbol_count = interp->module->symbols.count;

@@ -27,6 +27,9 @@ typedef struct InterpOptions {
     /* For running a program rather than comparing it: a call to an unknown function ends the run
      * as unsupported, and is no event. */
     bool refuse_unknown_calls;
+    /* Checks type tags, scopes and invariant loads, which slows every access. Otherwise they count
+     * as unmodelled. Two runs that are compared should agree in this. */
+    bool checks_aliasing;
     bool real_files; /* see library/files.h */
     /* If set, receives standard output (1) and error (2) as they are written, in place of the
      * Outcome. */

@@ -6,9 +6,12 @@
 #include "optimizer/ir/inst.h"
 #include "optimizer/support/random.h"
 #include "reference-interp/library/library.h"
+#include "reference-interp/machine/aliasing.h"
 #include "reference-interp/machine/code.h"
+#include "reference-interp/machine/exceptions.h"
 #include "reference-interp/machine/memory.h"
 #include "reference-interp/machine/plan.h"
+#include "reference-interp/machine/pointees.h"
 #include "reference-interp/machine/poison_origins.h"
 
 typedef struct Frame {
@@ -19,6 +22,7 @@ typedef struct Frame {
     uint32_t first_local; /* in the stack region */
     uint32_t first_tag;
     uint64_t first_birth; /* objects born since are its own */
+    uint64_t serial;      /* among all the frames of the run */
     uint64_t first_jump;  /* the number of its first setjmp, which tells it from later frames */
     ObjectId variadic_area;
     AttrBits bits;         /* of its function and call */
@@ -35,7 +39,8 @@ typedef struct Tag {
     uint32_t depth; /* of the frame; 0 once that has returned */
     AttrBits bits;
     ObjectId object;
-    IdMap accesses; /* for noalias */
+    uint32_t pointee; /* its index in Interp.pointees plus one, or 0 */
+    IdMap accesses;   /* for noalias */
 } Tag;
 
 /* Looks for a repeated state once the fuel is gone. */
@@ -62,6 +67,7 @@ typedef struct Callee {
     bool reserved;
     bool needs_program; /* `function` is modelled only there */
     const LibraryFunction *function;
+    RuntimeFunction *runtime; /* in a whole program */
     Signature signature;
 } Callee;
 
@@ -105,6 +111,10 @@ struct Interp {
     VEC(Tag) tags;
     uint32_t pinned_tags; /* those below may be in memory, and are never reused */
     IdList noalias_tags;
+    VEC(Pointee) pointees;
+    Aliasing aliasing;
+    Exceptions exceptions;
+    uint64_t frames_made;
 
     uint32_t volatile_events;
     uint32_t next_leading_event;
@@ -264,8 +274,8 @@ bool attributes_check_value(Interp *interp, const Form *form, const Attrs *attrs
 void attributes_enter(Interp *interp);
 void attributes_leave(Interp *interp, const Form *result, Cell *cells);
 bool attributes_check_access(Interp *interp, Cell pointer, ObjectId id, uint64_t size, bool writes);
-/* The pointer, or its address, goes where it can outlive the call. */
-void attributes_note_capture(Interp *interp, Cell pointer);
+/* The pointer is stored at `holder`; or, if that is null, its address is taken. */
+void attributes_note_capture(Interp *interp, Cell pointer, Cell holder);
 /* The attributes of all the arguments that the pointer is based on. */
 AttrBits pointer_attributes(const Interp *interp, Cell pointer);
 bool object_is_noalias(const Interp *interp, ObjectId id);

@@ -130,6 +130,7 @@ bool memory_fill(Interp *interp, Cell to, Cell byte, uint64_t size);
 /* Unchecked. `undef` may be NULL. */
 void object_write(Object *object, uint64_t offset, const uint8_t *bytes, const uint8_t *undef,
                   uint64_t size);
+void object_fill(Object *object, uint64_t offset, Cell byte, uint64_t size);
 void object_write_pointer(const Object *objects, Object *object, uint64_t offset, Cell pointer);
 bool memory_set_lifetime(Interp *interp, Cell pointer, bool starts);
 /* What a pointer that is loaded there would be, given its address. */

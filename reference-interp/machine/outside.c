@@ -393,6 +393,7 @@ static const Callee *resolve(Interp *interp, SymbolId id)
         callee->needs_program = !library_find(symbol->name);
         callee->reserved = library_reserves(symbol->name);
         callee->signature = signature_decode(interp, NULL, NO_VALUE, symbol->type, symbol->attrs);
+        callee->runtime = cxx_runtime_find(symbol->name, &callee->signature);
     }
     return interp->callees[id];
 }
@@ -412,7 +413,10 @@ bool outside_call(Interp *interp, SymbolId symbol, const Signature *site)
     const Signature *declared = &callee->signature;
     const char *name = module_symbol(interp->module, symbol)->name;
     bool modelled = callee->function && (!callee->needs_program || interp->library.host.is_program);
-    if (!modelled && (callee->reserved || interp->options.refuse_unknown_calls))
+    RuntimeFunction *runtime = interp->library.host.is_program ? callee->runtime : NULL;
+    bool is_reserved =
+        callee->reserved && (interp->library.host.is_program || !library_is_opaque(name));
+    if (!modelled && !runtime && (is_reserved || interp->options.refuse_unknown_calls))
         return machine_stop(interp, END_UNSUPPORTED,
                             "call of @%s, which is neither defined nor modelled", name);
     if (!signatures_match(interp, site, declared))
@@ -423,13 +427,19 @@ bool outside_call(Interp *interp, SymbolId symbol, const Signature *site)
     interp->outside = &call;
     interp->changes++;
     uint32_t depth = interp->frames.count;
-    bool returned =
-        modelled ? call_library(interp, callee, site) : event_call(interp, symbol, site, declared);
+    bool returned = runtime    ? runtime(interp)
+                    : modelled ? call_library(interp, callee, site)
+                               : event_call(interp, symbol, site, declared);
     interp->outside = NULL;
     if (returned)
         return port_check(interp, &declared->result, interp->passing.items, "the result");
-    interp->stopped = true;
     AttrBits bits = site->attrs->function.bits | declared->attrs->function.bits;
+    if (interp->exceptions.in_flight) {
+        interp->exceptions.in_flight = !(bits & ATTR_NOUNWIND);
+        return bits & ATTR_NOUNWIND &&
+               machine_undefined(interp, "a nounwind call of @%s unwinds", name);
+    }
+    interp->stopped = true;
     if (interp->outcome->end == END_EXITED && interp->frames.count == depth &&
         !event_may_leave(interp, bits))
         machine_undefined(interp, "@%s does not return, but that was promised", name);

@@ -31,6 +31,8 @@ PointerArgument unknown_pointer_argument(const UnknownCall *call, uint32_t index
     argument.attrs = own->bits & ATTR_BYVAL || own->unmodelled ? own : declared;
     argument.bits = own->bits | declared->bits | pointer_attributes(interp, argument.cell);
     argument.object = reached_object(interp, argument.cell);
+    argument.may_be_kept = (attrs_captures(own) & attrs_captures(declared)) == CAPTURES_ALL &&
+                           !attrs_follow_accesses(own) && !attrs_follow_accesses(declared);
     return argument;
 }
 
@@ -175,7 +177,7 @@ static void plan_keeping(const UnknownCall *call, Event *event)
     for (uint32_t i = 0; i < call->site->count && !event->kept_argument; i++) {
         PointerArgument argument = unknown_pointer_argument(call, i);
         if (argument.object && argument.object->kind != OBJECT_INPUT &&
-            !argument.object->read_only && !argument.attrs->unmodelled &&
+            !argument.object->read_only && !argument.attrs->unmodelled && argument.may_be_kept &&
             !(argument.bits & (POINTER_ATTRIBUTES | ATTR_BYVAL | ATTR_SRET)))
             event->kept_argument = i + 1;
     }

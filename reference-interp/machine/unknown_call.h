@@ -21,6 +21,7 @@ typedef struct PointerArgument {
     AttrBits bits;
     const Attrs *attrs;
     Object *object; /* NULL unless a byte of it can be reached */
+    bool may_be_kept;
 } PointerArgument;
 
 /* Zeroed unless argument `index` is a pointer. */

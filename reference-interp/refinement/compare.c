@@ -5,6 +5,7 @@
 #include "reference-interp/refinement/compare.h"
 
 #include "reference-interp/machine/plan.h"
+#include "reference-interp/refinement/tags.h"
 #include "reference-interp/values/wide.h"
 
 #include <string.h>
@@ -360,7 +361,7 @@ static Difference compare_results(Comparer *c)
     Difference difference = compare_data(c, source->result, target->result);
     if (!difference)
         return compare_memory(c, source->objects, target->objects);
-    text_add(c->out, "the result is ");
+    text_add(c->out, source->end == END_UNWOUND ? "the exception is " : "the result is ");
     outcome_describe_datum(c->out, target, target->result);
     text_add(c->out, " instead of ");
     outcome_describe_datum(c->out, source, source->result);
@@ -400,8 +401,10 @@ static Difference compare_all(Comparer *c)
         difference = compare_text(c, &source->files, &target->files, "the list of written files");
     if (!difference)
         difference = compare_events(c, false);
-    if (!difference && source->end == END_RETURNED)
+    if (!difference && (source->end == END_RETURNED || source->end == END_UNWOUND))
         difference = compare_results(c);
+    if (!difference && target_adds_tag(source, target, c->out))
+        difference = DIFFERENCE_UNDEFINED;
     if (!difference && source->end == END_RETURNED)
         difference = compare_errno(c);
     if (!difference && source->end == END_RETURNED)

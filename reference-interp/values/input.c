@@ -48,6 +48,8 @@ void run_input_copy(RunInput *to, const RunInput *from)
     to->layout = from->layout;
     to->calls_use_memory = from->calls_use_memory;
     to->leaving_event = from->leaving_event;
+    to->unwinding_calls = from->unwinding_calls;
+    to->caught_types = from->caught_types;
     for (uint32_t i = 0; i < from->arguments.count; i++)
         ARENA_PUSH(arena, &to->arguments, datum_copy(arena, from->arguments.items[i]));
     for (uint32_t i = 0; i < from->objects.count; i++) {
@@ -214,6 +216,11 @@ void input_describe(Text *out, const RunInput *input, const Func *f)
     }
     for (uint32_t i = 0; i < input->objects.count; i++)
         describe_object(out, input, i);
+    for (uint32_t i = 0; i < UNWINDING_QUERIES; i++)
+        if (input->unwinding_calls >> i & 1)
+            text_format(out, "unknown call %u throws\n", i + 1);
+    if (input->unwinding_calls >> UNWINDING_QUERIES)
+        text_add(out, "unknown calls that write no memory throw\n");
     for (uint32_t i = 0; i < input->answers.count; i++) {
         const CallAnswer *answer = &input->answers.items[i];
         if (answer->function)

@@ -63,7 +63,18 @@ typedef struct RunInput {
      * neither, so leave this off for them. */
     bool calls_use_memory;
     uint32_t leaving_event; /* this event (from 1) never returns, if it may; 0 for none */
+    /* Bit n: event n (from 0) throws, unless its function is nounwind. The last bit stands for all
+     * calls that are no events. */
+    uint64_t unwinding_calls;
+    uint64_t caught_types; /* the types that such an exception is of: see caught_type_bit */
 } RunInput;
+
+enum { UNWINDING_QUERIES = 63 };
+
+static inline uint64_t caught_type_bit(const char *type_info)
+{
+    return UINT64_C(1) << (hash_bytes(type_info, strlen(type_info)) >> 32) % 64;
+}
 
 /* Empties it and keeps its memory. */
 void input_reset(RunInput *input);

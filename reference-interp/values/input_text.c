@@ -112,6 +112,9 @@ void input_print(Text *out, const RunInput *input)
         text_format(out, " layout=%x", input->layout);
     if (input->leaving_event)
         text_format(out, " leave=%x", input->leaving_event);
+    if (input->unwinding_calls)
+        text_format(out, " unwind=%" PRIx64 ",%" PRIx64, input->unwinding_calls,
+                    input->caught_types);
     text_add(out, input->calls_use_memory ? " memory" : "");
     for (uint32_t i = 0; i < input->arguments.count; i++)
         print_datum(out, "arg", input->arguments.items[i]);
@@ -297,6 +300,12 @@ static void read_write(Parser *p, CallAnswer *answer)
     p->undef = &VEC_LAST(&p->writes).undef;
 }
 
+static void read_unwinding(Parser *p)
+{
+    p->input->unwinding_calls = read_number(p, 64);
+    p->input->caught_types = read_number(p, 64);
+}
+
 static void read_word(Parser *p)
 {
     RunInput *input = p->input;
@@ -308,6 +317,8 @@ static void read_word(Parser *p)
         input->layout = (uint32_t)read_number(p, floor_log2(LAYOUT_COUNT));
     else if (accept(p, "leave="))
         input->leaving_event = (uint32_t)read_number(p, 32);
+    else if (accept(p, "unwind="))
+        read_unwinding(p);
     else if (accept(p, "memory"))
         input->calls_use_memory = true;
     else if (accept(p, "arg="))

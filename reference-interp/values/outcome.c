@@ -71,6 +71,7 @@ void outcome_describe_datum(Text *out, const Outcome *outcome, Datum datum)
 static void describe_end(Text *out, const Outcome *outcome)
 {
     static const char *const words[] = {[END_ABORTED] = "aborts",
+                                        [END_UNWOUND] = "unwinds",
                                         [END_UNDEFINED] = "undefined behaviour",
                                         [END_DIVERGED] = "never ends",
                                         [END_LIMIT] = "stops at a limit",

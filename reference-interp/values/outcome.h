@@ -3,12 +3,14 @@
 #ifndef ASSAY_INTERP_VALUES_OUTCOME_H
 #define ASSAY_INTERP_VALUES_OUTCOME_H
 
+#include "optimizer/ir/alias_metadata.h"
 #include "reference-interp/values/datum.h"
 
 typedef enum RunEnd {
     END_RETURNED,    /* also after a side exit: see outcome_side_exit */
     END_EXITED,      /* exit(exit_code), or an unknown function that never returned */
     END_ABORTED,     /* abort, a failed assert, or llvm.trap */
+    END_UNWOUND,     /* an exception left the function */
     END_UNDEFINED,   /* undefined behaviour; on a machine, a crash or a broken convention */
     END_DIVERGED,    /* it came back to the same state, so it runs for ever */
     END_LIMIT,       /* out of fuel, call depth or memory */
@@ -79,6 +81,24 @@ enum {
     GUARANTEE_TOTAL_ORDER = 1 << 4,
 };
 
+typedef uint32_t ByteUses;
+enum {
+    BYTE_READ = 1 << 0,
+    BYTE_WRITTEN = 1 << 1,
+    BYTE_COPIED = 1 << 2, /* from or to other memory */
+    BYTE_INVARIANT = 1 << 3,
+    BYTE_TAGGED_BY_COPY = 1 << 4,
+    BYTE_HAS_TWO_ROOTS = 1 << 5, /* tags of unrelated type systems */
+};
+
+/* A byte of one of the input's objects that the run accessed, with its most specific type tag. */
+typedef struct UsedByte {
+    uint32_t object; /* its index plus one */
+    uint64_t offset;
+    const TypeTag *tag; /* or NULL */
+    ByteUses uses;
+} UsedByte;
+
 /* A zeroed Outcome is ready. What it points to lives in `arena`, or else in the Interp, the module
  * or the RunInput of its run. */
 typedef struct Outcome {
@@ -91,7 +111,8 @@ typedef struct Outcome {
     Text errors; /* standard error */
     Text files;  /* a line for each that was written: its name, size and hash */
     VEC(Event) events;
-    ObjectList objects; /* final memory after END_RETURNED; otherwise addresses alone */
+    ObjectList
+        objects; /* final memory after END_RETURNED or END_UNWOUND; otherwise addresses alone */
 
     /* Why and where, unless it returned or exited. */
     char reason[160];
@@ -104,7 +125,8 @@ typedef struct Outcome {
     uint32_t symbol_count;
     const OutcomeObject *symbols; /* every global and function as it began, by SymbolId */
     uint64_t choice_count;        /* 0 if nothing but addresses was left to the implementation */
-    /* Something met on the way that can make the run undefined and is not checked ("!tbaa"). */
+    /* Something met on the way that can make the run undefined and is not checked
+     * ("!invariant.group"). */
     const char *unmodelled;
     /* A promise that the run may have broken, though that is not certain ("captures(none)"). */
     const char *doubt;
@@ -113,6 +135,7 @@ typedef struct Outcome {
     bool partial_volatiles;      /* its volatile events cannot be compared */
     Guarantees guarantees_owed;  /* those that another thread could certainly miss */
     Guarantees guarantees_given; /* those that it may possibly give */
+    VEC(UsedByte) used_bytes;    /* in order, under InterpOptions.checks_aliasing */
 } Outcome;
 
 /* Empties it and keeps its memory. */
@@ -121,10 +144,10 @@ void outcome_free(Outcome *outcome);
 
 /* The side exit that the run last left through, or NULL. */
 const Event *outcome_side_exit(const Outcome *outcome);
-/* It ran to an end that can be compared: returned, exited or aborted. */
+/* It ran to an end that can be compared: returned, exited, aborted or unwound. */
 static inline bool outcome_finished(const Outcome *outcome)
 {
-    return outcome->end <= END_ABORTED;
+    return outcome->end <= END_UNWOUND;
 }
 
 /* One line with no newline: "returns i8 3", "undefined behaviour at line 4 in @f: ...". */

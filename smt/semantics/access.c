@@ -3,6 +3,7 @@
 
 #include "optimizer/ir/inst.h"
 #include "reference-interp/values/datum.h"
+#include "smt/semantics/aliasing.h"
 #include "smt/semantics/calls.h"
 #include "smt/semantics/undef.h"
 #include "smt/semantics/values.h"
@@ -203,6 +204,7 @@ void run_check_access(SymbolicRun *run, Lane pointer, Term size, uint64_t align,
     };
     for (size_t i = 0; i < COUNT_OF(hazards); i++)
         run_undefined_if(run, term_and(t, happens, hazards[i].condition), hazards[i].failure);
+    run_note_access(run, pointer, size, writes);
 }
 
 static MemoryLocation cell_of(SymbolicRun *run, Frame *frame, Value v, Lane pointer, Piece piece)
@@ -312,11 +314,13 @@ static Lanes run_load_or_store(SymbolicRun *run, Frame *frame, Value v)
     bool writes = value_op(f, v) == OP_STORE;
     Type type = value_type(f, writes ? operand(f, v, 1) : v);
     Lane pointer = scalar_operand(run, frame, v, 0);
-    if (inst_at(f, v)->flags & FLAG_VOLATILE)
+    Term size = term_const(run->t, 64, type_store_size(f->module, type));
+    if (inst_at(f, v)->flags & FLAG_VOLATILE) {
         check_address(run, pointer, TERM_TRUE, inst_align(f, v));
-    else
-        run_check_access(run, pointer, term_const(run->t, 64, type_store_size(f->module, type)),
-                         inst_align(f, v), writes);
+        run_note_access(run, pointer, size, writes);
+    } else {
+        run_check_access(run, pointer, size, inst_align(f, v), writes);
+    }
     if (writes)
         run_store(run, frame, v, pointer, type, run_value(run, frame, operand(f, v, 1)));
     if (inst_at(f, v)->flags & FLAG_VOLATILE)
@@ -368,7 +372,10 @@ static void write_range(SymbolicRun *run, Op op, Lane to, Lane from, Term size)
                                   term_not(run->t, term_is(run->t, size, 0))),
                          "may copy from a dead object");
     undef_note_store(run, NO_TERM, 1);
+    const Memory *before = run->state.memory;
     write_as_instruction(run, (Memory){MEMORY_COPY, .pointer = to, .from = from, .length = size});
+    if (run->instruction)
+        run_skip_padding(run, to, size, before);
 }
 
 static Term checked_length(SymbolicRun *run, Lane length)
@@ -402,8 +409,11 @@ static void run_memory_intrinsic(SymbolicRun *run, Frame *frame, Value v)
     }
     Term size = checked_length(run, length), happens = term_not(run->t, term_is(run->t, size, 0));
     check_address(run, to, happens, 1);
-    if (from.object)
+    run_note_access(run, to, size, true);
+    if (from.object) {
         check_address(run, from, happens, 1);
+        run_note_access(run, from, size, false);
+    }
     write_range(run, op, to, from, size);
     run_event(run, frame, v, TYPE_VOID, &region_visible);
 }

@@ -44,6 +44,15 @@ static void check_dereferenceable(SymbolicRun *run, Lane pointer, uint64_t size,
     undef_forbid(run, pointer, TERM_TRUE, "may break `dereferenceable`");
 }
 
+static void check_writable(SymbolicRun *run, Lane pointer, const Attrs *attrs)
+{
+    if (attrs->dereferenceable || attrs->dereferenceable_or_null || attrs->bits & ATTR_SRET)
+        run_undefined_if(run,
+                         term_and(run->t, object_is_read_only(run->w, pointer.object),
+                                  term_not(run->t, term_is(run->t, pointer.bits, 0))),
+                         "may break `writable`");
+}
+
 Lanes run_apply_attrs(SymbolicRun *run, Lanes value, const Attrs *attrs)
 {
     Lanes result = lanes_new(run->arena, value.count);
@@ -52,6 +61,8 @@ Lanes run_apply_attrs(SymbolicRun *run, Lanes value, const Attrs *attrs)
         if (!(attrs->bits & ATTR_BYVAL))
             lane.poison = term_or(run->t, lane.poison, lane_violates(run, lane, attrs));
         check_dereferenceable(run, lane, attrs->dereferenceable, false);
+        if (attrs->bits & ATTR_WRITABLE && lane.object)
+            check_writable(run, lane, attrs);
         check_dereferenceable(run, lane, attrs->dereferenceable_or_null, true);
         if (attrs->bits & ATTR_NOUNDEF) {
             run_require_defined(run, lane, TERM_TRUE, "may break `noundef`");

@@ -5,13 +5,16 @@
 
 #include "optimizer/ir/inst.h"
 #include "smt/semantics/access.h"
+#include "smt/semantics/aliasing.h"
 #include "smt/semantics/allocation.h"
 #include "smt/semantics/attributes.h"
 #include "smt/semantics/call.h"
 #include "smt/semantics/choices.h"
 #include "smt/semantics/control.h"
 #include "smt/semantics/models.h"
+#include "smt/semantics/pointees.h"
 #include "smt/semantics/undef.h"
+#include "smt/semantics/unwinding.h"
 #include "smt/semantics/values.h"
 
 #include <string.h>
@@ -60,11 +63,12 @@ static void give_new_object(SymbolicRun *run, const Call *call, Lane *pointer)
     pointer->bits = term_add(t, object_base(run->w, pointer->object), offset);
 }
 
-static void stop_unless(SymbolicRun *run, const Call *call, Term returns)
+static void stop_unless(SymbolicRun *run, const Call *call, Term returns, Term throws)
 {
     if (call->bits & ATTR_WILLRETURN)
-        run_undefined_if(run, term_not(run->t, returns), "may not return from `willreturn`");
-    else
+        run_undefined_if(run, term_not(run->t, term_or(run->t, returns, throws)),
+                         "may not return from `willreturn`");
+    if (!(call->bits & ATTR_WILLRETURN) || throws != TERM_FALSE)
         run->state.path = path_if(&run->simulation->paths, run->state.path, returns);
     run_undefined_if(run, term_truth(call->bits & ATTR_NORETURN), "may return from `noreturn`");
     if (call->bits & ATTR_NORETURN)
@@ -85,6 +89,8 @@ static Lanes call_as_event(SymbolicRun *run, Call *call)
     if (allocates)
         give_new_object(run, call, event->result.items);
     event->signature = hash_mix(event->signature, (call->bits & ATTR_NOFREE) | allocates);
+    uint32_t index = run->events.count;
+    run_note_call(run, event->arguments, true);
     run_record(run, *event);
     if (written->count)
         run_write(run, (Memory){MEMORY_CALL, .region = written, .epoch = run->state.epoch,
@@ -95,7 +101,17 @@ static Lanes call_as_event(SymbolicRun *run, Call *call)
         run_write(run,
                   (Memory){MEMORY_CALL, .pointer = pointer_to(run->w, event->result.items->object),
                            .epoch = run->state.epoch});
-    stop_unless(run, call, event->returns);
+    CallEnd end = {call->frame,
+                   call->value,
+                   0,
+                   &epoch,
+                   1,
+                   event->returns,
+                   region_covers(event->sees, &region_lasting)};
+    Term throws = run_may_throw(run, &end);
+    if (index < run->events.count)
+        run->events.items[index].throws = throws;
+    stop_unless(run, call, event->returns, throws);
     return event->result;
 }
 
@@ -210,15 +226,19 @@ static Lanes call_as_function(SymbolicRun *run, Call *call)
     event->scope = run->scope;
     event->result = result;
     event->returns = returns;
+    run_note_call(run, event->arguments, false);
+    event->throws = run_may_throw(
+        run, &(CallEnd){call->frame, call->value, name, inputs.items, inputs.count, returns});
     ARENA_PUSH(run->arena, &run->queries, *event);
     if (!(call->bits & ATTR_WILLRETURN)) {
         /* Running for ever is an event, and the last. */
         State state = run->state;
-        run->state.path = path_if(&run->simulation->paths, state.path, term_not(t, returns));
+        run->state.path = path_if(&run->simulation->paths, state.path,
+                                  term_not(t, term_or(t, returns, event->throws)));
         run_record(run, (SymbolicEvent){.returns = TERM_FALSE});
         run->state = state;
     }
-    stop_unless(run, call, returns);
+    stop_unless(run, call, returns, event->throws);
     return result;
 }
 
@@ -281,6 +301,7 @@ static Lanes call_unseen(SymbolicRun *run, Call *call)
         world_give_up(run->w, "line %u calls a function that returns twice", run->line);
     describe_call(run, call);
     call->event.signature = hash_mix(call->event.signature, call->denied);
+    run_forget_initialized(run, call->frame, call->value, call->arguments);
     if (!(~call->denied & MEMORY_WRITES))
         return call_as_function(run, call);
     Lanes result = call_as_event(run, call);
@@ -337,10 +358,6 @@ Lanes run_call(SymbolicRun *run, Frame *frame, Value v)
                  {attrs_get(f->module, inst_at(f, v)->attrs), frame->contracts[v]},
                  .argument_count = operand_count(f, v) - 1};
     call.bits = call.lists[0]->function.bits | call.lists[1]->function.bits;
-    /* Nothing here catches, so a call that unwinds breaks the promise of each function around it.
-     */
-    for (const Frame *outer = frame; outer && run->side == SOURCE; outer = outer->parent)
-        call.bits |= func_attrs(outer->f)->function.bits & ATTR_NOUNWIND;
     call.denied = call.lists[0]->function.memory_denied | call.lists[1]->function.memory_denied;
     call.bits = function_bits_implied(call.bits, call.denied);
     run_undefined_if(run, term_truth(conventions_differ(&call)),

@@ -8,6 +8,7 @@
 #include "smt/semantics/attributes.h"
 #include "smt/semantics/calls.h"
 #include "smt/semantics/sweep.h"
+#include "smt/semantics/unwinding.h"
 #include "smt/semantics/values.h"
 
 enum { MAX_STEPS = 200000, MAX_TERMS = 6000000, MAX_CERTAIN_ITERATIONS = 256, CLOCK_INTERVAL = 64 };
@@ -125,7 +126,7 @@ static void note_exit(SymbolicRun *run, LoopSite *site, Block from, const Path *
     site->exits = arena_copy(run->arena, &exit, sizeof exit);
 }
 
-static void take_edge(SymbolicRun *run, Frame *frame, Block from, uint32_t index, Term condition)
+void run_take_edge(SymbolicRun *run, Frame *frame, Block from, uint32_t index, Term condition)
 {
     const Func *f = frame->f;
     const Loops *loops = frame->loops;
@@ -160,10 +161,10 @@ static void run_switch(SymbolicRun *run, Frame *frame, Block b, Value v)
     for (uint32_t i = 1; i < operand_count(frame->f, v); i++) {
         Term label = run_value(run, frame, operand(frame->f, v, i)).items[0].bits;
         Term matches = term_eq(run->t, selector, label);
-        take_edge(run, frame, b, i, matches);
+        run_take_edge(run, frame, b, i, matches);
         otherwise = term_and(run->t, otherwise, term_not(run->t, matches));
     }
-    take_edge(run, frame, b, 0, otherwise);
+    run_take_edge(run, frame, b, 0, otherwise);
 }
 
 void run_return(SymbolicRun *run, Frame *frame, Lanes result)
@@ -175,11 +176,13 @@ static void run_terminator(SymbolicRun *run, Frame *frame, Block b, Value v)
 {
     const Func *f = frame->f;
     switch (value_op(f, v)) {
-    case OP_JUMP: take_edge(run, frame, b, 0, TERM_TRUE); break;
+    case OP_RESUME: run_resume(run, frame, v); break;
+    case OP_INVOKE:
+    case OP_JUMP: run_take_edge(run, frame, b, 0, TERM_TRUE); break;
     case OP_BRANCH: {
         Term condition = decided(run, frame, v);
-        take_edge(run, frame, b, 0, condition);
-        take_edge(run, frame, b, 1, term_not(run->t, condition));
+        run_take_edge(run, frame, b, 0, condition);
+        run_take_edge(run, frame, b, 1, term_not(run->t, condition));
         break;
     }
     case OP_SWITCH: run_switch(run, frame, b, v); break;
@@ -231,6 +234,8 @@ static void run_block(SymbolicRun *run, Frame *frame, Block b)
         if (!may_go_on(run))
             return;
         run->line = inst_at(f, v)->line;
+        run->frame = frame;
+        run->instruction = v;
         if (v == block_terminator(f, b))
             run_terminator(run, frame, b, v);
         else if (value_op(f, v) == OP_PHI)
@@ -273,6 +278,8 @@ static void run_loop(SymbolicRun *run, LoopSite *site)
 void run_blocks(SymbolicRun *run, Frame *frame, LoopId loop, uint32_t begin, uint32_t end)
 {
     const Block *blocks = frame->loops->items[loop].blocks;
+    if (loop)
+        frame->sites[loop]->visit = (Visit){++run->visits, run->scope};
     for (uint32_t i = begin; i < end;) {
         LoopId inner = frame->loops->innermost[blocks[i]];
         if (frame->waiting[blocks[i]] && inner == loop)
@@ -295,13 +302,22 @@ static Lanes copy_for_callee(SymbolicRun *run, const Local *local, Lanes argumen
     return copy;
 }
 
+void run_end_locals(SymbolicRun *run, const Frame *frame)
+{
+    for (uint32_t i = 0; frame->parent && i < run->program->locals.count; i++)
+        if (run->program->locals.items[i]->frame == frame)
+            run_set_alive(run, run->program->locals.items[i]->object, TERM_FALSE);
+}
+
 Lanes run_frame(SymbolicRun *run, Frame *frame, const Lanes *arguments)
 {
     const Func *f = frame->f;
     const AttrList *attrs = func_attrs(f);
     frame->values = ARENA_ARRAY(run->arena, Lanes, f->insts.count);
     frame->waiting = ARENA_ARRAY(run->arena, Arrival *, f->blocks.count);
+    frame->landing = ARENA_ARRAY(run->arena, Arrival *, f->blocks.count);
     frame->returns = NULL;
+    frame->visit = (Visit){++run->visits, run->scope};
     for (uint32_t i = 0; i < f->parameter_count; i++) {
         const Local *local = frame->locals[func_arg(i)];
         Lanes argument = local ? copy_for_callee(run, local, arguments[i]) : arguments[i];
@@ -316,8 +332,6 @@ Lanes run_frame(SymbolicRun *run, Frame *frame, const Lanes *arguments)
         return (Lanes){0};
     run_undefined_if(run, term_truth(attrs->function.bits & ATTR_NORETURN),
                      "may return from `noreturn`");
-    for (uint32_t i = 0; frame->parent && i < run->program->locals.count; i++)
-        if (run->program->locals.items[i]->frame == frame)
-            run_set_alive(run, run->program->locals.items[i]->object, TERM_FALSE);
+    run_end_locals(run, frame);
     return run_apply_attrs(run, end.values[0], &attrs->result);
 }

@@ -7,6 +7,9 @@
 /* Leaves the state and the result of the function's return in `run`. */
 Lanes run_frame(SymbolicRun *run, Frame *frame, const Lanes *arguments);
 void run_return(SymbolicRun *run, Frame *frame, Lanes result);
+void run_take_edge(SymbolicRun *run, Frame *frame, Block from, uint32_t index, Term condition);
+/* The frame is left, and its stack is gone. */
+void run_end_locals(SymbolicRun *run, const Frame *frame);
 /* The blocks at positions `begin` up to `end` of a loop, and the loops within them. */
 void run_blocks(SymbolicRun *run, Frame *frame, LoopId loop, uint32_t begin, uint32_t end);
 /* Runs up to `bound` iterations, and more while their number is certain. */

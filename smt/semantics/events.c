@@ -7,7 +7,8 @@
 enum { MAX_COPIED_ARGUMENT = 1024 };
 
 /* What the target's call may assert only if the source's does. */
-#define ASSERTED_FUNCTION_BITS (FUNCTION_BEHAVIOUR_BITS & ~(AttrBits)ATTR_NORETURN)
+#define ASSERTED_FUNCTION_BITS \
+    (FUNCTION_BEHAVIOUR_BITS & ~(AttrBits)(ATTR_NORETURN | ATTR_NOUNWIND))
 
 static void add_lanes(SymbolicRun *run, LaneList *list, Lanes lanes)
 {

@@ -27,6 +27,14 @@ const Path *path_if(Paths *all, const Path *path, Term decision);
 /* The paths exclude each other. Sets `which[i]` to what tells path i from the others. */
 const Path *path_join(Paths *all, const Path *const *paths, uint32_t count, Term *which);
 
+/* `outer` is `path` or a part of it. Otherwise it may still be implied. */
+static inline bool path_implies(const Path *path, const Path *outer)
+{
+    while (path && path->depth > outer->depth)
+        path = path->parent;
+    return path && path->taken == outer->taken;
+}
+
 static inline Term path_taken(const Path *path)
 {
     return path ? path->taken : TERM_FALSE;

@@ -1,5 +1,6 @@
 #include "smt/semantics/program.h"
 
+#include "optimizer/ir/exceptions.h"
 #include "optimizer/ir/inst.h"
 #include "optimizer/ir/libfunc.h"
 #include "smt/semantics/models.h"
@@ -58,6 +59,20 @@ bool call_allocates(const Frame *frame, Value call)
                    *callee = frame->contracts[call];
     return (own->result.bits | callee->result.bits) & ATTR_NOALIAS &&
            ~(own->function.memory_denied | callee->function.memory_denied) & MEMORY_WRITES;
+}
+
+bool call_must_not_throw(const Frame *frame, Value call)
+{
+    for (; frame; call = frame->call, frame = frame->parent) {
+        if ((call_attr_bits(frame->f, call) | frame->contracts[call]->function.bits) &
+            ATTR_NOUNWIND)
+            return true;
+        if (call_is_invoked(frame->f, call))
+            return false;
+        if (func_attrs(frame->f)->function.bits & ATTR_NOUNWIND)
+            return true;
+    }
+    return false;
 }
 
 /* Frames */
@@ -186,6 +201,11 @@ static void add_block(Building *b, Frame *frame, Block block)
             add_alloca(b, frame, v);
         else if (op == OP_CALL)
             add_call(b, frame, v, frame->sites[id]);
+        else if (op == OP_SCOPE_DECL)
+            ARENA_PUSH(&b->w->arena, &frame->declarations, v);
+        b->program->has_landing_pads |= op == OP_LANDINGPAD;
+        b->program->may_throw |=
+            op == OP_CALL && !frame->callees[v] && !call_must_not_throw(frame, v);
         if (id)
             note_escapes(b, frame, v);
         bool only_reads = frame->models[v] && frame->models[v]->use == USE_READS_ALL;
@@ -206,7 +226,8 @@ static Frame *add_frame(Building *b, const Func *f, Frame *parent, Value call, L
                      parent ? parent->depth + 1 : 0,
                      parent ? call_attr_bits(parent->f, call) : func_attrs(f)->function.bits,
                      dom_compute(f, arena),
-                     .site = site};
+                     .site = site,
+                     .call = call};
     ARENA_PUSH(arena, &b->program->frames, frame);
     frame->loops = loops_compute(f, frame->dom, arena);
     frame->sites = ARENA_ARRAY(arena, LoopSite *, frame->loops->count);

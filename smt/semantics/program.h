@@ -24,6 +24,12 @@ typedef struct Local {
     Term object;
 } Local;
 
+/* One symbolic execution of a frame, or of a loop's body. */
+typedef struct Visit {
+    uint32_t number;
+    Scope scope;
+} Visit;
+
 typedef struct LoopSite {
     Frame *frame;
     LoopId id;
@@ -34,6 +40,7 @@ typedef struct LoopSite {
     bool must_progress; /* it ends, or keeps having effects */
     bool must_end;
     struct LoopExit *exits; /* of the current run */
+    Visit visit;
 } LoopSite;
 
 struct Frame {
@@ -54,7 +61,12 @@ struct Frame {
     const struct LibraryModel **models; /* by Value: see models.h */
     Term *elided; /* by Value: the local that stands for its block; see allocation.h */
 
+    Value call;          /* in the parent */
+    IdList declarations; /* of alias scopes */
+
     /* Of the current run. */
+    Visit visit;
+    struct Arrival **landing; /* by Block: the exceptions on their way to its landingpad */
     Lanes *values;
     struct Arrival **waiting; /* by Block */
     struct Arrival *returns;
@@ -69,6 +81,8 @@ typedef struct Program {
     VEC(Local *) blocks;        /* stand-ins for the calls that return new memory */
     uint32_t allocation_count;
     uint32_t size;
+    bool may_throw;
+    bool has_landing_pads;
 } Program;
 
 /* Sees through the calls that one side has more of than the other, or through all that it can. */
@@ -98,5 +112,7 @@ typedef enum Builtin {
 Builtin call_builtin(const Func *f, Value call, Op *op);
 /* It is not seen through, and its result is `noalias` or from malloc or calloc. */
 bool call_allocates(const Frame *frame, Value call);
+/* An exception from this call would be undefined behaviour. */
+bool call_must_not_throw(const Frame *frame, Value call);
 
 #endif

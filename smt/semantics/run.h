@@ -37,6 +37,7 @@ typedef struct SymbolicEvent {
     Value value;
     Lanes result;
     Term returns;
+    Term throws; /* or NO_TERM */
 } SymbolicEvent;
 
 typedef VEC(SymbolicEvent) SymbolicEvents;
@@ -67,6 +68,12 @@ typedef struct SymbolicRun {
     Program *program;
     State state;
     uint32_t line;
+    Frame *frame; /* and its instruction that is being run */
+    Value instruction;
+    uint32_t visits;
+    VEC(struct AnnotatedAccess) annotated; /* see aliasing.h */
+    VEC(const struct TypeTag *) tags;
+    IdMap tag_index;
     uint64_t steps;
     SymbolicEvents events;
     SymbolicEvents queries;     /* the calls that are no events */

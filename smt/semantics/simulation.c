@@ -2,8 +2,10 @@
 #include "smt/semantics/simulation.h"
 
 #include "smt/semantics/access.h"
+#include "smt/semantics/aliasing.h"
 #include "smt/semantics/choices.h"
 #include "smt/semantics/control.h"
+#include "smt/semantics/pointees.h"
 #include "smt/semantics/privacy.h"
 #include "smt/semantics/undef.h"
 #include "smt/semantics/values.h"
@@ -336,8 +338,14 @@ bool simulation_run(Simulation *simulation)
                                                &simulation->programs[side],
                                                entry,
                                                .beyond_bound = TERM_FALSE,
+                                               .tag_index = {arena},
                                                .choice_counts = {arena},
                                                .avoided = {arena}};
+    simulation->entry_memory = entry.memory;
+    simulation->aliasing_assumptions = 0;
+    simulation->notes_accesses = w->modules[SOURCE]->has_alias_metadata ||
+                                 w->modules[TARGET]->has_alias_metadata ||
+                                 has_dead_pointee(w->functions[SOURCE]);
     make_arguments(simulation, &simulation->runs[SOURCE]);
     for (Side side = SIDE_COUNT; side-- > SOURCE;) {
         SymbolicRun *run = &simulation->runs[side];
@@ -349,6 +357,7 @@ bool simulation_run(Simulation *simulation)
         simulation->target_shows_undef = rereads && undef_is_observable(&simulation->runs[TARGET]);
         run->result = run_frame(run, run->program->root,
                                 rereads ? reread_arguments(run) : simulation->arguments);
+        run_kill_dead_pointees(run, false);
     }
     if (w->trouble || simulation->is_exhausted || simulation->memories.is_exhausted)
         return false;
@@ -361,6 +370,7 @@ bool simulation_run(Simulation *simulation)
                     "may break the attributes of a call");
     require_no_new_writes(simulation);
     require_return_matched(simulation);
+    simulation_require_aliasing(simulation);
     drop_assumed_obligations(simulation);
     return !w->trouble && !simulation->memories.is_exhausted;
 }

@@ -78,6 +78,9 @@ struct Simulation {
     VEC(struct PastScan) scans;
     IdMap loaded; /* the terms that loads gave, as Side plus one */
     IdMap loaded_by_both;
+    const Memory *entry_memory;
+    bool notes_accesses; /* see aliasing.h */
+    uint32_t aliasing_assumptions;
     bool is_approximate;
     bool is_exhausted; /* of time or steps */
 };

@@ -248,6 +248,29 @@ static Datum result_of(Reading *r, const SymbolicEvent *event)
     return datum_for(r, f->module, type, event->result.items);
 }
 
+static bool throws(const Reading *r, const SymbolicEvent *event)
+{
+    return event->throws && solver_holds(r->solver, event->throws);
+}
+
+static bool never_returns(const Reading *r, const SymbolicEvent *event)
+{
+    return !solver_holds(r->solver, event->returns) && !throws(r, event);
+}
+
+static void read_caught_types(Reading *r)
+{
+    const World *w = r->simulation->w;
+    for (uint32_t i = 0; i < r->below.count; i++) {
+        Term x = r->below.items[i];
+        const Object *type = unknown_kind(w->t, x) == UNKNOWN_CATCHES && solver_holds(r->solver, x)
+                                 ? object_known(w, term_node(w->t, x).operands[0])
+                                 : NULL;
+        if (type && type->symbol)
+            r->input->caught_types |= caught_type_bit(type->symbol->name);
+    }
+}
+
 /* The target's events are answered where the source has no more. */
 static void read_events(Reading *r, const SymbolicRun *run, uint32_t *answered)
 {
@@ -255,9 +278,11 @@ static void read_events(Reading *r, const SymbolicRun *run, uint32_t *answered)
         const SymbolicEvent *event = &run->events.items[i];
         if (!needs_answer(r, event) || number++ < *answered)
             continue;
+        if (throws(r, event) && *answered < UNWINDING_QUERIES)
+            r->input->unwinding_calls |= UINT64_C(1) << *answered;
         CallAnswer answer = {.event = (*answered)++,
                              .result = result_of(r, event),
-                             .never_returns = !solver_holds(r->solver, event->returns)};
+                             .never_returns = never_returns(r, event)};
         read_writes(r, event, &answer);
         ARENA_PUSH(&r->input->arena, &r->input->answers, answer);
     }
@@ -282,7 +307,8 @@ static void read_query(Reading *r, const SymbolicEvent *event)
     ARENA_PUSH(arena, &r->input->answers,
                (CallAnswer){callee_of(event)->name, .arguments = {arguments.count, arguments.items},
                             .result = result_of(r, event),
-                            .never_returns = !solver_holds(r->solver, event->returns)});
+                            .never_returns = never_returns(r, event)});
+    r->input->unwinding_calls |= (uint64_t)throws(r, event) << UNWINDING_QUERIES;
 }
 
 static Datum read_argument(Reading *r, uint32_t index)
@@ -314,6 +340,7 @@ void input_from_model(Simulation *simulation, Solver *solver, Term formula, bool
     for (uint32_t i = 0; i < f->parameter_count; i++)
         ARENA_PUSH(&input->arena, &input->arguments, read_argument(&r, i));
     read_entry_bytes(&r);
+    read_caught_types(&r);
     uint32_t answered = 0;
     for (const SymbolicRun *run = simulation->runs; run < simulation->runs + SIDE_COUNT; run++) {
         for (uint32_t i = 0; i < run->accesses.count; i++) {

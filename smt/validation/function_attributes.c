@@ -8,12 +8,11 @@
 #include "smt/semantics/program.h"
 
 enum {
-    CALL_BITS = ATTR_NOUNWIND | ATTR_NOFREE | ATTR_NOSYNC | ATTR_NORECURSE | ATTR_WILLRETURN |
-                ATTR_MUSTPROGRESS,
+    CALL_BITS = ATTR_NOFREE | ATTR_NOSYNC | ATTR_NORECURSE | ATTR_WILLRETURN | ATTR_MUSTPROGRESS,
     ACCESS_BITS = ATTR_READNONE | ATTR_READONLY | ATTR_WRITEONLY,
     USE_BITS = ACCESS_BITS | ATTR_NOCAPTURE | ATTR_NOFREE,
     /* Nothing here can show these. */
-    ASSERTED_BITS = ATTR_NOALIAS | ATTR_WRITABLE | ATTR_DEAD_ON_UNWIND | ATTR_SPECULATABLE,
+    ASSERTED_BITS = ATTR_NOALIAS | ATTR_DEAD_ON_UNWIND | ATTR_SPECULATABLE,
     ARGUMENT_MEMORY = MEMORY_READ_ARGUMENT | MEMORY_WRITE_ARGUMENT,
     OTHER_MEMORY = MEMORY_READ_OTHER | MEMORY_WRITE_OTHER,
     ERRNO_MEMORY = MEMORY_READ_ERRNO | MEMORY_WRITE_ERRNO,
@@ -232,6 +231,7 @@ static void check_parameter(World *w, uint32_t index, Arena *arena)
     /* The proof shows that the target returns what the source does. */
     kept[TARGET] |= asserted[SOURCE] & ATTR_RETURNED;
     check_unshown(w, attrs[SOURCE], attrs[TARGET], "a parameter");
+    check_pointer_attributes(w, index, arena);
     w->forbids_new_writes |=
         (asserted[TARGET] & ~kept[TARGET] & (ATTR_READONLY | ATTR_READNONE)) != 0;
     AttrBits broken = at_risk(asserted, kept);
@@ -262,13 +262,10 @@ static void check_function(World *w, Arena *arena)
                       added & ~kept[TARGET] ? attr_bits_name(added & ~kept[TARGET]) : "memory");
 }
 
-/* Our passes keep no metadata. Type-based aliasing is taken to be kept right, or nothing that clang
- * emits could be proved. */
+/* Our passes keep no metadata. */
 bool target_has_unmodelled(const World *w)
 {
-    const char *source = w->functions[SOURCE]->unmodelled;
-    const char *target = w->functions[TARGET]->unmodelled;
-    return target && !world_is_step(w) && !(is_type_aliasing(source) && is_type_aliasing(target));
+    return w->functions[TARGET]->unmodelled && !world_is_step(w);
 }
 
 bool function_is_unreachable(World *w)

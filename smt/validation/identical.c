@@ -76,7 +76,7 @@ static bool same_edges(const Func *f, const Func *g, Block b)
 bool functions_are_identical(World *w)
 {
     const Func *f = w->functions[SOURCE], *g = w->functions[TARGET];
-    AttrsComparison m = {f->module, g->module};
+    AttrsComparison m = {f->module, g->module, &(MetadataPairs){{&w->arena}, {&w->arena}}};
     if (target_has_unmodelled(w) || f->insts.count != g->insts.count ||
         f->blocks.count != g->blocks.count ||
         memcmp(&m.source->layout, &m.target->layout, sizeof m.source->layout) != 0 ||

@@ -80,7 +80,7 @@ void check_modelled(World *w, const Program *programs)
             if (side == SOURCE)
                 continue;
             check_intrinsics(w, frame->f);
-            if (frame->parent && dropped && !world_is_step(w) && !is_type_aliasing(dropped))
+            if (frame->parent && dropped && !world_is_step(w))
                 world_give_up(w, "%s in @%s is not modelled", dropped, func_symbol(frame->f)->name);
         }
 }

@@ -21,5 +21,7 @@ void check_function_attributes(World *w);
 void check_modelled(World *w, const Program *programs);
 /* It is internal, and nothing that can run calls it. */
 bool function_is_unreachable(World *w);
+/* Gives up unless the target lives up to `captures`, `initializes` and `dead_on_return` there. */
+void check_pointer_attributes(World *w, uint32_t index, Arena *arena);
 
 #endif

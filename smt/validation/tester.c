@@ -27,10 +27,13 @@ Tester tester_new(const Func *source, const Func *target, const ValidateOptions 
         symbol->body->module = tester.copy;
         tester.functions[0] = symbol->body;
     }
+    bool checks_aliasing =
+        !tester.copy && (source->module->has_alias_metadata || target->module->has_alias_metadata);
     for (size_t i = 0; i < COUNT_OF(tester.subjects); i++) {
         const Func *f = tester.functions[i];
         tester.subjects[i] =
             (Subject){interp_new(f->module, &(InterpOptions){.memory_limit = MEMORY_LIMIT,
+                                                             .checks_aliasing = checks_aliasing,
                                                              .llvm_version = options->dialect}),
                       f->symbol};
     }

@@ -43,8 +43,6 @@ static void settle_as_proved(Validator *v)
     v->is_settled = true;
     v->result.verdict = PROOF_PROVED;
     text_truncate(&v->result.detail, 0);
-    if (v->target->unmodelled)
-        text_format(&v->result.detail, "%s was ignored", v->target->unmodelled);
 }
 
 static void search_once(Validator *v)

@@ -5,8 +5,7 @@
 
 void note_unmodelled(Reader *r, const char *what)
 {
-    const char *known = r->body.f->unmodelled;
-    if (!known || (is_type_aliasing(known) && !is_type_aliasing(what)))
+    if (!r->body.f->unmodelled)
         r->body.f->unmodelled = arena_string(&r->module->arena, what, strlen(what));
 }
 

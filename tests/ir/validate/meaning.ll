@@ -157,7 +157,7 @@ define i32 @wrong_snapshot(i32 %x, i32 %y) {
   ret i32 %x
 }
 
-define i32 @doubtful_metadata(ptr %p) {
+define i32 @wrong_metadata(ptr %p) {
   %v = load i32, ptr %p ;<
 ;>%v = load i32, ptr %p, !invariant.load !{}
   store i32 0, ptr %p
@@ -190,7 +190,7 @@ define void @right_nounwind_passed_down() nounwind {
   ret void
 }
 
-define void @doubtful_nounwind_invented() {
+define void @wrong_nounwind_invented() {
   call void @unknown(ptr null) ;<
 ;>call void @unknown(ptr null) nounwind
   ret void

@@ -1,0 +1,330 @@
+; Each function is validated against itself with the marked change: `;>` lines are the target's,
+; and lines that end in `;<` the source's.
+; RUN: expect_named_verdicts %s
+
+@kept = global ptr null
+
+declare void @work() nounwind
+declare void @look(ptr captures(address)) nounwind
+declare void @fill(ptr writeonly captures(none) initializes((0, 4))) nounwind
+declare void @update(ptr captures(none)) nounwind
+
+; Type tags
+
+define i32 @right_load_past_other_type(ptr %p, ptr %q) {
+  store i32 1, ptr %p, !tbaa !10
+  store i64 2, ptr %q, !tbaa !11
+  %v = load i32, ptr %p, !tbaa !10 ;<
+  ret i32 %v ;<
+;>ret i32 1
+}
+
+define i32 @wrong_load_past_char(ptr %p, ptr %q) {
+  store i32 1, ptr %p, !tbaa !10
+  store i8 2, ptr %q, !tbaa !12
+  %v = load i32, ptr %p, !tbaa !10 ;<
+  ret i32 %v ;<
+;>ret i32 1
+}
+
+define void @right_stores_swapped(ptr %p, ptr %q) {
+  store i32 1, ptr %p, !tbaa !13 ;<
+  store i32 2, ptr %q, !tbaa !14
+;>store i32 1, ptr %p, !tbaa !13
+  ret void
+}
+
+define void @wrong_field_swapped_with_scalar(ptr %p, ptr %q) {
+  store i32 1, ptr %p, !tbaa !13 ;<
+  store i32 2, ptr %q, !tbaa !10
+;>store i32 1, ptr %p, !tbaa !13
+  ret void
+}
+
+define i32 @right_tag_made_general(ptr %p) {
+  %v = load i32, ptr %p, !tbaa !13 ;<
+;>%v = load i32, ptr %p, !tbaa !10
+  ret i32 %v
+}
+
+define i32 @wrong_tag_made_specific(ptr %p) {
+  %v = load i32, ptr %p, !tbaa !10 ;<
+;>%v = load i32, ptr %p, !tbaa !13
+  ret i32 %v
+}
+
+define i32 @wrong_tag_invented(ptr %p) {
+  %v = load i32, ptr %p ;<
+;>%v = load i32, ptr %p, !tbaa !10
+  ret i32 %v
+}
+
+define void @wrong_wide_store_keeps_one_tag(ptr %p) {
+  %second = getelementptr inbounds i8, ptr %p, i64 4
+  store i32 0, ptr %p, !tbaa !13 ;<
+  store i32 0, ptr %second, !tbaa !14 ;<
+;>store i64 0, ptr %p, align 4, !tbaa !13
+  ret void
+}
+
+define void @right_wide_store_has_common_tag(ptr %p) {
+  %second = getelementptr inbounds i8, ptr %p, i64 4
+  store i32 0, ptr %p, !tbaa !13 ;<
+  store i32 0, ptr %second, !tbaa !14 ;<
+;>store i64 0, ptr %p, align 4, !tbaa !10
+  ret void
+}
+
+define i32 @wrong_local_has_two_types() {
+  %local = alloca i32
+  store i32 1, ptr %local, !tbaa !10
+  %v = load i32, ptr %local ;<
+;>%v = load i32, ptr %local, !tbaa !11
+  ret i32 %v
+}
+
+define void @unrefuted_load_hoisted(ptr %p, ptr %q, i64 noundef %n) {
+entry:
+;>%v = load i32, ptr %p, !tbaa !10
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %v = load i32, ptr %p, !tbaa !10 ;<
+  %wide = zext i32 %v to i64
+  %at = getelementptr inbounds i64, ptr %q, i64 %i
+  store i64 %wide, ptr %at, align 8, !tbaa !11
+  %next = add nuw i64 %i, 1
+  %more = icmp ult i64 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+
+define void @right_padding_not_copied(ptr noalias %to, ptr %from) {
+  call void @llvm.memcpy.p0.p0.i64(ptr align 4 %to, ptr align 4 %from, i64 8, i1 false), !tbaa.struct !15 ;<
+;>call void @llvm.memcpy.p0.p0.i64(ptr align 4 %to, ptr align 4 %from, i64 4, i1 false), !tbaa !10
+  ret void
+}
+
+define void @wrong_fields_invented(ptr noalias %to, ptr %from) {
+  call void @llvm.memcpy.p0.p0.i64(ptr %to, ptr %from, i64 4, i1 false) ;<
+;>call void @llvm.memcpy.p0.p0.i64(ptr %to, ptr %from, i64 4, i1 false), !tbaa.struct !15
+  ret void
+}
+
+; Invariant loads
+
+define i32 @right_invariant_reused(ptr %p) {
+  %a = load i32, ptr %p, !invariant.load !{}
+  call void @work()
+  %b = load i32, ptr %p, !invariant.load !{} ;<
+  ret i32 %b ;<
+;>ret i32 %a
+}
+
+define i32 @wrong_invariant_invented(ptr %p) {
+  %a = load i32, ptr %p ;<
+;>%a = load i32, ptr %p, !invariant.load !{}
+  ret i32 %a
+}
+
+; Scopes
+
+define i32 @right_load_past_other_scope(ptr %p, ptr %q) {
+  store i32 1, ptr %p, !alias.scope !22
+  store i32 2, ptr %q, !noalias !22
+  %v = load i32, ptr %p, !alias.scope !22 ;<
+  ret i32 %v ;<
+;>ret i32 1
+}
+
+define i32 @wrong_scope_invented(ptr %p, ptr %q) {
+  store i32 2, ptr %q, !noalias !22
+  %v = load i32, ptr %p ;<
+;>%v = load i32, ptr %p, !alias.scope !22
+  ret i32 %v
+}
+
+define i32 @wrong_reads_may_share_scopes(ptr noundef %p, ptr noundef %q) {
+  %a = load i32, ptr %p, !alias.scope !22
+  %b = load i32, ptr %q, !noalias !22
+  %same = icmp eq ptr %p, %q
+  %r = zext i1 %same to i32
+  ret i32 %r ;<
+;>ret i32 0
+}
+
+define void @right_scopes_kept_in_loop(ptr %p, ptr %q, i64 noundef %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %from = getelementptr inbounds i8, ptr %p, i64 %i
+  %to = getelementptr inbounds i8, ptr %q, i64 %i
+  %v = load i8, ptr %from, !alias.scope !22
+  store i8 %v, ptr %to, !noalias !22
+  %next = add nuw i64 %i, 1
+  %more = icmp ult i64 %next, %n ;<
+;>%more = icmp ugt i64 %n, %next
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+
+define void @wrong_declaration_hoisted(ptr %p, i64 noundef %n) {
+entry:
+;>call void @llvm.experimental.noalias.scope.decl(metadata !22)
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  call void @llvm.experimental.noalias.scope.decl(metadata !22) ;<
+  %next = add nuw i64 %i, 1
+  %from = getelementptr inbounds i8, ptr %p, i64 %i
+  %to = getelementptr inbounds i8, ptr %p, i64 %next
+  %v = load i8, ptr %from, !alias.scope !22
+  store i8 %v, ptr %to, !noalias !22
+  %more = icmp ult i64 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+
+define void @helper_copies(ptr noalias %to, ptr %from) {
+  %v = load i32, ptr %from
+  store i32 %v, ptr %to
+  ret void
+}
+
+define void @right_parameter_becomes_scope(ptr %to, ptr %from) {
+  call void @helper_copies(ptr %to, ptr %from) ;<
+;>call void @llvm.experimental.noalias.scope.decl(metadata !22)
+;>%v = load i32, ptr %from, !noalias !22
+;>store i32 %v, ptr %to, !alias.scope !22
+  ret void
+}
+
+; Assume bundles
+
+define i1 @right_nonnull_used(ptr %p) {
+  call void @llvm.assume(i1 true) [ "nonnull"(ptr %p) ]
+  %is_null = icmp eq ptr %p, null
+  ret i1 %is_null ;<
+;>ret i1 false
+}
+
+define i8 @right_load_speculated(ptr %p, i1 %wanted) {
+  call void @llvm.assume(i1 true) [ "dereferenceable"(ptr %p, i64 1) ]
+;>%early = load i8, ptr %p
+  ret i8 0
+}
+
+define void @right_alignment_with_offset(ptr %p) {
+  call void @llvm.assume(i1 true) [ "align"(ptr %p, i64 16, i64 4) ]
+  %at = getelementptr i8, ptr %p, i64 12
+  store i8 0, ptr %at ;<
+;>store i8 0, ptr %at, align 16
+  ret void
+}
+
+define void @wrong_bundle_invented(ptr noundef %p) {
+;>call void @llvm.assume(i1 true) [ "nonnull"(ptr %p) ]
+  ret void
+}
+
+define i8 @right_separate_storage(ptr %p, ptr %q) {
+  call void @llvm.assume(i1 true) [ "separate_storage"(ptr %p, ptr %q) ]
+  store i8 1, ptr %p
+  store i8 2, ptr %q
+  %v = load i8, ptr %p
+  ret i8 %v ;<
+;>ret i8 1
+}
+
+; Attributes
+
+define void @right_initializes_inferred(ptr %p, i1 %c) { ;<
+;>define void @right_initializes_inferred(ptr initializes((0, 8)) %p, i1 %c) {
+  call void @fill(ptr %p)
+  %second = getelementptr i8, ptr %p, i64 4
+  store i32 0, ptr %second
+  ret void
+}
+
+define void @wrong_initializes_on_one_path(ptr %p, i1 %c) { ;<
+;>define void @wrong_initializes_on_one_path(ptr initializes((0, 4)) %p, i1 %c) {
+  br i1 %c, label %write, label %done
+write:
+  store i32 0, ptr %p
+  br label %done
+done:
+  ret void
+}
+
+define i32 @right_store_before_initializer() {
+  %local = alloca i32
+  store i32 1, ptr %local ;<
+  call void @fill(ptr %local)
+  %v = load i32, ptr %local
+  ret i32 %v
+}
+
+define i32 @wrong_store_before_update() {
+  %local = alloca i32
+  store i32 1, ptr %local ;<
+  call void @update(ptr %local)
+  %v = load i32, ptr %local
+  ret i32 %v
+}
+
+define ptr @right_captured_by_result(ptr %p) { ;<
+;>define ptr @right_captured_by_result(ptr captures(address, ret: address, provenance) %p) {
+  call void @look(ptr %p)
+  ret ptr %p
+}
+
+define void @wrong_captured_by_store(ptr %p) { ;<
+;>define void @wrong_captured_by_store(ptr captures(ret: address, provenance) %p) {
+  store ptr %p, ptr @kept
+  ret void
+}
+
+define ptr @wrong_provenance_returned(ptr %p) { ;<
+;>define ptr @wrong_provenance_returned(ptr captures(address) %p) {
+  ret ptr %p
+}
+
+define void @right_dead_on_return(ptr dead_on_return %p) {
+  store i32 1, ptr %p ;<
+  ret void
+}
+
+define void @wrong_dead_on_return(ptr %p) { ;<
+;>define void @wrong_dead_on_return(ptr dead_on_return %p) {
+  store i32 1, ptr %p
+  ret void
+}
+
+define void @right_writable_used(ptr dead_on_return writable dereferenceable(1) %p) {
+;>store i8 1, ptr %p
+  ret void
+}
+
+define void @wrong_writable_invented(ptr dereferenceable(1) %p) { ;<
+;>define void @wrong_writable_invented(ptr writable dereferenceable(1) %p) {
+  ret void
+}
+
+!0 = !{!"root"}
+!1 = !{!"char", !0, i64 0}
+!2 = !{!"int", !1, i64 0}
+!3 = !{!"long", !1, i64 0}
+!4 = !{!"pair", !2, i64 0, !2, i64 4}
+!10 = !{!2, !2, i64 0}
+!11 = !{!3, !3, i64 0}
+!12 = !{!1, !1, i64 0}
+!13 = !{!4, !2, i64 0}
+!14 = !{!4, !2, i64 4}
+!15 = !{i64 0, i64 4, !10}
+!20 = distinct !{!20}
+!21 = distinct !{!21, !20}
+!22 = !{!21}
