@@ -154,6 +154,7 @@ static uint64_t run_strlcpy(LibraryCall *call)
     uint64_t used =
         call->function->id == LIB_strlcat ? call_string(call, 0, a[0], a[2])->length : 0;
     uint64_t length = call_string_argument(call, 1)->length;
+    call_forbid_overlap(call, a[0], MIN(a[2], used + length + 1), a[1], length + 1);
     if (used < a[2])
         copy_string(call, a[0] + used, a[2] - used - 1);
     return used + length;

@@ -1,8 +1,9 @@
 ; Calls of the C, C++ and Rust libraries. `;>` lines are the target's, and lines that end in `;<` the
 ; source's. An `unproved` pair is wrong, though perhaps on no input that the interpreter can make.
+; An `unrefuted` one is right, but has no formula.
 ; RUN: sed '/;<$/d; s/^;>//' %s >target.ll
 ; RUN: exits 1 assay validate %s target.ll --timeout 60 --json >out
-; RUN: jq -r '.name + " " + .verdict' out | tee /dev/stderr | exits 1 grep -vE '^(right.* proved|wrong.* refuted|unproved.* (refuted|unknown))$'
+; RUN: jq -r '.name + " " + .verdict' out | tee /dev/stderr | exits 1 grep -vE '^(right.* proved|wrong.* refuted|unproved.* (refuted|unknown)|unrefuted.* (proved|unknown))$'
 
 target datalayout = "e-m:e-i64:64-i128:128-n8:16:32:64-S128"
 
@@ -20,6 +21,7 @@ declare i32 @puts(ptr)
 declare i32 @putchar(i32)
 declare i32 @fputs(ptr, ptr)
 declare i64 @fwrite(ptr, i64, i64, ptr)
+declare i64 @strtol(ptr, ptr, i32)
 declare i64 @strlen(ptr captures(none)) nocallback nofree nounwind willreturn memory(argmem: read)
 declare ptr @strchr(ptr, i32)
 declare ptr @memchr(ptr, i32, i64)
@@ -33,6 +35,7 @@ declare ptr @__memcpy_chk(ptr, ptr, i64, i64)
 declare ptr @malloc(i64)
 declare ptr @calloc(i64, i64)
 declare ptr @memset(ptr, i32, i64)
+declare i64 @strlcpy(ptr, ptr, i64)
 declare void @free(ptr)
 declare ptr @_Znwm(i64) nobuiltin
 declare void @_ZdlPvm(ptr, i64) nobuiltin
@@ -344,6 +347,20 @@ loop:
   br i1 %more, label %loop, label %done
 done:
   ret void
+}
+
+define i64 @unrefuted_strlcpy_of_nothing(ptr %d, ptr %s) {
+  %n = call i64 @strlcpy(ptr %d, ptr %s, i64 1) ;<
+;> store i8 0, ptr %d
+;> %n = call i64 @strlen(ptr %s)
+  ret i64 %n
+}
+
+define i64 @unrefuted_misaligned_end(ptr nonnull %end) {
+  %n = call i64 @strtol(ptr @hi, ptr %end, i32 10) ;<
+  ret i64 %n ;<
+;> store ptr @hi, ptr %end, align 8
+;> ret i64 0
 }
 
 define void @wrong_family() {
