@@ -277,7 +277,7 @@ static Lanes call_modelled(SymbolicRun *run, Call *call)
                       {none, none},
                       &written,
                       1,
-                      call->bits | ATTR_NOFREE | ATTR_NOUNWIND,
+                      call->bits | ATTR_NOFREE,
                       .event = {.signature = LIB_fwrite, written, .f = f, .value = call->value}};
         call_as_event(run, &write);
     }

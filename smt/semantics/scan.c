@@ -5,6 +5,7 @@
 #include "smt/semantics/scan.h"
 
 #include "smt/semantics/access.h"
+#include "smt/semantics/aliasing.h"
 #include "smt/semantics/undef.h"
 #include "smt/semantics/values.h"
 
@@ -166,6 +167,18 @@ static void relate_to_earlier(SymbolicRun *run, const PastScan *scan)
     ARENA_PUSH(run->arena, &simulation->scans, *scan);
 }
 
+/* For type tags and alias scopes. */
+static void note_bytes_read(SymbolicRun *run, Scan scan, ScanStop stop)
+{
+    Terms *t = run->t;
+    Term count = term_add(t, stop.passed, term_zext(t, term_not(t, stop.at_limit), 64));
+    if (scan.is_backward)
+        scan.pointer.bits = term_add(t, scan.pointer.bits, term_sub(t, scan.limit, count));
+    run_note_access(run, scan.pointer, count, false);
+    if (scan.other.object)
+        run_note_access(run, scan.other, count, false);
+}
+
 ScanStop run_scan_leniently(SymbolicRun *run, Scan scan)
 {
     Terms *t = run->t;
@@ -180,6 +193,7 @@ ScanStop run_scan_leniently(SymbolicRun *run, Scan scan)
         stop = stop_at_variable(run, &past);
     past.passed = stop.passed;
     relate_to_earlier(run, &past);
+    note_bytes_read(run, scan, stop);
     run_undefined_if(run, term_and(t, term_not(t, stop.at_limit), stop.is_outside),
                      "may have the C library read out of bounds");
     return stop;

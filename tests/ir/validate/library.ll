@@ -363,9 +363,32 @@ define i64 @unrefuted_misaligned_end(ptr nonnull %end) {
 ;> ret i64 0
 }
 
+define i64 @unproved_scope_past_the_first_byte(ptr %s) {
+  %p = getelementptr i8, ptr %s, i64 5
+  store i8 0, ptr %p, !alias.scope !0
+  %n = call i64 @strlen(ptr %s) ;<
+;> %n = call i64 @strlen(ptr nonnull %s), !noalias !0
+  ret i64 %n
+}
+
+define void @right_invoked_puts(ptr %p) personality ptr null {
+  store i8 1, ptr %p
+  invoke i32 (ptr, ...) @printf(ptr @hi.line) to label %done unwind label %pad ;<
+;> invoke i32 @puts(ptr @hi) to label %done unwind label %pad
+pad:
+  %e = landingpad { ptr, i32 } cleanup
+  resume { ptr, i32 } %e
+done:
+  ret void
+}
+
 define void @wrong_family() {
   %p = call ptr @_Znwm(i64 4) builtin
   call void @_ZdlPvm(ptr %p, i64 4) builtin ;<
 ;> call void @free(ptr %p)
   ret void
 }
+
+!0 = !{!1}
+!1 = distinct !{!1, !2}
+!2 = distinct !{!2}
