@@ -6,6 +6,7 @@
 #include "fuzz/engines/foreign_variadics.h"
 #include "optimizer/passes/pipeline.h"
 #include "optimizer/support/bits.h"
+#include "reference-interp/values/float_bits.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -54,10 +55,10 @@ static bool parse_integer(const char *word, Scalar *scalar)
 static bool parse_float(const char *word, Scalar *scalar)
 {
     char *end;
-    if (native_float_is_single(scalar->type))
-        memcpy(&scalar->bits, &(float){strtof(word, &end)}, sizeof(float));
-    else
-        memcpy(&scalar->bits, &(double){strtod(word, &end)}, sizeof(double));
+    scalar->bits =
+        bits_of_real(scalar->type, scalar->type == TYPE_FLOAT    ? (Real)strtof(word, &end)
+                                   : scalar->type == TYPE_DOUBLE ? (Real)strtod(word, &end)
+                                                                 : (Real)strtold(word, &end));
     return *word && !*end;
 }
 

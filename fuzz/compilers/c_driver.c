@@ -152,7 +152,7 @@ static WideInt settled_bits(const Scalar *x)
     if (x->poison || (x->type == TYPE_PTR && word && !x->object))
         return u256(0);
     if (type_is_native_float(x->type) && bits_are_nan(x->type, word))
-        return u256(float_fields(x->type).exponent | (word & float_fields(x->type).quiet));
+        return u256_of_128(float_fields(x->type).exponent | (word & float_fields(x->type).quiet));
     return u256_without(u256_ones(scalar_bits(x->type)), x->undef);
 }
 

@@ -21,5 +21,7 @@ bool callee_answer(const UnknownCallee *callee, Library *library, HostCall *call
 /* Answers a call of a function of libgcc and compiler-rt, such as __divti3. Returns false if the
  * name is none of them. Otherwise `*fault` is NULL, or says why the call does not return. */
 bool callee_answer_helper(HostCall *call, const char **fault);
+/* The same for those on fp128, which cannot fail. */
+bool callee_answer_quad_helper(HostCall *call);
 
 #endif

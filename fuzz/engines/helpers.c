@@ -61,7 +61,7 @@ static Uint128 take_wide(HostCall *call)
 
 static double take_real(HostCall *call, Type t)
 {
-    return real_of_bits(t, host_call_argument(call, true));
+    return double_of_bits(t, host_call_argument(call, true));
 }
 
 static const char *give_wide(HostCall *call, Uint128 value)
@@ -160,7 +160,7 @@ static const char *run_helper(const RuntimeHelper *helper, HostCall *call)
     case HELPER_FROM_FLOAT: return give_wide(call, from_float(helper, take_real(call, t)));
     case HELPER_POWER: {
         double power = pow(take_real(call, t), (int32_t)host_call_argument(call, false));
-        return give_float(call, t, bits_of_real(t, power));
+        return give_float(call, t, native_bits(t, power));
     }
     case HELPER_SINE_AND_COSINE: return sine_and_cosine(t, call);
     }
@@ -176,5 +176,8 @@ bool callee_answer_helper(HostCall *call, const char **fault)
             return true;
         }
     }
-    return false;
+    *fault = NULL;
+    bool is_known = callee_answer_quad_helper(call);
+    call->wrote_registers |= is_known;
+    return is_known;
 }

@@ -68,6 +68,17 @@ static Value make_bitcast(Generator *g, Type t, uint32_t depth)
                        : cast(g, OP_BITCAST, 0, t, without_nan(g, expression(g, source, depth)));
 }
 
+/* TYPE_VOID if none comes to mind. */
+static Type other_float_type(Generator *g, Type t, bool is_wider)
+{
+    const Type candidates[] = {some_float_type(g), TYPE_FLOAT, TYPE_DOUBLE};
+    for (size_t i = 0; i < COUNT_OF(candidates); i++)
+        if (is_wider ? scalar_bits(candidates[i]) > scalar_bits(t)
+                     : scalar_bits(candidates[i]) < scalar_bits(t))
+            return candidates[i];
+    return TYPE_VOID;
+}
+
 Value make_cast(Generator *g, Op op, Type t, uint32_t depth)
 {
     Type to = lane_type(g, t);
@@ -77,8 +88,10 @@ Value make_cast(Generator *g, Op op, Type t, uint32_t depth)
     case OP_TRUNC:
     case OP_ZEXT:
     case OP_SEXT: return type_is_int(to) ? make_resize(g, op, t, depth) : NO_VALUE;
-    case OP_FPTRUNC: from = to == TYPE_FLOAT ? TYPE_DOUBLE : TYPE_VOID; break;
-    case OP_FPEXT: from = to == TYPE_DOUBLE ? TYPE_FLOAT : TYPE_VOID; break;
+    case OP_FPTRUNC:
+    case OP_FPEXT:
+        from = type_is_float(to) ? other_float_type(g, to, op == OP_FPTRUNC) : TYPE_VOID;
+        break;
     case OP_SITOFP:
     case OP_UITOFP: from = type_is_float(to) ? other_int_type(g, to) : TYPE_VOID; break;
     default: return type_is_int(to) ? make_from_float(g, op, t, depth) : NO_VALUE;

@@ -39,6 +39,7 @@ enum {
     FEATURE_LIBRARY = 1 << 21,
     FEATURE_ATOMICS = 1 << 22,
     FEATURE_PROCESSOR = 1 << 23,
+    FEATURE_OTHER_FLOATS = 1 << 24,
 };
 
 enum {

@@ -19,7 +19,8 @@ static const struct {
     {FEATURE_POISON, {30, 0}},      {FEATURE_GUARDS, {8, 0}},
     {FEATURE_RULES, {40, 50}},      {FEATURE_FAST_MATH, {0, 70}},
     {FEATURE_UNDEF, {15, 8}},       {FEATURE_LIBRARY, {10, 0}},
-    {FEATURE_ATOMICS, {8, 0}},      {FEATURE_PROCESSOR, {6, 0}},
+    {FEATURE_ATOMICS, {8, 0}},      {FEATURE_OTHER_FLOATS, {10, 15}},
+    {FEATURE_PROCESSOR, {6, 0}},
 };
 
 /* Further chances where the module goes straight to a back end. */
@@ -177,12 +178,23 @@ static Type draw_int_type(Generator *g)
     return ONE_OF(g, Type, 8, 16, 32, 32, 32, 64, 64);
 }
 
+/* Only fp128 is one that every back end has. Not all bits in memory make a proper x86_fp80. */
+static Type draw_other_float_type(Generator *g)
+{
+    if (!g->options->dialect)
+        return TYPE_FP128;
+    Type longest = g->options->style == STYLE_IDIOMS && percent(g, 50) ? TYPE_X86_FP80 : TYPE_FP128;
+    return ONE_OF(g, Type, TYPE_HALF, TYPE_HALF, TYPE_BFLOAT, longest, longest);
+}
+
 static void draw_types(Generator *g)
 {
     for (uint32_t n = between(g, 1, g->options->style == STYLE_IDIOMS ? 2 : 4); n > 0; n--)
         ARENA_PUSH(&g->arena, &g->types, draw_int_type(g));
+    Type other = has(g, FEATURE_OTHER_FLOATS) ? draw_other_float_type(g) : TYPE_VOID;
     for (uint32_t n = has(g, FEATURE_FLOATS) ? between(g, 1, 3) : 0; n > 0; n--)
-        ARENA_PUSH(&g->arena, &g->types, percent(g, 50) ? TYPE_FLOAT : TYPE_DOUBLE);
+        ARENA_PUSH(&g->arena, &g->types,
+                   other && percent(g, 70) ? other : ONE_OF(g, Type, TYPE_FLOAT, TYPE_DOUBLE));
     uint32_t scalars = g->types.count;
     for (uint32_t n = has(g, FEATURE_VECTORS) ? between(g, 1, 3) : 0; n > 0; n--)
         ARENA_PUSH(&g->arena, &g->types, some_vector_of(g, g->types.items[below(g, scalars)]));
@@ -213,6 +225,9 @@ void draw_palette(Generator *g)
     /* Another compiler knows the intrinsics of one target only. */
     if (g->options->dialect || g->options->for_backend || g->options->with_main)
         g->features &= ~(Features)FEATURE_PROCESSOR;
+    /* The run-time library converts no wider integers. */
+    if (has(g, FEATURE_WIDE) || g->options->for_backend || g->options->with_main)
+        g->features &= ~(Features)FEATURE_OTHER_FLOATS;
     g->risk = g->options->style == STYLE_IDIOMS ? RISK_UNDEFINED : RISK_NONE;
     draw_types(g);
     if (g->options->style == STYLE_IDIOMS && percent(g, 60))

@@ -146,7 +146,7 @@ void cut_values_to_operands(Edit *e)
 bool simpler_bits(Type t, uint32_t variant, WideInt *bits)
 {
     uint32_t width = scalar_bits(t);
-    const WideInt one = type_is_float(t) ? u256(bits_of_real(t, 1)) : u256(1),
+    const WideInt one = type_is_float(t) ? bits_of_real(t, 1) : u256(1),
                   minus_one = u256_ones(width);
     const WideInt ladder[] = {u256(0), one, minus_one};
     for (uint32_t i = 0; i <= MIN(variant, COUNT_OF(ladder) - 1); i++)

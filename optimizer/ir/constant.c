@@ -66,10 +66,14 @@ Value const_int(Func *f, Type t, int64_t value)
     return const_wide(f, t, (WideInt){{(uint64_t)value, UINT64_MAX, UINT64_MAX, UINT64_MAX}});
 }
 
+Value const_uint128(Func *f, Type t, Uint128 bits)
+{
+    return const_wide(f, t, (WideInt){{(uint64_t)bits, (uint64_t)(bits >> 64)}});
+}
+
 Value const_float(Func *f, Type t, double value)
 {
-    Uint128 bits = format_from_double(float_format(type_scalar(f->module, t)), value);
-    return const_wide(f, t, (WideInt){{(uint64_t)bits, (uint64_t)(bits >> 64)}});
+    return const_uint128(f, t, format_from_double(float_format(type_scalar(f->module, t)), value));
 }
 
 Value const_zero(Func *f, Type t)

@@ -13,10 +13,11 @@
 #include "optimizer/ir/func.h"
 #include "optimizer/support/bits.h"
 
-/* Given a vector type, these four make a splat. */
+/* Given a vector type, these five make a splat. */
 Value const_int(Func *f, Type t, int64_t value);  /* sign-extended or truncated to fit */
 Value const_bits(Func *f, Type t, uint64_t bits); /* zero-extended or truncated; floats too */
 Value const_wide(Func *f, Type t, WideInt bits);
+Value const_uint128(Func *f, Type t, Uint128 bits);
 Value const_float(Func *f, Type t, double value);
 
 Value const_zero(Func *f, Type t); /* of any type; null for a pointer */

@@ -125,6 +125,11 @@ static inline bool type_is_native_float(Type t)
     return t == TYPE_FLOAT || t == TYPE_DOUBLE;
 }
 
+static inline bool type_is_long_double(Type t)
+{
+    return t == TYPE_X86_FP80 || t == TYPE_FP128;
+}
+
 /* For code that knows the native formats alone. Any other type is a broken invariant. */
 static inline bool native_float_is_single(Type t)
 {

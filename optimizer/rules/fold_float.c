@@ -6,6 +6,7 @@
 #include "optimizer/rules/fold_float.h"
 
 #include "optimizer/analysis/arithmetic.h"
+#include "optimizer/ir/denormals.h"
 
 #include <math.h>
 
@@ -103,6 +104,9 @@ Value fold_float(Func *f, FoldOperation operation, const Value *operands, uint32
     double in[3] = {0};
     for (uint32_t i = 0; i < count; i++) {
         if (!type_is_native_float(value_type(f, operands[i])))
+            return NO_VALUE;
+        if (classify(f, operands[i]) & (CLASS_NEGATIVE_SUBNORMAL | CLASS_POSITIVE_SUBNORMAL) &&
+            func_denormals(f, value_type(f, operands[i])).input)
             return NO_VALUE;
         in[i] = const_double(f, operands[i]);
     }

@@ -238,28 +238,30 @@ static WideInt draw_integer(Draw *d, uint32_t width)
     return chance(d, 20) ? u256_negate(bits) : bits;
 }
 
-static uint64_t draw_float_magnitude(Draw *d, Type t)
+static WideInt draw_float_magnitude(Draw *d, Type t)
 {
     FloatFields fields = float_fields(t);
+    Uint128 greatest = (fields.exponent - ((Uint128)1 << format_exponent_shift(float_format(t)))) |
+                       fields.fraction;
     const Scalar *constant = pool_constant(d, true);
     switch (d->small && chance(d, 85) ? 0 : below(d, 12)) {
     case 0:
     case 1:
-    case 2: return bits_of_real(t, below(d, 65) / 4.0);
-    case 3: return 0;
-    case 4: return fields.exponent - below(d, 2); /* infinity, or the greatest below it */
+    case 2: return bits_of_real(t, (Real)below(d, 65) / 4);
+    case 3: return u256(0);
+    case 4: /* infinity, or the greatest below it */
+        return u256_of_128(chance(d, 50) ? fields.exponent : greatest);
     case 5:
-        return chance(d, 50) ? fields.exponent | fields.quiet : 1 + below(d, 2) * fields.fraction;
-    case 6: return near(d, u256(bits_of_real(t, ldexp(1, (int)below(d, 66))))).words[0];
+        if (chance(d, 50))
+            return u256_of_128(fields.exponent | (chance(d, 70) ? fields.quiet : 1));
+        return u256_of_128(chance(d, 50) ? 1 : fields.fraction + 1 - below(d, 2));
+    case 6: return near(d, bits_of_real(t, real_scaled(1, (int)below(d, 66))));
     case 7:
     case 8:
-        if (constant)
-            return near(d, u256(bits_of_real(
-                               t, real_of_bits(constant->type, constant->bits.words[0]))))
-                .words[0];
-        return bits_of_real(t, 1);
-    case 9: return bits_of_real(t, below(d, UINT32_MAX) / 1e6);
-    default: return random_next(&d->random);
+        return constant ? near(d, bits_of_real(t, real_of_bits(constant->type, constant->bits)))
+                        : bits_of_real(t, 1);
+    case 9: return bits_of_real(t, (Real)below(d, UINT32_MAX) / 1000000);
+    default: return any_bits(d);
     }
 }
 
@@ -306,21 +308,22 @@ static WideInt derived_integer(Draw *d, uint32_t width)
     }
 }
 
-static uint64_t derived_float(Draw *d, Type t)
+static WideInt derived_float(Draw *d, Type t)
 {
     FloatFields fields = float_fields(t);
     switch (below(d, 5)) {
-    case 0: return fields.exponent | (1 + random_next(&d->random) % (fields.quiet - 1));
-    case 1: return 0;
-    case 2: return near(d, u256(bits_of_real(t, below(d, 3) + 0.5))).words[0];
-    case 3: return bits_of_real(t, (double)rounding_tie(d, DBL_MANT_DIG, FLT_MANT_DIG).words[0]);
+    case 0:
+        return u256_of_128(fields.exponent | (1 + random_next(&d->random) % (fields.quiet - 1)));
+    case 1: return u256(0);
+    case 2: return near(d, bits_of_real(t, (Real)(2 * below(d, 3) + 1) / 2));
+    case 3:
+        return bits_of_real(t, (Real)(double)rounding_tie(d, DBL_MANT_DIG, FLT_MANT_DIG).words[0]);
     default:
-        return d->previous && d->previous->type == t ? d->previous->bits.words[0] : fields.exponent;
+        return d->previous && d->previous->type == t ? d->previous->bits
+                                                     : u256_of_128(fields.exponent);
     }
 }
 
-/* For the interpreter a NaN is always quiet, since LLVM lets nearly every operation treat a
- * signalling one either way. A processor has instructions that tell them apart. */
 static Scalar draw_number(Draw *d, Type t)
 {
     bool derived = d->maker->options.concrete && !d->small && chance(d, DERIVED_PERCENT);
@@ -329,10 +332,10 @@ static Scalar draw_number(Draw *d, Type t)
         return (Scalar){.type = t, .bits = u256_truncate(bits, t)};
     }
     FloatFields fields = float_fields(t);
-    uint64_t bits =
-        (derived ? derived_float(d, t) : draw_float_magnitude(d, t)) & (fields.sign - 1);
+    Uint128 bits = u256_low_128(derived ? derived_float(d, t) : draw_float_magnitude(d, t)) &
+                   (fields.sign - 1);
     bits |= chance(d, 40) ? fields.sign : 0;
-    return scalar_of(t, bits_are_nan(t, bits) && !derived ? bits | fields.quiet : bits);
+    return (Scalar){.type = t, .bits = u256_of_128(bits_made_canonical(t, bits))};
 }
 
 static WideInt into_range(Draw *d, const AttrRange *range, Scalar value)

@@ -147,9 +147,10 @@ static void build_print(Builder *b, Value v)
     Type t = value_type(b->f, v);
     if (t == TYPE_PTR) {
         build_printf(b, " %p", v);
+    } else if (type_is_native_float(t)) {
+        build_printf(b, " %a", t == TYPE_FLOAT ? build_cast(b, OP_FPEXT, TYPE_DOUBLE, v) : v);
     } else if (type_is_float(t)) {
-        build_printf(b, " %a",
-                     native_float_is_single(t) ? build_cast(b, OP_FPEXT, TYPE_DOUBLE, v) : v);
+        build_print(b, build_cast(b, OP_BITCAST, type_int(scalar_bits(t)), v));
     } else if (type_is_word(t)) {
         build_printf(b, " %lld", build_resize(b, TYPE_I64, v, t != TYPE_I1));
     } else if (type_is_int(t)) {

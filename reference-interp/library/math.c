@@ -67,17 +67,17 @@ static uint64_t run_frexp(LibraryCall *call)
 {
     Type t = call_result_type(call);
     int exponent = 0;
-    double fraction = frexp(real_of_bits(t, call->arguments[0]), &exponent);
+    double fraction = frexp(double_of_bits(t, call->arguments[0]), &exponent);
     call_store(call, call->arguments[1], (uint64_t)exponent, sizeof(int32_t));
-    return bits_of_real(t, fraction);
+    return native_bits(t, fraction);
 }
 
 static uint64_t run_modf(LibraryCall *call)
 {
     Type t = call_result_type(call);
-    double whole, fraction = modf(real_of_bits(t, call->arguments[0]), &whole);
-    call_store(call, call->arguments[1], bits_of_real(t, whole), scalar_bits(t) / 8);
-    return bits_of_real(t, fraction);
+    double whole, fraction = modf(double_of_bits(t, call->arguments[0]), &whole);
+    call_store(call, call->arguments[1], native_bits(t, whole), scalar_bits(t) / 8);
+    return native_bits(t, fraction);
 }
 
 /* clang-format off */

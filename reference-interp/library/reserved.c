@@ -2,6 +2,7 @@
  * not modelled, or only in a whole program. */
 #include "reference-interp/library/library.h"
 
+#include <stdio.h>
 #include <string.h>
 
 static const char reserved_names[] =
@@ -30,8 +31,22 @@ bool library_is_opaque(const char *name)
     return false;
 }
 
+/* sinl, sinf128 and the like. */
+static bool is_long_double_function(const char *name)
+{
+    char plain[32];
+    size_t length = strlen(name), suffix = length > 4 && !strcmp(name + length - 4, "f128") ? 4 : 1;
+    if (length < 2 || length >= sizeof plain || (suffix == 1 && name[length - 1] != 'l'))
+        return false;
+    snprintf(plain, sizeof plain, "%.*sf", (int)(length - suffix), name);
+    const LibraryFunction *single = library_find(plain);
+    return single && libfunc_has(single->id, LIBFUNC_SINGLE);
+}
+
 bool library_reserves(const char *name)
 {
+    if (is_long_double_function(name))
+        return true;
     static const char *const prefixes[] = {"__", "_IO_", "_Zn", "_Zd", "_ZSt", "llvm.", "objc_"};
     for (size_t i = 0; i < COUNT_OF(prefixes); i++)
         if (strncmp(name, prefixes[i], strlen(prefixes[i])) == 0)

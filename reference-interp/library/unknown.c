@@ -43,7 +43,7 @@ static uint64_t hash_arguments(const Module *m, const Symbol *function, Datum ar
     for (uint32_t i = 0; i < MIN(count, arguments.count); i++) {
         const Scalar *x = &arguments.scalars[i];
         if (x->type != TYPE_PTR &&
-            !(type_is_float(x->type) && bits_are_nan(x->type, x->bits.words[0])))
+            !(type_is_float(x->type) && bits_are_nan(x->type, u256_low_128(x->bits))))
             hash = hash_mix(hash, hash_bytes(&x->bits, sizeof x->bits));
     }
     return hash;
@@ -115,8 +115,7 @@ bool unknown_result(Library *library, const Module *m, const Symbol *function, D
         if (x->type == TYPE_PTR)
             x->bits = u256(draw_pointer(&call, &random, attrs, is_event));
         else if (type_is_float(x->type))
-            x->bits =
-                u256(bits_of_real(x->type, ((double)random_below(&random, 4096) - 2048) / 16));
+            x->bits = bits_of_real(x->type, ((Real)random_below(&random, 4096) - 2048) / 16);
         else
             x->bits = draw_integer(&random, x->type, attrs);
     }

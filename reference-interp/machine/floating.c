@@ -1,26 +1,42 @@
 /* The meaning of the float operations, on one lane.
  *
- * The host does the rounding. What is stated here is everything else: which results are poison,
+ * real.h does the rounding. What is stated here is everything else: which results are poison,
  * and which are left to the implementation (a NaN's bits, a zero's sign, an approximation). */
+#include "optimizer/ir/denormals.h"
 #include "reference-interp/machine/machine.h"
 #include "reference-interp/values/float_bits.h"
 
 #include <limits.h>
-#include <math.h>
 
 enum {
     NAN_CLASSES = CLASS_SNAN | CLASS_QNAN,
     INFINITE_CLASSES = CLASS_NEGATIVE_INFINITY | CLASS_POSITIVE_INFINITY,
     ZERO_CLASSES = CLASS_NEGATIVE_ZERO | CLASS_POSITIVE_ZERO,
+    SUBNORMAL_CLASSES = CLASS_NEGATIVE_SUBNORMAL | CLASS_POSITIVE_SUBNORMAL,
     REWRITING_FLAGS = FLAG_ARCP | FLAG_CONTRACT | FLAG_AFN | FLAG_REASSOC,
 };
 
-static double real(const Scalar *x)
+static Real real(const Scalar *x)
 {
-    return type_is_float(x->type) ? real_of_bits(x->type, x->bits.words[0]) : 0;
+    return type_is_float(x->type) ? real_of_bits(x->type, x->bits) : 0;
 }
 
-static uint32_t class_of(Type t, uint64_t bits)
+static Scalar rounded(Type t, Real value)
+{
+    return (Scalar){.type = t, .bits = bits_of_real(t, value)};
+}
+
+static Scalar with_bits(Type t, Uint128 bits)
+{
+    return (Scalar){.type = t, .bits = u256_of_128(bits)};
+}
+
+static bool is_nan(const Scalar *x)
+{
+    return bits_are_nan(x->type, u256_low_128(x->bits));
+}
+
+static uint32_t class_of(Type t, Uint128 bits)
 {
     FloatFields fields = float_fields(t);
     bool negative = bits & fields.sign;
@@ -37,7 +53,7 @@ static uint32_t class_of(Type t, uint64_t bits)
 
 uint32_t float_classes(const Interp *interp, const Scalar *value)
 {
-    uint64_t bits = value->bits.words[0], undef = value->undef.words[0];
+    Uint128 bits = u256_low_128(value->bits), undef = u256_low_128(value->undef);
     FloatFields fields = float_fields(value->type);
     if (!(undef & ~fields.sign))
         return class_of(value->type, bits) | class_of(value->type, bits | undef);
@@ -64,7 +80,7 @@ static Scalar loosen_zero(Interp *interp, Flags flags, Scalar value)
     if (!(flags & FLAG_NSZ) || !type_is_float(value.type) ||
         !(float_classes(interp, &value) & ZERO_CLASSES))
         return value;
-    WideInt sign = u256(float_fields(value.type).sign);
+    WideInt sign = u256_of_128(float_fields(value.type).sign);
     return scalar_is_defined(&value) ? choose_in(interp, value, sign)
                                      : scalar_with_undef(value, u256_or(value.undef, sign));
 }
@@ -81,126 +97,108 @@ Scalar float_apply_flags(Interp *interp, Flags flags, Scalar value)
 }
 
 /* A new NaN has any sign, and either no payload or an operand's, which need not be quieted. */
-Scalar float_choose_nan(Interp *interp, Type t, uint64_t computed, bool may_signal)
+Scalar float_choose_nan(Interp *interp, Type t, Uint128 computed, bool may_signal)
 {
+    enum { NEGATIVE = 2, DROP_PAYLOAD = 1 };
     FloatFields fields = float_fields(t);
-    uint64_t preferred = fields.exponent | fields.quiet;
+    Uint128 preferred = fields.exponent | fields.quiet;
     if (interp->plan->stance == STANCE_OPEN) {
-        uint64_t open = (fields.sign | fields.fraction) & ~(may_signal ? 0 : fields.quiet);
-        return scalar_with_undef(scalar_of(t, preferred), u256(open));
+        Uint128 open = (fields.sign | fields.fraction) & ~(may_signal ? 0 : fields.quiet);
+        return scalar_with_undef(with_bits(t, preferred), u256_of_128(open));
     }
-    const uint64_t drop_payload = 1;
-    uint64_t choice = choose_bits(interp, fields.sign | drop_payload, computed & fields.sign);
-    uint64_t magnitude = choice & drop_payload ? preferred : computed & ~fields.sign;
+    uint64_t choice =
+        choose_bits(interp, NEGATIVE | DROP_PAYLOAD, computed & fields.sign ? NEGATIVE : 0);
+    Uint128 magnitude = choice & DROP_PAYLOAD ? preferred : computed & ~fields.sign;
     interp->choices.incomplete = true;
-    return scalar_of(t, (choice & fields.sign) | magnitude | fields.quiet);
+    return with_bits(t, (choice & NEGATIVE ? fields.sign : 0) | magnitude | fields.quiet);
 }
 
-typedef struct UnaryFunction {
-    double (*for_double)(double);
-    float (*for_float)(float);
-} UnaryFunction;
-
-#define BOTH(name) \
-    { \
-        name, name##f \
-    }
-static const UnaryFunction unary_functions[OP_COUNT] = {
-    [OP_SQRT] = BOTH(sqrt),      [OP_FLOOR] = BOTH(floor),
-    [OP_CEIL] = BOTH(ceil),      [OP_FTRUNC] = BOTH(trunc),
-    [OP_ROUND] = BOTH(round),    [OP_ROUNDEVEN] = BOTH(nearbyint),
-    [OP_RINT] = BOTH(nearbyint), [OP_NEARBYINT] = BOTH(nearbyint),
-    [OP_SIN] = BOTH(sin),        [OP_COS] = BOTH(cos),
-    [OP_TAN] = BOTH(tan),        [OP_ASIN] = BOTH(asin),
-    [OP_ACOS] = BOTH(acos),      [OP_ATAN] = BOTH(atan),
-    [OP_SINH] = BOTH(sinh),      [OP_COSH] = BOTH(cosh),
-    [OP_TANH] = BOTH(tanh),      [OP_EXP] = BOTH(exp),
-    [OP_EXP2] = BOTH(exp2),      [OP_EXP10] = BOTH(exp10),
-    [OP_LOG] = BOTH(log),        [OP_LOG2] = BOTH(log2),
-    [OP_LOG10] = BOTH(log10),
-};
-#undef BOTH
-
-/* Double has over twice float's precision, so rounding twice is harmless for + - * and /. */
-static double rounded(Type t, double value)
+static Real applied(Type t, Op op, Real x, Real y, Real z)
 {
-    return native_float_is_single(t) ? (double)(float)value : value;
+    return real_rounded(float_format(t), real_compute(float_format(t), op, x, y, z));
 }
 
-static double fused(Type t, double a, double b, double c)
-{
-    return native_float_is_single(t) ? (double)fmaf((float)a, (float)b, (float)c) : fma(a, b, c);
-}
-
+/* No format tells a larger exponent apart. */
 static int clamped_exponent(const Scalar *x)
 {
     uint32_t width = scalar_bits(x->type);
-    int size = (int)MIN(u256_saturate(u256_magnitude(x->bits, width)), INT_MAX);
+    int size = (int)MIN(u256_saturate(u256_magnitude(x->bits, width)), INT_MAX / 2);
     return u256_bit(x->bits, width - 1) ? -size : size;
 }
 
-static double integer_power(Type t, double base, const Scalar *exponent)
+static Real integer_power(Type t, Real base, const Scalar *exponent)
 {
     uint32_t width = scalar_bits(exponent->type);
     WideInt count = u256_magnitude(exponent->bits, width);
-    double power = 1;
+    Real power = 1;
     for (uint32_t bit = 0; bit < u256_length(count); bit++) {
         if (u256_bit(count, bit))
-            power = rounded(t, power * base);
-        base = rounded(t, base * base);
+            power = applied(t, OP_FMUL, power, base, 0);
+        base = applied(t, OP_FMUL, base, base, 0);
     }
-    return u256_bit(exponent->bits, width - 1) ? 1 / power : power;
+    return u256_bit(exponent->bits, width - 1) ? applied(t, OP_FDIV, 1, power, 0) : power;
 }
 
 /* Orders -0 below +0. */
-static double extremum(Op op, double a, double b)
+static Real extremum(Op op, Real a, Real b)
 {
-    if (isnan(a) || isnan(b)) {
+    if (real_is_nan(a) || real_is_nan(b)) {
         bool propagates = op == OP_MINIMUM || op == OP_MAXIMUM;
-        return propagates ? a + b : isnan(a) ? b : a;
+        return propagates ? a + b : real_is_nan(a) ? b : a;
     }
     bool wants_least = op == OP_MINNUM || op == OP_MINIMUM || op == OP_MINIMUMNUM;
-    bool a_is_least = a == b ? signbit(a) != 0 : a < b;
+    bool a_is_least = a == b ? real_is_negative(a) : a < b;
     return wants_least == a_is_least ? a : b;
 }
 
-static double compute(const Operation *operation)
+static Real whole_part(Op rounding, Real x)
+{
+    return real_compute(float_format(TYPE_FP128), rounding, x, 0, 0);
+}
+
+static Real fractional_part(Real x)
+{
+    Real whole = whole_part(OP_FTRUNC, x), zero = 0;
+    return x != whole ? x - whole : real_is_negative(x) ? -zero : zero;
+}
+
+/* Scaling a binary128 may round, but the product that is rounded to `t` rounds once. */
+static Real scaled(Type t, Real x, int exponent)
+{
+    int own = 0;
+    Real fraction = real_fraction(x, &own);
+    if (x == 0 || real_is_nan(x - x))
+        return x;
+    int total = MAX(MIN(own + exponent, 20000), -20000);
+    return real_compute(float_format(t), OP_FMUL, real_scaled(fraction, total / 2),
+                        real_scaled(1, total - total / 2), 0);
+}
+
+static Real compute(const Operation *operation)
 {
     const Scalar *x = operation->operands;
     Type t = operation->result;
-    bool single = native_float_is_single(t);
-    double a = real(&x[0]), b = real(&x[1]), c = real(&x[2]);
+    Real a = real(&x[0]), b = real(&x[1]), c = real(&x[2]);
     switch (operation->op) {
-    case OP_FADD: return a + b;
-    case OP_FSUB: return a - b;
-    case OP_FMUL: return a * b;
-    case OP_FDIV: return a / b;
-    case OP_FREM: return fmod(a, b);
     case OP_MINNUM:
     case OP_MAXNUM:
     case OP_MINIMUM:
     case OP_MAXIMUM:
     case OP_MINIMUMNUM:
     case OP_MAXIMUMNUM: return extremum(operation->op, a, b);
-    case OP_POW: return single ? (double)powf((float)a, (float)b) : pow(a, b);
-    case OP_ATAN2: return single ? (double)atan2f((float)a, (float)b) : atan2(a, b);
-    case OP_FMA: return fused(t, a, b, c);
-    case OP_FMULADD: return rounded(t, a * b) + c;
+    case OP_FMULADD: return applied(t, OP_FADD, applied(t, OP_FMUL, a, b, 0), c, 0);
     case OP_POWI: return integer_power(t, a, &x[1]);
-    case OP_LDEXP: return ldexp(a, clamped_exponent(&x[1]));
-    case OP_FREXP: return frexp(a, &(int){0});
-    case OP_MODF: return modf(a, &(double){0});
+    case OP_LDEXP: return scaled(t, a, clamped_exponent(&x[1]));
+    case OP_FREXP: return real_fraction(a, &(int){0});
+    case OP_MODF: return fractional_part(a);
     case OP_CANONICALIZE:
     case OP_FPTRUNC:
     case OP_FPEXT: return a;
-    default: break;
+    default: return real_compute(float_format(t), operation->op, a, b, c);
     }
-    const UnaryFunction *function = &unary_functions[operation->op];
-    CHECK(function->for_double);
-    return single ? (double)function->for_float((float)a) : function->for_double(a);
 }
 
-/* Rounds once: the bits below the top 64 only break ties. */
+/* Rounds once: the bits below the top 128 only break ties. */
 static Scalar from_integer(const Operation *operation)
 {
     const Scalar *x = &operation->operands[0];
@@ -210,20 +208,21 @@ static Scalar from_integer(const Operation *operation)
         return scalar_poison(operation->result);
     bool negative = top && operation->op == OP_SITOFP;
     WideInt size = negative ? u256_magnitude(x->bits, width) : x->bits;
-    uint32_t dropped = MAX(u256_length(size), 64) - 64;
-    uint64_t kept =
-        u256_shift_right(size, dropped).words[0] | (u256_trailing_zeros(size) < dropped);
-    double value = native_float_is_single(operation->result) ? (double)(float)kept : (double)kept;
-    value = ldexp(value, (int)dropped);
-    return scalar_of(operation->result, bits_of_real(operation->result, negative ? -value : value));
+    uint32_t dropped = MAX(u256_length(size), 128) - 128;
+    Uint128 kept =
+        u256_low_128(u256_shift_right(size, dropped)) | (u256_trailing_zeros(size) < dropped);
+    Real value =
+        real_scaled(real_from_integer(float_format(operation->result), kept), (int)dropped);
+    return rounded(operation->result, negative ? -value : value);
 }
 
-static WideInt integer_of_whole(double whole)
+static WideInt integer_of_whole(Real whole)
 {
     int exponent;
-    uint64_t top = (uint64_t)ldexp(frexp(fabs(whole), &exponent), 64);
-    WideInt size = exponent >= 64 ? u256_shift_left(u256(top), (uint32_t)(exponent - 64))
-                                  : u256_shift_right(u256(top), (uint32_t)(64 - exponent));
+    WideInt top = u256_of_128(
+        (Uint128)real_scaled(real_fraction(whole < 0 ? -whole : whole, &exponent), 128));
+    WideInt size = exponent >= 128 ? u256_shift_left(top, (uint32_t)(exponent - 128))
+                                   : u256_shift_right(top, (uint32_t)(128 - exponent));
     return whole < 0 ? u256_negate(size) : size;
 }
 
@@ -233,11 +232,11 @@ static Scalar to_integer(Interp *interp, const Operation *operation)
     Type t = operation->result;
     uint32_t width = scalar_bits(t);
     bool is_signed = op != OP_FPTOUI && op != OP_FPTOUI_SAT;
-    double value = real(&operation->operands[0]);
-    double whole = op == OP_LROUND || op == OP_LLROUND ? round(value)
-                   : op == OP_LRINT || op == OP_LLRINT ? nearbyint(value)
-                                                       : trunc(value);
-    double limit = ldexp(1, (int)(width - is_signed));
+    Op rounding = op == OP_LROUND || op == OP_LLROUND ? OP_ROUND
+                  : op == OP_LRINT || op == OP_LLRINT ? OP_RINT
+                                                      : OP_FTRUNC;
+    Real whole = whole_part(rounding, real(&operation->operands[0]));
+    Real limit = real_scaled(1, (int)(width - is_signed));
     if (whole < limit && whole >= (is_signed ? -limit : 0))
         return scalar_wide(t, integer_of_whole(whole));
     if (op == OP_FPTOUI || op == OP_FPTOSI)
@@ -249,7 +248,7 @@ static Scalar to_integer(Interp *interp, const Operation *operation)
     return scalar_wide(t, is_signed && whole < 0 ? u256_single_bit(width - 1) : u256(0));
 }
 
-static bool compare(Predicate predicate, double a, double b)
+static bool compare(Predicate predicate, Real a, Real b)
 {
     Predicate order = a == b ? PRED_OEQ : a > b ? PRED_OGT : a < b ? PRED_OLT : PRED_UNO;
     return predicate & order;
@@ -260,13 +259,12 @@ static Scalar change_sign(const Operation *operation)
 {
     Scalar result = operation->operands[0];
     const Scalar *other = &operation->operands[1];
-    uint64_t sign = float_fields(result.type).sign;
-    uint64_t *bits = &result.bits.words[0], *undef = &result.undef.words[0];
+    WideInt sign = u256_of_128(float_fields(result.type).sign);
     if (operation->op == OP_FNEG) {
-        *bits ^= sign & ~*undef;
+        result.bits = u256_xor(result.bits, u256_without(sign, result.undef));
     } else {
-        *bits = (*bits & ~sign) | (other->bits.words[0] & sign);
-        *undef = (*undef & ~sign) | (other->undef.words[0] & sign);
+        result.bits = u256_or(u256_without(result.bits, sign), u256_and(other->bits, sign));
+        result.undef = u256_or(u256_without(result.undef, sign), u256_and(other->undef, sign));
     }
     return result;
 }
@@ -295,6 +293,21 @@ static Scalar either_of(Interp *interp, Scalar plain, Scalar other, bool lenient
     return pick.bits.words[0] ? other : plain;
 }
 
+/* A dynamic mode may be IEEE's, so a run takes it for that. */
+static Scalar flushed(const Interp *interp, DenormalMode mode, Scalar x)
+{
+    if (mode == DENORMAL_IEEE || mode == DENORMAL_DYNAMIC || !scalar_is_defined(&x) ||
+        !(float_classes(interp, &x) & SUBNORMAL_CLASSES))
+        return x;
+    Uint128 kept = mode == DENORMAL_PRESERVE_SIGN ? float_fields(x.type).sign : 0;
+    return with_bits(x.type, u256_low_128(x.bits) & kept);
+}
+
+static Denormals denormals_of(const Interp *interp, Type t)
+{
+    return func_denormals(top_frame(interp)->code->f, t);
+}
+
 /* The result of a rounding operation, with every liberty that it has. */
 static Scalar arithmetic(Interp *interp, const Operation *operation, bool may_signal)
 {
@@ -302,42 +315,44 @@ static Scalar arithmetic(Interp *interp, const Operation *operation, bool may_si
     Type t = operation->result;
     Flags flags = operation->flags;
     const Scalar *x = operation->operands;
-    Scalar result = scalar_of(t, bits_of_real(t, compute(operation)));
+    Scalar result = rounded(t, compute(operation));
     if (op == OP_FMULADD) {
-        double once = fused(t, real(&x[0]), real(&x[1]), real(&x[2]));
-        if (!isnan(once) || !isnan(real(&result)))
-            result = either_of(interp, result, scalar_of(t, bits_of_real(t, once)), false);
+        Scalar once = rounded(t, applied(t, OP_FMA, real(&x[0]), real(&x[1]), real(&x[2])));
+        if (!is_nan(&once) || !is_nan(&result))
+            result = either_of(interp, result, once, false);
     } else if (op == OP_MINNUM || op == OP_MAXNUM) {
-        if (may_signal && !isnan(real(&result)))
+        if (may_signal && !is_nan(&result))
             return choose_approximation(interp, result);
         if (real(&x[0]) == 0 && real(&x[1]) == 0)
             result =
                 either_of(interp, result, u256_equal(result.bits, x[0].bits) ? x[1] : x[0], true);
     }
+    result =
+        either_of(interp, result, flushed(interp, denormals_of(interp, t).output, result), false);
     bool by_library = op_has(op, TRAIT_APPROXIMATE) &&
                       (!interp->plan->exact_library || op == OP_POWI || may_signal);
     if (flags & REWRITING_FLAGS || by_library)
         result = choose_approximation(interp, result);
     if (breaks_flags(interp, flags, &result))
         return scalar_poison(t);
-    if (scalar_is_defined(&result) && bits_are_nan(t, result.bits.words[0]))
-        return float_choose_nan(interp, t, result.bits.words[0],
+    if (scalar_is_defined(&result) && is_nan(&result))
+        return float_choose_nan(interp, t, u256_low_128(result.bits),
                                 may_signal && op != OP_CANONICALIZE);
     return loosen_zero(interp, flags, result);
 }
 
 static Scalar second_result(Interp *interp, const Operation *operation, Type t, bool may_signal)
 {
-    double value = real(&operation->operands[0]);
+    Real value = real(&operation->operands[0]);
     if (operation->op == OP_MODF) {
-        Scalar whole = scalar_of(t, bits_of_real(t, trunc(value)));
-        return isnan(value) ? float_choose_nan(interp, t, whole.bits.words[0], may_signal)
-                            : loosen_zero(interp, operation->flags, whole);
+        Scalar whole = rounded(t, whole_part(OP_FTRUNC, value));
+        return is_nan(&whole) ? float_choose_nan(interp, t, u256_low_128(whole.bits), may_signal)
+                              : loosen_zero(interp, operation->flags, whole);
     }
-    if (!isfinite(value))
+    if (real_is_nan(value - value))
         return choose_in(interp, scalar_of(t, 0), u256_ones(scalar_bits(t)));
     int exponent;
-    frexp(value, &exponent);
+    real_fraction(value, &exponent);
     return scalar_wide(t, u256_sign_extend(u256((uint32_t)exponent), 32));
 }
 
@@ -352,9 +367,12 @@ static bool pin_operands(Interp *interp, Operation *operation, bool *may_signal)
         uint32_t classes = type_is_float(x->type) ? float_classes(interp, x) : CLASS_ALL;
         if (!(classes & ~(uint32_t)NAN_CLASSES)) {
             *may_signal |= classes & CLASS_SNAN;
-            *x = scalar_of(x->type, x->bits.words[0] | float_fields(x->type).quiet);
+            *x = with_bits(x->type, u256_low_128(x->bits) | float_fields(x->type).quiet);
         }
         defined &= scalar_is_defined(x);
+        if (defined && x->type == TYPE_X86_FP80 &&
+            bits_made_canonical(x->type, u256_low_128(x->bits)) != u256_low_128(x->bits))
+            machine_doubt(interp, "an x86_fp80 that is not canonical");
     }
     return defined;
 }
@@ -396,6 +414,27 @@ static Scalar first_result(Interp *interp, const Operation *operation, bool may_
     return arithmetic(interp, operation, may_signal);
 }
 
+/* Optimizers drop an operation that changes nothing, such as x * 1, with its flushing. So a source
+ * may give such an operand as it came. */
+static Scalar result_with_flushing(Interp *interp, Operation *operation, bool may_signal)
+{
+    Operation given = *operation;
+    Scalar *x = operation->operands;
+    DenormalMode mode = denormals_of(interp, x->type).input;
+    for (uint32_t i = 0; i < operation->count && type_is_float(x[i].type); i++)
+        x[i] = flushed(interp, mode, x[i]);
+    Scalar result = first_result(interp, operation, may_signal);
+    for (uint32_t i = 0; mode && i < operation->count; i++) {
+        if (u256_equal(x[i].bits, given.operands[i].bits))
+            continue;
+        interp->outcome->flushed = true;
+        if (type_is_float(given.result) && given.op != OP_CANONICALIZE && !result.poison &&
+            compute(&given) == real(&given.operands[i]))
+            result = either_of(interp, result, rounded(given.result, compute(&given)), true);
+    }
+    return result;
+}
+
 void float_evaluate(Interp *interp, Operation *operation, Scalar results[2])
 {
     Op op = operation->op;
@@ -413,7 +452,7 @@ void float_evaluate(Interp *interp, Operation *operation, Scalar results[2])
         results[0] = from_undef(interp, operation, operation->result);
         results[1] = from_undef(interp, operation, second);
     } else {
-        results[0] = first_result(interp, operation, may_signal);
+        results[0] = result_with_flushing(interp, operation, may_signal);
         if (splits)
             results[1] = second_result(interp, operation, second, may_signal);
     }

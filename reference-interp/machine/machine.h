@@ -244,7 +244,7 @@ void float_evaluate(Interp *interp, Operation *operation, Scalar results[2]);
 /* What nnan, ninf and nsz make of a value that a select, phi or call passes on. */
 Scalar float_apply_flags(Interp *interp, Flags flags, Scalar value);
 /* `computed` is a NaN, and the result any that the operation may give. */
-Scalar float_choose_nan(Interp *interp, Type t, uint64_t computed, bool may_signal);
+Scalar float_choose_nan(Interp *interp, Type t, Uint128 computed, bool may_signal);
 /* The FloatClass bits that it may have. */
 uint32_t float_classes(const Interp *interp, const Scalar *value);
 

@@ -1,5 +1,6 @@
 /* Picks the steps for one instruction. Whatever only moves cells about (shuffles, aggregates, most
  * bitcasts) is decoded into moves, which is its whole meaning. */
+#include "optimizer/ir/denormals.h"
 #include "reference-interp/machine/machine.h"
 
 #include <limits.h>
@@ -89,6 +90,12 @@ static Action word_action(const Inst *inst, Step *step)
     }
 }
 
+static bool flushes(const Func *f, Type t)
+{
+    Denormals denormals = func_denormals(f, t);
+    return denormals.input || denormals.output;
+}
+
 /* Also sets the fields of `step` that depend on the action. */
 static Action lane_action(const Inst *inst, Type from, Type to, Step *step)
 {
@@ -137,7 +144,9 @@ static bool add_lanewise(Interp *interp, Code *code, Value v)
             step.action = inst->flags ? DO_EVALUATE : DO_SELECT;
             step.constant = operand_cell(code, v, 2) + lane;
         } else {
-            step.action = (uint8_t)lane_action(inst, from, to, &step);
+            step.action =
+                (uint8_t)(flushes(f, from) || flushes(f, to) ? DO_EVALUATE
+                                                             : lane_action(inst, from, to, &step));
         }
         if (step.action == DO_EVALUATE)
             return false;

@@ -392,6 +392,8 @@ static Difference compare_guarantees(Comparer *c)
 static Difference compare_all(Comparer *c)
 {
     const Outcome *source = c->pair.source, *target = c->pair.target;
+    if (source->flushed && target->concrete)
+        return DIFFERENCE_NONE;
     Difference difference = compare_ends(c);
     if (!difference)
         difference = compare_text(c, &source->output, &target->output, "standard output");

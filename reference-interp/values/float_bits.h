@@ -1,8 +1,11 @@
-/* Floats as bit patterns. A float fits a double exactly, so most code needs only the latter. */
+/* Floats as bit patterns. A float fits a double exactly, so most code needs only the latter; real.h
+ * serves every format. */
 #ifndef ASSAY_INTERP_VALUES_FLOAT_BITS_H
 #define ASSAY_INTERP_VALUES_FLOAT_BITS_H
 
 #include "optimizer/ir/type.h"
+#include "reference-interp/values/real.h"
+#include "reference-interp/values/wide.h"
 
 #include <string.h>
 
@@ -35,37 +38,56 @@ static inline uint64_t bits_of_float(float value)
     return bits;
 }
 
-static inline double real_of_bits(Type t, uint64_t bits)
+/* These two are for float and double. */
+static inline double double_of_bits(Type t, uint64_t bits)
 {
     return native_float_is_single(t) ? (double)as_float(bits) : as_double(bits);
 }
 
-/* Rounds to nearest if `t` is float. */
-static inline uint64_t bits_of_real(Type t, double value)
+static inline uint64_t native_bits(Type t, double value)
 {
     return native_float_is_single(t) ? bits_of_float((float)value) : bits_of_double(value);
 }
 
-/* Masks of the fields. */
+static inline Real real_of_bits(Type t, WideInt bits)
+{
+    return real_from_bits(float_format(t), u256_low_128(bits));
+}
+
+static inline WideInt bits_of_real(Type t, Real value)
+{
+    return u256_of_128(real_to_bits(float_format(t), value));
+}
+
+/* Masks of the fields. The exponent's is infinity, with the integer bit where one is stored. */
 typedef struct FloatFields {
-    uint64_t sign;
-    uint64_t exponent;
-    uint64_t fraction;
-    uint64_t quiet;
+    Uint128 sign;
+    Uint128 exponent;
+    Uint128 fraction;
+    Uint128 quiet;
 } FloatFields;
 
 static inline FloatFields float_fields(Type t)
 {
-    CHECK(scalar_bits(t) <= 64);
-    uint64_t sign = UINT64_C(1) << (scalar_bits(t) - 1);
-    uint64_t unit = UINT64_C(1) << float_format(t)->fraction_bits;
-    return (FloatFields){sign, sign - unit, unit - 1, unit / 2};
+    const FloatFormat *format = float_format(t);
+    Uint128 quiet = format_quiet_bit(format);
+    return (FloatFields){format_sign_bit(format), format_infinity(format), 2 * quiet - 1, quiet};
 }
 
-static inline bool bits_are_nan(Type t, uint64_t bits)
+static inline bool bits_are_nan(Type t, Uint128 bits)
 {
     FloatFields fields = float_fields(t);
     return (bits & ~fields.sign) > fields.exponent;
+}
+
+/* The same, with a stored integer bit as it must be: set unless the exponent is zero. */
+static inline Uint128 bits_made_canonical(Type t, Uint128 bits)
+{
+    const FloatFormat *format = float_format(t);
+    if (!format->stores_integer_bit)
+        return bits;
+    Uint128 unit = 2 * format_quiet_bit(format);
+    return (bits & ~format_sign_bit(format)) >= 2 * unit ? bits | unit : bits & ~unit;
 }
 
 #endif

@@ -13,6 +13,16 @@ static inline WideInt u256(uint64_t word)
     return (WideInt){{word}};
 }
 
+static inline WideInt u256_of_128(Uint128 bits)
+{
+    return (WideInt){{(uint64_t)bits, (uint64_t)(bits >> 64)}};
+}
+
+static inline Uint128 u256_low_128(WideInt a)
+{
+    return (Uint128)a.words[1] << 64 | a.words[0];
+}
+
 #define U256_BITWISE(name, operator) \
     static inline WideInt name(WideInt a, WideInt b) \
     { \

@@ -15,6 +15,36 @@ static Term in_range(Terms *t, Term bits, const Attrs *attrs)
     return inside;
 }
 
+static bool program_has_floats_of(const Program *program, Type type)
+{
+    for (uint32_t i = 0; i < program->frames.count; i++) {
+        const Func *f = program->frames.items[i]->f;
+        for (Value v = 1; v < f->insts.count; v++) {
+            Type t = value_type(f, v);
+            while (type_is_derived(t) && type_info(f->module, t)->count)
+                t = type_member(f->module, t, 0);
+            if (t == type)
+                return true;
+        }
+    }
+    return false;
+}
+
+/* A lane has no type, and only half and bfloat have the same width. */
+static Type float_type_of(SymbolicRun *run, Lane lane)
+{
+    uint32_t width = term_width(run->t, lane.bits);
+    if (width == scalar_bits(TYPE_BFLOAT) && program_has_floats_of(run->program, TYPE_BFLOAT)) {
+        if (program_has_floats_of(run->program, TYPE_HALF))
+            world_give_up(run->w, "`nofpclass` is not modelled where half and bfloat meet");
+        return TYPE_BFLOAT;
+    }
+    Type type = TYPE_FIRST_FLOAT;
+    while (float_format(type)->bits != width)
+        type++;
+    return type;
+}
+
 Term lane_violates(SymbolicRun *run, Lane lane, const Attrs *attrs)
 {
     Terms *t = run->t;
@@ -25,7 +55,7 @@ Term lane_violates(SymbolicRun *run, Lane lane, const Attrs *attrs)
     if (attrs->range_count)
         return term_not(t, in_range(t, lane.bits, attrs));
     if (attrs->nofpclass)
-        return encode_float_class(t, lane.bits, attrs->nofpclass);
+        return encode_float_class(t, float_type_of(run, lane), lane.bits, attrs->nofpclass);
     Term is_null = attrs->bits & ATTR_NONNULL ? term_is(t, lane.bits, 0) : TERM_FALSE;
     return term_or(t, is_null, term_not(t, pointer_is_aligned(run->w, lane, attrs->align)));
 }

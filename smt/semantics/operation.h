@@ -3,7 +3,7 @@
 #ifndef ASSAY_SMT_SEMANTICS_OPERATION_H
 #define ASSAY_SMT_SEMANTICS_OPERATION_H
 
-#include "optimizer/ir/op.h"
+#include "optimizer/ir/denormals.h"
 #include "smt/terms/term.h"
 
 /* An integer, a float or an address. `bits` mean nothing where `poison` is true. */
@@ -25,6 +25,7 @@ typedef struct Operation {
      * NO_TERM counts as false. */
     Flags flags;
     Term flag_terms[FLAG_BITS];
+    Denormals denormals; /* the input mode of the operands' type, the output mode of the result's */
     TermScalar operands[3]; /* zero beyond those that it takes */
 } Operation;
 
@@ -57,8 +58,8 @@ Meaning encode_operation(Chooser *chooser, const Operation *operation);
 
 /* icmp or fcmp on bits, without flags. */
 Term encode_predicate(Terms *t, Predicate predicate, Term x, Term y);
-/* True if the float `x` is in one of the FloatClass bits of `mask`. */
-Term encode_float_class(Terms *t, Term x, uint32_t mask);
+/* True if `x`, of the float type `type`, is in one of the FloatClass bits of `mask`. */
+Term encode_float_class(Terms *t, Type type, Term x, uint32_t mask);
 /* True if `target` may stand for `source`. */
 Term encode_refines(Terms *t, TermScalar source, TermScalar target);
 

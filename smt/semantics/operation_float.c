@@ -5,9 +5,58 @@
 #include "smt/terms/floats.h"
 
 /* The names of unknown functions, to which the operation is added. */
-enum { NAME_APPROXIMATE = 0x1000, NAME_RELAXED = 0x2000, NAME_SUBJECT = 0x3000 };
+enum {
+    NAME_APPROXIMATE = 0x1000,
+    NAME_RELAXED = 0x2000,
+    NAME_SUBJECT = 0x3000,
+    NAME_DENORMAL_MODE = 0x4000
+};
 
 enum { RELAXING_FLAGS = FLAG_ARCP | FLAG_CONTRACT | FLAG_AFN | FLAG_REASSOC };
+
+enum { BFLOAT_SHIFT = 16, X87_INTEGER_BIT = 63 };
+
+/* Formats: a value is unpacked to the layout that terms compute in, and packed again. */
+
+static uint32_t unpacked_width(Type type)
+{
+    return type == TYPE_BFLOAT ? 32 : type == TYPE_X86_FP80 ? X87_TERM_WIDTH : scalar_bits(type);
+}
+
+static Term unpacked(Terms *t, Type type, Term x)
+{
+    if (type == TYPE_BFLOAT)
+        return term_concat(t, x, term_const(t, BFLOAT_SHIFT, 0));
+    if (type != TYPE_X86_FP80)
+        return x;
+    return term_concat(t, term_extract(t, x, X87_INTEGER_BIT + 1, 16),
+                       term_extract(t, x, 0, X87_INTEGER_BIT));
+}
+
+static Term packed(Terms *t, Type type, Term x)
+{
+    if (type == TYPE_BFLOAT) {
+        Term high = term_extract(t, x, BFLOAT_SHIFT, 16);
+        Term loses_nan =
+            term_and(t, float_is_nan(t, x), term_is(t, term_extract(t, high, 0, 7), 0));
+        return term_ite(t, loses_nan, term_or(t, high, term_const(t, 16, 1 << 6)), high);
+    }
+    if (type != TYPE_X86_FP80)
+        return x;
+    Term high = term_extract(t, x, X87_INTEGER_BIT, 16);
+    Term integer_bit = term_not(t, term_is(t, term_extract(t, high, 0, 15), 0));
+    return term_concat(t, high,
+                       term_concat(t, integer_bit, term_extract(t, x, 0, X87_INTEGER_BIT)));
+}
+
+/* The nearest bfloat, still as a float. A carry out of the fraction is just what rounding does. */
+static Term rounded_to_bfloat(Terms *t, Term x)
+{
+    Term last = term_zext(t, term_extract(t, x, BFLOAT_SHIFT, 1), 32);
+    Term sum = term_add(t, term_add(t, x, last), term_const(t, 32, low_mask(BFLOAT_SHIFT - 1)));
+    sum = term_ite(t, float_is_nan(t, x), term_of_bits(t, 32, float_quiet_nan_bits(32)), sum);
+    return unpacked(t, TYPE_BFLOAT, term_extract(t, sum, BFLOAT_SHIFT, 16));
+}
 
 static Term has_quiet_bit(Terms *t, Term x)
 {
@@ -55,7 +104,7 @@ Term encode_float_predicate(Terms *t, Predicate predicate, Term x, Term y)
     return predicate == PRED_ORD ? ordered : term_and(t, ordered, holds);
 }
 
-Term encode_float_class(Terms *t, Term x, uint32_t mask)
+static Term is_in_class(Terms *t, Term x, uint32_t mask)
 {
     Term exponent = exponent_field(t, x), negative = term_sign(t, x), zero = float_is_zero(t, x);
     Term positive = term_not(t, negative), infinite = float_is_infinite(t, x);
@@ -80,6 +129,11 @@ Term encode_float_class(Terms *t, Term x, uint32_t mask)
     return result;
 }
 
+Term encode_float_class(Terms *t, Type type, Term x, uint32_t mask)
+{
+    return is_in_class(t, unpacked(t, type, x), mask);
+}
+
 /* Choices */
 
 static uint32_t operand_total(const Operation *operation)
@@ -99,7 +153,8 @@ static Term function_of_operands(Encoder *e, uint64_t name, uint32_t width, cons
     Term plain[3] = {0};
     for (uint32_t i = 0; i < operand_total(e->operation); i++)
         plain[i] = float_any_nan(e->t, x[i]);
-    return term_apply(e->t, name + e->operation->op, width, plain, operand_total(e->operation));
+    name += e->operation->op + ((uint64_t)(e->operation->result_type == TYPE_BFLOAT) << 16);
+    return term_apply(e->t, name, width, plain, operand_total(e->operation));
 }
 
 static Term choose_bit(Encoder *e, Term about, uint32_t purpose)
@@ -108,7 +163,14 @@ static Term choose_bit(Encoder *e, Term about, uint32_t purpose)
     return chooser_choose(e->chooser, subject, 1);
 }
 
-enum { CHOOSE_ZERO_SIGN, CHOOSE_RELAXED, CHOOSE_FUSED, CHOOSE_QUIET, CHOOSE_EITHER_ZERO };
+enum {
+    CHOOSE_FLUSH,
+    CHOOSE_ZERO_SIGN,
+    CHOOSE_RELAXED,
+    CHOOSE_FUSED,
+    CHOOSE_QUIET,
+    CHOOSE_EITHER_ZERO
+};
 
 /* What nnan, ninf and nsz make of an operand or a result. */
 static Term under_flags(Encoder *e, Term x)
@@ -130,7 +192,32 @@ static Term under_flags(Encoder *e, Term x)
 
 Term encode_passed_float(Encoder *e, Term x)
 {
-    return type_is_float(e->operation->result_type) ? under_flags(e, x) : x;
+    Type type = e->operation->result_type;
+    if (!type_is_float(type))
+        return x;
+    Term before = unpacked(e->t, type, x), after = under_flags(e, before);
+    if (after == before || before == x)
+        return after == before ? x : after;
+    return with_sign(e->t, term_sign(e->t, after), x);
+}
+
+/* A dynamic mode is any of the others, but the same throughout. */
+static Term flushed(Encoder *e, DenormalMode mode, bool is_output, Term x)
+{
+    Terms *t = e->t;
+    if (mode == DENORMAL_IEEE)
+        return x;
+    Term actual = term_const(t, 2, mode),
+         about = term_const(t, 32, 2 * term_width(t, x) + is_output);
+    if (mode == DENORMAL_DYNAMIC)
+        actual = term_apply(t, NAME_DENORMAL_MODE, 2, &about, 1);
+    Term flushes =
+        term_and(t, is_in_class(t, x, CLASS_NEGATIVE_SUBNORMAL | CLASS_POSITIVE_SUBNORMAL),
+                 term_not(t, term_is(t, actual, DENORMAL_IEEE)));
+    if (is_output && flushes != TERM_FALSE)
+        flushes = term_and(t, flushes, choose_bit(e, x, CHOOSE_FLUSH));
+    Term sign = term_and(t, term_sign(t, x), term_is(t, actual, DENORMAL_PRESERVE_SIGN));
+    return term_ite(t, flushes, with_sign(t, sign, term_const(t, term_width(t, x), 0)), x);
 }
 
 static Term payload_in(Terms *t, Term nan, uint32_t width)
@@ -150,7 +237,7 @@ static Term with_chosen_nan(Encoder *e, Term result, const Term *x)
     uint32_t width = term_width(t, result), fraction = float_fraction_bits(width);
     Term choice = chooser_choose(e->chooser, result, NAN_CHOICE_BITS);
     Term which = term_extract(t, choice, 0, 2), keeps = term_extract(t, choice, 2, 1);
-    Term quiet = term_const(t, fraction, UINT64_C(1) << (fraction - 1)), payload = quiet;
+    Term quiet = term_signed_min(t, fraction), payload = quiet;
     uint32_t count = float_operand_count(e->operation);
     /* So that both orders of the operands give one term. */
     bool swaps = op_has(e->operation->op, TRAIT_COMMUTES) && x[0] > x[1];
@@ -190,7 +277,7 @@ static Term extreme(Encoder *e, Op op, Term x, Term y)
 {
     Terms *t = e->t;
     bool least = op == OP_MINNUM || op == OP_MINIMUM || op == OP_MINIMUMNUM;
-    Term nan = term_const(t, term_width(t, x), float_quiet_nan_bits(term_width(t, x)));
+    Term nan = term_of_bits(t, term_width(t, x), float_quiet_nan_bits(term_width(t, x)));
     Term x_nan = float_is_nan(t, x), y_nan = float_is_nan(t, y);
     Term takes_x = least ? is_below(t, x, y) : is_below(t, y, x);
     if (op == OP_MINIMUM || op == OP_MAXIMUM)
@@ -257,7 +344,9 @@ static Term arithmetic(Encoder *e, const Term *x, uint32_t width)
                         term_binary(t, T_FADD, term_binary(t, T_FMUL, x[0], x[1]), x[2]));
     }
     case OP_FPTRUNC:
-    case OP_FPEXT: return unary(t, T_FCONVERT, width, 0, x[0]);
+    case OP_FPEXT:
+        return term_width(t, x[0]) == width ? float_any_nan(t, x[0])
+                                            : unary(t, T_FCONVERT, width, 0, x[0]);
     case OP_MODF: {
         Term whole = rounded(t, ROUND_TO_ZERO, x[0]);
         Term rest = term_binary(t, T_FADD, x[0], float_negated(t, whole));
@@ -325,31 +414,77 @@ static Term convert_to_integer(Encoder *e, Term x, uint32_t width)
     return term_ite(t, result.fits, result.value, limit);
 }
 
-Term encode_float_operation(Encoder *e)
+/* A float has over twice a bfloat's precision, so for most operations rounding twice is harmless.
+ */
+static bool rounds_well_through_float(const Operation *operation)
+{
+    if (operation->op == OP_FMA || operation->op == OP_FMULADD)
+        return false;
+    Type from = operation->operand_type;
+    return scalar_bits(from) <= (type_is_int(from) ? FLT_MANT_DIG : 32U);
+}
+
+static Term in_result_format(Encoder *e, Term exact, const Term *x)
+{
+    if (e->operation->result_type != TYPE_BFLOAT)
+        return exact;
+    return rounded_to_bfloat(e->t, rounds_well_through_float(e->operation) ? exact
+                                                                           : approximate(e, 32, x));
+}
+
+/* These touch the sign alone. */
+static Term sign_operation(Encoder *e)
+{
+    Terms *t = e->t;
+    Op op = e->operation->op;
+    Term x = encode_passed_float(e, e->operation->operands[0].bits);
+    if (op == OP_FNEG)
+        return encode_passed_float(e, float_negated(t, x));
+    Term sign = op == OP_FABS
+                    ? TERM_FALSE
+                    : term_sign(t, encode_passed_float(e, e->operation->operands[1].bits));
+    return encode_passed_float(e, with_sign(t, sign, x));
+}
+
+/* What the x87 makes of an encoding that it never produces is left undefined. */
+static Term admitted(Encoder *e, Term bits)
+{
+    Terms *t = e->t;
+    Type type = e->operation->operand_type;
+    Term x = unpacked(t, type, bits);
+    if (type == TYPE_X86_FP80)
+        encoding_poison_if(e, 0,
+                           term_eq(t, term_extract(t, bits, X87_INTEGER_BIT, 1),
+                                   term_is(t, exponent_field(t, x), 0)));
+    if (e->operation->op != OP_IS_FPCLASS)
+        x = flushed(e, e->operation->denormals.input, false, x);
+    return under_flags(e, x);
+}
+
+static Term unpacked_result(Encoder *e)
 {
     Terms *t = e->t;
     const Operation *operation = e->operation;
-    uint32_t width = scalar_bits(operation->result_type);
+    uint32_t width = unpacked_width(operation->result_type);
     Term x[3];
     for (uint32_t i = 0; i < COUNT_OF(x); i++) {
         x[i] = operation->operands[i].bits;
         if (i < float_operand_count(operation))
-            x[i] = under_flags(e, x[i]);
+            x[i] = admitted(e, x[i]);
     }
     switch (operation->op) {
     case OP_FCMP: return encode_float_predicate(t, operation->predicate, x[0], x[1]);
-    case OP_IS_FPCLASS: return encode_float_class(t, x[0], operation->class_mask);
-    case OP_FNEG: return under_flags(e, float_negated(t, x[0]));
-    case OP_FABS: return under_flags(e, with_sign(t, TERM_FALSE, x[0]));
-    case OP_COPYSIGN: return under_flags(e, with_sign(t, term_sign(t, x[1]), x[0]));
+    case OP_IS_FPCLASS: return is_in_class(t, x[0], operation->class_mask);
     case OP_UITOFP:
         encoding_poison_if(e, FLAG_NNEG, term_sign(t, x[0]));
-        return unary(t, T_FROM_UNSIGNED, width, 0, x[0]);
-    case OP_SITOFP: return unary(t, T_FROM_SIGNED, width, 0, x[0]);
+        return in_result_format(e, unary(t, T_FROM_UNSIGNED, width, 0, x[0]), x);
+    case OP_SITOFP: return in_result_format(e, unary(t, T_FROM_SIGNED, width, 0, x[0]), x);
     case OP_CANONICALIZE: {
         Term result = with_chosen_nan(e, x[0], x);
-        Term quiet = term_const(t, width, float_quiet_nan_bits(width));
-        return under_flags(e, term_ite(t, float_is_nan(t, x[0]), term_or(t, result, quiet), x[0]));
+        Term quiet = term_of_bits(t, width, float_quiet_nan_bits(width));
+        Term number = flushed(e, operation->denormals.output, true, x[0]);
+        return under_flags(e,
+                           term_ite(t, float_is_nan(t, x[0]), term_or(t, result, quiet), number));
     }
     default:
         if (op_converts_float_to_integer(operation->op))
@@ -358,6 +493,19 @@ Term encode_float_operation(Encoder *e)
             e->meaning.unknown = true;
             return term_const(t, width, 0);
         }
-        return with_chosen_nan(e, under_flags(e, relaxed(e, arithmetic(e, x, width), x)), x);
     }
+    Term result = in_result_format(e, relaxed(e, arithmetic(e, x, width), x), x);
+    return with_chosen_nan(e, under_flags(e, flushed(e, operation->denormals.output, true, result)),
+                           x);
+}
+
+Term encode_float_operation(Encoder *e)
+{
+    Op op = e->operation->op;
+    if (op == OP_FNEG || op == OP_FABS || op == OP_COPYSIGN)
+        return sign_operation(e);
+    Term result = packed(e->t, e->operation->result_type, unpacked_result(e));
+    if (op == OP_MODF)
+        e->meaning.second.bits = packed(e->t, e->operation->result_type, e->meaning.second.bits);
+    return result;
 }

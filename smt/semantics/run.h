@@ -67,6 +67,7 @@ typedef struct SymbolicRun {
     Side side;
     Program *program;
     State state;
+    const Func *function; /* and the line, of the instruction that is being run */
     uint32_t line;
     Frame *frame; /* and its instruction that is being run */
     Value instruction;

@@ -272,6 +272,10 @@ Lane run_operation(SymbolicRun *run, Operation operation, const Lane *given, uin
     if (operation.op == OP_FREEZE && lane_has_undef(run->t, operands[0]) == TERM_FALSE &&
         run_has_avoided(run, operands[0].poison))
         return undef_freeze(run, lane_defined(run->t, operands[0].bits, operands[0].object));
+    if (run->function)
+        operation.denormals =
+            (Denormals){func_denormals(run->function, operation.result_type).output,
+                        func_denormals(run->function, operation.operand_type).input};
     Meaning meaning = encode_operation(&run->chooser, &operation);
     if (meaning.unknown)
         world_give_up(run->w, "the solver does not model %s", op_table[operation.op].text);
@@ -549,6 +553,7 @@ static Lanes compute_with_attrs(SymbolicRun *run, Frame *frame, Value v, const A
 Lanes run_instruction(SymbolicRun *run, Frame *frame, Value v)
 {
     const Func *f = frame->f;
+    run->function = f;
     if (is_too_large(f, v)) {
         world_give_up(run->w, "line %u has a value that is too large", run->line);
         return (Lanes){0};

@@ -175,11 +175,11 @@ typedef struct Word {
     Literal bits[EVALUATED_WIDTH];
 } Word;
 
-static Word constant(uint32_t width, uint64_t value)
+static Word constant(uint32_t width, Bits value)
 {
     Word word = {width};
     for (uint32_t i = 0; i < width; i++)
-        word.bits[i] = i < 64 && value >> i & 1 ? LITERAL_TRUE : LITERAL_FALSE;
+        word.bits[i] = i < EVALUATED_WIDTH && value >> i & 1 ? LITERAL_TRUE : LITERAL_FALSE;
     return word;
 }
 

@@ -21,7 +21,7 @@ uint64_t congruence_hash(const Terms *t, Term x, const Bits *operands)
     for (uint32_t i = 0; i < node.count; i++) {
         uint32_t width = term_width(t, node.operands[i]);
         bool is_nan = takes_floats(node.op) &&
-                      (operands[i] & low_mask(width - 1)) > float_infinity_bits(width);
+                      (operands[i] & (((Bits)1 << (width - 1)) - 1)) > float_infinity_bits(width);
         plain[i] = is_nan ? float_quiet_nan_bits(width) : operands[i];
     }
     if (is_unordered(node.op) && plain[0] > plain[1])

@@ -83,9 +83,12 @@ bool lower_is_opaque(const Terms *t, Encoding encoding, Term x)
     return encoding != ENCODING_BITS && is_expensive(t, node);
 }
 
-static Z3_ast number(Lowering *l, uint32_t width, uint64_t bits)
+static Z3_ast number(Lowering *l, uint32_t width, Bits bits)
 {
-    return Z3_mk_unsigned_int64(l->z3, bits, Z3_mk_bv_sort(l->z3, width));
+    if (bits >> 64)
+        return Z3_mk_concat(l->z3, number(l, width - 64, bits >> 64),
+                            number(l, 64, (uint64_t)bits));
+    return Z3_mk_unsigned_int64(l->z3, (uint64_t)bits, Z3_mk_bv_sort(l->z3, width));
 }
 
 static Z3_ast vector(Lowering *l, Term x)

@@ -4,9 +4,6 @@
 
 #include "smt/terms/floats.h"
 
-#include <math.h>
-#include <string.h>
-
 __extension__ typedef __int128 SignedBits;
 
 static Bits mask(uint32_t width)
@@ -20,65 +17,38 @@ static SignedBits as_signed(Bits x, uint32_t width)
     return (SignedBits)((x ^ sign) - sign);
 }
 
-static double as_float(Bits bits, uint32_t width)
+static Real as_float(Bits bits, uint32_t width)
 {
-    if (width == 32) {
-        uint32_t word = (uint32_t)bits;
-        float value;
-        memcpy(&value, &word, sizeof value);
-        return value;
-    }
-    uint64_t word = (uint64_t)bits;
-    double value;
-    memcpy(&value, &word, sizeof value);
-    return value;
+    return real_from_bits(float_format_of_width(width), bits);
 }
 
-uint64_t float_to_bits(double value, uint32_t width)
+Bits float_to_bits(Real value, uint32_t width)
 {
-    if (isnan(value))
-        return float_quiet_nan_bits(width);
-    if (width == 32) {
-        float narrow = (float)value;
-        uint32_t word;
-        memcpy(&word, &narrow, sizeof word);
-        return word;
-    }
-    uint64_t word;
-    memcpy(&word, &value, sizeof word);
-    return word;
+    return real_is_nan(value) ? float_quiet_nan_bits(width)
+                              : real_to_bits(float_format_of_width(width), value);
 }
 
-static double round_as(Rounding rounding, double x)
+static Real evaluate_float(const TermNode *node, const Bits *operands, uint32_t from)
 {
-    switch (rounding) {
-    case ROUND_EVEN: return nearbyint(x);
-    case ROUND_AWAY: return round(x);
-    case ROUND_UP: return ceil(x);
-    case ROUND_DOWN: return floor(x);
-    default: return trunc(x);
-    }
-}
-
-/* A double has over twice a float's precision, so rounding twice is exact for all but the fused
- * product and the conversions. */
-static double evaluate_float(const TermNode *node, const Bits *operands, uint32_t from)
-{
-    bool narrow = node->width == 32;
-    if (node->op == T_FROM_UNSIGNED)
-        return narrow ? (float)operands[0] : (double)operands[0];
-    if (node->op == T_FROM_SIGNED)
-        return narrow ? (float)as_signed(operands[0], from) : (double)as_signed(operands[0], from);
-    double x = as_float(operands[0], from), y = as_float(operands[1], from);
-    double z = as_float(operands[2], from);
+    static const Op roundings[] = {[ROUND_EVEN] = OP_ROUNDEVEN,
+                                   [ROUND_AWAY] = OP_ROUND,
+                                   [ROUND_UP] = OP_CEIL,
+                                   [ROUND_DOWN] = OP_FLOOR,
+                                   [ROUND_TO_ZERO] = OP_FTRUNC};
+    const FloatFormat *format = float_format_of_width(node->width);
+    if (node->op == T_FROM_SIGNED && as_signed(operands[0], from) < 0)
+        return -real_from_integer(format, (0 - operands[0]) & mask(from));
+    if (node->op == T_FROM_SIGNED || node->op == T_FROM_UNSIGNED)
+        return real_from_integer(format, operands[0]);
+    Real x = as_float(operands[0], from), y = as_float(operands[1], from);
     switch (node->op) {
-    case T_FADD: return x + y;
-    case T_FMUL: return x * y;
-    case T_FDIV: return x / y;
-    case T_FREM: return fmod(x, y);
-    case T_FMA: return narrow ? fmaf((float)x, (float)y, (float)z) : fma(x, y, z);
-    case T_FSQRT: return sqrt(x);
-    case T_FROUND: return round_as((Rounding)node->aux, x);
+    case T_FADD: return real_compute(format, OP_FADD, x, y, 0);
+    case T_FMUL: return real_compute(format, OP_FMUL, x, y, 0);
+    case T_FDIV: return real_compute(format, OP_FDIV, x, y, 0);
+    case T_FREM: return real_compute(format, OP_FREM, x, y, 0);
+    case T_FMA: return real_compute(format, OP_FMA, x, y, as_float(operands[2], from));
+    case T_FSQRT: return real_compute(format, OP_SQRT, x, 0, 0);
+    case T_FROUND: return real_compute(format, roundings[node->aux], x, 0, 0);
     default: return x;
     }
 }
@@ -134,7 +104,7 @@ static Bits evaluate_unmasked(const Terms *t, const TermNode *node, const Bits *
     case T_SSUB_OVERFLOWS:
     case T_UMUL_OVERFLOWS:
     case T_SMUL_OVERFLOWS: return overflows(node->op, x, y, from);
-    case T_WITH_NAN: return isnan(as_float(x, from)) ? y : x;
+    case T_WITH_NAN: return (x & mask(from - 1)) > float_infinity_bits(from) ? y : x;
     default: return float_to_bits(evaluate_float(node, operands, from), node->width);
     }
 }

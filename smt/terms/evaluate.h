@@ -2,6 +2,7 @@
 #ifndef ASSAY_SMT_TERMS_EVALUATE_H
 #define ASSAY_SMT_TERMS_EVALUATE_H
 
+#include "reference-interp/values/real.h"
 #include "smt/terms/term.h"
 
 __extension__ typedef unsigned __int128 Bits;
@@ -10,8 +11,8 @@ enum { EVALUATED_WIDTH = 128 };
 /* One operation of at most EVALUATED_WIDTH, other than a variable or an unknown function. */
 Bits evaluate_node(const Terms *t, const TermNode *node, const Bits *operands);
 
-/* Rounded to a float if `width` is 32. Every NaN becomes the positive quiet one. */
-uint64_t float_to_bits(double value, uint32_t width);
+/* Rounded to the format of that width. Every NaN becomes the positive quiet one. */
+Bits float_to_bits(Real value, uint32_t width);
 
 /* Set the first three fields; the others start as zero. */
 typedef struct Valuation {

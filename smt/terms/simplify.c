@@ -407,7 +407,7 @@ static Term simplify_float(Terms *t, TermNode node)
     uint64_t exponent = (divisor & low_mask(node.width - 1)) >> fraction;
     if ((divisor & low_mask(fraction)) || exponent == 0 || exponent >= 2 * float_bias(node.width))
         return NO_TERM;
-    Term one = float_const(t, node.width, 1);
+    Term one = term_const(t, node.width, float_bias(node.width) << fraction);
     return term_binary(t, T_FMUL, plain[0], term_binary(t, T_FDIV, one, plain[1]));
 }
 

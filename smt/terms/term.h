@@ -51,7 +51,7 @@ typedef enum TermOp {
     T_FMA,
     T_FSQRT,
     T_FROUND,      /* to an integral value; `aux` is the Rounding */
-    T_FCONVERT,    /* to the other float format */
+    T_FCONVERT,    /* to another float format */
     T_FROM_SIGNED, /* integer to float */
     T_FROM_UNSIGNED,
 } TermOp;

@@ -5,8 +5,21 @@
 
 enum { MAX_LIBRARY_ARGUMENTS = 6 };
 
+/* How many values a result takes on the x87's stack: a long double, or a complex one. */
+static uint32_t x87_result_count(const Legalizer *z, Type t)
+{
+    if (type_kind(z->m, t) != KIND_STRUCT)
+        return t == TYPE_X86_FP80;
+    const TypeInfo *info = type_info(z->m, t);
+    bool fits = info->count - 1 < 2 && info->members[0] == TYPE_X86_FP80 &&
+                info->members[info->count - 1] == TYPE_X86_FP80;
+    return fits ? (uint32_t)info->count : 0;
+}
+
 static bool returns_in_memory(Legalizer *z, Type t)
 {
+    if (x87_result_count(z, t))
+        return false;
     IdList parts = {0};
     legal_parts(z->m, t, &z->arena, &parts);
     uint32_t integers = 0;
@@ -75,12 +88,27 @@ static Value bundle_of(Legalizer *z, Value x, IdList parts)
     return build(&z->at, OP_JOIN, type_of(z, x), parts.items, parts.count);
 }
 
-Value legal_keep_bundle(Legalizer *z, Value v)
+static Value copy_of(Legalizer *z, Value v)
 {
     Value *operands = new_values(z, operand_count(z->f, v));
     for (uint32_t i = 0; i < operand_count(z->f, v); i++)
         operands[i] = operand(z->f, v, i);
-    return legal_split_bundle(z, build_copy(&z->at, z->f, v, operands));
+    return build_copy(&z->at, z->f, v, operands);
+}
+
+Value legal_keep_bundle(Legalizer *z, Value v)
+{
+    return legal_split_bundle(z, copy_of(z, v));
+}
+
+static Value call_through_x87(Legalizer *z, Value v)
+{
+    Type t = type_of(z, v);
+    Value call = copy_of(z, v), results[2] = {0};
+    inst_at(z->f, call)->type = TYPE_VOID;
+    for (uint32_t i = 0; i < x87_result_count(z, t); i++)
+        results[i] = legal_x87_pop(z, TYPE_X86_FP80);
+    return t == TYPE_X86_FP80 ? results[0] : legal_join(z, t, results);
 }
 
 /* The call site's attributes for argument `index`, and those of a callee of the same type. */
@@ -141,12 +169,20 @@ Value legal_lower_call(Legalizer *z, Value v)
     Type t = value_type(f, v);
     if (t == TYPE_VOID || type_is_legal(z->m, t))
         return v;
+    if (x87_result_count(z, t))
+        return call_through_x87(z, v);
     return returns_in_memory(z, t) ? call_through_memory(z, v) : legal_keep_bundle(z, v);
 }
 
 Value legal_lower_ret(Legalizer *z, Value v)
 {
     Value x = operand(z->f, v, 0);
+    if (x87_result_count(z, type_of(z, x))) {
+        for (uint32_t i = x87_result_count(z, type_of(z, x)); i-- > 0;)
+            legal_x87_push(z, type_of(z, x) == TYPE_X86_FP80 ? x : legal_piece(z, x, i));
+        operand_remove(z->f, v, 0);
+        return v;
+    }
     if (z->result_address != NO_VALUE) {
         legal_store(z, z->result_address, x, type_align(z->m, type_of(z, x)), 0);
         x = z->result_address;
@@ -165,7 +201,7 @@ Value legal_call_library(Legalizer *z, const char *name, Type result, const Valu
         types[i] = type_of(z, arguments[i]);
     Type function = type_function(z->m, result, types, count, false);
     Value callee = const_symbol(z->f, module_declare(z->m, name, function));
-    return build_call(&z->at, function, callee, arguments, count);
+    return legal_finish(z, build_call(&z->at, function, callee, arguments, count));
 }
 
 void legal_reshape_guard(Legalizer *z, Value v)

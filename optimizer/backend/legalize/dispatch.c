@@ -66,6 +66,7 @@ bool legal_as_it_is(Legalizer *z, Value v)
     case OP_RESULT_ADDRESS:
     case OP_COMPARE_SWAP:
     case OP_INSTRUCTION:
+    case OP_X87:
     case OP_UMULH:
     case OP_SMULH: return true;
     case OP_PHI:
@@ -124,11 +125,12 @@ bool legal_as_it_is(Legalizer *z, Value v)
     case OP_FABS:
     case OP_SQRT:
     case OP_FPEXT:
-    case OP_FPTRUNC: required = type_is_scalar(t); break;
+    case OP_FPTRUNC: required = type_is_native_float(t) && type_is_native_float(from); break;
     case OP_FCMP:
-        return t == TYPE_I1 && inst->predicate != PRED_FALSE && inst->predicate != PRED_TRUE;
-    case OP_SITOFP: required = is_full_width(from); break;
-    case OP_FPTOSI: required = is_full_width(t); break;
+        return type_is_native_float(from) && inst->predicate != PRED_FALSE &&
+               inst->predicate != PRED_TRUE;
+    case OP_SITOFP: required = is_full_width(from) && type_is_native_float(t); break;
+    case OP_FPTOSI: required = is_full_width(t) && type_is_native_float(from); break;
 
     case OP_SIMD:
     case OP_RETURN_ADDRESS:

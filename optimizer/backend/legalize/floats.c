@@ -88,12 +88,12 @@ static Value round_away(Legalizer *z, Value x)
 /* Each class is a range of the bits, taken as an unsigned number. */
 static Value is_in_class(Legalizer *z, Value x, uint32_t classes)
 {
-    uint64_t normal = (uint64_t)format_least_normal(format_of(z, x));
-    uint64_t sign = (uint64_t)format_sign_bit(format_of(z, x)), infinity = sign - normal;
-    uint64_t quiet = infinity + normal / 2;
+    Uint128 normal = format_least_normal(format_of(z, x)), sign = format_sign_bit(format_of(z, x));
+    Uint128 infinity = format_infinity(format_of(z, x)),
+            quiet = infinity + format_quiet_bit(format_of(z, x));
     const struct {
         FloatClass positive, negative;
-        uint64_t low, end;
+        Uint128 low, end;
     } ranges[] = {
         {CLASS_POSITIVE_ZERO, CLASS_NEGATIVE_ZERO, 0, 1},
         {CLASS_POSITIVE_SUBNORMAL, CLASS_NEGATIVE_SUBNORMAL, 1, normal},
@@ -108,9 +108,10 @@ static Value is_in_class(Legalizer *z, Value x, uint32_t classes)
         bool positive = classes & ranges[i].positive, negative = classes & ranges[i].negative;
         if (!positive && !negative)
             continue;
-        uint64_t low = positive ? ranges[i].low : ranges[i].low | sign;
-        Value offset = binary_with(z, OP_SUB, positive && negative ? size : bits, (int64_t)low);
-        Value inside = compare_with(z, PRED_ULT, offset, (int64_t)(ranges[i].end - ranges[i].low));
+        Value low = const_uint128(z->f, type_of(z, bits), ranges[i].low | (positive ? 0 : sign));
+        Value length = const_uint128(z->f, type_of(z, bits), ranges[i].end - ranges[i].low);
+        Value offset = binary(z, OP_SUB, positive && negative ? size : bits, low);
+        Value inside = compare(z, PRED_ULT, offset, length);
         result = binary(z, OP_OR, result, inside);
     }
     return result;
@@ -151,7 +152,7 @@ Value legal_expand_float(Legalizer *z, Value v)
     case OP_MAXNUM: return extreme_number_or_zero(z, op == OP_MINNUM, operation.flags, x, y);
     case OP_MINIMUMNUM: return extreme_number(z, true, operation.flags, x, y);
     case OP_MAXIMUMNUM: return extreme_number(z, false, operation.flags, x, y);
-    case OP_ROUND: return round_away(z, x);
+    case OP_ROUND: return lane_bits(z, t) > WORD_BITS ? NO_VALUE : round_away(z, x);
     case OP_ROUNDEVEN:
     case OP_NEARBYINT: return unary(z, OP_RINT, x);
     case OP_CANONICALIZE: return binary(z, OP_FMUL, x, real(z, x, 1));
@@ -263,6 +264,9 @@ Value legal_lower_float(Legalizer *z, Value v)
 {
     Func *f = z->f;
     Value result = legal_expand_float(z, v);
+    if (!result &&
+        (type_is_long_double(type_of(z, v)) || type_is_long_double(type_of(z, operand(f, v, 0)))))
+        result = legal_lower_long_double(z, v);
     if (result != NO_VALUE)
         return result;
     FoldOperation operation = inst_operation(f, v);
@@ -282,8 +286,8 @@ Value legal_lower_float(Legalizer *z, Value v)
     case OP_FPTOUI: return float_to_integer(z, t, x);
     case OP_FREM: return call_math(z, "fmod", operands, 2);
     case OP_POWI: {
-        Value base = cast(z, OP_FPEXT, TYPE_DOUBLE, x);
-        Value exponent = cast(z, OP_SITOFP, TYPE_DOUBLE, operands[1]);
+        Value base = cast(z, OP_FPEXT, t == TYPE_FLOAT ? TYPE_DOUBLE : t, x);
+        Value exponent = cast(z, OP_SITOFP, type_of(z, base), operands[1]);
         return cast(z, OP_FPTRUNC, t, call_math(z, "pow", (Value[]){base, exponent}, 2));
     }
     case OP_LDEXP: return call_ldexp(z, x, operands[1]);

@@ -50,7 +50,7 @@ static const char *unsupported_in(Legalizer *z, Value v)
         return "the address of a frame that is over 1024 calls away";
     if (op == OP_CALL && call_is_assembly(z->f, v))
         return assembly_plan(z->f, v, z->target->architecture, &z->arena).unsupported;
-    return NULL;
+    return legal_unsupported_floats(z, v);
 }
 
 static bool check_support(Legalizer *z, Value v, Diagnostic *error)
@@ -242,7 +242,8 @@ static bool run(Legalizer *z, Diagnostic *error)
     Func *f = z->f;
     bool any_work = false;
     for (uint32_t i = 0; i < f->parameter_count; i++) {
-        if (!check_size(f, func_arg(i), func_arg(i), error))
+        if (!check_size(f, func_arg(i), func_arg(i), error) ||
+            !check_support(z, func_arg(i), error))
             return false;
         any_work |= !type_is_legal(z->m, value_type(f, func_arg(i)));
     }

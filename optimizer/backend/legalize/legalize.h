@@ -65,6 +65,8 @@
  *                      signed saturation gives the same result.
  *   OP_COMPARE_SWAP    address, expected, new -> the old value; `aux` is as in a cmpxchg. For an
  *                      i128 each of the three values is two words, and the result a bundle.
+ *   OP_X87             perhaps an address; `aux` is the opcode byte, then its digit or second byte.
+ *                      A call or ret whose result is on the x87's stack has none of its own.
  *   OP_INSTRUCTION     row `aux` of assembly.def, on i64s by ascending register -> a bundle of
  *                      them, or void. The empty one may instead have one operand of any type.
  * An OP_SIMD that is left is the target's own and has an encoding, and a frameaddress has depth 0.
@@ -111,6 +113,7 @@ static inline bool type_is_legal(const Module *m, Type t)
 /* Appends the legal types of the parts of `t`, which has at most MAX_PARTS:
  *   - a legal type is its own only part, and void has none;
  *   - another integer has the next legal width or, above 64 bits, i64s from the lowest up;
+ *   - an x86_fp80 has those of an i80, and an fp128 is a <2 x i64>;
  *   - a struct or array has the parts of its members, in order;
  *   - a vector fills as many 128-bit vectors as it needs, from lane 0 of the first. Lanes of i1
  *     are masks, as wide as fills one vector (8 to 64 bits). With lanes that no legal vector has,

@@ -20,6 +20,7 @@ typedef enum Form {
     FORM_LEGAL,     /* its own only piece */
     FORM_PADDED,    /* an odd integer: one wider integer, whose upper bits mean nothing */
     FORM_WORDS,     /* i128, i192 or i256: i64s, the lowest first */
+    FORM_BITS,      /* another float: an integer of its bits, or for fp128 two in a vector */
     FORM_MASK,      /* a vector of i1: one vector of 0 and -1, with lanes of any legal width */
     FORM_REGISTERS, /* a vector with legal lanes: legal vectors, the last perhaps not full */
     FORM_LANES,     /* any other vector: its lanes */
@@ -35,6 +36,7 @@ typedef struct Legalizer {
     bool deferring; /* while control flow is reshaped, what is emitted is not yet lowered */
     IdList joins;
     Value result_address;
+    Value x87_slot;
     Value snapshot; /* the one buffer of all side exits */
 } Legalizer;
 
@@ -103,6 +105,16 @@ Value legal_divide_by_word(Legalizer *z, Value v);
 Value legal_expand_float(Legalizer *z, Value v);
 /* Any scalar operation or conversion that involves a float. */
 Value legal_lower_float(Legalizer *z, Value v);
+
+/* long_double.c */
+
+/* What the target lacks for the floats that `v` takes and gives, or NULL. */
+const char *legal_unsupported_floats(Legalizer *z, Value v);
+/* NO_VALUE if `v` is lowered as for any other float. */
+Value legal_lower_long_double(Legalizer *z, Value v);
+/* The x87's stack, which converts from and to float, double and i64. */
+void legal_x87_push(Legalizer *z, Value x);
+Value legal_x87_pop(Legalizer *z, Type t);
 
 /* lanes.c */
 

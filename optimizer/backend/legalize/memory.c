@@ -106,6 +106,8 @@ static void pack(Legalizer *z, Value *words, uint32_t at, Value x)
 
 static Value unpack(Legalizer *z, const Value *words, uint32_t at, Type t)
 {
+    if (type_is_long_double(t))
+        return cast(z, OP_BITCAST, t, unpack(z, words, at, type_int(scalar_bits(t))));
     if (type_is_vector(z->m, t)) {
         Type view = coarsest_view(z, t);
         Value *lanes = new_values(z, type_lanes(z->m, view));
@@ -137,6 +139,10 @@ Value legal_lower_bitcast(Legalizer *z, Type to, Value x)
     Type from = type_of(z, x);
     if (to == from)
         return x;
+    if (legal_form(z->m, from) == FORM_BITS)
+        return cast(z, OP_BITCAST, to, legal_piece(z, x, 0));
+    if (legal_form(z->m, to) == FORM_BITS)
+        return legal_join(z, to, (Value[]){cast(z, OP_BITCAST, legal_piece_type(z->m, to, 0), x)});
     if (is_held_in_registers(z, to) && is_held_in_registers(z, from)) {
         Value *pieces = new_values(z, legal_piece_count(z->m, to));
         for (uint32_t i = 0; i < legal_piece_count(z->m, to); i++)

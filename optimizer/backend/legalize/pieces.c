@@ -3,7 +3,8 @@
 
 static bool is_legal_lane(Type t)
 {
-    return t == TYPE_I32 || t == TYPE_I64 || t == TYPE_I8 || t == TYPE_I16 || type_is_float(t);
+    return t == TYPE_I32 || t == TYPE_I64 || t == TYPE_I8 || t == TYPE_I16 ||
+           type_is_native_float(t);
 }
 
 bool derived_type_is_legal(const Module *m, Type t)
@@ -19,6 +20,8 @@ Form legal_form(const Module *m, Type t)
         return FORM_LEGAL;
     if (type_is_int(t))
         return scalar_bits(t) % WORD_BITS ? FORM_PADDED : FORM_WORDS;
+    if (type_is_float(t))
+        return FORM_BITS;
     const TypeInfo *info = type_info(m, t);
     if (info->kind != KIND_VECTOR)
         return FORM_MEMBERS;
@@ -54,6 +57,7 @@ Type legal_piece_type(Module *m, Type t, uint32_t index)
             return type_int(MAX(8, 1u << ceil_log2(scalar_bits(t))));
         return type_int((uint32_t)align_up(scalar_bits(t), WORD_BITS));
     case FORM_WORDS: return TYPE_I64;
+    case FORM_BITS: return t == TYPE_FP128 ? type_vector(m, TYPE_I64, 2) : type_int(scalar_bits(t));
     case FORM_MASK: return type_with_scalar(m, t, type_int(usual_mask_bits(type_lanes(m, t))));
     case FORM_REGISTERS: return type_vector(m, lane, VECTOR_BITS / scalar_bits(lane));
     case FORM_LANES:
@@ -79,6 +83,12 @@ static Value constant_register(Legalizer *z, Value x, Type piece, uint32_t index
     for (uint32_t i = 0; i < count; i++)
         lanes[i] = const_member(z->f, x, MIN(index * count + i, last));
     return const_aggregate(z->f, piece, lanes);
+}
+
+static Value constant_halves(Func *f, Type vector, WideInt bits)
+{
+    Value low = const_bits(f, TYPE_I64, bits.words[0]);
+    return const_aggregate(f, vector, (Value[]){low, const_bits(f, TYPE_I64, bits.words[1])});
 }
 
 static Value constant_mask(Legalizer *z, Value x, Type lanes_type)
@@ -129,6 +139,10 @@ Value legal_piece(Legalizer *z, Value x, uint32_t index)
     if (value_op(f, x) == OP_UNDEF)
         return const_undef(f, piece);
     switch (form) {
+    case FORM_BITS:
+        if (t == TYPE_FP128)
+            return constant_halves(f, piece, const_words(f, x));
+        /* fall through */
     case FORM_PADDED: return const_wide(f, piece, const_words(f, x));
     case FORM_WORDS: return const_bits(f, piece, const_words(f, x).words[index]);
     case FORM_REGISTERS: return constant_register(z, x, piece, index);

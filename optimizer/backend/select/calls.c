@@ -143,6 +143,10 @@ static void place_argument(Placer *p, Type t, const Attrs *attrs)
         add_place(p, t, NO_REGISTER, take_stack(p, type_size(m, attrs->pointee), align));
     } else if ((attrs->bits & ATTR_SRET) && result_address != NO_REGISTER) {
         add_place(p, t, result_address, 0);
+    } else if (t == TYPE_X86_FP80) {
+        uint64_t offset = take_stack(p, 2 * STACK_WORD, STACK_ALIGN);
+        add_place(p, TYPE_I64, NO_REGISTER, offset);
+        add_place(p, TYPE_I64, NO_REGISTER, offset + STACK_WORD);
     } else if (!goes_whole(p, t) || !place_whole_on_stack(p, t, attrs)) {
         for (uint32_t i = 0; i < p->types.count; i++)
             place_part(p, p->types.items[i]);

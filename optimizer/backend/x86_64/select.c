@@ -229,6 +229,16 @@ void x86_select_argument_copy(Selector *s, Vreg source, uint32_t offset, uint32_
     select_emit(s, (MirInst){X86_COPY_BYTES}, operands, COUNT_OF(operands));
 }
 
+static void select_x87(Selector *s, Value v)
+{
+    uint32_t opcode = inst_at(s->f, v)->aux >> 8, second = inst_at(s->f, v)->aux & 0xff;
+    if (operand_count(s->f, v))
+        select_emit_at(s, x86_inst(X86_ON_FIRST, opcode | DIGIT(second), 0),
+                       x86_address(s, operand(s->f, v, 0)), NULL, 0);
+    else
+        select_emit(s, x86_inst_with(MIR_BYTES, 0, 2, opcode | second << 8), NULL, 0);
+}
+
 static void select_computation(Selector *s, Value v)
 {
     const Func *f = s->f;
@@ -257,6 +267,7 @@ void x86_select(Selector *s, Value v)
     case OP_COMPARE_SWAP:
     case OP_FENCE: x86_select_atomic(s, v); break;
     case OP_PREFETCH: select_prefetch(s, v); break;
+    case OP_X87: select_x87(s, v); break;
     case OP_SIMD: x86_select_intrinsic(s, v); break;
     case OP_GEP: select_gep(s, v); break;
     case OP_ICMP:

@@ -133,7 +133,15 @@ static void print_double(Text *out, uint64_t bits)
 void print_scalar(Text *out, Type t, WideInt bits)
 {
     uint64_t low = bits.words[0];
-    if (type_is_float(t)) {
+    if (t == TYPE_FP128) {
+        text_format(out, "%s%016" PRIX64 "%016" PRIX64, float_format(t)->hex_prefix, low,
+                    bits.words[1]);
+    } else if (t == TYPE_X86_FP80) {
+        text_format(out, "%s%04" PRIX64 "%016" PRIX64, float_format(t)->hex_prefix, bits.words[1],
+                    low);
+    } else if (type_is_float(t) && float_format(t)->hex_prefix) {
+        text_format(out, "%s%04" PRIX64, float_format(t)->hex_prefix, low);
+    } else if (type_is_float(t)) {
         print_double(out,
                      (uint64_t)format_convert(float_format(TYPE_DOUBLE), float_format(t), low));
     } else if (t == TYPE_PTR && low) {

@@ -85,8 +85,22 @@ static uint64_t double_literal(Reader *r)
     return bits;
 }
 
-static uint64_t float_literal(Reader *r, Type t)
+/* The digits of an fp128 give its low word first. */
+static WideInt prefixed_literal(Reader *r, Type t)
 {
+    const FloatFormat *format = float_format(t);
+    uint32_t prefix = (uint32_t)strlen(format->hex_prefix), digits = r->token.length - prefix;
+    if (digits > format->bits / 4U || (format->bits > 64 && digits != format->bits / 4U))
+        read_expected(r, arena_format(&r->arena, "%u hexadecimal digits", format->bits / 4U));
+    WideInt bits = hex_digits(r, prefix);
+    return t == TYPE_FP128 ? (WideInt){{bits.words[1], bits.words[0]}} : bits;
+}
+
+static WideInt float_literal(Reader *r, Type t)
+{
+    const char *prefix = float_format(t)->hex_prefix;
+    if (prefix && r->token.kind == TOKEN_HEX && !strncmp(r->token.text, prefix, strlen(prefix)))
+        return prefixed_literal(r, t);
     uint64_t bits = double_literal(r);
     const FloatFormat *format = float_format(t), *written = float_format(TYPE_DOUBLE);
     Uint128 converted = format_convert(format, written, bits);
@@ -94,7 +108,7 @@ static uint64_t float_literal(Reader *r, Type t)
     if (nearest != bits)
         read_fail(r, r->token.start, "no %s has exactly this value; the nearest is 0x%016jX",
                   format->text, (uintmax_t)nearest);
-    return (uint64_t)converted;
+    return (WideInt){{(uint64_t)converted, (uint64_t)(converted >> 64)}};
 }
 
 WideInt read_literal(Reader *r, Type t)
@@ -103,7 +117,7 @@ WideInt read_literal(Reader *r, Type t)
     if (type_is_int(t))
         bits = wide_truncated(int_literal(r, t), t);
     else if (type_is_float(t))
-        bits.words[0] = float_literal(r, t);
+        bits = float_literal(r, t);
     else if (t != TYPE_PTR || !at_keyword(r, KEYWORD_NULL))
         read_expected(r, arena_format(&r->arena, "a value of type %s", type_for_message(r, t)));
     lex(r);

@@ -10,8 +10,6 @@ static const struct {
     uint32_t size; /* also the alignment; 0 if it has none */
     const char *feature;
 } foreign_types[] = {
-    {"half", 2, "other float formats"},       {"bfloat", 2, "other float formats"},
-    {"x86_fp80", 16, "other float formats"},  {"fp128", 16, "other float formats"},
     {"ppc_fp128", 16, "other float formats"}, {"x86_mmx", 8, "target types"},
     {"x86_amx", 0, "target types"},           {"token", 0, "tokens"},
     {"label", 0, "labels as values"},         {"metadata", 0, "metadata as values"},
@@ -254,7 +252,7 @@ static Type int_type(Reader *r)
                         align_up((bits + 7) / 8, align), align);
 }
 
-static Type read_foreign_word(Reader *r)
+static Type read_rare_word(Reader *r)
 {
     Position position = r->token.start;
     if (accept_keyword(r, KEYWORD_TARGET) && r->token.kind == '(') {
@@ -262,6 +260,9 @@ static Type read_foreign_word(Reader *r)
         size_t length = (size_t)(r->previous_end - position.at);
         return type_foreign(r->module, arena_string(&r->arena, position.at, length), 0, 0);
     }
+    const FloatFormat *format = float_format_named(r->token.text, r->token.length);
+    if (format && accept(r, TOKEN_WORD))
+        return type_of_format(format);
     for (size_t i = 0; i < COUNT_OF(foreign_types); i++) {
         uint32_t size = foreign_types[i].size;
         if (token_is(&r->token, foreign_types[i].word) && accept(r, TOKEN_WORD))
@@ -305,7 +306,7 @@ static Type read_compound(Reader *r)
         lex(r);
         return t;
     }
-    default: return read_foreign_word(r);
+    default: return read_rare_word(r);
     }
 }
 

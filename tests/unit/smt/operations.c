@@ -17,15 +17,17 @@ typedef struct Values {
     Bits items[MAX_VALUES];
 } Values;
 
-static Values float_values(uint32_t width, bool is_brief)
+static Values float_values(const FloatFormat *format, bool is_brief)
 {
     static const double plain[] = {0.0,       -0.0,         1.0,     -2.5,   INFINITY, 1e30,
                                    -INFINITY, 0.5,          -0.75,   3.5,    255.0,    256.0,
                                    -128.0,    2147483648.0, -0x1p63, 0x1p64, 1e-40};
-    uint64_t infinity = float_infinity_bits(width), sign = UINT64_C(1) << (width - 1);
-    Values values = {4, {float_quiet_nan_bits(width), (infinity + 1) | sign, 1, infinity - 1}};
+    Bits infinity = format_infinity(format), below = (Bits)1 << format_exponent_shift(format);
+    Values values = {4,
+                     {infinity | format_quiet_bit(format), (infinity + 1) | format_sign_bit(format),
+                      1, (infinity - below) | (2 * format_quiet_bit(format) - 1)}};
     for (size_t i = 0; i < (is_brief ? 5 : COUNT_OF(plain)); i++)
-        values.items[values.count++] = float_to_bits(plain[i], width);
+        values.items[values.count++] = format_from_double(format, plain[i]);
     return values;
 }
 
@@ -33,7 +35,7 @@ static Values values_of(Type type, bool is_brief)
 {
     uint32_t width = scalar_bits(type);
     if (type_is_float(type))
-        return float_values(width, is_brief);
+        return float_values(float_format(type), is_brief);
     Values values = {0};
     for (; width <= EXHAUSTIVE_WIDTH && values.count < 1U << width; values.count++)
         values.items[values.count] = values.count;
@@ -197,6 +199,9 @@ static bool check_with_flags(Case c)
     Flags allowed = op_table[c.operation.op].flags;
     if (!type_is_float(c.operation.operand_type))
         allowed &= ~(Flags)FLAG_FAST;
+    else if (!type_is_native_float(c.operation.operand_type) ||
+             c.operation.result_type == TYPE_BFLOAT)
+        allowed &= c.operation.op == OP_FMUL ? FLAG_FAST : 0;
     /* With a function that is only known to be approximate, these would poison at random. */
     if (op_has(c.operation.op, TRAIT_APPROXIMATE) || c.operation.op == OP_LDEXP)
         allowed &= ~(Flags)(FLAG_NNAN | FLAG_NINF);
@@ -256,7 +261,20 @@ static Case case_of(Op op, Type type, Type other)
 
 TEST(every_operation_means_the_same_twice)
 {
-    static const Type types[] = {1, 2, 3, 4, 16, 33, 64, 128, TYPE_FLOAT, TYPE_DOUBLE};
+    static const Type types[] = {1,
+                                 2,
+                                 3,
+                                 4,
+                                 16,
+                                 33,
+                                 64,
+                                 128,
+                                 TYPE_FLOAT,
+                                 TYPE_DOUBLE,
+                                 TYPE_HALF,
+                                 TYPE_BFLOAT,
+                                 TYPE_X86_FP80,
+                                 TYPE_FP128};
     for (Op op = OP_ADD; op <= OP_LLRINT; op++) {
         if (op == OP_PHI || op == OP_PTRTOINT || op == OP_INTTOPTR)
             continue; /* tests/ir/validate has these, with vectors and memory */

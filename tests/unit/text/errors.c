@@ -70,7 +70,7 @@ static const struct {
 } refused_inputs[] = {
     {BODY("  fence syncscope(\"agent\") seq_cst\n  ret i32 0"), "synchronization scope"},
     {BODY("  callbr void asm \"\", \"\"() to label %on []\non:\n  ret i32 0"), "inline assembly"},
-    {BODY("  %y = load x86_fp80, ptr %p\n  ret i32 0"), "other float formats (x86_fp80)"},
+    {BODY("  %y = load ppc_fp128, ptr %p\n  ret i32 0"), "other float formats (ppc_fp128)"},
     {BODY("  %y = load <vscale x 4 x i32>, ptr %p\n  ret i32 0"), "scalable vectors"},
     {BODY("  %y = load ptr addrspace(1), ptr %p\n  ret i32 0"), "address spaces"},
     {BODY("  %y = load i257, ptr %p\n  ret i32 0"), "more than 256 bits"},

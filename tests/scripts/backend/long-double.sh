@@ -1,0 +1,28 @@
+#!/usr/bin/env bash
+# long double computes as with gcc, and passes between our code and gcc's in both directions.
+# shellcheck source=tests/common.sh
+source "$(dirname "$0")/../../common.sh"
+program=$ASSAY_ROOT/tests/data/backend/long_double.c
+
+for target in x86_64 aarch64; do
+    gcc=$target-linux-gnu-gcc
+    for half in CALLER CALLEE; do
+        "$gcc" -w -ffp-contract=off "-D$half" -c "$program" -o "gcc-$half.o"
+        clang-22 --target="$target-linux-gnu" -w -ffp-contract=off -fno-math-errno "-D$half" -S \
+            -emit-llvm "$program" -o "$half.ll"
+    done
+    "$gcc" gcc-CALLER.o gcc-CALLEE.o -lm -o program
+    run_on "$target" ./program >expected
+    for level in -O0 -O2; do
+        for halves in "CALLER CALLEE" "CALLEE CALLER"; do
+            read -r ours theirs <<<"$halves"
+            assay compile "$ours.ll" "$level" --verify -o ours.o
+            "$gcc" ours.o "gcc-$theirs.o" -lm -o program
+            run_on "$target" ./program | diff expected - || fail "$target $level, as the $ours"
+        done
+    done
+done
+
+echo 'define half @f(half %x) { ret half %x }' >half.ll
+exits 2 assay compile half.ll -o half.o 2>errors
+grep -q 'unsupported: values of type half' errors
