@@ -139,7 +139,7 @@ static CacheKey key_of_pair(const ProofBudget *budget, FunctionPair pair)
                         pair.knows_callers};
     CacheKey key = cache_key_add(budget->identity, words, sizeof words);
     key = cache_key_add_string(key, func_symbol(pair.source)->name);
-    return cache_key_add_string(key, func_symbol(pair.target)->name);
+    return cache_key_add_string(key, pair.target ? func_symbol(pair.target)->name : "");
 }
 
 static const Func *twin_in(const Module *slice, const Func *f)
@@ -169,6 +169,7 @@ static void launch(ProofQueue *queue, FunctionPair pair, Proof *proof)
         wait_for_some(queue);
     ValidateOptions options = queue->budget.options;
     options.dialect = pair.dialect;
+    options.machine = pair.machine;
     options.knows_callers = pair.knows_callers;
     proof->job = start_on_slices(pair, &options);
     proof->is_running = proof->job.pipe >= 0;

@@ -53,6 +53,7 @@ typedef struct FunctionPair {
     bool knows_callers;
     CacheKey modules; /* of all the text that the two were read from; zero to bypass the cache */
     Slicer *slicer;   /* of their modules, or NULL */
+    const MachineRunner *machine; /* in place of `target`: see machine_code.h */
 } FunctionPair;
 
 /* The verdict joins `record`, which is taken over. So does `if_refuted`, which may be NULL, as

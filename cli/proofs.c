@@ -50,6 +50,7 @@ bool proofs_start(Proofs *proofs, const ProofSettings *settings, const char *sui
         (settings->save && !create_folder(settings->save)))
         return false;
     proofs->names = json_object();
+    proofs->missing_links = json_object();
     return true;
 }
 
@@ -113,6 +114,7 @@ static void add_saved_stem(Text *path, const json_t *record)
         CacheKey key = cache_key_add_string(cache_key_add_string((CacheKey){0}, file), name);
         text_format(path, "%08x.", (uint32_t)cache_key_add_string(key, run).words[0]);
     }
+    add_as_file_name(path, record_string(record, "target"));
     if (json_object_get(record, "step"))
         text_format(path, "%lld.", json_integer_value(json_object_get(record, "step")));
 }
@@ -143,6 +145,8 @@ static void add_title(Text *title, const json_t *record)
     if (json_object_get(record, "run"))
         text_format(title, "%s: ", record_string(record, "run"));
     text_add(title, name);
+    if (json_object_get(record, "target"))
+        text_format(title, ", %s", record_string(record, "target"));
     if (json_object_get(record, "pass"))
         text_format(title, ", step %lld, %s", json_integer_value(json_object_get(record, "step")),
                     record_string(record, "pass"));
@@ -166,10 +170,50 @@ bool proofs_progress_is_due(Proofs *proofs)
     return true;
 }
 
+static void note_link(Proofs *proofs, const json_t *record)
+{
+    const char *file = record_string(record, "file"), *target = record_string(record, "target");
+    Text text = {0};
+    text_format(&text, "%s%s%s", file, *file ? ": " : "", record_string(record, "name"));
+    json_t *name = json_text(text.bytes, text.length);
+    json_t *links = json_object_get(proofs->missing_links, json_string_value(name));
+    if (!links)
+        json_object_set_new(proofs->missing_links, json_string_value(name), links = json_array());
+    const char *link = *target                           ? target
+                       : json_object_get(record, "pass") ? record_string(record, "pass")
+                                                         : "its IR";
+    if (record_verdict(record) != PROOF_PROVED)
+        json_array_append_new(links,
+                              json_sprintf("%s (%s)", link, record_string(record, "verdict")));
+    json_decref(name);
+    text_free(&text);
+}
+
+static void print_chain(const Proofs *proofs)
+{
+    Text text = {0}, shown = {0};
+    size_t whole = 0;
+    const char *name;
+    json_t *links;
+    json_object_foreach (proofs->missing_links, name, links) {
+        whole += !json_array_size(links);
+        for (size_t i = 0; i < json_array_size(links); i++)
+            text_format(&text, "%s%s%s%s", i ? "" : "\n  ", i ? "" : name, i ? ", " : " lacks ",
+                        json_string_value(json_array_get(links, i)));
+    }
+    terminal_escape(&shown, text_string(&text));
+    fprintf(stderr, "%zu of %zu functions are proved from their IR to machine code%s\n", whole,
+            json_object_size(proofs->missing_links), text_string(&shown));
+    text_free(&text);
+    text_free(&shown);
+}
+
 static void count(Proofs *proofs, const json_t *record)
 {
     ProofVerdict verdict = record_verdict(record);
     json_object_set_new(proofs->names, record_string(record, "name"), json_true());
+    if (proofs->follows_chain)
+        note_link(proofs, record);
     if (verdict == PROOF_PROVED && record_is_unchanged(record))
         proofs->unchanged++;
     else
@@ -290,6 +334,9 @@ ExitCode proofs_finish(Proofs *proofs)
         total += proofs->counts[verdict];
     if (total > 1 && !proofs->verdicts.json && !proofs->is_summarized)
         print_counts(proofs, "\n");
+    if (proofs->follows_chain)
+        print_chain(proofs);
+    json_decref(proofs->missing_links);
     if (proofs->first_wrong_pass.length)
         fprintf(stderr, "assay: the first wrong pass is %s\n", proofs->first_wrong_pass.bytes);
     text_free(&proofs->first_wrong_pass);

@@ -58,7 +58,9 @@ typedef struct Proofs {
     json_t *names; /* of all that have a verdict */
     Text first_wrong_pass;
     double last_progress;
-    bool is_summarized; /* by the caller, who also tells the progress */
+    bool is_summarized;    /* by the caller, who also tells the progress */
+    bool follows_chain;    /* from IR through the passes to machine code */
+    json_t *missing_links; /* by function: what was not proved, each with its verdict */
 } Proofs;
 
 /* False if the settings are bad, which it reports. Do not move `proofs` afterwards. */

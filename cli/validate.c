@@ -2,6 +2,7 @@
 #include "cli/command.h"
 
 #include "cli/input.h"
+#include "cli/machine_proofs.h"
 #include "cli/pairing.h"
 #include "cli/steps/compilation.h"
 #include "cli/steps/each_pass.h"
@@ -12,6 +13,7 @@
 typedef struct Settings {
     ProofSettings proof;
     EachPassSettings passes;
+    MachineSettings machine;
     Words functions;
     const char *shard;
     const char *cache;
@@ -153,8 +155,13 @@ static bool check_settings(const Settings *settings, const EachPassSettings *pas
         report_error("--html needs --each-pass or -p");
     else if (settings->cache && settings->no_cache)
         report_error("give --cache or --no-cache, not both");
+    else if (machine_code_is_wanted(&settings->machine) &&
+             (passes->build || passes->uses_run_lines))
+        report_error("--target and --backend take files, not -p or --run-lines");
+    else if (settings->machine.backend && passes->shows_steps && !passes->optimizer)
+        report_error("--each-pass with --backend needs an --optimizer");
     else
-        return true;
+        return machine_settings_check(&settings->machine, passes->optimizer);
     return false;
 }
 
@@ -189,9 +196,15 @@ static int run(const void *given, const Arguments *arguments)
         proofs_start(&session.proofs, &settings->proof, "validate")) {
         Selection selection = session.selection;
         bool uses_cache = settings->cache || (goes_by_steps && !settings->no_cache);
+        bool has_machine_code = machine_code_is_wanted(&settings->machine);
+        session.proofs.follows_chain = goes_by_steps && has_machine_code;
         if (!uses_cache || proofs_use_cache(&session.proofs, settings->cache, &arena))
             code = goes_by_steps ? validate_each_pass(&session.proofs, &passes, paths, selection)
-                                 : validate_whole(&session, settings, paths);
+                   : has_machine_code ? EXIT_OK
+                                      : validate_whole(&session, settings, paths);
+        if (code == EXIT_OK && has_machine_code)
+            code = validate_machine_code_of(&session.proofs, &settings->machine, passes.optimizer,
+                                            paths, selection);
         if (code == EXIT_OK)
             code = check_something_was_done(&session.proofs, selection);
         code = exit_code_worst(proofs_finish(&session.proofs), code);
@@ -205,6 +218,12 @@ static int run(const void *given, const Arguments *arguments)
 static const Option options[] = {
     {"optimizer", OPTION_STRING, FIELD(passes.optimizer), "CMD",
      "validate this command's output instead of ours"},
+    {"backend", OPTION_STRING, FIELD(machine.backend), "CMD",
+     "validate this command's machine code"},
+    {"target", OPTION_STRINGS, FIELD(machine.targets), "x86_64|aarch64",
+     "validate our own machine code; may be repeated"},
+    {"no-search", OPTION_FLAG, FIELD(machine.skips_search), NULL,
+     "run machine code only on the solver's counterexamples"},
     {"each-pass", OPTION_FLAG, FIELD(passes.shows_steps), NULL,
      "give a verdict for each function that each pass changes"},
     {"p", OPTION_STRING, FIELD(passes.build), "BUILD",

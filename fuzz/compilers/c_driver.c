@@ -151,8 +151,10 @@ static WideInt settled_bits(const Scalar *x)
     uint64_t word = x->bits.words[0];
     if (x->poison || (x->type == TYPE_PTR && word && !x->object))
         return u256(0);
-    if (type_is_native_float(x->type) && bits_are_nan(x->type, word))
-        return u256_of_128(float_fields(x->type).exponent | (word & float_fields(x->type).quiet));
+    /* Arithmetic may give any quiet NaN. One that signals has only been copied. */
+    if (type_is_native_float(x->type) && bits_are_nan(x->type, word) &&
+        word & float_fields(x->type).quiet)
+        return u256_of_128(float_fields(x->type).exponent | float_fields(x->type).quiet);
     return u256_without(u256_ones(scalar_bits(x->type)), x->undef);
 }
 

@@ -282,6 +282,11 @@ static bool list_holds(const IdList *list, SymbolId id)
     return false;
 }
 
+bool outside_backend_refused(const Build *build, SymbolId function)
+{
+    return list_holds(&((const OutsideCode *)build->backend_state)->refused, function);
+}
+
 /* A refused function that a run from `start` may reach, or NO_SYMBOL. */
 static SymbolId reached_refusal(const OutsideCode *code, const Module *m, SymbolId start)
 {
@@ -310,8 +315,10 @@ static const char *find_entry(Build *build, const char *name, Execution *executi
     SymbolId entry = execution->entry = module_find(m, name);
     execution->calls_helpers = true;
     execution->callable = entry;
-    if (!entry || !code->shared->object->symbol_of.items[entry] || !is_callable(m, entry))
+    if (!entry || !code->shared->object->symbol_of.items[entry])
         return "it is not in the object";
+    if (!is_callable(m, entry) && entry_needs_wrapper(m, entry))
+        return "no ABI says how to call it";
     if (code->wrapped && entry_needs_wrapper(m, entry))
         execution->callable = code->callables[entry];
     if (!execution->callable)

@@ -8,5 +8,8 @@
 void outside_backend_input(Build *build, Text *out);
 /* The object, whichever engine could run it; NULL if the build has stopped. */
 const Object *outside_backend_object(Build *build);
+/* For a build that has an object: another selector compiled the function, not the one under test.
+ */
+bool outside_backend_refused(const Build *build, SymbolId function);
 
 #endif

@@ -94,7 +94,32 @@ static bool announces_vectors(const AbiLayout *layout, const Registers *register
     return count >= layout->vectors_used && count <= VECTOR_ARGUMENTS;
 }
 
-bool callee_answer(const UnknownCallee *callee, Library *library, HostCall *call)
+static bool have_same_types(Datum a, Datum b)
+{
+    for (uint32_t i = 0; i < MIN(a.count, b.count); i++)
+        if (a.scalars[i].type != b.scalars[i].type)
+            return false;
+    return a.count == b.count;
+}
+
+/* A solver's counterexample may say what the latest event returns. */
+static void take_given_answer(const Library *library, const RunInput *input, Datum result)
+{
+    const CallAnswer *answer = input->answers.items, *end = answer + input->answers.count;
+    while (answer < end && (answer->function || answer->event + 1 != library->call_events))
+        answer++;
+    for (uint32_t k = 0;
+         answer < end && have_same_types(answer->result, result) && k < result.count; k++) {
+        Scalar given = answer->result.scalars[k];
+        result.scalars[k].bits = given.bits;
+        if (given.object)
+            result.scalars[k].bits.words[0] +=
+                library->outcome->objects.items[given.object - 1].address;
+    }
+}
+
+bool callee_answer(const UnknownCallee *callee, Library *library, const RunInput *input,
+                   HostCall *call)
 {
     const AbiLayout *layout = &callee->layout;
     Arena *arena = &library->outcome->arena;
@@ -116,8 +141,11 @@ bool callee_answer(const UnknownCallee *callee, Library *library, HostCall *call
     }
     const Module *m = callee->module;
     Datum result = datum_new(arena, m, type_info(m, callee->signature.function)->element);
+    uint64_t earlier = library->call_events;
     if (!library_call_unknown(library, m, callee->symbol, event, result))
         return false;
+    if (library->call_events != earlier && input->answers.count)
+        take_given_answer(library, input, result);
 
     /* Stack arguments are the callee's to overwrite. */
     memset(machine_pointer(call->stack_arguments), (uint8_t)machine_junk(call->machine),

@@ -4,6 +4,7 @@
 
 #include "fuzz/engines/machine.h"
 #include "reference-interp/library/library.h"
+#include "reference-interp/values/input.h"
 
 /* How the calls in a module pass arguments to one of its declarations. */
 typedef struct UnknownCallee {
@@ -16,7 +17,8 @@ typedef struct UnknownCallee {
 
 UnknownCallee callee_describe(Arena *arena, const Abi *abi, const Module *m, SymbolId symbol);
 /* Records the call's event, and answers as the interpreter would. False when the run is over. */
-bool callee_answer(const UnknownCallee *callee, Library *library, HostCall *call);
+bool callee_answer(const UnknownCallee *callee, Library *library, const RunInput *input,
+                   HostCall *call);
 
 /* Answers a call of a function of libgcc and compiler-rt, such as __divti3. Returns false if the
  * name is none of them. Otherwise `*fault` is NULL, or says why the call does not return. */

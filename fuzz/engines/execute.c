@@ -20,6 +20,7 @@ enum { FENCE_SIZE = 16, FENCE_BYTE = 0xc7, HEAP_ALIGN = 16, SIZE_CLASSES = 32 };
 typedef struct Run {
     const Execution *execution;
     Machine *machine;
+    const RunInput *input;
     Outcome *outcome;
     Library library;
     HostCall *call;
@@ -160,7 +161,7 @@ static bool answer_unknown_call(Run *run, SymbolId symbol, HostCall *call)
         idmap_put(&run->callee_of, symbol, run->callees.count);
     }
     return callee_answer(&run->callees.items[idmap_get(&run->callee_of, symbol) - 1], &run->library,
-                         call);
+                         run->input, call);
 }
 
 static bool answer_library_call(Run *run, const LibraryFunction *function, HostCall *call)
@@ -400,7 +401,8 @@ MachineEnd execute_input(const Execution *execution, const RunInput *input, Outc
 {
     outcome_reset(outcome);
     outcome->concrete = true;
-    Run run = {.execution = execution, .machine = execution->machine, .outcome = outcome};
+    Run run = {
+        .execution = execution, .machine = execution->machine, .input = input, .outcome = outcome};
     run.size_class.arena = run.callee_of.arena = &outcome->arena;
     machine_set_junk(run.machine, execute_junk(input));
     machine_reset(run.machine);

@@ -48,6 +48,8 @@ void compare_machine(const Examination *exam, Build *build, Engine engine, Refer
                      EntryReport *report);
 void compare_induction(const Examination *exam, Build *build, ReferenceRun *reference,
                        EntryReport *report);
+void compare_machine_proof(const Examination *exam, Build *build, Engine engine,
+                           EntryReport *report);
 void compare_proof(const Examination *exam, Build *build, EntryReport *report);
 
 /* Fails the build if its optimizer changed what other modules see of the data or the symbols. */

@@ -400,6 +400,10 @@ static void check_entry(Examination *exam, const CheckOptions *options, EntryRep
     EACH_BUILD(build, &check)
     if (options->prove && is_optimized(build))
         compare_proof(exam, build, report);
+    for (Engine engine = ENGINE_X86_64; options->prove && engine <= ENGINE_AARCH64; engine++)
+        EACH_BUILD(build, &check)
+    if (report->compared[engine])
+        compare_machine_proof(exam, build, engine, report);
 }
 
 /* A function that could not be run must still be compiled. */

@@ -104,8 +104,9 @@ static void prepare_call(const Preparing *p, Value call)
                          call_attr_bits(f, call) & ATTR_NORETURN;
     refuse_modes(source, &signature.site->function);
     refuse_modes(source, &signature.declared->function);
-    AttrBits bits =
-        (call_attr_bits(f, call) & ATTR_NORETURN) | (stays_builtin(f, call) ? 0 : ATTR_NOBUILTIN);
+    /* With no handler here, an exception only passes through, by tables that are not checked. */
+    AttrBits bits = ATTR_NOUNWIND | (call_attr_bits(f, call) & ATTR_NORETURN) |
+                    (stays_builtin(f, call) ? 0 : ATTR_NOBUILTIN);
     site.passing = kept_attrs(source->m, &signature, bits, passing_of, passing_of);
     inst_at(f, call)->attrs = kept_attrs(source->m, &signature, bits, passing_of, promises_of);
     inst_at(f, call)->flags &= FLAG_TAIL;

@@ -5,6 +5,7 @@
 #include "reference-interp/values/datum.h"
 #include "smt/semantics/aliasing.h"
 #include "smt/semantics/calls.h"
+#include "smt/semantics/flat.h"
 #include "smt/semantics/undef.h"
 #include "smt/semantics/values.h"
 
@@ -193,6 +194,8 @@ void run_check_access(SymbolicRun *run, Lane pointer, Term size, uint64_t align,
     Terms *t = run->t;
     Term happens = term_not(t, term_is(t, size, 0));
     check_address(run, pointer, happens, align);
+    if (w->is_flat)
+        flat_check_access(run, pointer, size, align, writes);
     const struct {
         Term condition;
         const char *failure;
@@ -209,7 +212,8 @@ void run_check_access(SymbolicRun *run, Lane pointer, Term size, uint64_t align,
 
 static MemoryLocation cell_of(SymbolicRun *run, Frame *frame, Value v, Lane pointer, Piece piece)
 {
-    uint64_t known = inst_align(frame->f, v) | piece.offset | piece_size(piece);
+    /* Machine code states no alignment, and the terms of the two sides must be alike. */
+    uint64_t known = run->w->is_flat | inst_align(frame->f, v) | piece.offset | piece_size(piece);
     MemoryLocation cell = {pointer_plus(run->t, pointer, piece.offset), piece_size(piece),
                            known & (0 - known)};
     if (!run->peeking)
@@ -427,6 +431,8 @@ void run_set_alive(SymbolicRun *run, Term object, Term alive)
 
 static void make_undef(SymbolicRun *run, Term object)
 {
+    if (pointer_to(run->w, object).object != object) /* it has what flat memory had there */
+        return;
     run_write(run, (Memory){MEMORY_FILL, .pointer = pointer_to(run->w, object),
                             .bytes = undef_byte(run)});
 }

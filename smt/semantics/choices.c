@@ -135,7 +135,7 @@ static Term choose(SymbolicRun *run, Question question)
         run_variable(run, unknown_name(UNKNOWN_CHOICE, number * SIDE_COUNT + run->side), width);
     if (run->side == SOURCE)
         ARENA_PUSH(run->arena, &run->chooser.variables, variable);
-    else
+    else if (!run->w->is_flat || !term_is_const(run->t, question.subject)) /* a register's junk */
         ARENA_PUSH(run->arena, &simulation->choices,
                    (Choice){question.subject, variable, path_taken(run->state.path), run->scope,
                             run->line, question.is_read});

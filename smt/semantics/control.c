@@ -221,7 +221,8 @@ static Lanes noted(SymbolicRun *run, Lanes value)
     if (run->side == SOURCE && run->simulation->sweep)
         value = sweep_value(run, value);
     for (uint32_t i = 0; i < value.count; i++)
-        ARENA_PUSH(run->arena, &run->computed, (Computed){value.items[i], run->scope, run->line});
+        ARENA_PUSH(run->arena, &run->computed,
+                   (Computed){value.items[i], run->scope, run->line, run->state.path});
     return value;
 }
 

@@ -120,7 +120,7 @@ static bool is_root_parameter(const Local *local)
 }
 
 /* 0 if they cannot be paired. */
-static uint32_t likeness(const Local *source, const Local *target)
+static uint32_t likeness(const World *w, const Local *source, const Local *target)
 {
     if (source->object || !source->has_size || !target->has_size || source->size != target->size ||
         source->align > target->align)
@@ -130,6 +130,8 @@ static uint32_t likeness(const Local *source, const Local *target)
                source->value == target->value;
     const Func *f = source->frame->f, *g = target->frame->f;
     const char *name = value_name(f, source->value);
+    if (w->is_flat) /* the lifter has chosen */
+        return *name && !strcmp(name, value_name(g, target->value));
     bool is_same_place = f->module == g->module &&
                          inst_at(f, source->value)->line == inst_at(g, target->value)->line;
     return 1 + 16U * is_same_place + 8U * (*name && !strcmp(name, value_name(g, target->value))) +
@@ -148,7 +150,7 @@ static void pair_with_best(World *w, const Program *source, Local *target)
     Local *best = NULL;
     uint32_t best_likeness = 0;
     for (uint32_t i = 0; i < MIN(source->locals.count, MAX_PAIRED_LOCALS); i++) {
-        uint32_t score = likeness(source->locals.items[i], target);
+        uint32_t score = likeness(w, source->locals.items[i], target);
         if (score > best_likeness) {
             best = source->locals.items[i];
             best_likeness = score;
@@ -206,6 +208,8 @@ void programs_pair_locals(World *w, Program *programs)
                 continue;
             local->object = add_object(
                 w, local, OBJECT_UNSHARED | (local->is_contained ? OBJECT_CONTAINED : 0));
+            if (!local->is_contained && w->is_flat)
+                world_give_up(w, "a local whose address is taken was not found in the frame");
             if (!local->is_contained)
                 w->stored_object_bits = UNCONTAINED_OBJECT_BITS;
         }

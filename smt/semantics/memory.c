@@ -1,6 +1,7 @@
 #include "smt/semantics/memory.h"
 
 #include "optimizer/support/bits.h"
+#include "smt/semantics/flat.h"
 
 /* Reading recurses through the history, so its length is capped. */
 enum { MAX_HISTORY = 3000, MAX_TABLE_BYTES = 1024, MAX_READINGS = 400000 };
@@ -32,6 +33,8 @@ static Lane unknown_byte(World *w, uint64_t name, uint32_t object_bits, Spot spo
     Term all = term_apply(t, name, BYTE_OBJECT_BIT + object_bits,
                           (Term[]){spot.object, spot.address, epoch}, epoch ? 3 : 2);
     Lane byte = lane_defined(t, term_extract(t, all, 0, 8), NO_TERM);
+    if (w->is_flat)
+        return lane_defined(t, byte.bits, term_const(t, OBJECT_BITS, NO_PROVENANCE));
     byte.poison = term_extract(t, all, BYTE_POISON_BIT, 1);
     byte.object = term_zext(t, term_extract(t, all, BYTE_OBJECT_BIT, object_bits), OBJECT_BITS);
     return byte;
@@ -101,6 +104,10 @@ static Lane constant_byte(World *w, Object global, Spot spot)
 static Lane read_over_store(Memories *all, const Memory *store, Spot spot, Term same_object)
 {
     Terms *t = all->world->t;
+    Term last = pointer_plus(t, store->pointer, store->bytes.count - 1).bits;
+    if (all->world->is_flat && flat_are_apart(all->world, spot.address, store->pointer.bits) &&
+        flat_are_apart(all->world, spot.address, last))
+        return memory_byte(all, store->previous, spot);
     TermNode distance = term_node(t, term_sub(t, spot.address, store->pointer.bits));
     if (distance.op == T_CONST) {
         if (distance.aux >= store->bytes.count)
@@ -230,6 +237,21 @@ static bool may_be_small_constant(const World *w, Term object, uint32_t depth)
     return known && known->is_fixed && known->size <= MAX_CHOSEN_TABLE_BYTES;
 }
 
+/* Flat memory holds a constant's bytes wherever that is. */
+static Lane flat_byte(Memories *all, const Memory *memory, Spot spot)
+{
+    World *w = all->world;
+    Term origin = flat_origin(w, spot.address);
+    if (!origin || !object_known(w, origin)->is_fixed)
+        return memory_byte(all, memory, spot);
+    Object global = *object_known(w, origin);
+    Term offset = term_sub(w->t, spot.address, object_base(w, origin));
+    Term is_inside = term_ult(w->t, offset, term_const(w->t, 64, global.size));
+    Lane byte = constant_byte(w, global, (Spot){origin, spot.address});
+    return is_inside == TERM_TRUE ? byte
+                                  : lane_ite(w->t, is_inside, byte, memory_byte(all, memory, spot));
+}
+
 static Lane byte_of_any_object(Memories *all, const Memory *memory, Spot spot)
 {
     World *w = all->world;
@@ -241,8 +263,9 @@ static Lane byte_of_any_object(Memories *all, const Memory *memory, Spot spot)
         return lane_ite(w->t, node.operands[0], first, byte_of_any_object(all, memory, spot));
     }
     const Object *known = object_known(w, spot.object);
-    return known && known->is_fixed ? constant_byte(w, *known, spot)
-                                    : memory_byte(all, memory, spot);
+    return w->is_flat && known == w->objects.items ? flat_byte(all, memory, spot)
+           : known && known->is_fixed              ? constant_byte(w, *known, spot)
+                                                   : memory_byte(all, memory, spot);
 }
 
 Lanes memory_read(Memories *all, const Memory *memory, Lane pointer, uint32_t size, uint64_t align)
@@ -305,7 +328,7 @@ Term memory_is_alive(Memories *all, const Memory *memory, Term object)
 Lanes bytes_from_lanes(Memories *all, Lanes lanes)
 {
     Terms *t = all->world->t;
-    Term object = lanes.items[0].object;
+    Term object = all->world->is_flat ? NO_TERM : lanes.items[0].object;
     uint32_t size = (term_width(t, lanes.items[0].bits) * lanes.count + 7) / 8;
     Lanes bytes = lanes_regroup(t, all->arena, lanes, 8, size);
     for (uint32_t i = 0; i < size; i++)
@@ -333,7 +356,9 @@ Lanes lanes_from_bytes(Memories *all, Lanes bytes, Piece piece)
         is_number = term_or(t, is_number, term_is(t, bytes.items[i].object, NO_PROVENANCE));
     Lane *pointer = &lanes.items[0];
     pointer->object = bytes.items[0].object;
-    if (is_number != TERM_FALSE)
+    if (all->world->is_flat)
+        pointer->object = object_at(all->world, pointer->bits);
+    else if (is_number != TERM_FALSE)
         pointer->object =
             term_ite(t, is_number, object_at(all->world, pointer->bits), pointer->object);
     return lanes;

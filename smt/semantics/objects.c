@@ -1,5 +1,7 @@
 #include "smt/semantics/objects.h"
 
+#include "smt/semantics/flat.h"
+
 const Region region_visible = {2, {{0, 2}, {4, 3}}};
 const Region region_lent = {1,
                             {{(OBJECT_CONTAINED | OBJECT_STACK | OBJECT_LENT) / OBJECT_LENT, 5}}};
@@ -74,6 +76,8 @@ static void describe(World *w, Term object)
     Term base = property(w, UNKNOWN_BASE, 64, object), size = property(w, UNKNOWN_SIZE, 64, object);
     Term is_null = term_is(t, base, 0);
     const Object *known = object_known(w, object);
+    if (w->is_flat && !known)
+        world_give_up(w, "a pointer may be to a local that was not found in the frame");
     if (known && known->has_size) {
         VEC_PUSH(&w->facts, term_is(t, size, (int64_t)known->size));
         size = term_const(t, 64, known->size);
@@ -197,6 +201,8 @@ Term object_is(World *w, Term object, uint32_t kind_bit)
 Term object_at(World *w, Term address)
 {
     Terms *t = w->t;
+    if (w->is_flat)
+        return term_const(t, OBJECT_BITS, NULL_OBJECT);
     Term found = property(w, UNKNOWN_OBJECT_AT, w->stored_object_bits, address);
     return term_ite(t, term_is(t, address, 0), term_const(t, OBJECT_BITS, NULL_OBJECT),
                     term_zext(t, found, OBJECT_BITS));
@@ -214,6 +220,8 @@ Term object_size(World *w, Term object)
 {
     describe(w, object);
     const Object *known = object_known(w, object);
+    if (w->is_flat && known == w->objects.items)
+        return term_int(w->t, 64, -1);
     return known && known->has_size ? term_const(w->t, 64, known->size)
                                     : property(w, UNKNOWN_SIZE, 64, object);
 }
@@ -230,7 +238,7 @@ Term object_is_read_only(World *w, Term object)
 
 Lane pointer_to(World *w, Term object)
 {
-    return lane_defined(w->t, object_base(w, object), object);
+    return lane_defined(w->t, object_base(w, object), w->is_flat ? flat_object(w, object) : object);
 }
 
 Lane pointer_plus(Terms *t, Lane pointer, uint64_t offset)
@@ -257,6 +265,8 @@ Term pointer_spans(World *w, Lane pointer, Term size)
 {
     Terms *t = w->t;
     const Object *known = object_known(w, pointer.object);
+    if (w->is_flat && known == w->objects.items)
+        return TERM_TRUE;
     TermNode offset = term_node(t, offset_in_object(w, pointer)), length = term_node(t, size);
     if (known && !known->may_be_null && offset.op == T_CONST && length.op == T_CONST &&
         length.aux <= known->size && offset.aux <= known->size - length.aux)
@@ -271,7 +281,7 @@ Term lane_refines(World *w, Lane source, Lane target)
     if (lane_equal(source, target))
         return TERM_TRUE;
     Term same = term_and(t, term_not(t, target.poison), lane_bits_refine(t, source, target));
-    if (source.object && source.object != target.object) {
+    if (source.object && source.object != target.object && !w->is_flat) {
         /* A pointer that reaches nothing may gain an object, and so may a byte of a number. */
         Term reaches_nothing = term_width(t, source.bits) == 8
                                    ? term_is(t, source.object, NO_PROVENANCE)

@@ -56,6 +56,7 @@ typedef enum Unknown {
     UNKNOWN_SLOT,
     UNKNOWN_VERSION,
     UNKNOWN_READ,
+    UNKNOWN_ACCESSIBLE,
     UNKNOWN_SCAN,
     UNKNOWN_PRINTED,
 } Unknown;
@@ -97,6 +98,7 @@ typedef struct World {
     SymbolComparer symbols;
     /* The target may write only bytes that the source writes, even if it restores them. */
     bool forbids_new_writes;
+    bool is_flat;                /* see flat.h */
     IdMap described;             /* the object terms that `facts` cover */
     IdList facts;                /* true in every run */
     uint32_t stored_object_bits; /* of a pointer that memory or an integer may hold */

@@ -54,6 +54,7 @@ typedef struct Computed {
     Lane lane;
     Scope scope;
     uint32_t line;
+    const Path *path;
 } Computed;
 
 typedef struct Simulation Simulation;

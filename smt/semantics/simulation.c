@@ -5,6 +5,7 @@
 #include "smt/semantics/aliasing.h"
 #include "smt/semantics/choices.h"
 #include "smt/semantics/control.h"
+#include "smt/semantics/flat.h"
 #include "smt/semantics/pointees.h"
 #include "smt/semantics/privacy.h"
 #include "smt/semantics/undef.h"
@@ -259,9 +260,11 @@ static void require_return_matched(Simulation *simulation)
         simulation_require(simulation, obligation);
     }
     obligation.failure = "may leave something else in memory";
-    simulation_require_memory(simulation, obligation,
-                              &(MemoryPair){&simulation->memories, source->state.memory,
-                                            target->state.memory, &region_lasting});
+    MemoryPair pair = {&simulation->memories, source->state.memory, target->state.memory,
+                       &region_lasting};
+    if (w->is_flat)
+        flat_except_locals(simulation, &pair);
+    simulation_require_memory(simulation, obligation, &pair);
 }
 
 static Term write_length(Terms *t, const Memory *write)

@@ -117,9 +117,10 @@ Lanes run_unknown(SymbolicRun *run, const Module *m, Type type, uint64_t name, c
             }
             Lane *lane = &lanes.items[at];
             *lane = lane_defined(t, parts[0], NO_TERM);
-            lane->poison = parts[1];
+            lane->poison = run->w->is_flat ? TERM_FALSE : parts[1];
             if (pieces.items[i].type == TYPE_PTR) {
-                lane->object = term_zext(t, parts[2], OBJECT_BITS);
+                lane->object = run->w->is_flat ? object_at(run->w, lane->bits)
+                                               : term_zext(t, parts[2], OBJECT_BITS);
                 lane->bits = term_add(t, object_base(run->w, lane->object), lane->bits);
             }
         }
@@ -201,7 +202,7 @@ static Term object_after(SymbolicRun *run, const Operation *operation, const Lan
     if (operation->op == OP_INTTOPTR)
         return object_at(run->w, bits);
     Term is_open = operation->op == OP_FREEZE ? lane_is_unspecified(t, x[0]) : TERM_FALSE;
-    if (is_open == TERM_FALSE)
+    if (is_open == TERM_FALSE || run->w->is_flat)
         return x[0].object;
     return term_ite(t, is_open, chooser_choose(&run->chooser, x[0].object, OBJECT_BITS),
                     x[0].object);

@@ -4,6 +4,7 @@
 
 #include "host/file.h"
 #include "smt/validation/cross_check.h"
+#include "smt/validation/machine_code.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -36,7 +37,8 @@ static _Noreturn void work(const Func *source, const Func *target, const Validat
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     setrlimit(RLIMIT_CPU, &(struct rlimit){seconds, seconds});
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
-    Validation validation = options->wants_cross_check
+    Validation validation = options->machine ? validate_machine_code(source, options)
+                            : options->wants_cross_check
                                 ? cross_check(source, target, options).validation
                                 : validate_pair(source, target, options);
     Report report = {

@@ -5,7 +5,7 @@
 #include "reference-interp/values/wide.h"
 
 enum { MODEST_SIZE = 256, MAX_OBJECT_SIZE = 1 << 20, DEFAULT_ALIGN = 16 };
-enum { LOWEST_ADDRESS_BIT = 44 };
+enum { LOWEST_ADDRESS_BIT = 44, WINDOW = 512 };
 
 Term model_is_modest(const Simulation *simulation, Term formula)
 {
@@ -19,6 +19,13 @@ Term model_is_modest(const Simulation *simulation, Term formula)
         Unknown kind = unknown_kind(t, x);
         const Object *known =
             kind == UNKNOWN_BASE || kind == UNKNOWN_SIZE ? object_known(w, object) : NULL;
+        if (kind == UNKNOWN_ACCESSIBLE)
+            holds = term_and(
+                t, holds,
+                term_implies(
+                    t, x,
+                    term_is(t, term_extract(t, object, LOWEST_ADDRESS_BIT, 64 - LOWEST_ADDRESS_BIT),
+                            1)));
         if (kind == UNKNOWN_ALIVE)
             holds = term_and(t, holds, x);
         if (known && (known->has_size || (known->symbol && kind == UNKNOWN_BASE)))
@@ -41,8 +48,9 @@ typedef struct Reading {
     Solver *solver;
     RunInput *input;
     bool keeps_addresses;
-    IdList below;  /* the formula */
-    IdMap objects; /* by number: the index in the input, plus one */
+    IdList below;         /* the formula */
+    IdMap objects;        /* by number: the index in the input, plus one */
+    VEC(uint64_t) starts; /* in flat memory, by that index; 0 for a global */
 } Reading;
 
 static uint64_t word(const Reading *r, Term x)
@@ -105,14 +113,57 @@ static uint32_t input_object(Reading *r, Term object)
     return index;
 }
 
+static bool is_mentioned(const Reading *r, Term x)
+{
+    for (uint32_t i = 0; i < r->below.count; i++)
+        if (r->below.items[i] == x)
+            return true;
+    return false;
+}
+
+/* Flat memory has no objects but the globals, so one is made around each other address. */
+static uint32_t flat_place(Reading *r, uint64_t address, uint64_t *offset)
+{
+    World *w = r->simulation->w;
+    for (uint32_t i = 1; i < w->objects.count; i++) {
+        Term object = term_const(w->t, OBJECT_BITS, w->objects.items[i].kind | i);
+        *offset = address - word(r, object_base(w, object));
+        if (w->objects.items[i].symbol && *offset < w->objects.items[i].size &&
+            is_mentioned(r, object_base(w, object)))
+            return input_object(r, object);
+    }
+    for (uint32_t i = 0; i < r->starts.count; i++)
+        if ((*offset = address - r->starts.items[i]) < 3 * WINDOW && r->starts.items[i])
+            return i + 1;
+    *offset = address;
+    if (address < 2 * WINDOW)
+        return 0;
+    uint32_t index = input_add_object(r->input, NULL, 3 * WINDOW, WINDOW);
+    while (r->starts.count < index)
+        ARENA_PUSH(&r->simulation->arena, &r->starts, 0);
+    *offset = WINDOW + address % WINDOW;
+    r->starts.items[index - 1] = address - *offset;
+    return index;
+}
+
+/* The index of the pointer's object plus one, or 0. */
+static uint32_t place_of(Reading *r, Lane pointer, uint64_t *offset)
+{
+    World *w = r->simulation->w;
+    if (w->is_flat)
+        return word(r, pointer.object) ? 0 : flat_place(r, word(r, pointer.bits), offset);
+    *offset = word(r, offset_in_object(w, pointer));
+    return input_object(r, pointer.object);
+}
+
 static Scalar scalar_for(Reading *r, Type type, Lane lane)
 {
     Scalar scalar = {type, solver_holds(r->solver, lane.poison)};
     if (scalar.poison)
         return scalar;
-    scalar.object = lane.object ? input_object(r, lane.object) : 0;
-    scalar.bits = solver_value(r->solver, scalar.object ? offset_in_object(r->simulation->w, lane)
-                                                        : lane.bits);
+    uint64_t offset = 0;
+    scalar.object = lane.object ? place_of(r, lane, &offset) : 0;
+    scalar.bits = scalar.object ? (WideInt){{offset}} : solver_value(r->solver, lane.bits);
     return scalar;
 }
 
@@ -127,8 +178,7 @@ static Datum datum_for(Reading *r, const Module *m, Type type, const Lane *lanes
 /* Where an unknown byte lies: its object's index plus one, or 0. */
 static uint32_t locate(Reading *r, Lane pointer, uint64_t size, uint64_t *offset)
 {
-    uint32_t index = input_object(r, pointer.object);
-    *offset = word(r, offset_in_object(r->simulation->w, pointer));
+    uint32_t index = place_of(r, pointer, offset);
     const InputObject *object = index ? &r->input->objects.items[index - 1] : NULL;
     return object && object->bytes && *offset < object->size && size <= object->size - *offset
                ? index
@@ -153,7 +203,7 @@ static void read_entry_bytes(Reading *r)
             continue;
         InputObject *object = &r->input->objects.items[index - 1];
         object->bytes[offset] = (uint8_t)word(r, x);
-        if (!(word(r, x) >> BYTE_POISON_BIT & 1))
+        if (r->simulation->w->is_flat || !(word(r, x) >> BYTE_POISON_BIT & 1))
             continue;
         if (!object->undef)
             object->undef = arena_alloc(&r->input->arena, object->size);

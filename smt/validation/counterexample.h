@@ -13,4 +13,7 @@ Term model_is_modest(const Simulation *simulation, Term formula);
 void input_from_model(Simulation *simulation, Solver *solver, Term formula, bool keeps_addresses,
                       RunInput *input);
 
+/* first_wrong.c: where the target first departs from the source under the model; or 0. */
+uint32_t first_wrong_line(Simulation *simulation, Solver *solver, const Obligation *broken);
+
 #endif

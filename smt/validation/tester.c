@@ -19,6 +19,8 @@ Tester tester_new(const Func *source, const Func *target, const ValidateOptions 
                   Validation *result)
 {
     Tester tester = {{source, target}, options, result};
+    if (options->machine)
+        return tester;
     if (func_symbol(source)->body != source) {
         tester.copy = module_clone(source->module);
         Symbol *symbol = module_symbol(tester.copy, source->symbol);
@@ -43,7 +45,7 @@ Tester tester_new(const Func *source, const Func *target, const ValidateOptions 
 void tester_free(Tester *tester)
 {
     search_free(&tester->search);
-    for (size_t i = 0; i < COUNT_OF(tester->subjects); i++)
+    for (size_t i = 0; i < COUNT_OF(tester->subjects) && !tester->options->machine; i++)
         interp_free(tester->subjects[i].interp);
     if (tester->copy)
         module_free(tester->copy);
@@ -107,6 +109,16 @@ static void refute(Tester *tester, const RunInput *input)
     }
 }
 
+static bool machine_differs(Tester *tester, const RunInput *input)
+{
+    const MachineRunner *runner = tester->options->machine;
+    if (!runner->differs(runner, func_symbol(tester->functions[0])->name, input,
+                         &tester->result->detail))
+        return false;
+    tester->result->verdict = PROOF_REFUTED;
+    return true;
+}
+
 static bool try_inputs(Tester *tester, uint64_t seed, uint64_t inputs, uint64_t fuel)
 {
     SearchOptions options = {refine_options(tester), seed, inputs, fuel * STEPS_PER_FUEL,
@@ -126,6 +138,8 @@ bool tester_quick_search(Tester *tester)
 
 bool tester_search(Tester *tester, double deadline)
 {
+    if (tester->options->machine)
+        return machine_differs(tester, NULL);
     for (uint64_t round = 0; round < SEARCH_ROUNDS && (!round || thread_seconds() < deadline);
          round++)
         if (try_inputs(tester, round + 1, SEARCH_INPUTS, (uint64_t)SEARCH_FUEL << round / 2 * 2))
@@ -135,6 +149,8 @@ bool tester_search(Tester *tester, double deadline)
 
 bool tester_replay(Tester *tester, const RunInput *input)
 {
+    if (tester->options->machine)
+        return machine_differs(tester, input);
     set_fuel(tester, REPLAY_FUEL);
     if (!input_fits(input, tester->functions[0]) ||
         refine_replay(tester->subjects[0], tester->subjects[1], input, refine_options(tester),

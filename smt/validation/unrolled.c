@@ -55,16 +55,24 @@ static UnrolledResult undecided(Check *c, const Obligation *obligation, const ch
     return UNROLLED_UNDECIDED;
 }
 
+static UnrolledResult refuted(Check *c, const Obligation *obligation)
+{
+    if (c->simulation.w->is_flat)
+        c->tester->result->wrong_line =
+            first_wrong_line(&c->simulation, c->prover->solver, obligation);
+    return UNROLLED_REFUTED;
+}
+
 /* The solver holds a model of some part of `violation`. */
 static UnrolledResult confirm(Check *c, const Obligation *obligation, Term violation)
 {
     Terms *t = c->simulation.w->t;
     if (replay_model(c, violation))
-        return UNROLLED_REFUTED;
+        return refuted(c, obligation);
     Term modest = term_and(t, violation, model_is_modest(&c->simulation, violation));
     Answer answer = ask(c, modest, time_left(c) / 4);
     if (answer == ANSWER_SATISFIABLE && replay_model(c, modest))
-        return UNROLLED_REFUTED;
+        return refuted(c, obligation);
     if (answer == ANSWER_UNSATISFIABLE &&
         ask(c, violation, time_left(c) / 4) == ANSWER_UNSATISFIABLE)
         return UNROLLED_PROVED;

@@ -136,7 +136,8 @@ static void prove(Validator *v, World *w, bool inline_all)
     programs_pair_locals(w, programs);
     programs_elide_allocations(w, programs);
     v->has_opaque_calls = programs[SOURCE].opaque.count || programs[TARGET].opaque.count;
-    check_function_attributes(w);
+    if (!w->is_flat) /* machine code promises nothing */
+        check_function_attributes(w);
     check_modelled(w, programs);
     const char *broken = w->trouble;
     w->trouble = NULL;
@@ -164,7 +165,9 @@ static void attempt(Validator *v, bool inline_all)
     Terms *t = solver_terms_new(&v->session);
     world_start(&w, t, v->source, v->target);
     w.models_library = v->models_library;
-    if (functions_are_identical(&w) || (v->options->knows_callers && is_emptied(&w)))
+    w.is_flat = v->options->machine != NULL;
+    if ((!w.is_flat && functions_are_identical(&w)) ||
+        (v->options->knows_callers && is_emptied(&w)))
         settle_as_proved(v);
     else if (w.trouble)
         explain(v, w.trouble);
@@ -191,12 +194,13 @@ static void attempt_with_and_without_library(Validator *v)
 static void decide(Validator *v)
 {
     /* A difference that an internal function's callers may rule out is no reason to stop. */
-    bool searches_first = !v->options->skip_testing && !v->options->knows_callers;
+    bool searches_first =
+        !v->options->skip_testing && !v->options->knows_callers && !v->options->machine;
     v->is_settled = searches_first && tester_quick_search(&v->tester);
     if (!v->is_settled)
         attempt_with_and_without_library(v);
-    if (!v->is_settled && v->has_opaque_calls && v->result.verdict != PROOF_BOUNDED &&
-        !v->holds_without_undef)
+    if (!v->is_settled && v->has_opaque_calls && !v->options->machine &&
+        v->result.verdict != PROOF_BOUNDED && !v->holds_without_undef)
         attempt(v, true);
     search_once(v);
     if (!v->is_settled && !v->tester.tries_undef && !v->options->skip_testing &&
@@ -250,7 +254,7 @@ Validation validate_pair(const Func *source, const Func *target, const ValidateO
                    start + validate_seconds(options),
                    .session = {options->solver, func_symbol(source)->name},
                    .result = {PROOF_UNKNOWN}};
-    if (!check_interfaces(&v, options))
+    if (!options->machine && !check_interfaces(&v, options))
         return v.result;
     v.tester = tester_new(source, target, options, &v.result);
     decide(&v);

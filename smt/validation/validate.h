@@ -4,6 +4,7 @@
 
 #include "optimizer/ir/func.h"
 #include "optimizer/ir/text/print.h"
+#include "reference-interp/values/input.h"
 #include "smt/solving/options.h"
 
 typedef enum ProofVerdict {
@@ -16,6 +17,15 @@ typedef enum ProofVerdict {
 } ProofVerdict;
 
 #define DEFAULT_VALIDATE_SECONDS 10.0
+
+/* Stands in for the interpreter where the target was lifted from machine code: see machine_code.h.
+ */
+typedef struct MachineRunner {
+    /* Runs the source and the code on `input`, or with NULL on generated inputs. Returns true, and
+     * says how in `detail`, if they differ. */
+    bool (*differs)(const struct MachineRunner *runner, const char *function, const RunInput *input,
+                    Text *detail);
+} MachineRunner;
 
 /* A zeroed one asks for the defaults. */
 typedef struct ValidateOptions {
@@ -30,6 +40,7 @@ typedef struct ValidateOptions {
     bool wants_reproducers;
     bool wants_cross_check; /* of a contained validation: see cross_check.h */
     SolverOptions solver;
+    const MachineRunner *machine; /* or NULL */
 } ValidateOptions;
 
 static inline double validate_seconds(const ValidateOptions *options)
@@ -47,12 +58,14 @@ typedef struct Validation {
     Text detail;
     /* If wanted: modules whose @main calls the source, and the target, on the counterexample. */
     Text reproducers[2];
+    uint32_t wrong_line; /* of a lifted target that is refuted, or 0 */
 } Validation;
 
 /* The two may be of one module or of two; symbols of the same name are the same object. Z3 runs in
  * this process, so its crash is the caller's. */
 Validation validate_pair(const Func *source, const Func *target, const ValidateOptions *options);
-/* The same in a child process, whose crash or overrun gives PROOF_UNKNOWN. */
+/* The same in a child process, whose crash or overrun gives PROOF_UNKNOWN. With `options->machine`
+ * it is validate_machine_code, and has no target. */
 Validation validate_pair_contained(const Func *source, const Func *target,
                                    const ValidateOptions *options);
 void validation_free(Validation *validation);

@@ -54,8 +54,10 @@ static int compare_constants(const Terms *t, Term x, Term y, uint64_t mask)
     return (term_node(t, x).aux ^ term_node(t, y).aux) & mask ? -1 : 1;
 }
 
-static bool may_copy(const Slot *source, const Slot *target)
+static bool may_copy(const Induction *in, const Slot *source, const Slot *target)
 {
+    if (in->w->is_flat && (source->type == TYPE_PTR || source->type == TYPE_I1))
+        return scalar_bits(target->type) >= scalar_bits(source->type);
     if (type_is_int(source->type) && type_is_int(target->type))
         return source->type == target->type || (source->type > TYPE_I1 && target->type > TYPE_I1);
     return source->type == target->type ||
@@ -73,7 +75,7 @@ static uint32_t likeness(const Induction *in, const Pair *pair, const Slot *sour
         compare_constants(in->t, source->surveyed[AT_ENTRY], target->surveyed[AT_ENTRY], mask);
     if (source->starts_open)
         starts = 0;
-    if (!may_copy(source, target) ||
+    if (!may_copy(in, source, target) ||
         (!value_is_used(g, target->value) &&
          !(source->value && !value_is_used(f, source->value))) ||
         steps < 0 || starts < 0)
@@ -138,7 +140,7 @@ void guess_again(Induction *in, const Pair *pair, Slot *slot)
          i < pair->slots[TARGET].count && slot->side == SOURCE && !term_is_const(in->t, start);
          i++) {
         const Slot *copied = pair->slots[TARGET].items[i];
-        if (copied->actual[AT_ENTRY].bits != start || !may_copy(slot, copied) ||
+        if (copied->actual[AT_ENTRY].bits != start || !may_copy(in, slot, copied) ||
             has_guessed(slot, copied, next))
             continue;
         add_guess(in, slot, (Guess){0});

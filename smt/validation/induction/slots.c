@@ -205,7 +205,7 @@ static Lane own_lane(const Snapshot *s, const Slot *slot)
 {
     World *w = s->in->w;
     if (s->moment == AT_HEADER)
-        return (Lane){slot->number, slot->poison};
+        return (Lane){slot->number, w->is_flat && slot->side == TARGET ? TERM_FALSE : slot->poison};
     Lane lane = slot->actual[s->moment];
     Term is_open = lane_has_undef(w->t, lane);
     if (slot->side == TARGET && is_open != TERM_FALSE) {
@@ -226,6 +226,9 @@ static Lane add_slot(Snapshot *s, Slot *slot)
 {
     World *w = s->in->w;
     Lane own = own_lane(s, slot);
+    Term held = s->moment == AT_HEADER ? NO_TERM : slot->actual[s->moment].object;
+    if (w->is_flat && held && object_known(w, held) != w->objects.items)
+        world_give_up(w, "a loop carries a pointer to a local that was not found in the frame");
     define(s, slot->start, lane_number(w, slot->actual[AT_ENTRY]));
     define(s, slot->start_poison, slot->actual[AT_ENTRY].poison);
     define(s, slot->number, own.bits);
@@ -240,7 +243,8 @@ static Lane add_slot(Snapshot *s, Slot *slot)
     if (!number && s->moment == AT_HEADER && slot->may_be_undef)
         undef_declare(s->run, slot->number, slot_variable(w, s->pair, slot, PART_IS_UNDEF, 1),
                       UNDEF_CARRIED);
-    Term object = object_at_moment(s, number && guess->copied ? guess->copied : slot);
+    Term object =
+        object_at_moment(s, number && guess->copied && !w->is_flat ? guess->copied : slot);
     Lane lane = lane_defined(
         w->t, object ? term_add(w->t, object_base(w, object), own.bits) : own.bits, object);
     lane.poison = own.poison;
