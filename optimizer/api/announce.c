@@ -19,33 +19,63 @@
 
 /* The unwinder */
 
-void __register_frame(void *table) __attribute__((weak));
-void __deregister_frame(void *table) __attribute__((weak));
+/* libgcc's own note of one table, for which its start files too reserve eight words. */
+typedef union UnwinderRecord {
+    void *words[8];
+    union UnwinderRecord *next_unused;
+} UnwinderRecord;
 
-static void (*register_frame)(void *), (*deregister_frame)(void *);
+enum { RECORDS_PER_SLAB = 1024 };
+
+void __register_frame_info(const void *table, UnwinderRecord *record) __attribute__((weak));
+void *__deregister_frame_info(const void *table) __attribute__((weak));
+
+static void (*register_frame)(const void *, UnwinderRecord *);
+static void *(*deregister_frame)(const void *);
+static UnwinderRecord *unused_records;
 
 /* A C program links no unwinder. glibc loads this one for backtrace and pthread_exit. */
 static void find_unwinder(void)
 {
-    register_frame = __register_frame;
-    deregister_frame = __deregister_frame;
+    register_frame = __register_frame_info;
+    deregister_frame = __deregister_frame_info;
     void *library = register_frame && deregister_frame ? NULL : dlopen("libgcc_s.so.1", RTLD_NOW);
     if (library) {
-        register_frame = (void (*)(void *))dlsym(library, "__register_frame");
-        deregister_frame = (void (*)(void *))dlsym(library, "__deregister_frame");
+        register_frame = (__typeof__(register_frame))dlsym(library, "__register_frame_info");
+        deregister_frame = (__typeof__(deregister_frame))dlsym(library, "__deregister_frame_info");
     }
 }
 
-static void *tell_unwinder(const CodeMemory *memory)
+static void add_unused_record(UnwinderRecord *record)
+{
+    record->next_unused = unused_records;
+    unused_records = record;
+}
+
+/* Before GCC 13, libgcc walks a list of all records. Keeping them together spares it cache misses.
+ */
+static UnwinderRecord *take_record(void)
+{
+    code_pool_lock();
+    UnwinderRecord *slab = unused_records ? NULL : heap_alloc(RECORDS_PER_SLAB * sizeof *slab);
+    for (uint32_t i = 0; slab && i < RECORDS_PER_SLAB; i++)
+        add_unused_record(&slab[i]);
+    UnwinderRecord *record = unused_records;
+    unused_records = record->next_unused;
+    code_pool_unlock();
+    return record;
+}
+
+static void tell_unwinder(const CodeMemory *memory, Announcement *announcement)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, find_unwinder);
     SectionId section = memory->plan.object->unwind_section;
     if (!section || !register_frame || !deregister_frame)
-        return NULL;
-    void *table = memory->base + memory->plan.section_offsets[section];
-    register_frame(table);
-    return table;
+        return;
+    announcement->unwind_table = memory->base + memory->plan.section_offsets[section];
+    announcement->unwinder_record = take_record();
+    register_frame(announcement->unwind_table, announcement->unwinder_record);
 }
 
 /* gdb */
@@ -148,14 +178,21 @@ Announcement announce(const CodeMemory *memory, unsigned tools)
     const char *wants_map = secure_getenv("ASSAY_PERF_MAP");
     if (tools & ASSAY_PERF || (wants_map && strcmp(wants_map, "1") == 0))
         tell_perf(memory);
-    return (Announcement){tools & ASSAY_UNWINDER ? tell_unwinder(memory) : NULL,
-                          tools & ASSAY_GDB ? tell_debugger(memory) : NULL};
+    Announcement announcement = {.debugger_entry =
+                                     tools & ASSAY_GDB ? tell_debugger(memory) : NULL};
+    if (tools & ASSAY_UNWINDER)
+        tell_unwinder(memory, &announcement);
+    return announcement;
 }
 
 void announcement_withdraw(Announcement announcement)
 {
-    if (announcement.unwind_table)
+    if (announcement.unwind_table) {
         deregister_frame(announcement.unwind_table);
+        code_pool_lock();
+        add_unused_record(announcement.unwinder_record);
+        code_pool_unlock();
+    }
     if (announcement.debugger_entry)
         change_list(announcement.debugger_entry, ENTRY_REMOVED);
     free(announcement.debugger_entry);

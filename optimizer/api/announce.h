@@ -7,6 +7,7 @@
 /* What must be taken back before the code is freed. */
 typedef struct Announcement {
     void *unwind_table;
+    union UnwinderRecord *unwinder_record;
     struct DebuggerEntry *debugger_entry;
 } Announcement;
 
