@@ -70,9 +70,9 @@ static bool script_accepts(const Reducer *r, const Text *text)
     return accepted;
 }
 
-static InterpOptions interp_options(const Reducer *r, uint64_t fuel)
+static InterpOptions interp_options(const Reducer *r, const Candidate *candidate, uint64_t fuel)
 {
-    InterpOptions options = compiler_interp_options(&r->best->compiler, r->best->module);
+    InterpOptions options = compiler_interp_options(&r->best->compiler, candidate->module);
     options.fuel = fuel;
     return options;
 }
@@ -95,7 +95,7 @@ static bool main_is_clean(const Reducer *r, Candidate *candidate)
     RunInput input = {0};
     input_for_main(&input, f, 1, (const char *[]){"program"});
     bool ends = run_trace_record(&candidate->trace, candidate->module, id, &input,
-                                 interp_options(r, MIN(fuel_for_candidates(r), SCRIPT_FUEL)));
+                                 interp_options(r, candidate, MIN(fuel_for_candidates(r), SCRIPT_FUEL)));
     run_input_free(&input);
     return !r->best->module || (ends && !(candidate->trace.blemishes & ~r->trace.blemishes));
 }
@@ -110,7 +110,7 @@ static SymbolId witnessed_entry(const Candidate *candidate)
 /* Much quicker than recording a trace, and it turns most candidates away. */
 static bool runs_to_an_end(const Reducer *r, const Candidate *candidate, SymbolId entry)
 {
-    InterpOptions options = interp_options(r, fuel_for_candidates(r));
+    InterpOptions options = interp_options(r, candidate, fuel_for_candidates(r));
     Interp *interp = interp_new(candidate->module, &options);
     Outcome outcome = {0};
     interp_run(interp, entry, &candidate->failure.witness, &outcome);
@@ -132,7 +132,7 @@ static bool is_clean(const Reducer *r, Candidate *candidate)
     return entry &&
            run_trace_record(&candidate->trace, candidate->module, entry,
                             &candidate->failure.witness,
-                            interp_options(r, fuel_for_candidates(r))) &&
+                            interp_options(r, candidate, fuel_for_candidates(r))) &&
            !(candidate->trace.blemishes & ~allowed);
 }
 
