@@ -77,7 +77,7 @@ static bool differs(const MachineRunner *runner, const char *function, const Run
     const BuiltCode *built = (const BuiltCode *)runner;
     const Compiler *compiler = built->build->compiler;
     const Module *m = build_optimized(built->build);
-    Examination exam = {built->oracle, compiler, {m}, m, {.llvm_version = compiler->dialect}};
+    Examination exam = {built->oracle, compiler, {m}, m, compiler_interp_options(compiler, m)};
     exam.interp = interp_new(m, &exam.interp_options);
     exam.limits = limits_of(m);
     EntryReport report = {module_find(m, function)};

@@ -94,8 +94,9 @@ static bool main_is_clean(const Reducer *r, Candidate *candidate)
         return true;
     RunInput input = {0};
     input_for_main(&input, f, 1, (const char *[]){"program"});
-    bool ends = run_trace_record(&candidate->trace, candidate->module, id, &input,
-                                 interp_options(r, candidate, MIN(fuel_for_candidates(r), SCRIPT_FUEL)));
+    bool ends =
+        run_trace_record(&candidate->trace, candidate->module, id, &input,
+                         interp_options(r, candidate, MIN(fuel_for_candidates(r), SCRIPT_FUEL)));
     run_input_free(&input);
     return !r->best->module || (ends && !(candidate->trace.blemishes & ~r->trace.blemishes));
 }

@@ -223,9 +223,15 @@ static void x86_64(void **state)
     check_target(ENGINE_X86_64);
 }
 
+static void aarch64(void **state)
+{
+    (void)state;
+    check_target(ENGINE_AARCH64);
+}
+
 int main(int argc, char **argv)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(x86_64)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(x86_64), cmocka_unit_test(aarch64)};
     if (argc > 1)
         cmocka_set_test_filter(argv[1]);
     return cmocka_run_group_tests(tests, NULL, NULL);
