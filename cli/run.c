@@ -6,6 +6,8 @@
 #include "fuzz/engines/foreign_variadics.h"
 #include "optimizer/passes/pipeline.h"
 #include "optimizer/support/bits.h"
+#include "fuzz/compilers/link_modules.h"
+#include "reference-interp/library/cxx_library.h"
 #include "reference-interp/values/float_bits.h"
 
 #include <errno.h>
@@ -187,7 +189,9 @@ static int exit_code(const Launch *launch, MachineEnd end)
 
 static int interpret(Launch *launch)
 {
-    Interp *interp = interp_new(launch->module, &as_a_program);
+    InterpOptions options = as_a_program;
+    options.checks_aliasing = launch->module->has_alias_metadata && !input_is_c(launch->file->path);
+    Interp *interp = interp_new(launch->module, &options);
     interp_run(interp, launch->entry, &launch->input, &launch->outcome);
     int code = exit_code(launch, MACHINE_RETURNED);
     interp_free(interp);
@@ -253,6 +257,22 @@ static int compile_and_run(Launch *launch)
     return code;
 }
 
+/* A copy of the program, with what the interpreter needs of the C++ library. */
+static Module *module_to_run(const Launch *launch)
+{
+    Module *program = launch->program.module;
+    Module *library = launch->engine == ENGINE_INTERP ? cxx_library_for(program) : NULL;
+    if (!library)
+        return module_clone(program);
+    LinkedPart parts[] = {{launch->file->path, program}, {"the C++ library", library}};
+    IdList part_of = {0};
+    Diagnostic error;
+    Module *linked = modules_link(parts, 2, &part_of, &error);
+    VEC_FREE(&part_of);
+    module_free(library);
+    return linked ? linked : module_clone(program);
+}
+
 static int run(const void *given, const Arguments *arguments)
 {
     const Settings *settings = given;
@@ -264,7 +284,7 @@ static int run(const void *given, const Arguments *arguments)
         return EXIT_CANNOT_RUN;
     }
     launch.file = launch.program.files.items;
-    launch.module = module_clone(launch.program.module);
+    launch.module = module_to_run(&launch);
     int code = EXIT_CANNOT_RUN;
     if (find_entry(&launch, settings->entry) && make_arguments(&launch, arguments)) {
         pipeline_run(launch.module, &(PipelineOptions){.level = launch.level}, NULL);

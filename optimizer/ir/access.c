@@ -15,6 +15,8 @@ static OperandRole role_if_simple(Op op, uint32_t index)
     case OP_LIFETIME_START:
     case OP_LIFETIME_END: return ROLE_LIFETIME;
     case OP_ASSUME_BUNDLE:
+    case OP_IS_CONSTANT:
+    case OP_OBJECT_SIZE:
     case OP_ICMP: return ROLE_COMPARED;
     case OP_GEP:
     case OP_BITCAST:

@@ -30,7 +30,4 @@ void aliasing_note_call(Interp *interp);
 /* Leaves the tags on the input's objects in the Outcome. */
 void aliasing_finish(Interp *interp);
 
-/* assume_bundles.c */
-bool evaluate_bundle(Interp *interp, Value v);
-
 #endif

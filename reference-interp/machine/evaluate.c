@@ -502,6 +502,8 @@ static bool evaluate_op(Interp *interp, Value v)
     case OP_ASSUME: return assume(interp, v);
     case OP_ASSUME_BUNDLE: return evaluate_bundle(interp, v);
     case OP_SCOPE_DECL: aliasing_declare_scope(interp, v); return true;
+    case OP_IS_CONSTANT:
+    case OP_OBJECT_SIZE: return evaluate_query(interp, v);
     case OP_LANDINGPAD:
     case OP_TYPEID:
     case OP_RESUME: return evaluate_exception(interp, v);

@@ -256,6 +256,10 @@ bool evaluate_atomic(Interp *interp, Value v);
 void evaluate_simd(Interp *interp, Value v);
 bool assembly_run(Interp *interp, Value call);
 
+/* assume_bundles.c and queries.c */
+bool evaluate_bundle(Interp *interp, Value v);
+bool evaluate_query(Interp *interp, Value v);
+
 /* pointers.c */
 Cell pointer_from_address(const Interp *interp, uint64_t address);
 void pointer_offset(Interp *interp, Value gep, uint32_t lane);

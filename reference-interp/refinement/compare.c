@@ -6,6 +6,7 @@
 
 #include "reference-interp/machine/plan.h"
 #include "reference-interp/refinement/tags.h"
+#include "optimizer/ir/text/read.h"
 #include "reference-interp/values/wide.h"
 
 #include <string.h>
@@ -50,6 +51,11 @@ static bool spans(const OutcomeObject *object, uint64_t address)
     return address - object->address <= object->size;
 }
 
+static bool is_label(uint64_t address)
+{
+    return address - FIRST_LABEL_ADDRESS < LABEL_ADDRESS_COUNT;
+}
+
 /* `number` is the input's object that the source's pointer is based on, or 0 if that is unknown. */
 static bool addresses_correspond(Comparer *c, uint64_t source, uint32_t number, uint64_t target)
 {
@@ -59,7 +65,7 @@ static bool addresses_correspond(Comparer *c, uint64_t source, uint32_t number, 
     for (uint32_t i = 0; i < inputs; i++)
         if (number ? number == i + 1 : spans(&from->objects.items[i], source))
             return source - from->objects.items[i].address == target - to->objects.items[i].address;
-    if (address_is_local(source))
+    if (address_is_local(source) || is_label(source))
         return target != 0;
     for (SymbolId id = 1; id < from->symbol_count; id++) {
         if (!from->symbols[id].address || !spans(&from->symbols[id], source))
@@ -124,7 +130,7 @@ static uint64_t skip_pointer(Comparer *c, const OutcomeObject *source, const Out
     for (uint64_t back = 0; back < POINTER_BYTES && back <= offset; back++) {
         uint64_t from, to;
         if (read_address(source, offset - back, &from) &&
-            read_address(target, offset - back, &to) && address_is_placed(from) &&
+            read_address(target, offset - back, &to) && (address_is_placed(from) || is_label(from)) &&
             addresses_correspond(c, from, 0, to))
             return offset - back + POINTER_BYTES;
     }

@@ -207,7 +207,7 @@ void run_check_access(SymbolicRun *run, Lane pointer, Term size, uint64_t align,
     };
     for (size_t i = 0; i < COUNT_OF(hazards); i++)
         run_undefined_if(run, term_and(t, happens, hazards[i].condition), hazards[i].failure);
-    run_note_access(run, pointer, size, writes);
+    run_note_access(run, pointer, size, align, writes);
 }
 
 static MemoryLocation cell_of(SymbolicRun *run, Frame *frame, Value v, Lane pointer, Piece piece)
@@ -321,7 +321,7 @@ static Lanes run_load_or_store(SymbolicRun *run, Frame *frame, Value v)
     Term size = term_const(run->t, 64, type_store_size(f->module, type));
     if (inst_at(f, v)->flags & FLAG_VOLATILE) {
         check_address(run, pointer, TERM_TRUE, inst_align(f, v));
-        run_note_access(run, pointer, size, writes);
+        run_note_access(run, pointer, size, 1, writes);
     } else {
         run_check_access(run, pointer, size, inst_align(f, v), writes);
     }
@@ -413,10 +413,10 @@ static void run_memory_intrinsic(SymbolicRun *run, Frame *frame, Value v)
     }
     Term size = checked_length(run, length), happens = term_not(run->t, term_is(run->t, size, 0));
     check_address(run, to, happens, 1);
-    run_note_access(run, to, size, true);
+    run_note_access(run, to, size, 1, true);
     if (from.object) {
         check_address(run, from, happens, 1);
-        run_note_access(run, from, size, false);
+        run_note_access(run, from, size, 1, false);
     }
     write_range(run, op, to, from, size);
     run_event(run, frame, v, TYPE_VOID, &region_visible);

@@ -2,10 +2,11 @@
  * overlap become an assumption, which the prover uses only when a model breaks it. */
 #include "smt/semantics/aliasing.h"
 
+#include "optimizer/ir/inst.h"
 #include "smt/semantics/access.h"
 
 /* Leaving out an assumption can only lose a proof. */
-enum { MOST_PARTNERS = 24, MOST_ASSUMPTIONS = 1 << 12, MOST_LISTED_BYTES = 256 };
+enum { MOST_PARTNERS = 24, MOST_ASSUMPTIONS = 1 << 12, MOST_LISTED_BYTES = 256, MOST_COMPARISONS = 32 };
 
 Term accesses_overlap(Terms *t, const AnnotatedAccess *a, const AnnotatedAccess *b)
 {
@@ -16,6 +17,25 @@ Term accesses_overlap(Terms *t, const AnnotatedAccess *a, const AnnotatedAccess 
     Term near = term_or(t, term_ult(t, ahead, a->size), term_ult(t, term_neg(t, ahead), b->size));
     Term is_empty = term_or(t, term_is(t, a->size, 0), term_is(t, b->size, 0));
     return term_and(t, term_and(t, same_object, near), term_not(t, is_empty));
+}
+
+/* In the very comparisons that a read of one makes with a store of the other, which spares the solver
+ * all arithmetic. Only aligned addresses can be equal. */
+static Term overlap_as_read(Terms *t, const AnnotatedAccess *a, const AnnotatedAccess *b)
+{
+    Term overlap = accesses_overlap(t, a, b);
+    if (overlap == TERM_FALSE || !term_is_const(t, a->size) || !term_is_const(t, b->size))
+        return overlap;
+    uint64_t a_size = term_node(t, a->size).aux, b_size = term_node(t, b->size).aux;
+    uint64_t stride = MIN(MIN(a->align, a_size & (0 - a_size)), MIN(b->align, b_size & (0 - b_size)));
+    if (MAX(a_size, b_size) > MOST_LISTED_BYTES || a_size * b_size / stride > MOST_COMPARISONS)
+        return overlap;
+    Term meet = TERM_FALSE;
+    for (uint64_t i = 0; i < a_size; i++)
+        for (uint64_t j = i % stride; j < b_size; j += stride)
+            meet = term_or(t, meet, term_eq(t, pointer_plus(t, a->pointer, i).bits,
+                                            pointer_plus(t, b->pointer, j).bits));
+    return term_and(t, term_eq(t, a->pointer.object, b->pointer.object), meet);
 }
 
 static bool must_be_apart(const AnnotatedAccess *a, const AnnotatedAccess *b)
@@ -34,7 +54,7 @@ static void assume_apart(SymbolicRun *run, const AnnotatedAccess *now)
     for (uint32_t i = run->annotated.count; i-- > 0 && seen.count < MOST_PARTNERS &&
                                             simulation->aliasing_assumptions < MOST_ASSUMPTIONS;) {
         const AnnotatedAccess *earlier = &run->annotated.items[i];
-        Term overlap = must_be_apart(earlier, now) ? accesses_overlap(t, earlier, now) : TERM_FALSE;
+        Term overlap = must_be_apart(earlier, now) ? overlap_as_read(t, earlier, now) : TERM_FALSE;
         if (overlap == TERM_FALSE)
             continue;
         if (!path_implies(now->path, earlier->path))
@@ -48,21 +68,25 @@ static void assume_apart(SymbolicRun *run, const AnnotatedAccess *now)
     }
 }
 
-/* Invariant memory holds now what it held when the function was called. */
-static void assume_unchanged(SymbolicRun *run, const AnnotatedAccess *load)
+/* What the load reads refines what `earlier` held; with `is_exact`, it is just that. */
+static void assume_unchanged(SymbolicRun *run, const AnnotatedAccess *load, const Memory *earlier,
+                             bool is_exact)
 {
     Terms *t = run->t;
     Memories *memories = &run->simulation->memories;
     if (!term_is_const(t, load->size) || term_node(t, load->size).aux > MOST_LISTED_BYTES)
         return;
     uint32_t size = (uint32_t)term_node(t, load->size).aux;
-    Lanes now = memory_read(memories, run->state.memory, load->pointer, size, 1);
-    Lanes then = memory_read(memories, run->simulation->entry_memory, load->pointer, size, 1);
-    for (uint32_t i = 0; i < size; i++)
-        simulation_assume(run->simulation, load->path,
-                          term_or(t, lane_has_undef(t, now.items[i]),
-                                  term_and(t, lane_refines(run->w, now.items[i], then.items[i]),
-                                           lane_refines(run->w, then.items[i], now.items[i]))));
+    Lanes now = memory_read(memories, run->state.memory, load->pointer, size, load->align);
+    Lanes then = memory_read(memories, earlier, load->pointer, size, load->align);
+    Term same = TERM_TRUE;
+    for (uint32_t i = 0; i < size; i++) {
+        Term kept = lane_refines(run->w, then.items[i], now.items[i]);
+        if (is_exact)
+            kept = term_and(t, kept, lane_refines(run->w, now.items[i], then.items[i]));
+        same = term_and(t, same, term_or(t, lane_has_undef(t, now.items[i]), kept));
+    }
+    simulation_assume(run->simulation, load->path, same);
 }
 
 static const TypeTag *tag_of(SymbolicRun *run, const Metadata *node)
@@ -78,22 +102,70 @@ static const TypeTag *tag_of(SymbolicRun *run, const Metadata *node)
     return run->tags.items[number - 1];
 }
 
+static AliasMetadata metadata_of(const Frame *frame, Value v)
+{
+    return alias_metadata_of(attrs_get(frame->f->module, inst_at(frame->f, v)->attrs));
+}
+
+static bool never_clobbers(SymbolicRun *run, const Frame *frame, Value v, const AnnotatedAccess *load)
+{
+    const Func *f = frame->f;
+    if (!(inst_traits(f, v) & TRAIT_WRITES))
+        return true;
+    if (value_op(f, v) == OP_LIFETIME_START || value_op(f, v) == OP_LIFETIME_END)
+        return object_is(run->w, load->pointer.object, OBJECT_STACK) == TERM_FALSE;
+    if (value_op(f, v) != OP_STORE || !inst_is_simple(f, v))
+        return false;
+    const TypeTag *tag = tag_of(run, metadata_of(frame, v).tag);
+    if (tag && load->tag && type_tags_conflict(tag, load->tag))
+        return true;
+    Membership membership = load->membership.digest ? membership_of(run, frame, v) : (Membership){0};
+    Exclusion exclusion = memberships_exclude(&membership, &load->membership);
+    return exclusion.is_certain && exclusion.span == frame->visit.scope;
+}
+
+static bool loop_never_clobbers(SymbolicRun *run, const LoopSite *site, const AnnotatedAccess *load)
+{
+    const Loop *loop = site_loop(site);
+    for (uint32_t i = 0; i < loop->block_count; i++)
+        EACH_INST (v, site->frame->f, loop->blocks[i])
+            if (!never_clobbers(run, site->frame, v, load))
+                return false;
+    return true;
+}
+
+/* Induction forgets what a loop may write. This recalls what its metadata says that it cannot. */
+static void assume_loop_invariant(SymbolicRun *run, const AnnotatedAccess *load)
+{
+    const Frame *frame = run->frame;
+    const Memory *step = run->state.memory;
+    for (const LoopSite *site = frame->sites[frame->loops->innermost[value_block(frame->f, run->instruction)]];
+         run->scope && site && site->frame == frame; site = site->parent) {
+        Scope scope = site->visit.scope;
+        bool has_parent = site->parent && site->parent->frame == frame;
+        if (scope == (has_parent ? site->parent->visit.scope : frame->visit.scope))
+            continue;
+        while (step && (step->kind != MEMORY_LOOP || step->scope != scope))
+            step = step->previous;
+        if (!step || !loop_never_clobbers(run, site, load))
+            return;
+        assume_unchanged(run, load, step->previous, false);
+    }
+}
+
 static void record(SymbolicRun *run, AnnotatedAccess access, const Metadata *tag)
 {
     access.tag = tag_of(run, tag);
     access.is_invariant |= !access.writes && access.tag && access.tag->is_constant;
-    if (run->side == SOURCE && access.pointer.object) {
-        if (access.tag || access.membership.digest)
-            assume_apart(run, &access);
-        if (access.is_invariant)
-            assume_unchanged(run, &access);
+    bool is_assumed = run->side == SOURCE && access.pointer.object;
+    if (is_assumed && (access.tag || access.membership.digest)) {
+        assume_apart(run, &access);
+        if (!access.writes)
+            assume_loop_invariant(run, &access);
     }
+    if (is_assumed && access.is_invariant)
+        assume_unchanged(run, &access, run->simulation->entry_memory, true);
     ARENA_PUSH(run->arena, &run->annotated, access);
-}
-
-static AliasMetadata metadata_of(const Frame *frame, Value v)
-{
-    return alias_metadata_of(attrs_get(frame->f->module, inst_at(frame->f, v)->attrs));
 }
 
 static void record_fields(SymbolicRun *run, AnnotatedAccess whole, const Metadata *fields)
@@ -108,12 +180,13 @@ static void record_fields(SymbolicRun *run, AnnotatedAccess whole, const Metadat
         part.pointer = pointer_plus(t, whole.pointer, field.offset);
         part.size = term_ite(t, term_ult(t, rest, size), rest, size);
         part.membership = (Membership){0};
+        part.align = 1;
         if (term_is(t, part.size, 0) != TERM_TRUE)
             record(run, part, field.tag);
     }
 }
 
-void run_note_access(SymbolicRun *run, Lane pointer, Term size, bool writes)
+void run_note_access(SymbolicRun *run, Lane pointer, Term size, uint64_t align, bool writes)
 {
     if (!run->simulation->notes_accesses || !run->state.path || !run->instruction)
         return;
@@ -129,7 +202,7 @@ void run_note_access(SymbolicRun *run, Lane pointer, Term size, bool writes)
                               own.is_invariant,
                               .membership = membership_of(run, run->frame, run->instruction),
                               run->scope,
-                              run->line};
+                              run->line, align};
     record(run, access, own.tag);
     if (pointer.object)
         record_fields(run, access, own.fields);
@@ -151,7 +224,7 @@ void run_note_call(SymbolicRun *run, Lanes arguments, bool writes)
                           : term_concat(t, TERM_TRUE,
                                         term_apply(t, unknown_name(UNKNOWN_CALL_NAME, name), 63,
                                                    inputs.items, inputs.count));
-    run_note_access(run, (Lane){address}, term_const(t, 64, 1), writes);
+    run_note_access(run, (Lane){address}, term_const(t, 64, 1), 1, writes);
 }
 
 /* It is undef, and poison if the old byte or the copied one is. */

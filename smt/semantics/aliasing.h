@@ -17,10 +17,11 @@ typedef struct AnnotatedAccess {
     Membership membership;
     Scope scope;
     uint32_t line;
+    uint64_t align;
 } AnnotatedAccess;
 
 /* The run's instruction accesses these bytes. */
-void run_note_access(SymbolicRun *run, Lane pointer, Term size, bool writes);
+void run_note_access(SymbolicRun *run, Lane pointer, Term size, uint64_t align, bool writes);
 /* Or it is a call that is not seen through, with these arguments. */
 void run_note_call(SymbolicRun *run, Lanes arguments, bool writes);
 /* Or it has copied to `to`, but need not have copied the padding. */

@@ -174,9 +174,9 @@ static void note_bytes_read(SymbolicRun *run, Scan scan, ScanStop stop)
     Term count = term_add(t, stop.passed, term_zext(t, term_not(t, stop.at_limit), 64));
     if (scan.is_backward)
         scan.pointer.bits = term_add(t, scan.pointer.bits, term_sub(t, scan.limit, count));
-    run_note_access(run, scan.pointer, count, false);
+    run_note_access(run, scan.pointer, count, 1, false);
     if (scan.other.object)
-        run_note_access(run, scan.other, count, false);
+        run_note_access(run, scan.other, count, 1, false);
 }
 
 ScanStop run_scan_leniently(SymbolicRun *run, Scan scan)

@@ -16,6 +16,7 @@
 #include "smt/semantics/pointees.h"
 #include "smt/semantics/simd.h"
 #include "smt/semantics/undef.h"
+#include "smt/semantics/queries.h"
 #include "smt/semantics/unwinding.h"
 
 enum { MAX_VALUE_LANES = 2048, LAST_DIALECT_WITH_UNDEF_LANES = 16 };
@@ -502,6 +503,7 @@ static Lanes compute(SymbolicRun *run, Frame *frame, Value v)
     }
     case SHAPE_ASSUME_BUNDLE: run_assume_bundle(run, frame, v); return (Lanes){0};
     case SHAPE_SCOPE_DECL: return (Lanes){0}; /* see scopes.h */
+    case SHAPE_QUERY: return run_query(run, frame, v);
     case SHAPE_LANDINGPAD: return run_landing_pad(run, frame, v);
     case SHAPE_TYPEID: return run_type_id(run, frame, v);
     case SHAPE_TRAP:

@@ -72,6 +72,7 @@ static void check_intrinsics(World *w, const Func *f)
 
 void check_modelled(World *w, const Program *programs)
 {
+    check_inrange(w, programs);
     for (Side side = SOURCE; side < SIDE_COUNT; side++)
         for (uint32_t i = 0; i < programs[side].frames.count; i++) {
             const Frame *frame = programs[side].frames.items[i];

@@ -232,6 +232,41 @@ static bool initializes_as_stated(const Func *f, uint32_t index, Arena *arena)
     return true;
 }
 
+static const char *inrange_of(const Func *f, Value v)
+{
+    return value_op(f, v) == OP_GEP
+               ? attrs_value(&attrs_get(f->module, inst_at(f, v)->attrs)->function, ATTRIBUTE_INRANGE)
+               : NULL;
+}
+
+/* 0 unless it is a fixed place in a symbol. */
+static uint64_t hash_restricted(const Func *f, Value v)
+{
+    const Inst *base = inst_at(f, operand(f, v, 0));
+    int64_t offset;
+    if (base->op != OP_SYMBOL || !gep_constant_offset(f, v, &offset))
+        return 0;
+    const char *name = module_symbol(f->module, base->aux)->name, *range = inrange_of(f, v);
+    return hash_mix(hash_mix(hash_bytes(name, strlen(name)), hash_bytes(range, strlen(range))),
+                    (uint64_t)offset);
+}
+
+void check_inrange(World *w, const Program *programs)
+{
+    IdMap in_source = {&w->arena};
+    for (Side side = SOURCE; side < SIDE_COUNT && !world_is_step(w); side++)
+        for (uint32_t i = 0; i < programs[side].frames.count; i++) {
+            const Func *f = programs[side].frames.items[i]->f;
+            for (Value v = 1; v < f->insts.count; v++) {
+                uint64_t hash = inrange_of(f, v) ? hash_restricted(f, v) : 0;
+                if (side == SOURCE && hash)
+                    idmap_put(&in_source, hash, v);
+                else if (side == TARGET && inrange_of(f, v) && !idmap_get(&in_source, hash))
+                    world_give_up(w, "line %u has an `inrange` that the source lacks", inst_at(f, v)->line);
+            }
+        }
+}
+
 void check_pointer_attributes(World *w, uint32_t index, Arena *arena)
 {
     const Func *source = w->functions[SOURCE], *target = w->functions[TARGET];

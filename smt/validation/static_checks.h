@@ -23,5 +23,7 @@ void check_modelled(World *w, const Program *programs);
 bool function_is_unreachable(World *w);
 /* Gives up unless the target lives up to `captures`, `initializes` and `dead_on_return` there. */
 void check_pointer_attributes(World *w, uint32_t index, Arena *arena);
+/* Gives up unless each `inrange` address of the target is one of the source's. */
+void check_inrange(World *w, const Program *programs);
 
 #endif

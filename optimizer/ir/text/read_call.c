@@ -276,14 +276,14 @@ static Value finish_operation(Reader *r, CallSite *call, Op op)
     return v;
 }
 
-/* The checker gets the answer "I do not know", which is always allowed. */
+/* An older form gets the answer "I do not know", which is always allowed. */
 static Value finish_query(Reader *r, CallSite *call, Op op)
 {
     Type t = result_type(r, call);
     if (!type_is_int(t))
         read_fail(r, call->position, "this intrinsic returns an integer");
     bool is_modern = op == OP_IS_CONSTANT || call->argument_count == 4;
-    if (r->purpose == READ_TO_COMPILE && is_modern) {
+    if (is_modern && type_is_word(t)) {
         r->module->has_queries = true;
         return finish_operation(r, call, op);
     }

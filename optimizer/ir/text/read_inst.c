@@ -111,13 +111,26 @@ static Value read_field_operation(Reader *r, Op op)
     return build_from_stack(r, op, op == OP_INSERTVALUE ? value_type(f, aggregate) : field, base);
 }
 
-static void skip_inrange(Reader *r)
+/* Its bounds; or, in the old form, the position of the index that it stands before. */
+static const char *read_inrange(Reader *r, uint32_t position)
 {
     if (!accept_keyword(r, KEYWORD_INRANGE))
+        return NULL;
+    if (r->token.kind != '(')
+        return arena_format(&r->body_arena, "%u", position);
+    const char *start = r->token.start.at;
+    lex_skip_brackets(r);
+    return arena_string(&r->body_arena, start, (size_t)(r->previous_end - start));
+}
+
+static void attach_inrange(Reader *r, Value v, const char *inrange)
+{
+    if (!inrange || r->purpose == READ_TO_COMPILE || !value_is_inst(r->body.f, v))
         return;
-    note_unmodelled(r, "inrange");
-    if (r->token.kind == '(')
-        lex_skip_brackets(r);
+    Attribute attribute = attribute_of_kind(ATTRIBUTE_INRANGE);
+    attribute.value = inrange;
+    inst_at(r->body.f, v)->attrs =
+        attrs_intern(r->module, &(AttrList){.function = {.listed_count = 1, &attribute}});
 }
 
 static Value read_gep(Reader *r)
@@ -125,9 +138,10 @@ static Value read_gep(Reader *r)
     uint32_t base = r->stack.count;
     Type element = read_sized_type(r);
     Type result = TYPE_PTR;
+    const char *inrange = NULL;
     expect(r, ',');
     do {
-        skip_inrange(r);
+        inrange = inrange ? inrange : read_inrange(r, r->stack.count - base);
         VEC_PUSH(&r->stack, read_typed_value(r));
         Type t = value_type(r->body.f, VEC_LAST(&r->stack));
         if (!type_is_scalar(t) && result == TYPE_PTR)
@@ -135,6 +149,7 @@ static Value read_gep(Reader *r)
     } while (accept_operand_comma(r));
     Value v = build_from_stack(r, OP_GEP, result, base);
     inst_at(r->body.f, v)->aux = element;
+    attach_inrange(r, v, inrange);
     return v;
 }
 
@@ -291,7 +306,6 @@ static Value read_indirect_branch(Reader *r)
         switch_add_case(f, v, const_int(f, TYPE_I64, address), target);
     }
     expect(r, ']');
-    note_unmodelled(r, "indirectbr");
     return v;
 }
 
@@ -364,11 +378,11 @@ Value read_operation(Reader *r, bool in_constant)
         return read_atomic(r, op);
     Flags flags = read_flags(r, op);
     Predicate predicate = op == OP_ICMP || op == OP_FCMP ? read_predicate(r, op) : PRED_FALSE;
-    if (in_constant) {
-        skip_inrange(r);
+    const char *inrange = in_constant && op == OP_GEP ? read_inrange(r, 0) : NULL;
+    if (in_constant)
         expect(r, '(');
-    }
     Value v = read_operands(r, op, predicate, in_constant);
+    attach_inrange(r, v, inrange);
     if (flags)
         inst_at(r->body.f, v)->flags = flags;
     if (in_constant) {

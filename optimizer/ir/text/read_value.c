@@ -119,12 +119,15 @@ uint32_t block_address_number(Reader *r, SymbolId function, const Token *label)
 {
     uint64_t key = hash_mix(hash_bytes(label->text, label->length), function);
     uint32_t number = idmap_get(&r->block_addresses, key);
-    if (!number)
-        idmap_add(&r->block_addresses, key, number = r->block_addresses.count + 1);
-    return number;
+    if (!number) {
+        number = idmap_get(&r->block_addresses, function) + 1;
+        idmap_put(&r->block_addresses, function, number);
+        idmap_put(&r->block_addresses, key, number);
+    }
+    return number + (r->purpose == READ_TO_CHECK ? FIRST_LABEL_ADDRESS : 0);
 }
 
-/* A label's address is a small number, and indirectbr a switch over those numbers. */
+/* A label's address is its number within its function, and indirectbr a switch over those numbers. */
 static Value read_block_address(Reader *r)
 {
     lex(r);
@@ -135,7 +138,6 @@ static Value read_block_address(Reader *r)
     if (!accept(r, TOKEN_LOCAL))
         read_expected(r, "a label");
     expect(r, ')');
-    note_unmodelled(r, "blockaddress");
     return build_cast(&r->body.at, OP_INTTOPTR, TYPE_PTR, number);
 }
 

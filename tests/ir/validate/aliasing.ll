@@ -83,13 +83,13 @@ define i32 @wrong_local_has_two_types() {
   ret i32 %v
 }
 
-define void @unrefuted_load_hoisted(ptr %p, ptr %q, i64 noundef %n) {
+define void @right_load_hoisted(ptr %p, ptr %q, i64 noundef %n) {
 entry:
-;>%v = load i32, ptr %p, !tbaa !10
+;>%v = load i32, ptr %p, !tbaa !10, !noundef !{}
   br label %loop
 loop:
   %i = phi i64 [ 0, %entry ], [ %next, %loop ]
-  %v = load i32, ptr %p, !tbaa !10 ;<
+  %v = load i32, ptr %p, !tbaa !10, !noundef !{} ;<
   %wide = zext i32 %v to i64
   %at = getelementptr inbounds i64, ptr %q, i64 %i
   store i64 %wide, ptr %at, align 8, !tbaa !11
