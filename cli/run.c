@@ -2,11 +2,11 @@
 #include "cli/command.h"
 
 #include "cli/program.h"
+#include "fuzz/compilers/link_modules.h"
 #include "fuzz/engines/execute.h"
 #include "fuzz/engines/foreign_variadics.h"
 #include "optimizer/passes/pipeline.h"
 #include "optimizer/support/bits.h"
-#include "fuzz/compilers/link_modules.h"
 #include "reference-interp/library/cxx_library.h"
 #include "reference-interp/values/float_bits.h"
 

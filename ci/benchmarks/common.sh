@@ -37,6 +37,11 @@ unoptimized_ir() {
     clang-22 -w -O2 -Xclang -disable-llvm-passes -ffp-contract=off -S -emit-llvm "${@:3}" "$1" -o "$2"
 }
 
+instructions() {
+    awk '/^define/ { inside = 1; next } /^}/ { inside = 0 }
+         inside && /^  [%a-z]/ { count++ } END { print count + 0 }' "$1"
+}
+
 # Reads lines of a name and numbers. Prints them as rows, and last their geometric means.
 # table HEADING... with each heading after the first as TITLE:PRINTF_FORMAT.
 table() {

@@ -2,6 +2,7 @@
 #include "fuzz/reduce/edit.h"
 
 #include "optimizer/ir/cfg.h"
+#include "optimizer/ir/exceptions.h"
 #include "optimizer/ir/inst.h"
 
 static void keep_taken_edge(Edit *e, Func *f, Value v)
@@ -46,6 +47,28 @@ static void remove_cases(Edit *e, Func *f, Value v)
 void cut_switch_cases(Edit *e)
 {
     edit_each_instruction(e, remove_cases);
+}
+
+static void remove_clauses(Edit *e, Func *f, Value v)
+{
+    for (uint32_t i = value_op(f, v) == OP_LANDINGPAD ? operand_count(f, v) : 0; i-- > 0;) {
+        if (!edit_picks(e))
+            continue;
+        operand_remove(f, v, i);
+        bool is_cleanup = inst_at(f, v)->aux || !operand_count(f, v);
+        inst_at(f, v)->aux = is_cleanup;
+    }
+}
+
+void cut_exception_handling(Edit *e)
+{
+    edit_each_instruction(e, remove_clauses);
+    EACH_SYMBOL (id, e->module) {
+        Symbol *symbol = module_symbol(e->module, id);
+        if (symbol->personality && !(symbol->body && func_handles_exceptions(symbol->body)) &&
+            edit_picks(e))
+            symbol->personality = NO_SYMBOL;
+    }
 }
 
 static void bypass_block(Func *f, Block b)
@@ -133,8 +156,12 @@ static void inline_if_picked(Edit *e, Func *f, Value v)
 {
     SymbolId id = value_op(f, v) == OP_CALL ? call_callee(f, v) : NO_SYMBOL;
     const Symbol *callee = id && id != f->symbol ? module_symbol(e->module, id) : NULL;
-    if (callee && callee->body && callee->type == inst_at(f, v)->aux && edit_picks(e))
-        inline_call(e, f, v, callee->body);
+    if (!callee || !callee->body || callee->type != inst_at(f, v)->aux || call_is_invoked(f, v) ||
+        !edit_picks(e))
+        return;
+    if (!func_symbol(f)->personality)
+        func_symbol(f)->personality = callee->personality;
+    inline_call(e, f, v, callee->body);
 }
 
 void cut_calls_by_inlining(Edit *e)

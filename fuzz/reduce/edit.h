@@ -61,6 +61,7 @@ void rebuild_finish(CloneMap *rebuild);
 void cut_untaken_edges(Edit *e);
 void cut_branches(Edit *e); /* variant: the successor that stays */
 void cut_switch_cases(Edit *e);
+void cut_exception_handling(Edit *e);
 void cut_jumps(Edit *e);
 void cut_unreachable_blocks(Edit *e);
 void cut_calls_by_inlining(Edit *e);

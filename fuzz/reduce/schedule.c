@@ -60,21 +60,14 @@ static const Cut cuts[] = {
 
 /* These seldom let an instruction go, so they wait until the others are done. */
 static const Cut polishes[] = {
-    {"attributes", cut_attributes},
-    {"flags", cut_flags},
-    {"properties", cut_properties},
-    {"lanes", cut_lanes, 0, SINGLY | ONCE},
-    {"widths", cut_widths, 0, SINGLY | ONCE, MAY_SEARCH},
-    {"parameters", cut_parameters, true},
-    {"constants", cut_constants, 0},
-    {"constants", cut_constants, 1},
-    {"constants", cut_constants, 2},
-    {"constants", cut_constants, 3},
-    {"input", cut_witness_arguments, 0},
-    {"input", cut_witness_arguments, 1},
-    {"input", cut_witness_arguments, 2},
-    {"input", cut_witness_arguments, 3},
-    {"input", cut_witness_objects, true, SINGLY},
+    {"attributes", cut_attributes},         {"flags", cut_flags},
+    {"exceptions", cut_exception_handling}, {"properties", cut_properties},
+    {"lanes", cut_lanes, 0, SINGLY | ONCE}, {"widths", cut_widths, 0, SINGLY | ONCE, MAY_SEARCH},
+    {"parameters", cut_parameters, true},   {"constants", cut_constants, 0},
+    {"constants", cut_constants, 1},        {"constants", cut_constants, 2},
+    {"constants", cut_constants, 3},        {"input", cut_witness_arguments, 0},
+    {"input", cut_witness_arguments, 1},    {"input", cut_witness_arguments, 2},
+    {"input", cut_witness_arguments, 3},    {"input", cut_witness_objects, true, SINGLY},
 };
 
 enum {

@@ -40,7 +40,8 @@ static const char any_class[] =
     "$D void @_ZN$1D0Ev(ptr %this) {\n  call void @_ZN$1D2Ev(ptr %this)\n"
     "  call void @_ZdlPv(ptr %this)\n  ret void\n}\n";
 
-static const char root_class[] = "@_ZTI$1 = linkonce_odr constant [2 x ptr] [ptr null, ptr @_ZTS$1]\n";
+static const char root_class[] =
+    "@_ZTI$1 = linkonce_odr constant [2 x ptr] [ptr null, ptr @_ZTS$1]\n";
 
 static const char derived_class[] =
     "@_ZTI$1 = linkonce_odr constant [3 x ptr] [ptr getelementptr (ptr,"
@@ -102,7 +103,8 @@ static const struct {
     {"St9exception", NULL, "std::exception"},
     {"St9bad_alloc", "St9exception", "std::bad_alloc", "_ZSt17__throw_bad_allocv"},
     {"St8bad_cast", "St9exception", "std::bad_cast", "__cxa_bad_cast"},
-    {"St17bad_function_call", "St9exception", "bad_function_call", "_ZSt25__throw_bad_function_callv"},
+    {"St17bad_function_call", "St9exception", "bad_function_call",
+     "_ZSt25__throw_bad_function_callv"},
     {"St20bad_array_new_length", "St9bad_alloc", "std::bad_array_new_length",
      "_ZSt28__throw_bad_array_new_lengthv"},
     {"St11logic_error", "St9exception", NULL, "_ZSt19__throw_logic_errorPKc"},
@@ -116,8 +118,8 @@ static const struct {
     {"St15underflow_error", "St13runtime_error"},
 };
 
-/* A string is {data, length, 16 local bytes or else the capacity}. Every edit goes through `splice`,
- * which builds the result aside, since the new text may be part of the old. */
+/* A string is {data, length, 16 local bytes or else the capacity}. Every edit goes through
+ * `splice`, which builds the result aside, since the new text may be part of the old. */
 static const char strings[] =
     "$D ptr @_ZN$S9_M_createERmm(ptr %s, ptr %wanted, i64 %old) {\n"
     "  %n = load i64, ptr %wanted\n  %twice = shl i64 %old, 1\n  %grows = icmp ugt i64 %n, %old\n"
@@ -125,7 +127,8 @@ static const char strings[] =
     "  %room = select i1 %grows, i64 %ample, i64 %n\n  store i64 %room, ptr %wanted\n"
     "  %bytes = add i64 %room, 1\n  %data = call ptr @_Znwm(i64 %bytes)\n  ret ptr %data\n}\n"
     "$D void @_ZN$S7reserveEm(ptr %s, i64 %n) {\n"
-    "  %wanted = alloca i64\n  %old = load ptr, ptr %s\n  %local = getelementptr i8, ptr %s, i64 16\n"
+    "  %wanted = alloca i64\n  %old = load ptr, ptr %s\n  %local = getelementptr i8, ptr %s, i64 "
+    "16\n"
     "  %is_local = icmp eq ptr %old, %local\n  br i1 %is_local, label %check, label %heap\n"
     "heap:\n  %stored = load i64, ptr %local\n  br label %check\n"
     "check:\n  %room = phi i64 [ 15, %0 ], [ %stored, %heap ]\n  %fits = icmp ule i64 %n, %room\n"
@@ -181,8 +184,9 @@ static const char strings[] =
     "  %field = getelementptr i8, ptr %s, i64 8\n  store i64 0, ptr %field\n"
     "  call ptr @splice(ptr %s, i64 0, i64 0, ptr null, i64 %n, i8 %c)\n  ret void\n}\n";
 
-/* A stream's basic_ios is 8 bytes in. Its precision, width and flags must be the initial ones. Inline
- * code widens a newline through the stream's ctype facet, whose table therefore has that one. */
+/* A stream's basic_ios is 8 bytes in. Its precision, width and flags must be the initial ones.
+ * Inline code widens a newline through the stream's ctype facet, whose table therefore has that
+ * one. */
 static const char streams[] =
     "@stream.table = private constant [5 x i64] [i64 8, i64 0, i64 0, i64 0, i64 0]\n"
     "@stream.ctype = private constant <{ [56 x i8], [12 x i8], [508 x i8] }> <{"
@@ -278,14 +282,15 @@ static void add_streams(Text *out, Arena *arena)
         const char *type = inserters[i].type;
         bool is_narrow = type[0] == 'i' && strcmp(type, "i32") != 0 && strcmp(type, "i64") != 0;
         const char *passed = is_narrow ? "i32" : type;
-        text_format(out,
-                    "@format.%zu = private constant %s\n"
-                    "define linkonce_odr ptr @%s(ptr %%out, %s %%x) {\n"
-                    "  %%file = call ptr @file(ptr %%out)\n  %%passed = %s %s %%x to %s\n"
-                    "  call i32 (ptr, ptr, ...) @fprintf(ptr %%file, ptr @format.%zu, %s %%passed)\n"
-                    "  ret ptr %%out\n}\n",
-                    i, c_string(arena, inserters[i].format), inserters[i].name, type,
-                    is_narrow ? "zext" : "bitcast", type, passed, i, passed);
+        text_format(
+            out,
+            "@format.%zu = private constant %s\n"
+            "define linkonce_odr ptr @%s(ptr %%out, %s %%x) {\n"
+            "  %%file = call ptr @file(ptr %%out)\n  %%passed = %s %s %%x to %s\n"
+            "  call i32 (ptr, ptr, ...) @fprintf(ptr %%file, ptr @format.%zu, %s %%passed)\n"
+            "  ret ptr %%out\n}\n",
+            i, c_string(arena, inserters[i].format), inserters[i].name, type,
+            is_narrow ? "zext" : "bitcast", type, passed, i, passed);
     }
 }
 

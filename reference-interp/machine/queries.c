@@ -1,5 +1,5 @@
-/* llvm.is.constant and llvm.objectsize. The compiler may give any answer that is safe, so a source's
- * is a choice. A target gets "I do not know". */
+/* llvm.is.constant and llvm.objectsize. The compiler may give any answer that is safe, so a
+ * source's is a choice. A target gets "I do not know". */
 #include "reference-interp/machine/machine.h"
 
 static uint64_t choose_answer(Interp *interp, uint64_t mask, uint64_t unknown)
@@ -17,7 +17,8 @@ static Cell object_size_bound(Interp *interp, Cell pointer, uint64_t most, bool 
     if (!pointer_is_defined(pointer))
         return POISON_CELL;
     const Object *object = object_at(interp, pointer_resolve(interp, pointer));
-    uint64_t rest = object_spans(object, pointer.bits) ? object->base + object->size - pointer.bits : 0;
+    uint64_t rest =
+        object_spans(object, pointer.bits) ? object->base + object->size - pointer.bits : 0;
     uint64_t bound = choose_answer(interp, most, wants_least ? 0 : most);
     return (Cell){wants_least ? MIN(bound, rest) : MAX(bound, MIN(rest, most))};
 }

@@ -4,9 +4,9 @@
  */
 #include "reference-interp/refinement/compare.h"
 
+#include "optimizer/ir/text/read.h"
 #include "reference-interp/machine/plan.h"
 #include "reference-interp/refinement/tags.h"
-#include "optimizer/ir/text/read.h"
 #include "reference-interp/values/wide.h"
 
 #include <string.h>
@@ -130,8 +130,8 @@ static uint64_t skip_pointer(Comparer *c, const OutcomeObject *source, const Out
     for (uint64_t back = 0; back < POINTER_BYTES && back <= offset; back++) {
         uint64_t from, to;
         if (read_address(source, offset - back, &from) &&
-            read_address(target, offset - back, &to) && (address_is_placed(from) || is_label(from)) &&
-            addresses_correspond(c, from, 0, to))
+            read_address(target, offset - back, &to) &&
+            (address_is_placed(from) || is_label(from)) && addresses_correspond(c, from, 0, to))
             return offset - back + POINTER_BYTES;
     }
     return 0;

@@ -6,7 +6,12 @@
 #include "smt/semantics/access.h"
 
 /* Leaving out an assumption can only lose a proof. */
-enum { MOST_PARTNERS = 24, MOST_ASSUMPTIONS = 1 << 12, MOST_LISTED_BYTES = 256, MOST_COMPARISONS = 32 };
+enum {
+    MOST_PARTNERS = 24,
+    MOST_ASSUMPTIONS = 1 << 12,
+    MOST_LISTED_BYTES = 256,
+    MOST_COMPARISONS = 32
+};
 
 Term accesses_overlap(Terms *t, const AnnotatedAccess *a, const AnnotatedAccess *b)
 {
@@ -19,22 +24,24 @@ Term accesses_overlap(Terms *t, const AnnotatedAccess *a, const AnnotatedAccess 
     return term_and(t, term_and(t, same_object, near), term_not(t, is_empty));
 }
 
-/* In the very comparisons that a read of one makes with a store of the other, which spares the solver
- * all arithmetic. Only aligned addresses can be equal. */
+/* In the very comparisons that a read of one makes with a store of the other, which spares the
+ * solver all arithmetic. Only aligned addresses can be equal. */
 static Term overlap_as_read(Terms *t, const AnnotatedAccess *a, const AnnotatedAccess *b)
 {
     Term overlap = accesses_overlap(t, a, b);
     if (overlap == TERM_FALSE || !term_is_const(t, a->size) || !term_is_const(t, b->size))
         return overlap;
     uint64_t a_size = term_node(t, a->size).aux, b_size = term_node(t, b->size).aux;
-    uint64_t stride = MIN(MIN(a->align, a_size & (0 - a_size)), MIN(b->align, b_size & (0 - b_size)));
+    uint64_t stride =
+        MIN(MIN(a->align, a_size & (0 - a_size)), MIN(b->align, b_size & (0 - b_size)));
     if (MAX(a_size, b_size) > MOST_LISTED_BYTES || a_size * b_size / stride > MOST_COMPARISONS)
         return overlap;
     Term meet = TERM_FALSE;
     for (uint64_t i = 0; i < a_size; i++)
         for (uint64_t j = i % stride; j < b_size; j += stride)
-            meet = term_or(t, meet, term_eq(t, pointer_plus(t, a->pointer, i).bits,
-                                            pointer_plus(t, b->pointer, j).bits));
+            meet = term_or(t, meet,
+                           term_eq(t, pointer_plus(t, a->pointer, i).bits,
+                                   pointer_plus(t, b->pointer, j).bits));
     return term_and(t, term_eq(t, a->pointer.object, b->pointer.object), meet);
 }
 
@@ -107,7 +114,8 @@ static AliasMetadata metadata_of(const Frame *frame, Value v)
     return alias_metadata_of(attrs_get(frame->f->module, inst_at(frame->f, v)->attrs));
 }
 
-static bool never_clobbers(SymbolicRun *run, const Frame *frame, Value v, const AnnotatedAccess *load)
+static bool never_clobbers(SymbolicRun *run, const Frame *frame, Value v,
+                           const AnnotatedAccess *load)
 {
     const Func *f = frame->f;
     if (!(inst_traits(f, v) & TRAIT_WRITES))
@@ -119,7 +127,8 @@ static bool never_clobbers(SymbolicRun *run, const Frame *frame, Value v, const 
     const TypeTag *tag = tag_of(run, metadata_of(frame, v).tag);
     if (tag && load->tag && type_tags_conflict(tag, load->tag))
         return true;
-    Membership membership = load->membership.digest ? membership_of(run, frame, v) : (Membership){0};
+    Membership membership =
+        load->membership.digest ? membership_of(run, frame, v) : (Membership){0};
     Exclusion exclusion = memberships_exclude(&membership, &load->membership);
     return exclusion.is_certain && exclusion.span == frame->visit.scope;
 }
@@ -139,7 +148,8 @@ static void assume_loop_invariant(SymbolicRun *run, const AnnotatedAccess *load)
 {
     const Frame *frame = run->frame;
     const Memory *step = run->state.memory;
-    for (const LoopSite *site = frame->sites[frame->loops->innermost[value_block(frame->f, run->instruction)]];
+    for (const LoopSite *site =
+             frame->sites[frame->loops->innermost[value_block(frame->f, run->instruction)]];
          run->scope && site && site->frame == frame; site = site->parent) {
         Scope scope = site->visit.scope;
         bool has_parent = site->parent && site->parent->frame == frame;
@@ -202,7 +212,8 @@ void run_note_access(SymbolicRun *run, Lane pointer, Term size, uint64_t align, 
                               own.is_invariant,
                               .membership = membership_of(run, run->frame, run->instruction),
                               run->scope,
-                              run->line, align};
+                              run->line,
+                              align};
     record(run, access, own.tag);
     if (pointer.object)
         record_fields(run, access, own.fields);

@@ -24,12 +24,14 @@ static Term object_size_bound(SymbolicRun *run, Lane pointer, uint32_t width, bo
 {
     Terms *t = run->t;
     Term size = object_size(run->w, pointer.object), offset = offset_in_object(run->w, pointer);
-    Term rest = term_ite(t, term_ult(t, size, offset), term_const(t, 64, 0), term_sub(t, size, offset));
+    Term rest =
+        term_ite(t, term_ult(t, size, offset), term_const(t, 64, 0), term_sub(t, size, offset));
     Term most = term_int(t, width, -1), unknown = wants_least ? term_const(t, width, 0) : most;
     rest = term_ite(t, term_ult(t, term_zext(t, most, 64), rest), most, term_zext(t, rest, width));
     Term bound = term_xor(t, choose_about(run, OP_OBJECT_SIZE, pointer.bits, width),
                           term_is_const(t, rest) ? term_not(t, unknown) : unknown);
-    bound = term_ite(t, wants_least ? term_ult(t, bound, rest) : term_ult(t, rest, bound), bound, rest);
+    bound =
+        term_ite(t, wants_least ? term_ult(t, bound, rest) : term_ult(t, rest, bound), bound, rest);
     return null_is_unknown ? term_ite(t, term_is(t, pointer.bits, 0), unknown, bound) : bound;
 }
 

@@ -14,9 +14,9 @@
 #include "smt/semantics/choices.h"
 #include "smt/semantics/control.h"
 #include "smt/semantics/pointees.h"
+#include "smt/semantics/queries.h"
 #include "smt/semantics/simd.h"
 #include "smt/semantics/undef.h"
-#include "smt/semantics/queries.h"
 #include "smt/semantics/unwinding.h"
 
 enum { MAX_VALUE_LANES = 2048, LAST_DIALECT_WITH_UNDEF_LANES = 16 };

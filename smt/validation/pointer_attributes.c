@@ -235,7 +235,8 @@ static bool initializes_as_stated(const Func *f, uint32_t index, Arena *arena)
 static const char *inrange_of(const Func *f, Value v)
 {
     return value_op(f, v) == OP_GEP
-               ? attrs_value(&attrs_get(f->module, inst_at(f, v)->attrs)->function, ATTRIBUTE_INRANGE)
+               ? attrs_value(&attrs_get(f->module, inst_at(f, v)->attrs)->function,
+                             ATTRIBUTE_INRANGE)
                : NULL;
 }
 
@@ -262,7 +263,8 @@ void check_inrange(World *w, const Program *programs)
                 if (side == SOURCE && hash)
                     idmap_put(&in_source, hash, v);
                 else if (side == TARGET && inrange_of(f, v) && !idmap_get(&in_source, hash))
-                    world_give_up(w, "line %u has an `inrange` that the source lacks", inst_at(f, v)->line);
+                    world_give_up(w, "line %u has an `inrange` that the source lacks",
+                                  inst_at(f, v)->line);
             }
         }
 }

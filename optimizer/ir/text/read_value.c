@@ -127,7 +127,8 @@ uint32_t block_address_number(Reader *r, SymbolId function, const Token *label)
     return number + (r->purpose == READ_TO_CHECK ? FIRST_LABEL_ADDRESS : 0);
 }
 
-/* A label's address is its number within its function, and indirectbr a switch over those numbers. */
+/* A label's address is its number within its function, and indirectbr a switch over those numbers.
+ */
 static Value read_block_address(Reader *r)
 {
     lex(r);
