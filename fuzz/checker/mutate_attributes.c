@@ -25,7 +25,8 @@ static const struct {
     {"tbaa.struct", {"!{i64 0, i64 4, !9004}"}},
     {"alias.scope", {"!{!9011}", "!{!9012}"}},
     {"noalias", {"", "!{!9011}", "!{!9012}"}},
-    {"denormal-fp-math*", {"\"preserve-sign,preserve-sign\"", "\"positive-zero,ieee\""}},
+    {"denormal-fp-math*",
+     {"\"preserve-sign,preserve-sign\"", "\"positive-zero,ieee\"", "\"dynamic,positive-zero\""}},
     {NULL, {"", "(4)", "(i32)", "!{}", "!{i64 4}", "\"true\""}},
 };
 

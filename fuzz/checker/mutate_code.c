@@ -2,9 +2,12 @@
  * rule of an operation. */
 #include "fuzz/checker/mutate.h"
 
+#include "optimizer/ir/atomic.h"
 #include "optimizer/ir/builder.h"
 #include "optimizer/ir/cfg.h"
 #include "optimizer/ir/dominators.h"
+#include "optimizer/ir/masked.h"
+#include "optimizer/ir/simd.h"
 #include "optimizer/ir/text/print.h"
 #include "optimizer/ir/text/read.h"
 #include "optimizer/ir/verify.h"
@@ -91,7 +94,8 @@ static Type some_type(Mutation *m)
                           TYPE_I64,
                           TYPE_PTR,
                           TYPE_PTR,
-                          TYPE_FIRST_FLOAT + below(m, FORMAT_COUNT)};
+                          below(m, 8) ? TYPE_FIRST_FLOAT + below(m, FORMAT_COUNT)
+                                      : 1 + below(m, MAX_INT_BITS)};
     Type type = usual[below(m, COUNT_OF(usual))];
     return random_percent(m->random, 12) ? type_vector(module, type, 2) : type;
 }
@@ -138,6 +142,13 @@ static bool swap_operation(Mutation *m)
     return true;
 }
 
+static Atomic some_atomic(Mutation *m, Op op)
+{
+    return (Atomic){below(m, ORDER_COUNT), op == OP_CMPXCHG ? below(m, ORDER_COUNT) : ORDER_NONE,
+                    op == OP_ATOMICRMW ? below(m, UPDATE_COUNT) : UPDATE_XCHG,
+                    op == OP_CMPXCHG && !below(m, 4), !below(m, 8)};
+}
+
 static void draw_details(Mutation *m, Value v)
 {
     Inst *inst = inst_at(m->f, v);
@@ -147,6 +158,10 @@ static void draw_details(Mutation *m, Value v)
         inst->predicate = (uint8_t)below(m, PRED_EQ);
     else if (inst->op == OP_IS_FPCLASS)
         inst->aux = below(m, CLASS_ALL + 1);
+    else if (op_is_atomic(inst->op))
+        inst->aux = atomic_pack(some_atomic(m, inst->op));
+    else if (inst->op == OP_SIMD)
+        inst->aux = below(m, simd_intrinsic_count);
     else if (inst->op == OP_ALLOCA || op_has(inst->op, TRAIT_READS | TRAIT_WRITES))
         inst->align_log2 = (uint8_t)below(m, MOST_ALIGN_LOG2);
 }
@@ -220,6 +235,58 @@ static bool insert_delicate_operation(Mutation *m)
            op != OP_INTTOPTR && !op_has(op, TRAIT_READS | TRAIT_WRITES | TRAIT_MAY_TRAP))
         op = (Op)below(m, OP_COUNT);
     return insert(m, below(m, 2) ? op : below(m, 2) ? OP_LOAD : OP_STORE);
+}
+
+/* Chance would seldom give these their types. */
+static bool insert_vector_intrinsic(Mutation *m)
+{
+    static const Type lanes[] = {TYPE_I8, TYPE_I16, TYPE_I32, TYPE_I64, TYPE_FLOAT, TYPE_DOUBLE};
+    Module *module = m->f->module;
+    uint32_t row = below(m, simd_intrinsic_count), count = 0;
+    const SimdIntrinsic *simd = &simd_intrinsics[row];
+    Type lane = lanes[below(m, COUNT_OF(lanes))];
+    Type first = type_vector(module, lane, (64U << below(m, 2)) / scalar_bits(lane));
+    Type result = simd_type(module, simd, simd->signature[0], first);
+    if (result == TYPE_VOID)
+        return false;
+    Builder b = builder_before(m->f, m->v);
+    Value operands[MOST_OPERANDS];
+    for (const char *letter = simd->signature + strlen("T:"); *letter; letter++) {
+        Type type = simd_type(module, simd, *letter, first);
+        operands[count++] = type == first && below(m, 2)
+                                ? build_load(&b, type, some_value(m, TYPE_PTR), 1)
+                                : some_value(m, type);
+    }
+    Value v = build(&b, OP_SIMD, result, operands, count);
+    inst_at(m->f, v)->aux = row;
+    put_to_use(m, v);
+    return true;
+}
+
+static bool insert_masked_access(Mutation *m)
+{
+    static const Op ops[] = {OP_MASKED_LOAD, OP_MASKED_STORE, OP_GATHER,
+                             OP_SCATTER,     OP_EXPAND_LOAD,  OP_COMPRESS_STORE};
+    Module *module = m->f->module;
+    Op op = ops[below(m, COUNT_OF(ops))];
+    Type lane = type_scalar(module, some_type(m));
+    if (!type_is_scalar(lane))
+        return false;
+    Builder b = builder_before(m->f, m->v);
+    Type types[] = {masked_is_scattered(op) ? type_vector(module, TYPE_PTR, 2) : TYPE_PTR,
+                    type_vector(module, TYPE_I1, 2), type_vector(module, lane, 2)};
+    Value operands[COUNT_OF(types)];
+    for (uint32_t i = 0; i < COUNT_OF(types); i++) {
+        operands[i] = some_value(m, types[i]);
+        for (uint32_t k = 0; types[i] != TYPE_PTR && k < 2 && below(m, 4); k++)
+            operands[i] =
+                build_insert_lane(&b, operands[i], some_value(m, type_scalar(module, types[i])), k);
+    }
+    Value v = build(&b, op, masked_stores(op) ? TYPE_VOID : types[MASKED_DATA], operands,
+                    COUNT_OF(operands));
+    draw_details(m, v);
+    put_to_use(m, v);
+    return true;
 }
 
 static bool insert_call(Mutation *m)
@@ -402,6 +469,8 @@ static bool (*const mutations[])(Mutation *) = {toggle_flag,
                                                 insert_operation,
                                                 insert_operation,
                                                 insert_call,
+                                                insert_vector_intrinsic,
+                                                insert_masked_access,
                                                 insert_delicate_operation,
                                                 insert_delicate_operation,
                                                 replace_operand,

@@ -101,29 +101,62 @@ static bool answer_comparison(HostCall *call, const char *name)
 }
 
 /* On AArch64, sinl is sinf128. */
-static Op operation_named(const char *name, bool long_double_is_quad)
+static bool is_function(const HostCall *call, const char *stem)
+{
+    const char *rest = call->name;
+    return skip(&rest, stem) &&
+           (!strcmp(rest, "f128") ||
+            (machine_abi(call->machine) == abi_of(ARCH_AARCH64) && !strcmp(rest, "l")));
+}
+
+static Op operation_called(const HostCall *call)
 {
     static const char *const basic[OP_COUNT] = {[OP_FADD] = "__addtf3",
                                                 [OP_FSUB] = "__subtf3",
                                                 [OP_FMUL] = "__multf3",
                                                 [OP_FDIV] = "__divtf3"};
-    for (Op op = 0; op < OP_COUNT; op++) {
-        const char *rest = name;
-        if (!real_computes(op))
-            continue;
-        if (basic[op] ? !strcmp(name, basic[op])
-                      : skip(&rest, op == OP_FREM ? "fmod" : op_table[op].text + strlen("llvm.")) &&
-                            (!strcmp(rest, "f128") || (long_double_is_quad && !strcmp(rest, "l"))))
+    for (Op op = 0; op < OP_COUNT; op++)
+        if (real_computes(op) &&
+            (basic[op]
+                 ? !strcmp(call->name, basic[op])
+                 : is_function(call, op == OP_FREM ? "fmod" : op_table[op].text + strlen("llvm."))))
             return op;
-    }
     return OP_DELETED;
+}
+
+/* The compiler gives the address of a slot in its frame. */
+static bool give_through(HostCall *call, const void *bytes, uint32_t size)
+{
+    uint64_t address = host_call_argument(call, false);
+    return machine_accessible(call->machine, address, true) >= size &&
+           memcpy(machine_pointer(address), bytes, size);
+}
+
+static bool answer_with_two_parts(HostCall *call)
+{
+    if (!is_function(call, "ldexp") && !is_function(call, "frexp") && !is_function(call, "modf"))
+        return false;
+    Real x = take_real(call, TYPE_FP128);
+    if (call->name[0] == 'l') {
+        give_real(call, TYPE_FP128, real_scaled(x, (int32_t)host_call_argument(call, false)));
+        return true;
+    }
+    if (call->name[0] == 'f') {
+        int exponent = 0;
+        give_real(call, TYPE_FP128, real_fraction(x, &exponent));
+        return give_through(call, &exponent, sizeof exponent);
+    }
+    Real whole = real_compute(float_format(TYPE_FP128), OP_FTRUNC, x, 0, 0);
+    give_real(call, TYPE_FP128, real_after_point(x));
+    return give_through(call, &whole, sizeof whole);
 }
 
 bool callee_answer_quad_helper(HostCall *call)
 {
-    if (answer_conversion(call, call->name) || answer_comparison(call, call->name))
+    if (answer_conversion(call, call->name) || answer_comparison(call, call->name) ||
+        answer_with_two_parts(call))
         return true;
-    Op op = operation_named(call->name, machine_abi(call->machine) == abi_of(ARCH_AARCH64));
+    Op op = operation_called(call);
     if (!op)
         return false;
     Real x = take_real(call, TYPE_FP128), y = take_real(call, TYPE_FP128);

@@ -40,6 +40,7 @@ enum {
     FEATURE_ATOMICS = 1 << 22,
     FEATURE_PROCESSOR = 1 << 23,
     FEATURE_OTHER_FLOATS = 1 << 24,
+    FEATURE_MASKS = 1 << 25,
 };
 
 enum {
@@ -289,6 +290,7 @@ void accumulate(Generator *g, Region total, Value term);
 void write_block_operation(Generator *g);
 void write_risky_result(Generator *g);
 void write_atomic(Generator *g);            /* atomics.c */
+void write_masked_access(Generator *g);     /* masked.c */
 void write_related_accesses(Generator *g);  /* accesses.c */
 void write_pointer_operation(Generator *g); /* pointers.c */
 

@@ -8,19 +8,19 @@ static const struct {
     Features feature;
     uint8_t chance[2];
 } feature_chances[] = {
-    {FEATURE_ODD_WIDTHS, {20, 20}}, {FEATURE_WIDE, {10, 3}},
-    {FEATURE_FLOATS, {30, 18}},     {FEATURE_VECTORS, {25, 20}},
-    {FEATURE_AGGREGATES, {20, 5}},  {FEATURE_MEMORY, {60, 15}},
-    {FEATURE_POINTERS, {40, 50}},   {FEATURE_BRANCHES, {75, 25}},
-    {FEATURE_SWITCHES, {30, 10}},   {FEATURE_LOOPS, {60, 15}},
-    {FEATURE_WEBS, {20, 2}},        {FEATURE_ARRAY_LOOPS, {20, 3}},
-    {FEATURE_CALLS, {35, 0}},       {FEATURE_UNKNOWN_CALLS, {20, 3}},
-    {FEATURE_PRESSURE, {15, 0}},    {FEATURE_FLAGS, {50, 80}},
-    {FEATURE_POISON, {30, 0}},      {FEATURE_GUARDS, {8, 0}},
-    {FEATURE_RULES, {40, 50}},      {FEATURE_FAST_MATH, {0, 70}},
-    {FEATURE_UNDEF, {15, 8}},       {FEATURE_LIBRARY, {10, 0}},
-    {FEATURE_ATOMICS, {8, 0}},      {FEATURE_OTHER_FLOATS, {10, 15}},
-    {FEATURE_PROCESSOR, {6, 0}},
+    {FEATURE_ODD_WIDTHS, {20, 20}},   {FEATURE_WIDE, {10, 3}},
+    {FEATURE_FLOATS, {30, 18}},       {FEATURE_VECTORS, {25, 20}},
+    {FEATURE_AGGREGATES, {20, 5}},    {FEATURE_MEMORY, {60, 15}},
+    {FEATURE_POINTERS, {40, 50}},     {FEATURE_BRANCHES, {75, 25}},
+    {FEATURE_SWITCHES, {30, 10}},     {FEATURE_LOOPS, {60, 15}},
+    {FEATURE_WEBS, {20, 2}},          {FEATURE_ARRAY_LOOPS, {20, 3}},
+    {FEATURE_CALLS, {35, 0}},         {FEATURE_UNKNOWN_CALLS, {20, 3}},
+    {FEATURE_PRESSURE, {15, 0}},      {FEATURE_FLAGS, {50, 80}},
+    {FEATURE_POISON, {30, 0}},        {FEATURE_GUARDS, {8, 0}},
+    {FEATURE_RULES, {40, 50}},        {FEATURE_FAST_MATH, {0, 70}},
+    {FEATURE_UNDEF, {15, 8}},         {FEATURE_LIBRARY, {10, 0}},
+    {FEATURE_ATOMICS, {8, 0}},        {FEATURE_MASKS, {6, 0}},
+    {FEATURE_OTHER_FLOATS, {10, 15}}, {FEATURE_PROCESSOR, {6, 0}},
 };
 
 /* Further chances where the module goes straight to a back end. */
@@ -170,7 +170,7 @@ static Type draw_int_type(Generator *g)
     if (has(g, FEATURE_WIDE) && percent(g, 40))
         return percent(g, 50)              ? TYPE_I128
                : percent(g, 70) || limited ? between(g, 65, 127)
-                                           : between(g, 129, MAX_INT_BITS);
+                                           : between(g, 129, percent(g, 85) ? 256 : MAX_INT_BITS);
     if (has(g, FEATURE_ODD_WIDTHS) && percent(g, 60))
         return between(g, 1, percent(g, 50) ? 9 : 63);
     if (g->options->style == STYLE_IDIOMS && !g->options->for_backend)
@@ -209,7 +209,7 @@ void draw_palette(Generator *g)
     for (size_t i = 0; g->options->for_backend && i < COUNT_OF(backend_chances); i++)
         if (percent(g, backend_chances[i].chance))
             g->features |= backend_chances[i].feature;
-    if (has(g, FEATURE_ARRAY_LOOPS | FEATURE_ATOMICS))
+    if (has(g, FEATURE_ARRAY_LOOPS | FEATURE_ATOMICS | FEATURE_MASKS))
         g->features |= FEATURE_MEMORY;
     /* The allocator has most to decide when values of both classes cross calls in loops. */
     if (has(g, FEATURE_PRESSURE) && percent(g, 35))
@@ -228,6 +228,9 @@ void draw_palette(Generator *g)
     /* The run-time library converts no wider integers. */
     if (has(g, FEATURE_WIDE) || g->options->for_backend || g->options->with_main)
         g->features &= ~(Features)FEATURE_OTHER_FLOATS;
+    /* The machine engines pass them to no function but the run-time library's. */
+    if (has(g, FEATURE_OTHER_FLOATS) && has(g, FEATURE_FLOATS))
+        g->features &= ~(Features)FEATURE_UNKNOWN_CALLS;
     g->risk = g->options->style == STYLE_IDIOMS ? RISK_UNDEFINED : RISK_NONE;
     draw_types(g);
     if (g->options->style == STYLE_IDIOMS && percent(g, 60))

@@ -49,6 +49,7 @@ static const struct {
     {write_store, FEATURE_MEMORY, 90, false},
     {write_related_accesses, FEATURE_MEMORY, 20, false},
     {write_atomic, FEATURE_ATOMICS, 80, false},
+    {write_masked_access, FEATURE_MASKS, 70, false},
     {write_block_operation, FEATURE_MEMORY, 15, false},
     {write_pointer_operation, FEATURE_POINTERS, 25, false},
     {write_risky_result, FEATURE_POISON, 50, false},

@@ -236,13 +236,6 @@ static Definedness definedness(const Func *f, Value v, bool allows_poison)
     case OP_POISON: return allows_poison ? DEFINED_ALWAYS : DEFINED_UNKNOWN;
     case OP_DELETED:
     case OP_UNDEF:
-    case OP_ATOMIC_LOAD:
-    case OP_ATOMICRMW:
-    case OP_CMPXCHG:
-    case OP_LOAD_RELATIVE:
-    case OP_STACKSAVE:
-    case OP_FRAME_ADDRESS:
-    case OP_RETURN_ADDRESS:
     case OP_FREXP: /* the exponent of a NaN is unspecified, as these are when out of range */
     case OP_LROUND:
     case OP_LLROUND:
@@ -252,6 +245,8 @@ static Definedness definedness(const Func *f, Value v, bool allows_poison)
     case OP_LOAD:
     case OP_CALL: return result_attrs(f, v)->bits & ATTR_NOUNDEF ? DEFINED_ALWAYS : DEFINED_UNKNOWN;
     default:
+        if (op_has(value_op(f, v), TRAIT_READS))
+            return DEFINED_UNKNOWN;
         return allows_poison || !may_make_poison(f, v) ? DEFINED_IF_OPERANDS_ARE : DEFINED_UNKNOWN;
     }
 }

@@ -3,10 +3,16 @@
 static OperandRole role_if_simple(Op op, uint32_t index)
 {
     switch (op) {
+    case OP_MASKED_LOAD:
+    case OP_GATHER:
+    case OP_EXPAND_LOAD: return index == 0 ? ROLE_READ : ROLE_ESCAPES;
     case OP_ATOMIC_LOAD:
     case OP_LOAD: return ROLE_READ;
     case OP_ATOMICRMW:
     case OP_CMPXCHG: return index == 0 ? ROLE_ACCESSED : ROLE_ESCAPES;
+    case OP_MASKED_STORE:
+    case OP_SCATTER:
+    case OP_COMPRESS_STORE:
     case OP_ATOMIC_STORE:
     case OP_STORE: return index == 0 ? ROLE_WRITTEN : ROLE_ESCAPES;
     case OP_MEMCPY:

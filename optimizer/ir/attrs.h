@@ -11,6 +11,15 @@ typedef struct WideInt {
     uint64_t words[MAX_INT_BITS / 64];
 } WideInt;
 
+/* Whether the words from `first` up are all zero. */
+static inline bool wide_is_clear_from(const WideInt *n, uint32_t first)
+{
+    uint64_t any = 0;
+    for (uint32_t i = first; i < COUNT_OF(n->words); i++)
+        any |= n->words[i];
+    return !any;
+}
+
 /* From `low` up to but not including `high`; it may wrap. Equal ends mean empty. */
 typedef struct AttrRange {
     WideInt low;

@@ -63,7 +63,10 @@ Value const_int(Func *f, Type t, int64_t value)
 {
     if (value >= 0 || type_is_word(t))
         return const_bits(f, t, (uint64_t)value);
-    return const_wide(f, t, (WideInt){{(uint64_t)value, UINT64_MAX, UINT64_MAX, UINT64_MAX}});
+    WideInt bits;
+    memset(&bits, 0xff, sizeof bits);
+    bits.words[0] = (uint64_t)value;
+    return const_wide(f, t, bits);
 }
 
 Value const_uint128(Func *f, Type t, Uint128 bits)
@@ -191,7 +194,7 @@ bool const_is_zero(const Func *f, Value v)
     if (!element)
         return false;
     WideInt bits = const_words(f, element);
-    return !(bits.words[0] | bits.words[1] | bits.words[2] | bits.words[3]);
+    return wide_is_clear_from(&bits, 0);
 }
 
 Value const_splat_element(const Func *f, Value v)

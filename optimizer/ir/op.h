@@ -36,6 +36,7 @@ typedef enum Shape {
     SHAPE_EXTRACT_LANE,    /* vector, index */
     SHAPE_INSERT_LANE,     /* vector, element, index */
     SHAPE_SHUFFLE,         /* vector, vector, constant mask (see shuffle_lane) */
+    SHAPE_PERMUTE,         /* vector, perhaps a part, perhaps a constant first lane: see masked.h */
     SHAPE_INT_REDUCE,      /* vector of I -> I */
     SHAPE_FLOAT_REDUCE,    /* vector of F -> F */
     SHAPE_FLOAT_FOLD,      /* start F, vector of F -> F, in lane order unless reassoc */
@@ -48,11 +49,13 @@ typedef enum Shape {
     SHAPE_LOAD,            /* P -> T; has an alignment */
     SHAPE_STORE,           /* P, T: the address comes first; has an alignment */
     SHAPE_ATOMIC,          /* P, then any values; aux is an Atomic (atomic.h); has an alignment */
+    SHAPE_MASKED,          /* P, mask, vector (see masked.h); has an alignment */
     SHAPE_LOAD_RELATIVE,   /* P, I -> P */
     SHAPE_MEMORY_COPY,     /* destination, source, length; alignments are parameter attributes */
     SHAPE_MEMORY_SET,      /* destination, i8, length */
     SHAPE_ON_POINTER,      /* P; lifetime markers cover the whole object */
     SHAPE_ON_TWO_POINTERS, /* destination, source */
+    SHAPE_MARKER,          /* does nothing, but stays; LLVM's operands and result */
     SHAPE_STACKSAVE,       /* -> P */
     SHAPE_FRAME,           /* i32 constant: how many callers up -> P */
     SHAPE_CALL,            /* callee, arguments...; aux is the function type at this call */

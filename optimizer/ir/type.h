@@ -12,7 +12,7 @@
 
 typedef struct Module Module;
 
-enum { MAX_INT_BITS = 256, MAX_LANES = 1024, MAX_TYPE_DEPTH = 64, MAX_VALUE_MEMBERS = 1 << 16 };
+enum { MAX_INT_BITS = 1024, MAX_LANES = 1024, MAX_TYPE_DEPTH = 64, MAX_VALUE_MEMBERS = 1 << 16 };
 #define MAX_TYPE_SIZE (UINT64_C(1) << 48)
 
 typedef uint32_t Type;

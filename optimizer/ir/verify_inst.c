@@ -3,6 +3,7 @@
 #include "optimizer/ir/bundle.h"
 #include "optimizer/ir/exceptions.h"
 #include "optimizer/ir/inst.h"
+#include "optimizer/ir/masked.h"
 #include "optimizer/ir/simd.h"
 #include "optimizer/ir/verify.h"
 
@@ -205,6 +206,44 @@ static bool has_pointer_and_settings(const Typing *t, Type setting)
     return t->inst->operand_count == 4 && t->in[0] == TYPE_PTR;
 }
 
+static bool masked_is_valid(const Typing *t)
+{
+    Type address = t->in[MASKED_ADDRESS], data = t->in[MASKED_DATA];
+    return type_is_vector(t->m, data) && scalar_bits(type_scalar(t->m, data)) % 8 == 0 &&
+           is_mask_of(t, t->in[MASKED_MASK], data) && is_pointers(t, address) &&
+           (masked_is_scattered(t->inst->op) ? same_lanes(t, address, data)
+                                             : type_is_scalar(address)) &&
+           t->result == (masked_stores(t->inst->op) ? TYPE_VOID : data);
+}
+
+static bool permutation_is_valid(const Typing *t)
+{
+    uint32_t count = t->inst->operand_count;
+    bool inserts = t->inst->op == OP_VECTOR_INSERT;
+    if (t->inst->op == OP_VECTOR_REVERSE)
+        return count == 1 && type_is_vector(t->m, t->result) && t->in[0] == t->result;
+    Type part = inserts ? t->in[1] : t->result;
+    if (count != 2U + inserts || t->in[count - 1] != TYPE_I64 ||
+        (inserts && t->in[0] != t->result) || !type_is_vector(t->m, part) ||
+        !is_lane_of(t, type_scalar(t->m, part), t->in[0]) ||
+        value_op(t->f, operand(t->f, t->v, count - 1)) != OP_CONST)
+        return false;
+    uint64_t start = const_unsigned(t->f, operand(t->f, t->v, count - 1));
+    uint32_t lanes = type_lanes(t->m, part);
+    return start % lanes == 0 && start / lanes < type_lanes(t->m, t->in[0]) / lanes;
+}
+
+static bool marker_is_valid(const Typing *t)
+{
+    uint32_t count = t->inst->operand_count, size = t->inst->op == OP_INVARIANT_END;
+    if (t->inst->op == OP_SIDE_EFFECT)
+        return !count && t->result == TYPE_VOID;
+    return count == size + 2 &&
+           (size ? t->in[0] == TYPE_PTR && t->result == TYPE_VOID : t->result == TYPE_PTR) &&
+           t->in[size] == TYPE_I64 && value_op(t->f, operand(t->f, t->v, size)) == OP_CONST &&
+           t->in[size + 1] == TYPE_PTR;
+}
+
 static bool types_are_valid(const Typing *t)
 {
     const Type *in = t->in;
@@ -263,6 +302,9 @@ static bool types_are_valid(const Typing *t)
                same_lanes(t, in[1], result);
     case SHAPE_LOAD: return in[0] == TYPE_PTR && type_is_sized(t->m, result);
     case SHAPE_STORE: return in[0] == TYPE_PTR;
+    case SHAPE_MASKED: return masked_is_valid(t);
+    case SHAPE_PERMUTE: return permutation_is_valid(t);
+    case SHAPE_MARKER: return marker_is_valid(t);
     case SHAPE_SIMD: return simd_is_valid(t->f, t->v);
     case SHAPE_FRAME:
         return result == TYPE_PTR && in[0] == TYPE_I32 &&
@@ -347,6 +389,7 @@ static int operands_of(Shape shape)
     case SHAPE_SELECT:
     case SHAPE_INSERT_LANE:
     case SHAPE_SHUFFLE:
+    case SHAPE_MASKED:
     case SHAPE_MEMORY_COPY:
     case SHAPE_MEMORY_SET: return 3;
     default: return ANY_COUNT;
@@ -355,7 +398,8 @@ static int operands_of(Shape shape)
 
 static bool has_no_result(Op op)
 {
-    return op != OP_CALL && !op_is_atomic(op) && op_shape(op) != SHAPE_LOWERED &&
+    return op != OP_CALL && op != OP_INVARIANT_START && !op_is_atomic(op) &&
+           op_shape(op) != SHAPE_LOWERED &&
            (op == OP_ASSUME || op_has(op, TRAIT_WRITES | TRAIT_MAY_LEAVE | TRAIT_TERMINATES));
 }
 

@@ -476,6 +476,15 @@ static bool evaluate_op(Interp *interp, Value v)
         return true;
     case OP_EXTRACTELEMENT:
     case OP_INSERTELEMENT: move_lane(interp, v); return true;
+    case OP_VECTOR_INSERT:
+    case OP_VECTOR_EXTRACT:
+    case OP_VECTOR_REVERSE: evaluate_permutation(interp, v); return true;
+    case OP_INVARIANT_START:
+        machine_unmodelled(interp, op_table[op].text);
+        *value_cells(interp, v) = (Cell){0};
+        return true;
+    case OP_INVARIANT_END:
+    case OP_SIDE_EFFECT: interp->changes++; return true;
     case OP_SIMD: evaluate_simd(interp, v); return true;
     case OP_CALL: return assembly_run(interp, v);
     case OP_FRAME_ADDRESS:
@@ -513,6 +522,8 @@ static bool evaluate_op(Interp *interp, Value v)
     case OP_GEP:
     case OP_PTRMASK: return evaluate_lanes(interp, v);
     default:
+        if (op_shape(op) == SHAPE_MASKED)
+            return evaluate_masked(interp, v);
         if (op_is_atomic(op))
             return evaluate_atomic(interp, v);
         if (op_is_arithmetic(op) || op_shape(op) == SHAPE_CAST)

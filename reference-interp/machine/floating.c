@@ -156,12 +156,6 @@ static Real whole_part(Op rounding, Real x)
     return real_compute(float_format(TYPE_FP128), rounding, x, 0, 0);
 }
 
-static Real fractional_part(Real x)
-{
-    Real whole = whole_part(OP_FTRUNC, x), zero = 0;
-    return x != whole ? x - whole : real_is_negative(x) ? -zero : zero;
-}
-
 /* Scaling a binary128 may round, but the product that is rounded to `t` rounds once. */
 static Real scaled(Type t, Real x, int exponent)
 {
@@ -190,7 +184,7 @@ static Real compute(const Operation *operation)
     case OP_POWI: return integer_power(t, a, &x[1]);
     case OP_LDEXP: return scaled(t, a, clamped_exponent(&x[1]));
     case OP_FREXP: return real_fraction(a, &(int){0});
-    case OP_MODF: return fractional_part(a);
+    case OP_MODF: return real_after_point(a);
     case OP_CANONICALIZE:
     case OP_FPTRUNC:
     case OP_FPEXT: return a;

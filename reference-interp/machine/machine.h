@@ -251,7 +251,9 @@ uint32_t float_classes(const Interp *interp, const Scalar *value);
 /* evaluate.c: whichever of integer_evaluate and float_evaluate applies. */
 bool evaluate_scalars(Interp *interp, Operation *operation, Scalar results[2]);
 
-/* atomics.c, simd.c and assembly.c */
+/* atomics.c, masked.c, simd.c and assembly.c */
+bool evaluate_masked(Interp *interp, Value v);
+void evaluate_permutation(Interp *interp, Value v);
 bool evaluate_atomic(Interp *interp, Value v);
 void evaluate_simd(Interp *interp, Value v);
 bool assembly_run(Interp *interp, Value call);

@@ -63,6 +63,12 @@ Real real_fraction(Real x, int *exponent)
     return quad_frexp(x, exponent);
 }
 
+Real real_after_point(Real x)
+{
+    Real whole = quad_trunc(x), zero = 0;
+    return x != whole ? x - whole : real_is_negative(x) ? -zero : zero;
+}
+
 static Real magnitude_from_bits(const FloatFormat *format, Uint128 bits)
 {
     Uint128 unit = 2 * format_quiet_bit(format), fraction = bits & (unit - 1);

@@ -31,8 +31,9 @@ static inline bool real_is_nan(Real x)
 
 bool real_is_negative(Real x);
 Real real_scaled(Real x, int exponent);
-/* As frexp. */
+/* As frexp and modf. */
 Real real_fraction(Real x, int *exponent);
+Real real_after_point(Real x);
 
 /* The results of these two are to be rounded to `format`, which then rounds only once. */
 

@@ -1,5 +1,7 @@
-/* Schoolbook arithmetic on four 64-bit words. */
+/* Schoolbook arithmetic on 64-bit words. */
 #include "reference-interp/values/wide.h"
+
+#include <string.h>
 
 __extension__ typedef unsigned __int128 DoubleWord;
 
@@ -45,14 +47,16 @@ WideInt u256_multiply(WideInt a, WideInt b, bool *overflow)
         }
         product[i + U256_WORDS] = (uint64_t)carry;
     }
-    *overflow = product[4] | product[5] | product[6] | product[7];
-    return (WideInt){{product[0], product[1], product[2], product[3]}};
+    memcpy(&a, product, sizeof a);
+    memcpy(&b, product + U256_WORDS, sizeof b);
+    *overflow = !u256_is_zero(b);
+    return a;
 }
 
 static WideInt divide_by_word(WideInt a, uint64_t divisor, WideInt *remainder)
 {
     DoubleWord rest = 0;
-    for (int i = U256_WORDS - 1; i >= 0; i--) {
+    for (uint32_t i = (u256_length(a) + 63) / 64; i-- > 0;) {
         rest = rest << 64 | a.words[i];
         a.words[i] = (uint64_t)(rest / divisor);
         rest %= divisor;

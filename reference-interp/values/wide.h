@@ -1,5 +1,6 @@
-/* Arithmetic on 256-bit words, written for the interpreter alone so that a mistake in the constant
- * folder cannot hide here too. Results wrap at 256 bits; callers truncate to their own width. */
+/* Arithmetic on wide integers, written for the interpreter alone so that a mistake in the constant
+ * folder cannot hide here too. Results wrap at MAX_INT_BITS; callers truncate to their own width.
+ */
 #ifndef ASSAY_INTERP_VALUES_WIDE_H
 #define ASSAY_INTERP_VALUES_WIDE_H
 
@@ -38,7 +39,7 @@ U256_BITWISE(u256_without, &~)
 
 static inline bool u256_is_zero(WideInt a)
 {
-    return !(a.words[0] | a.words[1] | a.words[2] | a.words[3]);
+    return wide_is_clear_from(&a, 0);
 }
 
 static inline bool u256_equal(WideInt a, WideInt b)
@@ -75,17 +76,17 @@ static inline WideInt u256_truncate(WideInt a, uint32_t width)
 /* The value, or UINT64_MAX if it is more. */
 static inline uint64_t u256_saturate(WideInt a)
 {
-    return a.words[1] | a.words[2] | a.words[3] ? UINT64_MAX : a.words[0];
+    return wide_is_clear_from(&a, 1) ? a.words[0] : UINT64_MAX;
 }
 
 WideInt u256_sign_extend(WideInt a, uint32_t width);
 WideInt u256_add(WideInt a, WideInt b);
 WideInt u256_subtract(WideInt a, WideInt b);
 WideInt u256_negate(WideInt a);
-/* `overflow` tells whether the product needs more than 256 bits. */
+/* `overflow` tells whether the product needs more than MAX_INT_BITS. */
 WideInt u256_multiply(WideInt a, WideInt b, bool *overflow);
 WideInt u256_divide(WideInt a, WideInt b, WideInt *remainder);
-/* A count of 256 or more gives zero. */
+/* A count of MAX_INT_BITS or more gives zero. */
 WideInt u256_shift_left(WideInt a, uint32_t count);
 WideInt u256_shift_right(WideInt a, uint32_t count);
 
@@ -96,7 +97,7 @@ WideInt u256_magnitude(WideInt a, uint32_t width);
 
 /* The index of the highest set bit plus one, or 0. */
 uint32_t u256_length(WideInt a);
-uint32_t u256_trailing_zeros(WideInt a); /* 256 for zero */
+uint32_t u256_trailing_zeros(WideInt a); /* MAX_INT_BITS for zero */
 uint32_t u256_count_ones(WideInt a);
 
 #endif

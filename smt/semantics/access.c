@@ -253,7 +253,7 @@ static void note_loaded(SymbolicRun *run, Lanes lanes)
     }
 }
 
-static Lanes load(SymbolicRun *run, Frame *frame, Value v, Lane pointer, Type type)
+Lanes run_load(SymbolicRun *run, Frame *frame, Value v, Lane pointer, Type type)
 {
     Memories *memories = &run->simulation->memories;
     const Module *m = frame->f->module;
@@ -329,7 +329,7 @@ static Lanes run_load_or_store(SymbolicRun *run, Frame *frame, Value v)
         run_store(run, frame, v, pointer, type, run_value(run, frame, operand(f, v, 1)));
     if (inst_at(f, v)->flags & FLAG_VOLATILE)
         return run_event(run, frame, v, value_type(f, v), NULL);
-    return writes ? (Lanes){0} : load(run, frame, v, pointer, type);
+    return writes ? (Lanes){0} : run_load(run, frame, v, pointer, type);
 }
 
 static Lanes run_load_relative(SymbolicRun *run, Frame *frame, Value v)
@@ -342,7 +342,7 @@ static Lanes run_load_relative(SymbolicRun *run, Frame *frame, Value v)
     Addressing result = {base, term_const(t, 64, 0)};
     add_offset(
         run, &result,
-        scaled_index(run, &result, load(run, frame, v, entry.pointer, TYPE_I32).items[0], 1));
+        scaled_index(run, &result, run_load(run, frame, v, entry.pointer, TYPE_I32).items[0], 1));
     result.pointer.object = object_at(run->w, result.pointer.bits);
     return single(run, result.pointer);
 }

@@ -9,7 +9,8 @@ void run_write(SymbolicRun *run, Memory step);
 /* It is alive, or a local outside its lifetime, from which a load gives poison. */
 Term run_may_read(SymbolicRun *run, Term object);
 void run_check_access(SymbolicRun *run, Lane pointer, Term size, uint64_t align, bool writes);
-/* For the access `v`, which has been checked. */
+/* These two are for the access `v`, which has been checked. */
+Lanes run_load(SymbolicRun *run, Frame *frame, Value v, Lane pointer, Type type);
 void run_store(SymbolicRun *run, Frame *frame, Value v, Lane pointer, Type type, Lanes value);
 void run_bulk(SymbolicRun *run, Op op, Lane to, Lane from, Lane length);
 void run_start_local(SymbolicRun *run, const Local *local);

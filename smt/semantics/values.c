@@ -13,6 +13,7 @@
 #include "smt/semantics/calls.h"
 #include "smt/semantics/choices.h"
 #include "smt/semantics/control.h"
+#include "smt/semantics/masked.h"
 #include "smt/semantics/pointees.h"
 #include "smt/semantics/queries.h"
 #include "smt/semantics/simd.h"
@@ -471,6 +472,14 @@ static void run_guard(SymbolicRun *run, Frame *frame, Value v)
     run->state = passed;
 }
 
+/* An event, which the target must keep. What it promises is not checked, so a target may only make
+ * the source's promises, about the same contents. */
+static Lanes run_marker(SymbolicRun *run, Frame *frame, Value v)
+{
+    bool has_memory = value_op(frame->f, v) != OP_SIDE_EFFECT;
+    return run_event(run, frame, v, value_type(frame->f, v), has_memory ? &region_visible : NULL);
+}
+
 /* Some pointer, the same on both sides. Inlining changes which frame is meant. */
 static Lanes run_frame_address(SymbolicRun *run, Frame *frame, Value v)
 {
@@ -510,6 +519,9 @@ static Lanes compute(SymbolicRun *run, Frame *frame, Value v)
         run_event(run, frame, v, TYPE_VOID, NULL);
         run->state.path = NULL;
         return (Lanes){0};
+    case SHAPE_MASKED: return run_masked(run, frame, v);
+    case SHAPE_PERMUTE: return run_permutation(run, frame, v);
+    case SHAPE_MARKER: return run_marker(run, frame, v);
     case SHAPE_SIMD: return run_simd(run, frame, v);
     case SHAPE_FRAME: return run_frame_address(run, frame, v);
     case SHAPE_ATOMIC: return run_atomic(run, frame, v);

@@ -153,6 +153,9 @@ bool legal_as_it_is(Legalizer *z, Value v)
     default:
         if (op_is_atomic(inst->op))
             return legal_atomic_as_it_is(z, v);
+        if (op_shape(inst->op) == SHAPE_MASKED || op_shape(inst->op) == SHAPE_PERMUTE ||
+            op_shape(inst->op) == SHAPE_MARKER)
+            return false;
     }
     bool on_booleans = from == TYPE_I1 && inst->op != OP_EXPECT;
     return required || (!on_booleans && types_are_legal(z, v) && target_selects(z, v));
@@ -278,6 +281,9 @@ Value legal_lower(Legalizer *z, Value v)
     case SHAPE_STORE:
         legal_store(z, x, operand(f, v, 1), inst_align(f, v), inst_at(f, v)->flags);
         return NO_VALUE;
+    case SHAPE_MASKED: return legal_lower_masked(z, v);
+    case SHAPE_PERMUTE: return legal_lower_permutation(z, v);
+    case SHAPE_MARKER: return op == OP_INVARIANT_START ? const_zero(f, TYPE_PTR) : NO_VALUE;
     case SHAPE_ATOMIC: return legal_lower_atomic(z, v);
     case SHAPE_MEMORY_COPY:
     case SHAPE_MEMORY_SET:

@@ -19,7 +19,7 @@ enum { WORD_BITS = 64, MAX_WORDS = MAX_INT_BITS / WORD_BITS, VECTOR_BITS = 128 }
 typedef enum Form {
     FORM_LEGAL,     /* its own only piece */
     FORM_PADDED,    /* an odd integer: one wider integer, whose upper bits mean nothing */
-    FORM_WORDS,     /* i128, i192 or i256: i64s, the lowest first */
+    FORM_WORDS,     /* i128, i192 and so on: i64s, the lowest first */
     FORM_BITS,      /* another float: an integer of its bits, or for fp128 two in a vector */
     FORM_MASK,      /* a vector of i1: one vector of 0 and -1, with lanes of any legal width */
     FORM_REGISTERS, /* a vector with legal lanes: legal vectors, the last perhaps not full */
@@ -140,8 +140,10 @@ bool legal_reshape_bulk_memory(Legalizer *z, Value v);
 /* memcpy, memmove, memset and va_copy. */
 void legal_lower_bulk_memory(Legalizer *z, Value v);
 
-/* assembly.c and simd.c */
+/* assembly.c, masked.c and simd.c */
 
+Value legal_lower_masked(Legalizer *z, Value v);
+Value legal_lower_permutation(Legalizer *z, Value v);
 Value legal_lower_assembly(Legalizer *z, Value v);
 Value legal_lower_simd(Legalizer *z, Value v);
 

@@ -1,4 +1,4 @@
-/* Integers of 128, 192 and 256 bits, computed one 64-bit word at a time, and the changes of width
+/* Integers of several words, computed one 64-bit word at a time, and the changes of width
  * that lead to and from every illegal integer. */
 #include "optimizer/backend/legalize/lowering.h"
 

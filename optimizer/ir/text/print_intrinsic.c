@@ -2,6 +2,7 @@
  * each version expects. */
 #include "optimizer/ir/bundle.h"
 #include "optimizer/ir/inst.h"
+#include "optimizer/ir/masked.h"
 #include "optimizer/ir/simd.h"
 #include "optimizer/ir/text/printer.h"
 
@@ -88,6 +89,20 @@ static void put_suffixes(Printer *p, Value v)
             put_suffix(p, TYPE_PTR);
         break;
     case SHAPE_DEOPTIMIZE: put_suffix(p, result_in_text(p, v)); break;
+    case SHAPE_MASKED:
+        put_suffix(p, value_type(p->f, operand(p->f, v, MASKED_DATA)));
+        if (!masked_is_packed(op))
+            put_suffix(p, value_type(p->f, operand(p->f, v, MASKED_ADDRESS)));
+        break;
+    case SHAPE_PERMUTE:
+        put_suffix(p, value_type(p->f, v));
+        if (op != OP_VECTOR_REVERSE)
+            put_suffix(p, value_type(p->f, operand(p->f, v, op == OP_VECTOR_INSERT)));
+        break;
+    case SHAPE_MARKER:
+        if (op != OP_SIDE_EFFECT)
+            put_suffix(p, TYPE_PTR);
+        break;
     case SHAPE_SIMD: put_simd_suffixes(p, v); break;
     case SHAPE_FRAME:
         if (op == OP_FRAME_ADDRESS)
@@ -178,8 +193,37 @@ static IntrinsicCall describe(Printer *p, Value v)
     return call;
 }
 
+/* The types alone, or the arguments. */
+static void put_masked_list(Printer *p, Value v, bool with_values)
+{
+    enum { SINCE_ALIGN_ATTRIBUTE = 22 };
+    Op op = value_op(p->f, v);
+    bool align_is_argument = p->dialect < SINCE_ALIGN_ATTRIBUTE && !masked_is_packed(op);
+    for (uint32_t i = 0; i < 3; i++) {
+        uint32_t index = masked_stores(op) ? (i + MASKED_DATA) % 3 : i;
+        Value x = operand(p->f, v, index);
+        put(p, i ? ", " : "(");
+        put_type(p, value_type(p->f, x));
+        if (with_values) {
+            Attrs attrs = *attrs_parameter(attrs_get(p->module, inst_at(p->f, v)->attrs), index);
+            attrs.align =
+                index == MASKED_ADDRESS && !align_is_argument ? inst_align(p->f, v) : attrs.align;
+            put_value_attrs(p, &attrs, value_type(p->f, x));
+            put(p, " ");
+            put_value(p, x);
+        }
+        if (index == MASKED_ADDRESS && align_is_argument)
+            text_format(p->out, with_values ? ", i32 %" PRIu64 : ", i32", inst_align(p->f, v));
+    }
+    put(p, ")");
+}
+
 static void put_parameter_types(Printer *p, Value v, const IntrinsicCall *call)
 {
+    if (op_shape(value_op(p->f, v)) == SHAPE_MASKED) {
+        put_masked_list(p, v, false);
+        return;
+    }
     put(p, call->sized_marker ? "(i64, " : "(");
     for (uint32_t i = 0; i < call->operand_count; i++) {
         put(p, i ? ", " : "");
@@ -218,6 +262,10 @@ static void put_marker_size(Printer *p, Value v)
 
 static void put_arguments(Printer *p, Value v, const IntrinsicCall *call)
 {
+    if (op_shape(value_op(p->f, v)) == SHAPE_MASKED) {
+        put_masked_list(p, v, true);
+        return;
+    }
     put(p, "(");
     if (call->sized_marker)
         put_marker_size(p, v);

@@ -4,11 +4,21 @@
 #include "optimizer/ir/constant.h"
 #include "optimizer/ir/text/printer.h"
 
+/* Their names and signatures would have to tell what their pointers point to. */
+static bool has_overloaded_pointers(const Func *f)
+{
+    for (Value v = 1; f && v < f->insts.count; v++)
+        if (op_shape(value_op(f, v)) == SHAPE_MASKED || op_shape(value_op(f, v)) == SHAPE_MARKER)
+            return true;
+    return false;
+}
+
 bool can_print_typed(const Module *m)
 {
     EACH_SYMBOL (id, m) {
         const Symbol *symbol = module_symbol(m, id);
-        if (symbol->verbatim || symbol->flags & SYMBOL_ASSEMBLY || symbol->kind == SYMBOL_ALIAS ||
+        if (has_overloaded_pointers(symbol->body) || symbol->verbatim ||
+            symbol->flags & SYMBOL_ASSEMBLY || symbol->kind == SYMBOL_ALIAS ||
             symbol->linkage == LINKAGE_APPENDING)
             return false;
     }

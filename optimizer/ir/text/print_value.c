@@ -108,7 +108,7 @@ static uint32_t divide_by_ten(WideInt *n)
 
 static void put_magnitude(Printer *p, WideInt n)
 {
-    if (!(n.words[1] | n.words[2] | n.words[3])) {
+    if (wide_is_clear_from(&n, 1)) {
         put_number(p, n.words[0]);
         return;
     }

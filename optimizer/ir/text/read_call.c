@@ -1,5 +1,6 @@
 /* Calls. A call to an intrinsic becomes the operation of that name, or nothing if it is a hint. */
 #include "optimizer/ir/bundle.h"
+#include "optimizer/ir/masked.h"
 #include "optimizer/ir/simd.h"
 #include "optimizer/ir/text/reader.h"
 
@@ -65,6 +66,12 @@ static Op intrinsic_op(const Reader *r, const Token *stem)
         return OP_MEMCPY;
     if (token_is(stem, "llvm.memset.inline"))
         return OP_MEMSET;
+    if (token_is(stem, "llvm.experimental.vector.insert"))
+        return OP_VECTOR_INSERT;
+    if (token_is(stem, "llvm.experimental.vector.extract"))
+        return OP_VECTOR_EXTRACT;
+    if (token_is(stem, "llvm.experimental.vector.reverse"))
+        return OP_VECTOR_REVERSE;
     if (token_is(stem, "llvm.ubsantrap"))
         return OP_TRAP;
     return token_is(stem, "llvm.expect.with.probability") ? OP_EXPECT : OP_DELETED;
@@ -310,6 +317,37 @@ static Value read_scope_declaration(Reader *r)
     return v;
 }
 
+/* A store's data come first. Before LLVM 22 the alignment is the argument after the address. */
+static Value finish_masked(Reader *r, CallSite *call, Op op)
+{
+    Func *f = r->body.f;
+    uint32_t address = masked_stores(op), mask = address + 1 + (call->argument_count > 3);
+    const uint32_t order[] = {address, mask, masked_stores(op) ? 0 : mask + 1};
+    Value operands[3];
+    Attrs parameters[3];
+    for (uint32_t i = 0; i < 3; i++) {
+        operands[i] = argument(r, call, order[i]);
+        parameters[i] = call->attrs.parameters[order[i]];
+    }
+    Value v = build(&r->body.at, op, result_type(r, call), operands, 3);
+    Type lane = masked_lane_type(f, v);
+    uint64_t align = MAX(parameters[MASKED_ADDRESS].align, 1);
+    if (call->argument_count > 3)
+        align = MAX(align, constant_argument(r, call, address + 1)
+                               ? constant_argument(r, call, address + 1)
+                               : type_align(r->module, lane));
+    if (call->argument_count > 4 || !is_power_of_two(align) || floor_log2(align) > MAX_ALIGN_LOG2)
+        read_fail(r, call->position, "invalid arguments for %s", op_table[op].text);
+    if (type_is_scalar(lane) && scalar_bits(lane) % 8)
+        read_refuse(r, "%s on lanes that are not whole bytes", op_table[op].text);
+    parameters[MASKED_ADDRESS].align = 0;
+    inst_at(f, v)->align_log2 = (uint8_t)floor_log2(align);
+    inst_at(f, v)->attrs = attrs_intern(
+        r->module,
+        &(AttrList){.result = call->attrs.result, .parameter_count = 3, .parameters = parameters});
+    return v;
+}
+
 /* NEON's names stand for more types than are supported. */
 static Value finish_target_intrinsic(Reader *r, CallSite *call, const SimdIntrinsic *simd)
 {
@@ -331,6 +369,8 @@ static Value finish_intrinsic(Reader *r, CallSite *call, Intrinsic intrinsic)
     const SimdIntrinsic *simd = op ? NULL : simd_named(intrinsic.name, intrinsic.length);
     if (simd || (!op && is_expanded_intrinsic(&call->callee)))
         return finish_target_intrinsic(r, call, simd);
+    if (op_shape(op) == SHAPE_MASKED)
+        return finish_masked(r, call, op);
     switch (op) {
     case OP_OBJECT_SIZE:
     case OP_IS_CONSTANT: return finish_query(r, call, op);

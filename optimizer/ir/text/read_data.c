@@ -24,7 +24,7 @@ static uint8_t *allocated(DataReader *d, uint8_t **array)
 
 static void write_bits(DataReader *d, uint64_t first_bit, WideInt bits, uint32_t width)
 {
-    if (!(bits.words[0] | bits.words[1] | bits.words[2] | bits.words[3]))
+    if (wide_is_clear_from(&bits, 0))
         return;
     uint8_t *bytes = allocated(d, &d->data->bytes);
     if (first_bit % 8 == 0 && width % 8 == 0) {

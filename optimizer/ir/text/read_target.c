@@ -78,6 +78,13 @@ static Value read_time_stamp(Reader *r)
     return build_binary(at, OP_OR, 0, high, build_extract_field(at, halves, 0));
 }
 
+static Value clear_cache(Reader *r, const Value *range)
+{
+    Type function = type_function(r->module, TYPE_VOID, (Type[]){TYPE_PTR, TYPE_PTR}, 2, false);
+    Value callee = const_symbol(r->body.f, module_declare(r->module, "__clear_cache", function));
+    return build_call(&r->body.at, function, callee, range, 2);
+}
+
 /* NEON's ld2, st4, ld1x3 and their kin, which move several vectors. */
 typedef struct VectorGroup {
     uint32_t count;
@@ -153,7 +160,8 @@ bool is_expanded_intrinsic(const Token *name)
     for (size_t i = 0; i < COUNT_OF(as_assembly); i++)
         if (token_is(name, as_assembly[i].name))
             return true;
-    return token_is(name, "llvm.x86.rdtsc") || group_named(name).count;
+    return token_is(name, "llvm.x86.rdtsc") || token_is(name, "llvm.clear_cache") ||
+           group_named(name).count;
 }
 
 Value expand_intrinsic(Reader *r, const Token *name, Type result, const Value *arguments,
@@ -165,6 +173,8 @@ Value expand_intrinsic(Reader *r, const Token *name, Type result, const Value *a
     if (group.count)
         return group.stores ? store_group(r, group, arguments)
                             : load_group(r, group, result, arguments[0]);
+    if (token_is(name, "llvm.clear_cache"))
+        return count == 2 ? clear_cache(r, arguments) : NO_VALUE;
     if (token_is(name, "llvm.x86.rdtsc"))
         return result == TYPE_I64 ? read_time_stamp(r) : NO_VALUE;
     int64_t argument = count && value_is_word_const(r->body.f, arguments[0])

@@ -34,8 +34,8 @@ static const char *feature_of(const char *spelling)
         if (strstr(spelling, foreign_types[i].word))
             return foreign_types[i].feature;
     switch (*spelling) {
-    case 'i': return "integers of more than 256 bits";
-    case '<': return "vectors of more than 1024 lanes or 256-bit elements";
+    case 'i': return "integers of more than 1024 bits";
+    case '<': return "vectors of more than 1024 lanes or 1024-bit elements";
     case '%': return "opaque types";
     default: return "target types";
     }

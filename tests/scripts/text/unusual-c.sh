@@ -30,13 +30,13 @@ for version in 14 22; do
 done
 
 # What is left out of a refused function neither shifts nor joins the tokens around it.
-printf 'define i300 @f() {\n  #x() a\n  com#x()dat\n}\n' >refused.ll
+printf 'define i3000 @f() {\n  #x() a\n  com#x()dat\n}\n' >refused.ll
 exits 2 assay opt -O0 refused.ll >first.ll 2>/dev/null
-printf 'define i300 @f() {\n  a\n  com dat\n}\n' | diff - first.ll
+printf 'define i3000 @f() {\n  a\n  com dat\n}\n' | diff - first.ll
 
 # A hint goes, but not a call that merely names one.
 cat >refused.ll <<'END'
-define i300 @f() {
+define i3000 @f() {
   call void @llvm.dbg.value(metadata i8 0) #0, !dbg !0
   call void @g(ptr @llvm.dbg.value)
 }
