@@ -122,7 +122,6 @@ ExitCode validate_machine_code_of(Proofs *proofs, const MachineSettings *setting
         return report_error("%s", error.message);
     /* Only the proofs' own processes use its machines, so none is ever stale. */
     p.oracle = oracle_new(&p.compiler, NULL);
-    proofs->queue.budget.options.skip_testing = settings->skips_search;
     Shard share = files.count > 1 ? selection.shard : (Shard){0, 1};
     p.selection.shard = files.count > 1 ? (Shard){0, 1} : selection.shard;
     for (uint64_t i = share.index; i < files.count; i += share.count) {

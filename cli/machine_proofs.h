@@ -8,7 +8,6 @@
 typedef struct MachineSettings {
     Words targets;
     const char *backend;
-    bool skips_search;
 } MachineSettings;
 
 static inline bool machine_code_is_wanted(const MachineSettings *settings)

@@ -150,8 +150,10 @@ static const Func *twin_in(const Module *slice, const Func *f)
 /* The job is a process, with its own copy of the slices. */
 static ValidationJob start_on_slices(FunctionPair pair, const ValidateOptions *options)
 {
+    if (!pair.slicer)
+        return validation_start(pair.source, pair.target, options);
     const char *roots[] = {func_symbol(pair.source)->name, func_symbol(pair.target)->name};
-    if (!pair.slicer || !slicer_choose(pair.slicer, roots, COUNT_OF(roots)))
+    if (!slicer_choose(pair.slicer, roots, COUNT_OF(roots)))
         return validation_start(pair.source, pair.target, options);
     bool is_one_module = pair.source->module == pair.target->module;
     Module *source = slicer_cut(pair.slicer, pair.source->module);

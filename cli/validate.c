@@ -222,8 +222,6 @@ static const Option options[] = {
      "validate this command's machine code"},
     {"target", OPTION_STRINGS, FIELD(machine.targets), "x86_64|aarch64",
      "validate our own machine code; may be repeated"},
-    {"no-search", OPTION_FLAG, FIELD(machine.skips_search), NULL,
-     "run machine code only on the solver's counterexamples"},
     {"each-pass", OPTION_FLAG, FIELD(passes.shows_steps), NULL,
      "give a verdict for each function that each pass changes"},
     {"p", OPTION_STRING, FIELD(passes.build), "BUILD",
@@ -258,11 +256,16 @@ const Command command_validate = {
         "--each-pass follows opt, clang, rustc or our own optimizer through its pipeline. IN may\n"
         "also be a log that LLVM wrote under -print-changed -print-module-scope.\n"
         "\n"
+        "--target and --backend hold each function against its machine code. With --each-pass\n"
+        "as well, that is the last link of a chain from the source to the bytes.\n"
+        "\n"
         "The verdicts are proved (exit 0), refuted (1), unsupported (2), and bounded or unknown "
         "(3).",
     .examples = "assay validate before.ll after.ll\n"
                 "assay validate pair.ll --save counterexamples\n"
                 "assay validate prog.c --optimizer 'clang-22 -O2' --each-pass --html steps.html\n"
+                "assay validate prog.ll --backend 'llc-22 -O2 -mtriple=aarch64-linux-gnu'\n"
+                "assay validate prog.c --each-pass --target x86_64 --target aarch64\n"
                 "assay validate -p build --timeout 2\n"
                 "assay validate tests/*.ll --run-lines --optimizer opt-22 --jobs 8 --json",
     .options = options,
