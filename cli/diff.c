@@ -56,6 +56,10 @@ static void report_entry(Diff *diff, const Input *input, const EntryReport *entr
         text_format(&detail, "%s: %s",
                     entry->verdict == RUN_AGREE ? "left out" : "nothing compared",
                     entry->detail.bytes);
+    if (entry->stand_ins.length && entry->verdict != RUN_UNSUPPORTED)
+        text_format(&detail, "%srun with %s",
+                    detail.length && detail.bytes[detail.length - 1] != '\n' ? "\n" : "",
+                    entry->stand_ins.bytes);
     verdicts_add(&diff->verdicts, text_string(&name), run_verdict_text(entry->verdict),
                  codes[entry->verdict], text_string(&detail), entry_fields(input, entry));
     text_free(&name);

@@ -84,6 +84,7 @@ static void entry_report_free(EntryReport *entry)
 {
     failure_free(&entry->failure);
     text_free(&entry->detail);
+    text_free(&entry->stand_ins);
 }
 
 static void report_clear(CheckReport *report)
@@ -275,6 +276,8 @@ static bool try_input(EntryCheck *check, ReferenceRun *reference)
     Waste waste = reference_run(check->exam, check->report->entry, reference);
     const Outcome *source = &reference->comparison.source;
     check->steps += source->steps + STEPS_TO_START_A_RUN;
+    if (!check->report->stand_ins.length)
+        outcome_describe_stand_ins(&check->report->stand_ins, source);
     if (waste) {
         note_wasted_source(check->report, waste, source);
         return false;

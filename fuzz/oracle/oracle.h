@@ -51,6 +51,7 @@ typedef struct EntryReport {
     bool proved;
     Failure failure; /* of a mismatch */
     Text detail;     /* why there is no verdict, or what was left out */
+    Text stand_ins;  /* see outcome_describe_stand_ins */
 } EntryReport;
 
 /* A zeroed CheckReport is ready, and one can serve any number of checks. */

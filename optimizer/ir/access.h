@@ -16,6 +16,15 @@ static inline bool inst_is_simple(const Func *f, Value v)
     return !inst_is_volatile(f, v) && !op_is_atomic(value_op(f, v));
 }
 
+/* A memcpy, or a memmove that has `noalias` on either pointer. */
+static inline bool inst_forbids_overlap(const Func *f, Value v)
+{
+    const AttrList *attrs = attrs_get(f->module, inst_at(f, v)->attrs);
+    return value_op(f, v) == OP_MEMCPY ||
+           (value_op(f, v) == OP_MEMMOVE &&
+            (attrs_parameter(attrs, 0)->bits | attrs_parameter(attrs, 1)->bits) & ATTR_NOALIAS);
+}
+
 typedef uint32_t OperandRole;
 enum {
     ROLE_READ = 1 << 0,    /* memory behind it is read */

@@ -49,6 +49,8 @@ static bool refuse_access(Interp *interp, Cell pointer, ObjectId id, uint64_t si
                                   symbol->name)
                    : machine_stop(interp, END_LIMIT, "@%s is too large", symbol->name);
     }
+    if (object->kind == OBJECT_INPUT && !object->freed && holds_range(object, pointer.bits, size))
+        return machine_stop(interp, END_LIMIT, "%s of a part of memory that the input omits", verb);
     if (object->freed)
         return machine_undefined(interp, "%s of %s", verb,
                                  object->kind == OBJECT_STACK ? "a stack object that is gone"
@@ -61,6 +63,28 @@ static bool refuse_access(Interp *interp, Cell pointer, ObjectId id, uint64_t si
                              verb, size, (int64_t)(pointer.bits - object->base), object->size);
 }
 
+/* The window of a sparse object that holds the range, or else the object itself. */
+static ObjectId find_window(const Interp *interp, ObjectId id, uint64_t address, uint64_t size)
+{
+    const IdList *inputs = &interp->memory.input_objects;
+    for (uint32_t i = 0; i < inputs->count; i++) {
+        uint32_t within = interp->input->objects.items[i].within;
+        if (within && inputs->items[within - 1] == id &&
+            holds_range(object_at(interp, inputs->items[i]), address, size))
+            return inputs->items[i];
+    }
+    return id;
+}
+
+static void observe_read(const Interp *interp, const Object *object, uint64_t address, uint64_t size)
+{
+    const Observer *observer = interp->options.observer;
+    ObjectId id = (ObjectId)(object - interp->memory.objects.items);
+    uint32_t number = pointer_input_number(interp, pointer_cell(address, id, NO_TAG));
+    if (number)
+        observer->read(observer->context, number, address - object->base, size);
+}
+
 bool access_check(Interp *interp, Cell pointer, uint64_t size, uint64_t align, bool writes,
                   Access *access)
 {
@@ -70,6 +94,8 @@ bool access_check(Interp *interp, Cell pointer, uint64_t size, uint64_t align, b
                                  cell_is_poison(pointer) ? "a poison" : "an undef");
     ObjectId id = pointer_resolve(interp, pointer);
     Object *object = object_at(interp, id);
+    if (!object->contents.bytes && object->kind == OBJECT_INPUT)
+        object = object_at(interp, find_window(interp, id, pointer.bits, size));
     if (!object->contents.bytes || object->freed || !holds_range(object, pointer.bits, size))
         return refuse_access(interp, pointer, id, size, writes);
     if (pointer.bits & (align - 1))
@@ -87,6 +113,8 @@ bool access_check(Interp *interp, Cell pointer, uint64_t size, uint64_t align, b
         return false;
     if (writes && object->shared && !object_make_private(interp, id))
         return false;
+    if (!writes && interp->options.observer && interp->options.observer->read)
+        observe_read(interp, object, pointer.bits, size);
     interp->changes += writes;
     *access = (Access){object, pointer.bits - object->base};
     return true;
@@ -147,7 +175,7 @@ Cell object_read_pointer(const Interp *interp, Object *object, uint64_t offset, 
 
 /* Bytes are copied straight into words, which is right on the little-endian hosts that we support.
  */
-static Scalar read_leaf(const Interp *interp, const Contents *contents, uint64_t offset, Leaf leaf)
+static Scalar read_leaf(const Contents *contents, uint64_t offset, Leaf leaf)
 {
     uint32_t width = scalar_bits(leaf.type), skip = leaf.bit_offset % 8;
     uint32_t size = (skip + width + 7) / 8;
@@ -166,8 +194,7 @@ static Scalar read_leaf(const Interp *interp, const Contents *contents, uint64_t
     memcpy(scalar.bits.words, bytes, size);
     memcpy(scalar.undef.words, undef, size);
     /* An odd width may be loaded only from where the same width was stored. */
-    if (width % 8 && !leaf.in_vector && u256_length(scalar.bits) > width &&
-        interp->plan->stance != STANCE_TARGET)
+    if (width % 8 && !leaf.in_vector && u256_length(scalar.bits) > width)
         return scalar_undef(leaf.type);
     return scalar_with_undef(scalar_wide(leaf.type, scalar.bits), scalar.undef);
 }
@@ -184,7 +211,7 @@ bool memory_load(Interp *interp, Cell pointer, const Form *form, uint64_t align,
         uint64_t offset = access.offset + leaf.bit_offset / 8;
         Scalar scalar = access.object->dormant
                             ? scalar_poison(leaf.type)
-                            : read_leaf(interp, &access.object->contents, offset, leaf);
+                            : read_leaf(&access.object->contents, offset, leaf);
         if (leaf.type == TYPE_PTR && scalar_is_defined(&scalar))
             cells[leaf.cell] =
                 object_read_pointer(interp, access.object, offset, scalar.bits.words[0]);

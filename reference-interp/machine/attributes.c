@@ -1,4 +1,4 @@
-/* Attributes, checked as the promises that they are.
+/* Checks attributes at run time.
  *
  * Those about a value are checked where it is passed. Those about what a call does with memory are
  * checked on each access: a pointer argument gets a fresh tag, every pointer based on it carries
@@ -9,8 +9,8 @@
 
 enum { ACCESS_ATTRIBUTES = ATTR_NOALIAS | ATTR_READNONE | ATTR_READONLY | ATTR_WRITEONLY };
 
-/* An access is checked against this many of the innermost promises of each kind, or recursion
- * would take quadratic time. A recursive function's outer calls promise the same again. */
+/* An access is checked against this many of the innermost attributes of each kind, or recursion
+ * would take quadratic time. A recursive function's outer calls have the same ones. */
 enum { MOST_CHECKED = 8 };
 
 static bool in_ranges(const Attrs *attrs, const Scalar *value)

@@ -18,6 +18,12 @@ static uint64_t frame_bytes(const Code *code)
     return FRAME_OVERHEAD + code->cell_count * sizeof(uint64_t);
 }
 
+/* A compiler may use the definition in another module instead, which no run can reach. */
+static bool is_inline_copy(const Symbol *symbol)
+{
+    return symbol->linkage == LINKAGE_AVAILABLE_EXTERNALLY && !library_find_in_program(symbol->name);
+}
+
 static Code *prepare_code(Interp *interp, SymbolId symbol)
 {
     Code *code = interp->codes[symbol];
@@ -29,6 +35,7 @@ static Code *prepare_code(Interp *interp, SymbolId symbol)
         for (uint32_t i = 0; i < code->addresses.count; i++) {
             SymbolCell address = code->addresses.items[i];
             code->constants.items[address.cell] = symbol_pointer(interp, address.symbol);
+            code->uses_inline_copy |= is_inline_copy(module_symbol(interp->module, address.symbol));
         }
     }
     return code;
@@ -40,11 +47,19 @@ static const char *convention_of(const Signature *signature)
     return convention ? convention : "ccc";
 }
 
+static bool extensions_conflict(const Port *a, const Port *b)
+{
+    const AttrBits both = ATTR_ZEROEXT | ATTR_SIGNEXT;
+    return ((a->attrs->bits | b->attrs->bits) & both) == both;
+}
+
 /* C without prototypes calls a fixed function as a variadic one, and that works. */
 bool signatures_match(const Interp *interp, const Signature *site, const Signature *own)
 {
     if (site->attrs->convention != own->attrs->convention &&
         strcmp(convention_of(site), convention_of(own)) != 0)
+        return false;
+    if (extensions_conflict(&site->result, &own->result))
         return false;
     if (site->type == own->type)
         return true;
@@ -215,12 +230,14 @@ bool call_enter(Interp *interp, SymbolId symbol, const Signature *site)
         return machine_undefined(interp, "@%s is norecurse but is entered again", name);
     machine_unmodelled(interp, code->signature.unmodelled);
     machine_unmodelled(interp, code->f->unmodelled);
+    if (code->uses_inline_copy)
+        machine_doubt(interp, "the other definition of an available_externally symbol");
     if (code->has_alias_metadata && !interp->options.checks_aliasing)
         machine_unmodelled(interp, "alias metadata");
     if (!push_frame(interp, code, site))
         return false;
 
-    /* The new frame's promises are about the byval copies, so they start after those are made. */
+    /* The new frame's attributes are about the byval copies, so they start after those are made. */
     Frame *frame = top_frame(interp);
     uint8_t denied = frame->denied;
     frame->denied = 0;

@@ -2,6 +2,13 @@
  * comparison knows whether one run speaks for all, and is decided by the run's plan. */
 #include "reference-interp/machine/machine.h"
 
+static uint64_t draw_hint(Interp *interp)
+{
+    const RunInput *input = interp->input;
+    uint64_t index = random_below(&interp->random, input->hints.count + 3);
+    return index < input->hints.count ? input->hints.items[index] : index - input->hints.count - 1;
+}
+
 uint64_t choose_bits(Interp *interp, uint64_t mask, uint64_t plain)
 {
     const RunPlan *plan = interp->plan;
@@ -13,6 +20,8 @@ uint64_t choose_bits(Interp *interp, uint64_t mask, uint64_t plain)
         chosen = plan->fill_value;
     else if (plan->fill == FILL_RANDOM)
         chosen = random_next(&interp->random);
+    else if (plan->fill == FILL_HINTS)
+        chosen = draw_hint(interp);
     chosen &= mask;
     if (log->count < MAX_RECORDED_CHOICES) {
         log->masks[log->count] = mask;

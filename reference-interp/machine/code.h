@@ -140,6 +140,7 @@ typedef struct Code {
     bool oversized;     /* a value or the frame is too large to hold */
     bool must_progress; /* one of its loops must */
     bool variadic;
+    bool uses_inline_copy; /* of an available_externally symbol */
     bool has_alias_metadata;
     Signature signature;
     uint32_t *cell_of; /* by value */

@@ -188,6 +188,8 @@ static void convert_address(Interp *interp, Value v, uint32_t lane)
     Scalar from = read_operand(interp, v, 0, lane);
     if (to == TYPE_PTR && !u256_is_zero(from.undef))
         settle_undef(interp, &from, 1);
+    if (to != TYPE_PTR && scalar_is_defined(&from))
+        from.bits = u256(address_to_integer(interp, *lane_cells(interp, operand(f, v, 0), lane)));
     Scalar result =
         from.poison ? scalar_poison(to) : scalar_with_undef(scalar_wide(to, from.bits), from.undef);
     interp->choices.exposed = true;
@@ -196,7 +198,7 @@ static void convert_address(Interp *interp, Value v, uint32_t lane)
     else if (interp->choices.strayed)
         machine_doubt(interp, "inttoptr, after a pointer has strayed into another object,");
     if (to == TYPE_PTR && scalar_is_defined(&result))
-        *lane_cells(interp, v, lane) = pointer_from_address(interp, result.bits.words[0]);
+        *lane_cells(interp, v, lane) = pointer_from_address(interp, address_from_integer(interp, result.bits.words[0]));
     else
         cells_write(lane_cells(interp, v, lane), &result);
 }
@@ -346,13 +348,25 @@ static bool allocate(Interp *interp, Value v)
     return true;
 }
 
+/* A volatile access may reach an address that is in no object. */
+static bool reaches_device(const Interp *interp, Value v, Cell pointer)
+{
+    const Func *f = current_func(interp);
+    return interp->options.has_devices && inst_at(f, v)->flags & FLAG_VOLATILE &&
+           pointer_is_defined(pointer) && !pointer_resolve(interp, pointer) &&
+           !address_is_placed(pointer.bits) && !(pointer.bits & (inst_align(f, v) - 1)) &&
+           !top_frame(interp)->all_denied;
+}
+
 static bool load(Interp *interp, Value v)
 {
     const Func *f = current_func(interp);
     const Inst *inst = inst_at(f, v);
     const Form *form = form_of(interp, v);
     Cell pointer = *operand_cells(interp, v, 0), *cells = value_cells(interp, v);
-    if (!memory_load(interp, pointer, form, inst_align(f, v), cells))
+    if (reaches_device(interp, v, pointer))
+        memset(cells, 0, form->cell_count * sizeof(Cell));
+    else if (!memory_load(interp, pointer, form, inst_align(f, v), cells))
         return false;
     if (inst->flags & FLAG_VOLATILE)
         event_volatile(interp, "load", pointer, form, NULL);
@@ -369,6 +383,11 @@ static bool store(Interp *interp, Value v)
     const Func *f = current_func(interp);
     const Form *form = form_of(interp, operand(f, v, 1));
     Cell pointer = *operand_cells(interp, v, 0), *cells = operand_cells(interp, v, 1);
+    if (reaches_device(interp, v, pointer)) {
+        event_volatile(interp, "store", pointer, form, cells);
+        return !event_may_leave(interp, 0) ||
+               machine_stop(interp, END_EXITED, "a volatile store never returns");
+    }
     if (!memory_store(interp, pointer, form, inst_align(f, v), cells))
         return false;
     if (inst_at(f, v)->flags & FLAG_VOLATILE)
@@ -413,8 +432,8 @@ static bool write_range(Interp *interp, Value v)
         return memory_fill(interp, to, from, size);
     if (!memory_move(interp, to, from, size))
         return false;
-    return op == OP_MEMMOVE || !ranges_overlap(to, from, size) ||
-           machine_undefined(interp, "memcpy between ranges that overlap");
+    return !inst_forbids_overlap(current_func(interp), v) || !ranges_overlap(to, from, size) ||
+           machine_undefined(interp, "%s between ranges that overlap", op_table[op].text);
 }
 
 /* Any address would do. These point to no object, and fall as calls nest. */

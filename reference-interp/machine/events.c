@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-enum { EVENT_COST = 16, MAX_VOLATILE_EVENTS = 1024 };
+enum { EVENT_COST = 16, MAX_VOLATILE_EVENTS = 1024, MAX_NAMED_STAND_INS = 8 };
 
 bool event_may_leave(const Interp *interp, AttrBits call_bits)
 {
@@ -36,7 +36,8 @@ static bool same_data(Datum a, Datum b, const Interp *interp)
             given.bits.words[0] +=
                 object_at(interp, interp->memory.input_objects.items[given.object - 1])->base;
         if (given.poison != b.scalars[i].poison ||
-            (!given.poison && !u256_equal(given.bits, b.scalars[i].bits)))
+            (!given.poison && !u256_equal(given.bits, b.scalars[i].bits)) ||
+            !u256_is_zero(b.scalars[i].undef))
             return false;
     }
     return a.count == b.count;
@@ -73,7 +74,7 @@ static bool record_call(const UnknownCall *call, const CallAnswer *answer)
     else if (call->site->parameter_bits & ATTR_BYVAL)
         unknown_record_copies(call, event);
     if (answer)
-        unknown_apply_writes(call, answer);
+        unknown_apply_writes(call, event, answer);
     bool asked_to_leave =
         answer ? answer->never_returns : interp->input->leaving_event == call->number + 1;
     bool follows = interp->plan->leader && interp->input->calls_use_memory;
@@ -132,6 +133,15 @@ static bool throws(const UnknownCall *call, bool is_event)
            !(call->declared->attrs->function.bits & ATTR_NOUNWIND);
 }
 
+static void note_stand_in(Outcome *outcome, const char *name)
+{
+    for (uint32_t i = 0; i < outcome->stand_ins.count; i++)
+        if (outcome->stand_ins.items[i] == name)
+            return;
+    if (outcome->stand_ins.count < MAX_NAMED_STAND_INS)
+        ARENA_PUSH(&outcome->arena, &outcome->stand_ins, name);
+}
+
 bool event_call(Interp *interp, SymbolId symbol, const Signature *site, const Signature *declared)
 {
     const Module *m = interp->module;
@@ -148,6 +158,7 @@ bool event_call(Interp *interp, SymbolId symbol, const Signature *site, const Si
         join_arguments(interp, site, is_event ? &interp->outcome->arena : &interp->scratch);
     if (!is_event && interp->plan->stance == STANCE_TARGET)
         settle_undef(interp, call.arguments.scalars, call.arguments.count);
+    note_stand_in(interp->outcome, call.symbol->name);
     machine_unmodelled(interp, declared->unmodelled);
     aliasing_note_call(interp);
     pointees_note_call(interp, site, declared);
@@ -163,6 +174,9 @@ bool event_call(Interp *interp, SymbolId symbol, const Signature *site, const Si
     if (!unknown_result(&interp->library, m, call.symbol, call.arguments, result))
         return false;
     if (answer && suits(answer->result, site->result.form)) {
+        if ((site->result.attrs->bits | declared->result.attrs->bits) & ATTR_NOALIAS &&
+            answer->result.count && answer->result.scalars->object)
+            machine_doubt(interp, "a `noalias` result that points into older memory");
         interp->passing.count = 0;
         passing_append_datum(interp, answer->result);
         return true;

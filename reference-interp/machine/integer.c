@@ -288,6 +288,9 @@ static bool trace_undef(const Operation *operation, WideInt *undef)
     case OP_AND: *undef = u256_and(either, u256_and(greatest(a), greatest(b))); return true;
     case OP_OR: *undef = u256_without(either, u256_or(a->bits, b->bits)); return true;
     case OP_XOR: *undef = either; return true;
+    case OP_ICMP:
+        *undef = u256(u256_is_zero(u256_without(u256_xor(a->bits, b->bits), either)));
+        return predicate_is_equality(operation->predicate);
     case OP_SHL:
     case OP_LSHR:
     case OP_ASHR:
@@ -336,15 +339,13 @@ static WideInt bound_undef(const Operation *operation, WideInt varying)
     case OP_MUL: return undef_of_product(a, b);
     case OP_UDIV:
     case OP_LSHR: return u256_ones(u256_length(greatest(a)));
-    case OP_UREM: return u256_ones(MIN(u256_length(greatest(a)), u256_length(greatest(b))));
+    case OP_UREM:
+        return u256_ones(MIN(u256_length(greatest(a)), u256_length(u256_subtract(greatest(b), u256(1)))));
     case OP_SMIN:
     case OP_SMAX:
     case OP_UMIN:
     case OP_UMAX: return u256_or(either, differing);
-    case OP_ICMP:
-        if (operation->predicate != PRED_EQ && operation->predicate != PRED_NE)
-            return varying;
-        return u256(u256_is_zero(u256_without(differing, either)));
+    case OP_ICMP: return varying;
     default: return u256_ones(MAX_INT_BITS);
     }
 }

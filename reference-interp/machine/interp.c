@@ -83,7 +83,7 @@ const Form *machine_form(Interp *interp, Type t)
     return interp->forms[t];
 }
 
-static uint32_t input_number(const Interp *interp, Cell pointer)
+uint32_t pointer_input_number(const Interp *interp, Cell pointer)
 {
     const IdList *objects = &interp->memory.input_objects;
     for (uint32_t i = 0; i < objects->count && pointer_tag(pointer) != WILD_TAG; i++)
@@ -99,7 +99,7 @@ Scalar *scalars_from_cells(const Interp *interp, const Form *form, const Cell *c
         Leaf leaf = form->leaves[i];
         *scalars = cells_read(&cells[leaf.cell], leaf.type);
         if (leaf.type == TYPE_PTR && pointer_is_defined(cells[leaf.cell]))
-            scalars->object = input_number(interp, cells[leaf.cell]);
+            scalars->object = pointer_input_number(interp, cells[leaf.cell]);
     }
     return scalars;
 }
@@ -140,13 +140,14 @@ static void begin_run(Interp *interp, const RunInput *input, const RunPlan *plan
     interp->probe.blocks = interp->cell_stack.count = interp->passing.count = 0;
     interp->volatile_events = interp->next_leading_event = interp->callbacks = 0;
     memset(interp->kept, 0, sizeof interp->kept);
-    interp->kept_count = interp->jump_value = 0;
+    interp->kept_count = interp->jump_value = interp->shared_address_count = 0;
     interp->exceptions.thrown.count = interp->exceptions.caught.count = 0;
     interp->exceptions.in_flight = false;
     jumps_reset(interp);
     poison_origins_reset(&interp->poison_origins);
     attributes_reset(interp);
     aliasing_start(interp);
+    interp->watchers += interp->options.observer && interp->options.observer->read;
 }
 
 static void note_location(Interp *interp)
@@ -248,6 +249,17 @@ static bool run_entry(Interp *interp, SymbolId entry)
     return is_program ? run_destructors(interp) : returned;
 }
 
+/* A program counts on what its callees really do, so a stand-in may be the cause. */
+static void blame_stand_in(Interp *interp)
+{
+    const Outcome *outcome = interp->outcome;
+    if (outcome->end == END_UNDEFINED && outcome->stand_ins.count &&
+        interp->library.host.is_program && interp->plan->stance != STANCE_TARGET)
+        machine_stop(interp, END_UNSUPPORTED,
+                     "the run fails after a call of @%s, which is neither defined nor modelled",
+                     VEC_LAST(&outcome->stand_ins));
+}
+
 void interp_run_plan(Interp *interp, SymbolId entry, const RunInput *input, const RunPlan *plan,
                      Outcome *outcome)
 {
@@ -258,6 +270,7 @@ void interp_run_plan(Interp *interp, SymbolId entry, const RunInput *input, cons
     if (started) {
         bool returned = run_entry(interp, entry);
         note_location(interp);
+        blame_stand_in(interp);
         poison_explain(interp);
         outside_finish(interp);
         outcome->objects = memory_snapshot(interp, returned || outcome->end == END_UNWOUND);

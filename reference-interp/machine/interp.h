@@ -16,6 +16,8 @@ typedef struct Observer {
     void (*block)(void *context, const Func *f, Block b);
     /* An instruction gave a result. `datum` is valid during the call. */
     void (*value)(void *context, const Func *f, Value v, Datum datum);
+    /* Bytes of one of the input's objects (an index plus one) are read. */
+    void (*read)(void *context, uint32_t object, uint64_t offset, uint64_t size);
 } Observer;
 
 /* Zero gives each field its default. */
@@ -30,6 +32,9 @@ typedef struct InterpOptions {
     /* Checks type tags, scopes and invariant loads, which slows every access. Otherwise they count
      * as unmodelled. Two runs that are compared should agree in this. */
     bool checks_aliasing;
+    /* A volatile access of an address in no object is defined: a load gives zero, and a store ends
+     * the run unless the function is willreturn. */
+    bool has_devices;
     bool real_files; /* see library/files.h */
     /* If set, receives standard output (1) and error (2) as they are written, in place of the
      * Outcome. */

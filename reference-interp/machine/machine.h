@@ -33,7 +33,7 @@ typedef struct Frame {
     bool hides_locals;     /* it waits in a tail call */
 } Frame;
 
-/* What was promised about the pointers that are based on one argument. */
+/* The attributes that hold for the pointers based on one argument. */
 typedef struct Tag {
     TagId parent;
     uint32_t depth; /* of the frame; 0 once that has returned */
@@ -48,6 +48,7 @@ typedef struct Probe {
     uint32_t blocks;
     const Step *step;
     uint32_t depth;
+    uint64_t serial; /* of the frame */
     uint64_t changes;
     VEC(Cell) cells;
 } Probe;
@@ -71,7 +72,15 @@ typedef struct Callee {
     Signature signature;
 } Callee;
 
-enum { MAX_KEPT_POINTERS = 4 };
+/* Under RunPlan.reuses_addresses: an address that ptrtoint gave, and the object that has it now. */
+typedef struct SharedAddress {
+    uint64_t address;
+    uint64_t size;
+    ObjectId holder;
+    uint64_t holder_base;
+} SharedAddress;
+
+enum { MAX_KEPT_POINTERS = 4, MAX_SHARED_ADDRESSES = 16 };
 
 struct Interp {
     const Module *module;
@@ -120,6 +129,8 @@ struct Interp {
     uint32_t next_leading_event;
     Cell kept[MAX_KEPT_POINTERS]; /* the latest that unknown functions captured, as a ring */
     uint32_t kept_count;
+    SharedAddress shared_addresses[MAX_SHARED_ADDRESSES];
+    uint32_t shared_address_count;
 };
 
 static inline Frame *top_frame(const Interp *interp)
@@ -181,6 +192,8 @@ const Form *machine_form(Interp *interp, Type t);
 Scalar *scalars_from_cells(const Interp *interp, const Form *form, const Cell *cells,
                            Scalar *scalars);
 Datum datum_from_cells(const Interp *interp, Arena *arena, const Form *form, const Cell *cells);
+/* The index plus one of the input's object that the pointer is based on, or 0. */
+uint32_t pointer_input_number(const Interp *interp, Cell pointer);
 /* `datum` is in the form that a RunInput uses. */
 void passing_append_datum(Interp *interp, Datum datum);
 
@@ -264,6 +277,9 @@ bool evaluate_query(Interp *interp, Value v);
 
 /* pointers.c */
 Cell pointer_from_address(const Interp *interp, uint64_t address);
+/* What ptrtoint gives for a defined pointer, and its inverse: see RunPlan.reuses_addresses. */
+uint64_t address_to_integer(Interp *interp, Cell pointer);
+uint64_t address_from_integer(const Interp *interp, uint64_t integer);
 void pointer_offset(Interp *interp, Value gep, uint32_t lane);
 /* Two defined pointers whose equality depends on how objects are placed. */
 bool pointers_may_coincide(const Interp *interp, Cell a, Cell b);
@@ -276,7 +292,7 @@ enum {
 /* Makes the value poison, or ends the run, if it breaks `attrs`. `what` is for the reason. */
 bool attributes_check_value(Interp *interp, const Form *form, const Attrs *attrs, Cell *cells,
                             const char *what);
-/* Starts and ends the top frame's promises about pointers and memory. */
+/* Starts and stops checking the top frame's attributes about pointers and memory. */
 void attributes_enter(Interp *interp);
 void attributes_leave(Interp *interp, const Form *result, Cell *cells);
 bool attributes_check_access(Interp *interp, Cell pointer, ObjectId id, uint64_t size, bool writes);

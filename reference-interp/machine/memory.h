@@ -42,6 +42,7 @@ typedef struct Object {
     bool has_strays;
     bool reused;
     bool listed; /* a global that the input names */
+    bool is_window; /* part of a sparse object: see InputObject */
 } Object;
 
 typedef struct Resident {
@@ -52,6 +53,7 @@ typedef struct Resident {
 /* A range of addresses, handed out in one direction. */
 typedef struct Region {
     uint32_t layout;
+    uint64_t widest_align; /* of its first objects, under LAYOUT_PAGES */
     uint64_t start;
     uint64_t next;
     VEC(Resident) residents; /* oldest first */
@@ -77,6 +79,7 @@ typedef struct Memory {
     uint8_t *zeros; /* as long as the largest global, and never written */
     Region stack;
     Region heap;
+    uint64_t next_sparse; /* the address of the next sparse object */
     uint32_t freed_residents;
     uint64_t births;
     uint64_t used; /* bytes, against the limit */

@@ -7,8 +7,8 @@
 
 #include <string.h>
 
-enum { LAYOUT_NATURAL, LAYOUT_TIGHT, LAYOUT_PAGES };
-enum { NATURAL_ALIGN = 16, PAGE_ALIGN = 4096, LEAST_GAP = 32, OBJECT_OVERHEAD = 16 };
+enum { NATURAL_ALIGN = 16, PAGE_ALIGN = 4096, LEAST_GAP = 2 * MAX_GLOBAL_GROWTH, OBJECT_OVERHEAD = 16 };
+enum { WIDELY_ALIGNED_OBJECTS = 256 };
 enum { REGION_KINDS = 4, REGION_SHIFT = 44, KEPT_STORAGE = 1 << 14 };
 /* Short runs reuse no id, so all their stale pointers keep exact bounds. */
 enum { IDS_BEFORE_REUSE = 4096 };
@@ -37,6 +37,9 @@ void region_start(Region *region, RegionKind kind, uint32_t layout)
     /* Neighbouring layouts differ in every bit of this, and grow toward their larger side. */
     uint64_t scatter = hash_mix(layout / 2 + 1, kind + 1U) >> (64 - REGION_SHIFT + 1);
     scatter = layout & 1 ? scatter ^ low_mask(REGION_SHIFT) : scatter;
+    /* Globals must stay within reach of 32-bit relative pointers. */
+    static const uint8_t align_bits[REGION_KINDS] = {20, 12, 32, 32};
+    region->widest_align = UINT64_C(1) << align_bits[kind];
     region->layout = layout;
     region->start =
         (number << REGION_SHIFT) + (layout ? scatter : UINT64_C(1) << (REGION_SHIFT - 3));
@@ -53,7 +56,9 @@ uint64_t region_place(Region *region, uint64_t size, uint64_t align)
         skew = align;
         align *= 2;
     } else if (region->layout == LAYOUT_PAGES) {
-        align = MAX(align, PAGE_ALIGN);
+        uint64_t used = MAX(region->next, region->start) - MIN(region->next, region->start);
+        bool has_room = used / region->widest_align < WIDELY_ALIGNED_OBJECTS;
+        align = MAX(align, has_room ? region->widest_align : PAGE_ALIGN);
     } else {
         gap += hash_mix(region->layout, region->next) % 512;
     }
@@ -253,7 +258,7 @@ ObjectId object_holding(const Interp *interp, uint64_t address)
     for (uint32_t i = 0; i < memory->input_objects.count; i++) {
         ObjectId id = memory->input_objects.items[i];
         const Object *object = object_at(interp, id);
-        if (object_spans(object, address) && (!found || address - object->base < object->size))
+        if (!object->is_window && object_spans(object, address) && (!found || address - object->base < object->size))
             found = id;
     }
     return found;

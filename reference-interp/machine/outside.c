@@ -442,6 +442,6 @@ bool outside_call(Interp *interp, SymbolId symbol, const Signature *site)
     interp->stopped = true;
     if (interp->outcome->end == END_EXITED && interp->frames.count == depth &&
         !event_may_leave(interp, bits))
-        machine_undefined(interp, "@%s does not return, but that was promised", name);
+        machine_undefined(interp, "@%s does not return, though it or a caller is willreturn", name);
     return false;
 }

@@ -16,13 +16,22 @@ typedef enum Stance {
 } Stance;
 
 /* How the choices after the script are made. */
-typedef enum Fill { FILL_PLAIN, FILL_VALUE, FILL_RANDOM } Fill;
+typedef enum Fill {
+    FILL_PLAIN,
+    FILL_VALUE,
+    FILL_RANDOM,
+    FILL_HINTS, /* at random among RunInput.hints and a few edge values */
+} Fill;
+
+enum { LAYOUT_NATURAL, LAYOUT_TIGHT, LAYOUT_PAGES };
 
 typedef struct RunPlan {
     Stance stance;
     uint32_t input_layout;
     uint32_t global_layout;
     uint32_t local_layout;
+    /* To ptrtoint, a stack or heap object seems to lie where a dead one did. */
+    bool reuses_addresses;
     const uint64_t *script; /* the first choices */
     uint32_t script_length;
     Fill fill;

@@ -6,6 +6,46 @@ Cell pointer_from_address(const Interp *interp, uint64_t address)
     return address ? pointer_cell(address, object_holding(interp, address), WILD_TAG) : (Cell){0};
 }
 
+static bool has_live_holder(const Interp *interp, const SharedAddress *shared)
+{
+    const Object *holder = object_at(interp, shared->holder);
+    return holder->base == shared->holder_base && !holder->freed && !holder->dormant;
+}
+
+uint64_t address_to_integer(Interp *interp, Cell pointer)
+{
+    ObjectId id = pointer_resolve(interp, pointer);
+    const Object *object = object_at(interp, id);
+    if (!interp->plan->reuses_addresses || object->kind < OBJECT_STACK)
+        return pointer.bits;
+    SharedAddress *found = NULL;
+    for (uint32_t i = 0; i < interp->shared_address_count; i++) {
+        SharedAddress *shared = &interp->shared_addresses[i];
+        if (shared->holder_base == object->base ||
+            (!found && !has_live_holder(interp, shared) && object->size <= shared->size))
+            found = shared;
+    }
+    if (!found && interp->shared_address_count == MAX_SHARED_ADDRESSES)
+        return pointer.bits;
+    if (!found) {
+        found = &interp->shared_addresses[interp->shared_address_count++];
+        *found = (SharedAddress){object->base, object->size};
+    }
+    found->holder = id;
+    found->holder_base = object->base;
+    return pointer.bits - object->base + found->address;
+}
+
+uint64_t address_from_integer(const Interp *interp, uint64_t integer)
+{
+    for (uint32_t i = 0; i < interp->shared_address_count; i++) {
+        const SharedAddress *shared = &interp->shared_addresses[i];
+        if (integer - shared->address <= shared->size)
+            return integer - shared->address + shared->holder_base;
+    }
+    return integer;
+}
+
 static bool is_strictly_inside(const Object *object, uint64_t address)
 {
     if (object->kind == OBJECT_FUNCTION)

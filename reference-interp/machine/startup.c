@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-enum { MAX_ALIAS_CHAIN = 64 };
+enum { MAX_ALIAS_CHAIN = 64, MAX_SPARSE_SKEW = 1 << 16, FIRST_SPARSE_BIT = 48 };
 
 static uint64_t symbol_size(const Module *m, const Symbol *symbol)
 {
@@ -98,7 +98,7 @@ static void allocate_zeros(Interp *interp)
         if (!is_unusable(interp, symbol))
             largest = MAX(largest, symbol_size(interp->module, symbol));
     }
-    interp->memory.zeros = heap_alloc(align_up(largest, 8) + 8);
+    interp->memory.zeros = heap_alloc(align_up(largest, 8) + 8 + MAX_GLOBAL_GROWTH);
 }
 
 static Object place_symbol(const Interp *interp, Region *region, const Symbol *symbol)
@@ -203,13 +203,44 @@ static ObjectId input_memory(Interp *interp, uint64_t base, const InputObject *g
     return id;
 }
 
+/* It has bounds but no contents. Such objects lie above all regions. */
+static ObjectId sparse_object(Interp *interp, const InputObject *given)
+{
+    Memory *memory = &interp->memory;
+    uint64_t base = memory->next_sparse + given->address % MAX_SPARSE_SKEW;
+    bool fits = given->extent < UINT64_MAX - base - 2 * MAX_SPARSE_SKEW;
+    ObjectId id = object_place(interp, OBJECT_INPUT, fits ? base : 0, 0);
+    if (!id)
+        return NO_OBJECT;
+    object_at(interp, id)->size = given->extent;
+    object_at(interp, id)->contents = (Contents){0};
+    memory->next_sparse = align_up(base + given->extent + 1, MAX_SPARSE_SKEW);
+    return id;
+}
+
+static ObjectId window_object(Interp *interp, const InputObject *given)
+{
+    const Object *whole = object_at(interp, interp->memory.input_objects.items[given->within - 1]);
+    ObjectId id = input_memory(interp, whole->base + given->address, given);
+    object_at(interp, id)->is_window = id != NO_OBJECT;
+    return id;
+}
+
 /* A target may have dropped a global that it does not use, which then is plain memory. Each object
  * takes its place in the region either way, so that the others lie where the source has them. */
 static ObjectId input_object(Interp *interp, Region *region, const InputObject *given)
 {
+    if (given->extent || given->within)
+        return (given->extent ? sparse_object : window_object)(interp, given);
     uint64_t base = region_place(region, MIN(given->size, MAX_TYPE_SIZE), MAX(given->align, 1));
     SymbolId id = given->global ? module_find(interp->module, given->global) : NO_SYMBOL;
     Object *object = object_at(interp, id);
+    if (object->contents.bytes && object->shared && given->bytes &&
+        given->size - object->size - 1 < MAX_GLOBAL_GROWTH) {
+        uint8_t *zeros = interp->memory.zeros;
+        object->contents = (Contents){zeros, zeros, (void *)zeros};
+        object->size = given->size;
+    }
     if (!object->contents.bytes || object->size != given->size || !object->shared)
         return input_memory(interp, address_is_free(interp, region, given) ? given->address : base,
                             given);
@@ -220,7 +251,7 @@ static ObjectId input_object(Interp *interp, Region *region, const InputObject *
 static void fill_input_object(Interp *interp, ObjectId id, const InputObject *given)
 {
     Object *object = object_at(interp, id);
-    if (given->bytes)
+    if (given->bytes && given->size)
         object_write(object, 0, given->bytes, given->undef, given->size);
     for (uint32_t i = 0; i < given->pointer_count; i++) {
         const InputPointer *pointer = &given->pointers[i];
@@ -238,6 +269,7 @@ bool memory_start(Interp *interp)
     restore_globals(interp);
     memory->unused.count = memory->input_objects.count = memory->freed_residents = 0;
     memory->births = memory->used = 0;
+    memory->next_sparse = UINT64_C(1) << FIRST_SPARSE_BIT;
     region_start(&memory->stack, REGION_STACK, interp->plan->local_layout);
     region_start(&memory->heap, REGION_HEAP, interp->plan->local_layout);
 
@@ -272,7 +304,7 @@ static void add_copy(Interp *interp, ObjectList *list, const char *global, const
 {
     Arena *arena = &interp->outcome->arena;
     OutcomeObject copy = {global, object->base, object->size, NULL, NULL};
-    if (with_contents && object->size) {
+    if (with_contents && object->size && object->contents.bytes) {
         copy.bytes = arena_copy(arena, object->contents.bytes, object->size);
         copy.undef = arena_copy(arena, object->contents.undef, object->size);
     }

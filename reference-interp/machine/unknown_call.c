@@ -111,7 +111,7 @@ static Object *writable_input(Interp *interp, uint32_t number, uint64_t offset, 
     Object *object =
         number - 1 < objects->count ? object_at(interp, objects->items[number - 1]) : NULL;
     bool fits = object && offset <= object->size && size <= object->size - offset;
-    return fits && !object->read_only ? object : NULL;
+    return fits && !object->read_only && object->contents.bytes ? object : NULL;
 }
 
 static void apply_write(const UnknownCall *call, StubWrite write)
@@ -131,7 +131,7 @@ static void apply_write(const UnknownCall *call, StubWrite write)
         object_write(object, write.offset, &write.byte, NULL, 1);
 }
 
-/* A write that no promise about the memory can rule out. */
+/* Whether the object is neither constant nor reached through a noalias argument. */
 static bool may_write_to(const Interp *interp, const Object *object)
 {
     ObjectId id = (ObjectId)(object - interp->memory.objects.items);
@@ -219,6 +219,7 @@ void unknown_act_on_memory(const UnknownCall *call, Event *event, const CallAnsw
     if (leading) {
         event->writes = leading->writes;
         event->kept_argument = leading->kept_argument;
+        event->made_writes = leading->made_writes;
         event->left = leading->left;
     } else if (!answer && !interp->plan->leader) {
         plan_writes(call, event);
@@ -241,13 +242,24 @@ static bool is_handed_over(const UnknownCall *call, const Object *object)
     return false;
 }
 
-void unknown_apply_writes(const UnknownCall *call, const CallAnswer *answer)
+static bool attributes_allow_write(const UnknownCall *call, const Object *object)
+{
+    if (!(call->denied & MEMORY_WRITE_ARGUMENT) && is_handed_over(call, object))
+        return true;
+    return !(call->denied & MEMORY_WRITE_OTHER);
+}
+
+void unknown_apply_writes(const UnknownCall *call, Event *event, const CallAnswer *answer)
 {
     Interp *interp = call->interp;
+    const bool *leading = event->made_writes;
+    bool *made = ARENA_ARRAY(&interp->outcome->arena, bool, answer->write_count);
+    event->made_writes = made;
     for (uint32_t i = 0; i < answer->write_count; i++) {
         const CallWrite *write = &answer->writes[i];
         Object *object = writable_input(interp, write->object, write->offset, write->size);
-        if (!object)
+        made[i] = object && (leading ? leading[i] : attributes_allow_write(call, object));
+        if (!made[i])
             continue;
         if (!may_write_to(interp, object) && !is_handed_over(call, object))
             machine_doubt(interp, "a call's write to `noalias` memory");

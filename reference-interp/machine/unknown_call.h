@@ -30,6 +30,6 @@ PointerArgument unknown_pointer_argument(const UnknownCall *call, uint32_t index
 void unknown_act_on_memory(const UnknownCall *call, Event *event, const CallAnswer *answer);
 /* Records its byval arguments alone, which is all the memory that a machine's callee reads. */
 void unknown_record_copies(const UnknownCall *call, Event *event);
-void unknown_apply_writes(const UnknownCall *call, const CallAnswer *answer);
+void unknown_apply_writes(const UnknownCall *call, Event *event, const CallAnswer *answer);
 
 #endif

@@ -9,6 +9,7 @@
 #include "reference-interp/refinement/tags.h"
 #include "reference-interp/values/wide.h"
 
+#include <ctype.h>
 #include <string.h>
 
 enum { POINTER_BYTES = 8 };
@@ -76,7 +77,7 @@ static bool addresses_correspond(Comparer *c, uint64_t source, uint32_t number, 
             return true;
         bool replaceable =
             symbol->flags & SYMBOL_UNNAMED_ADDR ||
-            (symbol_is_local(symbol) && (!twin || twin->size != from->symbols[id].size));
+            (symbol_is_local(symbol) && (!twin || twin->size != from->symbols[id].size || isdigit((unsigned char)*symbol->name)));
         return replaceable && target != 0;
     }
     return source == target;
@@ -88,6 +89,8 @@ static Difference compare_scalars(Comparer *c, const Scalar *source, const Scala
         return DIFFERENCE_NONE;
     if (target->poison || !u256_is_zero(u256_without(target->undef, source->undef)))
         return DIFFERENCE_POISON;
+    if (source->object && target->object && source->object != target->object)
+        return DIFFERENCE_VALUE;
     bool same =
         source->type == TYPE_PTR && scalar_is_defined(source)
             ? addresses_correspond(c, source->bits.words[0], source->object, target->bits.words[0])
@@ -137,6 +140,27 @@ static uint64_t skip_pointer(Comparer *c, const OutcomeObject *source, const Out
     return 0;
 }
 
+/* The same for a relocation that neither run has overwritten. Its value need not be in any object. */
+static uint64_t skip_relocation(Comparer *c, const OutcomeObject *source,
+                                const OutcomeObject *target, uint64_t offset)
+{
+    SymbolId id = source->global ? module_find(c->pair.module, source->global) : NO_SYMBOL;
+    const Data *data = id ? module_symbol(c->pair.module, id)->data : NULL;
+    for (uint32_t i = 0; data && i < data->relocation_count; i++) {
+        const DataRelocation *r = &data->relocations[i];
+        if (offset - r->offset >= r->size || r->offset + r->size > target->size)
+            continue;
+        const OutcomeObject *plus = target_symbol(c, r->symbol);
+        const OutcomeObject *minus = r->minus ? target_symbol(c, r->minus) : &(OutcomeObject){0};
+        const uint8_t *initial = c->pair.source->symbols[id].bytes;
+        uint64_t expected = plus && minus ? plus->address + (uint64_t)r->addend - minus->address : 0;
+        if (expected && initial && !memcmp(source->bytes + r->offset, initial + r->offset, r->size) &&
+            !memcmp(target->bytes + r->offset, &expected, MIN(r->size, sizeof expected)))
+            return r->offset + r->size;
+    }
+    return 0;
+}
+
 static Difference compare_byte(const OutcomeObject *source, const OutcomeObject *target, uint64_t i)
 {
     uint8_t free_bits = undef_at(source, i), undef = undef_at(target, i);
@@ -170,10 +194,14 @@ static Difference compare_object(Comparer *c, const OutcomeObject *source,
     for (uint64_t i = 0; i < size;) {
         Difference difference = compare_byte(source, target, i);
         uint64_t next = difference ? skip_pointer(c, source, target, i) : i + 1;
+        next = next ? next : skip_relocation(c, source, target, i);
         if (!next) {
+            const InputObject *given = number ? &c->pair.input->objects.items[number - 1] : NULL;
             text_add(c->out,
                      source->global || number ? "memory at " : "memory that was handed over");
-            if (source->global || number)
+            if (given && given->within)
+                place_describe(c->out, NULL, given->within, given->address + i);
+            else if (source->global || number)
                 place_describe(c->out, source->global, number, i);
             text_add(c->out, " holds ");
             describe_bytes(c->out, target, i);
@@ -430,6 +458,14 @@ Difference outcomes_compare(OutcomePair pair)
     Difference difference = compare_all(&c);
     arena_free(&c.arena);
     text_free(&c.unused_detail);
+    return difference;
+}
+
+Difference data_compare(OutcomePair pair, Datum source, Datum target)
+{
+    Comparer c = {pair};
+    Difference difference = compare_data(&c, source, target);
+    arena_free(&c.arena);
     return difference;
 }
 

@@ -13,6 +13,8 @@ typedef struct OutcomePair {
 } OutcomePair;
 
 Difference outcomes_compare(OutcomePair pair);
+/* The same for one value of each run. */
+Difference data_compare(OutcomePair pair, Datum source, Datum target);
 
 /* The target's calls of unknown functions are the source's, as far as it got, or else the source
  * has none that an optimizer may drop or move. */

@@ -6,6 +6,7 @@
 #include "reference-interp/inputs/maker.h"
 #include "reference-interp/machine/plan.h"
 #include "reference-interp/refinement/compare.h"
+#include "reference-interp/values/wide.h"
 
 enum {
     MAX_ENUMERATED_BITS = 12,
@@ -13,6 +14,8 @@ enum {
     RERUN_STEPS = 1 << 22, /* for searching among choices and guards; a few runs are always made */
     FEW_RUNS = 3,
     RANDOM_FILLS = 4,
+    FIXED_ATTEMPTS = 6, /* ways of making the target's choices */
+    HINTED_ATTEMPTS = 16,
     LAYOUTS_WITHOUT_CASTS = 2,
     SHORT_RUN_STEPS = 1 << 14,
     DEFAULT_INPUTS = 256,
@@ -226,13 +229,18 @@ static RunVerdict blame_addresses(Judge *j)
                     "the source's outcome depends on where objects lie");
 }
 
-/* The input's addresses are part of the input, except on a machine, which has its own. */
+/* The input's addresses are part of the input, except on a machine, which has its own. After
+ * the other layouts comes one that reuses the addresses of dead objects. */
 static RunVerdict try_layouts(Judge *j, uint32_t count)
 {
     for (uint32_t step = 1; step <= count; step++) {
         RunPlan plan = source_plan(j, STANCE_SOURCE);
         plan.leader = NULL;
         plan.global_layout = plan.local_layout = plan.local_layout ^ step;
+        if (step == LAYOUT_COUNT) {
+            plan.global_layout = plan.local_layout = LAYOUT_PAGES;
+            plan.reuses_addresses = true;
+        }
         if (j->target->concrete)
             plan.input_layout = plan.local_layout;
         const Outcome *other = rerun(j, &plan);
@@ -285,6 +293,23 @@ static RunVerdict try_guards(Judge *j, uint64_t passed)
                     "too many guards that the target may have left through");
 }
 
+/* A choice is one fixed value, so none can account for undef in the target's result. */
+static bool result_gains_undef(Judge *j)
+{
+    Datum source = j->comparison->source.result, target = j->target->result;
+    if (j->comparison->difference != DIFFERENCE_POISON || source.count != target.count)
+        return false;
+    RunPlan open = source_plan(j, STANCE_OPEN);
+    const Outcome *cover = rerun(j, &open);
+    if (cover->end != END_RETURNED || interp_choices(j->source.interp)->mixed)
+        return false;
+    for (uint32_t i = 0; i < MIN(source.count, cover->result.count); i++)
+        if (!cover->result.scalars[i].poison && scalar_is_defined(&source.scalars[i]) &&
+            !u256_is_zero(target.scalars[i].undef))
+            return true;
+    return false;
+}
+
 static RunVerdict confirm(Judge *j)
 {
     Comparison *comparison = j->comparison;
@@ -304,10 +329,10 @@ static RunVerdict confirm(Judge *j)
     ChoiceLog log = *interp_choices(j->source.interp);
     /* A load can turn an address into an integer unnoticed, so short runs try every layout. */
     if (verdict == RUN_MISMATCH && (log.exposed || source->steps < SHORT_RUN_STEPS))
-        verdict = try_layouts(j, LAYOUT_COUNT - 1);
+        verdict = try_layouts(j, LAYOUT_COUNT - !log.exposed);
     if (verdict == RUN_MISMATCH && j->target->concrete && j->input->objects.count)
         verdict = try_machine_addresses(j);
-    if (verdict == RUN_MISMATCH && source->choice_count)
+    if (verdict == RUN_MISMATCH && source->choice_count && !result_gains_undef(j))
         verdict = try_choices(j, source_plan(j, STANCE_SOURCE));
     if (verdict == RUN_MISMATCH && j->options.early_exits && log.guards_passed &&
         outcome_side_exit(j->target))
@@ -330,42 +355,86 @@ RunVerdict refine_outcome(Subject source, const Outcome *target, const RunInput 
     return comparison->difference ? confirm(&judge) : RUN_AGREE;
 }
 
-RunVerdict refine_target(Subject source, Subject target, const RunInput *input,
-                         RefineOptions options, Comparison *comparison)
+void refine_rerun_target(Subject target, const RunInput *input, const Comparison *comparison,
+                         Outcome *outcome)
 {
+    static const RunPlan fills[FIXED_ATTEMPTS] = {{.fill = FILL_PLAIN},
+                                                  {.fill = FILL_VALUE, .fill_value = UINT64_MAX},
+                                                  {.fill = FILL_VALUE, .fill_value = 1},
+                                                  {.fill = FILL_RANDOM, .fill_value = 1},
+                                                  {.fill = FILL_RANDOM, .fill_value = 2},
+                                                  {.fill = FILL_HINTS, .fill_value = 3}};
+    uint32_t attempt = comparison->target_attempt;
+    RunPlan plan = plan_for(input, STANCE_TARGET);
+    plan.leader = &comparison->source;
+    plan.fill = attempt < FIXED_ATTEMPTS ? fills[attempt].fill : attempt % 2 ? FILL_RANDOM : FILL_HINTS;
+    plan.fill_value = attempt < FIXED_ATTEMPTS ? fills[attempt].fill_value : attempt;
+    if (attempt == FIXED_ATTEMPTS) {
+        plan.script = input->hints.items;
+        plan.script_length = input->hints.count;
+    }
+    interp_run_plan(target.interp, target.entry, input, &plan, outcome);
+}
+
+static RunVerdict attempt_target(Subject target, Judge *j, uint32_t attempt)
+{
+    Comparison *comparison = j->comparison;
+    comparison->target_attempt = attempt;
     if (!is_comparable(&comparison->source)) {
         outcome_reset(&comparison->target);
         return conclude_from_end(comparison, "the source", &comparison->source);
     }
-    RunPlan plan = plan_for(input, STANCE_TARGET);
-    plan.leader = &comparison->source;
-    interp_run_plan(target.interp, target.entry, input, &plan, &comparison->target);
-    return refine_outcome(source, &comparison->target, input, options, comparison);
+    refine_rerun_target(target, j->input, comparison, &comparison->target);
+    return refine_outcome(j->source, &comparison->target, j->input, j->options, comparison);
+}
+
+RunVerdict refine_target(Subject source, Subject target, const RunInput *input,
+                         RefineOptions options, Comparison *comparison)
+{
+    return attempt_target(target, &(Judge){source, NULL, input, options, comparison}, 0);
+}
+
+/* Fixes the undef bits of the target's result, and asks whether any value of the source's undef
+ * gives that. A target's stance makes each such value a choice. */
+static bool result_is_unreachable(Judge *j, uint64_t fill)
+{
+    Comparison *comparison = j->comparison;
+    Datum result = comparison->target.result;
+    for (Scalar *x = result.scalars; x < result.scalars + result.count; x++) {
+        x->bits.words[0] |= x->undef.words[0] & fill;
+        x->undef = u256(0);
+    }
+    bool complete;
+    j->runs_left = MAX_RERUNS + 1;
+    if (comparison->target.end != END_RETURNED ||
+        enumerate_choices(j, source_plan(j, STANCE_TARGET), &complete) != RUN_MISMATCH || !complete)
+        return false;
+    conclude(comparison, RUN_MISMATCH, "the result may be ");
+    outcome_describe_datum(&comparison->detail, &comparison->target, result);
+    text_add(&comparison->detail, ", which no value of the source's undef gives");
+    comparison->difference = DIFFERENCE_VALUE;
+    return true;
 }
 
 RunVerdict refine_replay(Subject source, Subject target, const RunInput *input,
                          RefineOptions options, Comparison *comparison)
 {
-    static const RunPlan fills[] = {{.fill = FILL_VALUE, .fill_value = UINT64_MAX},
-                                    {.fill = FILL_VALUE, .fill_value = 1},
-                                    {.fill = FILL_RANDOM, .fill_value = 1},
-                                    {.fill = FILL_RANDOM, .fill_value = 2}};
+    Judge j = {source, &comparison->target, input, options, comparison};
     interp_run(source.interp, source.entry, input, &comparison->source);
-    RunVerdict verdict = refine_target(source, target, input, options, comparison);
-    if (verdict > RUN_AGREE && verdict != RUN_INCONCLUSIVE)
+    bool enumerates = options.enumerates_undef && interp_choices(source.interp)->approximated;
+    RunVerdict verdict = attempt_target(target, &j, 0);
+    if ((verdict > RUN_AGREE && verdict != RUN_INCONCLUSIVE) ||
+        (!comparison->target.choice_count && !enumerates))
         return verdict;
-    if (!comparison->target.choice_count)
-        return verdict;
-    for (size_t i = 0; i < COUNT_OF(fills); i++) {
-        RunPlan plan = plan_for(input, STANCE_TARGET);
-        plan.leader = &comparison->source;
-        plan.fill = fills[i].fill;
-        plan.fill_value = fills[i].fill_value;
-        interp_run_plan(target.interp, target.entry, input, &plan, &comparison->target);
-        if (refine_outcome(source, &comparison->target, input, options, comparison) == RUN_MISMATCH)
+    uint32_t attempts = FIXED_ATTEMPTS + (input->hints.count ? HINTED_ATTEMPTS : 0);
+    for (uint32_t i = 1; i < attempts; i++) {
+        verdict = attempt_target(target, &j, i);
+        if (verdict == RUN_MISMATCH ||
+            (enumerates && verdict == RUN_AGREE && i <= FIXED_ATTEMPTS &&
+             result_is_unreachable(&j, i == 1 ? UINT64_MAX : hash_mix(i, 1))))
             return RUN_MISMATCH;
     }
-    return refine_target(source, target, input, options, comparison);
+    return attempt_target(target, &j, 0);
 }
 
 /* Of the reasons for having no verdict, the one that says most. */

@@ -30,6 +30,9 @@ typedef struct RefineOptions {
     bool own_target;
     /* The target may leave through any guard that the source passes, with that guard's snapshot. */
     bool early_exits;
+    /* The source only computes on integers and uses each result once, so refine_replay can try all
+     * values of its undef instead of estimating them. */
+    bool enumerates_undef;
 } RefineOptions;
 
 /* A zeroed Comparison is ready, and one can serve any number of calls. Its outcomes are valid
@@ -41,6 +44,7 @@ typedef struct Comparison {
     Outcome source;
     Outcome target;
     Outcome scratch;
+    uint32_t target_attempt; /* which choices the target made: see refine_rerun_target */
 } Comparison;
 
 void comparison_free(Comparison *comparison);
@@ -59,6 +63,10 @@ typedef struct Subject {
  * The two may share an Interp. */
 RunVerdict refine_replay(Subject source, Subject target, const RunInput *input,
                          RefineOptions options, Comparison *comparison);
+
+/* Runs `target`, which may be another Interp of the same module, as it ran in `comparison`. */
+void refine_rerun_target(Subject target, const RunInput *input, const Comparison *comparison,
+                         Outcome *outcome);
 
 /* For many targets on one input: interp_run the source into `comparison->source` once, then call
  * either of these for each. The first runs an interpreted target; the second judges an outcome

@@ -4,6 +4,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+enum { MOST_RANGES_DESCRIBED = 8 };
+
 void input_reset(RunInput *input)
 {
     arena_reset(&input->arena);
@@ -61,6 +63,8 @@ void run_input_copy(RunInput *to, const RunInput *from)
             copy_if_any(arena, object.pointers, object.pointer_count * sizeof(InputPointer));
         ARENA_PUSH(arena, &to->objects, object);
     }
+    for (uint32_t i = 0; i < from->hints.count; i++)
+        ARENA_PUSH(arena, &to->hints, from->hints.items[i]);
     for (uint32_t i = 0; i < from->answers.count; i++)
         ARENA_PUSH(arena, &to->answers, copy_answer(arena, from->answers.items[i]));
 }
@@ -137,6 +141,14 @@ static bool datum_names_objects(const RunInput *input, Datum datum)
     return true;
 }
 
+bool input_is_sparse(const RunInput *input)
+{
+    for (uint32_t i = 0; i < input->objects.count; i++)
+        if (input->objects.items[i].extent)
+            return true;
+    return false;
+}
+
 bool input_is_consistent(const RunInput *input)
 {
     bool consistent = true;
@@ -144,6 +156,7 @@ bool input_is_consistent(const RunInput *input)
         consistent &= datum_names_objects(input, input->arguments.items[i]);
     for (uint32_t i = 0; i < input->objects.count; i++) {
         const InputObject *object = &input->objects.items[i];
+        consistent &= object->within <= i && !(object->extent && object->size);
         for (uint32_t j = 0; j < object->pointer_count; j++) {
             const InputPointer *pointer = &object->pointers[j];
             consistent &= pointer->object - 1 < input->objects.count &&
@@ -172,7 +185,8 @@ bool input_fits(const RunInput *input, const Func *f)
         SymbolId id = module_find(m, object->global);
         const Symbol *symbol = id ? module_symbol(m, id) : NULL;
         if (!symbol || symbol->kind != SYMBOL_VARIABLE || !type_is_sized(m, symbol->type) ||
-            type_size(m, symbol->type) != object->size)
+            object->size - type_size(m, symbol->type) >
+                (symbol_is_local(symbol) ? 0 : MAX_GLOBAL_GROWTH))
             return false;
     }
     return input_arguments_fit(input, f) && input_is_consistent(input);
@@ -189,12 +203,23 @@ static bool name_pointer(Text *out, const Scalar *pointer, const void *context)
     return true;
 }
 
+static void describe_place(Text *out, const RunInput *input, uint32_t number, uint64_t offset)
+{
+    const InputObject *object = &input->objects.items[number - 1];
+    if (object->within)
+        place_describe(out, NULL, object->within, object->address + offset);
+    else
+        place_describe(out, object->global, number, offset);
+}
+
 static void describe_object(Text *out, const RunInput *input, uint32_t index)
 {
     const InputObject *object = &input->objects.items[index];
-    place_describe(out, object->global, index + 1, 0);
-    text_format(out, " = %" PRIu64 " bytes: ", object->size);
-    if (object->global && !object->bytes)
+    describe_place(out, input, index + 1, 0);
+    text_format(out, " = %" PRIu64 " bytes: ", object->size + object->extent);
+    if (object->extent)
+        text_add(out, "sparse");
+    else if (object->global && !object->bytes)
         text_add(out, "its initializer");
     else
         bytes_describe(out, object->bytes, object->undef, object->size);
@@ -203,7 +228,91 @@ static void describe_object(Text *out, const RunInput *input, uint32_t index)
     text_add_char(out, '\n');
 }
 
+static bool datum_points_into(Datum datum, uint32_t number)
+{
+    for (uint32_t i = 0; i < datum.count; i++)
+        if (datum.scalars[i].object == number)
+            return true;
+    return false;
+}
+
+static const InputPointer *pointer_at(const InputObject *object, uint64_t offset)
+{
+    for (uint32_t i = 0; i < object->pointer_count; i++)
+        if (object->pointers[i].offset == offset)
+            return &object->pointers[i];
+    return NULL;
+}
+
+/* One line, for a pointer or for a run of shown bytes. Returns its end. */
+static uint64_t describe_range(Text *out, const RunInput *input, uint32_t number, uint64_t start,
+                               const IdMap *shown)
+{
+    const InputObject *object = &input->objects.items[number - 1];
+    const InputPointer *pointer = pointer_at(object, start);
+    uint64_t end = start + (pointer ? sizeof(uint64_t) : 1);
+    while (!pointer && idmap_get(shown, input_byte_key(number, end)) && !pointer_at(object, end))
+        end++;
+    describe_place(out, input, number, start);
+    text_add(out, pointer ? " holds ptr " : " holds ");
+    if (pointer)
+        describe_place(out, input, pointer->object, pointer->displacement);
+    else
+        bytes_describe(out, object->bytes + start, object->undef ? object->undef + start : NULL,
+                       end - start);
+    text_add_char(out, '\n');
+    return end;
+}
+
+static void describe_object_part(Text *out, const RunInput *input, uint32_t number,
+                                 const IdMap *shown)
+{
+    const InputObject *object = &input->objects.items[number - 1];
+    if (!object->global && !object->within) {
+        text_format(out, "object%u has %" PRIu64 " bytes", number, object->size + object->extent);
+        if (object->address && !object->extent)
+            text_format(out, " at 0x%" PRIx64, object->address);
+        text_add(out, object->read_only ? ", all constant\n" : "\n");
+    }
+    uint32_t lines = 0;
+    for (uint64_t at = 0; object->bytes && at < object->size;) {
+        if (!idmap_get(shown, input_byte_key(number, at))) {
+            at++;
+        } else if (lines++ < MOST_RANGES_DESCRIBED) {
+            at = describe_range(out, input, number, at, shown);
+        } else {
+            text_add(out, "...\n");
+            break;
+        }
+    }
+}
+
+/* A byte of it is shown, or an argument, an answer or a shown pointer refers to it. */
+static bool is_mentioned(const RunInput *input, uint32_t number, const IdMap *shown)
+{
+    bool found = false;
+    for (uint32_t i = 0; i < input->arguments.count; i++)
+        found |= datum_points_into(input->arguments.items[i], number);
+    for (uint32_t i = 0; i < input->answers.count; i++)
+        found |= datum_points_into(input->answers.items[i].result, number);
+    for (uint32_t i = 0; i < input->objects.count; i++) {
+        const InputObject *holder = &input->objects.items[i];
+        for (uint32_t j = 0; j < holder->pointer_count; j++)
+            found |= holder->pointers[j].object == number &&
+                     idmap_get(shown, input_byte_key(i + 1, holder->pointers[j].offset));
+    }
+    const InputObject *object = &input->objects.items[number - 1];
+    for (uint64_t at = 0; !found && at < object->size; at++)
+        found = idmap_get(shown, input_byte_key(number, at));
+    return found;
+}
+
 void input_describe(Text *out, const RunInput *input, const Func *f)
+{
+    input_describe_part(out, input, f, NULL);
+}
+
+void input_describe_part(Text *out, const RunInput *input, const Func *f, const IdMap *shown)
 {
     for (uint32_t i = 0; i < input->arguments.count; i++) {
         const char *name = f && i < f->parameter_count ? value_name(f, func_arg(i)) : "";
@@ -215,7 +324,10 @@ void input_describe(Text *out, const RunInput *input, const Func *f)
         text_add_char(out, '\n');
     }
     for (uint32_t i = 0; i < input->objects.count; i++)
-        describe_object(out, input, i);
+        if (!shown)
+            describe_object(out, input, i);
+        else if (is_mentioned(input, i + 1, shown))
+            describe_object_part(out, input, i + 1, shown);
     for (uint32_t i = 0; i < UNWINDING_QUERIES; i++)
         if (input->unwinding_calls >> i & 1)
             text_format(out, "unknown call %u throws\n", i + 1);
@@ -223,6 +335,8 @@ void input_describe(Text *out, const RunInput *input, const Func *f)
         text_add(out, "unknown calls that write no memory throw\n");
     for (uint32_t i = 0; i < input->answers.count; i++) {
         const CallAnswer *answer = &input->answers.items[i];
+        if (shown && !answer->result.count && !answer->never_returns)
+            continue;
         if (answer->function)
             text_format(out, "@%s gives ", answer->function);
         else

@@ -24,7 +24,15 @@ typedef struct InputObject {
     uint8_t *undef; /* NULL when all is defined; see datum.h */
     uint32_t pointer_count;
     InputPointer *pointers;
+    /* An object too large to hold is sparse: `extent` is its size and `size` is 0. Only its windows
+     * can be accessed. A window is a later object with `within` as the sparse one's index plus
+     * one, and `address` as its offset there. No machine engine takes either. */
+    uint64_t extent;
+    uint32_t within;
 } InputObject;
+
+/* A global that another module defines may be this much larger than its type. */
+enum { MAX_GLOBAL_GROWTH = 16 };
 
 /* An unknown function overwrites part of `object` (an index plus one). */
 typedef struct CallWrite {
@@ -56,6 +64,7 @@ typedef struct RunInput {
     VEC(Datum) arguments;
     VEC(InputObject) objects;
     VEC(CallAnswer) answers;
+    VEC(uint64_t) hints; /* values to try for the target's undef and freeze, likeliest first */
     uint64_t seed;   /* of the results of unknown functions */
     uint32_t layout; /* below LAYOUT_COUNT; 0 aligns objects as real machines tend to */
     /* Unknown functions act on memory as far as their attributes allow: each event records the
@@ -86,9 +95,10 @@ uint32_t input_add_object(RunInput *input, const char *global, uint64_t size, ui
 void input_for_main(RunInput *input, const Func *f, int argc, const char *const *argv);
 /* The arguments have the types that `f` takes. */
 bool input_arguments_fit(const RunInput *input, const Func *f);
+bool input_is_sparse(const RunInput *input);
 /* Every pointer and write names one of its objects. */
 bool input_is_consistent(const RunInput *input);
-/* Both hold, and each global exists with that size. */
+/* Both hold, and each global exists and may have that size. */
 bool input_fits(const RunInput *input, const Func *f);
 
 /* A parameter with these cannot be poison or undef in a defined call. */
@@ -102,6 +112,12 @@ static inline bool attrs_rule_out_undef(const Attrs *attrs)
 
 /* For people: a line for each argument and object. */
 void input_describe(Text *out, const RunInput *input, const Func *f);
+/* The same, with only those bytes of each object that `shown` has: see input_byte_key. */
+void input_describe_part(Text *out, const RunInput *input, const Func *f, const IdMap *shown);
+static inline uint64_t input_byte_key(uint32_t object, uint64_t offset)
+{
+    return offset << 24 | object;
+}
 /* One versioned line of printable ASCII, with no newline, that input_parse reads back. */
 void input_print(Text *out, const RunInput *input);
 bool input_parse(RunInput *input, const char *text, size_t length, Diagnostic *error);

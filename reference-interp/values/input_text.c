@@ -79,6 +79,8 @@ static void print_object(Text *out, const InputObject *object)
                 object->address);
     print_name(out, object->global);
     text_add(out, object->read_only ? " constant" : "");
+    if (object->extent || object->within)
+        text_format(out, " sparse=%" PRIx64 ",%x", object->extent, object->within);
     print_bytes(out, "bytes", object->bytes, object->size);
     print_bytes(out, "undef", object->undef, object->size);
     for (uint32_t i = 0; i < object->pointer_count; i++) {
@@ -116,6 +118,8 @@ void input_print(Text *out, const RunInput *input)
         text_format(out, " unwind=%" PRIx64 ",%" PRIx64, input->unwinding_calls,
                     input->caught_types);
     text_add(out, input->calls_use_memory ? " memory" : "");
+    for (uint32_t i = 0; i < input->hints.count; i++)
+        text_format(out, " hint=%" PRIx64, input->hints.items[i]);
     for (uint32_t i = 0; i < input->arguments.count; i++)
         print_datum(out, "arg", input->arguments.items[i]);
     for (uint32_t i = 0; i < input->objects.count; i++)
@@ -306,6 +310,12 @@ static void read_unwinding(Parser *p)
     p->input->caught_types = read_number(p, 64);
 }
 
+static void read_sparseness(Parser *p, InputObject *object)
+{
+    object->extent = read_number(p, 63);
+    object->within = (uint32_t)read_number(p, 32);
+}
+
 static void read_word(Parser *p)
 {
     RunInput *input = p->input;
@@ -321,6 +331,8 @@ static void read_word(Parser *p)
         read_unwinding(p);
     else if (accept(p, "memory"))
         input->calls_use_memory = true;
+    else if (accept(p, "hint="))
+        ARENA_PUSH(&input->arena, &input->hints, read_number(p, 64));
     else if (accept(p, "arg="))
         ARENA_PUSH(&input->arena, &input->arguments, read_datum(p));
     else if (accept(p, "object="))
@@ -331,6 +343,8 @@ static void read_word(Parser *p)
         read_bytes(p, p->undef);
     else if (object && accept(p, "constant"))
         object->read_only = true;
+    else if (object && accept(p, "sparse="))
+        read_sparseness(p, object);
     else if (object && accept(p, "pointer="))
         read_pointer(p, object);
     else if (accept(p, "answer="))

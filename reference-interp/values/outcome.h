@@ -59,6 +59,7 @@ typedef struct Event {
     bool removable;        /* its attributes let an optimizer drop or merge the call */
     ObjectList pointed_to; /* the bytes, if any, at each scalar of `arguments` and kept pointer */
     VEC(StubWrite) writes;
+    const bool *made_writes; /* which of its answer's writes the attributes allowed */
     uint32_t kept_argument; /* the index plus one of a pointer that it captured, or 0 */
     bool left;              /* it never returned */
 } Event;
@@ -121,6 +122,7 @@ typedef struct Outcome {
 
     /* The rest is the interpreter's alone. */
     uint64_t steps;
+    VEC(const char *) stand_ins; /* the first few unknown functions that it called */
     PoisonSource poison_source;
     uint32_t symbol_count;
     const OutcomeObject *symbols; /* every global and function as it began, by SymbolId */
@@ -128,7 +130,7 @@ typedef struct Outcome {
     /* Something met on the way that can make the run undefined and is not checked
      * ("!invariant.group"). */
     const char *unmodelled;
-    /* A promise that the run may have broken, though that is not certain ("captures(none)"). */
+    /* An attribute that the run may have broken, though that is not certain ("captures(none)"). */
     const char *doubt;
     int32_t error_number;       /* errno at the end */
     bool errno_is_open;         /* another implementation may leave something else there */
@@ -155,6 +157,8 @@ static inline bool outcome_finished(const Outcome *outcome)
 void outcome_describe(Text *out, const Outcome *outcome);
 /* Names a pointer by the object of `outcome` that it is in. */
 void outcome_describe_datum(Text *out, const Outcome *outcome, Datum datum);
+/* "stand-ins for @f, @g", or nothing. */
+void outcome_describe_stand_ins(Text *out, const Outcome *outcome);
 /* The first bytes, quoted. */
 void output_describe(Text *out, const char *bytes, size_t length);
 

@@ -402,11 +402,7 @@ static void run_memory_intrinsic(SymbolicRun *run, Frame *frame, Value v)
     const Func *f = frame->f;
     Lane to = scalar_operand(run, frame, v, 0), from = scalar_operand(run, frame, v, 1);
     Lane length = scalar_operand(run, frame, v, 2);
-    const AttrList *attrs = attrs_get(f->module, inst_at(f, v)->attrs);
-    Op op = value_op(f, v);
-    if (op == OP_MEMMOVE &&
-        (attrs_parameter(attrs, 0)->bits | attrs_parameter(attrs, 1)->bits) & ATTR_NOALIAS)
-        op = OP_MEMCPY;
+    Op op = inst_forbids_overlap(f, v) ? OP_MEMCPY : value_op(f, v);
     if (inst_is_simple(f, v)) {
         run_bulk(run, op, to, from, length);
         return;
@@ -456,9 +452,10 @@ static Lanes run_alloca(SymbolicRun *run, Frame *frame, Value v)
         Term size = term_mul(t, term_extract(t, wide, 0, 64), term_const(t, 64, stride));
         Term is_possible = term_ult(t, wide, term_const(t, width, MAX_TYPE_SIZE / MAX(stride, 1)));
         run_require_defined(run, count, TERM_TRUE, "may allocate a size that is poison");
-        simulation_assume(
-            run->simulation, run->state.path,
-            term_implies(t, is_possible, term_eq(t, object_size(run->w, local->object), size)));
+        Term actual = object_size(run->w, local->object);
+        Term is_huge = term_ule(t, term_const(t, 64, MAX_TYPE_SIZE / 2), actual);
+        simulation_assume(run->simulation, run->state.path,
+                          term_ite(t, is_possible, term_eq(t, actual, size), is_huge));
     }
     run_start_local(run, local);
     return single(run, pointer_to(run->w, local->object));

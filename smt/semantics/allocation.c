@@ -7,6 +7,7 @@
 #include "optimizer/ir/libfunc.h"
 #include "smt/semantics/access.h"
 #include "smt/semantics/scan.h"
+#include "smt/semantics/control.h"
 
 enum { MALLOC_ALIGN = 16 };
 
@@ -155,6 +156,8 @@ Lanes run_elided_call(SymbolicRun *run, const Frame *frame, Value v, const Lanes
     LibFunc function = libfunc_called(frame->f, v);
     if (frees(function))
         return (Lanes){0};
+    for (uint32_t i = 0; i + 1 < operand_count(frame->f, v); i++)
+        run_require_defined(run, arguments[i].items[0], TERM_TRUE, "may allocate poison or undef");
     Lanes result = lanes_new(run->arena, 1);
     Lane block = result.items[0] = pointer_to(run->w, frame->elided[v]);
     Term size = requested_size(t, function, arguments),

@@ -5,15 +5,6 @@
 
 enum { MAX_CONSIDERED = 16 };
 
-typedef struct Choice {
-    Term subject;
-    Term variable;
-    Term guard;
-    Scope scope;
-    uint32_t line;
-    bool is_read;
-} Choice;
-
 /* One that the source has to make. */
 typedef struct Question {
     Term subject;

@@ -7,6 +7,16 @@
 /* A variable that may differ in each iteration of the run's current scope. */
 Term run_variable(SymbolicRun *run, uint64_t name, uint32_t width);
 bool run_has_entered(const SymbolicRun *run, Scope scope);
+/* One that the target made. */
+typedef struct Choice {
+    Term subject;
+    Term variable;
+    Term guard;
+    Scope scope;
+    uint32_t line;
+    bool is_read;
+} Choice;
+
 /* A choice that is made once, and holds for every use of its result. */
 Term run_choose(Chooser *chooser, Term subject, uint32_t width);
 /* What one use of something undef sees. See undef.h. */

@@ -18,6 +18,7 @@ typedef struct Walk {
     Local *local;
     VEC(Derived) waiting;
     IdMap seen;
+    bool follows_slots;
 } Walk;
 
 static void follow(Walk *walk, const Frame *frame, Value v)
@@ -76,6 +77,27 @@ static bool call_contains(Walk *walk, Derived from, Value call, uint32_t index)
     return bits & ATTR_NOCAPTURE && !(bits & ATTR_RETURNED) && is_plain_event(from.frame, call);
 }
 
+/* Follows a pointer through a local that is only loaded and stored whole, as in unoptimized code. */
+static bool slot_contains(Walk *walk, const Frame *frame, Value slot)
+{
+    const Func *f = frame->f;
+    if (!walk->follows_slots || value_op(f, slot) != OP_ALLOCA)
+        return false;
+    EACH_USE (use, f, slot) {
+        Value user = use_user(f, use);
+        Op op = value_op(f, user);
+        bool is_whole = op == OP_LOAD ? value_type(f, user) == TYPE_PTR
+                                      : op == OP_STORE && use_index(f, use) == 0 &&
+                                            value_type(f, operand(f, user, 1)) == TYPE_PTR;
+        if (op != OP_LIFETIME_START && op != OP_LIFETIME_END &&
+            (!is_whole || !inst_is_simple(f, user)))
+            return false;
+        if (op == OP_LOAD)
+            follow(walk, frame, user);
+    }
+    return true;
+}
+
 static bool use_contains(Walk *walk, Derived from, UseId use)
 {
     const Func *f = from.frame->f;
@@ -86,7 +108,7 @@ static bool use_contains(Walk *walk, Derived from, UseId use)
         return call_contains(walk, from, user, index);
     OperandRole role = operand_role(f, user, index);
     if (role & ROLE_ESCAPES)
-        return false;
+        return op == OP_STORE && index == 1 && slot_contains(walk, from.frame, operand(f, user, 0));
     if (role == ROLE_DERIVED)
         follow(walk, from.frame, user);
     if (op == OP_LOAD || op == OP_STORE)
@@ -96,9 +118,10 @@ static bool use_contains(Walk *walk, Derived from, UseId use)
     return true;
 }
 
-static void study(Local *local)
+static void study(const Program *programs, Local *local)
 {
-    Walk walk = {local};
+    /* The memory at a loop's header holds no pointer to a contained object. */
+    Walk walk = {local, .follows_slots = !programs[SOURCE].loops.count && !programs[TARGET].loops.count};
     local->is_contained = true;
     follow(&walk, local->frame, local->value);
     while (walk.waiting.count) {
@@ -184,7 +207,7 @@ static void find_private_blocks(Program *programs)
 {
     for (Side side = SOURCE; side < SIDE_COUNT; side++)
         for (uint32_t i = 0; i < programs[side].blocks.count; i++)
-            study(programs[side].blocks.items[i]);
+            study(programs, programs[side].blocks.items[i]);
     for (Side side = SOURCE; side < SIDE_COUNT; side++)
         for (uint32_t i = 0; i < programs[side].blocks.count; i++) {
             const Local *block = programs[side].blocks.items[i];
@@ -198,7 +221,7 @@ void programs_pair_locals(World *w, Program *programs)
     find_private_blocks(programs);
     for (Side side = SOURCE; side < SIDE_COUNT; side++)
         for (uint32_t i = 0; i < programs[side].locals.count; i++)
-            study(programs[side].locals.items[i]);
+            study(programs, programs[side].locals.items[i]);
     for (uint32_t i = 0; i < programs[TARGET].locals.count; i++)
         pair_with_best(w, &programs[SOURCE], programs[TARGET].locals.items[i]);
     for (Side side = SOURCE; side < SIDE_COUNT; side++)

@@ -203,6 +203,9 @@ static void add_block(Building *b, Frame *frame, Block block)
             add_call(b, frame, v, frame->sites[id]);
         else if (op == OP_SCOPE_DECL)
             ARENA_PUSH(&b->w->arena, &frame->declarations, v);
+        b->program->orders_pointers |=
+            op == OP_ICMP && !predicate_is_equality((Predicate)inst_at(f, v)->predicate) &&
+            type_scalar(f->module, value_type(f, operand(f, v, 0))) == TYPE_PTR;
         b->program->has_landing_pads |= op == OP_LANDINGPAD;
         b->program->may_throw |=
             op == OP_CALL && !frame->callees[v] && !call_must_not_throw(frame, v);

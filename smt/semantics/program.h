@@ -83,6 +83,7 @@ typedef struct Program {
     uint32_t size;
     bool may_throw;
     bool has_landing_pads;
+    bool orders_pointers; /* compares some other than for equality */
 } Program;
 
 /* Sees through the calls that one side has more of than the other, or through all that it can. */

@@ -3,8 +3,10 @@
 #include "optimizer/ir/inst.h"
 #include "reference-interp/library/library.h"
 #include "reference-interp/values/wide.h"
+#include "smt/semantics/choices.h"
 
 enum { MODEST_SIZE = 256, MAX_OBJECT_SIZE = 1 << 20, DEFAULT_ALIGN = 16 };
+enum { MAX_DENSE_SIZE = 1 << 16, WINDOW_REACH = 1 << 12, MAX_HINTS = 32 };
 enum { LOWEST_ADDRESS_BIT = 44, WINDOW = 512 };
 
 Term model_is_modest(const Simulation *simulation, Term formula)
@@ -33,7 +35,7 @@ Term model_is_modest(const Simulation *simulation, Term formula)
         if (kind == UNKNOWN_SIZE)
             holds = term_and(
                 t, holds,
-                term_ule(t, x, term_const(t, 64, MODEST_SIZE + (known ? known->size : 0))));
+                term_ule(t, x, term_const(t, 64, known && known->symbol ? known->size + MAX_GLOBAL_GROWTH : MODEST_SIZE + (known ? known->size : 0))));
         if (kind == UNKNOWN_BASE) {
             Term region = term_extract(t, x, LOWEST_ADDRESS_BIT, 64 - LOWEST_ADDRESS_BIT);
             holds = term_and(t, holds, term_or(t, term_is(t, x, 0), term_is(t, region, 1)));
@@ -81,35 +83,77 @@ static bool may_hold_anything(World *w, const Symbol *global)
                         module_symbol(w->modules[TARGET], target)->type));
 }
 
+static uint32_t add_global(Reading *r, const Object *known, uint64_t size)
+{
+    const Symbol *global = known->symbol;
+    size = known->is_fixed ? known->size : MIN(size, known->size + MAX_GLOBAL_GROWTH);
+    if (global->kind != SYMBOL_VARIABLE || size - 1 >= MAX_OBJECT_SIZE ||
+        !may_hold_anything(r->simulation->w, global))
+        return 0;
+    uint32_t index = input_add_object(r->input, global->name, MAX(size, known->size), 1);
+    if (known->is_fixed)
+        VEC_LAST(&r->input->objects).bytes = NULL;
+    return index;
+}
+
+static uint32_t add_memory(Reading *r, Term object, uint64_t base, uint64_t size)
+{
+    bool is_sparse = size > MAX_DENSE_SIZE;
+    uint32_t index = input_add_object(r->input, NULL, is_sparse ? 0 : size, DEFAULT_ALIGN);
+    InputObject *made = &VEC_LAST(&r->input->objects);
+    made->extent = is_sparse ? size : 0;
+    if (r->keeps_addresses) {
+        made->address = base;
+        made->align = 1;
+        made->read_only = word(r, object_is_read_only(r->simulation->w, object));
+    }
+    return index;
+}
+
 /* The index plus one, or 0 for what the input cannot hold. */
 static uint32_t input_object(Reading *r, Term object)
 {
     World *w = r->simulation->w;
     uint64_t number = word(r, object);
-    if (idmap_get(&r->objects, number))
-        return idmap_get(&r->objects, number);
+    uint32_t index = idmap_get(&r->objects, number);
+    if (index)
+        return index;
     const Object *known = object_known(w, term_const(w->t, OBJECT_BITS, number));
     uint64_t base = word(r, object_base(w, object)), size = word(r, object_size(w, object));
-    const Symbol *global = known ? known->symbol : NULL;
-    if (global ? global->kind != SYMBOL_VARIABLE || known->size > MAX_OBJECT_SIZE || !known->size ||
-                     !may_hold_anything(w, global)
-               : !base || number & OBJECT_STACK)
-        return 0;
-    uint32_t index =
-        global
-            ? input_add_object(r->input, global->name,
-                               size <= MAX_OBJECT_SIZE && !r->keeps_addresses ? size : known->size,
-                               1)
-            : input_add_object(r->input, NULL, MIN(size, MAX_OBJECT_SIZE), DEFAULT_ALIGN);
-    InputObject *made = &r->input->objects.items[index - 1];
-    if (global && known->is_fixed)
-        made->bytes = NULL;
-    if (!global && r->keeps_addresses) {
-        made->address = base;
-        made->align = 1;
-        made->read_only = word(r, object_is_read_only(w, object));
+    if (known && known->symbol)
+        index = add_global(r, known, size);
+    else if (base && !(number & OBJECT_STACK))
+        index = add_memory(r, object, base, size);
+    if (index)
+        idmap_put(&r->objects, number, index);
+    return index;
+}
+
+/* The window of a sparse object that holds `offset`, which then counts from the window's start. */
+static uint32_t window_at(Reading *r, uint32_t whole, uint64_t *offset)
+{
+    const InputObject sparse = r->input->objects.items[whole - 1];
+    uint64_t start = *offset - MIN(*offset, WINDOW_REACH);
+    uint64_t end = MIN(sparse.extent, *offset + WINDOW_REACH);
+    for (uint32_t i = whole; i < r->input->objects.count; i++) {
+        const InputObject *other = &r->input->objects.items[i];
+        if (other->within != whole)
+            continue;
+        if (*offset - other->address < other->size) {
+            *offset -= other->address;
+            return i + 1;
+        }
+        if (other->address < *offset)
+            start = MAX(start, other->address + other->size);
+        else
+            end = MIN(end, other->address);
     }
-    idmap_put(&r->objects, number, index);
+    uint32_t index = input_add_object(r->input, NULL, end - start, 1);
+    InputObject *window = &VEC_LAST(&r->input->objects);
+    window->within = whole;
+    window->address = start;
+    window->read_only = sparse.read_only;
+    *offset -= start;
     return index;
 }
 
@@ -179,6 +223,8 @@ static Datum datum_for(Reading *r, const Module *m, Type type, const Lane *lanes
 static uint32_t locate(Reading *r, Lane pointer, uint64_t size, uint64_t *offset)
 {
     uint32_t index = place_of(r, pointer, offset);
+    if (index && *offset < r->input->objects.items[index - 1].extent)
+        index = window_at(r, index, offset);
     const InputObject *object = index ? &r->input->objects.items[index - 1] : NULL;
     return object && object->bytes && *offset < object->size && size <= object->size - *offset
                ? index
@@ -375,6 +421,16 @@ static Datum read_argument(Reading *r, uint32_t index)
     return datum;
 }
 
+static void read_hints(Reading *r)
+{
+    const Simulation *simulation = r->simulation;
+    for (uint32_t i = 0; i < simulation->choices.count && r->input->hints.count < MAX_HINTS; i++) {
+        const Choice *choice = &simulation->choices.items[i];
+        if (solver_holds(r->solver, choice->guard))
+            ARENA_PUSH(&r->input->arena, &r->input->hints, word(r, choice->variable));
+    }
+}
+
 void input_from_model(Simulation *simulation, Solver *solver, Term formula, bool keeps_addresses,
                       RunInput *input)
 {
@@ -390,13 +446,18 @@ void input_from_model(Simulation *simulation, Solver *solver, Term formula, bool
     for (uint32_t i = 0; i < f->parameter_count; i++)
         ARENA_PUSH(&input->arena, &input->arguments, read_argument(&r, i));
     read_entry_bytes(&r);
+    read_hints(&r);
     read_caught_types(&r);
     uint32_t answered = 0;
     for (const SymbolicRun *run = simulation->runs; run < simulation->runs + SIDE_COUNT; run++) {
         for (uint32_t i = 0; i < run->accesses.count; i++) {
             const Access *access = &run->accesses.items[i];
-            if (access->piece.type == TYPE_PTR && !access->writes && is_taken(&r, access->path))
+            if (!is_taken(&r, access->path))
+                continue;
+            if (access->piece.type == TYPE_PTR && !access->writes)
                 read_entry_pointer(&r, access);
+            else if (!simulation->w->is_flat)
+                locate(&r, access->cell.pointer, 1, &(uint64_t){0});
         }
         read_events(&r, run, &answered);
         for (uint32_t i = 0; i < run->queries.count; i++)

@@ -3,6 +3,7 @@
 #include "host/clock.h"
 #include "reference-interp/inputs/reproducer.h"
 #include "smt/semantics/lane.h"
+#include "reference-interp/refinement/trace.h"
 
 enum {
     QUICK_INPUTS = 48,
@@ -31,13 +32,13 @@ Tester tester_new(const Func *source, const Func *target, const ValidateOptions 
     }
     bool checks_aliasing =
         !tester.copy && (source->module->has_alias_metadata || target->module->has_alias_metadata);
+    tester.interp_options = (InterpOptions){.memory_limit = MEMORY_LIMIT,
+                                            .checks_aliasing = checks_aliasing,
+                                            .has_devices = true,
+                                            .llvm_version = options->dialect};
     for (size_t i = 0; i < COUNT_OF(tester.subjects); i++) {
         const Func *f = tester.functions[i];
-        tester.subjects[i] =
-            (Subject){interp_new(f->module, &(InterpOptions){.memory_limit = MEMORY_LIMIT,
-                                                             .checks_aliasing = checks_aliasing,
-                                                             .llvm_version = options->dialect}),
-                      f->symbol};
+        tester.subjects[i] = (Subject){interp_new(f->module, &tester.interp_options), f->symbol};
     }
     return tester;
 }
@@ -53,6 +54,7 @@ void tester_free(Tester *tester)
 
 static void set_fuel(Tester *tester, uint64_t fuel)
 {
+    tester->interp_options.fuel = fuel;
     for (size_t i = 0; i < COUNT_OF(tester->subjects); i++)
         interp_set_fuel(tester->subjects[i].interp, fuel);
 }
@@ -100,7 +102,10 @@ static void refute(Tester *tester, const RunInput *input)
     text_truncate(&result->detail, 0);
     if (doubt)
         text_format(&result->detail, "%s:\n", doubt);
-    comparison_describe(&result->detail, &tester->search.comparison, input, tester->functions[0]);
+    trace_describe(&result->detail, tester->functions, tester->interp_options, input,
+                   &tester->search.comparison);
+    if (input_is_sparse(input))
+        return;
     for (size_t i = 0; i < COUNT_OF(result->reproducers) && tester->options->wants_reproducers;
          i++) {
         Module *runnable = input_runnable_module(input, tester->functions[i]);
@@ -147,13 +152,39 @@ bool tester_search(Tester *tester, double deadline)
     return false;
 }
 
+/* See RefineOptions.enumerates_undef. A shuffle may use one lane twice. */
+static bool is_integer_expression(const Func *f)
+{
+    const Attrs *result = &func_attrs(f)->result;
+    if (result->bits || result->range_count || result->nofpclass)
+        return false;
+    bool *is_used = heap_alloc(f->insts.count), holds = true;
+    for (Value v = block_at(f, ENTRY_BLOCK)->first; holds && value_op(f, v) != OP_RET;
+         v = inst_at(f, v)->next) {
+        Op op = value_op(f, v);
+        holds = !op_has(op, TRAIT_READS | TRAIT_WRITES | TRAIT_PINNED | TRAIT_TERMINATES) &&
+                op != OP_SHUFFLE && op != OP_FREEZE && op != OP_CALL &&
+                value_type(f, v) != TYPE_PTR && !inst_at(f, v)->attrs;
+        for (uint32_t i = 0; holds && i < operand_count(f, v); i++) {
+            Value x = operand(f, v, i);
+            holds = type_is_int(type_scalar(f->module, value_type(f, x))) &&
+                    !(is_used[x] && value_is_inst(f, x));
+            is_used[x] = true;
+        }
+    }
+    free(is_used);
+    return holds;
+}
+
 bool tester_replay(Tester *tester, const RunInput *input)
 {
     if (tester->options->machine)
         return machine_differs(tester, input);
+    RefineOptions options = refine_options(tester);
+    options.enumerates_undef = is_integer_expression(tester->functions[0]);
     set_fuel(tester, REPLAY_FUEL);
     if (!input_fits(input, tester->functions[0]) ||
-        refine_replay(tester->subjects[0], tester->subjects[1], input, refine_options(tester),
+        refine_replay(tester->subjects[0], tester->subjects[1], input, options,
                       &tester->search.comparison) != RUN_MISMATCH)
         return false;
     refute(tester, input);

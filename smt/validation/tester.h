@@ -11,6 +11,7 @@ typedef struct Tester {
     const ValidateOptions *options;
     Validation *result;
     Module *copy; /* holds the source, if its own module has moved on */
+    InterpOptions interp_options;
     Subject subjects[2];
     Search search;
     bool tries_undef; /* as arguments */

@@ -13,6 +13,7 @@ typedef struct Check {
     Prover *prover;
     Tester *tester;
     Text *why;
+    bool was_sparse; /* the latest input that was replayed */
 } Check;
 
 void obligation_describe(Text *out, const Obligation *obligation)
@@ -43,6 +44,7 @@ static bool replay_model(Check *c, Term formula)
         input_from_model(&c->simulation, c->prover->solver, formula, keeps_addresses, &input);
         differs = (!keeps_addresses || input.objects.count) && tester_replay(c->tester, &input);
     }
+    c->was_sparse = input_is_sparse(&input);
     run_input_free(&input);
     return differs;
 }
@@ -63,21 +65,45 @@ static UnrolledResult refuted(Check *c, const Obligation *obligation)
     return UNROLLED_REFUTED;
 }
 
+static void describe_model(Check *c, Term formula, Text *out)
+{
+    RunInput input = {0};
+    input_from_model(&c->simulation, c->prover->solver, formula, true, &input);
+    text_truncate(out, 0);
+    text_add(out, "\nthe solver proposed:\n");
+    input_describe(out, &input, c->simulation.w->functions[SOURCE]);
+    const Comparison *comparison = &c->tester->search.comparison;
+    text_format(out, "in the interpreter: %s",
+                comparison->detail.length ? comparison->detail.bytes : "the two agree");
+    run_input_free(&input);
+}
+
 /* The solver holds a model of some part of `violation`. */
 static UnrolledResult confirm(Check *c, const Obligation *obligation, Term violation)
 {
     Terms *t = c->simulation.w->t;
-    if (replay_model(c, violation))
+    bool differs = replay_model(c, violation);
+    if (differs && !c->was_sparse)
         return refuted(c, obligation);
+    Text model = {0};
+    describe_model(c, violation, &model);
+    /* Small objects replay more often, and make a better counterexample. */
     Term modest = term_and(t, violation, model_is_modest(&c->simulation, violation));
     Answer answer = ask(c, modest, time_left(c) / 4);
-    if (answer == ANSWER_SATISFIABLE && replay_model(c, modest))
-        return refuted(c, obligation);
-    if (answer == ANSWER_UNSATISFIABLE &&
-        ask(c, violation, time_left(c) / 4) == ANSWER_UNSATISFIABLE)
-        return UNROLLED_PROVED;
-    undecided(c, obligation, "the solver's counterexample did not replay");
-    return UNROLLED_UNREPLAYED;
+    UnrolledResult result = UNROLLED_UNREPLAYED;
+    if ((answer == ANSWER_SATISFIABLE && replay_model(c, modest)) || differs) {
+        result = refuted(c, obligation);
+    } else if (answer == ANSWER_UNSATISFIABLE &&
+               ask(c, violation, time_left(c) / 4) == ANSWER_UNSATISFIABLE) {
+        result = UNROLLED_PROVED;
+    } else {
+        if (answer == ANSWER_SATISFIABLE)
+            describe_model(c, modest, &model);
+        undecided(c, obligation, "the solver's counterexample did not replay");
+        text_add(c->why, text_string(&model));
+    }
+    text_free(&model);
+    return result;
 }
 
 static UnrolledResult check_each_obligation(Check *c)

@@ -362,6 +362,19 @@ static Value finish_target_intrinsic(Reader *r, CallSite *call, const SimdIntrin
     return v;
 }
 
+/* A `tail` call cannot reach the caller's stack. An operation has no such flag, but a poison
+ * pointer means the same. */
+static Value hide_stack_from(Reader *r, const CallSite *call, Value v)
+{
+    Func *f = r->body.f;
+    if (!(call->flags & FLAG_TAIL) || r->purpose != READ_TO_CHECK)
+        return v;
+    for (uint32_t i = 0; i < operand_count(f, v); i++)
+        if (value_op(f, operand(f, v, i)) == OP_ALLOCA)
+            operand_set(f, v, i, const_poison(f, TYPE_PTR));
+    return v;
+}
+
 static Value finish_intrinsic(Reader *r, CallSite *call, Intrinsic intrinsic)
 {
     Token stem = {.text = intrinsic.name, .length = intrinsic.stem_length};
@@ -377,7 +390,8 @@ static Value finish_intrinsic(Reader *r, CallSite *call, Intrinsic intrinsic)
     case OP_MEMCPY:
     case OP_MEMSET:
         call->flags |= stem.length > strlen(op_table[op].text) ? FLAG_INLINE : 0;
-        return finish_operation(r, call, op);
+        return hide_stack_from(r, call, finish_operation(r, call, op));
+    case OP_MEMMOVE: return hide_stack_from(r, call, finish_operation(r, call, op));
     case OP_TYPEID:
         if (!func_symbol(r->body.f)->personality)
             read_refuse(r, "llvm.eh.typeid.for in a function without a personality");

@@ -365,6 +365,16 @@ static bool can_be_constant(Op op)
            !op_has(op, TRAIT_READS | TRAIT_WRITES | TRAIT_PINNED | TRAIT_TERMINATES);
 }
 
+/* A label's address is a number here, in no object, so nothing is in its bounds. */
+static bool offsets_block_address(const Reader *r, Value v)
+{
+    const Func *f = r->body.f;
+    if (!r->block_addresses.count || value_op(f, v) != OP_GEP)
+        return false;
+    Value base = operand(f, v, 0);
+    return value_op(f, base) == OP_INTTOPTR && value_op(f, operand(f, base, 0)) == OP_CONST;
+}
+
 Value read_operation(Reader *r, bool in_constant)
 {
     Position position = r->token.start;
@@ -383,7 +393,7 @@ Value read_operation(Reader *r, bool in_constant)
         expect(r, '(');
     Value v = read_operands(r, op, predicate, in_constant);
     attach_inrange(r, v, inrange);
-    if (flags)
+    if (flags && !offsets_block_address(r, v))
         inst_at(r->body.f, v)->flags = flags;
     if (in_constant) {
         expect(r, ')');
