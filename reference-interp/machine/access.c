@@ -76,7 +76,8 @@ static ObjectId find_window(const Interp *interp, ObjectId id, uint64_t address,
     return id;
 }
 
-static void observe_read(const Interp *interp, const Object *object, uint64_t address, uint64_t size)
+static void observe_read(const Interp *interp, const Object *object, uint64_t address,
+                         uint64_t size)
 {
     const Observer *observer = interp->options.observer;
     ObjectId id = (ObjectId)(object - interp->memory.objects.items);
@@ -209,9 +210,8 @@ bool memory_load(Interp *interp, Cell pointer, const Form *form, uint64_t align,
     for (uint32_t i = 0; i < form->leaf_count; i++) {
         Leaf leaf = form->leaves[i];
         uint64_t offset = access.offset + leaf.bit_offset / 8;
-        Scalar scalar = access.object->dormant
-                            ? scalar_poison(leaf.type)
-                            : read_leaf(&access.object->contents, offset, leaf);
+        Scalar scalar = access.object->dormant ? scalar_poison(leaf.type)
+                                               : read_leaf(&access.object->contents, offset, leaf);
         if (leaf.type == TYPE_PTR && scalar_is_defined(&scalar))
             cells[leaf.cell] =
                 object_read_pointer(interp, access.object, offset, scalar.bits.words[0]);

@@ -21,7 +21,8 @@ static uint64_t frame_bytes(const Code *code)
 /* A compiler may use the definition in another module instead, which no run can reach. */
 static bool is_inline_copy(const Symbol *symbol)
 {
-    return symbol->linkage == LINKAGE_AVAILABLE_EXTERNALLY && !library_find_in_program(symbol->name);
+    return symbol->linkage == LINKAGE_AVAILABLE_EXTERNALLY &&
+           !library_find_in_program(symbol->name);
 }
 
 static Code *prepare_code(Interp *interp, SymbolId symbol)

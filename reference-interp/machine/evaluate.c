@@ -198,7 +198,8 @@ static void convert_address(Interp *interp, Value v, uint32_t lane)
     else if (interp->choices.strayed)
         machine_doubt(interp, "inttoptr, after a pointer has strayed into another object,");
     if (to == TYPE_PTR && scalar_is_defined(&result))
-        *lane_cells(interp, v, lane) = pointer_from_address(interp, address_from_integer(interp, result.bits.words[0]));
+        *lane_cells(interp, v, lane) =
+            pointer_from_address(interp, address_from_integer(interp, result.bits.words[0]));
     else
         cells_write(lane_cells(interp, v, lane), &result);
 }

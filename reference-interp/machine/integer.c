@@ -340,7 +340,8 @@ static WideInt bound_undef(const Operation *operation, WideInt varying)
     case OP_UDIV:
     case OP_LSHR: return u256_ones(u256_length(greatest(a)));
     case OP_UREM:
-        return u256_ones(MIN(u256_length(greatest(a)), u256_length(u256_subtract(greatest(b), u256(1)))));
+        return u256_ones(
+            MIN(u256_length(greatest(a)), u256_length(u256_subtract(greatest(b), u256(1)))));
     case OP_SMIN:
     case OP_SMAX:
     case OP_UMIN:

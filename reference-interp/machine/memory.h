@@ -41,7 +41,7 @@ typedef struct Object {
     bool shared; /* a global that still has its initial contents */
     bool has_strays;
     bool reused;
-    bool listed; /* a global that the input names */
+    bool listed;    /* a global that the input names */
     bool is_window; /* part of a sparse object: see InputObject */
 } Object;
 

@@ -7,7 +7,12 @@
 
 #include <string.h>
 
-enum { NATURAL_ALIGN = 16, PAGE_ALIGN = 4096, LEAST_GAP = 2 * MAX_GLOBAL_GROWTH, OBJECT_OVERHEAD = 16 };
+enum {
+    NATURAL_ALIGN = 16,
+    PAGE_ALIGN = 4096,
+    LEAST_GAP = 2 * MAX_GLOBAL_GROWTH,
+    OBJECT_OVERHEAD = 16
+};
 enum { WIDELY_ALIGNED_OBJECTS = 256 };
 enum { REGION_KINDS = 4, REGION_SHIFT = 44, KEPT_STORAGE = 1 << 14 };
 /* Short runs reuse no id, so all their stale pointers keep exact bounds. */
@@ -258,7 +263,8 @@ ObjectId object_holding(const Interp *interp, uint64_t address)
     for (uint32_t i = 0; i < memory->input_objects.count; i++) {
         ObjectId id = memory->input_objects.items[i];
         const Object *object = object_at(interp, id);
-        if (!object->is_window && object_spans(object, address) && (!found || address - object->base < object->size))
+        if (!object->is_window && object_spans(object, address) &&
+            (!found || address - object->base < object->size))
             found = id;
     }
     return found;

@@ -77,7 +77,8 @@ static bool addresses_correspond(Comparer *c, uint64_t source, uint32_t number, 
             return true;
         bool replaceable =
             symbol->flags & SYMBOL_UNNAMED_ADDR ||
-            (symbol_is_local(symbol) && (!twin || twin->size != from->symbols[id].size || isdigit((unsigned char)*symbol->name)));
+            (symbol_is_local(symbol) && (!twin || twin->size != from->symbols[id].size ||
+                                         isdigit((unsigned char)*symbol->name)));
         return replaceable && target != 0;
     }
     return source == target;
@@ -140,7 +141,8 @@ static uint64_t skip_pointer(Comparer *c, const OutcomeObject *source, const Out
     return 0;
 }
 
-/* The same for a relocation that neither run has overwritten. Its value need not be in any object. */
+/* The same for a relocation that neither run has overwritten. Its value need not be in any object.
+ */
 static uint64_t skip_relocation(Comparer *c, const OutcomeObject *source,
                                 const OutcomeObject *target, uint64_t offset)
 {
@@ -153,8 +155,10 @@ static uint64_t skip_relocation(Comparer *c, const OutcomeObject *source,
         const OutcomeObject *plus = target_symbol(c, r->symbol);
         const OutcomeObject *minus = r->minus ? target_symbol(c, r->minus) : &(OutcomeObject){0};
         const uint8_t *initial = c->pair.source->symbols[id].bytes;
-        uint64_t expected = plus && minus ? plus->address + (uint64_t)r->addend - minus->address : 0;
-        if (expected && initial && !memcmp(source->bytes + r->offset, initial + r->offset, r->size) &&
+        uint64_t expected =
+            plus && minus ? plus->address + (uint64_t)r->addend - minus->address : 0;
+        if (expected && initial &&
+            !memcmp(source->bytes + r->offset, initial + r->offset, r->size) &&
             !memcmp(target->bytes + r->offset, &expected, MIN(r->size, sizeof expected)))
             return r->offset + r->size;
     }

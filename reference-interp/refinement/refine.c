@@ -15,7 +15,8 @@ enum {
     FEW_RUNS = 3,
     RANDOM_FILLS = 4,
     FIXED_ATTEMPTS = 6, /* ways of making the target's choices */
-    HINTED_ATTEMPTS = 16,
+    FURTHER_ATTEMPTS = 16,
+    TINY_RUN_STEPS = 64,
     LAYOUTS_WITHOUT_CASTS = 2,
     SHORT_RUN_STEPS = 1 << 14,
     DEFAULT_INPUTS = 256,
@@ -367,7 +368,9 @@ void refine_rerun_target(Subject target, const RunInput *input, const Comparison
     uint32_t attempt = comparison->target_attempt;
     RunPlan plan = plan_for(input, STANCE_TARGET);
     plan.leader = &comparison->source;
-    plan.fill = attempt < FIXED_ATTEMPTS ? fills[attempt].fill : attempt % 2 ? FILL_RANDOM : FILL_HINTS;
+    plan.fill = attempt < FIXED_ATTEMPTS ? fills[attempt].fill
+                : attempt % 2            ? FILL_RANDOM
+                                         : FILL_HINTS;
     plan.fill_value = attempt < FIXED_ATTEMPTS ? fills[attempt].fill_value : attempt;
     if (attempt == FIXED_ATTEMPTS) {
         plan.script = input->hints.items;
@@ -426,7 +429,9 @@ RunVerdict refine_replay(Subject source, Subject target, const RunInput *input,
     if ((verdict > RUN_AGREE && verdict != RUN_INCONCLUSIVE) ||
         (!comparison->target.choice_count && !enumerates))
         return verdict;
-    uint32_t attempts = FIXED_ATTEMPTS + (input->hints.count ? HINTED_ATTEMPTS : 0);
+    bool is_cheap =
+        comparison->target.steps < TINY_RUN_STEPS && interp_choices(target.interp)->beyond_nans;
+    uint32_t attempts = FIXED_ATTEMPTS + (is_cheap || input->hints.count ? FURTHER_ATTEMPTS : 0);
     for (uint32_t i = 1; i < attempts; i++) {
         verdict = attempt_target(target, &j, i);
         if (verdict == RUN_MISMATCH ||

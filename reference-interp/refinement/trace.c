@@ -1,6 +1,6 @@
 /* Values of the two sides are paired by name, type and iteration. Numbered values have no identity
- * across an optimizer, so they pair only if the instructions read the same. Only the function itself
- * is traced, not its callees. */
+ * across an optimizer, so they pair only if the instructions read the same. Only the function
+ * itself is traced, not its callees. */
 #include "reference-interp/refinement/trace.h"
 
 #include "optimizer/ir/text/print.h"
@@ -183,7 +183,8 @@ void trace_describe(Text *out, const Func *const functions[2], InterpOptions opt
     target.outcome.symbols = comparison->target.symbols;
     mark_first_difference(&source, &target, input);
     if (target.mark == NO_MARK && comparison->target.end == END_RETURNED && !source.is_cut &&
-        !target.is_cut && data_compare((OutcomePair){source.f->module, input, &source.outcome, &target.outcome},
+        !target.is_cut &&
+        data_compare((OutcomePair){source.f->module, input, &source.outcome, &target.outcome},
                      source.outcome.result, target.outcome.result))
         mark_ends(&source, &target);
     input_describe_part(out, input, source.f, &read_bytes);

@@ -65,8 +65,8 @@ typedef struct RunInput {
     VEC(InputObject) objects;
     VEC(CallAnswer) answers;
     VEC(uint64_t) hints; /* values to try for the target's undef and freeze, likeliest first */
-    uint64_t seed;   /* of the results of unknown functions */
-    uint32_t layout; /* below LAYOUT_COUNT; 0 aligns objects as real machines tend to */
+    uint64_t seed;       /* of the results of unknown functions */
+    uint32_t layout;     /* below LAYOUT_COUNT; 0 aligns objects as real machines tend to */
     /* Unknown functions act on memory as far as their attributes allow: each event records the
      * memory that it can see and, if it has no answer, writes on some. Machine engines do
      * neither, so leave this off for them. */

@@ -60,8 +60,8 @@ typedef struct Event {
     ObjectList pointed_to; /* the bytes, if any, at each scalar of `arguments` and kept pointer */
     VEC(StubWrite) writes;
     const bool *made_writes; /* which of its answer's writes the attributes allowed */
-    uint32_t kept_argument; /* the index plus one of a pointer that it captured, or 0 */
-    bool left;              /* it never returned */
+    uint32_t kept_argument;  /* the index plus one of a pointer that it captured, or 0 */
+    bool left;               /* it never returned */
 } Event;
 
 /* Where the poison arose that made a run undefined. */

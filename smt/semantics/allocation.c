@@ -7,7 +7,7 @@
 #include "optimizer/ir/libfunc.h"
 #include "smt/semantics/access.h"
 #include "smt/semantics/scan.h"
-#include "smt/semantics/control.h"
+#include "smt/semantics/values.h"
 
 enum { MALLOC_ALIGN = 16 };
 

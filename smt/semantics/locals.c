@@ -77,7 +77,8 @@ static bool call_contains(Walk *walk, Derived from, Value call, uint32_t index)
     return bits & ATTR_NOCAPTURE && !(bits & ATTR_RETURNED) && is_plain_event(from.frame, call);
 }
 
-/* Follows a pointer through a local that is only loaded and stored whole, as in unoptimized code. */
+/* Follows a pointer through a local that is only loaded and stored whole, as in unoptimized code.
+ */
 static bool slot_contains(Walk *walk, const Frame *frame, Value slot)
 {
     const Func *f = frame->f;
@@ -121,7 +122,8 @@ static bool use_contains(Walk *walk, Derived from, UseId use)
 static void study(const Program *programs, Local *local)
 {
     /* The memory at a loop's header holds no pointer to a contained object. */
-    Walk walk = {local, .follows_slots = !programs[SOURCE].loops.count && !programs[TARGET].loops.count};
+    Walk walk = {local,
+                 .follows_slots = !programs[SOURCE].loops.count && !programs[TARGET].loops.count};
     local->is_contained = true;
     follow(&walk, local->frame, local->value);
     while (walk.waiting.count) {

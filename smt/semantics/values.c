@@ -247,9 +247,9 @@ static void assume_unguessed(SymbolicRun *run, Lane own, Lane other)
     if (known && (known->kind & hidden) == hidden && !source->orders_pointers &&
         !source->loops.count && simulation->choosing != CHOOSE_ANY &&
         term_op(t, offset_in_object(run->w, own)) == T_CONST)
-        simulation_assume(run->simulation, run->state.path,
-                          term_or(t, term_eq(t, own.object, other.object),
-                                  term_ne(t, own.bits, other.bits)));
+        simulation_assume(
+            run->simulation, run->state.path,
+            term_or(t, term_eq(t, own.object, other.object), term_ne(t, own.bits, other.bits)));
 }
 
 /* A pointer that turns out to be into a small constant finds its contents there. */

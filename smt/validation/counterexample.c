@@ -33,9 +33,12 @@ Term model_is_modest(const Simulation *simulation, Term formula)
         if (known && (known->has_size || (known->symbol && kind == UNKNOWN_BASE)))
             continue;
         if (kind == UNKNOWN_SIZE)
-            holds = term_and(
-                t, holds,
-                term_ule(t, x, term_const(t, 64, known && known->symbol ? known->size + MAX_GLOBAL_GROWTH : MODEST_SIZE + (known ? known->size : 0))));
+            holds = term_and(t, holds,
+                             term_ule(t, x,
+                                      term_const(t, 64,
+                                                 known && known->symbol
+                                                     ? known->size + MAX_GLOBAL_GROWTH
+                                                     : MODEST_SIZE + (known ? known->size : 0))));
         if (kind == UNKNOWN_BASE) {
             Term region = term_extract(t, x, LOWEST_ADDRESS_BIT, 64 - LOWEST_ADDRESS_BIT);
             holds = term_and(t, holds, term_or(t, term_is(t, x, 0), term_is(t, region, 1)));

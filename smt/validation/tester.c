@@ -2,8 +2,8 @@
 
 #include "host/clock.h"
 #include "reference-interp/inputs/reproducer.h"
-#include "smt/semantics/lane.h"
 #include "reference-interp/refinement/trace.h"
+#include "smt/semantics/lane.h"
 
 enum {
     QUICK_INPUTS = 48,

@@ -1,0 +1,47 @@
+#!/usr/bin/env bash
+# Model-written cases from LLVM's Language Reference. Each file's first lines say what is right.
+# shellcheck source=tests/common.sh
+source "$(dirname "$0")/../../common.sh"
+
+cases=$ASSAY_ROOT/tests/data/verdicts
+# Wrong, but the interpreter cannot show it.
+undecided='/(call-attribute-argument|callee-null-valid|denormal|loop-undef-c|noalias-bytes|volatile-captures|willreturn-loop|declaration(-c)?|mustprogress-recursion|new-callee)\.'
+
+for search in --json --no-search; do
+    assay validate "$cases"/*.{wrong,right}.ll --json --timeout 1 "$search" >out.json || true
+    lacks '(.file | endswith(".wrong.ll")) and .verdict == "proved"'
+    lacks '(.file | endswith(".right.ll")) and .verdict == "refuted"'
+    lacks '(.file | test("call-answer|mustprogress-callee.right")) and .verdict != "proved"'
+done
+exits 1 assay validate "$cases"/*.wrong.ll --json --timeout 5 >out.json
+jq -c --arg undecided "$undecided" 'select(.verdict != "refuted" and (.file | test($undecided) | not))' out.json |
+    exits 1 grep .
+has '.name == "src_dbl" and (.compared | contains("@tgt_dbl"))'
+
+for before in "$cases"/*.before.ll; do
+    code=0
+    assay validate "$before" "${before/.before./.after.}" --timeout 5 || code=$?
+    case $before in
+    */dead-internal.*) ((code == 0)) ;;
+    *) ((code == 1)) || { [[ $before =~ $undecided ]] && ((code == 3)); } ;;
+    esac || fail "$before: exit $code"
+done
+
+# An argument may be undef unless that is assumed away.
+exits 1 assay validate "$ASSAY_ROOT"/corpus/miscompiles/undef-argument-used-twice.wrong.ll
+exits 0 assay validate "$ASSAY_ROOT"/corpus/miscompiles/undef-argument-used-twice.wrong.ll --no-undef
+
+exits 3 assay diff "$cases/diff-address-reuse.c"
+exits 0 assay diff "$cases"/diff-{extern-inline.c,label-difference.c,offset-outside-global.ll,unmodelled-libc.c}
+exits 0 assay diff "$cases/diff-stubbed-call.c" >out
+grep -q 'a stand-in for @pack' out
+exits 0 assay validate --each "$cases"/{fresh-object-private,static-never-written}.c --optimizer 'opt-22 -S -O2'
+exits 0 assay validate "$cases/validate-malloc-attribute.c"
+
+# A program that fails after a stand-in is not blamed.
+cat >name.c <<'C'
+const char *name_of(int);
+int main(void) { return name_of(1)[1000]; }
+C
+exits 2 assay diff name.c >out
+grep -q 'after a call of @name_of' out
