@@ -169,6 +169,13 @@ Location alias_location_of(Alias *alias, Value v)
     return alias_location(alias, operand(alias->f, v, 0), access_size(alias->f, v));
 }
 
+Location alias_location_read(Alias *alias, Value load)
+{
+    Location location = alias_location_of(alias, load);
+    location.tag = alias->usage ? inst_at(alias->f, load)->aux : NO_ATTRS;
+    return location;
+}
+
 Location alias_source_of(Alias *alias, Value v)
 {
     return alias_location(alias, operand(alias->f, v, 1), access_size(alias->f, v));
@@ -269,6 +276,42 @@ AliasResult alias_query(Alias *alias, const Location *a, const Location *b)
     if (distance == 0 && a->size == b->size)
         return ALIAS_MUST;
     return (uint64_t)distance >= a->size && -(uint64_t)distance >= b->size ? ALIAS_NO : ALIAS_MAY;
+}
+
+static uint32_t tag_index(Alias *alias, AttrsId id)
+{
+    GlobalUsage *usage = alias->usage;
+    uint32_t number = idmap_get(&usage->tag_numbers, id);
+    if (!number) {
+        TypeTag tag;
+        if (!type_tag_read(attrs_node(attrs_get(alias->f->module, id), METADATA_TBAA), &tag))
+            tag.count = 0;
+        VEC_PUSH(&usage->tags, tag);
+        idmap_put(&usage->tag_numbers, id, number = usage->tags.count);
+    }
+    return number - 1;
+}
+
+static bool tags_conflict(Alias *alias, AttrsId a, AttrsId b)
+{
+    if (!a || !b || a == b)
+        return false;
+    uint32_t i = tag_index(alias, a), j = tag_index(alias, b);
+    const TypeTag *tags = alias->usage->tags.items;
+    bool conflict = tags[i].count && tags[j].count && type_tags_conflict(&tags[i], &tags[j]);
+    alias->usage->relied_on |= conflict;
+    return conflict;
+}
+
+/* Programs pun types through casts of one pointer, so tags do not count against a sure overlap. */
+bool alias_may_overwrite(Alias *alias, Value writer, const Location *written,
+                         const Location *location)
+{
+    const Inst *inst = inst_at(alias->f, writer);
+    int64_t distance;
+    return alias_query(alias, written, location) != ALIAS_NO &&
+           !(inst->op == OP_STORE && location->tag && !alias_distance(written, location, &distance) &&
+             tags_conflict(alias, inst->aux, location->tag));
 }
 
 bool alias_is_private(Alias *alias, Value object)
@@ -376,7 +419,10 @@ static Access possible_access(Alias *alias, Value v, const Location *location)
     switch (value_op(f, v)) {
     case OP_LOAD: return access_if(overlaps(alias, alias_location_of(alias, v), location), false);
     case OP_STORE:
-    case OP_MEMSET: return access_if(false, overlaps(alias, alias_location_of(alias, v), location));
+    case OP_MEMSET: {
+        Location written = alias_location_of(alias, v);
+        return access_if(false, alias_may_overwrite(alias, v, &written, location));
+    }
     case OP_MEMCPY:
     case OP_MEMMOVE:
         return access_if(overlaps(alias, alias_source_of(alias, v), location),

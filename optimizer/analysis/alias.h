@@ -2,8 +2,10 @@
  *
  * An address is taken apart into a base, a few scaled indices and a constant. Accesses are told
  * apart by the objects that their bases point into (globals, allocas, fresh heap blocks, noalias
- * arguments), by whether such an object's address escapes, and by their offsets. Types play no
- * part. */
+ * arguments), by whether such an object's address escapes, and by their offsets.
+ *
+ * Type tags answer one question only: whether a load can read what an earlier store wrote. That
+ * much holds in C even of memory that is reused for another type. */
 #ifndef ASSAY_ANALYSIS_ALIAS_H
 #define ASSAY_ANALYSIS_ALIAS_H
 
@@ -25,6 +27,7 @@ typedef struct Location {
     Value base;
     Value object; /* what `base` derives from, through any getelementptr, phi or select */
     bool exact;   /* the sum stays within the object, so it does not wrap after all */
+    AttrsId tag; /* see alias_location_read */
     uint32_t term_count;
     AddressTerm terms[MAX_ADDRESS_TERMS]; /* by ascending index */
     int64_t offset;
@@ -51,12 +54,17 @@ Location alias_location(Alias *alias, Value address, uint64_t size);
 Value alias_object(Alias *alias, Value address);
 /* What a load reads, or what a store, memset, memcpy or memmove writes. */
 Location alias_location_of(Alias *alias, Value v);
+/* The same for a load, with its type tag: only to ask about writes that run before it. */
+Location alias_location_read(Alias *alias, Value load);
 /* What a memcpy or memmove reads. */
 Location alias_source_of(Alias *alias, Value v);
 
 /* Each name is taken to have one value in both locations. That holds within one iteration of a
  * loop, and across iterations if either address is invariant. */
 AliasResult alias_query(Alias *alias, const Location *a, const Location *b);
+/* Whether the store, copy or fill `writer` of `written` may change `location`. */
+bool alias_may_overwrite(Alias *alias, Value writer, const Location *written,
+                         const Location *location);
 /* True if they differ by a constant, on the same terms: `b` starts `*distance` bytes after `a`. */
 bool alias_distance(const Location *a, const Location *b, int64_t *distance);
 /* They never overlap, whatever their offsets and whichever iterations they come from. */

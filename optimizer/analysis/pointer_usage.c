@@ -163,4 +163,6 @@ void global_usage_survey(GlobalUsage *usage, const Module *m)
 void global_usage_free(GlobalUsage *usage)
 {
     VEC_FREE(&usage->symbols);
+    VEC_FREE(&usage->tags);
+    idmap_free(&usage->tag_numbers);
 }

@@ -3,6 +3,7 @@
 #ifndef ASSAY_ANALYSIS_POINTER_USAGE_H
 #define ASSAY_ANALYSIS_POINTER_USAGE_H
 
+#include "optimizer/ir/alias_metadata.h"
 #include "optimizer/ir/inst.h"
 
 typedef uint8_t PointerUsage;
@@ -38,6 +39,8 @@ typedef struct SymbolUsage {
 /* A zeroed one is empty. No pass lets a confined variable escape, so a survey stays true. */
 typedef struct GlobalUsage {
     VEC(SymbolUsage) symbols;
+    VEC(TypeTag) tags; /* those that have been asked about; an unreadable one has no steps */
+    IdMap tag_numbers;
     bool relied_on; /* set by whoever draws a conclusion that one function does not support */
 } GlobalUsage;
 

@@ -152,4 +152,6 @@ bool inst_depends_on_memory(const Func *f, Value v)
 void inst_make_speculative(Func *f, Value v)
 {
     inst_at(f, v)->attrs = NO_ATTRS;
+    if (value_op(f, v) == OP_LOAD)
+        inst_at(f, v)->aux = NO_ATTRS;
 }

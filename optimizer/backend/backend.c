@@ -5,6 +5,7 @@
 #include "optimizer/backend/debug_info.h"
 #include "optimizer/backend/emit.h"
 #include "optimizer/backend/select.h"
+#include "optimizer/backend/small_objects.h"
 #include "optimizer/ir/exceptions.h"
 
 typedef struct Compiler {
@@ -48,6 +49,8 @@ static bool lower_to_mir(Compiler *c, Func *source, MirFunc *mir)
     legal.features = options.features = mir->requests.features;
     legal.thread_locals = options.for_file;
     Func *f = c->options->consumes_bodies ? source : func_clone(source);
+    if (options.level)
+        promote_small_objects(f, &c->scratch);
     bool lowered = legalize(f, &legal, c->error);
     if (lowered) {
         mir->guard_slot = protect_stack(f, &mir->requests);

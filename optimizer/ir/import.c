@@ -97,6 +97,8 @@ static void import_inst(const CloneMap *map, Inst *inst)
     inst->line = import->keeps_lines ? inst->line : 0;
     if (inst->op == OP_ALLOCA || inst->op == OP_GEP || inst->op == OP_CALL)
         inst->aux = type_import(import->to, import->from, inst->aux);
+    if (inst->op == OP_LOAD || inst->op == OP_STORE)
+        inst->aux = NO_ATTRS;
 }
 
 CloneMap clone_map_across(const Func *from, Func *to, Arena *arena)

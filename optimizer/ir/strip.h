@@ -1,4 +1,5 @@
-/* Passes merge, move and retype accesses without regard to their metadata, so it goes first. */
+/* Passes merge, move and retype accesses without regard to their metadata, so it goes first. Only a
+ * type tag is remembered, out of sight of the printer and the checker. */
 #ifndef ASSAY_IR_STRIP_H
 #define ASSAY_IR_STRIP_H
 
@@ -9,5 +10,8 @@ enum { ATTR_CLASSES_STRIPPED = ATTR_CLASSES_ASSERTED | ATTR_CLASS_HINT };
 
 /* Leaves the module as READ_TO_COMPILE would have read it. Costs nothing the second time. */
 void module_strip(Module *m);
+
+/* What the `aux` of a load or store holds to remember this !tbaa. */
+AttrsId remembered_tag(Module *m, const Metadata *tag);
 
 #endif

@@ -47,7 +47,7 @@ typedef struct Driver {
     PassId pass; /* the one that is running */
     Schedule schedule;
     uint32_t place;      /* in it, of the pass that is running */
-    History **histories; /* by symbol, made on demand; passes add no functions */
+    VEC(History *) histories; /* by symbol, made on demand */
     bool stopped;
     uint32_t surveyed_at; /* the time of the last survey of the module, or 0 */
     GlobalUsage usage;
@@ -179,9 +179,17 @@ static void select_func(Driver *driver, Func *f)
 
 static History *history_of(Driver *driver, SymbolId id)
 {
-    if (!driver->histories[id])
-        driver->histories[id] = ARENA_NEW(&driver->lasting, History);
-    return driver->histories[id];
+    if (id >= driver->histories.count) {
+        uint32_t count = 2 * driver->context.module->symbols.count;
+        History **grown = ARENA_ARRAY(&driver->lasting, History *, count);
+        for (uint32_t i = 0; i < driver->histories.count; i++)
+            grown[i] = driver->histories.items[i];
+        driver->histories.items = grown;
+        driver->histories.count = count;
+    }
+    if (!driver->histories.items[id])
+        driver->histories.items[id] = ARENA_NEW(&driver->lasting, History);
+    return driver->histories.items[id];
 }
 
 static uint8_t now(const Driver *driver)
@@ -379,17 +387,15 @@ static bool run_pipeline(Module *m, Func *only, const PipelineOptions *options,
     driver.schedule = schedule_passes(options, &driver.lasting);
     if (driver.schedule.count)
         module_strip(m);
-    uint32_t symbol_count = m->symbols.count;
-    driver.histories = ARENA_ARRAY(&driver.lasting, History *, symbol_count);
     if (!only)
         run_on_module(&driver);
     else if (driver.schedule.count)
         run_on_func(&driver, only, 0, driver.schedule.count, false);
     if (result)
         *result = driver.result;
-    for (SymbolId id = 0; id < symbol_count; id++)
-        if (driver.histories[id])
-            VEC_FREE(&driver.histories[id]->simplified);
+    for (SymbolId id = 0; id < driver.histories.count; id++)
+        if (driver.histories.items[id])
+            VEC_FREE(&driver.histories.items[id]->simplified);
     global_usage_free(&driver.usage);
     arena_free(&driver.lasting);
     arena_free(&driver.scratch);

@@ -52,6 +52,7 @@ static const Entry clean_up[] = {
 };
 
 static const Entry across_functions[] = {
+    {PASS_SPECIALIZE,     2},
     {PASS_GLOBALS,        1},
     {PASS_ARGUMENTS,      2},
     {PASS_SWITCH_TABLES,  2},

@@ -118,10 +118,20 @@ static void attach(Reader *r, Attribute attachment, Value v, AttrList *list)
     attrs_add_listed(&list->metadata, attachment, &r->body_arena);
 }
 
+AttrsId read_type_tag(Reader *r)
+{
+    return remembered_tag(r->module, read_attached_node(r));
+}
+
 void read_attachment(Reader *r, Value v)
 {
     Attribute attachment = read_kind(r);
     const AttrInfo *row = &attr_table[attachment.kind];
+    Op op = value_op(r->body.f, v);
+    if (attachment.kind == METADATA_TBAA && !is_kept(r, row) && (op == OP_LOAD || op == OP_STORE)) {
+        inst_at(r->body.f, v)->aux = read_type_tag(r);
+        return;
+    }
     if (!v ||
         (!is_kept(r, row) && row->payload != PAYLOAD_RESULT && row->payload != PAYLOAD_LOOP)) {
         skip_metadata(r);

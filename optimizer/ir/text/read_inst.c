@@ -459,9 +459,6 @@ static bool read_instruction(Reader *r)
     else if (r->token.kind == '}' || r->token.kind == TOKEN_LABEL)
         read_expected(r, "a branch or return to end the block");
     Value v = read_statement(r);
-    uint64_t node;
-    if (r->purpose == READ_TO_COMPILE)
-        accept_suffix(r, " !tbaa !", &node);
     while (accept(r, ','))
         read_attachment(r, value_is_inst(f, v) ? v : NO_VALUE);
 

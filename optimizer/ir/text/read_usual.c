@@ -12,7 +12,7 @@ typedef struct Usual {
     uint32_t line;
     Op op;
     Type type;
-    Type element;
+    uint32_t aux;
     Flags flags;
     Predicate predicate;
     uint64_t align;
@@ -106,9 +106,9 @@ static bool match_align(Usual *u)
 static bool match_element_type(Usual *u)
 {
     if (*u->at != '%' && *u->at != '[')
-        return (u->element = match_scalar_type(&u->at)) != TYPE_VOID;
+        return (u->aux = match_scalar_type(&u->at)) != TYPE_VOID;
     lex_from(u->r, (Position){u->at, u->line});
-    u->element = read_sized_type(u->r);
+    u->aux = read_sized_type(u->r);
     u->at = u->r->previous_end;
     return u->r->token.start.line == u->line;
 }
@@ -206,13 +206,28 @@ static bool match_operation(Usual *u)
     }
 }
 
+static bool match_type_tag(Usual *u)
+{
+    Reader *r = u->r;
+    Position reference = {u->at - 1, u->line};
+    uint64_t node;
+    if ((u->op != OP_LOAD && u->op != OP_STORE) || !match_count(&u->at, &node) || *u->at != '\n')
+        return false;
+    if (!(u->aux = idmap_get(&r->type_tags, node))) {
+        lex_from(r, reference);
+        u->aux = read_type_tag(r);
+        r->type_tags.arena = &r->arena;
+        idmap_put(&r->type_tags, node, u->aux);
+    }
+    return true;
+}
+
 static bool match_line_end(Usual *u)
 {
     uint64_t node;
     if (match(&u->at, ", !dbg !") && !match_digits(&u->at, &node))
         return false;
-    if (u->r->purpose == READ_TO_COMPILE && match(&u->at, ", !tbaa !") &&
-        !match_digits(&u->at, &node))
+    if (u->r->purpose == READ_TO_COMPILE && match(&u->at, ", !tbaa !") && !match_type_tag(u))
         return false;
     if (*u->at != '\n')
         return false;
@@ -237,7 +252,7 @@ static Value build_usual(const Usual *u)
     inst->flags = u->flags;
     inst->predicate = (uint8_t)u->predicate;
     inst->align_log2 = u->align ? (uint8_t)floor_log2(u->align) : 0;
-    inst->aux = u->element;
+    inst->aux = u->aux;
     if (u->op == OP_LIFETIME_START || u->op == OP_LIFETIME_END)
         ARENA_PUSH(&r->body_arena, &r->body.lifetime_markers, v);
     return v;

@@ -160,6 +160,7 @@ typedef struct Reader {
     IdMap array_index;
     VEC(Intrinsic) intrinsics;
     IdMap intrinsic_index;
+    IdMap type_tags; /* from the number of a node */
     Body body;
     Arena body_arena;
     IdList stack; /* lists under construction; nested ones stack up */
@@ -283,6 +284,8 @@ void read_named_metadata(Reader *r, const Entity *entity);
 /* read_attachment.c */
 /* One `!kind !node`, attached to `v`, or dropped if that is NO_VALUE. */
 void read_attachment(Reader *r, Value v);
+/* See remembered_tag. */
+AttrsId read_type_tag(Reader *r);
 /* The same for a node that is an argument, and is kept as an attachment of that kind. */
 void read_node_argument(Reader *r, AttrKind kind, Value v);
 void read_symbol_attachment(Reader *r, AttrList *attrs);

@@ -20,8 +20,11 @@ enum {
     THRESHOLD_AT_O1 = 100,
     THRESHOLD_AT_O2 = 225,
     HINT_BONUS = 100,
-    LOOP_BONUS = 275,
+    LOOP_BONUS = 150,
     MAX_CALLS_FOR_LOOP_BONUS = 8,
+    /* Outside loops, the calls to one function share this much, down to a least threshold. */
+    SHARED_THRESHOLD = 1600,
+    LEAST_SHARE = 60,
     COLD_THRESHOLD = 25,
     RARE_THRESHOLD = 45,
     /* The last call to an internal function takes its body along, so nothing grows. */
@@ -201,12 +204,15 @@ static int64_t threshold_for(const Inliner *inliner, Site site)
         return LAST_CALL_THRESHOLD;
     if (site.is_rare)
         return RARE_THRESHOLD;
-    if (options->level == 1)
-        return THRESHOLD_AT_O1;
     const SymbolUsage *usage = usage_of(inliner->usage, call_callee(f, site.call));
-    bool rare = !usage || usage->calls <= MAX_CALLS_FOR_LOOP_BONUS;
-    return THRESHOLD_AT_O2 + (bits & ATTR_INLINEHINT ? HINT_BONUS : 0) +
-           (site.in_loop && rare ? LOOP_BONUS : 0);
+    uint32_t calls = usage ? MAX(usage->calls, 1) : 1;
+    uint32_t threshold = options->level == 1 ? THRESHOLD_AT_O1 : THRESHOLD_AT_O2;
+    if (!site.in_loop && !(bits & ATTR_INLINEHINT))
+        return MIN(threshold, MAX(LEAST_SHARE, SHARED_THRESHOLD / calls));
+    if (options->level == 1)
+        return threshold;
+    return threshold + (bits & ATTR_INLINEHINT ? HINT_BONUS : 0) +
+           (site.in_loop && calls <= MAX_CALLS_FOR_LOOP_BONUS ? LOOP_BONUS : 0);
 }
 
 static bool byval_matches(const Func *f, Value call, const Func *callee)

@@ -48,7 +48,7 @@ static bool reads_the_same(Motion *m, Value v)
         return true;
     if (value_op(m->f, v) != OP_LOAD || m->writers.count > MAX_WRITERS)
         return false;
-    Location location = alias_location_of(m->alias, v);
+    Location location = alias_location_read(m->alias, v);
     for (uint32_t i = 0; i < m->writers.count; i++)
         if (alias_access(m->alias, m->writers.items[i], &location) & ACCESS_WRITE)
             return false;

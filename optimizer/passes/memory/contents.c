@@ -36,7 +36,7 @@ static uint64_t filter_bits(uint64_t hash)
 
 Question contents_question(Contents *c, Value load, MemoryVersion state)
 {
-    Location location = alias_location_of(c->alias, load);
+    Location location = alias_location_read(c->alias, load);
     if (alias_is_constant(c->alias, &location))
         state = LIVE_ON_ENTRY;
     return (Question){location, value_type(c->f, load), state, value_block(c->f, load)};

@@ -44,6 +44,7 @@ static bool translate(const Contents *c, const Location *from, Block merge, uint
         return false;
     *to = alias_location(c->alias, base, from->size);
     to->exact = false;
+    to->tag = from->tag;
     to->offset = (int64_t)((uint64_t)to->offset + (uint64_t)from->offset);
     for (uint32_t i = 0; i < from->term_count; i++) {
         AddressTerm term = {name_before(c, from->terms[i].index, merge, pred),

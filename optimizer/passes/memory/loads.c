@@ -64,6 +64,7 @@ static bool forward_load(Contents *c, Value load, MemoryVersion state)
             return copies > 0;
         }
         operand_set(f, load, 0, original.address);
+        inst_at(f, load)->aux = NO_ATTRS;
         inst_at(f, load)->align_log2 = (uint8_t)floor_log2(original.align);
     }
 }

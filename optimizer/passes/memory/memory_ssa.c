@@ -137,7 +137,7 @@ static bool clobbers(MemorySsa *s, StateInfo *info, const Location *location)
         info->written = ARENA_NEW(s->arena, Location);
     if (names_deleted_value(s->f, info->written))
         *info->written = alias_location_of(s->alias, info->writer);
-    return alias_query(s->alias, info->written, location) != ALIAS_NO;
+    return alias_may_overwrite(s->alias, info->writer, info->written, location);
 }
 
 static bool is_above(const MemorySsa *s, Value v, Block b)

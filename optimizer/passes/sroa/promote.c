@@ -222,20 +222,31 @@ static void remove_dead_phis(Promotion *p)
             inst_delete(f, p->first_phi + i);
 }
 
+static void promote_variables(Promotion *p)
+{
+    mark_accesses(p);
+    survey_accesses(p);
+    place_phis(p);
+    rename_variables(p);
+    remove_dead_phis(p);
+    for (uint32_t i = 1; i < p->variables.count; i++)
+        inst_delete(p->f, p->variables.items[i].alloca);
+}
+
 bool promote_allocas(PassContext *context)
 {
-    Func *f = context->f;
-    Promotion p = {.f = f, .arena = context->scratch};
+    Promotion p = {.f = context->f, .arena = context->scratch};
     find_variables(&p);
     if (p.variables.count == 1)
         return false;
     p.dom = pass_dominators(context);
-    mark_accesses(&p);
-    survey_accesses(&p);
-    place_phis(&p);
-    rename_variables(&p);
-    remove_dead_phis(&p);
-    for (uint32_t i = 1; i < p.variables.count; i++)
-        inst_delete(f, p.variables.items[i].alloca);
+    promote_variables(&p);
     return true;
+}
+
+void promote_allocas_of(Func *f, const Dominators *dom, Arena *arena)
+{
+    Promotion p = {f, dom, arena};
+    find_variables(&p);
+    promote_variables(&p);
 }

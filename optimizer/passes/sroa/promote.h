@@ -6,5 +6,7 @@
 
 /* Turns each alloca that is only loaded and stored whole, as one type, into values and phis. */
 bool promote_allocas(PassContext *context);
+/* The same outside a pass. Every block must be reachable. */
+void promote_allocas_of(Func *f, const Dominators *dom, Arena *arena);
 
 #endif

@@ -7,7 +7,7 @@
 #include "optimizer/passes/sroa/split_phis.h"
 #include "optimizer/passes/sroa/unread.h"
 
-enum { MAX_ROUNDS = 6, MAX_PIECES_IN_MEMORY = 8 };
+enum { MAX_ROUNDS = 6, MAX_PIECES_IN_MEMORY = 8, WORD_BYTES = 8 };
 
 typedef struct Rewriter {
     Func *f;
@@ -161,12 +161,23 @@ static bool rewrite_fill(Rewriter *r, Value v)
     return true;
 }
 
+/* Of the piece of a copy at `offset`. Slices of one word that stay in memory stay together: a
+ * processor cannot forward two stores to one load. */
+static uint32_t piece_size(const Slice *slices, uint32_t offset, uint64_t length)
+{
+    uint32_t end = offset + slices[offset].size;
+    while (end < length && slices[offset].type == TYPE_VOID && slices[end].type == TYPE_VOID &&
+           (end + slices[end].size - 1) / WORD_BYTES == offset / WORD_BYTES)
+        end += slices[end].size;
+    return end - offset;
+}
+
 /* Even in memory a copy is better off in a few pieces: one that is overwritten can then be
  * removed, and its slice can become a variable after all. */
 static bool is_worth_splitting(const Rewriter *r, Byte start, uint64_t size)
 {
     uint32_t pieces = 0;
-    for (Byte byte = start; byte < start + size; byte += r->slices.at[byte].size)
+    for (uint32_t i = 0; i < size; i += piece_size(&r->slices.at[start], i, size))
         pieces++;
     return (pieces > 1 && pieces <= MAX_PIECES_IN_MEMORY) || has_variable(r, start, size);
 }
@@ -180,13 +191,14 @@ static bool rewrite_copy(Rewriter *r, Value v)
     if (!is_worth_splitting(r, start, size))
         return false;
     const Slice *slices = &r->slices.at[start];
-    for (uint32_t i = 0; i < size; i += slices[i].size) {
+    for (uint32_t i = 0, piece; i < size; i += piece) {
+        piece = piece_size(slices, i, size);
         if (slices[i].type != TYPE_VOID) {
             store_slice(r, to, i, load_slice(r, from, i, slices[i].type));
         } else {
             Place source = slice_place(r, from, i);
             Value copy =
-                build_memory_copy(&r->at, OP_MEMCPY, slice_place(r, to, i), source, slices[i].size);
+                build_memory_copy(&r->at, OP_MEMCPY, slice_place(r, to, i), source, piece);
             inst_at(r->f, copy)->flags = inst_at(r->f, v)->flags;
         }
     }
