@@ -310,7 +310,8 @@ bool alias_may_overwrite(Alias *alias, Value writer, const Location *written,
     const Inst *inst = inst_at(alias->f, writer);
     int64_t distance;
     return alias_query(alias, written, location) != ALIAS_NO &&
-           !(inst->op == OP_STORE && location->tag && !alias_distance(written, location, &distance) &&
+           !(inst->op == OP_STORE && location->tag &&
+             !alias_distance(written, location, &distance) &&
              tags_conflict(alias, inst->aux, location->tag));
 }
 

@@ -27,7 +27,7 @@ typedef struct Location {
     Value base;
     Value object; /* what `base` derives from, through any getelementptr, phi or select */
     bool exact;   /* the sum stays within the object, so it does not wrap after all */
-    AttrsId tag; /* see alias_location_read */
+    AttrsId tag;  /* see alias_location_read */
     uint32_t term_count;
     AddressTerm terms[MAX_ADDRESS_TERMS]; /* by ascending index */
     int64_t offset;

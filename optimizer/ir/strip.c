@@ -17,7 +17,8 @@ AttrsId remembered_tag(Module *m, const Metadata *tag)
     Attribute attachment = attribute_of_kind(METADATA_TBAA);
     attachment.node = tag;
     bool had_attachments = m->has_attachments, had_alias_metadata = m->has_alias_metadata;
-    AttrsId id = attrs_intern(m, &(AttrList){.metadata = {.listed = &attachment, .listed_count = 1}});
+    AttrsId id =
+        attrs_intern(m, &(AttrList){.metadata = {.listed = &attachment, .listed_count = 1}});
     m->has_attachments = had_attachments;
     m->has_alias_metadata = had_alias_metadata;
     return id;
@@ -27,7 +28,8 @@ static void strip_body(Func *f, Arena *arena)
 {
     EACH_BLOCK (b, f)
         EACH_INST (v, f, b) {
-            const Metadata *tag = attrs_node(attrs_get(f->module, inst_at(f, v)->attrs), METADATA_TBAA);
+            const Metadata *tag =
+                attrs_node(attrs_get(f->module, inst_at(f, v)->attrs), METADATA_TBAA);
             if (tag && (value_op(f, v) == OP_LOAD || value_op(f, v) == OP_STORE))
                 inst_at(f, v)->aux = remembered_tag(f->module, tag);
             inst_at(f, v)->attrs = stripped(f->module, inst_at(f, v)->attrs, arena);

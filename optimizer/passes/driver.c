@@ -46,7 +46,7 @@ typedef struct Driver {
     PipelineResult result;
     PassId pass; /* the one that is running */
     Schedule schedule;
-    uint32_t place;      /* in it, of the pass that is running */
+    uint32_t place;           /* in it, of the pass that is running */
     VEC(History *) histories; /* by symbol, made on demand */
     bool stopped;
     uint32_t surveyed_at; /* the time of the last survey of the module, or 0 */

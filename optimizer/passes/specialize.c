@@ -60,10 +60,9 @@ static bool calls_often(const Func *f, uint32_t parameter, bool repeats, uint32_
             continue;
         bool often = repeats || loop_depth(loops, value_block(f, call));
         const Func *next = copyable_callee(f, call);
-        if (use_index(f, use) == 0
-                ? often
-                : next &&
-                      calls_often(next, use_index(f, use) - 1, often, handovers + 1, budget, arena))
+        if (use_index(f, use) == 0 ? often
+                                   : next && calls_often(next, use_index(f, use) - 1, often,
+                                                         handovers + 1, budget, arena))
             return true;
     }
     return false;
@@ -114,8 +113,8 @@ static SymbolId make_copy(Specializer *s, const Func *callee)
         (attrs_parameter(func_attrs(callee), binding.parameter)->bits & ATTR_BYVAL) ||
         !value_is_used(callee, func_arg(binding.parameter)) ||
         !pass_may_copy(context, func_size(callee)) ||
-        !pass_heuristic(context,
-                        calls_often(callee, binding.parameter, false, 0, &budget, context->scratch)))
+        !pass_heuristic(
+            context, calls_often(callee, binding.parameter, false, 0, &budget, context->scratch)))
         return binding.callee;
     if (!pass_global_usage(context))
         pass_survey_module(context);

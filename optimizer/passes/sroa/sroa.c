@@ -197,8 +197,7 @@ static bool rewrite_copy(Rewriter *r, Value v)
             store_slice(r, to, i, load_slice(r, from, i, slices[i].type));
         } else {
             Place source = slice_place(r, from, i);
-            Value copy =
-                build_memory_copy(&r->at, OP_MEMCPY, slice_place(r, to, i), source, piece);
+            Value copy = build_memory_copy(&r->at, OP_MEMCPY, slice_place(r, to, i), source, piece);
             inst_at(r->f, copy)->flags = inst_at(r->f, v)->flags;
         }
     }

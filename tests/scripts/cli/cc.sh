@@ -67,8 +67,8 @@ complains 'no back end for the target i386' assay cc -c main.c -m32
 [[ -z $(ls tmp) ]] || fail "temporary files are left"
 
 printf 'int fine;\nvoid f(int x)\n{\n    x++;\n    __asm__ volatile("frobnicate");\n}\n' >refused.c
-complains 'refused.c:2:1: error: @f is unsupported' assay cc -c refused.c
-complains 'refused.c:2:1: error: @f is unsupported' assay compile refused.c -o never
+complains 'refused.c:5:5: error: @f is unsupported' assay cc -c refused.c
+complains 'refused.c:5:5: error: @f is unsupported' assay compile refused.c -o never
 
 [[ $(assay run -I 'in c' 'an "answer".c' -D STEP=1 -std=c99 --entry answer 2>&1) == *41 ]] || fail "clang's options"
 complains '-I needs a value' assay opt main.c -I
