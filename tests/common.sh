@@ -82,7 +82,7 @@ run_on() {
 # alone must come to the same proofs.
 expect_named_verdicts() {
     sed '/;<$/d; s/^;>//' "$1" >target.ll
-    local expected='right.* proved|doubtful.* unknown|unrefuted.* (proved|unknown)' option
+    local expected='right.* proved|doubtful.* (unknown|bounded)|unrefuted.* (proved|unknown)' option
     for option in "--json:wrong.* refuted" "--no-search:wrong.* (refuted|unknown|bounded)"; do
         exits 1 assay validate "$1" target.ll --timeout 20 --no-cache --json "${option%%:*}" >out
         jq -r 'select(.verdict) | .name + " " + .verdict + " " + (.detail // "" | split("\n")[0])' out |

@@ -18,6 +18,8 @@ enum { IDIOMS = 25, LOOPS = 20, LOCALS = 25, OPTIMIZED = 65, ATTRIBUTES = 30, OF
 #define PROOF_SECONDS 0.012
 #define Z3_SECONDS 0.08
 enum { WITH_Z3 = 3, Z3_ALONE = 30 };
+/* Small functions would seldom be cut into segments otherwise. */
+enum { LOCKSTEP_ONLY = 40 };
 
 static Module *read_or_abort(const Text *text)
 {
@@ -206,7 +208,8 @@ static ValidateOptions some_options(Random *random)
 {
     if (random_percent(random, WITH_Z3))
         return (ValidateOptions){Z3_SECONDS, .solver.z3_alone = random_percent(random, Z3_ALONE)};
-    return (ValidateOptions){PROOF_SECONDS, .solver.without_z3 = true};
+    return (ValidateOptions){PROOF_SECONDS, .lockstep_only = random_percent(random, LOCKSTEP_ONLY),
+                             .solver.without_z3 = true};
 }
 
 CheckerPair pair_make(Random *random, const Module *parent)

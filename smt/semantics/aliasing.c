@@ -191,6 +191,7 @@ static void record_fields(SymbolicRun *run, AnnotatedAccess whole, const Metadat
         part.size = term_ite(t, term_ult(t, rest, size), rest, size);
         part.membership = (Membership){0};
         part.align = 1;
+        part.outermost = (AliasMetadata){0};
         if (term_is(t, part.size, 0) != TERM_TRUE)
             record(run, part, field.tag);
     }
@@ -214,6 +215,9 @@ void run_note_access(SymbolicRun *run, Lane pointer, Term size, uint64_t align, 
                               run->scope,
                               run->line,
                               align};
+    access.outermost = own;
+    for (const Frame *frame = run->frame; frame->parent; frame = frame->parent)
+        access.outermost = metadata_of(frame->parent, frame->call);
     record(run, access, own.tag);
     if (pointer.object)
         record_fields(run, access, own.fields);

@@ -18,6 +18,7 @@ typedef struct AnnotatedAccess {
     Scope scope;
     uint32_t line;
     uint64_t align;
+    AliasMetadata outermost; /* of the instruction, or of the call around it, in the root frame */
 } AnnotatedAccess;
 
 /* The run's instruction accesses these bytes. */

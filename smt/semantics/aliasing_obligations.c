@@ -8,13 +8,15 @@
  * two is covered by a twin in the source, and the twins exclude each other too; that holds across
  * the iterations of a loop as well. Otherwise the two must be shown apart. */
 #include "smt/semantics/aliasing.h"
+#include "smt/semantics/outer_scopes.h"
 
-typedef enum Claim { CLAIM_TAG, CLAIM_INVARIANCE, CLAIM_SCOPES } Claim;
+typedef enum Claim { CLAIM_TAG, CLAIM_INVARIANCE, CLAIM_SCOPES, CLAIM_OUTER_SCOPES } Claim;
 
 static const char *const failures[] = {
     [CLAIM_TAG] = "may access memory under a type tag that the source does not imply",
     [CLAIM_INVARIANCE] = "may load as invariant what the source does not",
     [CLAIM_SCOPES] = "may put an access in a scope that the source does not imply",
+    [CLAIM_OUTER_SCOPES] = "may list a scope that the source does not",
 };
 
 typedef struct Coverage {
@@ -28,14 +30,18 @@ typedef struct Coverage {
 } Coverage;
 
 /* `twin` gives the scopes that are wanted, or is NULL for any. */
-static bool says_as_much(Claim claim, const AnnotatedAccess *source, const AnnotatedAccess *target,
-                         const AnnotatedAccess *twin)
+static bool says_as_much(const Coverage *c, Claim claim, const AnnotatedAccess *source,
+                         const AnnotatedAccess *target, const AnnotatedAccess *twin)
 {
     if (!source->pointer.object != !target->pointer.object)
         return false;
     switch (claim) {
     case CLAIM_TAG: return source->tag && type_tag_covers(target->tag, source->tag);
     case CLAIM_INVARIANCE: return source->is_invariant;
+    case CLAIM_OUTER_SCOPES:
+        return source->writes >= target->writes &&
+               outer_scopes_cover(c->simulation->w->outer_scopes, source->outermost,
+                                  target->outermost);
     case CLAIM_SCOPES: break;
     }
     return source->membership.digest && source->writes >= target->writes &&
@@ -88,7 +94,8 @@ static const AnnotatedAccess *likeliest(const Coverage *c, Claim claim,
     uint64_t best_likeness = 0;
     for (uint32_t i = 0; i < c->source->annotated.count; i++) {
         const AnnotatedAccess *source = &c->source->annotated.items[i];
-        uint64_t own = says_as_much(claim, source, target, NULL) ? likeness(c, source, target) : 0;
+        uint64_t own =
+            says_as_much(c, claim, source, target, NULL) ? likeness(c, source, target) : 0;
         if (own > best_likeness) {
             best = source;
             best_likeness = own;
@@ -107,7 +114,7 @@ static Term each_byte_is_covered(const Coverage *c, Claim claim, const Annotated
     Term covered = term_ule(t, target->size, offset);
     for (uint32_t i = 0; i < c->source->annotated.count; i++) {
         const AnnotatedAccess *source = &c->source->annotated.items[i];
-        if (!says_as_much(claim, source, target, twin))
+        if (!says_as_much(c, claim, source, target, twin))
             continue;
         Term there = term_and(t, is_made_too(source, target), in_same_object(t, source, target));
         if (there != TERM_FALSE)
@@ -126,7 +133,7 @@ static void require_cover(const Coverage *c, Claim claim, const AnnotatedAccess 
     Term easier = TERM_FALSE;
     for (uint32_t i = 0; i < c->source->annotated.count && easier != TERM_TRUE; i++) {
         const AnnotatedAccess *source = &c->source->annotated.items[i];
-        if (says_as_much(claim, source, target, twin) && plainly_holds(t, source, target))
+        if (says_as_much(c, claim, source, target, twin) && plainly_holds(t, source, target))
             easier = term_or(t, easier, is_made_too(source, target));
     }
     if (easier == TERM_TRUE)
@@ -278,5 +285,9 @@ void simulation_require_aliasing(Simulation *simulation)
         if (access->is_invariant)
             require_cover(&c, CLAIM_INVARIANCE, access, NULL);
     }
+    const OuterScopes *outer = simulation->w->outer_scopes;
+    for (uint32_t i = 0; outer && i < target->annotated.count; i++)
+        if (!outer_scopes_cover(outer, (AliasMetadata){0}, target->annotated.items[i].outermost))
+            require_cover(&c, CLAIM_OUTER_SCOPES, &target->annotated.items[i], NULL);
     require_scopes(&c);
 }

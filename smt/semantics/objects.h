@@ -98,12 +98,14 @@ typedef struct World {
     SymbolComparer symbols;
     /* The target may write only bytes that the source writes, even if it restores them. */
     bool forbids_new_writes;
-    bool is_flat;                /* see flat.h */
-    IdMap described;             /* the object terms that `facts` cover */
-    IdList facts;                /* true in every run */
-    uint32_t stored_object_bits; /* of a pointer that memory or an integer may hold */
-    bool models_library;         /* see models.h */
-    const char *trouble;         /* why nothing can be proved, or NULL */
+    bool is_flat;                           /* see flat.h */
+    IdMap described;                        /* the object terms that `facts` cover */
+    IdList facts;                           /* true in every run */
+    uint32_t stored_object_bits;            /* of a pointer that memory or an integer may hold */
+    bool models_library;                    /* see models.h */
+    const char *trouble;                    /* why nothing can be proved, or NULL */
+    const bool *is_never_undef;             /* by parameter, whatever its attributes say; or NULL */
+    const struct OuterScopes *outer_scopes; /* or NULL */
     Arena arena;
 } World;
 

@@ -73,7 +73,9 @@ static Term noalias_object(World *w, uint32_t index)
 Term simulation_argument_is_undef(const Simulation *simulation, uint32_t index, uint32_t lane)
 {
     const Attrs *attrs = attrs_parameter(func_attrs(simulation->w->functions[SOURCE]), index);
-    if (!simulation->has_undef_arguments || attrs_rule_out_undef(attrs))
+    const bool *is_never_undef = simulation->w->is_never_undef;
+    if (!simulation->has_undef_arguments || attrs_rule_out_undef(attrs) ||
+        (is_never_undef && is_never_undef[index]))
         return TERM_FALSE;
     return world_variable(simulation->w,
                           unknown_name(UNKNOWN_ARGUMENT, (uint64_t)(lane + 1) << 32 | index), 1);

@@ -3,6 +3,7 @@
 
 #include "optimizer/ir/attrs_compare.h"
 #include "optimizer/ir/constant.h"
+#include "smt/semantics/outer_scopes.h"
 
 #include <string.h>
 
@@ -58,6 +59,10 @@ static bool same_value(World *w, AttrsComparison m, Value v)
     for (uint32_t i = 0; i < a->operand_count; i++)
         if (operand(f, v, i) != operand(g, v, i))
             return false;
+    if (w->outer_scopes && b->attrs && a->op != OP_SCOPE_DECL &&
+        !outer_scopes_cover(w->outer_scopes, alias_metadata_of(attrs_get(m.source, a->attrs)),
+                            alias_metadata_of(attrs_get(m.target, b->attrs))))
+        return false;
     return same_type(m, a->type, b->type) && same_attr_lists(m, a->attrs, b->attrs) &&
            same_details(w, m, v);
 }

@@ -82,6 +82,10 @@ static void describe_model(Check *c, Term formula, Text *out)
 static UnrolledResult confirm(Check *c, const Obligation *obligation, Term violation)
 {
     Terms *t = c->simulation.w->t;
+    if (!c->tester) {
+        undecided(c, obligation, "the solver has a counterexample");
+        return UNROLLED_UNREPLAYED;
+    }
     bool differs = replay_model(c, violation);
     if (differs && !c->was_sparse)
         return refuted(c, obligation);
@@ -114,13 +118,13 @@ static UnrolledResult check_each_obligation(Check *c)
         /* A hard obligation must leave time to refute a later one. */
         bool is_last = i + 1 == c->simulation.obligations.count;
         Answer answer = prover_find_model(c->prover, &c->simulation, obligation,
-                                          time_left(c) * (is_last ? 1 : 0.8));
+                                          time_left(c) * (is_last || !c->tester ? 1 : 0.8));
         UnrolledResult result = UNROLLED_PROVED;
         if (answer == ANSWER_SATISFIABLE)
             result = confirm(c, obligation, obligation_violation(&c->simulation, obligation));
         else if (answer == ANSWER_UNKNOWN && !worst)
             result = undecided(c, obligation, c->prover->reason);
-        if (result == UNROLLED_REFUTED)
+        if (result == UNROLLED_REFUTED || (result && !c->tester))
             return result;
         worst = result ? result : worst;
     }

@@ -7,12 +7,14 @@
 #include "smt/semantics/allocation.h"
 #include "smt/semantics/models.h"
 #include "smt/validation/induction/induction.h"
+#include "smt/validation/lockstep/lockstep.h"
 #include "smt/validation/static_checks.h"
 #include "smt/validation/unrolled.h"
 
-enum { FIRST_BOUND = 2, LAST_BOUND = 32 };
+enum { FIRST_BOUND = 2, LAST_BOUND = 32, LARGE_FUNCTION = 150 };
 
 /* Of the time that is left. */
+#define LOCKSTEP_SHARE 0.7
 #define INDUCTION_SHARE 0.75
 #define SEARCH_SHARE 0.2
 #define DEEPER_SHARE 0.15
@@ -22,7 +24,9 @@ typedef struct Validator {
     const Func *target;
     const ValidateOptions *options;
     double deadline;
-    SolverSession session;
+    SolverSession *session;
+    const SegmentPair *segment; /* if that is what the two are: then only a proof is of use */
+    bool forbids_new_writes;    /* see World */
     Tester tester;
     Validation result;
     bool has_searched;
@@ -87,6 +91,17 @@ static bool unroll(Validator *v, Simulation settings, Prover *prover, const char
     return is_proved;
 }
 
+static bool unroll_segment(Validator *v, Simulation settings, Prover *prover)
+{
+    Text why = {0};
+    settings.bound = FIRST_BOUND;
+    settings.deadline = prover->deadline = v->deadline;
+    bool is_proved = check_unrolled(&settings, prover, NULL, &why) == UNROLLED_PROVED;
+    explain(v, text_string(&why));
+    text_free(&why);
+    return is_proved;
+}
+
 static bool prove_under(Validator *v, Simulation settings, Prover *prover, const char *broken)
 {
     settings.deadline = prover->deadline = share_of_time(v, INDUCTION_SHARE);
@@ -100,6 +115,10 @@ static bool prove_under(Validator *v, Simulation settings, Prover *prover, const
             return true;
         search_once(v);
     }
+    if (v->segment) {
+        explain(v, broken ? broken : "");
+        return !broken && !settings.w->trouble && unroll_segment(v, settings, prover);
+    }
     return !v->is_settled && !settings.w->trouble && unroll(v, settings, prover, broken);
 }
 
@@ -108,6 +127,7 @@ static bool target_reads_possible_undef(const Validator *v)
 {
     for (uint32_t i = 0; i < v->source->parameter_count && !v->options->no_undef; i++)
         if (!attrs_rule_out_undef(attrs_parameter(func_attrs(v->source), i)) &&
+            !(v->segment && v->segment->is_never_undef[i]) &&
             (value_is_used(v->target, func_arg(i)) ||
              attrs_rule_out_undef(attrs_parameter(func_attrs(v->target), i))))
             return true;
@@ -141,7 +161,7 @@ static void prove(Validator *v, World *w, bool inline_all)
     check_modelled(w, programs);
     const char *broken = w->trouble;
     w->trouble = NULL;
-    Prover prover = {w, solver_new(w->t, &v->session), .megabytes = v->options->megabytes};
+    Prover prover = {w, solver_new(w->t, v->session), .megabytes = v->options->megabytes};
     Simulation settings = {w, programs, v->options->dialect ? v->options->dialect : NEWEST_DIALECT,
                            .knows_callers = v->options->knows_callers};
     if (prove_under(v, settings, &prover, broken) &&
@@ -162,9 +182,14 @@ static bool is_emptied(World *w)
 static void attempt(Validator *v, bool inline_all)
 {
     World w;
-    Terms *t = solver_terms_new(&v->session);
+    Terms *t = solver_terms_new(v->session);
     world_start(&w, t, v->source, v->target);
     w.models_library = v->models_library;
+    w.forbids_new_writes = v->forbids_new_writes;
+    if (v->segment) {
+        w.is_never_undef = v->segment->is_never_undef;
+        w.outer_scopes = v->segment->outer_scopes;
+    }
     w.is_flat = v->options->machine != NULL;
     if ((!w.is_flat && functions_are_identical(&w)) ||
         (v->options->knows_callers && is_emptied(&w)))
@@ -191,6 +216,85 @@ static void attempt_with_and_without_library(Validator *v)
     v->models_library = before != after;
 }
 
+static void attempt_whole(Validator *v)
+{
+    attempt_with_and_without_library(v);
+    if (!v->is_settled && v->has_opaque_calls && !v->options->machine &&
+        v->result.verdict != PROOF_BOUNDED && !v->holds_without_undef)
+        attempt(v, true);
+}
+
+/* Lockstep */
+
+static bool prove_segment(void *user, const SegmentPair *pair, Text *why)
+{
+    const Validator *whole = user;
+    ValidateOptions options = {
+        .megabytes = whole->options->megabytes, whole->options->dialect, .skip_testing = true};
+    Validator v = {pair->source,
+                   pair->target,
+                   &options,
+                   pair->deadline,
+                   whole->session,
+                   pair,
+                   whole->forbids_new_writes,
+                   .result = {PROOF_UNKNOWN}};
+    attempt_with_and_without_library(&v);
+    text_add(why, text_string(&v.result.detail));
+    validation_free(&v.result);
+    return v.is_settled;
+}
+
+static bool has_noalias_parameter(const Func *f)
+{
+    for (uint32_t i = 0; i < f->parameter_count; i++)
+        if (attrs_parameter(func_attrs(f), i)->bits & ATTR_NOALIAS)
+            return true;
+    return false;
+}
+
+/* If it fails, `why` says where. */
+static void attempt_in_lockstep(Validator *v, double share, Text *why)
+{
+    World w;
+    Terms *t = solver_terms_new(v->session);
+    world_start(&w, t, v->source, v->target);
+    bool is_identical = functions_are_identical(&w);
+    check_function_attributes(&w);
+    v->forbids_new_writes = w.forbids_new_writes || has_noalias_parameter(v->source);
+    SegmentProver prover = {prove_segment, v, share_of_time(v, share), v->options->no_undef,
+                            v->options->lockstep_only};
+    if (is_identical || (!w.trouble && prove_in_lockstep(v->source, v->target, prover, why)))
+        settle_as_proved(v);
+    world_free(&w);
+    terms_free(t);
+}
+
+static bool is_small_and_acyclic(const Func *f)
+{
+    Arena arena = {0};
+    const Loops *loops = loops_compute(f, dom_compute(f, &arena), &arena);
+    bool is_acyclic = loops->count == 1 && !loops->items[NO_LOOP].irreducible;
+    arena_free(&arena);
+    return is_acyclic && func_size(f) < LARGE_FUNCTION;
+}
+
+static void attempt_proofs(Validator *v)
+{
+    Text why = {0};
+    bool is_whole_first = !v->options->lockstep_only && is_small_and_acyclic(v->source);
+    if (is_whole_first)
+        attempt_whole(v);
+    if (!v->is_settled)
+        attempt_in_lockstep(v, is_whole_first ? 1 : LOCKSTEP_SHARE, &why);
+    if (!v->is_settled && !is_whole_first && !v->options->lockstep_only)
+        attempt_whole(v);
+    if (!v->is_settled && why.length)
+        text_format(&v->result.detail, "%sin lockstep: %s", v->result.detail.length ? "\n" : "",
+                    why.bytes);
+    text_free(&why);
+}
+
 static void decide(Validator *v)
 {
     /* A difference that an internal function's callers may rule out is no reason to stop. */
@@ -198,10 +302,7 @@ static void decide(Validator *v)
         !v->options->skip_testing && !v->options->knows_callers && !v->options->machine;
     v->is_settled = searches_first && tester_quick_search(&v->tester);
     if (!v->is_settled)
-        attempt_with_and_without_library(v);
-    if (!v->is_settled && v->has_opaque_calls && !v->options->machine &&
-        v->result.verdict != PROOF_BOUNDED && !v->holds_without_undef)
-        attempt(v, true);
+        (v->options->machine ? attempt_whole : attempt_proofs)(v);
     search_once(v);
     if (!v->is_settled && !v->tester.tries_undef && !v->options->skip_testing &&
         target_reads_possible_undef(v)) {
@@ -248,19 +349,17 @@ Validation validate_pair(const Func *source, const Func *target, const ValidateO
 {
     double start = thread_seconds();
     ValidateOptions own = *given, *options = &own;
-    Validator v = {source,
-                   target,
-                   options,
-                   start + validate_seconds(options),
-                   .session = {options->solver, func_symbol(source)->name},
-                   .result = {PROOF_UNKNOWN}};
+    SolverSession session = {options->solver, func_symbol(source)->name};
+    Validator v = {source,   target,
+                   options,  start + validate_seconds(options),
+                   &session, .result = {PROOF_UNKNOWN}};
     if (!options->machine && !check_interfaces(&v, options))
         return v.result;
     v.tester = tester_new(source, target, options, &v.result);
     decide(&v);
     add_summary(&v);
     tester_free(&v.tester);
-    v.result.decider = v.session.decider;
+    v.result.decider = session.decider;
     v.result.seconds = thread_seconds() - start;
     return v.result;
 }

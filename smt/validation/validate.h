@@ -36,7 +36,8 @@ typedef struct ValidateOptions {
     /* The optimizer saw every call of the source. Constants that they all pass are assumed, and a
      * counterexample that they might never pass gives no verdict. */
     bool knows_callers;
-    bool no_undef; /* in the arguments */
+    bool no_undef;      /* in the arguments */
+    bool lockstep_only; /* for testing: no other method, and a cutpoint wherever one can be */
     bool wants_reproducers;
     bool wants_cross_check; /* of a contained validation: see cross_check.h */
     SolverOptions solver;

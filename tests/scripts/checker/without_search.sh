@@ -39,4 +39,4 @@ sed 's/@src/@tgt/; s/%next = add i32 %h, %i/%late = icmp eq i32 %i, 100\n%d = se
 cat target.ll >>late.ll
 exits 1 assay validate late.ll
 exits 0 assay validate "$ASSAY_ROOT"/corpus/miscompiles/int-bit*.right.ll --cross-check
-exits 3 assay validate late.ll --no-search --timeout 0.5
+exits 3 assay validate late.ll --no-search --no-cache --timeout 0.5

@@ -1,0 +1,73 @@
+/* One side of a pair in normal form, and what can be read off it. */
+#ifndef ASSAY_SMT_VALIDATION_LOCKSTEP_BODY_H
+#define ASSAY_SMT_VALIDATION_LOCKSTEP_BODY_H
+
+#include "optimizer/analysis/loops.h"
+#include "optimizer/ir/inst.h"
+#include "smt/semantics/objects.h"
+
+typedef struct Body {
+    Func *f; /* in a copy of its module, to which segments are added */
+    const Dominators *dom;
+    const Loops *loops;
+    Arena *arena;
+
+    /* Worked out on demand. */
+    struct PointerUses **pointers; /* by Value */
+    const bool **clobbered;        /* by Value, then by Block */
+    const bool *after_free;        /* by Block */
+    const bool *may_be_undef;      /* by Value */
+} Body;
+
+/* normalize.c */
+
+/* The target keeps its meaning exactly. The source may become more defined. */
+void bodies_normalize(const Func *const *functions, Body *bodies, Arena *arena);
+void body_free(Body *body);
+
+/* It has no effect, and its result follows from its operands but for a float's open choices. */
+bool is_pure(const Func *f, Value v);
+/* It is pure and makes no such choice, so computing it again gives the same. */
+bool is_repeatable(const Func *f, Value v);
+
+/* It stands for an object of the whole function, and is in no segment. */
+static inline bool is_local(const Func *f, Value v)
+{
+    return value_op(f, v) == OP_ALLOCA && alloca_is_static(f, v);
+}
+
+/* `v` has a value when `b` starts. Its phis count as before that. */
+static inline bool is_available(const Body *body, Value v, Block b)
+{
+    const Func *f = body->f;
+    if (!value_is_inst(f, v) || is_local(f, v))
+        return true;
+    Block home = value_block(f, v);
+    return home == b ? value_op(f, v) == OP_PHI : dom_dominates(body->dom, home, b);
+}
+
+/* Memory that was written before a cutpoint is taken not to hold undef, unless it is a local. */
+bool may_be_undef(Body *body, Value v, bool in_arguments);
+
+/* aliasing.c */
+
+/* What becomes of a local or a parameter. */
+typedef struct PointerUses {
+    bool is_confined; /* only accessed, through getelementptr alone, or lent to calls */
+    bool starts_dead;
+    /* By Block, when it starts. */
+    const bool *may_be_used;
+    const bool *may_be_alive;
+    const bool *may_be_dead;
+} PointerUses;
+
+const PointerUses *pointer_uses(Body *body, Value pointer);
+/* `access` is a load or store that dominates `b`. When `b` starts, its bytes are still as it left
+ * them. */
+bool access_is_intact(Body *body, Value access, Block b);
+/* `v` comes after `access`, or before it in the same iteration of every loop. */
+bool may_write_to(Body *body, Value v, Value access);
+/* Some object may have been freed since the function began. */
+bool may_follow_free(Body *body, Block b);
+
+#endif

@@ -1,0 +1,122 @@
+#include "smt/validation/lockstep/alignment.h"
+
+enum { LEAF_BITS = 20 };
+
+/* Small and positive, so that it does not matter how it is extended. */
+static uint64_t leaf(uint64_t hash)
+{
+    return hash_mix(hash, 1) >> (64 - LEAF_BITS);
+}
+
+static uint64_t hash_type(const Func *f, Type type)
+{
+    return type_is_derived(type) ? (uint64_t)type_kind(f->module, type) << 32 : type;
+}
+
+uint64_t anchor_kind(const Func *f, Value v)
+{
+    Op op = value_op(f, v);
+    uint64_t size = 0;
+    if (op == OP_CALL && call_callee(f, v)) {
+        const char *name = module_symbol(f->module, call_callee(f, v))->name;
+        return hash_bytes(name, strlen(name));
+    }
+    if (op == OP_ALLOCA && alloca_size(f, v, &size))
+        return hash_mix(op, size << 8);
+    Type type = value_type(f, op == OP_STORE ? operand(f, v, 1) : v);
+    return hash_mix(hash_mix(1, op == OP_SWITCH ? OP_BRANCH : op), hash_type(f, type));
+}
+
+static uint64_t print_of_address(const Func *f, Value v, const uint64_t *prints)
+{
+    uint64_t address = prints[operand(f, v, 0)];
+    for (GepStep step = {0}; gep_step(f, v, &step);)
+        address += step.index ? prints[step.index] * step.stride : step.offset;
+    return address;
+}
+
+static uint64_t print_of_operation(const Func *f, Value v, const uint64_t *prints)
+{
+    uint64_t x = prints[operand_if_any(f, v, 0)], y = prints[operand_if_any(f, v, 1)];
+    switch (value_op(f, v)) {
+    case OP_ADD: return x + y;
+    case OP_SUB: return x - y;
+    case OP_MUL: return x * y;
+    case OP_SHL: return x << y % 64;
+    case OP_AND: return x & y;
+    case OP_OR: return inst_at(f, v)->flags & FLAG_DISJOINT ? x + y : x | y;
+    case OP_XOR: return value_type(f, v) == TYPE_I1 && y == UINT64_MAX ? x : x ^ y;
+    case OP_LSHR:
+    case OP_ASHR: return x >> y % 64;
+    case OP_GEP: return print_of_address(f, v, prints);
+    case OP_ICMP:
+    case OP_FCMP: return leaf(value_is_constant(f, operand(f, v, 1)) ? x : x + y);
+    case OP_BRANCH:
+    case OP_SWITCH:
+    case OP_EXPECT:
+    case OP_FREEZE: return x;
+    default: break;
+    }
+    if (op_shape(value_op(f, v)) == SHAPE_CAST)
+        return x;
+    uint64_t hash = anchor_kind(f, v);
+    for (uint32_t i = 0; i < operand_count(f, v); i++)
+        hash += hash_mix(prints[operand(f, v, i)], op_has(value_op(f, v), TRAIT_COMMUTES) ? 0 : i);
+    return leaf(hash);
+}
+
+static uint64_t print_of_leaf(const Func *f, Value v)
+{
+    if (value_is_word_const(f, v))
+        return (uint64_t)const_signed(f, v);
+    if (value_op(f, v) != OP_SYMBOL)
+        return leaf(
+            hash_mix(value_op(f, v), value_op(f, v) == OP_ARG ? inst_at(f, v)->aux << 8 : 0));
+    const char *name = module_symbol(f->module, inst_at(f, v)->aux)->name;
+    return leaf(hash_bytes(name, strlen(name)));
+}
+
+/* Of the least and the greatest, since edges are added and merged. */
+static uint64_t print_of_phi(const Func *f, Value phi, const uint64_t *coarse)
+{
+    uint64_t least = UINT64_MAX, greatest = 0;
+    for (uint32_t i = 0; coarse && i < operand_count(f, phi); i++) {
+        least = MIN(least, coarse[operand(f, phi, i)]);
+        greatest = MAX(greatest, coarse[operand(f, phi, i)]);
+    }
+    return leaf(hash_mix(hash_mix(hash_type(f, value_type(f, phi)), least << 12), greatest));
+}
+
+static uint64_t print_of_local(const Func *f, Value local, bool is_fine)
+{
+    uint64_t hash = anchor_kind(f, local);
+    EACH_USE (use, f, local)
+        if (value_op(f, use_user(f, use)) == OP_CALL || is_fine)
+            hash += hash_mix(anchor_kind(f, use_user(f, use)), use_index(f, use));
+    return leaf(hash);
+}
+
+static uint64_t *compute_prints(const Body *body, const uint64_t *coarse, Arena *arena)
+{
+    const Func *f = body->f;
+    uint64_t *prints = ARENA_ARRAY(arena, uint64_t, f->insts.count);
+    for (Value v = 1; v < f->insts.count; v++)
+        if (op_shape(value_op(f, v)) == SHAPE_LEAF)
+            prints[v] = print_of_leaf(f, v);
+    for (uint32_t i = 0; i < body->dom->order.count; i++)
+        EACH_INST (v, f, body->dom->order.items[i])
+            prints[v] = value_op(f, v) == OP_PHI      ? print_of_phi(f, v, coarse)
+                        : value_op(f, v) == OP_ALLOCA ? print_of_local(f, v, coarse)
+                                                      : print_of_operation(f, v, prints);
+    return prints;
+}
+
+Fingerprint *fingerprints(const Body *body, Arena *arena)
+{
+    uint64_t *coarse = compute_prints(body, NULL, arena),
+             *fine = compute_prints(body, coarse, arena);
+    Fingerprint *prints = ARENA_ARRAY(arena, Fingerprint, body->f->insts.count);
+    for (Value v = 1; v < body->f->insts.count; v++)
+        prints[v] = (Fingerprint){coarse[v], fine[v]};
+    return prints;
+}

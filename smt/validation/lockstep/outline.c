@@ -1,0 +1,501 @@
+/* An outlined function runs the prelude and then the segment's blocks. It returns or unwinds where
+ * the original does. At a cutpoint it makes a call that does not return, with the cutpoint's number
+ * and the values that are bound there, so a proof of refinement compares those and all of memory.
+ */
+#include "smt/validation/lockstep/outline.h"
+
+#include "optimizer/ir/cfg.h"
+#include "optimizer/ir/import.h"
+#include "smt/semantics/callees.h"
+#include "smt/validation/lockstep/scopes.h"
+#include "smt/validation/lockstep/ssa.h"
+
+typedef enum Helper {
+    HELPER_SEGMENT,
+    HELPER_EXIT,
+    HELPER_FILL,     /* gives its argument any contents */
+    HELPER_LIFETIME, /* a marker on a local that is a parameter here */
+    HELPER_SCOPE,    /* a declaration of an alias scope in a loop */
+    HELPER_COUNT
+} Helper;
+
+static const char *const helper_names[HELPER_COUNT] = {
+    "assay.segment", "assay.cutpoint", "assay.fill", "assay.lifetime", "assay.scope"};
+
+bool outlining_start(Module *m)
+{
+    const Attrs attrs[HELPER_COUNT] = {
+        [HELPER_EXIT] = {ATTR_NORETURN | ATTR_NOUNWIND},
+        [HELPER_FILL] = {ATTR_WILLRETURN | ATTR_NOUNWIND | ATTR_NOFREE,
+                         MEMORY_ALL & ~(MEMORY_READ_ARGUMENT | MEMORY_WRITE_ARGUMENT)},
+        [HELPER_LIFETIME] = {ATTR_WILLRETURN | ATTR_NOUNWIND,
+                             MEMORY_ALL & ~(MEMORY_READ_ARGUMENT | MEMORY_WRITE_ARGUMENT)},
+        [HELPER_SCOPE] = {ATTR_WILLRETURN | ATTR_NOUNWIND | ATTR_NOFREE,
+                          MEMORY_ALL & ~MEMORY_WRITE_INACCESSIBLE},
+    };
+    Type type = type_function(m, TYPE_VOID, NULL, 0, true);
+    for (Helper helper = 0; helper < HELPER_COUNT; helper++) {
+        if (module_find(m, helper_names[helper]))
+            return false;
+        module_symbol(m, module_add(m, helper_names[helper], SYMBOL_FUNCTION, type))->attrs =
+            attrs_intern(m, &(AttrList){attrs[helper]});
+    }
+    return true;
+}
+
+typedef struct Outliner {
+    const Segment *s;
+    const Prelude *prelude;
+    Side side;
+    Body *body;
+    Func *to;
+    CloneMap inputs[SIDE_COUNT]; /* values as they were at the start */
+    CloneMap code;
+    IdMap exits;       /* by the cutpoint's block */
+    IdMap variable_of; /* by a value that is an input and is computed again: an index plus one */
+    VEC(PromotedVariable *) variables;
+} Outliner;
+
+/* The signature */
+
+/* What is true of the value wherever it is available. */
+static void add_value_attrs(Attrs *to, const Attrs *from)
+{
+    to->bits |= from->bits & (ATTR_NOUNDEF | ATTR_NONNULL);
+    to->align = MAX(to->align, from->align);
+    to->nofpclass |= from->nofpclass;
+    if (from->range_count) {
+        to->range_count = from->range_count;
+        to->ranges = from->ranges;
+    }
+}
+
+static Attrs attrs_of_input(const Segment *s, const Prelude *prelude, Side side, Value v)
+{
+    Body *body = &s->lockstep->bodies[side], *other = &s->lockstep->bodies[!side];
+    Block start = s->start->blocks[side];
+    const Func *f = body->f;
+    Attrs attrs = {value_op(f, v) == OP_FREEZE ? ATTR_NOUNDEF : 0};
+    if (value_op(f, v) == OP_ARG) {
+        const Attrs *own = attrs_parameter(func_attrs(f), inst_at(f, v)->aux);
+        add_value_attrs(&attrs, own);
+        /* Then no other input is based on it. */
+        if (side == TARGET && own->bits & ATTR_NOALIAS &&
+            !prelude_step_is_parameter(prelude, SOURCE, v) && pointer_uses(body, v)->is_confined &&
+            pointer_uses(other, v)->is_confined)
+            attrs.bits |= ATTR_NOALIAS;
+        attrs.dereferenceable =
+            own->dereferenceable && !may_follow_free(body, start) ? own->dereferenceable : 0;
+    } else if (is_local(f, v)) {
+        attrs = (Attrs){ATTR_NOUNDEF | ATTR_NONNULL, .align = inst_align(f, v)};
+        if (pointer_uses(body, v)->may_be_dead[start] || !alloca_size(f, v, &attrs.dereferenceable))
+            attrs.dereferenceable = 0;
+    } else {
+        add_value_attrs(&attrs, &attrs_get(f->module, inst_at(f, v)->attrs)->result);
+        add_value_attrs(&attrs, &callee_attrs(f, v)->result);
+    }
+    return attrs;
+}
+
+/* Those that constrain a whole run are left to the static checks of the whole pair, since the call
+ * at a cutpoint would break them. */
+static Attrs without_whole_run_attrs(Attrs attrs, AttrBits kept, Arena *arena)
+{
+    Attrs original = attrs;
+    attrs.bits &= kept | attr_bits_of(ATTR_CLASSES_FIXED);
+    attrs.memory_denied = 0;
+    for (uint32_t i = 0; i < original.listed_count; i++)
+        if (attribute_classes(&original.listed[i]) & ATTR_CLASS_UB)
+            attrs_remove(&attrs, &original.listed[i], arena);
+    return attrs;
+}
+
+static void add_parameters(const Outliner *o, IdList *types, AttrList *list)
+{
+    const Segment *s = o->s;
+    const Func *f = o->body->f;
+    VEC(Attrs) parameters = {0};
+    for (uint32_t i = 0; segment_is_first(s) && i < f->parameter_count; i++) {
+        ARENA_PUSH(s->arena, types, value_type(f, func_arg(i)));
+        ARENA_PUSH(s->arena, &parameters,
+                   without_whole_run_attrs(*attrs_parameter(func_attrs(f), i),
+                                           ATTR_NOUNDEF | ATTR_NONNULL | ATTR_NOALIAS |
+                                               ATTR_WRITABLE | ATTR_DEAD_ON_UNWIND,
+                                           s->arena));
+    }
+    for (uint32_t i = 0; i < o->prelude->steps.count; i++) {
+        PreludeStep step = o->prelude->steps.items[i];
+        if (step.kind != INPUT_PARAMETER)
+            continue;
+        Body *owner = &s->lockstep->bodies[step.side];
+        ARENA_PUSH(s->arena, types,
+                   type_import(f->module, owner->f->module, value_type(owner->f, step.value)));
+        ARENA_PUSH(s->arena, &parameters, attrs_of_input(s, o->prelude, step.side, step.value));
+    }
+    list->parameters = parameters.items;
+    list->parameter_count = parameters.count;
+}
+
+static Func *define_function(const Outliner *o)
+{
+    const Func *f = o->body->f;
+    Module *m = f->module;
+    const AttrList *own = func_attrs(f);
+    AttrList list = {without_whole_run_attrs(own->function,
+                                             ATTR_NOUNWIND | ATTR_NORETURN | ATTR_MUSTPROGRESS,
+                                             o->s->arena),
+                     own->result};
+    list.function.bits |= own->function.bits & ATTR_WILLRETURN ? ATTR_MUSTPROGRESS : 0;
+    list.result.bits &= ~(AttrBits)ATTR_NOALIAS;
+    IdList types = {0};
+    add_parameters(o, &types, &list);
+    SymbolId id = module_find(m, helper_names[HELPER_SEGMENT]);
+    Symbol *symbol = module_symbol(m, id);
+    symbol->type = type_function(m, func_result_type(f), types.items, types.count,
+                                 type_info(m, func_symbol(f)->type)->variadic);
+    symbol->attrs = attrs_intern(m, &list);
+    symbol->personality = func_symbol(f)->personality;
+    Func *to = func_define(m, id);
+    to->unmodelled = f->unmodelled;
+    return to;
+}
+
+/* The prelude */
+
+/* `lent` is NULL, or says which arguments are not captured. */
+static void call_helper(const Outliner *o, Builder *at, Helper helper, IdList arguments,
+                        const bool *lent)
+{
+    Module *m = o->to->module;
+    SymbolId id = module_find(m, helper_names[helper]);
+    Attrs *parameters = ARENA_ARRAY(o->s->arena, Attrs, arguments.count);
+    for (uint32_t i = 0; lent && i < arguments.count; i++)
+        parameters[i].bits = lent[i] ? ATTR_NOCAPTURE : 0;
+    Value call = build_call(at, module_symbol(m, id)->type, const_symbol(o->to, id),
+                            arguments.items, arguments.count);
+    inst_at(o->to, call)->attrs =
+        attrs_intern(m, &(AttrList){.parameter_count = arguments.count, parameters});
+}
+
+static void add_local(Outliner *o, Builder *at, PreludeStep step)
+{
+    Value local = clone_inst(&o->inputs[step.side], at, step.value);
+    bool starts_dead = pointer_uses(&o->s->lockstep->bodies[step.side], step.value)->starts_dead;
+    if (starts_dead)
+        build(at, OP_LIFETIME_START, TYPE_VOID, &local, 1);
+    if (step.kind == INPUT_FILLED_LOCAL)
+        call_helper(o, at, HELPER_FILL, (IdList){&local, 1}, &(bool){true});
+    else if (!pointer_uses(o->body, step.value)->may_be_alive[o->s->start->blocks[o->side]])
+        build(at, OP_LIFETIME_END, TYPE_VOID, &local, 1);
+}
+
+/* Its scopes spoke of the place where it first ran. Its type tag has been justified there, and is a
+ * fact for the source. */
+static void keep_only_tag(const Outliner *o, Value copy)
+{
+    AttrList list = *attrs_get(o->to->module, inst_at(o->to, copy)->attrs);
+    const Attribute *tag = attrs_find(&list.metadata, METADATA_TBAA);
+    list.metadata = (Attrs){.listed_count = tag && o->side == SOURCE, .listed = tag};
+    inst_at(o->to, copy)->attrs = attrs_intern(o->to->module, &list);
+}
+
+static void add_test(Outliner *o, Builder *at, PreludeStep step)
+{
+    const CloneMap *map = &o->inputs[step.side];
+    Value tested = cloned_value(map, step.value), constant = cloned_value(map, step.other);
+    Value holds = build_compare(at, step.kind == INPUT_EQUAL ? PRED_EQ : PRED_NE, tested, constant);
+    build(at, OP_ASSUME, TYPE_VOID, &holds, 1);
+}
+
+static void add_input(Outliner *o, Builder *at, PreludeStep step)
+{
+    switch (step.kind) {
+    case INPUT_PARAMETER: break;
+    case INPUT_BOUND:
+        idmap_put(&o->inputs[SOURCE].values, step.value,
+                  cloned_value(&o->inputs[TARGET], step.other));
+        break;
+    case INPUT_REPEATED: keep_only_tag(o, clone_inst(&o->inputs[step.side], at, step.value)); break;
+    case INPUT_FRESH_LOCAL:
+    case INPUT_FILLED_LOCAL: add_local(o, at, step); break;
+    case INPUT_EQUAL:
+    case INPUT_UNEQUAL: add_test(o, at, step); break;
+    }
+}
+
+static bool is_parameter(const Outliner *o, Value v)
+{
+    return value_op(o->to, cloned_value(&o->inputs[o->side], v)) == OP_ARG;
+}
+
+/* A call in the segment could reach stack memory of the whole function that is no local here. */
+static bool has_outside_stack(const Outliner *o)
+{
+    Body *body = &o->s->lockstep->bodies[TARGET];
+    const Func *f = body->f;
+    if (segment_is_first(o->s))
+        return false;
+    for (Value v = 1; v < f->insts.count; v++) {
+        bool is_copy = value_op(f, v) == OP_ARG &&
+                       attrs_parameter(func_attrs(f), inst_at(f, v)->aux)->bits & ATTR_BYVAL;
+        if (value_op(f, v) != OP_ALLOCA && !is_copy)
+            continue;
+        const PreludeStep *step = prelude_step_of(o->prelude, TARGET, v);
+        const PointerUses *uses = pointer_uses(body, v);
+        if (step ? step->kind == INPUT_PARAMETER
+                 : !uses->is_confined && uses->may_be_used[o->s->start->blocks[TARGET]])
+            return true;
+    }
+    return false;
+}
+
+static bool target_has_tail_call(const Segment *s)
+{
+    const Func *f = s->lockstep->bodies[TARGET].f;
+    for (uint32_t i = 0; i < s->blocks[TARGET].list.count; i++)
+        EACH_INST (v, f, s->blocks[TARGET].list.items[i])
+            if (value_op(f, v) == OP_CALL && inst_at(f, v)->flags & FLAG_TAIL)
+                return true;
+    return false;
+}
+
+static void add_prelude(Outliner *o, Builder *at)
+{
+    /* This local stands for that memory, so that `tail` has to be justified. */
+    if (target_has_tail_call(o->s) && has_outside_stack(o))
+        call_helper(o, at, HELPER_FILL, (IdList){&(Value){build_alloca(at, TYPE_I8, 1)}, 1}, NULL);
+    uint32_t count = 0;
+    for (; segment_is_first(o->s) && count < o->to->parameter_count; count++)
+        idmap_put(&o->inputs[o->side].values, func_arg(count), func_arg(count));
+    for (uint32_t i = 0; i < o->prelude->steps.count; i++) {
+        PreludeStep step = o->prelude->steps.items[i];
+        if (step.kind == INPUT_PARAMETER)
+            idmap_put(&o->inputs[step.side].values, step.value, func_arg(count++));
+        else if (step.side == o->side || (o->side == SOURCE && step.is_shared))
+            add_input(o, at, step);
+    }
+}
+
+/* The blocks */
+
+static PromotedVariable *variable_of(Outliner *o, Value v)
+{
+    Arena *arena = o->s->arena;
+    if (!idmap_get(&o->variable_of, v)) {
+        PromotedVariable *variable =
+            variable_new(o->to, cloned_value(&o->inputs[o->side], v), arena);
+        idmap_put(&variable->assigned, cloned_block(&o->code, value_block(o->body->f, v)),
+                  cloned_value(&o->code, v));
+        ARENA_PUSH(arena, &o->variables, variable);
+        idmap_put(&o->variable_of, v, o->variables.count);
+    }
+    return o->variables.items[idmap_get(&o->variable_of, v) - 1];
+}
+
+/* What `v` is at the end of the new block `b`. */
+static Value value_in(Outliner *o, Value v, Block b)
+{
+    if (!segment_defines(o->s, o->side, v))
+        return cloned_value(&o->inputs[o->side], v);
+    return value_set_has(&o->s->live[o->side], v) ? variable_at_end(variable_of(o, v), b)
+                                                  : cloned_value(&o->code, v);
+}
+
+/* Where an edge to `b` now leads. */
+static Block destination(const Outliner *o, Block b)
+{
+    return idmap_get(&o->exits, b) ? idmap_get(&o->exits, b) : cloned_block(&o->code, b);
+}
+
+/* Copies the operands of `phi` over the edges that come from the segment. */
+static void fill_phi(Outliner *o, Value phi, Value copy)
+{
+    const Func *f = o->body->f;
+    Block b = value_block(f, phi);
+    for (uint32_t i = 0; i < pred_count(f, b); i++) {
+        Edge edge = pred_edge(f, b, i);
+        Block from = idmap_get(&o->code.blocks, edge.block);
+        if (from)
+            operand_set(o->to, copy, succ_edge(o->to, from, edge.index).index,
+                        value_in(o, operand(f, phi, i), from));
+    }
+}
+
+static Value copy_phi(Outliner *o, Value phi, Block to)
+{
+    Value copy = build_phi(o->to, to, value_type(o->body->f, phi));
+    inst_at(o->to, copy)->flags = inst_at(o->body->f, phi)->flags;
+    inst_at(o->to, copy)->line = inst_at(o->body->f, phi)->line;
+    inst_at(o->to, copy)->name =
+        func_add_name(o->to, value_name(o->body->f, phi), strlen(value_name(o->body->f, phi)));
+    return copy;
+}
+
+static void copy_instructions(Outliner *o, Block b)
+{
+    const Func *f = o->body->f;
+    Builder at = builder_at_end(o->to, cloned_block(&o->code, b));
+    EACH_INST (v, f, b) {
+        Op op = value_op(f, v);
+        if (!segment_defines(o->s, o->side, v))
+            continue;
+        if ((op == OP_LIFETIME_START || op == OP_LIFETIME_END) && is_local(f, operand(f, v, 0)) &&
+            is_parameter(o, operand(f, v, 0))) {
+            Value arguments[] = {const_int(o->to, TYPE_I1, op == OP_LIFETIME_START),
+                                 value_in(o, operand(f, v, 0), at.block)};
+            call_helper(o, &at, HELPER_LIFETIME, (IdList){arguments, COUNT_OF(arguments)}, NULL);
+            continue;
+        }
+        uint32_t scope = renewed_scope(o->s, o->side, v);
+        if (scope)
+            call_helper(o, &at, HELPER_SCOPE,
+                        (IdList){&(Value){const_int(o->to, TYPE_I32, scope)}, 1}, NULL);
+        idmap_put(&o->code.values, v,
+                  op == OP_PHI ? copy_phi(o, v, at.block) : build_copy(&at, f, v, NULL));
+    }
+}
+
+static void fill_operands(Outliner *o, Block b)
+{
+    const Func *f = o->body->f;
+    EACH_INST (v, f, b) {
+        Value copy = idmap_get(&o->code.values, v);
+        if (copy && value_op(f, v) == OP_PHI)
+            fill_phi(o, v, copy);
+        for (uint32_t i = 0; copy && value_op(f, v) != OP_PHI && i < operand_count(f, v); i++)
+            operand_set(o->to, copy, i, value_in(o, operand(f, v, i), cloned_block(&o->code, b)));
+    }
+}
+
+/* What `v` is on arrival at the cutpoint `b`. */
+static Value value_at_exit(Outliner *o, Value v, Block b)
+{
+    const Func *f = o->body->f;
+    if (value_op(f, v) != OP_PHI || value_block(f, v) != b)
+        return value_in(o, v, destination(o, b));
+    Value copy = copy_phi(o, v, destination(o, b));
+    fill_phi(o, v, copy);
+    return copy;
+}
+
+static void add_lookahead(Outliner *o, const SegmentExit *exit, Builder *at)
+{
+    const Func *f = o->body->f;
+    IdMap copies = {o->s->arena};
+    for (uint32_t i = 0; i < exit->ahead.count; i++) {
+        Value v = exit->ahead.items[i], copy = build_copy(at, f, v, NULL);
+        for (uint32_t j = 0; j < operand_count(f, v); j++) {
+            Value earlier = idmap_get(&copies, operand(f, v, j));
+            operand_set(o->to, copy, j,
+                        earlier
+                            ? earlier
+                            : value_at_exit(o, operand(f, v, j), exit->cutpoint->blocks[SOURCE]));
+        }
+        keep_only_tag(o, copy);
+        idmap_put(&copies, v, copy);
+    }
+}
+
+static void fill_exit(Outliner *o, const SegmentExit *exit)
+{
+    Block original = exit->cutpoint->blocks[o->side];
+    Builder at = builder_at_end(o->to, destination(o, original));
+    IdList arguments = {0};
+    bool *lent = ARENA_ARRAY(o->s->arena, bool, exit->shown.count + 1);
+    ARENA_PUSH(o->s->arena, &arguments, const_int(o->to, TYPE_I32, exit->cutpoint->blocks[SOURCE]));
+    for (uint32_t i = 0; i < exit->shown.count; i++) {
+        Binding binding = exit->shown.items[i];
+        ARENA_PUSH(o->s->arena, &arguments, value_at_exit(o, binding.values[o->side], original));
+        lent[i + 1] = true;
+        for (Side side = SOURCE; side < SIDE_COUNT; side++) {
+            Body *body = &o->s->lockstep->bodies[side];
+            lent[i + 1] &= is_local(body->f, binding.values[side]) &&
+                           pointer_uses(body, binding.values[side])->is_confined;
+        }
+    }
+    if (o->side == SOURCE)
+        add_lookahead(o, exit, &at);
+    call_helper(o, &at, HELPER_EXIT, arguments, lent);
+    build_unreachable(&at);
+}
+
+/* A cycle of the segment may have lost the loop around it that said it must progress. The source
+ * says so only on back edges of such loops, and the target on every back edge that may lie in one.
+ */
+static void mark_progress(const Outliner *o, Block b)
+{
+    const Body *body = o->body;
+    LoopId loop = body->loops->innermost[b];
+    Inst *branch = inst_at(o->to, block_terminator(o->to, cloned_block(&o->code, b)));
+    bool must_progress = loop_must_progress(body, loop);
+    if (o->side == SOURCE) {
+        bool is_latch = false;
+        for (uint32_t i = 0; i < succ_count(body->f, b); i++) {
+            Block next = block_succ(body->f, b, i);
+            is_latch |= next == body->loops->items[loop].header;
+            must_progress &=
+                next == body->loops->items[loop].header || !dom_dominates(body->dom, next, b);
+        }
+        must_progress &= is_latch;
+    }
+    branch->flags &= ~(Flags)FLAG_MUST_PROGRESS;
+    branch->flags |= must_progress ? op_table[branch->op].flags & FLAG_MUST_PROGRESS : 0;
+}
+
+static void clear_forward_progress(Func *f, Arena *arena)
+{
+    const Dominators *dom = dom_compute(f, arena);
+    EACH_BLOCK (b, f) {
+        bool goes_back = false;
+        for (uint32_t i = 0; i < succ_count(f, b); i++)
+            goes_back |= dom->position[block_succ(f, b, i)] <= dom->position[b];
+        if (!goes_back)
+            inst_at(f, block_terminator(f, b))->flags &= ~(Flags)FLAG_MUST_PROGRESS;
+    }
+}
+
+static void add_edges(Outliner *o)
+{
+    const Segment *s = o->s;
+    const Func *f = o->body->f;
+    IdList blocks = s->blocks[o->side].list;
+    for (uint32_t i = 0; i < blocks.count; i++) {
+        Block copy = i ? block_new(o->to) : ENTRY_BLOCK;
+        const char *name = block_name(f, blocks.items[i]);
+        block_at(o->to, copy)->name = func_add_name(o->to, name, strlen(name));
+        idmap_put(&o->code.blocks, blocks.items[i], copy);
+    }
+    for (uint32_t i = 0; i < s->exits.count; i++)
+        if (s->exits.items[i].is_reached[o->side])
+            idmap_put(&o->exits, s->exits.items[i].cutpoint->blocks[o->side], block_new(o->to));
+    for (uint32_t i = 0; i < blocks.count; i++)
+        for (uint32_t j = 0; j < succ_count(f, blocks.items[i]); j++)
+            edge_add(o->to, cloned_block(&o->code, blocks.items[i]),
+                     destination(o, block_succ(f, blocks.items[i], j)));
+}
+
+const Func *outline_segment(const Segment *s, const Prelude *prelude, Side side)
+{
+    Body *bodies = s->lockstep->bodies;
+    Outliner o = {s, prelude, side, &bodies[side], .exits = {s->arena}, .variable_of = {s->arena}};
+    o.to = define_function(&o);
+    o.code = o.inputs[side] = clone_map_new(bodies[side].f, o.to, s->arena);
+    o.inputs[!side] = clone_map_across(bodies[!side].f, o.to, s->arena);
+    Builder entry = builder_at_end(o.to, ENTRY_BLOCK);
+    add_prelude(&o, &entry);
+    add_edges(&o);
+    IdList blocks = s->blocks[side].list;
+    for (uint32_t i = 0; i < blocks.count; i++)
+        copy_instructions(&o, blocks.items[i]);
+    for (uint32_t i = 0; i < blocks.count; i++) {
+        fill_operands(&o, blocks.items[i]);
+        mark_progress(&o, blocks.items[i]);
+    }
+    for (uint32_t i = 0; i < s->exits.count; i++)
+        if (s->exits.items[i].is_reached[side])
+            fill_exit(&o, &s->exits.items[i]);
+    clear_forward_progress(o.to, s->arena);
+    remove_trivial_phis(o.to);
+    func_compact(o.to);
+    return o.to;
+}
