@@ -4,6 +4,7 @@
 
 #include "cli/pairing.h"
 #include "cli/proofs.h"
+#include "cli/steps/contracts.h"
 #include "cli/steps/difference.h"
 #include "host/json.h"
 
@@ -96,9 +97,25 @@ static void cut_down(json_t *record, const char *side)
     text_free(&text);
 }
 
+static void excuse_deliberate_change(json_t *record)
+{
+    const char *failure = record_string(record, "failure");
+    if (record_verdict(record) != PROOF_REFUTED ||
+        (*failure && strcmp(failure, failure_kind_name(FAILURE_WRONG_SYMBOL)) != 0) ||
+        !pass_changes_meaning(record_string(record, "pass")))
+        return;
+    Text detail = {0};
+    text_format(&detail, "the two differ, but this pass changes the meaning on purpose:\n%s",
+                record_string(record, "detail"));
+    worsen(record, PROOF_UNKNOWN, detail.bytes);
+    json_object_del(record, "failure");
+    text_free(&detail);
+}
+
 static void deliver(void *user, json_t *record)
 {
     Steps *steps = user;
+    excuse_deliberate_change(record);
     ProofVerdict verdict = record_verdict(record);
     const char *only_if = record_attachment(record, "only if");
     bool counts = !*only_if || verdict == PROOF_REFUTED ||
@@ -171,6 +188,10 @@ static bool add_step(Change *change, const Entry *entry, const char *only_if)
     const Symbol *target = find_function(after->module, name);
     if (!source || !target || !source->body || !target->body) {
         add_verdict(steps, record, PROOF_UNSUPPORTED, why_unsupported(source, target));
+        return false;
+    }
+    if (pass_is_deleting(change->dump->pass.bytes, target)) {
+        json_decref(record);
         return false;
     }
     FunctionPair pair = {source->body, target->body, steps->dialect,

@@ -120,6 +120,8 @@ void passing_append_datum(Interp *interp, Datum datum)
         if (scalar->type == TYPE_PTR && scalar_is_defined(scalar) && scalar->object) {
             ObjectId id = interp->memory.input_objects.items[scalar->object - 1];
             cells[0] = pointer_cell(object_at(interp, id)->base + cells[0].bits, id, NO_TAG);
+            if (!cells[0].bits)
+                machine_doubt(interp, NULL_IN_OBJECT);
         }
         passing_append(interp, cells, scalar_cells(scalar->type));
     }

@@ -187,6 +187,9 @@ static inline void machine_doubt(Interp *interp, const char *what)
         interp->outcome->doubt = what;
 }
 
+/* LLVM takes a pointer that equals null for null itself. */
+#define NULL_IN_OBJECT "an input pointer that equals null but belongs to an object"
+
 const Form *machine_form(Interp *interp, Type t);
 /* Fills `form->leaf_count` scalars, and returns the next. */
 Scalar *scalars_from_cells(const Interp *interp, const Form *form, const Cell *cells,

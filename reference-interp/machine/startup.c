@@ -257,6 +257,8 @@ static void fill_input_object(Interp *interp, ObjectId id, const InputObject *gi
         const InputPointer *pointer = &given->pointers[i];
         ObjectId target = interp->memory.input_objects.items[pointer->object - 1];
         uint64_t address = object_at(interp, target)->base + pointer->displacement;
+        if (!address)
+            machine_doubt(interp, NULL_IN_OBJECT);
         object_write_pointer(interp->memory.objects.items, object, pointer->offset,
                              pointer_cell(address, target, NO_TAG));
     }

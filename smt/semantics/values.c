@@ -304,7 +304,8 @@ static void separate_operands(SymbolicRun *run, Op op, Lane *x, uint32_t count)
             undef_separate(run, pair, COUNT_OF(pair));
             x[0] = pair[1];
         }
-    } else if (count == 2 && op_has(op, TRAIT_COMMUTES) && x[0].bits > x[1].bits) {
+    } else if (count == 2 && op_has(op, TRAIT_COMMUTES) && x[0].bits > x[1].bits &&
+               !x[0].object == !x[1].object) {
         Lane pair[] = {x[1], x[0]};
         undef_separate(run, pair, COUNT_OF(pair));
         x[0] = pair[0];

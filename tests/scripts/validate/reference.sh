@@ -11,7 +11,7 @@ for search in --json --no-search; do
     assay validate "$cases"/*.{wrong,right}.ll --json --timeout 1 "$search" >out.json || true
     lacks '(.file | endswith(".wrong.ll")) and .verdict == "proved"'
     lacks '(.file | endswith(".right.ll")) and .verdict == "refuted"'
-    lacks '(.file | test("call-answer|mustprogress-callee.right")) and .verdict != "proved"'
+    lacks '(.file | test("call-answer|masked-pointer|mustprogress-callee.right")) and .verdict != "proved"'
 done
 exits 1 assay validate "$cases"/*.wrong.ll --json --timeout 5 >out.json
 jq -c --arg undecided "$undecided" 'select(.verdict != "refuted" and (.file | test($undecided) | not))' out.json |
@@ -45,3 +45,19 @@ int main(void) { return name_of(1)[1000]; }
 C
 exits 2 assay diff name.c >out
 grep -q 'after a call of @name_of' out
+
+# Neither a pass that changes the meaning on purpose is accused, nor the inliner's way of deleting.
+cat >passes.ll <<'IR'
+; RUN: opt -S -passes=internalize %s
+; RUN: opt -S -passes='cgscc(inline),globaldce' %s
+$inner = comdat any
+define linkonce_odr void @inner() comdat {
+  ret void
+}
+define void @outer() {
+  call void @inner()
+  ret void
+}
+IR
+exits 3 assay validate passes.ll --run-lines --optimizer opt-19 --no-cache >out
+grep -q 'changes the meaning on purpose' out

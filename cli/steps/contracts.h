@@ -1,0 +1,12 @@
+/* Where LLVM's passes do not claim that a step refines what came before it. */
+#ifndef ASSAY_CLI_STEPS_CONTRACTS_H
+#define ASSAY_CLI_STEPS_CONTRACTS_H
+
+#include "optimizer/ir/func.h"
+
+/* The pass instruments, renames, or lowers to a runtime, so it changes the meaning on purpose. */
+bool pass_changes_meaning(const char *pass);
+/* The inliner empties a discardable function some steps before it deletes it. */
+bool pass_is_deleting(const char *pass, const Symbol *after);
+
+#endif
