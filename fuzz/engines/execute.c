@@ -86,8 +86,11 @@ static bool note_result(Run *run, const MachineResult *result)
 
 static bool take_argument(void *context, Type type, uint64_t *bits)
 {
-    *bits = host_call_argument(((Run *)context)->call, type_is_float(type)) &
-            low_mask(scalar_bits(type));
+    if (type_is_long_double(type))
+        host_call_long_double(((Run *)context)->call, type, bits);
+    else
+        *bits = host_call_argument(((Run *)context)->call, type_is_float(type)) &
+                low_mask(scalar_bits(type));
     return true;
 }
 

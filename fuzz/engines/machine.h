@@ -111,6 +111,7 @@ typedef struct HostCall {
 
 /* The next argument, fixed or variadic. Bits above a narrow one are arbitrary. */
 uint64_t host_call_argument(HostCall *call, bool is_float);
+void host_call_long_double(HostCall *call, Type type, uint64_t words[2]);
 
 typedef struct Host {
     /* Returns false to stop the run. May call machine_call again. */

@@ -58,6 +58,18 @@ uint64_t host_call_argument(HostCall *call, bool is_float)
     return read_stack(call->machine, call->stack - sizeof(uint64_t));
 }
 
+void host_call_long_double(HostCall *call, Type type, uint64_t words[2])
+{
+    if (type == TYPE_FP128 && call->floats_taken < VECTOR_ARGUMENTS) {
+        words[1] = call->registers->vectors[call->floats_taken][1];
+        words[0] = host_call_argument(call, true);
+        return;
+    }
+    call->stack = align_up(call->stack, 2 * sizeof *words);
+    for (uint32_t i = 0; i < 2; i++, call->stack += sizeof *words)
+        words[i] = read_stack(call->machine, call->stack);
+}
+
 static void clobber_registers(const Machine *machine, Registers *registers)
 {
     const Abi *abi = machine->abi;

@@ -55,13 +55,43 @@ static uint64_t next_aapcs(LibraryCall *call, uint64_t list, bool floating)
     return call_load(call, list + (floating ? 16 : 8), SLOT) + (uint64_t)offset;
 }
 
+static bool follows_aapcs(const Formatter *f)
+{
+    return f->call->library->host.architecture == ARCH_AARCH64;
+}
+
 static uint64_t next_value(Formatter *f, Type type)
 {
     if (!f->list)
         return call_next_argument(f->call, type);
-    bool aapcs = f->call->library->host.architecture == ARCH_AARCH64;
-    uint64_t address = (aapcs ? next_aapcs : next_system_v)(f->call, f->list, type == TYPE_DOUBLE);
+    uint64_t address =
+        (follows_aapcs(f) ? next_aapcs : next_system_v)(f->call, f->list, type == TYPE_DOUBLE);
     return call_load(f->call, address, scalar_bits(type) / 8);
+}
+
+/* In a vector register's slot if AAPCS64 has one left, and otherwise aligned on the stack. */
+static uint64_t next_long_slot(Formatter *f)
+{
+    if (follows_aapcs(f) && sign_extend(call_load(f->call, f->list + 28, 4), 32) < 0)
+        return next_aapcs(f->call, f->list, true);
+    uint64_t field = f->list + (follows_aapcs(f) ? 0 : 8);
+    uint64_t address = align_up(call_load(f->call, field, SLOT), VECTOR_SLOT);
+    call_store(f->call, field, address + VECTOR_SLOT, SLOT);
+    return address;
+}
+
+static Real next_long_double(Formatter *f, Type type)
+{
+    const LibraryHost *host = &f->call->library->host;
+    WideInt bits = {0};
+    if (f->list) {
+        uint64_t address = next_long_slot(f);
+        bits.words[0] = call_load(f->call, address, SLOT);
+        bits.words[1] = call_load(f->call, address + SLOT, scalar_bits(type) / 8 - SLOT);
+    } else {
+        f->call->stopped = f->call->stopped || !host->argument(host->context, type, bits.words);
+    }
+    return real_of_bits(type, u256_truncate(bits, scalar_bits(type)));
 }
 
 static bool skip(Formatter *f, char c)
@@ -145,6 +175,39 @@ static void add_integer(Formatter *f, const Conversion *c)
         add_by_host(f->out, c, "j", c->width, c->precision, (uintmax_t)bits);
 }
 
+/* The host's printf does not know another machine's long double, so flags are applied here. */
+static void add_foreign_real(Formatter *f, const Conversion *c, Real x)
+{
+    Text *digits = call_scratch(f->call, 2);
+    const char *sign = real_is_negative(x)     ? "-"
+                       : strchr(c->flags, '+') ? "+"
+                       : strchr(c->flags, ' ') ? " "
+                                               : "";
+    text_add(digits, sign);
+    real_print(digits, c->letter, c->precision, real_is_negative(x) ? -x : x);
+    if (!strchr(c->flags, '0') || strchr(c->flags, '-') || c->width < 0 || real_is_nan(x - x)) {
+        add_padded(f->out, c, digits->bytes, digits->length);
+        return;
+    }
+    size_t prefix = strlen(sign) + (tolower(c->letter) == 'a' ? strlen("0x") : 0);
+    text_append(f->out, digits->bytes, prefix);
+    for (size_t length = digits->length; length < (size_t)c->width; length++)
+        text_add_char(f->out, '0');
+    text_add(f->out, digits->bytes + prefix);
+}
+
+static void add_long_double(Formatter *f, const Conversion *c)
+{
+    Type type = follows_aapcs(f) ? TYPE_FP128 : TYPE_X86_FP80;
+    Real x = next_long_double(f, type);
+    if (float_format(type)->fraction_bits + 1 == LDBL_MANT_DIG)
+        add_by_host(f->out, c, "L", c->width, c->precision, (long double)x);
+    else if (strchr(c->flags, '#') || (type == TYPE_X86_FP80 && tolower(c->letter) == 'a'))
+        call_stop(f->call, END_UNSUPPORTED, "this conversion of another machine's long double");
+    else
+        add_foreign_real(f, c, x);
+}
+
 static void add_pointer(Formatter *f, const Conversion *c)
 {
     char digits[24] = "(nil)";
@@ -162,6 +225,8 @@ static void add_conversion(Formatter *f)
         add_integer(f, &c);
     } else if (known && strchr("aAeEfFgG", c.letter)) {
         add_by_host(f->out, &c, "", c.width, c.precision, as_double(next_value(f, TYPE_DOUBLE)));
+    } else if (c.letter && strchr("aAeEfFgG", c.letter)) {
+        add_long_double(f, &c);
     } else if (c.letter == 's' && c.type == TYPE_I32) {
         uint64_t limit = c.precision < 0 ? UINT64_MAX : (uint64_t)c.precision;
         uint64_t address = next_value(f, TYPE_PTR);

@@ -17,7 +17,8 @@ typedef struct JumpBuffer {
 typedef struct LibraryHost {
     void *context;
     /* The call's next argument, of an integer type of at most 64 bits, TYPE_PTR, TYPE_FLOAT or
-     * TYPE_DOUBLE; a float is given as its bits. Bits above the type's width are ignored. */
+     * TYPE_DOUBLE; a float is given as its bits. Bits above the type's width are ignored. For a
+     * long double, `bits` has room for two words. */
     bool (*argument)(void *context, Type type, uint64_t *bits);
     bool (*read)(void *context, uint64_t address, void *bytes, uint64_t size);
     /* As `read`, for bytes that may be uninitialized, as padding is. May be NULL. */
@@ -83,6 +84,8 @@ typedef struct LibraryFunction {
 const LibraryFunction *library_find(const char *name);
 /* The same, with the functions that need to know the state of the whole process. */
 const LibraryFunction *library_find_in_program(const char *name);
+/* For sinl, sinf128 and the like: the same function on floats. Otherwise NULL. */
+const LibraryFunction *library_find_single(const char *name);
 /* A name of the C library that is not modelled. Optimizers know what it does, so it cannot pass
  * for an unknown function: a run that calls it is unsupported. */
 bool library_reserves(const char *name);

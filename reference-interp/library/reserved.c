@@ -31,21 +31,20 @@ bool library_is_opaque(const char *name)
     return false;
 }
 
-/* sinl, sinf128 and the like. */
-static bool is_long_double_function(const char *name)
+const LibraryFunction *library_find_single(const char *name)
 {
     char plain[32];
     size_t length = strlen(name), suffix = length > 4 && !strcmp(name + length - 4, "f128") ? 4 : 1;
     if (length < 2 || length >= sizeof plain || (suffix == 1 && name[length - 1] != 'l'))
-        return false;
+        return NULL;
     snprintf(plain, sizeof plain, "%.*sf", (int)(length - suffix), name);
     const LibraryFunction *single = library_find(plain);
-    return single && libfunc_has(single->id, LIBFUNC_SINGLE);
+    return single && libfunc_has(single->id, LIBFUNC_SINGLE) ? single : NULL;
 }
 
 bool library_reserves(const char *name)
 {
-    if (is_long_double_function(name))
+    if (library_find_single(name))
         return true;
     static const char *const prefixes[] = {"__", "_IO_", "_Zn", "_Zd", "_ZSt", "llvm.", "objc_"};
     for (size_t i = 0; i < COUNT_OF(prefixes); i++)

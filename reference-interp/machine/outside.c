@@ -12,7 +12,7 @@ enum { MAX_CALLBACK_DEPTH = 64, BYTES_PER_STEP = 4, MIN_HEAP_ALIGN = 16, FEW_ARG
 typedef struct OutsideCall {
     const char *name;
     const Signature *site;
-    const Cell *cells; /* a copy of the arguments, one cell each */
+    const Cell *cells; /* a copy of the arguments, one cell each; then the second cell of each */
     uint32_t next;
     Cell allocated; /* the newest block */
 } OutsideCall;
@@ -47,13 +47,16 @@ static bool take_argument(void *context, Type type, uint64_t *bits)
     Cell cell = call->cells[call->next++];
     /* Both conventions put any integer or pointer in the same place, so taking less of one works.
      */
-    if (type_is_float(given) != type_is_float(type) || scalar_bits(given) < scalar_bits(type))
+    if (type_is_float(given) != type_is_float(type) || scalar_bits(given) < scalar_bits(type) ||
+        (type_is_float(type) && given != type))
         return machine_undefined(interp, "argument %u of %s has the wrong type", call->next,
                                  call->name);
     if (!cell_is_defined(cell, given))
         return machine_undefined(interp, "argument %u of %s is %s", call->next, call->name,
                                  cell_is_poison(cell) ? "poison" : "undef");
     *bits = cell.bits;
+    if (type_is_long_double(type))
+        bits[1] = call->cells[call->site->count + call->next - 1].bits;
     return true;
 }
 
@@ -254,7 +257,8 @@ static bool suits_library(const Module *m, const LibraryFunction *function, cons
             site->ports[fixed].type != libfunc_parameter_type(function->id, fixed))
             return false;
     for (uint32_t i = fixed; i < site->count; i++)
-        if (site->ports[i].form->cell_count != 1 || !type_is_scalar(site->ports[i].type) ||
+        if ((site->ports[i].form->cell_count != 1 && !type_is_long_double(site->ports[i].type)) ||
+            !type_is_scalar(site->ports[i].type) ||
             (type_is_float(site->ports[i].type) && !type_info(m, site->type)->variadic))
             return false;
     return site->result.type == libfunc_result_type(function->id) &&
@@ -373,15 +377,58 @@ static bool call_library(Interp *interp, const Callee *callee, const Signature *
                      callee->signature.attrs->function.memory_denied |
                      top_frame(interp)->all_denied;
     interp->library.keeps_errno = denied & MEMORY_WRITE_ERRNO;
-    Cell few[FEW_ARGUMENTS];
+    Cell few[2 * FEW_ARGUMENTS];
     Cell *cells = site->count <= FEW_ARGUMENTS
                       ? few
-                      : ARENA_ARRAY(&interp->outcome->arena, Cell, site->count);
-    interp->outside->cells = memcpy(cells, interp->passing.items, site->count * sizeof(Cell));
+                      : ARENA_ARRAY(&interp->outcome->arena, Cell, 2 * (size_t)site->count);
+    for (uint32_t i = 0, next = 0; i < site->count; next += site->ports[i++].form->cell_count) {
+        cells[i] = interp->passing.items[next];
+        cells[site->count + i] = interp->passing.items[next + site->ports[i].form->cell_count - 1];
+    }
+    interp->outside->cells = cells;
     bool is_operation = libfunc_table[function->id].op && type_is_float(site->ports->type);
     bool returned = (is_operation ? call_as_operation : call_model)(interp, function);
     interp->outside->cells = NULL;
     return returned;
+}
+
+/* sinl and the like, where the function on floats is one of the IR's operations. */
+static bool is_long_operation(const char *name, const Signature *signature)
+{
+    const LibraryFunction *single = library_find_single(name);
+    Op op = single ? libfunc_table[single->id].op : OP_DELETED;
+    if (!op || !type_is_long_double(signature->result.type) ||
+        signature->count != libfunc_parameter_count(single->id))
+        return false;
+    for (uint32_t i = 0; i < signature->count; i++) {
+        Type t = libfunc_parameter_type(single->id, i);
+        if (t == TYPE_PTR ||
+            signature->ports[i].type != (t == TYPE_FLOAT ? signature->result.type : t))
+            return false;
+    }
+    return true;
+}
+
+/* It leaves errno alone, so a program that reads that is not modelled. */
+static bool call_long_operation(Interp *interp)
+{
+    const OutsideCall *call = interp->outside;
+    LibFunc single = library_find_single(call->name)->id;
+    if (libfunc_sets_errno(single) && module_find(interp->module, "__errno_location"))
+        machine_doubt(interp, "errno, after a function on long double,");
+    interp->outcome->errno_is_open |= libfunc_sets_errno(single);
+    Operation operation = {libfunc_table[single].op, call_flags(interp),
+                           .result = call->site->result.type};
+    for (const Cell *next = interp->passing.items; operation.count < call->site->count;) {
+        const Port *port = &call->site->ports[operation.count];
+        operation.operands[operation.count++] = cells_read(next, port->type);
+        next += port->form->cell_count;
+    }
+    Scalar results[2];
+    float_evaluate(interp, &operation, results);
+    interp->passing.count = call->site->result.form->cell_count;
+    cells_write(interp->passing.items, &results[0]);
+    return true;
 }
 
 static const Callee *resolve(Interp *interp, SymbolId id)
@@ -393,7 +440,9 @@ static const Callee *resolve(Interp *interp, SymbolId id)
         callee->needs_program = !library_find(symbol->name);
         callee->reserved = library_reserves(symbol->name);
         callee->signature = signature_decode(interp, NULL, NO_VALUE, symbol->type, symbol->attrs);
-        callee->runtime = cxx_runtime_find(symbol->name, &callee->signature);
+        callee->runtime = is_long_operation(symbol->name, &callee->signature)
+                              ? call_long_operation
+                              : cxx_runtime_find(symbol->name, &callee->signature);
     }
     return interp->callees[id];
 }

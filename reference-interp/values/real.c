@@ -1,9 +1,12 @@
 #include "reference-interp/values/real.h"
 
 #include "optimizer/support/check.h"
+#include "optimizer/support/memory.h"
 
 #include <fenv.h>
 #include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* The library's functions on binary128, which <math.h> declares for some compilers only. */
@@ -29,6 +32,7 @@ EACH_BINARY(BINARY)
 DECLARE(Real, fma, Real, Real, Real)
 DECLARE(Real, ldexp, Real, int)
 DECLARE(Real, frexp, Real, int *)
+DECLARE(int, strfrom, char *, size_t, const char *, Real)
 #undef UNARY
 #undef BINARY
 
@@ -67,6 +71,18 @@ Real real_after_point(Real x)
 {
     Real whole = quad_trunc(x), zero = 0;
     return x != whole ? x - whole : real_is_negative(x) ? -zero : zero;
+}
+
+void real_print(Text *out, char letter, int precision, Real x)
+{
+    char format[sizeof "%.2147483647f"] = {'%', letter};
+    if (precision >= 0)
+        snprintf(format, sizeof format, "%%.%d%c", precision, letter);
+    size_t size = (size_t)quad_strfrom(NULL, 0, format, x) + 1;
+    char *digits = heap_alloc(size);
+    quad_strfrom(digits, size, format, x);
+    text_add(out, digits);
+    free(digits);
 }
 
 static Real magnitude_from_bits(const FloatFormat *format, Uint128 bits)

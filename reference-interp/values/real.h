@@ -5,6 +5,7 @@
 
 #include "optimizer/ir/float_format.h"
 #include "optimizer/ir/op.h"
+#include "optimizer/support/text.h"
 
 #include <float.h>
 
@@ -34,6 +35,9 @@ Real real_scaled(Real x, int exponent);
 /* As frexp and modf. */
 Real real_fraction(Real x, int *exponent);
 Real real_after_point(Real x);
+
+/* As printf's conversion `letter`; a negative precision is none. */
+void real_print(Text *out, char letter, int precision, Real x);
 
 /* The results of these two are to be rounded to `format`, which then rounds only once. */
 

@@ -5,6 +5,9 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#undef CMPLXL
+#define CMPLXL(x, y) __builtin_complex((Long)(x), (Long)(y))
+
 typedef long double Long;
 #ifdef __x86_64__
 typedef __float128 Quad;
@@ -50,7 +53,7 @@ Box boxed(Box box, Pair pair)
 
 long double complex turned(long double complex z)
 {
-    return z * z + I;
+    return CMPLXL(creall(z) * cimagl(z), creall(z) - 1);
 }
 
 Quad quadratic(Quad x, Long y)
@@ -102,7 +105,8 @@ int main(void)
     show(summed(10, third, 1, 2.0L, 2, 3.0L, 3, 4.0L, 4, 5.0L, 5, 6.0L, 6, 7.0L, 7, 8.0L, 8, 9.0L,
                 9, third, 10));
     show(boxed((Box){third}, (Pair){5, 7}).value);
-    long double complex z = turned(third + 2 * I);
+    long double complex z = turned(CMPLXL(third, 2));
     show(creall(z)), show(cimagl(z)), show(quadratic(third, 2));
+    printf("\n%+012.4Lf|%-14Le|% Lg|%020La\n", third, -third, values[7], values[3]);
 }
 #endif

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# long double computes as with gcc, and passes between our code and gcc's in both directions.
+# long double computes as with gcc, and passes between our code and gcc's in both directions. The
+# interpreter agrees.
 # shellcheck source=tests/common.sh
 source "$(dirname "$0")/../../common.sh"
 program=$ASSAY_ROOT/tests/data/backend/long_double.c
@@ -13,6 +14,8 @@ for target in x86_64 aarch64; do
     done
     "$gcc" gcc-CALLER.o gcc-CALLEE.o -lm -o program
     run_on "$target" ./program >expected
+    llvm-link-22 -S CALLER.ll CALLEE.ll -o whole.ll
+    assay run whole.ll --engine interp | diff expected - || fail "$target, interpreted"
     for level in -O0 -O2; do
         for halves in "CALLER CALLEE" "CALLEE CALLER"; do
             read -r ours theirs <<<"$halves"
