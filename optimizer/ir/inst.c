@@ -14,7 +14,10 @@ bool gep_step(const Func *f, Value v, GepStep *step)
         return true;
     }
     Type element = position == 1 ? inst_at(f, v)->aux : type_info(m, step->type)->element;
-    *step = (GepStep){position, element, index, type_size(m, element), 0};
+    /* Lanes have no padding between them. */
+    bool is_lane = position > 1 && type_is_vector(m, step->type);
+    *step = (GepStep){position, element, index,
+                      is_lane ? type_store_size(m, element) : type_size(m, element), 0};
     return true;
 }
 

@@ -282,6 +282,9 @@ static Scalar either_of(Interp *interp, Scalar plain, Scalar other, bool lenient
     if (u256_is_zero(differing))
         return plain;
     Scalar pick = (lenient ? choose_leniently : choose_in)(interp, scalar_of(TYPE_I1, 0), u256(1));
+    /* A NaN has more forms than the one at hand. */
+    if (!scalar_is_defined(&pick) && (is_nan(&plain) || is_nan(&other)))
+        return scalar_undef(plain.type);
     if (!scalar_is_defined(&pick))
         return scalar_with_undef(plain, u256_or(plain.undef, differing));
     return pick.bits.words[0] ? other : plain;
