@@ -103,7 +103,7 @@ void compiler_print(const Compiler *compiler, Text *out, const Module *m)
 {
     Module retargeted = *m;
     Architecture target = compiler_target(compiler, m);
-    if (target && !m->unsupported) {
+    if (target && !m->unsupported && !module_is_narrow(m)) {
         retargeted.layout_text = llc_data_layout(target, compiler->tools[STAGE_BACKEND].dialect);
         retargeted.triple = module_architecture(m) == target ? m->triple : llc_triple(target);
         m = &retargeted;

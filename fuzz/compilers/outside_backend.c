@@ -92,8 +92,6 @@ static void add_engines(Compiler *compiler, Architecture architecture)
 static bool open_backend(Compiler *compiler, Diagnostic *error)
 {
     Tool *tool = &compiler->tools[STAGE_BACKEND];
-    /* Naming a crash's frames takes LLVM twenty times as long as the run. */
-    setenv("LLVM_DISABLE_SYMBOLIZATION", "1", false);
     ToolRun run = open_tool(tool);
     Architecture usual = architecture_of(&run);
     if (!usual)

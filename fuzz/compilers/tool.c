@@ -56,6 +56,8 @@ static Text with_opaque_pointers(const char *command)
 
 static ToolRun run_once(const Tool *tool, const char *command, const Text *input, double seconds)
 {
+    /* Naming a crash's frames takes LLVM twenty times as long as the run. */
+    setenv("LLVM_DISABLE_SYMBOLIZATION", "1", false);
     ProcessResult result;
     process_run_shell(command, input, seconds, &result);
     /* A scheduler or a user may have killed it, so such an end must happen twice. */

@@ -45,6 +45,8 @@ bool func_handles_exceptions(const Func *f)
 
 const char *func_rigid_control(const Func *f)
 {
+    if (module_is_narrow(f->module))
+        return NARROW_POINTERS;
     if (func_handles_exceptions(f))
         return "exceptions";
     EACH_BLOCK (b, f)

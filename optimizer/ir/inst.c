@@ -1,3 +1,4 @@
+#include "optimizer/support/bits.h"
 #include "optimizer/ir/inst.h"
 
 bool gep_step(const Func *f, Value v, GepStep *step)
@@ -29,7 +30,7 @@ bool gep_constant_offset(const Func *f, Value v, int64_t *offset)
             return false;
         sum += step.index ? (uint64_t)const_signed(f, step.index) * step.stride : step.offset;
     }
-    *offset = (int64_t)sum;
+    *offset = sign_extend(sum, f->module->layout.index_bits);
     return true;
 }
 

@@ -41,6 +41,23 @@ static bool set_float_align(DataLayout *layout, uint64_t size, uint64_t align)
     return true;
 }
 
+static bool is_usual_width(uint64_t bits)
+{
+    return bits == 16 || bits == 32 || bits == 64;
+}
+
+static bool set_pointers(Module *m, const LayoutItem *item)
+{
+    uint64_t bits = item->fields[1], index_bits = item->fields[4] ? item->fields[4] : bits;
+    if (is_usual_width(bits) && is_usual_width(index_bits) && index_bits <= bits) {
+        m->layout.pointer_bits = (uint8_t)bits;
+        m->layout.index_bits = (uint8_t)index_bits;
+    } else {
+        m->unsupported = "pointers or indices that are not 16, 32 or 64 bits wide";
+    }
+    return set_align(&m->layout.pointer_align, item->fields[2]);
+}
+
 static bool apply_item(Module *m, const LayoutItem *item)
 {
     DataLayout *layout = &m->layout;
@@ -56,11 +73,7 @@ static bool apply_item(Module *m, const LayoutItem *item)
             m->unsupported = "address spaces";
         return true;
     case 'p':
-        if (size != 0)
-            return true;
-        if (item->fields[1] != 64 || (item->fields[4] && item->fields[4] != 64))
-            m->unsupported = "pointers that are not 64 bits wide";
-        return set_align(&layout->pointer_align, item->fields[2]);
+        return size != 0 || set_pointers(m, item);
     case 'i':
         return size > MAX_INT_BITS || (set_align(&layout->int_align[size], align) &&
                                        set_align(&layout->preferred_int_align[size], preferred));
@@ -106,7 +119,8 @@ bool module_set_layout(Module *m, const char *text, Diagnostic *error)
     m->layout = (DataLayout){.pointer_align = 3,
                              .vector64_align = 3,
                              .vector128_align = 4,
-                             .preferred_aggregate_align = 3};
+                             .preferred_aggregate_align = 3,
+ .pointer_bits = 64, .index_bits = 64};
     for (FloatFormatId id = 0; id < FORMAT_COUNT; id++)
         m->layout.float_align[id] = (uint8_t)ceil_log2(float_formats[id].bits / 8);
     uint8_t *int_align = m->layout.int_align;

@@ -122,9 +122,24 @@ Type libfunc_type(Module *m, LibFunc function)
                          libfunc_has(function, LIBFUNC_VARIADIC));
 }
 
+static bool is_portable(CType type)
+{
+    return type == C_FLOAT || type == C_DOUBLE || type == C_REAL;
+}
+
+bool libfunc_is_portable(LibFunc function)
+{
+    for (uint32_t i = 0; i < libfunc_parameter_count(function); i++)
+        if (!is_portable(libfunc_table[function].parameters[i]))
+            return false;
+    return is_portable(libfunc_table[function].result);
+}
+
 bool libfunc_has_type(const Module *m, LibFunc function, Type type)
 {
     const TypeInfo *info = type_info(m, type);
+    if (module_is_narrow(m) && !libfunc_is_portable(function))
+        return false;
     if (info->variadic != libfunc_has(function, LIBFUNC_VARIADIC) ||
         info->count != libfunc_parameter_count(function) ||
         info->element != libfunc_result_type(function))

@@ -89,6 +89,8 @@ uint32_t libfunc_parameter_count(LibFunc function);
 Type libfunc_parameter_type(LibFunc function, uint32_t index);
 Type libfunc_type(Module *m, LibFunc function);
 bool libfunc_has_type(const Module *m, LibFunc function, Type type);
+/* It means the same whatever the widths of int, long and pointers. */
+bool libfunc_is_portable(LibFunc function);
 
 /* No call in `f` may be taken for the library's, and none added: clang's -fno-builtin. */
 bool func_forbids_builtins(const Func *f);

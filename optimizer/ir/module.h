@@ -129,6 +129,20 @@ void module_copy_named_metadata(Module *to, const Module *from);
 
 /* Call before any derived type is made. */
 bool module_set_layout(Module *m, const char *text, Diagnostic *error);
+
+/* Such a module can be checked and interpreted, but not optimized or compiled. */
+#define NARROW_POINTERS "pointers or indices that are not 64 bits wide"
+static inline bool module_is_narrow(const Module *m)
+{
+    return m->layout.index_bits < 64;
+}
+
+static inline bool pointers_are_alike(const Module *a, const Module *b)
+{
+    return a->layout.pointer_bits == b->layout.pointer_bits &&
+           a->layout.index_bits == b->layout.index_bits;
+}
+
 Architecture module_architecture(const Module *m);
 
 /* The pointer stays valid as long as the module. */

@@ -45,7 +45,7 @@ typedef enum Shape {
     SHAPE_INSERT_FIELD,    /* aggregate, field, i32 constant indices... */
     SHAPE_ALLOCA,          /* count -> P; aux is the element type; has an alignment */
     SHAPE_GEP,             /* P, indices... -> P; aux is the source element type (see gep_step) */
-    SHAPE_PTRMASK,         /* P, i64 -> P */
+    SHAPE_PTRMASK,         /* P, index -> P */
     SHAPE_LOAD,            /* P -> T; has an alignment */
     SHAPE_STORE,           /* P, T: the address comes first; has an alignment */
     SHAPE_ATOMIC,          /* P, then any values; aux is an Atomic (atomic.h); has an alignment */

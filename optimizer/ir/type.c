@@ -65,7 +65,7 @@ static void lay_out_struct(Module *m, TypeInfo *info)
 
 static void lay_out_vector(const Module *m, TypeInfo *info)
 {
-    uint64_t bits = scalar_bits(info->element) * info->count;
+    uint64_t bits = type_bits(m, info->element) * info->count;
     uint64_t bytes = (bits + 7) / 8;
     uint32_t natural = ceil_log2(bytes);
     info->align = 1U << (bits == 64    ? m->layout.vector64_align
@@ -210,7 +210,8 @@ uint64_t type_member_offset(const Module *m, Type t, uint64_t index)
 
 uint32_t type_bits(const Module *m, Type t)
 {
-    return scalar_bits(type_scalar(m, t)) * type_lanes(m, t);
+    Type scalar = type_scalar(m, t);
+    return (scalar == TYPE_PTR ? m->layout.pointer_bits : scalar_bits(scalar)) * type_lanes(m, t);
 }
 
 uint64_t type_store_size(const Module *m, Type t)
@@ -224,7 +225,7 @@ uint64_t type_size(const Module *m, Type t)
 {
     if (type_is_derived(t))
         return type_info(m, t)->size;
-    return align_up((scalar_bits(t) + 7) / 8, type_align(m, t));
+    return align_up((type_bits(m, t) + 7) / 8, type_align(m, t));
 }
 
 uint32_t type_preferred_align(const Module *m, Type t)

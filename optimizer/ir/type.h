@@ -74,6 +74,8 @@ typedef struct DataLayout {
     uint8_t vector128_align;
     uint8_t preferred_int_align[MAX_INT_BITS + 1]; /* see type_preferred_align */
     uint8_t preferred_aggregate_align;
+    uint8_t pointer_bits; /* these two are widths */
+    uint8_t index_bits;
 } DataLayout;
 
 static inline Type type_int(uint32_t bits)
@@ -137,6 +139,7 @@ static inline bool native_float_is_single(Type t)
     return t == TYPE_FLOAT;
 }
 
+/* A pointer's value is held in 64 bits, whatever the layout; type_bits gives its real width. */
 static inline uint32_t scalar_bits(Type t)
 {
     return t <= MAX_INT_BITS ? t : type_is_float(t) ? float_formats[t - TYPE_FIRST_FLOAT].bits : 64;

@@ -384,7 +384,8 @@ static bool run_pipeline(Module *m, Func *only, const PipelineOptions *options,
 {
     Driver driver = {.copies_left = copy_budget(m, only), .flips = {~options->stress_seed}};
     driver.context = (PassContext){m, NULL, &driver.scratch, options, &driver};
-    driver.schedule = schedule_passes(options, &driver.lasting);
+    if (!module_is_narrow(m))
+        driver.schedule = schedule_passes(options, &driver.lasting);
     if (driver.schedule.count)
         module_strip(m);
     if (!only)

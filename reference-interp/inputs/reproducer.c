@@ -47,9 +47,9 @@ static Data *data_of(Module *m, const InputObject *object, const SymbolId *symbo
     data->relocations = ARENA_ARRAY(&m->arena, DataRelocation, object->pointer_count);
     for (uint32_t i = 0; i < object->pointer_count; i++) {
         InputPointer pointer = object->pointers[i];
-        memset(data->bytes + pointer.offset, 0, sizeof(uint64_t));
+        memset(data->bytes + pointer.offset, 0, m->layout.pointer_bits / 8);
         data->relocations[data->relocation_count++] =
-            (DataRelocation){pointer.offset, sizeof(uint64_t), symbols[pointer.object - 1],
+            (DataRelocation){pointer.offset, m->layout.pointer_bits / 8, symbols[pointer.object - 1],
                              .addend = (int64_t)pointer.displacement};
     }
     qsort(data->relocations, data->relocation_count, sizeof(DataRelocation), compare_relocations);

@@ -152,15 +152,15 @@ static void set_exact_hint(Object *object, uint64_t offset, uint64_t shadow)
     object_refresh(object);
 }
 
-void object_write_pointer(const Object *objects, Object *object, uint64_t offset, Cell pointer)
+void object_write_pointer(const Module *m, const Object *objects, Object *object, uint64_t offset, Cell pointer)
 {
-    object_write(object, offset, (const uint8_t *)&pointer.bits, NULL, sizeof pointer.bits);
+    object_write(object, offset, (const uint8_t *)&pointer.bits, NULL, m->layout.pointer_bits / 8);
     TagId tag = pointer_tag(pointer);
     if (tag == WILD_TAG)
         object->contents.hints[offset / 8] = NO_OBJECT;
     else if (!tag && object_spans(&objects[pointer_object(pointer)], pointer.bits))
         object->contents.hints[offset / 8] = pointer.shadow;
-    else
+    else if (m->layout.pointer_bits == 64)
         set_exact_hint(object, offset, pointer.shadow);
 }
 
@@ -176,9 +176,9 @@ Cell object_read_pointer(const Interp *interp, Object *object, uint64_t offset, 
 
 /* Bytes are copied straight into words, which is right on the little-endian hosts that we support.
  */
-static Scalar read_leaf(const Contents *contents, uint64_t offset, Leaf leaf)
+static Scalar read_leaf(const Interp *interp, const Contents *contents, uint64_t offset, Leaf leaf)
 {
-    uint32_t width = scalar_bits(leaf.type), skip = leaf.bit_offset % 8;
+    uint32_t width = type_bits(interp->module, leaf.type), skip = leaf.bit_offset % 8;
     uint32_t size = (skip + width + 7) / 8;
     const uint8_t *bytes = contents->bytes + offset, *undef = contents->undef + offset;
     for (uint32_t i = 0; i < size; i++)
@@ -197,7 +197,7 @@ static Scalar read_leaf(const Contents *contents, uint64_t offset, Leaf leaf)
     /* An odd width may be loaded only from where the same width was stored. */
     if (width % 8 && !leaf.in_vector && u256_length(scalar.bits) > width)
         return scalar_undef(leaf.type);
-    return scalar_with_undef(scalar_wide(leaf.type, scalar.bits), scalar.undef);
+    return pointer_narrowed(interp, scalar_with_undef(scalar_wide(leaf.type, scalar.bits), scalar.undef));
 }
 
 bool memory_load(Interp *interp, Cell pointer, const Form *form, uint64_t align, Cell *cells)
@@ -211,7 +211,7 @@ bool memory_load(Interp *interp, Cell pointer, const Form *form, uint64_t align,
         Leaf leaf = form->leaves[i];
         uint64_t offset = access.offset + leaf.bit_offset / 8;
         Scalar scalar = access.object->dormant ? scalar_poison(leaf.type)
-                                               : read_leaf(&access.object->contents, offset, leaf);
+                                               : read_leaf(interp, &access.object->contents, offset, leaf);
         if (leaf.type == TYPE_PTR && scalar_is_defined(&scalar))
             cells[leaf.cell] =
                 object_read_pointer(interp, access.object, offset, scalar.bits.words[0]);
@@ -252,6 +252,9 @@ void object_fill(Object *object, uint64_t offset, Cell byte, uint64_t size)
 static void note_stored_pointer(Interp *interp, const Object *holder, uint64_t offset, Cell pointer)
 {
     TagId tag = pointer_tag(pointer);
+    if (interp->module->layout.pointer_bits < 64 && tag != WILD_TAG &&
+        (tag || !object_spans(object_at(interp, pointer_object(pointer)), pointer.bits)))
+        machine_doubt(interp, "the provenance of a narrow pointer in memory");
     if (!tag || tag == WILD_TAG)
         return;
     interp->pinned_tags = MAX(interp->pinned_tags, tag + 1);
@@ -276,9 +279,9 @@ bool memory_store(Interp *interp, Cell pointer, const Form *form, uint64_t align
         uint64_t offset = access.offset + leaf.bit_offset / 8;
         if (leaf.type == TYPE_PTR && pointer_is_defined(cells[leaf.cell])) {
             note_stored_pointer(interp, object, offset, cells[leaf.cell]);
-            object_write_pointer(interp->memory.objects.items, object, offset, cells[leaf.cell]);
+            object_write_pointer(interp->module, interp->memory.objects.items, object, offset, cells[leaf.cell]);
         } else {
-            Scalar scalar = cells_read(&cells[leaf.cell], leaf.type);
+            Scalar scalar = pointer_as_integer(interp, cells_read(&cells[leaf.cell], leaf.type));
             write_leaf(object->contents.bytes + offset, object->contents.undef + offset,
                        leaf.bit_offset % 8, &scalar);
         }

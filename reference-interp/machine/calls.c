@@ -178,6 +178,8 @@ bool variadic_start(Interp *interp, Cell list)
     ObjectId id = top_frame(interp)->variadic_area;
     if (!id)
         return machine_undefined(interp, "va_start in a function that is not variadic");
+    if (module_is_narrow(interp->module))
+        return machine_stop(interp, END_UNSUPPORTED, "va_start, with " NARROW_POINTERS);
     Cell area = pointer_cell(object_at(interp, id)->base, id, NO_TAG);
     VaListLayout layout = va_list_layout(interp->module);
     Cell field = {list.bits + layout.area_offset, list.shadow};

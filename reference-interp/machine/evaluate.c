@@ -74,7 +74,7 @@ static bool evaluate_arithmetic(Interp *interp, Value v, uint32_t lane)
                            first.type,
                            inst->operand_count};
     for (uint32_t i = 0; i < operation.count; i++)
-        operation.operands[i] = read_operand(interp, v, i, lane);
+        operation.operands[i] = pointer_as_integer(interp, read_operand(interp, v, i, lane));
     Scalar results[2];
     if (!evaluate_scalars(interp, &operation, results))
         return false;
@@ -167,7 +167,7 @@ static void freeze_leaf(Interp *interp, Value v, uint32_t index)
         return;
     }
     value = value.poison ? scalar_undef(leaf.type) : value;
-    value = choose_in(interp, value, value.undef);
+    value = pointer_narrowed(interp, choose_in(interp, value, value.undef));
     cells_write(to, &value);
 }
 
@@ -185,13 +185,14 @@ static void convert_address(Interp *interp, Value v, uint32_t lane)
 {
     const Func *f = current_func(interp);
     Type to = lane_type(interp, v);
-    Scalar from = read_operand(interp, v, 0, lane);
+    Scalar from = pointer_as_integer(interp, read_operand(interp, v, 0, lane));
     if (to == TYPE_PTR && !u256_is_zero(from.undef))
         settle_undef(interp, &from, 1);
     if (to != TYPE_PTR && scalar_is_defined(&from))
         from.bits = u256(address_to_integer(interp, *lane_cells(interp, operand(f, v, 0), lane)));
     Scalar result =
         from.poison ? scalar_poison(to) : scalar_with_undef(scalar_wide(to, from.bits), from.undef);
+    result = pointer_narrowed(interp, result);
     interp->choices.exposed = true;
     if (to != TYPE_PTR)
         note_address_taken(interp, *lane_cells(interp, operand(f, v, 0), lane));
@@ -210,7 +211,10 @@ static bool mask_pointer(Interp *interp, Value v, uint32_t lane)
     Operation operation = {.op = OP_AND, .result = TYPE_PTR, .count = 2};
     interp->choices.exposed = true;
     operation.operands[0] = cells_read(&pointer, TYPE_PTR);
-    operation.operands[1] = read_operand(interp, v, 1, lane);
+    Scalar *mask = &operation.operands[1];
+    *mask = read_operand(interp, v, 1, lane);
+    mask->bits.words[0] |= ~low_mask(scalar_bits(mask->type));
+    mask->type = TYPE_I64;
     if (!u256_is_zero(u256_or(operation.operands[0].undef, operation.operands[1].undef)))
         settle_undef(interp, operation.operands, 2);
     Scalar results[2];
@@ -355,7 +359,7 @@ static bool reaches_device(const Interp *interp, Value v, Cell pointer)
     const Func *f = current_func(interp);
     return interp->options.has_devices && inst_at(f, v)->flags & FLAG_VOLATILE &&
            pointer_is_defined(pointer) && !pointer_resolve(interp, pointer) &&
-           !address_is_placed(pointer.bits) && !(pointer.bits & (inst_align(f, v) - 1)) &&
+           !address_is_placed(interp->module, pointer.bits) && !(pointer.bits & (inst_align(f, v) - 1)) &&
            !top_frame(interp)->all_denied;
 }
 

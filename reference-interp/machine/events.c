@@ -117,7 +117,8 @@ static void pass_result(const UnknownCall *call, Datum result)
     interp->passing.count = form->cell_count;
     for (uint32_t i = 0; i < result.count; i++) {
         Cell *cell = &interp->passing.items[form->leaves[i].cell];
-        cells_write(cell, &result.scalars[i]);
+        Scalar narrowed = pointer_narrowed(interp, result.scalars[i]);
+        cells_write(cell, &narrowed);
         if (result.scalars[i].type == TYPE_PTR && pointer_is_defined(*cell) && cell->bits)
             *cell = cell->bits == returned.bits
                         ? returned

@@ -10,6 +10,7 @@ Interp *interp_new(const Module *m, const InterpOptions *options)
     interp->module = m;
     if (options)
         interp->options = *options;
+    interp->options.plain_steps |= module_is_narrow(m);
     if (!interp->options.memory_limit)
         interp->options.memory_limit = DEFAULT_MEMORY_LIMIT;
     if (!interp->options.depth_limit)
@@ -116,10 +117,12 @@ void passing_append_datum(Interp *interp, Datum datum)
     for (uint32_t i = 0; i < datum.count; i++) {
         const Scalar *scalar = &datum.scalars[i];
         Cell cells[U256_WORDS];
-        cells_write(cells, scalar);
+        Scalar narrowed = pointer_narrowed(interp, *scalar);
+        cells_write(cells, &narrowed);
         if (scalar->type == TYPE_PTR && scalar_is_defined(scalar) && scalar->object) {
             ObjectId id = interp->memory.input_objects.items[scalar->object - 1];
-            cells[0] = pointer_cell(object_at(interp, id)->base + cells[0].bits, id, NO_TAG);
+            uint64_t address = object_at(interp, id)->base + cells[0].bits;
+            cells[0] = pointer_cell(address & low_mask(interp->module->layout.pointer_bits), id, NO_TAG);
             if (!cells[0].bits)
                 machine_doubt(interp, NULL_IN_OBJECT);
         }

@@ -283,6 +283,10 @@ Cell pointer_from_address(const Interp *interp, uint64_t address);
 /* What ptrtoint gives for a defined pointer, and its inverse: see RunPlan.reuses_addresses. */
 uint64_t address_to_integer(Interp *interp, Cell pointer);
 uint64_t address_from_integer(const Interp *interp, uint64_t integer);
+/* Both leave other types alone. A narrow pointer's cell has zeros above it, which are undef if its
+ * highest bit is. */
+Scalar pointer_as_integer(const Interp *interp, Scalar value);
+Scalar pointer_narrowed(const Interp *interp, Scalar value);
 void pointer_offset(Interp *interp, Value gep, uint32_t lane);
 /* Two defined pointers whose equality depends on how objects are placed. */
 bool pointers_may_coincide(const Interp *interp, Cell a, Cell b);

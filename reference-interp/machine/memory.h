@@ -54,6 +54,7 @@ typedef struct Resident {
 typedef struct Region {
     uint32_t layout;
     uint64_t widest_align; /* of its first objects, under LAYOUT_PAGES */
+    uint32_t size_log2;
     uint64_t start;
     uint64_t next;
     VEC(Resident) residents; /* oldest first */
@@ -87,7 +88,7 @@ typedef struct Memory {
 
 /* objects.c */
 typedef enum RegionKind { REGION_GLOBALS, REGION_INPUTS, REGION_STACK, REGION_HEAP } RegionKind;
-void region_start(Region *region, RegionKind kind, uint32_t layout);
+void region_start(Region *region, const Module *m, RegionKind kind, uint32_t layout);
 /* The address of the next object, or 0 if the region is full. */
 uint64_t region_place(Region *region, uint64_t size, uint64_t align);
 
@@ -134,7 +135,7 @@ bool memory_fill(Interp *interp, Cell to, Cell byte, uint64_t size);
 void object_write(Object *object, uint64_t offset, const uint8_t *bytes, const uint8_t *undef,
                   uint64_t size);
 void object_fill(Object *object, uint64_t offset, Cell byte, uint64_t size);
-void object_write_pointer(const Object *objects, Object *object, uint64_t offset, Cell pointer);
+void object_write_pointer(const Module *m, const Object *objects, Object *object, uint64_t offset, Cell pointer);
 bool memory_set_lifetime(Interp *interp, Cell pointer, bool starts);
 /* What a pointer that is loaded there would be, given its address. */
 Cell object_read_pointer(const Interp *interp, Object *object, uint64_t offset, uint64_t address);

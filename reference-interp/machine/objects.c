@@ -14,21 +14,26 @@ enum {
     OBJECT_OVERHEAD = 16
 };
 enum { WIDELY_ALIGNED_OBJECTS = 256 };
-enum { REGION_KINDS = 4, REGION_SHIFT = 44, KEPT_STORAGE = 1 << 14 };
+enum { REGION_KINDS = 4, WIDEST_REGION = 44, REGION_NUMBER_BITS = 3, KEPT_STORAGE = 1 << 14 };
 /* Short runs reuse no id, so all their stale pointers keep exact bounds. */
 enum { IDS_BEFORE_REUSE = 4096 };
 
 /* Regions 4 to 7 are the stack's and the heap's in every layout, and 1 to 3 the others'. */
 static const uint8_t region_numbers[2][REGION_KINDS] = {{1, 2, 7, 5}, {3, 1, 4, 6}};
 
-bool address_is_local(uint64_t address)
+static uint32_t region_size_log2(const Module *m)
 {
-    return address >> (REGION_SHIFT + 2) == 1;
+    return MIN(WIDEST_REGION, m->layout.index_bits - REGION_NUMBER_BITS);
 }
 
-bool address_is_placed(uint64_t address)
+bool address_is_local(const Module *m, uint64_t address)
 {
-    return (address >> REGION_SHIFT) - 1 < 7;
+    return address >> (region_size_log2(m) + 2) == 1;
+}
+
+bool address_is_placed(const Module *m, uint64_t address)
+{
+    return (address >> region_size_log2(m)) - 1 < 7;
 }
 
 static bool region_descends(const Region *region)
@@ -36,18 +41,19 @@ static bool region_descends(const Region *region)
     return region->layout & 1;
 }
 
-void region_start(Region *region, RegionKind kind, uint32_t layout)
+void region_start(Region *region, const Module *m, RegionKind kind, uint32_t layout)
 {
+    uint32_t shift = region->size_log2 = region_size_log2(m);
     uint64_t number = region_numbers[(layout ^ layout >> 1) & 1][kind];
     /* Neighbouring layouts differ in every bit of this, and grow toward their larger side. */
-    uint64_t scatter = hash_mix(layout / 2 + 1, kind + 1U) >> (64 - REGION_SHIFT + 1);
-    scatter = layout & 1 ? scatter ^ low_mask(REGION_SHIFT) : scatter;
+    uint64_t scatter = hash_mix(layout / 2 + 1, kind + 1U) >> (64 - shift + 1);
+    scatter = layout & 1 ? scatter ^ low_mask(shift) : scatter;
     /* Globals must stay within reach of 32-bit relative pointers. */
     static const uint8_t align_bits[REGION_KINDS] = {20, 12, 32, 32};
-    region->widest_align = UINT64_C(1) << align_bits[kind];
+    region->widest_align = UINT64_C(1) << MIN(align_bits[kind], shift - MIN(shift, 12));
     region->layout = layout;
     region->start =
-        (number << REGION_SHIFT) + (layout ? scatter : UINT64_C(1) << (REGION_SHIFT - 3));
+        (number << shift) + (layout ? scatter : UINT64_C(1) << (shift - 3));
     region->next = region->start;
     region->residents.count = 0;
 }
@@ -63,9 +69,9 @@ uint64_t region_place(Region *region, uint64_t size, uint64_t align)
     } else if (region->layout == LAYOUT_PAGES) {
         uint64_t used = MAX(region->next, region->start) - MIN(region->next, region->start);
         bool has_room = used / region->widest_align < WIDELY_ALIGNED_OBJECTS;
-        align = MAX(align, has_room ? region->widest_align : PAGE_ALIGN);
+        align = MAX(align, has_room ? region->widest_align : MIN(PAGE_ALIGN, region->widest_align));
     } else {
-        gap += hash_mix(region->layout, region->next) % 512;
+        gap += hash_mix(region->layout, region->next) % MIN(512, UINT64_C(1) << region->size_log2 / 2);
     }
     uint64_t base;
     if (region_descends(region)) {
@@ -75,7 +81,7 @@ uint64_t region_place(Region *region, uint64_t size, uint64_t align)
         base = align_up(region->next + gap, align) + skew;
         region->next = base + size;
     }
-    return (region->next ^ region->start) >> REGION_SHIFT ? 0 : base;
+    return (region->next ^ region->start) >> region->size_log2 ? 0 : base;
 }
 
 bool memory_reserve(Interp *interp, uint64_t bytes)
@@ -253,7 +259,7 @@ ObjectId object_holding(const Interp *interp, uint64_t address)
     const Region *regions[] = {&memory->stack, &memory->heap, &memory->placement->region};
     ObjectId found = NO_OBJECT;
     for (size_t i = 0; i < COUNT_OF(regions); i++) {
-        if ((address ^ regions[i]->start) >> REGION_SHIFT)
+        if ((address ^ regions[i]->start) >> regions[i]->size_log2)
             continue;
         ObjectId id = nearest_resident(regions[i], address);
         if (object_spans(object_at(interp, id), address))

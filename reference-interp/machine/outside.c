@@ -465,6 +465,9 @@ bool outside_call(Interp *interp, SymbolId symbol, const Signature *site)
     RuntimeFunction *runtime = interp->library.host.is_program ? callee->runtime : NULL;
     bool is_reserved =
         callee->reserved && (interp->library.host.is_program || !library_is_opaque(name));
+    if (module_is_narrow(interp->module) &&
+        (callee->function ? !libfunc_is_portable(callee->function->id) : runtime != NULL))
+        return machine_stop(interp, END_UNSUPPORTED, "call of @%s, with " NARROW_POINTERS, name);
     if (!modelled && !runtime && (is_reserved || interp->options.refuse_unknown_calls))
         return machine_stop(interp, END_UNSUPPORTED,
                             "call of @%s, which is neither defined nor modelled", name);

@@ -64,8 +64,8 @@ void interp_run_plan(Interp *interp, SymbolId entry, const RunInput *input, cons
 const ChoiceLog *interp_choices(const Interp *interp);
 
 /* The address may be that of a stack or heap object, which differs from run to run. */
-bool address_is_local(uint64_t address);
+bool address_is_local(const Module *m, uint64_t address);
 /* It may be that of any object that a layout placed. */
-bool address_is_placed(uint64_t address);
+bool address_is_placed(const Module *m, uint64_t address);
 
 #endif

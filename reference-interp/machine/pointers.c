@@ -46,6 +46,24 @@ uint64_t address_from_integer(const Interp *interp, uint64_t integer)
     return integer;
 }
 
+Scalar pointer_as_integer(const Interp *interp, Scalar value)
+{
+    if (value.type != TYPE_PTR)
+        return value;
+    Type t = type_int(interp->module->layout.pointer_bits);
+    return value.poison ? scalar_poison(t) : scalar_with_undef(scalar_wide(t, value.bits), value.undef);
+}
+
+Scalar pointer_narrowed(const Interp *interp, Scalar value)
+{
+    uint32_t bits = interp->module->layout.pointer_bits;
+    if (value.type == TYPE_PTR && bits < 64) {
+        value.bits = u256_truncate(value.bits, bits);
+        value.undef = u256_truncate(u256_sign_extend(u256_truncate(value.undef, bits), bits), 64);
+    }
+    return value;
+}
+
 static bool is_strictly_inside(const Object *object, uint64_t address)
 {
     if (object->kind == OBJECT_FUNCTION)
@@ -83,6 +101,7 @@ typedef struct Walk {
     uint64_t address;
     uint64_t offset;
     bool poison;
+    uint32_t bits; /* of the index type */
 } Walk;
 
 static const Object *bounds_of(const Interp *interp, Cell base)
@@ -90,36 +109,44 @@ static const Object *bounds_of(const Interp *interp, Cell base)
     const Object *object = object_at(interp, pointer_resolve(interp, base));
     /* A pointer to a dead object may move inside it, but a long run forgets where that was. */
     bool forgotten = object->kind == OBJECT_NONE
-                         ? pointer_tag(base) == WILD_TAG && address_is_local(base.bits)
+                         ? pointer_tag(base) == WILD_TAG && address_is_local(interp->module, base.bits)
                          : object->reused && !object_spans(object, base.bits);
     bool unknown_size = object->kind == OBJECT_GLOBAL && !object->contents.bytes;
     return forgotten || unknown_size ? NULL : object;
 }
 
-static void add_offset(Walk *walk, uint64_t step)
+/* In the high bits of a word, a number of the index type overflows when the word does. */
+static uint64_t raised(const Walk *walk, uint64_t x)
+{
+    return x << (64 - walk->bits);
+}
+
+static void add_offset(Walk *walk, uint64_t amount)
 {
     int64_t signed_sum;
-    uint64_t next = walk->address + step, sum;
+    uint64_t step = raised(walk, amount), offset = raised(walk, walk->offset);
+    uint64_t address = raised(walk, walk->address), next = address + step, sum;
     if (walk->flags & FLAG_NUSW)
-        walk->poison |= __builtin_add_overflow((int64_t)walk->offset, (int64_t)step, &signed_sum) ||
-                        ((int64_t)step < 0 ? next > walk->address : next < walk->address);
+        walk->poison |= __builtin_add_overflow((int64_t)offset, (int64_t)step, &signed_sum) ||
+                        ((int64_t)step < 0 ? next > address : next < address);
     if (walk->flags & FLAG_NUW)
-        walk->poison |= __builtin_add_overflow(walk->offset, step, &sum) || next < walk->address;
-    walk->offset += step;
-    walk->address = next;
+        walk->poison |= __builtin_add_overflow(offset, step, &sum) || next < address;
+    walk->offset += amount;
+    walk->address = (walk->address & ~low_mask(walk->bits)) | next >> (64 - walk->bits);
 }
 
 static void add_index(Walk *walk, const Scalar *index, uint64_t stride)
 {
     WideInt extended = u256_sign_extend(index->bits, scalar_bits(index->type));
-    uint64_t word = extended.words[0], product;
+    uint64_t word = extended.words[0] & low_mask(walk->bits), product;
     int64_t signed_product;
+    stride &= low_mask(walk->bits);
     if (walk->flags & FLAG_NUSW)
-        walk->poison |= !u256_equal(extended, u256_sign_extend(u256(word), 64)) ||
-                        __builtin_mul_overflow((int64_t)word, (int64_t)stride, &signed_product);
+        walk->poison |= !u256_equal(extended, u256_sign_extend(u256(word), walk->bits)) ||
+                        __builtin_mul_overflow((int64_t)raised(walk, word), sign_extend(stride, walk->bits), &signed_product);
     if (walk->flags & FLAG_NUW)
         walk->poison |=
-            u256_length(index->bits) > 64 || __builtin_mul_overflow(word, stride, &product);
+            u256_length(index->bits) > walk->bits || __builtin_mul_overflow(raised(walk, word), stride, &product);
     add_offset(walk, word * stride);
 }
 
@@ -131,11 +158,11 @@ void pointer_offset(Interp *interp, Value gep, uint32_t lane)
     Scalar start = cells_read(&base, TYPE_PTR);
     bool undef = !pointer_is_defined(base), moves = false, leaves = false;
     if (undef && !start.poison && settle_undef(interp, &start, 1)) {
-        base = (Cell){start.bits.words[0], NO_OBJECT};
+        base = (Cell){pointer_narrowed(interp, start).bits.words[0], NO_OBJECT};
         undef = false;
     }
     Walk walk = {flags & FLAG_INBOUNDS ? flags | FLAG_NUSW : flags, NULL, base.bits, 0,
-                 start.poison};
+                 start.poison, f->module->layout.index_bits};
     if (flags & FLAG_INBOUNDS && !undef)
         walk.bounds = bounds_of(interp, base);
     for (GepStep step = {0}; gep_step(f, gep, &step);) {

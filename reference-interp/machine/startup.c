@@ -46,8 +46,8 @@ static void apply_relocations(Interp *interp, Object *objects, SymbolId id)
         pointer.bits += (uint64_t)relocation->addend;
         if (relocation->minus)
             pointer.bits -= pointer_in(m, objects, relocation->minus).bits;
-        if (relocation->size == sizeof(uint64_t) && !relocation->minus)
-            object_write_pointer(objects, &objects[id], relocation->offset, pointer);
+        if (relocation->size == type_store_size(m, TYPE_PTR) && !relocation->minus)
+            object_write_pointer(interp->module, objects, &objects[id], relocation->offset, pointer);
         else
             object_write(&objects[id], relocation->offset, (const uint8_t *)&pointer.bits, NULL,
                          MIN(relocation->size, sizeof pointer.bits));
@@ -120,7 +120,7 @@ static Placement *place_globals(Interp *interp, uint32_t layout)
     Placement *placement = ARENA_NEW(&interp->arena, Placement);
     Object *objects = placement->objects = ARENA_ARRAY(&interp->arena, Object, m->symbols.count);
     placement->symbols = ARENA_ARRAY(&interp->arena, OutcomeObject, m->symbols.count);
-    region_start(&placement->region, REGION_GLOBALS, layout);
+    region_start(&placement->region, interp->module, REGION_GLOBALS, layout);
     EACH_SYMBOL (id, m) {
         objects[id] = place_symbol(interp, &placement->region, module_symbol(m, id));
         ARENA_PUSH(&interp->arena, &placement->region.residents, (Resident){objects[id].base, id});
@@ -171,7 +171,7 @@ static void restore_globals(Interp *interp)
 /* A solver may ask for any address, and gets it unless something else could come to lie there. */
 static bool lies_near(const Region *region, const InputObject *wanted)
 {
-    const uint64_t margin = UINT64_C(1) << 36;
+    const uint64_t margin = UINT64_C(1) << (region->size_log2 - 8);
     return wanted->address < MAX(region->start, region->next) + margin &&
            MIN(region->start, region->next) - margin < wanted->address + wanted->size;
 }
@@ -179,8 +179,8 @@ static bool lies_near(const Region *region, const InputObject *wanted)
 static bool address_is_free(const Interp *interp, const Region *inputs, const InputObject *wanted)
 {
     uint64_t end = wanted->address + wanted->size;
-    if (!wanted->address || end < wanted->address || address_is_local(wanted->address) ||
-        address_is_local(end) || lies_near(inputs, wanted) ||
+    if (!wanted->address || end < wanted->address || end > low_mask(interp->module->layout.pointer_bits) || address_is_local(interp->module, wanted->address) ||
+        address_is_local(interp->module, end) || lies_near(inputs, wanted) ||
         lies_near(&interp->memory.placement->region, wanted))
         return false;
     for (uint32_t i = 0; i < interp->memory.input_objects.count; i++) {
@@ -208,7 +208,7 @@ static ObjectId sparse_object(Interp *interp, const InputObject *given)
 {
     Memory *memory = &interp->memory;
     uint64_t base = memory->next_sparse + given->address % MAX_SPARSE_SKEW;
-    bool fits = given->extent < UINT64_MAX - base - 2 * MAX_SPARSE_SKEW;
+    bool fits = !module_is_narrow(interp->module) && given->extent < UINT64_MAX - base - 2 * MAX_SPARSE_SKEW;
     ObjectId id = object_place(interp, OBJECT_INPUT, fits ? base : 0, 0);
     if (!id)
         return NO_OBJECT;
@@ -259,7 +259,7 @@ static void fill_input_object(Interp *interp, ObjectId id, const InputObject *gi
         uint64_t address = object_at(interp, target)->base + pointer->displacement;
         if (!address)
             machine_doubt(interp, NULL_IN_OBJECT);
-        object_write_pointer(interp->memory.objects.items, object, pointer->offset,
+        object_write_pointer(interp->module, interp->memory.objects.items, object, pointer->offset,
                              pointer_cell(address, target, NO_TAG));
     }
 }
@@ -272,11 +272,11 @@ bool memory_start(Interp *interp)
     memory->unused.count = memory->input_objects.count = memory->freed_residents = 0;
     memory->births = memory->used = 0;
     memory->next_sparse = UINT64_C(1) << FIRST_SPARSE_BIT;
-    region_start(&memory->stack, REGION_STACK, interp->plan->local_layout);
-    region_start(&memory->heap, REGION_HEAP, interp->plan->local_layout);
+    region_start(&memory->stack, interp->module, REGION_STACK, interp->plan->local_layout);
+    region_start(&memory->heap, interp->module, REGION_HEAP, interp->plan->local_layout);
 
     Region region = {0};
-    region_start(&region, REGION_INPUTS, interp->plan->input_layout);
+    region_start(&region, interp->module, REGION_INPUTS, interp->plan->input_layout);
     for (uint32_t i = 0; i < input->objects.count; i++) {
         ObjectId id = input_object(interp, &region, &input->objects.items[i]);
         if (!id)

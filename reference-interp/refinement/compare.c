@@ -12,7 +12,7 @@
 #include <ctype.h>
 #include <string.h>
 
-enum { POINTER_BYTES = 8 };
+enum { DESCRIBED_BYTES = 8 };
 
 /* By the source's SymbolId: a global as one run has it. */
 typedef const OutcomeObject **GlobalTable;
@@ -66,7 +66,7 @@ static bool addresses_correspond(Comparer *c, uint64_t source, uint32_t number, 
     for (uint32_t i = 0; i < inputs; i++)
         if (number ? number == i + 1 : spans(&from->objects.items[i], source))
             return source - from->objects.items[i].address == target - to->objects.items[i].address;
-    if (address_is_local(source) || is_label(source))
+    if (address_is_local(c->pair.module, source) || is_label(source))
         return target != 0;
     for (SymbolId id = 1; id < from->symbol_count; id++) {
         if (!from->symbols[id].address || !spans(&from->symbols[id], source))
@@ -116,12 +116,12 @@ static uint8_t undef_at(const OutcomeObject *object, uint64_t offset)
     return object->undef ? object->undef[offset] : 0;
 }
 
-static bool read_address(const OutcomeObject *object, uint64_t offset, uint64_t *address)
+static bool read_address(const OutcomeObject *object, uint64_t offset, uint32_t size, uint64_t *address)
 {
-    if (offset > object->size || object->size - offset < POINTER_BYTES)
+    if (offset > object->size || object->size - offset < size)
         return false;
-    memcpy(address, object->bytes + offset, POINTER_BYTES);
-    for (uint32_t i = 0; i < POINTER_BYTES; i++)
+    memcpy(address, object->bytes + offset, size);
+    for (uint32_t i = 0; i < size; i++)
         if (undef_at(object, offset + i))
             return false;
     return true;
@@ -131,12 +131,13 @@ static bool read_address(const OutcomeObject *object, uint64_t offset, uint64_t 
 static uint64_t skip_pointer(Comparer *c, const OutcomeObject *source, const OutcomeObject *target,
                              uint64_t offset)
 {
-    for (uint64_t back = 0; back < POINTER_BYTES && back <= offset; back++) {
-        uint64_t from, to;
-        if (read_address(source, offset - back, &from) &&
-            read_address(target, offset - back, &to) &&
-            (address_is_placed(from) || is_label(from)) && addresses_correspond(c, from, 0, to))
-            return offset - back + POINTER_BYTES;
+    uint32_t size = c->pair.module->layout.pointer_bits / 8;
+    for (uint64_t back = 0; back < size && back <= offset; back++) {
+        uint64_t from = 0, to = 0;
+        if (read_address(source, offset - back, size, &from) &&
+            read_address(target, offset - back, size, &to) &&
+            (address_is_placed(c->pair.module, from) || is_label(from)) && addresses_correspond(c, from, 0, to))
+            return offset - back + size;
     }
     return 0;
 }
@@ -184,7 +185,7 @@ static bool plainly_equal(const OutcomeObject *source, const OutcomeObject *targ
 static void describe_bytes(Text *out, const OutcomeObject *object, uint64_t offset)
 {
     bytes_describe(out, object->bytes + offset, object->undef ? object->undef + offset : NULL,
-                   MIN(object->size - offset, POINTER_BYTES));
+                   MIN(object->size - offset, DESCRIBED_BYTES));
 }
 
 /* `number` names an object that is no global; 0 stands for what a call was handed. */

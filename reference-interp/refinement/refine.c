@@ -387,6 +387,10 @@ static RunVerdict attempt_target(Subject target, Judge *j, uint32_t attempt)
         outcome_reset(&comparison->target);
         return conclude_from_end(comparison, "the source", &comparison->source);
     }
+    if (!pointers_are_alike(interp_module(j->source.interp), interp_module(target.interp))) {
+        outcome_reset(&comparison->target);
+        return conclude(comparison, RUN_UNSUPPORTED, "the modules differ in the width of pointers");
+    }
     refine_rerun_target(target, j->input, comparison, &comparison->target);
     return refine_outcome(j->source, &comparison->target, j->input, j->options, comparison);
 }

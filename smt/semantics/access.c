@@ -7,6 +7,7 @@
 #include "smt/semantics/calls.h"
 #include "smt/semantics/flat.h"
 #include "smt/semantics/undef.h"
+#include "smt/semantics/narrow_pointers.h"
 #include "smt/semantics/values.h"
 
 static Lanes single(SymbolicRun *run, Lane lane)
@@ -45,8 +46,9 @@ static Term scaled_index(SymbolicRun *run, Addressing *a, Lane index, uint64_t s
     Lane pair[] = {a->pointer, index};
     undef_separate(run, pair, COUNT_OF(pair));
     index = pair[1];
-    Term given = run_resolve(run, index), bits = term_sext(t, given, 64);
-    Term factor = term_const(t, 64, stride);
+    uint32_t index_bits = world_layout(run->w)->index_bits;
+    Term given = run_resolve(run, index), bits = term_sext(t, given, index_bits);
+    Term factor = address_index(run->w, term_const(t, 64, stride));
     uint32_t width = term_width(t, given);
     poison_if(run, a, index.poison);
     if (a->flags & (FLAG_INBOUNDS | FLAG_NUSW)) {
@@ -57,7 +59,7 @@ static Term scaled_index(SymbolicRun *run, Addressing *a, Lane index, uint64_t s
         poison_if(run, a, term_ne(t, term_zext(t, bits, width), given));
         poison_if(run, a, term_binary(t, T_UMUL_OVERFLOWS, bits, factor));
     }
-    return term_mul(t, bits, factor);
+    return term_sext(t, term_mul(t, bits, factor), 64);
 }
 
 static void add_offset(SymbolicRun *run, Addressing *a, Term offset)
@@ -74,10 +76,12 @@ static void add_offset(SymbolicRun *run, Addressing *a, Term offset)
         poison_if(run, a, term_and(t, moves, outside));
         poison_if(run, a, a->flags & FLAG_NUW ? backward : TERM_FALSE);
     } else {
-        Term carries = term_ult(t, a->pointer.bits, before.bits);
+        Term from = address_index(run->w, before.bits), step = address_index(run->w, offset);
+        Term to = term_add(t, from, step), carries = term_ult(t, to, from);
+        a->pointer.bits = address_with_index(run->w, before.bits, to);
         if (a->flags & FLAG_NUSW) {
             poison_if(run, a, term_xor(t, carries, backward));
-            poison_if(run, a, term_binary(t, T_SADD_OVERFLOWS, a->total, offset));
+            poison_if(run, a, term_binary(t, T_SADD_OVERFLOWS, address_index(run->w, a->total), step));
         }
         poison_if(run, a, a->flags & FLAG_NUW ? carries : TERM_FALSE);
     }
@@ -124,7 +128,7 @@ static Lanes run_ptrmask(SymbolicRun *run, Frame *frame, Value v)
     for (uint32_t i = 0; i < result.count; i++)
         result.items[i] =
             run_operation(run, (Operation){OP_AND, .operand_type = TYPE_PTR, TYPE_PTR},
-                          (Lane[]){pointers.items[i], masks.items[i]}, 2, NULL);
+                          (Lane[]){pointers.items[i], mask_lengthened(run->w, masks.items[i])}, 2, NULL);
     return result;
 }
 
@@ -445,6 +449,8 @@ static Lanes run_alloca(SymbolicRun *run, Frame *frame, Value v)
     Terms *t = run->t;
     const Local *local = frame->locals[v];
     if (!local->has_size) {
+        if (module_is_narrow(frame->f->module))
+            world_give_up(run->w, "line %u allocates a varying size, with " NARROW_POINTERS, run->line);
         Lane count = scalar_operand(run, frame, v, 0);
         uint64_t stride = type_size(frame->f->module, local->type);
         uint32_t width = MAX(term_width(t, count.bits), 64);

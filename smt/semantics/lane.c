@@ -77,12 +77,12 @@ static void add_pieces(Arena *arena, const Module *m, Type type, uint64_t offset
         return;
     }
     Type scalar = type_scalar(m, type);
-    uint32_t lanes = type_lanes(m, type), bits = scalar_bits(scalar);
+    uint32_t lanes = type_lanes(m, type), bits = type_bits(m, scalar);
     if (bits % 8)
         ARENA_PUSH(arena, pieces, (Piece){scalar, lanes, offset});
     else
         for (uint32_t i = 0; i < lanes; i++)
-            ARENA_PUSH(arena, pieces, (Piece){scalar, 1, offset + i * bits / 8});
+            ARENA_PUSH(arena, pieces, (Piece){scalar, 1, offset + i * bits / 8, scalar_bits(scalar) - bits});
 }
 
 Pieces pieces_of(Arena *arena, const Module *m, Type type)

@@ -44,6 +44,7 @@ typedef struct Piece {
     Type type;
     uint32_t lanes;
     uint64_t offset;
+    uint32_t unstored_bits; /* of a narrow pointer's lane */
 } Piece;
 
 typedef VEC(Piece) Pieces;
@@ -52,7 +53,7 @@ Pieces pieces_of(Arena *arena, const Module *m, Type type);
 
 static inline uint32_t piece_size(Piece piece)
 {
-    return (scalar_bits(piece.type) * piece.lanes + 7) / 8;
+    return (scalar_bits(piece.type) * piece.lanes - piece.unstored_bits + 7) / 8;
 }
 
 #endif

@@ -34,7 +34,7 @@ static void note_access(Local *local, const Module *m, Type type)
 {
     if (type_is_aggregate(m, type))
         return;
-    uint32_t size = (scalar_bits(type_scalar(m, type)) + 7) / 8;
+    uint32_t size = (type_bits(m, type_scalar(m, type)) + 7) / 8;
     size &= 0 - size;
     local->unit = local->unit ? MIN(local->unit, size) : size;
 }

@@ -1,6 +1,7 @@
 #include "smt/semantics/memory.h"
 
 #include "optimizer/support/bits.h"
+#include "smt/semantics/narrow_pointers.h"
 #include "smt/semantics/flat.h"
 
 /* Reading recurses through the history, so its length is capped. */
@@ -57,7 +58,7 @@ static Lane relocated_byte(World *w, Side side, const DataRelocation *relocation
     Lane byte = number_byte(t, 0);
     byte.bits = term_extract(t, term_zext(t, pointer.bits, 8 * relocation->size),
                              8 * (uint32_t)(offset - relocation->offset), 8);
-    if (!relocation->minus && relocation->size == 8)
+    if (!relocation->minus && 8 * relocation->size == world_layout(w)->pointer_bits)
         byte.object = pointer.object;
     return byte;
 }
@@ -329,6 +330,11 @@ Lanes bytes_from_lanes(Memories *all, Lanes lanes)
 {
     Terms *t = all->world->t;
     Term object = all->world->is_flat ? NO_TERM : lanes.items[0].object;
+    Lane shortened;
+    if (lanes.items[0].object && lanes.count == 1 && term_width(t, lanes.items[0].bits) == 64) {
+        shortened = pointer_shortened(all->world, lanes.items[0]);
+        lanes.items = &shortened;
+    }
     uint32_t size = (term_width(t, lanes.items[0].bits) * lanes.count + 7) / 8;
     Lanes bytes = lanes_regroup(t, all->arena, lanes, 8, size);
     for (uint32_t i = 0; i < size; i++)
@@ -339,8 +345,8 @@ Lanes bytes_from_lanes(Memories *all, Lanes lanes)
 Lanes lanes_from_bytes(Memories *all, Lanes bytes, Piece piece)
 {
     Terms *t = all->world->t;
-    Lanes lanes = lanes_regroup(t, all->arena, bytes, scalar_bits(piece.type), piece.lanes);
-    uint32_t width = scalar_bits(piece.type);
+    uint32_t width = type_bits(all->world->modules[SOURCE], piece.type);
+    Lanes lanes = lanes_regroup(t, all->arena, bytes, width, piece.lanes);
     if (width % 8 && piece.lanes == 1) {
         /* Only a store of the same type leaves the spare bits of the last byte unset. */
         Lane last = bytes.items[bytes.count - 1];
@@ -355,6 +361,7 @@ Lanes lanes_from_bytes(Memories *all, Lanes bytes, Piece piece)
     for (uint32_t i = 0; i < bytes.count; i++)
         is_number = term_or(t, is_number, term_is(t, bytes.items[i].object, NO_PROVENANCE));
     Lane *pointer = &lanes.items[0];
+    *pointer = pointer_lengthened(all->world, *pointer);
     pointer->object = bytes.items[0].object;
     if (all->world->is_flat)
         pointer->object = object_at(all->world, pointer->bits);

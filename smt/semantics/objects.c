@@ -1,5 +1,6 @@
 #include "smt/semantics/objects.h"
 
+#include "smt/semantics/narrow_pointers.h"
 #include "smt/semantics/flat.h"
 
 const Region region_visible = {2, {{0, 2}, {4, 3}}};
@@ -86,6 +87,7 @@ static void describe(World *w, Term object)
         VEC_PUSH(&w->facts, term_or(t, is_null, term_ule(t, term_const(t, 64, known->size), size)));
     VEC_PUSH(&w->facts, term_not(t, term_sign(t, size)));
     VEC_PUSH(&w->facts, term_ule(t, base, term_not(t, size)));
+    confine_object(w, base, size);
     VEC_PUSH(&w->facts, known && !known->may_be_null
                             ? term_not(t, is_null)
                             : term_implies(t, is_null, term_is(t, size, 0)));
@@ -105,6 +107,7 @@ Term object_add(World *w, Object object)
         return term_const(w->t, OBJECT_BITS, NULL_OBJECT);
     }
     VEC_PUSH(&w->objects, object);
+    check_objects_fit(w);
     Term number = term_const(w->t, OBJECT_BITS, object.kind | (w->objects.count - 1));
     describe(w, number);
     return number;

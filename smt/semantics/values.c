@@ -19,6 +19,7 @@
 #include "smt/semantics/queries.h"
 #include "smt/semantics/simd.h"
 #include "smt/semantics/undef.h"
+#include "smt/semantics/narrow_pointers.h"
 #include "smt/semantics/unwinding.h"
 
 enum { MAX_VALUE_LANES = 2048, LAST_DIALECT_WITH_UNDEF_LANES = 16 };
@@ -125,6 +126,7 @@ Lanes run_unknown(SymbolicRun *run, const Module *m, Type type, uint64_t name, c
                 lane->object = run->w->is_flat ? object_at(run->w, lane->bits)
                                                : term_zext(t, parts[2], OBJECT_BITS);
                 lane->bits = term_add(t, object_base(run->w, lane->object), lane->bits);
+                confine_address(run->w, lane->bits);
             }
         }
     return lanes;
@@ -258,6 +260,7 @@ Lane run_operation(SymbolicRun *run, Operation operation, const Lane *given, uin
         operation.denormals =
             (Denormals){func_denormals(run->function, operation.result_type).output,
                         func_denormals(run->function, operation.operand_type).input};
+    narrow_operands(run->w, &operation);
     Meaning meaning = encode_operation(&run->chooser, &operation);
     if (meaning.unknown)
         world_give_up(run->w, "the solver does not model %s", op_table[operation.op].text);
@@ -267,7 +270,7 @@ Lane run_operation(SymbolicRun *run, Operation operation, const Lane *given, uin
         describe_compared_pointers(run, operands);
 
     Lane result = {meaning.result.bits, meaning.result.poison};
-    result.undef = undef_after(run, &operation, operands, count);
+    result.undef = narrow_undef(run->w, operation.op, undef_after(run, &operation, operands, count));
     if (operation.result_type == TYPE_PTR)
         result.object = object_after(run, &operation, operands, result.bits);
     if (second && meaning.second.bits)

@@ -272,8 +272,9 @@ static void read_entry_pointer(Reading *r, const Access *access)
     Scalar pointer =
         scalar_for(r, TYPE_PTR, lanes_from_bytes(memories, bytes, access->piece).items[0]);
     InputObject *object = &r->input->objects.items[index - 1];
+    uint64_t size = access->cell.size;
     for (uint32_t i = 0; i < object->pointer_count; i++)
-        if (object->pointers[i].offset + sizeof(uint64_t) - 1 - offset < 2 * sizeof(uint64_t) - 1)
+        if (object->pointers[i].offset + size - 1 - offset < 2 * size - 1)
             return;
     if (!pointer.object)
         return;

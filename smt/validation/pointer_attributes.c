@@ -65,7 +65,8 @@ static Captures captured_by(const Func *f, UseId use, Value parameter)
                        predicate_is_equality(inst_at(f, user)->predicate)
                    ? CAPTURES_NULLNESS
                    : CAPTURES_ADDRESS;
-    default: return operand_role(f, user, index) & ROLE_ESCAPES ? CAPTURES_POINTER : 0;
+    /* What was stored may be loaded again and returned. */
+    default: return operand_role(f, user, index) & ROLE_ESCAPES ? CAPTURES_POINTER | CAPTURES_BY_RESULT : 0;
     }
 }
 

@@ -95,7 +95,7 @@ static void put_scalar(DataPrinter *d, uint64_t first_bit, Type t)
         put(d->p, op_table[state == BYTE_UNDEF ? OP_UNDEF : OP_POISON].text);
     } else {
         WideInt bits = {0};
-        for (uint64_t i = 0, at = first_bit; data->bytes && i < scalar_bits(t); i++, at++)
+        for (uint64_t i = 0, at = first_bit; data->bytes && i < type_bits(d->p->module, t); i++, at++)
             bits.words[i / 64] |= (uint64_t)(data->bytes[at / 8] >> at % 8 & 1) << i % 64;
         put_literal(d->p, t, bits);
     }
@@ -128,7 +128,7 @@ static void put_part(DataPrinter *d, uint64_t offset, Type t)
         put_type(p, member);
         put(p, " ");
         if (info->kind == KIND_VECTOR)
-            put_scalar(d, offset * 8 + i * scalar_bits(member), member);
+            put_scalar(d, offset * 8 + i * type_bits(p->module, member), member);
         else
             put_part(d, offset + type_member_offset(p->module, t, i), member);
     }

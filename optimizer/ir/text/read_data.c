@@ -72,6 +72,9 @@ static DataRelocation evaluate(Reader *r, Value v)
     DataRelocation offset = {0};
     if (!type_is_word(t) && t != TYPE_PTR)
         refuse_expression(r);
+    if (op != OP_CONST && op != OP_SYMBOL && op != OP_GEP && module_is_narrow(f->module) &&
+        (type_bits(f->module, t) != f->module->layout.pointer_bits || op == OP_TRUNC))
+        refuse_expression(r);
     switch (op) {
     case OP_CONST: return (DataRelocation){.addend = (int64_t)const_unsigned(f, v)};
     case OP_SYMBOL: return (DataRelocation){.symbol = inst_at(f, v)->aux};
@@ -96,7 +99,7 @@ static DataRelocation evaluate(Reader *r, Value v)
 static void write_scalar(DataReader *d, uint64_t first_bit, Value v)
 {
     const Func *f = d->r->body.f;
-    uint32_t width = scalar_bits(value_type(f, v));
+    uint32_t width = type_bits(f->module, value_type(f, v));
     Op op = value_op(f, v);
     if (op == OP_CONST) {
         write_bits(d, first_bit, const_words(f, v), width);
@@ -113,7 +116,8 @@ static void write_scalar(DataReader *d, uint64_t first_bit, Value v)
         write_bits(d, first_bit, (WideInt){{(uint64_t)address.addend & low_mask(width)}}, width);
         return;
     }
-    if (!address.symbol || (width != 32 && width != 64))
+    bool is_whole = width == f->module->layout.pointer_bits && !address.minus;
+    if (!address.symbol || (!is_whole && (module_is_narrow(f->module) || (width != 32 && width != 64))))
         refuse_expression(d->r);
     address.offset = first_bit / 8;
     address.size = width / 8;
@@ -126,7 +130,7 @@ static void write_vector(DataReader *d, uint64_t offset, Value v)
     Type t = value_type(f, v);
     if (!value_is_constant(f, v))
         refuse_expression(d->r);
-    uint32_t width = scalar_bits(type_scalar(f->module, t));
+    uint32_t width = type_bits(f->module, type_scalar(f->module, t));
     for (uint32_t lane = 0; lane < type_lanes(f->module, t); lane++)
         write_scalar(d, offset * 8 + (uint64_t)lane * width, const_member(f, v, lane));
 }
@@ -218,7 +222,7 @@ static void read_part(DataReader *d, uint64_t offset, Type t)
     } else if (type_is_aggregate(r->module, t)) {
         read_aggregate(d, offset, t);
     } else if (type_is_scalar(t) && at_literal(r)) {
-        write_bits(d, offset * 8, read_literal(r, t), scalar_bits(t));
+        write_bits(d, offset * 8, read_literal(r, t), type_bits(r->module, t));
     } else {
         require_value_type(r, t, r->token.start);
         if (r->token.kind == TOKEN_LOCAL)

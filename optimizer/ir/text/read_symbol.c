@@ -144,6 +144,8 @@ static void note_definition(Reader *r, Symbol *symbol, bool defines)
     symbol->verbatim_defines = defines;
     if (defines && r->module->unsupported)
         read_refuse(r, "%s", r->module->unsupported);
+    if (defines && r->purpose == READ_TO_COMPILE && module_is_narrow(r->module))
+        read_refuse(r, NARROW_POINTERS);
 }
 
 void read_function(Reader *r, const Entity *entity)

@@ -117,6 +117,8 @@ static SymbolId read_symbol_name(Reader *r)
 
 uint32_t block_address_number(Reader *r, SymbolId function, const Token *label)
 {
+    if (module_is_narrow(r->module))
+        read_refuse(r, "the address of a label, with " NARROW_POINTERS);
     uint64_t key = hash_mix(hash_bytes(label->text, label->length), function);
     uint32_t number = idmap_get(&r->block_addresses, key);
     if (!number) {
