@@ -11,7 +11,15 @@
 enum { LEAST_PROGRAM_SIZE = 4, MOST_PROGRAM_SIZE = 24, MOST_SHARED_MUTATIONS = 5, TRIES = 8 };
 
 /* In percent. */
-enum { IDIOMS = 25, LOOPS = 20, LOCALS = 25, OPTIMIZED = 65, ATTRIBUTES = 30, OF_TARGET = 70, NARROW = 12 };
+enum {
+    IDIOMS = 25,
+    LOOPS = 20,
+    LOCALS = 25,
+    OPTIMIZED = 65,
+    ATTRIBUTES = 30,
+    OF_TARGET = 70,
+    NARROW = 12
+};
 
 /* Small pairs that take longer are seldom proved at all. Z3 needs more than that to start, so only
  * a few get it, and of those some get nothing else. */
@@ -207,7 +215,8 @@ static void print_side(Text *out, const Module *parent, SymbolId kept, SymbolId 
 /* After the step, which our optimizer would not take in such a module. */
 static void narrow_pointers(CheckerPair *pair, Random *random)
 {
-    const char *layout = PICK(random, "p:32:32", "p:32:32", "p:16:16", "p:64:64:64:32", "p:32:32:32:16");
+    const char *layout =
+        PICK(random, "p:32:32", "p:32:32", "p:16:16", "p:64:64:64:32", "p:32:32:32:16");
     Text *sides[] = {&pair->source, &pair->target}, narrowed[] = {{0}, {0}};
     bool is_valid = true;
     for (size_t i = 0; i < COUNT_OF(sides); i++) {

@@ -37,6 +37,27 @@ void cut_branches(Edit *e)
     edit_each_instruction(e, keep_one_edge);
 }
 
+static void skip_successors(Edit *e, Func *f, Value v)
+{
+    Block b = value_block(f, v);
+    for (uint32_t i = 0; v == block_terminator(f, b) && i < succ_count(f, b); i++) {
+        Block skipped = block_succ(f, b, i);
+        if (skipped == b || succ_count(f, skipped) < 2 || !edit_picks(e))
+            continue;
+        Block to = block_succ(f, skipped, e->variant);
+        uint32_t index = edge_redirect(f, b, i, to);
+        EACH_PHI (phi, f, to)
+            operand_set(f, phi, index, const_zero(f, value_type(f, phi)));
+    }
+}
+
+/* A crash may need a shape of loop or handler that no deletion reaches. */
+void cut_detours(Edit *e)
+{
+    if (!e->entry)
+        edit_each_instruction(e, skip_successors);
+}
+
 static void remove_cases(Edit *e, Func *f, Value v)
 {
     for (uint32_t i = value_op(f, v) == OP_SWITCH ? operand_count(f, v) : 0; i-- > 1;)

@@ -60,6 +60,7 @@ void rebuild_finish(CloneMap *rebuild);
 /* cut_control.c */
 void cut_untaken_edges(Edit *e);
 void cut_branches(Edit *e); /* variant: the successor that stays */
+void cut_detours(Edit *e);  /* variant: the successor that the skipped block goes on to */
 void cut_switch_cases(Edit *e);
 void cut_exception_handling(Edit *e);
 void cut_jumps(Edit *e);

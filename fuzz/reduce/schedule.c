@@ -56,6 +56,8 @@ static const Cut cuts[] = {
     {"shared values", cut_operands_to_constants},
     {"values", cut_values_to_constants, OBSERVED_NEVER},
     {"results", cut_results},
+    {"detours", cut_detours, 0},
+    {"detours", cut_detours, 1},
 };
 
 /* These seldom let an instruction go, so they wait until the others are done. */

@@ -1,5 +1,5 @@
-#include "optimizer/support/bits.h"
 #include "optimizer/ir/inst.h"
+#include "optimizer/support/bits.h"
 
 bool gep_step(const Func *f, Value v, GepStep *step)
 {

@@ -72,8 +72,7 @@ static bool apply_item(Module *m, const LayoutItem *item)
         if (size)
             m->unsupported = "address spaces";
         return true;
-    case 'p':
-        return size != 0 || set_pointers(m, item);
+    case 'p': return size != 0 || set_pointers(m, item);
     case 'i':
         return size > MAX_INT_BITS || (set_align(&layout->int_align[size], align) &&
                                        set_align(&layout->preferred_int_align[size], preferred));
@@ -120,7 +119,8 @@ bool module_set_layout(Module *m, const char *text, Diagnostic *error)
                              .vector64_align = 3,
                              .vector128_align = 4,
                              .preferred_aggregate_align = 3,
- .pointer_bits = 64, .index_bits = 64};
+                             .pointer_bits = 64,
+                             .index_bits = 64};
     for (FloatFormatId id = 0; id < FORMAT_COUNT; id++)
         m->layout.float_align[id] = (uint8_t)ceil_log2(float_formats[id].bits / 8);
     uint8_t *int_align = m->layout.int_align;

@@ -298,7 +298,8 @@ static bool types_are_valid(const Typing *t)
         return result == TYPE_PTR && type_is_int(in[0]) && type_is_sized(t->m, t->inst->aux);
     case SHAPE_GEP: return gep_is_valid(t);
     case SHAPE_PTRMASK:
-        return is_pointers(t, result) && in[0] == result && type_scalar(t->m, in[1]) == type_int(t->m->layout.index_bits) &&
+        return is_pointers(t, result) && in[0] == result &&
+               type_scalar(t->m, in[1]) == type_int(t->m->layout.index_bits) &&
                same_lanes(t, in[1], result);
     case SHAPE_LOAD: return in[0] == TYPE_PTR && type_is_sized(t->m, result);
     case SHAPE_STORE: return in[0] == TYPE_PTR;

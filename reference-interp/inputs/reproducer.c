@@ -49,8 +49,8 @@ static Data *data_of(Module *m, const InputObject *object, const SymbolId *symbo
         InputPointer pointer = object->pointers[i];
         memset(data->bytes + pointer.offset, 0, m->layout.pointer_bits / 8);
         data->relocations[data->relocation_count++] =
-            (DataRelocation){pointer.offset, m->layout.pointer_bits / 8, symbols[pointer.object - 1],
-                             .addend = (int64_t)pointer.displacement};
+            (DataRelocation){pointer.offset, m->layout.pointer_bits / 8,
+                             symbols[pointer.object - 1], .addend = (int64_t)pointer.displacement};
     }
     qsort(data->relocations, data->relocation_count, sizeof(DataRelocation), compare_relocations);
     return data;

@@ -152,7 +152,8 @@ static void set_exact_hint(Object *object, uint64_t offset, uint64_t shadow)
     object_refresh(object);
 }
 
-void object_write_pointer(const Module *m, const Object *objects, Object *object, uint64_t offset, Cell pointer)
+void object_write_pointer(const Module *m, const Object *objects, Object *object, uint64_t offset,
+                          Cell pointer)
 {
     object_write(object, offset, (const uint8_t *)&pointer.bits, NULL, m->layout.pointer_bits / 8);
     TagId tag = pointer_tag(pointer);
@@ -197,7 +198,8 @@ static Scalar read_leaf(const Interp *interp, const Contents *contents, uint64_t
     /* An odd width may be loaded only from where the same width was stored. */
     if (width % 8 && !leaf.in_vector && u256_length(scalar.bits) > width)
         return scalar_undef(leaf.type);
-    return pointer_narrowed(interp, scalar_with_undef(scalar_wide(leaf.type, scalar.bits), scalar.undef));
+    return pointer_narrowed(interp,
+                            scalar_with_undef(scalar_wide(leaf.type, scalar.bits), scalar.undef));
 }
 
 bool memory_load(Interp *interp, Cell pointer, const Form *form, uint64_t align, Cell *cells)
@@ -210,8 +212,9 @@ bool memory_load(Interp *interp, Cell pointer, const Form *form, uint64_t align,
     for (uint32_t i = 0; i < form->leaf_count; i++) {
         Leaf leaf = form->leaves[i];
         uint64_t offset = access.offset + leaf.bit_offset / 8;
-        Scalar scalar = access.object->dormant ? scalar_poison(leaf.type)
-                                               : read_leaf(interp, &access.object->contents, offset, leaf);
+        Scalar scalar = access.object->dormant
+                            ? scalar_poison(leaf.type)
+                            : read_leaf(interp, &access.object->contents, offset, leaf);
         if (leaf.type == TYPE_PTR && scalar_is_defined(&scalar))
             cells[leaf.cell] =
                 object_read_pointer(interp, access.object, offset, scalar.bits.words[0]);
@@ -279,7 +282,8 @@ bool memory_store(Interp *interp, Cell pointer, const Form *form, uint64_t align
         uint64_t offset = access.offset + leaf.bit_offset / 8;
         if (leaf.type == TYPE_PTR && pointer_is_defined(cells[leaf.cell])) {
             note_stored_pointer(interp, object, offset, cells[leaf.cell]);
-            object_write_pointer(interp->module, interp->memory.objects.items, object, offset, cells[leaf.cell]);
+            object_write_pointer(interp->module, interp->memory.objects.items, object, offset,
+                                 cells[leaf.cell]);
         } else {
             Scalar scalar = pointer_as_integer(interp, cells_read(&cells[leaf.cell], leaf.type));
             write_leaf(object->contents.bytes + offset, object->contents.undef + offset,

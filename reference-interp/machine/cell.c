@@ -60,7 +60,8 @@ static void add_leaves(Form *form, const Module *m, Type t, uint64_t bit_offset,
     const TypeInfo *info = type_info(m, t);
     bool vector = info->kind == KIND_VECTOR;
     for (uint64_t i = 0; info->size && i < info->count; i++) {
-        uint64_t offset = vector ? i * type_bits(m, info->element) : 8 * type_member_offset(m, t, i);
+        uint64_t offset =
+            vector ? i * type_bits(m, info->element) : 8 * type_member_offset(m, t, i);
         add_leaves(form, m, type_member(m, t, i), bit_offset + offset, vector);
     }
 }

@@ -359,8 +359,8 @@ static bool reaches_device(const Interp *interp, Value v, Cell pointer)
     const Func *f = current_func(interp);
     return interp->options.has_devices && inst_at(f, v)->flags & FLAG_VOLATILE &&
            pointer_is_defined(pointer) && !pointer_resolve(interp, pointer) &&
-           !address_is_placed(interp->module, pointer.bits) && !(pointer.bits & (inst_align(f, v) - 1)) &&
-           !top_frame(interp)->all_denied;
+           !address_is_placed(interp->module, pointer.bits) &&
+           !(pointer.bits & (inst_align(f, v) - 1)) && !top_frame(interp)->all_denied;
 }
 
 static bool load(Interp *interp, Value v)

@@ -122,7 +122,8 @@ void passing_append_datum(Interp *interp, Datum datum)
         if (scalar->type == TYPE_PTR && scalar_is_defined(scalar) && scalar->object) {
             ObjectId id = interp->memory.input_objects.items[scalar->object - 1];
             uint64_t address = object_at(interp, id)->base + cells[0].bits;
-            cells[0] = pointer_cell(address & low_mask(interp->module->layout.pointer_bits), id, NO_TAG);
+            cells[0] =
+                pointer_cell(address & low_mask(interp->module->layout.pointer_bits), id, NO_TAG);
             if (!cells[0].bits)
                 machine_doubt(interp, NULL_IN_OBJECT);
         }

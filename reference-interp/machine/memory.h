@@ -135,7 +135,8 @@ bool memory_fill(Interp *interp, Cell to, Cell byte, uint64_t size);
 void object_write(Object *object, uint64_t offset, const uint8_t *bytes, const uint8_t *undef,
                   uint64_t size);
 void object_fill(Object *object, uint64_t offset, Cell byte, uint64_t size);
-void object_write_pointer(const Module *m, const Object *objects, Object *object, uint64_t offset, Cell pointer);
+void object_write_pointer(const Module *m, const Object *objects, Object *object, uint64_t offset,
+                          Cell pointer);
 bool memory_set_lifetime(Interp *interp, Cell pointer, bool starts);
 /* What a pointer that is loaded there would be, given its address. */
 Cell object_read_pointer(const Interp *interp, Object *object, uint64_t offset, uint64_t address);

@@ -52,8 +52,7 @@ void region_start(Region *region, const Module *m, RegionKind kind, uint32_t lay
     static const uint8_t align_bits[REGION_KINDS] = {20, 12, 32, 32};
     region->widest_align = UINT64_C(1) << MIN(align_bits[kind], shift - MIN(shift, 12));
     region->layout = layout;
-    region->start =
-        (number << shift) + (layout ? scatter : UINT64_C(1) << (shift - 3));
+    region->start = (number << shift) + (layout ? scatter : UINT64_C(1) << (shift - 3));
     region->next = region->start;
     region->residents.count = 0;
 }
@@ -71,7 +70,8 @@ uint64_t region_place(Region *region, uint64_t size, uint64_t align)
         bool has_room = used / region->widest_align < WIDELY_ALIGNED_OBJECTS;
         align = MAX(align, has_room ? region->widest_align : MIN(PAGE_ALIGN, region->widest_align));
     } else {
-        gap += hash_mix(region->layout, region->next) % MIN(512, UINT64_C(1) << region->size_log2 / 2);
+        gap +=
+            hash_mix(region->layout, region->next) % MIN(512, UINT64_C(1) << region->size_log2 / 2);
     }
     uint64_t base;
     if (region_descends(region)) {

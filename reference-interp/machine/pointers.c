@@ -51,7 +51,8 @@ Scalar pointer_as_integer(const Interp *interp, Scalar value)
     if (value.type != TYPE_PTR)
         return value;
     Type t = type_int(interp->module->layout.pointer_bits);
-    return value.poison ? scalar_poison(t) : scalar_with_undef(scalar_wide(t, value.bits), value.undef);
+    return value.poison ? scalar_poison(t)
+                        : scalar_with_undef(scalar_wide(t, value.bits), value.undef);
 }
 
 Scalar pointer_narrowed(const Interp *interp, Scalar value)
@@ -108,9 +109,10 @@ static const Object *bounds_of(const Interp *interp, Cell base)
 {
     const Object *object = object_at(interp, pointer_resolve(interp, base));
     /* A pointer to a dead object may move inside it, but a long run forgets where that was. */
-    bool forgotten = object->kind == OBJECT_NONE
-                         ? pointer_tag(base) == WILD_TAG && address_is_local(interp->module, base.bits)
-                         : object->reused && !object_spans(object, base.bits);
+    bool forgotten =
+        object->kind == OBJECT_NONE
+            ? pointer_tag(base) == WILD_TAG && address_is_local(interp->module, base.bits)
+            : object->reused && !object_spans(object, base.bits);
     bool unknown_size = object->kind == OBJECT_GLOBAL && !object->contents.bytes;
     return forgotten || unknown_size ? NULL : object;
 }
@@ -143,10 +145,11 @@ static void add_index(Walk *walk, const Scalar *index, uint64_t stride)
     stride &= low_mask(walk->bits);
     if (walk->flags & FLAG_NUSW)
         walk->poison |= !u256_equal(extended, u256_sign_extend(u256(word), walk->bits)) ||
-                        __builtin_mul_overflow((int64_t)raised(walk, word), sign_extend(stride, walk->bits), &signed_product);
+                        __builtin_mul_overflow((int64_t)raised(walk, word),
+                                               sign_extend(stride, walk->bits), &signed_product);
     if (walk->flags & FLAG_NUW)
-        walk->poison |=
-            u256_length(index->bits) > walk->bits || __builtin_mul_overflow(raised(walk, word), stride, &product);
+        walk->poison |= u256_length(index->bits) > walk->bits ||
+                        __builtin_mul_overflow(raised(walk, word), stride, &product);
     add_offset(walk, word * stride);
 }
 
@@ -161,8 +164,12 @@ void pointer_offset(Interp *interp, Value gep, uint32_t lane)
         base = (Cell){pointer_narrowed(interp, start).bits.words[0], NO_OBJECT};
         undef = false;
     }
-    Walk walk = {flags & FLAG_INBOUNDS ? flags | FLAG_NUSW : flags, NULL, base.bits, 0,
-                 start.poison, f->module->layout.index_bits};
+    Walk walk = {flags & FLAG_INBOUNDS ? flags | FLAG_NUSW : flags,
+                 NULL,
+                 base.bits,
+                 0,
+                 start.poison,
+                 f->module->layout.index_bits};
     if (flags & FLAG_INBOUNDS && !undef)
         walk.bounds = bounds_of(interp, base);
     for (GepStep step = {0}; gep_step(f, gep, &step);) {

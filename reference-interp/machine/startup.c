@@ -47,7 +47,8 @@ static void apply_relocations(Interp *interp, Object *objects, SymbolId id)
         if (relocation->minus)
             pointer.bits -= pointer_in(m, objects, relocation->minus).bits;
         if (relocation->size == type_store_size(m, TYPE_PTR) && !relocation->minus)
-            object_write_pointer(interp->module, objects, &objects[id], relocation->offset, pointer);
+            object_write_pointer(interp->module, objects, &objects[id], relocation->offset,
+                                 pointer);
         else
             object_write(&objects[id], relocation->offset, (const uint8_t *)&pointer.bits, NULL,
                          MIN(relocation->size, sizeof pointer.bits));
@@ -179,7 +180,9 @@ static bool lies_near(const Region *region, const InputObject *wanted)
 static bool address_is_free(const Interp *interp, const Region *inputs, const InputObject *wanted)
 {
     uint64_t end = wanted->address + wanted->size;
-    if (!wanted->address || end < wanted->address || end > low_mask(interp->module->layout.pointer_bits) || address_is_local(interp->module, wanted->address) ||
+    if (!wanted->address || end < wanted->address ||
+        end > low_mask(interp->module->layout.pointer_bits) ||
+        address_is_local(interp->module, wanted->address) ||
         address_is_local(interp->module, end) || lies_near(inputs, wanted) ||
         lies_near(&interp->memory.placement->region, wanted))
         return false;
@@ -208,7 +211,8 @@ static ObjectId sparse_object(Interp *interp, const InputObject *given)
 {
     Memory *memory = &interp->memory;
     uint64_t base = memory->next_sparse + given->address % MAX_SPARSE_SKEW;
-    bool fits = !module_is_narrow(interp->module) && given->extent < UINT64_MAX - base - 2 * MAX_SPARSE_SKEW;
+    bool fits = !module_is_narrow(interp->module) &&
+                given->extent < UINT64_MAX - base - 2 * MAX_SPARSE_SKEW;
     ObjectId id = object_place(interp, OBJECT_INPUT, fits ? base : 0, 0);
     if (!id)
         return NO_OBJECT;

@@ -116,7 +116,8 @@ static uint8_t undef_at(const OutcomeObject *object, uint64_t offset)
     return object->undef ? object->undef[offset] : 0;
 }
 
-static bool read_address(const OutcomeObject *object, uint64_t offset, uint32_t size, uint64_t *address)
+static bool read_address(const OutcomeObject *object, uint64_t offset, uint32_t size,
+                         uint64_t *address)
 {
     if (offset > object->size || object->size - offset < size)
         return false;
@@ -136,7 +137,8 @@ static uint64_t skip_pointer(Comparer *c, const OutcomeObject *source, const Out
         uint64_t from = 0, to = 0;
         if (read_address(source, offset - back, size, &from) &&
             read_address(target, offset - back, size, &to) &&
-            (address_is_placed(c->pair.module, from) || is_label(from)) && addresses_correspond(c, from, 0, to))
+            (address_is_placed(c->pair.module, from) || is_label(from)) &&
+            addresses_correspond(c, from, 0, to))
             return offset - back + size;
     }
     return 0;

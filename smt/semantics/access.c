@@ -6,8 +6,8 @@
 #include "smt/semantics/aliasing.h"
 #include "smt/semantics/calls.h"
 #include "smt/semantics/flat.h"
-#include "smt/semantics/undef.h"
 #include "smt/semantics/narrow_pointers.h"
+#include "smt/semantics/undef.h"
 #include "smt/semantics/values.h"
 
 static Lanes single(SymbolicRun *run, Lane lane)
@@ -81,7 +81,8 @@ static void add_offset(SymbolicRun *run, Addressing *a, Term offset)
         a->pointer.bits = address_with_index(run->w, before.bits, to);
         if (a->flags & FLAG_NUSW) {
             poison_if(run, a, term_xor(t, carries, backward));
-            poison_if(run, a, term_binary(t, T_SADD_OVERFLOWS, address_index(run->w, a->total), step));
+            poison_if(run, a,
+                      term_binary(t, T_SADD_OVERFLOWS, address_index(run->w, a->total), step));
         }
         poison_if(run, a, a->flags & FLAG_NUW ? carries : TERM_FALSE);
     }
@@ -126,9 +127,9 @@ static Lanes run_ptrmask(SymbolicRun *run, Frame *frame, Value v)
     Lanes masks = run_value(run, frame, operand(frame->f, v, 1));
     Lanes result = lanes_new(run->arena, pointers.count);
     for (uint32_t i = 0; i < result.count; i++)
-        result.items[i] =
-            run_operation(run, (Operation){OP_AND, .operand_type = TYPE_PTR, TYPE_PTR},
-                          (Lane[]){pointers.items[i], mask_lengthened(run->w, masks.items[i])}, 2, NULL);
+        result.items[i] = run_operation(
+            run, (Operation){OP_AND, .operand_type = TYPE_PTR, TYPE_PTR},
+            (Lane[]){pointers.items[i], mask_lengthened(run->w, masks.items[i])}, 2, NULL);
     return result;
 }
 
@@ -450,7 +451,8 @@ static Lanes run_alloca(SymbolicRun *run, Frame *frame, Value v)
     const Local *local = frame->locals[v];
     if (!local->has_size) {
         if (module_is_narrow(frame->f->module))
-            world_give_up(run->w, "line %u allocates a varying size, with " NARROW_POINTERS, run->line);
+            world_give_up(run->w, "line %u allocates a varying size, with " NARROW_POINTERS,
+                          run->line);
         Lane count = scalar_operand(run, frame, v, 0);
         uint64_t stride = type_size(frame->f->module, local->type);
         uint32_t width = MAX(term_width(t, count.bits), 64);

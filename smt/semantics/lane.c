@@ -82,7 +82,8 @@ static void add_pieces(Arena *arena, const Module *m, Type type, uint64_t offset
         ARENA_PUSH(arena, pieces, (Piece){scalar, lanes, offset});
     else
         for (uint32_t i = 0; i < lanes; i++)
-            ARENA_PUSH(arena, pieces, (Piece){scalar, 1, offset + i * bits / 8, scalar_bits(scalar) - bits});
+            ARENA_PUSH(arena, pieces,
+                       (Piece){scalar, 1, offset + i * bits / 8, scalar_bits(scalar) - bits});
 }
 
 Pieces pieces_of(Arena *arena, const Module *m, Type type)

@@ -1,8 +1,8 @@
 #include "smt/semantics/memory.h"
 
 #include "optimizer/support/bits.h"
-#include "smt/semantics/narrow_pointers.h"
 #include "smt/semantics/flat.h"
+#include "smt/semantics/narrow_pointers.h"
 
 /* Reading recurses through the history, so its length is capped. */
 enum { MAX_HISTORY = 3000, MAX_TABLE_BYTES = 1024, MAX_READINGS = 400000 };

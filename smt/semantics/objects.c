@@ -1,7 +1,7 @@
 #include "smt/semantics/objects.h"
 
-#include "smt/semantics/narrow_pointers.h"
 #include "smt/semantics/flat.h"
+#include "smt/semantics/narrow_pointers.h"
 
 const Region region_visible = {2, {{0, 2}, {4, 3}}};
 const Region region_lent = {1,

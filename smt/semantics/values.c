@@ -15,11 +15,11 @@
 #include "smt/semantics/compared_pointers.h"
 #include "smt/semantics/control.h"
 #include "smt/semantics/masked.h"
+#include "smt/semantics/narrow_pointers.h"
 #include "smt/semantics/pointees.h"
 #include "smt/semantics/queries.h"
 #include "smt/semantics/simd.h"
 #include "smt/semantics/undef.h"
-#include "smt/semantics/narrow_pointers.h"
 #include "smt/semantics/unwinding.h"
 
 enum { MAX_VALUE_LANES = 2048, LAST_DIALECT_WITH_UNDEF_LANES = 16 };
@@ -270,7 +270,8 @@ Lane run_operation(SymbolicRun *run, Operation operation, const Lane *given, uin
         describe_compared_pointers(run, operands);
 
     Lane result = {meaning.result.bits, meaning.result.poison};
-    result.undef = narrow_undef(run->w, operation.op, undef_after(run, &operation, operands, count));
+    result.undef =
+        narrow_undef(run->w, operation.op, undef_after(run, &operation, operands, count));
     if (operation.result_type == TYPE_PTR)
         result.object = object_after(run, &operation, operands, result.bits);
     if (second && meaning.second.bits)

@@ -66,7 +66,9 @@ static Captures captured_by(const Func *f, UseId use, Value parameter)
                    ? CAPTURES_NULLNESS
                    : CAPTURES_ADDRESS;
     /* What was stored may be loaded again and returned. */
-    default: return operand_role(f, user, index) & ROLE_ESCAPES ? CAPTURES_POINTER | CAPTURES_BY_RESULT : 0;
+    default:
+        return operand_role(f, user, index) & ROLE_ESCAPES ? CAPTURES_POINTER | CAPTURES_BY_RESULT
+                                                           : 0;
     }
 }
 

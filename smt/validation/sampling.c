@@ -6,7 +6,13 @@
 #include "smt/semantics/simulation.h"
 #include "smt/terms/floats.h"
 
-enum { UNROLLED = 5, MAX_COMPARED_WRITES = 8, FIRST_INPUT_OBJECT = 1 << 18, LOCAL_SHIFT = 36, LOCAL_NUMBER_BITS = 6 };
+enum {
+    UNROLLED = 5,
+    MAX_COMPARED_WRITES = 8,
+    FIRST_INPUT_OBJECT = 1 << 18,
+    LOCAL_SHIFT = 36,
+    LOCAL_NUMBER_BITS = 6
+};
 
 typedef struct Ternary {
     Bits bits;
@@ -150,7 +156,8 @@ static Ternary about_local(Formulas *s, Unknown kind, uint64_t number)
     const Object *known = object_known(&s->w, term_const(s->t, OBJECT_BITS, number));
     uint32_t index_bits = s->w.modules[SOURCE]->layout.index_bits;
     if (known && kind == UNKNOWN_BASE && (!s->scatters_locals || !number))
-        return (Ternary){(number & OBJECT_INDEX) << MIN(LOCAL_SHIFT, index_bits - LOCAL_NUMBER_BITS)};
+        return (Ternary){(number & OBJECT_INDEX)
+                         << MIN(LOCAL_SHIFT, index_bits - LOCAL_NUMBER_BITS)};
     if (known && kind == UNKNOWN_BASE)
         return (Ternary){(hash_mix(1, number) >> 2 | 1) * MAX(known->align, 1) %
                          (UINT64_C(1) << (index_bits - 2))};

@@ -95,7 +95,8 @@ static void put_scalar(DataPrinter *d, uint64_t first_bit, Type t)
         put(d->p, op_table[state == BYTE_UNDEF ? OP_UNDEF : OP_POISON].text);
     } else {
         WideInt bits = {0};
-        for (uint64_t i = 0, at = first_bit; data->bytes && i < type_bits(d->p->module, t); i++, at++)
+        for (uint64_t i = 0, at = first_bit; data->bytes && i < type_bits(d->p->module, t);
+             i++, at++)
             bits.words[i / 64] |= (uint64_t)(data->bytes[at / 8] >> at % 8 & 1) << i % 64;
         put_literal(d->p, t, bits);
     }

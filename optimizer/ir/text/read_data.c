@@ -117,7 +117,8 @@ static void write_scalar(DataReader *d, uint64_t first_bit, Value v)
         return;
     }
     bool is_whole = width == f->module->layout.pointer_bits && !address.minus;
-    if (!address.symbol || (!is_whole && (module_is_narrow(f->module) || (width != 32 && width != 64))))
+    if (!address.symbol ||
+        (!is_whole && (module_is_narrow(f->module) || (width != 32 && width != 64))))
         refuse_expression(d->r);
     address.offset = first_bit / 8;
     address.size = width / 8;
