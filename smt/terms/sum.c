@@ -114,6 +114,16 @@ static Term multiply_out(Terms *t, Term x, Term y)
     return term_add(t, product, term_mul(t, y, node.operands[1]));
 }
 
+/* x / y * y is x less its remainder, also if y is zero. */
+static Term undo_division(Terms *t, Term quotient, Term y)
+{
+    TermNode node = term_node(t, quotient);
+    if ((node.op != T_UDIV && node.op != T_SDIV) || node.operands[1] != y)
+        return NO_TERM;
+    return term_sub(t, node.operands[0],
+                    term_binary(t, node.op == T_UDIV ? T_UREM : T_SREM, node.operands[0], y));
+}
+
 Term simplify_mul(Terms *t, TermNode node)
 {
     Term x = node.operands[0], y = node.operands[1];
@@ -123,7 +133,9 @@ Term simplify_mul(Terms *t, TermNode node)
         Sum sum = {.width = node.width};
         return sum_add(t, &sum, x, term_node(t, y).aux) ? sum_term(t, &sum) : NO_TERM;
     }
-    Term result = multiply_out(t, x, y);
+    Term result = undo_division(t, x, y);
+    result = result ? result : undo_division(t, y, x);
+    result = result ? result : multiply_out(t, x, y);
     return result ? result : multiply_out(t, y, x);
 }
 
