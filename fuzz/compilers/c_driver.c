@@ -3,40 +3,11 @@
  * compiler puts just where the layout says. */
 #include "fuzz/compilers/c_driver.h"
 
+#include "fuzz/compilers/c_driver_frames.h"
 #include "fuzz/engines/callee.h"
-#include "fuzz/engines/passing.h"
-#include "reference-interp/values/float_bits.h"
 #include "reference-interp/values/wide.h"
 
-#include <inttypes.h>
-
-enum { WORD = 8, MOST_BYTE_CHECKS = 16, BYTES_PER_LINE = 16, SECONDS = 10, ANSWER_BYTES = 4096 };
-
-#define HEX "0x%" PRIx64 "u"
-
-typedef struct Driver {
-    Text *out;
-    const DriverCase *shown;
-    const Module *m;
-    const Abi *abi;
-    Arena arena;
-} Driver;
-
-/* The registers and stack words of a call. */
-typedef struct Frame {
-    Registers registers;
-    uint64_t *stack;
-    /* In C, for each word that is a pointer to one of the input's objects. */
-    const char *register_pointers[MAX_REGISTERS];
-    const char **stack_pointers;
-} Frame;
-
-/* One word of a Frame. A vector register has two. */
-typedef struct Location {
-    AbiHome home;
-    uint32_t number;
-    uint32_t half;
-} Location;
+enum { MOST_BYTE_CHECKS = 16, BYTES_PER_LINE = 16, SECONDS = 10, ANSWER_BYTES = 4096 };
 
 /* Text */
 
@@ -68,135 +39,6 @@ static const char *label_of(Driver *d, const char *name)
     return arena_format(&d->arena, "__asm__(%s)", quoted(d, name, strlen(name)));
 }
 
-/* Frames */
-
-static Frame frame_new(Driver *d, uint64_t stack_bytes, uint64_t fill)
-{
-    uint64_t words = stack_bytes / WORD + 1;
-    Frame frame = {.stack = ARENA_ARRAY(&d->arena, uint64_t, words),
-                   .stack_pointers = ARENA_ARRAY(&d->arena, const char *, words)};
-    for (uint32_t i = 0; i < MAX_REGISTERS; i++)
-        frame.registers.integers[i] = frame.registers.vectors[i][0] =
-            frame.registers.vectors[i][1] = fill;
-    while (words--)
-        frame.stack[words] = fill;
-    return frame;
-}
-
-static Location location_of(const AbiPart *part, uint32_t word)
-{
-    return part->home == HOME_STACK ? (Location){HOME_STACK, part->at / WORD + word}
-                                    : (Location){part->home, part->at, word};
-}
-
-static uint64_t frame_word(const Frame *frame, Location at)
-{
-    return at.home == HOME_STACK     ? frame->stack[at.number]
-           : at.home == HOME_INTEGER ? frame->registers.integers[at.number]
-                                     : frame->registers.vectors[at.number][at.half];
-}
-
-static const char **frame_pointer(Frame *frame, Location at)
-{
-    return (at.home == HOME_STACK ? frame->stack_pointers : frame->register_pointers) + at.number;
-}
-
-static const char *frame_value(Driver *d, Frame *frame, Location at)
-{
-    const char *pointer = at.home == HOME_VECTOR ? NULL : *frame_pointer(frame, at);
-    return pointer ? pointer : arena_format(&d->arena, HEX, frame_word(frame, at));
-}
-
-static const char *location_name(Driver *d, Location at)
-{
-    return at.home == HOME_INTEGER ? abi_integer_name(d->abi, at.number)
-           : at.home == HOME_STACK ? arena_format(&d->arena, "s%u", at.number)
-                                   : arena_format(&d->arena, "v%u[%u]", at.number, at.half);
-}
-
-static bool is_visible(const Driver *d, const char *global)
-{
-    SymbolId id = global ? module_find(d->m, global) : NO_SYMBOL;
-    return !global || (id && !symbol_is_local(module_symbol(d->m, id)) &&
-                       module_symbol(d->m, id)->kind == SYMBOL_VARIABLE);
-}
-
-static const char *object_address(Driver *d, uint32_t object, uint64_t offset)
-{
-    return arena_format(&d->arena, "(uint64_t)OBJECT%u + %" PRIu64 "u", object, offset);
-}
-
-/* A pointer's `bits` are its offset, or with `objects` its address. */
-static void frame_give(Driver *d, Frame *frame, const AbiPart *part, const Scalar *scalars,
-                       const ObjectList *objects)
-{
-    const Scalar *x = &scalars[part->scalar];
-    uint64_t offset = x->bits.words[0];
-    if (x->object && objects)
-        offset -= objects->items[x->object - 1].address;
-    const InputObject *object = x->object ? &d->shown->input->objects.items[x->object - 1] : NULL;
-    if (!part->copied_bytes)
-        passing_give(part, scalars, &frame->registers, (uintptr_t)frame->stack);
-    else if (object && object->bytes)
-        memcpy((char *)frame->stack + part->at, object->bytes + offset, part->copied_bytes);
-    if (object && !part->copied_bytes)
-        *frame_pointer(frame, location_of(part, 0)) = object_address(d, x->object, offset);
-}
-
-/* Checks */
-
-/* The bits that any right run has in common with this one. */
-static WideInt settled_bits(const Scalar *x)
-{
-    uint64_t word = x->bits.words[0];
-    if (x->poison || (x->type == TYPE_PTR && word && !x->object))
-        return u256(0);
-    /* Arithmetic may give any quiet NaN. One that signals has only been copied. */
-    if (type_is_native_float(x->type) && bits_are_nan(x->type, word) &&
-        word & float_fields(x->type).quiet)
-        return u256_of_128(float_fields(x->type).exponent | float_fields(x->type).quiet);
-    return u256_without(u256_ones(scalar_bits(x->type)), x->undef);
-}
-
-static bool differs(const Scalar *expected, const Scalar *actual)
-{
-    WideInt wrong = u256_or(u256_xor(expected->bits, actual->bits), actual->undef);
-    return !u256_is_zero(u256_and(wrong, settled_bits(expected)));
-}
-
-/* Gives each scalar's settled bits, or none where `actual` has them right. */
-static Scalar *masks_of(Driver *d, Datum expected, Datum actual)
-{
-    Datum masks = datum_copy(&d->arena, expected);
-    for (uint32_t i = 0; i < expected.count; i++) {
-        bool is_right = i < actual.count && !differs(&expected.scalars[i], &actual.scalars[i]);
-        masks.scalars[i] =
-            (Scalar){expected.scalars[i].type,
-                     .bits = is_right ? u256(0) : settled_bits(&expected.scalars[i])};
-    }
-    return masks.scalars;
-}
-
-static void add_checks(Driver *d, const char *what, const char *prefix, AbiPart part,
-                       const Scalar *values, const Scalar *masks)
-{
-    uint32_t words = part.copied_bytes ? 0 : (part.extended_bits + 63) / 64;
-    uint64_t end = part.at + (uint64_t)words * WORD;
-    Frame expected = frame_new(d, end, 0), mask = frame_new(d, end, 0);
-    if (words)
-        frame_give(d, &expected, &part, values, &d->shown->expected->objects);
-    part.is_signed = true;
-    if (words)
-        frame_give(d, &mask, &part, masks, NULL);
-    for (uint32_t k = 0; k < words; k++) {
-        Location at = location_of(&part, k);
-        if (frame_word(&mask, at))
-            text_format(d->out, "    expect(\"%s, %s\", %s%s, %s, " HEX ");\n", what,
-                        location_name(d, at), prefix, location_name(d, at),
-                        frame_value(d, &expected, at), frame_word(&mask, at));
-    }
-}
-
 /* Parameters and results */
 
 static uint32_t registers_needed(const Driver *d, const AbiLayout *layout, AbiHome home)
@@ -218,12 +60,12 @@ static void add_item(Driver *d, Frame *frame, Location at, const char *separator
     if (!frame && at.home == HOME_VECTOR)
         text_format(d->out, "Vector v%u", at.number);
     else if (!frame)
-        text_format(d->out, "uint64_t %s", location_name(d, at));
+        text_format(d->out, "uint64_t %s", driver_location_name(d, at));
     else if (at.home == HOME_VECTOR)
-        text_format(d->out, "(Vector){" HEX ", " HEX "}", frame_word(frame, at),
-                    frame_word(frame, (Location){HOME_VECTOR, at.number, 1}));
+        text_format(d->out, "(Vector){" HEX ", " HEX "}", driver_frame_word(frame, at),
+                    driver_frame_word(frame, (Location){HOME_VECTOR, at.number, 1}));
     else
-        text_add(d->out, frame_value(d, frame, at));
+        text_add(d->out, driver_frame_value(d, frame, at));
 }
 
 /* The arguments in `frame`, or without one the parameters. */
@@ -281,7 +123,7 @@ static void declare_objects(Driver *d)
     for (uint32_t i = 0; i < input->objects.count; i++) {
         const InputObject *object = &input->objects.items[i];
         uint64_t align = MAX(object->align, 1);
-        if (object->global && is_visible(d, object->global))
+        if (object->global && driver_is_visible(d, object->global))
             text_format(d->out, "#define OBJECT%u global%u\n", i + 1,
                         module_find(d->m, object->global));
         else /* with no more alignment than it was promised */
@@ -309,7 +151,7 @@ static void fill_objects(Driver *d)
             InputPointer pointer = object->pointers[k];
             text_format(d->out, "    memcpy(OBJECT%u + %" PRIu64 ", &(uint64_t){%s}, 8);\n", i + 1,
                         pointer.offset,
-                        pointer.object ? object_address(d, pointer.object, pointer.displacement)
+                        pointer.object ? driver_object_address(d, pointer.object, pointer.displacement)
                                        : arena_format(&d->arena, HEX, pointer.displacement));
         }
     }
@@ -339,7 +181,7 @@ static void check_object(Driver *d, uint32_t index)
 {
     const OutcomeObject *expected = &d->shown->expected->objects.items[index];
     const OutcomeObject *actual = actual_object(d, index);
-    if (!expected->bytes || !actual || !actual->bytes || !is_visible(d, expected->global))
+    if (!expected->bytes || !actual || !actual->bytes || !driver_is_visible(d, expected->global))
         return;
     const char *name =
         expected->global ? arena_format(&d->arena, "global%u", module_find(d->m, expected->global))
@@ -378,7 +220,7 @@ static uint32_t first_scalar(const AbiSignature *signature, uint32_t argument)
 static void add_answer(Driver *d, const UnknownCallee *callee, Datum result)
 {
     const AbiParts *parts = &callee->layout.result;
-    Frame frame = frame_new(d, 0, execute_junk(d->shown->input));
+    Frame frame = driver_frame_new(d, 0, execute_junk(d->shown->input));
     for (uint32_t i = 0; result.count && i < parts->count; i++) {
         const AbiPart *part = &parts->items[i];
         passing_give(part, result.scalars, &frame.registers, 0);
@@ -402,13 +244,13 @@ static void add_expected_call(Driver *d, const UnknownCallee *callee, uint32_t n
 {
     const Event *event = nth_call(d->shown->expected, number);
     const Event *actual = nth_call(d->shown->actual, number);
-    const Scalar *masks = masks_of(d, event->arguments, actual ? actual->arguments : (Datum){0});
+    const Scalar *masks = driver_masks_of(d, event->arguments, actual ? actual->arguments : (Datum){0});
     text_format(d->out, "    case %u:\n", number);
     for (uint32_t i = 0; i < callee->layout.arguments.count; i++) {
         const AbiPart *part = &callee->layout.arguments.items[i];
         uint32_t first = first_scalar(&callee->signature, part->argument);
         if (first + part->scalar + part->lanes <= event->arguments.count)
-            add_checks(
+            driver_add_checks(
                 d, arena_format(&d->arena, "call %u, argument %u", number + 1, part->argument + 1),
                 "", *part, event->arguments.scalars + first, masks + first);
     }
@@ -486,7 +328,7 @@ static void call_wrapper(Driver *d, const AbiLayout *layout, Frame *frame)
     for (uint32_t i = 0; i < layout->stack_bytes / WORD; i++)
         if (frame->stack[i] || frame->stack_pointers[i])
             text_format(d->out, "    result.s%u = %s;\n", i,
-                        frame_value(d, frame, (Location){HOME_STACK, i}));
+                        driver_frame_value(d, frame, (Location){HOME_STACK, i}));
     text_add(d->out, "    entry(&result);\n");
 }
 
@@ -542,12 +384,12 @@ static void add_call(Driver *d)
     bool is_wrapped = abi_layout(&d->arena, d->abi, &signature, &layout);
     if (is_wrapped)
         layout = wrapper_layout(d);
-    Frame frame = frame_new(d, layout.stack_bytes, is_wrapped ? 0 : execute_junk(shown->input));
+    Frame frame = driver_frame_new(d, layout.stack_bytes, is_wrapped ? 0 : execute_junk(shown->input));
     for (uint32_t i = 0; i < layout.arguments.count; i++)
-        frame_give(d, &frame, &layout.arguments.items[i],
+        driver_frame_give(d, &frame, &layout.arguments.items[i],
                    shown->input->arguments.items[layout.arguments.items[i].argument].scalars, NULL);
     Datum result = shown->expected->result;
-    const Scalar *masks = masks_of(d, result, shown->actual->result);
+    const Scalar *masks = driver_masks_of(d, result, shown->actual->result);
     const AbiPart *wrong = first_wrong_part(&layout.result, masks, result.count);
     if (is_wrapped)
         call_wrapper(d, &layout, &frame);
@@ -558,7 +400,7 @@ static void add_call(Driver *d)
         bool has_name =
             part->home != HOME_VECTOR || !part->at || d->abi->architecture != ARCH_X86_64;
         if (part->home == wrong->home && has_name)
-            add_checks(d, "the result", "result.", *part, result.scalars, masks);
+            driver_add_checks(d, "the result", "result.", *part, result.scalars, masks);
     }
 }
 
