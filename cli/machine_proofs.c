@@ -6,6 +6,9 @@
 #include "fuzz/oracle/machine_proof.h"
 #include "host/json.h"
 
+/* A long run of @main would use up the time of its proof. */
+enum { REPLAY_FUEL = 1 << 20 };
+
 typedef struct MachineProofs {
     Proofs *proofs;
     const MachineSettings *settings;
@@ -89,13 +92,26 @@ static void list_functions(const MachineProofs *p, const Module *m, IdList *func
             VEC_PUSH(functions, id);
 }
 
+/* A finding says under which configuration our compiler went wrong. */
+static Configuration configuration_for(const MachineProofs *p, const Input *input)
+{
+    if (!p->compiler.traits.configurable)
+        return (Configuration){0};
+    Failure failure = {0};
+    Configuration configuration =
+        failure_read_header(&failure, input->source.bytes, input->source.length) &&
+                !p->proofs->follows_chain
+            ? failure.configuration
+            : (Configuration){MAX_LEVEL, MAX_LEVEL};
+    failure_free(&failure);
+    return configuration;
+}
+
 static void validate_module(MachineProofs *p, const Input *input)
 {
     IdList functions = {0};
     Build build = {
-        &p->compiler, {input->module, &input->source}, {MAX_LEVEL, MAX_LEVEL}, &functions};
-    if (!p->compiler.traits.configurable)
-        build.configuration = (Configuration){0};
+        &p->compiler, {input->module, &input->source}, configuration_for(p, input), &functions};
     build_source(&build);
     if (!build_has_stopped(&build) && build_optimized(&build))
         list_functions(p, build_optimized(&build), &functions);
@@ -121,7 +137,7 @@ ExitCode validate_machine_code_of(Proofs *proofs, const MachineSettings *setting
     if (!compiler_open(&p.compiler, (CompilerCommands){{optimizer, settings->backend}}, &error))
         return report_error("%s", error.message);
     /* Only the proofs' own processes use its machines, so none is ever stale. */
-    p.oracle = oracle_new(&p.compiler, NULL);
+    p.oracle = oracle_new(&p.compiler, &(OracleOptions){.fuel = REPLAY_FUEL});
     Shard share = files.count > 1 ? selection.shard : (Shard){0, 1};
     p.selection.shard = files.count > 1 ? (Shard){0, 1} : selection.shard;
     for (uint64_t i = share.index; i < files.count; i += share.count) {

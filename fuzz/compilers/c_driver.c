@@ -151,8 +151,9 @@ static void fill_objects(Driver *d)
             InputPointer pointer = object->pointers[k];
             text_format(d->out, "    memcpy(OBJECT%u + %" PRIu64 ", &(uint64_t){%s}, 8);\n", i + 1,
                         pointer.offset,
-                        pointer.object ? driver_object_address(d, pointer.object, pointer.displacement)
-                                       : arena_format(&d->arena, HEX, pointer.displacement));
+                        pointer.object
+                            ? driver_object_address(d, pointer.object, pointer.displacement)
+                            : arena_format(&d->arena, HEX, pointer.displacement));
         }
     }
 }
@@ -244,7 +245,8 @@ static void add_expected_call(Driver *d, const UnknownCallee *callee, uint32_t n
 {
     const Event *event = nth_call(d->shown->expected, number);
     const Event *actual = nth_call(d->shown->actual, number);
-    const Scalar *masks = driver_masks_of(d, event->arguments, actual ? actual->arguments : (Datum){0});
+    const Scalar *masks =
+        driver_masks_of(d, event->arguments, actual ? actual->arguments : (Datum){0});
     text_format(d->out, "    case %u:\n", number);
     for (uint32_t i = 0; i < callee->layout.arguments.count; i++) {
         const AbiPart *part = &callee->layout.arguments.items[i];
@@ -384,10 +386,12 @@ static void add_call(Driver *d)
     bool is_wrapped = abi_layout(&d->arena, d->abi, &signature, &layout);
     if (is_wrapped)
         layout = wrapper_layout(d);
-    Frame frame = driver_frame_new(d, layout.stack_bytes, is_wrapped ? 0 : execute_junk(shown->input));
+    Frame frame =
+        driver_frame_new(d, layout.stack_bytes, is_wrapped ? 0 : execute_junk(shown->input));
     for (uint32_t i = 0; i < layout.arguments.count; i++)
         driver_frame_give(d, &frame, &layout.arguments.items[i],
-                   shown->input->arguments.items[layout.arguments.items[i].argument].scalars, NULL);
+                          shown->input->arguments.items[layout.arguments.items[i].argument].scalars,
+                          NULL);
     Datum result = shown->expected->result;
     const Scalar *masks = driver_masks_of(d, result, shown->actual->result);
     const AbiPart *wrong = first_wrong_part(&layout.result, masks, result.count);

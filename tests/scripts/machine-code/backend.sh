@@ -1,0 +1,50 @@
+#!/usr/bin/env bash
+# diff, reduce and fuzz with --backend.
+# shellcheck source=tests/common.sh
+source "$(dirname "$0")/../../common.sh"
+
+command_of() {
+    sed -n "s/^; $1: //p" "$2"
+}
+
+# One of each selector and target. ci/backends runs them all.
+for pattern in 'aarch64-fastisel-*' 'aarch64-gisel-tail-*' 'aarch64-sdag-field-*' 'x86*-gisel-*' 'x86*-sdag-*'; do
+    file=$(compgen -G "$ASSAY_ROOT/corpus/backend-miscompiles/$pattern" | sort | sed -n 1p)
+    exits 1 assay diff "$file" --backend "$(command_of wrong "$file")" >out
+    exits 0 assay diff "$file" --backend "$(command_of right "$file")" >out
+done
+
+# The harness plays caller and callee, and holds the code to the convention.
+data=$ASSAY_ROOT/tests/data/machine-code
+for target in x86_64 aarch64; do
+    llvm-mc-22 -triple="$target-linux-gnu" -filetype=obj "$data/$target.s" -o code.o
+    exits 1 assay diff "$data/by-hand.ll" --backend 'cat code.o' --json >out.json
+    lacks '(.name | test("^(right|unsupported)")) and .verdict != "agree"'
+    lacks '(.name | test("^wrong_[^o]")) and .verdict != "mismatch"'
+done
+
+# A reduction names the selector, and its driver shows the fault without assay.
+file=$ASSAY_ROOT/corpus/backend-miscompiles/aarch64-gisel-mask-after-or.ll
+assay reduce "$file" --backend "$(command_of wrong "$file")" -o reduced.ll --c-driver driver.c 2>out
+grep -q '^; blame: .*GlobalISel.*SelectionDAG is right' reduced.ll || fail "$(<reduced.ll)"
+sed -n '/^\/\/ With this file/,/^\/\/>/s|^//   ||p' driver.c >commands
+head -n -1 commands | sh -e
+tail -n 1 commands | exits 1 sh >out 2>&1
+grep -q '^wrong: the result' out || fail "$(<out)"
+
+# What is no object is an error that says so, and never an agreement.
+head -c 100 code.o >cut.o
+for command in 'cat cut.o' 'echo nonsense' 'false'; do
+    exits 2 assay diff "$file" --backend "$command" >out 2>&1
+    grep -qE 'ELF|object|exit' out || fail "$command: $(<out)"
+done
+
+# A campaign finds a fault, reduces it and writes a driver.
+cat >faulty <<'END'
+#!/bin/sh
+sed 's/ = xor / = or /' | llc-22 -mtriple=x86_64-linux-gnu -O0 -filetype=obj
+END
+chmod +x faulty
+exits 1 assay fuzz --backend ./faulty --seed 1 --runs 64 --stop-at-finding --out found >out 2>&1
+grep -q ' = xor ' found/findings/*/reduced.ll || fail "$(<out)"
+compgen -G 'found/findings/*/driver.c' >/dev/null || fail "there is no driver"

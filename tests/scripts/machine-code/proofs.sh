@@ -1,0 +1,40 @@
+#!/usr/bin/env bash
+# validate --target and --backend: right code is proved, and code that breaks a rule never is.
+# shellcheck source=tests/common.sh
+source "$(dirname "$0")/../../common.sh"
+
+data=$ASSAY_ROOT/tests/data/machine-code
+
+for target in x86_64 aarch64; do
+    llvm-mc-22 -triple="$target-linux-gnu" -filetype=obj "$data/$target.s" -o code.o
+    verdicts 1 "$data/by-hand.ll" --backend 'cat code.o' --no-search --timeout 20
+    lacks '(.name | startswith("right")) != (.verdict == "proved")'
+    lacks '(.name | startswith("wrong")) and .verdict != "refuted"'
+    has '.name == "unsupported_instruction" and .verdict == "unsupported" and (.detail | test("crc32"))'
+    has '.name == "unproved_writes_callers_frame" and (.detail | test("outside its frame"))'
+    has '.name == "wrong_clobbers_register" and (.detail | test("first instruction to go wrong.*restore"))'
+    has '.name == "wrong_on_one_input" and (.detail | test("mul "))'
+
+    verdicts 0 "$data/shapes.c" --target "$target" --timeout 20
+    has ".name == \"jump_table\" and .target == \"$target\""
+    clang-22 --target="$target-linux-gnu" -O2 -S -emit-llvm "$data/shapes.c" -o shapes.ll
+    verdicts 0 shapes.ll --backend 'llc-22 -O2' --timeout 20
+done
+
+for name in aarch64-gisel-mask-after-or aarch64-sdag-two-compares-signalling-nan; do
+    file=$ASSAY_ROOT/corpus/backend-miscompiles/$name.ll
+    verdicts 1 "$file" --backend "$(sed -n 's/^; wrong: //p' "$file")" --no-search --timeout 20
+    verdicts 0 "$file" --backend "$(sed -n 's/^; right: //p' "$file")" --timeout 20
+done
+
+# The chain names its missing links.
+cat >chain.c <<'END'
+int twice(int x) { return x + x; }
+int next(_Atomic int *p) { return ++*p; }
+END
+exits 2 assay validate chain.c --each-pass --target x86_64 --target aarch64 >out 2>&1
+grep -q '1 of 2 functions are proved from their IR to machine code' out || fail "$(<out)"
+grep -q 'next lacks x86_64 (unsupported), aarch64 (unsupported)' out || fail "$(<out)"
+
+exits 2 assay validate chain.c --target riscv64 2>out
+grep -q 'x86_64 or aarch64' out || fail "$(<out)"
