@@ -26,7 +26,7 @@ typedef struct FloatFormat {
     bool stores_integer_bit;
 } FloatFormat;
 
-extern const FloatFormat float_formats[FORMAT_COUNT];
+extern const FloatFormat float_formats[];
 
 /* The format that is spelled `text`, or NULL. */
 const FloatFormat *float_format_named(const char *text, size_t length);
