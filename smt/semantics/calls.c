@@ -284,8 +284,22 @@ static Lanes call_modelled(SymbolicRun *run, Call *call)
     return result;
 }
 
+static Lanes check_sameness(SymbolicRun *run, Lane a, Lane b)
+{
+    Terms *t = run->t;
+    Term same = term_and(t, term_eq(t, a.bits, b.bits), term_eq(t, a.undef, b.undef));
+    if (a.object)
+        same = term_and(t, same, term_eq(t, a.object, b.object));
+    same = term_and(t, term_eq(t, a.poison, b.poison), term_or(t, a.poison, same));
+    run_undefined_if(run, term_not(t, same), "may have a value that memory no longer holds");
+    return (Lanes){0};
+}
+
 static Lanes call_unseen(SymbolicRun *run, Call *call)
 {
+    if (run->w->sameness_check && run->side == TARGET &&
+        call_callee(call->frame->f, call->value) == run->w->sameness_check)
+        return check_sameness(run, scalar_argument(call, 0), scalar_argument(call, 1));
     if (call->frame->elided[call->value])
         return run_elided_call(run, call->frame, call->value, call->arguments);
     if (call->frame->models[call->value])

@@ -106,6 +106,9 @@ typedef struct World {
     const char *trouble;                    /* why nothing can be proved, or NULL */
     const bool *is_never_undef;             /* by parameter, whatever its attributes say; or NULL */
     const struct OuterScopes *outer_scopes; /* or NULL */
+    /* Or NO_SYMBOL. A call of it by the target must pass one scalar twice, even if that is poison.
+     */
+    SymbolId sameness_check;
     Arena arena;
 } World;
 

@@ -97,7 +97,7 @@ static Contradiction try_input(Sampling *s, uint32_t *agreed)
 
 static void sample(CrossCheck *check, const Func *f, const char *side, double seconds)
 {
-    InterpOptions options = {SAMPLE_FUEL, SAMPLE_MEMORY};
+    InterpOptions options = {SAMPLE_FUEL, SAMPLE_MEMORY, .checks_aliasing = true};
     Sampling s = {f, interp_new(f->module, &options), .formulas = formulas_new(f, seconds)};
     options.plain_steps = true;
     s.plain = interp_new(f->module, &options);

@@ -386,7 +386,8 @@ static bool is_self_contained(Formulas *s, const SymbolicRun *run)
 
 static bool lane_differs(Formulas *s, Lane lane, const Scalar *scalar)
 {
-    if (!is_surely(s, lane.undef, 0) || bits_of(&scalar->undef))
+    if (!is_surely(s, lane.undef, 0) || bits_of(&scalar->undef) ||
+        (scalar->poison && !s->encodes_all_undefined))
         return false;
     if (is_surely(s, lane.poison, !scalar->poison))
         return true;
@@ -415,6 +416,10 @@ static bool final_byte(const Outcome *outcome, uint64_t address, Scalar *byte)
 /* At the last byte of each of the first few stores. */
 static bool memory_differs(Formulas *s, const SymbolicRun *run)
 {
+    const Func *f = s->w.functions[SOURCE];
+    for (uint32_t i = 0; i < f->parameter_count; i++)
+        if (attrs_find(attrs_parameter(func_attrs(f), i), ATTRIBUTE_DEAD_ON_RETURN))
+            return false;
     for (uint32_t i = 0, count = 0; i < run->accesses.count && count < MAX_COMPARED_WRITES; i++) {
         const Access *access = &run->accesses.items[i];
         if (!access->writes || !is_surely(s, path_taken(access->path), 1))

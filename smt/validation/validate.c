@@ -11,7 +11,7 @@
 #include "smt/validation/static_checks.h"
 #include "smt/validation/unrolled.h"
 
-enum { FIRST_BOUND = 2, LAST_BOUND = 32, LARGE_FUNCTION = 150 };
+enum { FIRST_BOUND = 2, LAST_BOUND = 32, LARGE_FUNCTION = 50 };
 
 /* Of the time that is left. */
 #define LOCKSTEP_SHARE 0.7
@@ -189,6 +189,7 @@ static void attempt(Validator *v, bool inline_all)
     if (v->segment) {
         w.is_never_undef = v->segment->is_never_undef;
         w.outer_scopes = v->segment->outer_scopes;
+        w.sameness_check = v->segment->sameness_check;
     }
     w.is_flat = v->options->machine != NULL;
     if ((!w.is_flat && functions_are_identical(&w)) ||

@@ -7,7 +7,7 @@
 /* A value as it comes out when loads and calls give hashes of their operands. Rewrites of
  * arithmetic and moves of code leave it alone. */
 typedef struct Fingerprint {
-    uint64_t coarse; /* all phis of a type are alike */
+    uint64_t coarse; /* all phis of a kind are alike */
     uint64_t fine;   /* each has a hash of its operands' coarse ones */
 } Fingerprint;
 

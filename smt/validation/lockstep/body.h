@@ -11,6 +11,7 @@ typedef struct Body {
     const Dominators *dom;
     const Loops *loops;
     Arena *arena;
+    bool has_undef_arguments;
 
     /* Worked out on demand. */
     struct PointerUses **pointers; /* by Value */
@@ -47,7 +48,7 @@ static inline bool is_available(const Body *body, Value v, Block b)
 }
 
 /* Memory that was written before a cutpoint is taken not to hold undef, unless it is a local. */
-bool may_be_undef(Body *body, Value v, bool in_arguments);
+bool may_be_undef(Body *body, Value v);
 
 /* aliasing.c */
 

@@ -76,7 +76,7 @@ static uint64_t print_of_leaf(const Func *f, Value v)
     return leaf(hash_bytes(name, strlen(name)));
 }
 
-/* Of the least and the greatest, since edges are added and merged. */
+/* Of the least and the greatest, since edges are added and merged. Counters are widened, too. */
 static uint64_t print_of_phi(const Func *f, Value phi, const uint64_t *coarse)
 {
     uint64_t least = UINT64_MAX, greatest = 0;
@@ -84,7 +84,10 @@ static uint64_t print_of_phi(const Func *f, Value phi, const uint64_t *coarse)
         least = MIN(least, coarse[operand(f, phi, i)]);
         greatest = MAX(greatest, coarse[operand(f, phi, i)]);
     }
-    return leaf(hash_mix(hash_mix(hash_type(f, value_type(f, phi)), least << 12), greatest));
+    Type type = type_is_word(value_type(f, phi)) && value_type(f, phi) != TYPE_I1
+                    ? TYPE_I64
+                    : value_type(f, phi);
+    return leaf(hash_mix(hash_mix(hash_type(f, type), least << 12), greatest));
 }
 
 static uint64_t print_of_local(const Func *f, Value local, bool is_fine)

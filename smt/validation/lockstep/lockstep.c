@@ -100,7 +100,7 @@ static uint32_t demands_on(const CutpointSearch *search, const Cutpoint *cutpoin
     uint32_t count = 1;
     for (uint32_t i = 0; i < cutpoint->successors.count; i++) {
         const Cutpoint *next = search->lockstep.cutpoints[SOURCE][cutpoint->successors.items[i]];
-        count += next ? next->bindings.count : 0;
+        count += next ? next->bindings.count + next->held.count : 0;
     }
     return count;
 }
@@ -204,6 +204,7 @@ static void forget_bindings(CutpointSearch *search)
         Cutpoint *cutpoint = search->cutpoints.items[i];
         cutpoint->bindings = (Bindings){0};
         cutpoint->bound = (IdMap){&lockstep->bindings_arena};
+        cutpoint->held.count = cutpoint->held.capacity = 0;
         cutpoint->demands = 0;
         cutpoint->is_reached = false;
     }
@@ -240,10 +241,21 @@ static uint64_t hash_ids(uint64_t hash, const void *ids, size_t size)
     return hash_mix(hash_mix(hash, size), size ? hash_bytes(ids, size) : 0);
 }
 
+static uint64_t hash_limits(uint64_t hash, const Segment *s, Value target)
+{
+    Limits limits = limits_of(s->lockstep, target);
+    return hash_ids(hash, limits.items, limits.count * sizeof(Limit));
+}
+
+static uint64_t hash_held(uint64_t hash, const Cutpoint *cutpoint)
+{
+    return hash_ids(hash, cutpoint->held.items, cutpoint->held.count * sizeof(HeldValue));
+}
+
 /* Of all that the outlined functions depend on. */
 static uint64_t digest_of(const Segment *s, const Prelude *prelude)
 {
-    uint64_t hash = 1;
+    uint64_t hash = hash_held(1, s->start);
     for (Side side = SOURCE; side < SIDE_COUNT; side++)
         hash =
             hash_ids(hash, s->blocks[side].list.items, s->blocks[side].list.count * sizeof(Block));
@@ -251,6 +263,9 @@ static uint64_t digest_of(const Segment *s, const Prelude *prelude)
         const SegmentExit *exit = &s->exits.items[i];
         hash = hash_ids(hash, exit->shown.items, exit->shown.count * sizeof(Binding));
         hash = hash_ids(hash, exit->ahead.items, exit->ahead.count * sizeof(Value));
+        hash = hash_held(hash, exit->cutpoint);
+        for (uint32_t j = 0; j < exit->shown.count; j++)
+            hash = hash_limits(hash, s, exit->shown.items[j].values[TARGET]);
     }
     const OuterScopes *outer = outer_scopes_of(s);
     hash = hash_mix(hash, outer ? outer->inner_domains.count : 0);
@@ -258,6 +273,7 @@ static uint64_t digest_of(const Segment *s, const Prelude *prelude)
         PreludeStep step = prelude->steps.items[i];
         uint32_t fields[] = {step.kind, step.side, step.value, step.other, step.is_shared};
         hash = hash_ids(hash, fields, sizeof fields);
+        hash = step.kind == INPUT_LIMITED ? hash_limits(hash, s, step.other) : hash;
     }
     return hash;
 }
@@ -272,8 +288,7 @@ static const bool *list_never_undef(CutpointSearch *search, const Segment *s,
     for (uint32_t i = 0; i < prelude->steps.count; i++) {
         PreludeStep step = prelude->steps.items[i];
         if (step.kind == INPUT_PARAMETER)
-            ARENA_PUSH(s->arena, &flags,
-                       !may_be_undef(&bodies[step.side], step.value, !search->prover.no_undef));
+            ARENA_PUSH(s->arena, &flags, !may_be_undef(&bodies[step.side], step.value));
     }
     return flags.items;
 }
@@ -293,7 +308,8 @@ static bool try_outlined(CutpointSearch *search, const Segment *s, const Prelude
     bool is_proved = search->prover.prove(
         search->prover.user,
         &(SegmentPair){source, target, list_never_undef(search, s, prelude), outer_scopes_of(s),
-                       now + (search->prover.deadline - now) * share},
+                       now + (search->prover.deadline - now) * share,
+                       outlined_sameness_check(target->module)},
         why);
     if (is_proved)
         s->start->proved = digest_of(s, prelude);
@@ -306,9 +322,10 @@ static bool prove_segment(CutpointSearch *search, Segment *s, Text *why)
     uint64_t digest = digest_of(s, &plain);
     if (s->start->proved == digest)
         return true;
-    if (!s->start->proved && !segment_is_first(s) &&
+    if (!s->start->needs_facts && !s->start->held.count && !segment_is_first(s) &&
         try_outlined(search, s, &plain, PLAIN_SHARE, why))
         return true;
+    s->start->needs_facts = true;
     Prelude informed = prelude_plan(s, true);
     return s->start->proved == digest_of(s, &informed) ||
            try_outlined(search, s, &informed, FACTS_SHARE, why);
@@ -365,10 +382,45 @@ static bool pass_exits(CutpointSearch *search, const Segment *s, bool only_unsha
     return grows;
 }
 
+/* Returns whether some input has gained any. */
+static bool add_limits(const Segment *s)
+{
+    Lockstep *lockstep = s->lockstep;
+    bool has_gained = false;
+    for (uint32_t i = 0; i < s->start->bindings.count; i++) {
+        Binding binding = s->start->bindings.items[i];
+        Value phi = binding.values[TARGET];
+        if (value_op(lockstep->bodies[TARGET].f, phi) != OP_PHI ||
+            lockstep->limits[phi].were_guessed ||
+            !value_set_has(&s->inputs[SOURCE], binding.values[SOURCE]))
+            continue;
+        lockstep->limits[phi] = guess_limits(lockstep->bodies, &lockstep->alignment, binding);
+        has_gained |= lockstep->limits[phi].count > 0;
+    }
+    return has_gained;
+}
+
+/* Of each value that it shows, the least likely one. Returns whether there was any. */
+static bool drop_limits(const Segment *s)
+{
+    bool has_dropped = false;
+    for (const SegmentExit *exit = s->exits.items; exit < s->exits.items + s->exits.count; exit++)
+        for (uint32_t i = 0; i < exit->shown.count; i++) {
+            Value target = exit->shown.items[i].values[TARGET];
+            if (limits_of(s->lockstep, target).count) {
+                s->lockstep->limits[target].count--;
+                has_dropped = true;
+            }
+        }
+    return has_dropped;
+}
+
 /* A segment mostly fails for want of what came before it. It needs what follows if the target has
  * copied the start of that into it, or dropped a write that is overwritten there. */
 static void plan_repair(CutpointSearch *search, const Segment *s, Removals *removals)
 {
+    if ((!loses_write(s) && !s->start->held.count && add_limits(s)) || drop_limits(s))
+        return;
     uint32_t failures = s->start->failures++;
     bool may_grow = failures % 2 == 0 || segment_is_first(s);
     if (may_grow && pass_exits(search, s, true))
@@ -452,6 +504,7 @@ static bool run_search(CutpointSearch *search, bool by_layout)
         return false;
     lockstep->alignment = align_bodies(lockstep->bodies, by_layout, &search->arena);
     pair_scopes(lockstep, &search->arena);
+    lockstep->limits = ARENA_ARRAY(&search->arena, Limits, lockstep->bodies[TARGET].f->insts.count);
     place_cutpoints(search);
     for (bool is_first = true; !is_late(search);) {
         if (!find_bindings(search) || is_late(search))
@@ -474,6 +527,8 @@ bool prove_in_lockstep(const Func *source, const Func *target, SegmentProver pro
     CutpointSearch search = {.prover = prover, .why = why};
     Lockstep *lockstep = &search.lockstep;
     bodies_normalize((const Func *[]){source, target}, lockstep->bodies, &search.arena);
+    lockstep->bodies[SOURCE].has_undef_arguments = lockstep->bodies[TARGET].has_undef_arguments =
+        !prover.no_undef;
     bool is_step = source->module == target->module && source->symbol == target->symbol;
     bool is_proved = run_search(&search, !is_step);
     for (Side side = SOURCE; side < SIDE_COUNT; side++)

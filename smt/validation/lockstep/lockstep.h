@@ -21,6 +21,7 @@ typedef struct SegmentPair {
     const bool *is_never_undef;             /* by parameter */
     const struct OuterScopes *outer_scopes; /* or NULL */
     double deadline;
+    SymbolId sameness_check; /* see World */
 } SegmentPair;
 
 typedef struct SegmentProver {

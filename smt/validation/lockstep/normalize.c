@@ -58,7 +58,7 @@ static bool brings_undef(const Func *f, Value v, bool in_arguments)
     }
 }
 
-bool may_be_undef(Body *body, Value v, bool in_arguments)
+bool may_be_undef(Body *body, Value v)
 {
     const Func *f = body->f;
     if (body->may_be_undef)
@@ -69,7 +69,7 @@ bool may_be_undef(Body *body, Value v, bool in_arguments)
         for (Value user = 1; user < f->insts.count; user++) {
             if (is_open[user] || value_op(f, user) == OP_DELETED || is_surely_defined(f, user))
                 continue;
-            is_open[user] = brings_undef(f, user, in_arguments);
+            is_open[user] = brings_undef(f, user, body->has_undef_arguments);
             for (uint32_t i = 0;
                  !op_has(value_op(f, user), TRAIT_READS) && i < operand_count(f, user); i++)
                 is_open[user] |= is_open[operand(f, user, i)];

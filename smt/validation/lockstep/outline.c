@@ -16,16 +16,18 @@ typedef enum Helper {
     HELPER_FILL,     /* gives its argument any contents */
     HELPER_LIFETIME, /* a marker on a local that is a parameter here */
     HELPER_SCOPE,    /* a declaration of an alias scope in a loop */
+    HELPER_SAME,     /* see World */
     HELPER_COUNT
 } Helper;
 
 static const char *const helper_names[HELPER_COUNT] = {
-    "assay.segment", "assay.cutpoint", "assay.fill", "assay.lifetime", "assay.scope"};
+    "assay.segment", "assay.cutpoint", "assay.fill", "assay.lifetime", "assay.scope", "assay.same"};
 
 bool outlining_start(Module *m)
 {
     const Attrs attrs[HELPER_COUNT] = {
         [HELPER_EXIT] = {ATTR_NORETURN | ATTR_NOUNWIND},
+        [HELPER_SAME] = {ATTR_WILLRETURN | ATTR_NOUNWIND | ATTR_NOFREE | ATTR_NOSYNC, MEMORY_ALL},
         [HELPER_FILL] = {ATTR_WILLRETURN | ATTR_NOUNWIND | ATTR_NOFREE,
                          MEMORY_ALL & ~(MEMORY_READ_ARGUMENT | MEMORY_WRITE_ARGUMENT)},
         [HELPER_LIFETIME] = {ATTR_WILLRETURN | ATTR_NOUNWIND,
@@ -41,6 +43,11 @@ bool outlining_start(Module *m)
             attrs_intern(m, &(AttrList){attrs[helper]});
     }
     return true;
+}
+
+SymbolId outlined_sameness_check(const Module *m)
+{
+    return module_find(m, helper_names[HELPER_SAME]);
 }
 
 typedef struct Outliner {
@@ -207,13 +214,57 @@ static void add_test(Outliner *o, Builder *at, PreludeStep step)
     build(at, OP_ASSUME, TYPE_VOID, &holds, 1);
 }
 
+/* What stands for the source's value: the target's `partner`, or poison if that breaks the
+ * `limits`, whose bounds are values of the new function, or is no extension where it should be. */
+static Value build_bound_value(const Outliner *o, Builder *at, Binding binding, Value partner,
+                               Limits limits)
+{
+    const Body *bodies = o->s->lockstep->bodies;
+    Op extension = binding_extension(bodies, binding);
+    Value result = partner, tests[MAX_LIMITS + 1];
+    uint32_t count = 0;
+    if (extension != OP_DELETED) {
+        result =
+            build_cast(at, OP_TRUNC, value_type(bodies[SOURCE].f, binding.values[SOURCE]), partner);
+        tests[count++] = build_compare(
+            at, PRED_EQ, partner, build_cast(at, extension, value_type(o->to, partner), result));
+    }
+    for (uint32_t i = 0; i < limits.count; i++)
+        tests[count++] =
+            build_compare(at, limits.items[i].predicate, partner, limits.items[i].bound);
+    for (uint32_t i = 0; i < count; i++)
+        result = build_select(at, tests[i], result, const_poison(o->to, value_type(o->to, result)));
+    return result;
+}
+
+static void add_bound(Outliner *o, Builder *at, PreludeStep step)
+{
+    Limits limits =
+        step.kind == INPUT_LIMITED ? limits_of(o->s->lockstep, step.other) : (Limits){0};
+    for (uint32_t i = 0; i < limits.count; i++)
+        limits.items[i].bound = cloned_value(&o->inputs[TARGET], limits.items[i].bound);
+    Value partner = cloned_value(&o->inputs[TARGET], step.other);
+    idmap_put(&o->inputs[SOURCE].values, step.value,
+              build_bound_value(o, at, (Binding){{step.value, step.other}}, partner, limits));
+}
+
+static Value build_held_value(const Outliner *o, Builder *at, HeldValue held, Value base)
+{
+    Value address = build_gep(at, 0, TYPE_I8, base, const_int(o->to, TYPE_I64, held.offset));
+    return build_load(at, value_type(o->s->lockstep->bodies[TARGET].f, held.value), address,
+                      held.align);
+}
+
 static void add_input(Outliner *o, Builder *at, PreludeStep step)
 {
     switch (step.kind) {
     case INPUT_PARAMETER: break;
     case INPUT_BOUND:
-        idmap_put(&o->inputs[SOURCE].values, step.value,
-                  cloned_value(&o->inputs[TARGET], step.other));
+    case INPUT_LIMITED: add_bound(o, at, step); break;
+    case INPUT_HELD:
+        idmap_put(&o->inputs[TARGET].values, step.value,
+                  build_held_value(o, at, segment_held_value(o->s, step.value),
+                                   cloned_value(&o->inputs[TARGET], step.other)));
         break;
     case INPUT_REPEATED: keep_only_tag(o, clone_inst(&o->inputs[step.side], at, step.value)); break;
     case INPUT_FRESH_LOCAL:
@@ -396,6 +447,28 @@ static void add_lookahead(Outliner *o, const SegmentExit *exit, Builder *at)
     }
 }
 
+static Value shown_value(Outliner *o, Builder *at, Binding binding, Block b)
+{
+    Value value = value_at_exit(o, binding.values[o->side], b);
+    if (o->side == SOURCE)
+        return value;
+    Limits limits = limits_of(o->s->lockstep, binding.values[TARGET]);
+    for (uint32_t i = 0; i < limits.count; i++)
+        limits.items[i].bound = value_at_exit(o, limits.items[i].bound, b);
+    return build_bound_value(o, at, binding, value, limits);
+}
+
+static void check_held_values(Outliner *o, Builder *at, const Cutpoint *cutpoint)
+{
+    for (uint32_t i = 0; i < cutpoint->held.count; i++) {
+        HeldValue held = cutpoint->held.items[i];
+        Value base = value_at_exit(o, held.base, cutpoint->blocks[TARGET]);
+        Value both[] = {value_at_exit(o, held.value, cutpoint->blocks[TARGET]),
+                        build_held_value(o, at, held, base)};
+        call_helper(o, at, HELPER_SAME, (IdList){both, COUNT_OF(both)}, NULL);
+    }
+}
+
 static void fill_exit(Outliner *o, const SegmentExit *exit)
 {
     Block original = exit->cutpoint->blocks[o->side];
@@ -405,7 +478,7 @@ static void fill_exit(Outliner *o, const SegmentExit *exit)
     ARENA_PUSH(o->s->arena, &arguments, const_int(o->to, TYPE_I32, exit->cutpoint->blocks[SOURCE]));
     for (uint32_t i = 0; i < exit->shown.count; i++) {
         Binding binding = exit->shown.items[i];
-        ARENA_PUSH(o->s->arena, &arguments, value_at_exit(o, binding.values[o->side], original));
+        ARENA_PUSH(o->s->arena, &arguments, shown_value(o, &at, binding, original));
         lent[i + 1] = true;
         for (Side side = SOURCE; side < SIDE_COUNT; side++) {
             Body *body = &o->s->lockstep->bodies[side];
@@ -415,6 +488,8 @@ static void fill_exit(Outliner *o, const SegmentExit *exit)
     }
     if (o->side == SOURCE)
         add_lookahead(o, exit, &at);
+    else
+        check_held_values(o, &at, exit->cutpoint);
     call_helper(o, &at, HELPER_EXIT, arguments, lent);
     build_unreachable(&at);
 }

@@ -6,6 +6,8 @@
 
 /* Declares what outlined functions call. False if the module has one of the names already. */
 bool outlining_start(Module *m);
+/* One of those: see World. */
+SymbolId outlined_sameness_check(const Module *m);
 /* The result belongs to that side's module, and lasts until the next call. */
 const Func *outline_segment(const Segment *s, const Prelude *prelude, Side side);
 

@@ -164,13 +164,26 @@ static bool derives_from_local(const Func *f, Value v, uint32_t depth)
     return found;
 }
 
+static bool may_be_widened(const Segment *s, Value source, Value target)
+{
+    Body *bodies = s->lockstep->bodies;
+    Type narrow = value_type(bodies[SOURCE].f, source), wide = value_type(bodies[TARGET].f, target);
+    return value_op(bodies[SOURCE].f, source) == OP_PHI &&
+           value_op(bodies[TARGET].f, target) == OP_PHI && type_is_word(narrow) &&
+           type_is_word(wide) && narrow != TYPE_I1 && scalar_bits(narrow) < scalar_bits(wide) &&
+           s->lockstep->alignment.blocks[SOURCE][value_block(bodies[SOURCE].f, source)] ==
+               value_block(bodies[TARGET].f, target) &&
+           !may_be_undef(&bodies[TARGET], target);
+}
+
 /* A pure value is computed again if it can be, and a local only ever stands for another. */
 static bool may_pair(const Segment *s, Value source, Value target)
 {
     const Func *f = s->lockstep->bodies[SOURCE].f, *h = s->lockstep->bodies[TARGET].f;
-    if (!target || !is_available(&s->lockstep->bodies[TARGET], target, s->start->blocks[TARGET]) ||
-        !types_equal(f->module, value_type(f, source), h->module, value_type(h, target)))
+    if (!target || !is_available(&s->lockstep->bodies[TARGET], target, s->start->blocks[TARGET]))
         return false;
+    if (!types_equal(f->module, value_type(f, source), h->module, value_type(h, target)))
+        return may_be_widened(s, source, target);
     if (is_repeatable(f, source))
         return value_is_inst_or_arg(h, target) && !is_repeatable(h, target) &&
                !derives_from_local(f, source, 0);
@@ -189,6 +202,7 @@ static uint32_t likeness(const Segment *s, Value source, Value target)
     return (alignment->values[SOURCE][source] == target ? SAME_ANCHOR : 0U) +
            (a.coarse == b.coarse && !are_phis ? SAME_COARSE : 0U) +
            (a.fine == b.fine ? SAME_FINE : 0U) +
+           (are_phis && value_type(f, source) == value_type(h, target)) +
            (*name && !strcmp(name, value_name(h, target)) ? SAME_NAME : 0U) +
            (are_phis && alignment->blocks[SOURCE][value_block(f, source)] == value_block(h, target)
                 ? SAME_BLOCK

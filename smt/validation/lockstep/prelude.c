@@ -55,11 +55,21 @@ static void plan_operands(Planner *p, Side side, Value v, void (*plan)(Planner *
     p->depth--;
 }
 
+static bool plan_held(Planner *p, Value v)
+{
+    Value base = segment_held_value(p->s, v).base;
+    if (base) {
+        plan_shared(p, base);
+        add_step(p, (PreludeStep){INPUT_HELD, TARGET, v, base, .is_shared = true});
+    }
+    return base;
+}
+
 /* So that the source can have the very same value. */
 static void plan_shared(Planner *p, Value v)
 {
     const Func *f = p->bodies[TARGET].f;
-    if (is_planned(p, TARGET, v))
+    if (is_planned(p, TARGET, v) || (!is_pure(f, v) && plan_held(p, v)))
         return;
     bool repeats =
         is_repeatable(f, v) ? p->depth < MAX_DEPTH : p->with_facts && is_intact_load(p, TARGET, v);
@@ -84,7 +94,7 @@ static void plan_target_local(Planner *p, Value local)
 static void plan_target(Planner *p, Value v)
 {
     const Func *f = p->bodies[TARGET].f;
-    if (is_planned(p, TARGET, v))
+    if (is_planned(p, TARGET, v) || plan_held(p, v))
         return;
     if (is_local(f, v)) {
         plan_target_local(p, v);
@@ -95,6 +105,9 @@ static void plan_target(Planner *p, Value v)
         plan_operands(p, TARGET, v, plan_target);
         add_step(p, (PreludeStep){INPUT_REPEATED, TARGET, v});
     } else {
+        segment_hold(p->s, guess_held_value(&p->bodies[TARGET], v));
+        if (plan_held(p, v))
+            return;
         p->prelude.is_hopeless |= value_op(f, v) != OP_ARG;
         add_step(p, (PreludeStep){INPUT_PARAMETER, TARGET, v});
     }
@@ -176,8 +189,12 @@ static void plan_source(Planner *p, Value v)
     }
     Value partner = bound_partner(p, v);
     if (partner) {
+        Limits limits = limits_of(p->s->lockstep, partner);
         plan_shared(p, partner);
-        add_step(p, (PreludeStep){INPUT_BOUND, SOURCE, v, partner});
+        for (uint32_t i = 0; i < limits.count; i++)
+            plan_shared(p, limits.items[i].bound);
+        add_step(p, (PreludeStep){limits.count && p->with_facts ? INPUT_LIMITED : INPUT_BOUND,
+                                  SOURCE, v, partner});
     } else if ((is_repeatable(f, v) && p->depth < MAX_DEPTH) || is_intact_load(p, SOURCE, v)) {
         plan_operands(p, SOURCE, v, plan_source);
         add_step(p, (PreludeStep){INPUT_REPEATED, SOURCE, v});
@@ -188,11 +205,17 @@ static void plan_source(Planner *p, Value v)
 
 /* Facts */
 
-/* The segment makes an access with the same fingerprint that the other side does not. */
+/* One side of the segment alone makes an access with the same fingerprint, if only at an exit. */
 static bool is_loaded_by_one(const Planner *p, uint64_t address)
 {
     const Segment *s = p->s;
     const Alignment *alignment = &s->lockstep->alignment;
+    for (uint32_t i = 0; i < s->exits.count; i++)
+        for (uint32_t j = 0; j < s->exits.items[i].cutpoint->held.count; j++) {
+            HeldValue held = s->exits.items[i].cutpoint->held.items[j];
+            if (alignment->prints[TARGET][held.base].coarse + (uint64_t)held.offset == address)
+                return true;
+        }
     for (Side side = SOURCE; side < SIDE_COUNT; side++) {
         const Func *f = p->bodies[side].f;
         for (uint32_t i = 0; i < s->blocks[side].list.count; i++)

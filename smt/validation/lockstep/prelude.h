@@ -11,6 +11,8 @@
 typedef enum InputKind {
     INPUT_PARAMETER,
     INPUT_BOUND,        /* the source's value is the target's `other` */
+    INPUT_LIMITED,      /* the same, and that is within its limits */
+    INPUT_HELD,         /* see HeldValue */
     INPUT_REPEATED,     /* the instruction runs again; a load or store finds its bytes unchanged */
     INPUT_FRESH_LOCAL,  /* that holds nothing yet, and to which nothing points */
     INPUT_FILLED_LOCAL, /* that holds anything, and to which nothing points */

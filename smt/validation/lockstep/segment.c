@@ -59,6 +59,22 @@ bool segment_bind(Segment *s, Binding binding)
     return true;
 }
 
+HeldValue segment_held_value(const Segment *s, Value v)
+{
+    for (uint32_t i = 0; i < s->start->held.count; i++)
+        if (s->start->held.items[i].value == v)
+            return s->start->held.items[i];
+    return (HeldValue){0};
+}
+
+void segment_hold(Segment *s, HeldValue held)
+{
+    if (!s->lockstep->is_frozen && !segment_is_first(s) &&
+        !segment_held_value(s, held.value).value &&
+        held_value_is_ordered(&s->lockstep->bodies[TARGET], held))
+        ARENA_PUSH(&s->lockstep->bindings_arena, &s->start->held, held);
+}
+
 /* Liveness */
 
 /* Some path leads from the segment's start to the end of `b` without passing `avoided`. */
@@ -155,6 +171,37 @@ static void show(Segment *s, SegmentExit *exit, Binding binding)
     ARENA_PUSH(s->arena, &exit->shown, binding);
     for (Side side = SOURCE; side < SIDE_COUNT; side++)
         note_use_on_edges(s, side, binding.values[side], exit->cutpoint->blocks[side]);
+    Limits limits = limits_of(s->lockstep, binding.values[TARGET]);
+    for (uint32_t i = 0; i < limits.count; i++)
+        note_use_on_edges(s, TARGET, limits.items[i].bound, exit->cutpoint->blocks[TARGET]);
+}
+
+/* If memory is to hold `v` at an exit, it probably held at the start whichever input that may be.
+ */
+static void hold_origins(Segment *s, HeldValue held, Value v, Block exit, uint32_t depth)
+{
+    const Func *f = s->lockstep->bodies[TARGET].f;
+    bool is_merge =
+        value_op(f, v) == OP_PHI && (value_block(f, v) == exit || segment_defines(s, TARGET, v));
+    for (uint32_t i = 0; is_merge && depth && i < operand_count(f, v); i++)
+        if (value_set_has(&s->blocks[TARGET], block_pred(f, value_block(f, v), i)))
+            hold_origins(s, held, operand(f, v, i), NO_BLOCK, depth - 1);
+    held.value = v;
+    if (!is_merge && !segment_defines(s, TARGET, v) && value_set_has(&s->live[TARGET], v))
+        segment_hold(s, held);
+}
+
+static void show_held_values(Segment *s)
+{
+    enum { MAX_MERGES = 4 };
+    for (const SegmentExit *exit = s->exits.items; exit < s->exits.items + s->exits.count; exit++)
+        for (uint32_t i = 0; exit->is_reached[TARGET] && i < exit->cutpoint->held.count; i++) {
+            HeldValue held = exit->cutpoint->held.items[i];
+            Block b = exit->cutpoint->blocks[TARGET];
+            note_use_on_edges(s, TARGET, held.value, b);
+            note_use_on_edges(s, TARGET, held.base, b);
+            hold_origins(s, held, held.value, b, MAX_MERGES);
+        }
 }
 
 static void settle_exits(Segment *s, bool of_locals)
@@ -194,6 +241,7 @@ Segment segment_new(Lockstep *lockstep, Cutpoint *start, Arena *arena)
     for (Side side = SOURCE; side < SIDE_COUNT; side++)
         note_uses_in_blocks(&s, side);
     add_lookahead(&s);
+    show_held_values(&s);
     settle_exits(&s, false);
     settle_exits(&s, true);
     return s;

@@ -2,12 +2,7 @@
 #ifndef ASSAY_SMT_VALIDATION_LOCKSTEP_SEGMENT_H
 #define ASSAY_SMT_VALIDATION_LOCKSTEP_SEGMENT_H
 
-#include "smt/validation/lockstep/alignment.h"
-
-/* The target's value refines the source's. */
-typedef struct Binding {
-    Value values[SIDE_COUNT];
-} Binding;
+#include "smt/validation/lockstep/invariants.h"
 
 typedef VEC(Binding) Bindings;
 
@@ -15,22 +10,25 @@ typedef struct Cutpoint {
     Block blocks[SIDE_COUNT];
     /* What its segment, or a later one, relies on. Each segment that leads here must show it. */
     Bindings bindings;
-    IdMap bound;    /* by the source's value: the target's */
+    IdMap bound; /* by the source's value: the target's */
+    VEC(HeldValue) held;
     IdMap passed;   /* by the source's block: other cutpoints at which its segment does not stop */
     bool is_passed; /* by some segment */
 
     /* For the search. */
     uint64_t proved; /* the digest of its segment when that was proved */
     uint32_t failures;
+    bool needs_facts;
     bool is_reached;   /* as an end of segments from the entry on */
     IdList successors; /* the source's blocks of those at which its segment can end */
-    uint32_t demands;  /* one more than their bindings, when it was last planned */
+    uint32_t demands;  /* one more than all that they rely on, when it was last planned */
 } Cutpoint;
 
 typedef struct Lockstep {
     Body bodies[SIDE_COUNT];
     Alignment alignment;
     Cutpoint **cutpoints[SIDE_COUNT]; /* by Block */
+    Limits *limits;                   /* by the target's phi */
     bool is_frozen;                   /* no binding may be added */
     Arena bindings_arena;
 
@@ -80,6 +78,12 @@ static inline bool segment_is_first(const Segment *s)
     return s->start->blocks[SOURCE] == ENTRY_BLOCK;
 }
 
+static inline Limits limits_of(const Lockstep *lockstep, Value target)
+{
+    return value_op(lockstep->bodies[TARGET].f, target) == OP_PHI ? lockstep->limits[target]
+                                                                  : (Limits){0};
+}
+
 /* segment.c */
 
 /* Only its blocks and exits. */
@@ -90,6 +94,11 @@ Segment segment_new(Lockstep *lockstep, Cutpoint *start, Arena *arena);
 bool segment_defines(const Segment *s, Side side, Value v);
 /* False if the source's value is bound to another already, or nothing more may be bound. */
 bool segment_bind(Segment *s, Binding binding);
+
+/* Zeroed unless the start says that memory holds the target's `v`. */
+HeldValue segment_held_value(const Segment *s, Value v);
+/* Has the start say so, if it may. */
+void segment_hold(Segment *s, HeldValue held);
 
 /* lookahead.c */
 

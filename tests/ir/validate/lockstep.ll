@@ -253,6 +253,49 @@ done:
   ret i32 %y
 }
 
+define void @right_bound_of_counter(i1 noundef %c, ptr noundef %p, i32 noundef %n) {
+entry:
+  %any = icmp sgt i32 %n, 0
+;>%count = sext i32 %n to i64
+  br i1 %any, label %loop, label %done
+loop:
+  %i = phi i32 [0, %entry], [%j, %latch] ;<
+  %wide = sext i32 %i to i64 ;<
+;>%wide = phi i64 [0, %entry], [%j, %latch]
+  %at = getelementptr i32, ptr %p, i64 %wide
+  br i1 %c, label %a, label %b
+a:
+  %x = load i32, ptr %at
+  call void @use(i32 %x)
+  br label %b
+b:
+  %y = load i32, ptr %p
+  %again = icmp eq i32 %y, 0
+  br i1 %again, label %a, label %latch
+latch:
+  %j = add nsw i32 %i, 1 ;<
+  %more = icmp slt i32 %j, %n ;<
+;>%j = add nuw nsw i64 %wide, 1
+;>%more = icmp ne i64 %j, %count
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+
+define i32 @wrong_test_for_equality(i32 noundef %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [0, %entry], [%j, %loop]
+  call void @use(i32 %i)
+  %j = add nsw i32 %i, 1
+  %more = icmp slt i32 %j, %n ;<
+;>%more = icmp ne i32 %j, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret i32 %i
+}
+
 define i64 @wrong_bound_of_counter(i32 noundef %n) {
 entry:
   br label %loop

@@ -1,0 +1,218 @@
+#include "smt/validation/lockstep/invariants.h"
+
+#include "optimizer/analysis/facts.h"
+
+enum { MAX_DEPTH = 3 };
+
+/* Wider counters */
+
+Op binding_extension(const Body *bodies, Binding binding)
+{
+    const Func *f = bodies[SOURCE].f, *g = bodies[TARGET].f;
+    Value narrow = binding.values[SOURCE], wide = binding.values[TARGET];
+    if (!type_is_word(value_type(f, narrow)) || value_type(f, narrow) == value_type(g, wide))
+        return OP_DELETED;
+    for (uint32_t i = 0; i < operand_count(g, wide); i++) {
+        const Inst *start = inst_at(g, operand(g, wide, i));
+        if (start->op == OP_SEXT || (start->op == OP_ZEXT && !(start->flags & FLAG_NNEG)))
+            return (Op)start->op;
+    }
+    for (uint32_t i = 0; i < operand_count(f, narrow); i++)
+        if (value_op(f, operand(f, narrow, i)) == OP_ADD &&
+            !(inst_at(f, operand(f, narrow, i))->flags & FLAG_NSW))
+            return OP_ZEXT;
+    return OP_SEXT;
+}
+
+/* Limits */
+
+/* A phi of a loop's header that moves by a constant. */
+typedef struct Counter {
+    Value phi;
+    Value start;
+    Value next;
+    Block latch;
+    bool rises;
+} Counter;
+
+static bool read_counter(const Body *body, Value phi, Counter *counter)
+{
+    const Func *f = body->f;
+    Block header = value_block(f, phi);
+    for (uint32_t i = 0; i < 2 && operand_count(f, phi) == 2; i++) {
+        Value next = operand(f, phi, i);
+        int64_t step = 0;
+        if (value_op(f, next) == OP_ADD && value_is_word_const(f, operand(f, next, 1)))
+            step = const_signed(f, operand(f, next, 1));
+        else if (value_op(f, next) != OP_GEP || !gep_constant_offset(f, next, &step))
+            continue;
+        *counter = (Counter){phi, operand(f, phi, !i), next, block_pred(f, header, i), step > 0};
+        if (operand(f, next, 0) == phi)
+            return true;
+    }
+    return false;
+}
+
+static bool precedes_block(const Body *body, Value v, Block b)
+{
+    return !value_is_inst(body->f, v) ||
+           (value_block(body->f, v) != b && dom_dominates(body->dom, value_block(body->f, v), b));
+}
+
+static void add_limit(Body *target, Limits *limits, Value phi, Limit limit)
+{
+    bool is_constant = value_is_word_const(target->f, limit.bound);
+    if (limits->count < MAX_LIMITS &&
+        precedes_block(target, limit.bound, value_block(target->f, phi)) &&
+        (is_constant || !may_be_undef(target, limit.bound)))
+        limits->items[limits->count++] = limit;
+}
+
+static Predicate ordering(bool is_less, bool is_strict, bool is_signed)
+{
+    Predicate less = is_strict ? PRED_ULT : PRED_ULE;
+    Predicate predicate = is_less ? less : predicate_swapped(less);
+    return is_signed ? predicate_as_signed(predicate) : predicate;
+}
+
+static void limit_by_start(Body *target, Limits *limits, Counter counter)
+{
+    Func *f = target->f;
+    Type type = value_type(f, counter.phi);
+    bool is_signed = type_is_word(type) && inst_at(f, counter.next)->flags & FLAG_NSW;
+    bool starts_positive = is_signed && counter.rises && !value_is_constant(f, counter.start) &&
+                           value_facts(f, counter.start).signed_min >= 0;
+    if (starts_positive || value_is_constant(f, counter.start))
+        add_limit(target, limits, counter.phi,
+                  (Limit){ordering(!counter.rises, false, is_signed),
+                          starts_positive ? const_int(f, type, 0) : counter.start});
+}
+
+static bool tests_signed(const Func *f, Value branch)
+{
+    Value test = operand_if_any(f, branch, 0);
+    return value_op(f, test) == OP_ICMP &&
+           predicate_is_signed((Predicate)inst_at(f, test)->predicate);
+}
+
+/* The counter has yet to reach what the latch compares it with. */
+static void limit_by_test(Body *bodies, const Alignment *alignment, Limits *limits, Counter counter)
+{
+    const Func *f = bodies[TARGET].f;
+    Value branch = block_terminator(f, counter.latch), test = operand_if_any(f, branch, 0);
+    if (value_op(f, branch) != OP_BRANCH || value_op(f, test) != OP_ICMP)
+        return;
+    Value other = alignment->values[TARGET][branch];
+    bool is_signed = tests_signed(f, branch) || (other && tests_signed(bodies[SOURCE].f, other));
+    bool is_inclusive = false;
+    for (uint32_t i = 0; i < 2; i++) {
+        Predicate predicate = (Predicate)inst_at(f, test)->predicate;
+        if (block_succ(f, counter.latch, 0) != value_block(f, counter.phi))
+            predicate = predicate_inverted(predicate);
+        is_inclusive = predicate_as_unsigned(predicate) == PRED_ULE ||
+                       predicate_as_unsigned(predicate) == PRED_UGE;
+        Value tested = operand(f, test, i);
+        if (tested == counter.next || tested == counter.phi)
+            add_limit(
+                &bodies[TARGET], limits, counter.phi,
+                (Limit){ordering(counter.rises, tested == counter.next && !is_inclusive, is_signed),
+                        operand(f, test, !i)});
+    }
+}
+
+static void limit_by_facts(Body *bodies, Limits *limits, Binding binding)
+{
+    Func *f = bodies[TARGET].f;
+    Value phi = binding.values[TARGET];
+    Type type = value_type(f, phi);
+    if (!type_is_word(type) || binding_extension(bodies, binding) != OP_DELETED)
+        return;
+    FactCache cache = {bodies[SOURCE].f, bodies[SOURCE].arena};
+    Facts facts = facts_get(&cache, binding.values[SOURCE]), any = facts_unknown(scalar_bits(type));
+    if (facts.unsigned_max < any.unsigned_max)
+        add_limit(&bodies[TARGET], limits, phi,
+                  (Limit){PRED_ULE, const_bits(f, type, facts.unsigned_max)});
+    if (facts.unsigned_min)
+        add_limit(&bodies[TARGET], limits, phi,
+                  (Limit){PRED_UGE, const_bits(f, type, facts.unsigned_min)});
+    if (facts.signed_min < 0 && facts.signed_min > any.signed_min)
+        add_limit(&bodies[TARGET], limits, phi,
+                  (Limit){PRED_SGE, const_int(f, type, facts.signed_min)});
+}
+
+Limits guess_limits(Body *bodies, const Alignment *alignment, Binding binding)
+{
+    Limits limits = {.were_guessed = true};
+    Counter counter;
+    if (may_be_undef(&bodies[TARGET], binding.values[TARGET]))
+        return limits;
+    if (read_counter(&bodies[TARGET], binding.values[TARGET], &counter)) {
+        limit_by_start(&bodies[TARGET], &limits, counter);
+        limit_by_test(bodies, alignment, &limits, counter);
+    } else {
+        limit_by_facts(bodies, &limits, binding);
+    }
+    return limits;
+}
+
+/* Values that memory holds */
+
+bool held_value_is_ordered(const Body *target, HeldValue held)
+{
+    const Func *f = target->f;
+    if (!value_is_inst(f, held.value) || is_local(f, held.value))
+        return false;
+    for (Value v = inst_at(f, held.value)->prev; v && value_op(f, held.value) != OP_PHI;
+         v = inst_at(f, v)->prev)
+        if (v == held.base)
+            return true;
+    return precedes_block(target, held.base, value_block(f, held.value));
+}
+
+static HeldValue held_as_by(const Body *target, Value v, Value access)
+{
+    const Func *f = target->f;
+    HeldValue held = {v, operand(f, access, 0), 0, inst_align(f, access)};
+    for (int64_t step; value_op(f, held.base) == OP_GEP && gep_constant_offset(f, held.base, &step);
+         held.base = operand(f, held.base, 0))
+        held.offset = (int64_t)((uint64_t)held.offset + (uint64_t)step);
+    return inst_is_simple(f, access) && held_value_is_ordered(target, held) ? held : (HeldValue){0};
+}
+
+static HeldValue find_place(const Body *target, Value v, Value origin, uint32_t depth)
+{
+    const Func *f = target->f;
+    HeldValue held =
+        value_op(f, origin) == OP_LOAD ? held_as_by(target, v, origin) : (HeldValue){0};
+    for (uint32_t i = 0;
+         value_op(f, origin) == OP_PHI && depth && !held.value && i < operand_count(f, origin); i++)
+        held = find_place(target, v, operand(f, origin, i), depth - 1);
+    return held;
+}
+
+static HeldValue find_store(const Body *target, Value phi)
+{
+    const Func *f = target->f;
+    for (uint32_t i = 0; value_op(f, phi) == OP_PHI && i < operand_count(f, phi); i++)
+        EACH_USE (use, f, operand(f, phi, i)) {
+            Value user = use_user(f, use);
+            if (value_op(f, user) == OP_STORE && use_index(f, use) == 1 &&
+                dom_dominates(target->dom, value_block(f, user),
+                              block_pred(f, value_block(f, phi), i)) &&
+                held_as_by(target, phi, user).value)
+                return held_as_by(target, phi, user);
+        }
+    return (HeldValue){0};
+}
+
+HeldValue guess_held_value(const Body *target, Value v)
+{
+    HeldValue held = {0};
+    if (!type_is_scalar(value_type(target->f, v)))
+        return held;
+    for (uint32_t depth = 1; depth <= MAX_DEPTH && !held.value; depth++) {
+        held = find_place(target, v, v, depth);
+        held = held.value || depth > 1 ? held : find_store(target, v);
+    }
+    return held;
+}
