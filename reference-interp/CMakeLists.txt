@@ -1,3 +1,3 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_library(interp STATIC ${sources})
-target_link_libraries(interp PUBLIC libassay)
+target_link_libraries(interp PUBLIC host libassay)
