@@ -27,6 +27,7 @@ enum {
     FROM_CORPUS = 75, /* of the mutated */
     MUTATED = 15,
     SPLICED = 40,
+    DECORATED = 40, /* for an outside optimizer */
     UNOPTIMIZED = 25, /* the back ends then see what the optimizer would have removed */
     LEVEL_1 = 15,
     BACKEND_LEVEL_0 = 40, /* of the unoptimized */
@@ -136,6 +137,9 @@ Program program_make(uint64_t seed, uint64_t run, const Corpus *corpus, const Co
         mutate_module(m, donor, &options);
         module_free(donor);
     }
+    options.seed = hash_mix(hash_mix(1, seed), run);
+    if (batched && !compiler->backend && options.seed % 100 < DECORATED)
+        decorate_module(m, &options);
     if (batched)
         mark_names(m, run);
     return (Program){batched ? m : as_if_saved(m), random_next(&random)};

@@ -34,4 +34,7 @@ Module *generate_rule_instance(uint32_t form, uint64_t seed);
  * the changes may bring in poison. A mutant usually keeps its parent's guarantees, not always. */
 void mutate_module(Module *m, const Module *donor, const GenerateOptions *options);
 
+/* Adds true type tags and alias scopes, and sometimes handlers, which our back ends refuse. */
+void decorate_module(Module *m, const GenerateOptions *options);
+
 #endif

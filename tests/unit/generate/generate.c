@@ -24,11 +24,18 @@ static Text checked_text(const Module *m, uint64_t seed)
     return text;
 }
 
+static void decorate_some(Module *m, uint64_t seed)
+{
+    if (seed % 3 == 0)
+        decorate_module(m, &(GenerateOptions){.seed = seed, .dialect = NEWEST_DIALECT});
+}
+
 TEST(modules_verify_and_survive_printing)
 {
     for (uint64_t seed = 0; seed < seed_count(); seed++) {
         GenerateOptions options = {.seed = seed, .style = seed % 2, .with_main = seed % 4 == 0};
         Module *m = generate_module(&options);
+        decorate_some(m, seed);
         Text first = checked_text(m, seed);
         Module *again = read_or_fail(first.bytes);
         Text second = checked_text(again, seed);
@@ -44,10 +51,11 @@ TEST(programs_with_a_main_are_defined)
 {
     for (uint64_t seed = 0; seed < seed_count(); seed++) {
         Module *m = generate_module(&(GenerateOptions){.seed = seed, .with_main = true});
+        decorate_some(m, seed);
         SymbolId main = module_find(m, "main");
         RunInput input = {0};
         input_for_main(&input, module_symbol(m, main)->body, 1, (const char *[]){"program"});
-        Interp *interp = interp_new(m, &(InterpOptions){0});
+        Interp *interp = interp_new(m, &(InterpOptions){.checks_aliasing = m->has_alias_metadata});
         Outcome outcome = {0};
         interp_run(interp, main, &input, &outcome);
         if (!outcome_finished(&outcome))
