@@ -27,7 +27,7 @@ enum {
     FROM_CORPUS = 75, /* of the mutated */
     MUTATED = 15,
     SPLICED = 40,
-    DECORATED = 40, /* for an outside optimizer */
+    DECORATED = 40,   /* for an outside optimizer */
     UNOPTIMIZED = 25, /* the back ends then see what the optimizer would have removed */
     LEVEL_1 = 15,
     BACKEND_LEVEL_0 = 40, /* of the unoptimized */

@@ -71,8 +71,9 @@ static void overwrite(Interp *interp, const Pointee *p, int64_t offset, Cell byt
         object_fill(object, at, byte, 1);
 }
 
-/* Overwrites the bytes of `wanted` that are still to be initialized. True if there were any. */
-static bool spoil_uninitialized(Interp *interp, const Pointee *p, ByteRange wanted, Cell byte)
+/* Whether `wanted` has bytes that are still to be initialized. Overwrites them, given a `byte`. */
+static bool spoil_uninitialized(Interp *interp, const Pointee *p, ByteRange wanted,
+                                const Cell *byte)
 {
     const Attrs *both[] = {p->own, p->at_site};
     bool found = false;
@@ -82,10 +83,9 @@ static bool spoil_uninitialized(Interp *interp, const Pointee *p, ByteRange want
             int64_t low = MAX(range.low, wanted.low);
             int64_t high = MIN(MIN(range.high, wanted.high), low + MOST_BYTES_FOLLOWED);
             for (int64_t offset = low; offset < high; offset++) {
-                if (!is_written(p, offset)) {
-                    overwrite(interp, p, offset, byte);
-                    found = true;
-                }
+                found |= !is_written(p, offset);
+                if (byte && !is_written(p, offset))
+                    overwrite(interp, p, offset, *byte);
             }
         }
     }
@@ -102,8 +102,8 @@ bool pointee_check_access(Interp *interp, TagId tag, uint64_t address, uint64_t 
     int64_t low = (int64_t)(address - p->pointer.bits);
     ByteRange range = {low, low + (int64_t)size};
     const Frame *frame = top_frame(interp);
-    if (spoil_uninitialized(interp, p, range, POISON_CELL) && writes && frame->step &&
-        !inst_is_simple(frame->code->f, frame->step->value))
+    if (spoil_uninitialized(interp, p, range, writes ? NULL : &POISON_CELL) && writes &&
+        frame->step && !inst_is_simple(frame->code->f, frame->step->value))
         return machine_undefined(interp, "a volatile or atomic write to what `initializes` lists");
     for (int64_t offset = low; writes && offset < range.high; offset++)
         mark_written(p, offset);
@@ -173,7 +173,7 @@ static bool leave(Interp *interp, const Pointee *p, const Form *result)
         machine_doubt(interp, "captures(...)");
     }
     if (!unwinds)
-        spoil_uninitialized(interp, p, (ByteRange){INT64_MIN, INT64_MAX}, (Cell){0, 0xff});
+        spoil_uninitialized(interp, p, (ByteRange){INT64_MIN, INT64_MAX}, &(Cell){0, 0xff});
     if (has(p, ATTRIBUTE_DEAD_ON_RETURN) || (unwinds && has(p, ATTRIBUTE_DEAD_ON_UNWIND)))
         kill_written(interp, p);
     return true;

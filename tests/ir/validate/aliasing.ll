@@ -250,6 +250,12 @@ define void @right_initializes_inferred(ptr %p, i1 %c) { ;<
   ret void
 }
 
+define void @right_initializes_from_alias(ptr %to, ptr %from) { ;<
+;>define void @right_initializes_from_alias(ptr initializes((0, 4)) %to, ptr %from) {
+  call void @llvm.memmove.p0.p0.i64(ptr %to, ptr %from, i64 4, i1 false)
+  ret void
+}
+
 define void @wrong_initializes_on_one_path(ptr %p, i1 %c) { ;<
 ;>define void @wrong_initializes_on_one_path(ptr initializes((0, 4)) %p, i1 %c) {
   br i1 %c, label %write, label %done
