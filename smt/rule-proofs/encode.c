@@ -234,17 +234,17 @@ static RuleValue address_value(RuleEncoding *e, const Operation *gep, RuleValue 
     const struct {
         Flags flag;
         Term broken;
-    } promises[] = {
+    } flags[] = {
         {FLAG_NUSW, term_or(t, term_binary(t, T_SMUL_OVERFLOWS, index, stride),
                             term_xor(t, went_down, term_sign(t, offset)))},
         {FLAG_NUW, term_or(t, term_binary(t, T_UMUL_OVERFLOWS, index, stride), went_down)},
         {FLAG_INBOUNDS, term_not(t, term_or(t, term_is(t, index, 0), inside))},
     };
     Term poison = term_or(t, base.scalar.poison, gep->operands[1].poison);
-    for (size_t i = 0; i < COUNT_OF(promises); i++)
+    for (size_t i = 0; i < COUNT_OF(flags); i++)
         poison =
             term_or(t, poison,
-                    term_and(t, gep->flag_terms[floor_log2(promises[i].flag)], promises[i].broken));
+                    term_and(t, gep->flag_terms[floor_log2(flags[i].flag)], flags[i].broken));
     return (RuleValue){{to, poison}, base.low, base.high};
 }
 

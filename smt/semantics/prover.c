@@ -70,7 +70,7 @@ uint32_t prover_kinship(Prover *prover, Term x, Term y)
 
 /* One obligation */
 
-typedef struct Attempt {
+typedef struct ObligationCheck {
     Prover *prover;
     Premises premises;
     Term formula;
@@ -79,9 +79,9 @@ typedef struct Attempt {
     IdMap is_used;
     double deadline;
     const IdMap *hidden;
-} Attempt;
+} ObligationCheck;
 
-static void use_premise(Attempt *a, Term premise)
+static void use_premise(ObligationCheck *a, Term premise)
 {
     Support support = support_of(a->prover, premise);
     support_add(&a->reached, &support);
@@ -90,7 +90,7 @@ static void use_premise(Attempt *a, Term premise)
     ARENA_PUSH(&a->premises.arena, &a->used, premise);
 }
 
-static void use_nearest(Attempt *a)
+static void use_nearest(ObligationCheck *a)
 {
     const IdList *all = &a->premises.list;
     for (uint32_t i = all->count; i-- > 0 && a->used.count < MAX_FIRST_PREMISES;)
@@ -105,7 +105,7 @@ static int compare_words(const void *a, const void *b)
 }
 
 /* Adds the nearest premises that the model breaks, and says whether there were any. */
-static bool use_broken(Attempt *a, uint32_t round)
+static bool use_broken(ObligationCheck *a, uint32_t round)
 {
     VEC(uint64_t) broken = {0};
     for (uint32_t i = 0; i < a->premises.list.count; i++) {
@@ -124,7 +124,7 @@ static bool use_broken(Attempt *a, uint32_t round)
     return true;
 }
 
-static bool has_quotient(Attempt *a)
+static bool has_quotient(ObligationCheck *a)
 {
     const Terms *t = a->prover->w->t;
     IdList below = terms_below(t, &a->premises.goal, 1, &a->premises.arena);
@@ -136,7 +136,7 @@ static bool has_quotient(Attempt *a)
     return false;
 }
 
-static Answer ask(Attempt *a, Encoding encoding, double deadline, bool extends_last)
+static Answer ask(ObligationCheck *a, Encoding encoding, double deadline, bool extends_last)
 {
     Query query = {.formula = a->formula,
                    .encoding = encoding,
@@ -148,7 +148,7 @@ static Answer ask(Attempt *a, Encoding encoding, double deadline, bool extends_l
     return solver_check(a->prover->solver, &query);
 }
 
-static Answer solve_in(Attempt *a, Encoding encoding, double deadline)
+static Answer solve_in(ObligationCheck *a, Encoding encoding, double deadline)
 {
     for (uint32_t round = 0;; round++) {
         Answer answer = ask(a, encoding, deadline, round);
@@ -157,12 +157,12 @@ static Answer solve_in(Attempt *a, Encoding encoding, double deadline)
     }
 }
 
-static bool is_inexact(const Attempt *a, Answer answer)
+static bool is_inexact(const ObligationCheck *a, Answer answer)
 {
     return answer == ANSWER_SATISFIABLE && solver_model_is_abstract(a->prover->solver);
 }
 
-static double share(const Attempt *a, double part)
+static double share(const ObligationCheck *a, double part)
 {
     double now = thread_seconds();
     return now + (a->deadline - now) * part;
@@ -170,7 +170,7 @@ static double share(const Attempt *a, double part)
 
 /* First without asking where loaded values came from. A candidate lemma goes to Z3 only if it is
  * about a quotient, for which integers do better than bits. */
-static Answer solve(Attempt *a, const Obligation *obligation)
+static Answer solve(ObligationCheck *a, const Obligation *obligation)
 {
     bool is_lemma = !obligation->failure;
     use_nearest(a);
@@ -190,7 +190,7 @@ static Answer solve(Attempt *a, const Obligation *obligation)
                : solve_in(a, ENCODING_ANY, a->deadline);
 }
 
-static bool was_proved(const Attempt *a)
+static bool was_proved(const ObligationCheck *a)
 {
     const Prover *prover = a->prover;
     IDMAP_EACH (start, &prover->proofs, a->premises.goal) {
@@ -203,7 +203,7 @@ static bool was_proved(const Attempt *a)
     return false;
 }
 
-static void remember_proof(const Attempt *a)
+static void remember_proof(const ObligationCheck *a)
 {
     Prover *prover = a->prover;
     idmap_add(&prover->proofs, a->premises.goal, prover->premises.count + 1);
@@ -212,7 +212,7 @@ static void remember_proof(const Attempt *a)
     VEC_PUSH(&prover->premises, NO_TERM);
 }
 
-static Answer decide(Attempt *a, const Obligation *obligation, bool needs_model, double seconds)
+static Answer decide(ObligationCheck *a, const Obligation *obligation, bool needs_model, double seconds)
 {
     Prover *prover = a->prover;
     const Premises *premises = &a->premises;
@@ -252,7 +252,7 @@ static Answer check(Prover *prover, const Simulation *simulation, const Obligati
             return ANSWER_UNSATISFIABLE;
     }
     seconds *= 1U << prover->patience;
-    Attempt a = {prover, .deadline = MIN(prover->deadline, thread_seconds() + seconds)};
+    ObligationCheck a = {prover, .deadline = MIN(prover->deadline, thread_seconds() + seconds)};
     premises_gather(&a.premises, simulation, obligation);
     a.hidden = obligation->is_shallow ? &simulation->loaded : &simulation->loaded_by_both;
     a.is_used.arena = &a.premises.arena;

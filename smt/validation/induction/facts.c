@@ -8,10 +8,10 @@ enum { MAX_FACTS = 160, MAX_TESTS = 6, MAX_EQUATIONS = 64 };
 typedef struct Proposer {
     Induction *in;
     Terms *t;
-    Pair *pair;
+    LoopPair *pair;
     IdMap seen;
     IdMap earlier; /* each counter, an iteration before */
-    IdMap first;   /* each slot's start */
+    IdMap first;   /* each scalar's start */
 } Proposer;
 
 static void propose(Proposer *p, Term holds)
@@ -20,7 +20,7 @@ static void propose(Proposer *p, Term holds)
         p->pair->facts.count >= MAX_FACTS)
         return;
     idmap_put(&p->seen, holds, holds);
-    ARENA_PUSH(p->in->arena, &p->pair->facts, (Fact){holds});
+    ARENA_PUSH(p->in->arena, &p->pair->facts, (CandidateFact){holds});
 }
 
 /* 1 if it rises by a constant, -1 if it falls by one, else 0. */
@@ -40,11 +40,11 @@ static void propose_bound(Proposer *p, TermOp less, Term x, Term bound, int dire
         propose(p, term_not(p->t, term_binary(p->t, less, x, bound)));
 }
 
-static bool is_copied(const Pair *pair, const Slot *slot, Type *as)
+static bool is_copied(const LoopPair *pair, const CarriedScalar *scalar, Type *as)
 {
-    for (uint32_t i = 0; i < pair->slots[SOURCE].count; i++) {
-        const Slot *other = pair->slots[SOURCE].items[i];
-        if (other->guesses.count && other->guesses.items[0].copied == slot) {
+    for (uint32_t i = 0; i < pair->scalars[SOURCE].count; i++) {
+        const CarriedScalar *other = pair->scalars[SOURCE].items[i];
+        if (other->guesses.count && other->guesses.items[0].copied == scalar) {
             *as = other->type;
             return true;
         }
@@ -52,70 +52,70 @@ static bool is_copied(const Pair *pair, const Slot *slot, Type *as)
     return false;
 }
 
-static void propose_no_wrap(Proposer *p, const Slot *slot)
+static void propose_no_wrap(Proposer *p, const CarriedScalar *scalar)
 {
     Terms *t = p->t;
-    uint32_t width = scalar_bits(slot->type);
-    if (direction_of(t, slot->step)) {
-        uint32_t period = width - (uint32_t)__builtin_ctzll(term_node(t, slot->step).aux);
+    uint32_t width = scalar_bits(scalar->type);
+    if (direction_of(t, scalar->step)) {
+        uint32_t period = width - (uint32_t)__builtin_ctzll(term_node(t, scalar->step).aux);
         propose(p, term_ule(t, p->pair->counter, term_const(t, 64, low_mask(period))));
     }
     if (width == 64)
         return;
-    Term distance = term_mul(t, term_sext(t, slot->step, 64), p->pair->counter);
+    Term distance = term_mul(t, term_sext(t, scalar->step, 64), p->pair->counter);
     Term (*const extensions[])(Terms *, Term, uint32_t) = {term_sext, term_zext};
     for (size_t i = 0; i < COUNT_OF(extensions); i++) {
-        Term exact = term_eq(t, extensions[i](t, slot->number, 64),
-                             term_add(t, extensions[i](t, slot->start, 64), distance));
-        propose(p, slot->side == SOURCE ? term_or(t, slot->poison, exact) : exact);
+        Term exact = term_eq(t, extensions[i](t, scalar->number, 64),
+                             term_add(t, extensions[i](t, scalar->start, 64), distance));
+        propose(p, scalar->side == SOURCE ? term_or(t, scalar->poison, exact) : exact);
     }
 }
 
-static void propose_range(Proposer *p, const Slot *slot)
+static void propose_range(Proposer *p, const CarriedScalar *scalar)
 {
     Terms *t = p->t;
-    uint32_t width = scalar_bits(slot->type);
-    propose_bound(p, T_SLT, slot->number, slot->start, -direction_of(t, slot->step));
-    propose_bound(p, T_ULT, slot->number, slot->start, -direction_of(t, slot->step));
-    propose(p, term_not(t, term_sign(t, slot->number)));
-    for (uint32_t narrow = 8; narrow < width && !slot->step && slot->type != TYPE_PTR; narrow *= 2)
-        propose(p, term_is(t, term_extract(t, slot->number, narrow, width - narrow), 0));
+    uint32_t width = scalar_bits(scalar->type);
+    propose_bound(p, T_SLT, scalar->number, scalar->start, -direction_of(t, scalar->step));
+    propose_bound(p, T_ULT, scalar->number, scalar->start, -direction_of(t, scalar->step));
+    propose(p, term_not(t, term_sign(t, scalar->number)));
+    for (uint32_t narrow = 8; narrow < width && !scalar->step && scalar->type != TYPE_PTR; narrow *= 2)
+        propose(p, term_is(t, term_extract(t, scalar->number, narrow, width - narrow), 0));
     Type as;
-    if (is_copied(p->pair, slot, &as) && scalar_bits(as) < width) {
-        Term low = term_extract(t, slot->number, 0, scalar_bits(as));
-        propose(p, term_eq(t, slot->number, term_sext(t, low, width)));
-        propose(p, term_eq(t, slot->number, term_zext(t, low, width)));
+    if (is_copied(p->pair, scalar, &as) && scalar_bits(as) < width) {
+        Term low = term_extract(t, scalar->number, 0, scalar_bits(as));
+        propose(p, term_eq(t, scalar->number, term_sext(t, low, width)));
+        propose(p, term_eq(t, scalar->number, term_zext(t, low, width)));
     }
 }
 
-static bool is_vector_lane(const Pair *pair, const Slot *slot)
+static bool is_vector_lane(const LoopPair *pair, const CarriedScalar *scalar)
 {
-    const Func *f = pair->sites[slot->side]->frame->f;
-    return slot->value && type_is_vector(f->module, value_type(f, slot->value));
+    const Func *f = pair->sites[scalar->side]->frame->f;
+    return scalar->value && type_is_vector(f->module, value_type(f, scalar->value));
 }
 
-static void propose_about_slot(Proposer *p, const Slot *slot)
+static void propose_about_scalar(Proposer *p, const CarriedScalar *scalar)
 {
     Terms *t = p->t;
-    const Pair *pair = p->pair;
-    const Guess *guess = slot->guesses.count ? slot->guesses.items : NULL;
-    if (slot->side == TARGET)
-        propose(p, term_not(t, slot->poison));
+    const LoopPair *pair = p->pair;
+    const Guess *guess = scalar->guesses.count ? scalar->guesses.items : NULL;
+    if (scalar->side == TARGET)
+        propose(p, term_not(t, scalar->poison));
     for (uint32_t i = 0;
-         slot->side == SOURCE && !(guess && guess->copied) && i < pair->slots[TARGET].count; i++) {
-        const Slot *other = pair->slots[TARGET].items[i];
-        if (!slot->step == !other->step)
-            propose(p, term_implies(t, other->poison, slot->poison));
+         scalar->side == SOURCE && !(guess && guess->copied) && i < pair->scalars[TARGET].count; i++) {
+        const CarriedScalar *other = pair->scalars[TARGET].items[i];
+        if (!scalar->step == !other->step)
+            propose(p, term_implies(t, other->poison, scalar->poison));
     }
-    if (type_is_float(slot->type) || slot->type == TYPE_I1 || is_vector_lane(pair, slot) ||
-        scalar_bits(slot->type) > 64) {
-        propose(p, slot->type == TYPE_I1 ? term_eq(t, slot->number, slot->start) : TERM_TRUE);
+    if (type_is_float(scalar->type) || scalar->type == TYPE_I1 || is_vector_lane(pair, scalar) ||
+        scalar_bits(scalar->type) > 64) {
+        propose(p, scalar->type == TYPE_I1 ? term_eq(t, scalar->number, scalar->start) : TERM_TRUE);
         return;
     }
-    if (slot->step && term_is(t, slot->step, 0) != TERM_TRUE)
-        propose_no_wrap(p, slot);
-    if (slot->side == TARGET || (!(guess && guess->copied) && (slot->step || !guess)))
-        propose_range(p, slot);
+    if (scalar->step && term_is(t, scalar->step, 0) != TERM_TRUE)
+        propose_no_wrap(p, scalar);
+    if (scalar->side == TARGET || (!(guess && guess->copied) && (scalar->step || !guess)))
+        propose_range(p, scalar);
 }
 
 /* Tests */
@@ -154,14 +154,14 @@ static void propose_against(Proposer *p, TermOp op, Term x, Term bound)
         propose_for_counter(p, op, x, bound, step);
         return;
     }
-    const Slots *slots = &p->pair->slots[p->pair->sites[TARGET] ? TARGET : SOURCE];
-    for (uint32_t i = 0; i < slots->count; i++) {
-        const Slot *slot = slots->items[i];
-        if (slot->type != term_width(t, bound) || !prover_kinship(p->in->prover, slot->number, x))
+    const CarriedScalars *scalars = &p->pair->scalars[p->pair->sites[TARGET] ? TARGET : SOURCE];
+    for (uint32_t i = 0; i < scalars->count; i++) {
+        const CarriedScalar *scalar = scalars->items[i];
+        if (scalar->type != term_width(t, bound) || !prover_kinship(p->in->prover, scalar->number, x))
             continue;
         TermOp less = op == T_ULT ? T_ULT : T_SLT;
-        propose_bound(p, less, slot->number, bound, 0);
-        propose(p, term_ne(t, slot->number, bound));
+        propose_bound(p, less, scalar->number, bound, 0);
+        propose(p, term_ne(t, scalar->number, bound));
     }
 }
 
@@ -193,78 +193,78 @@ static bool propose_from_test(Proposer *p, Term test)
 
 /* Carried values */
 
-static void propose_equations(Proposer *p, const Slot *slot)
+static void propose_equations(Proposer *p, const CarriedScalar *scalar)
 {
     Terms *t = p->t;
-    Pair *pair = p->pair;
-    Side other = !slot->side;
-    Lane own = {slot->number, slot->poison};
-    if (slot->type == TYPE_PTR)
-        own.bits = term_add(t, object_base(p->in->w, slot->object), own.bits);
+    LoopPair *pair = p->pair;
+    Side other = !scalar->side;
+    Lane own = {scalar->number, scalar->poison};
+    if (scalar->type == TYPE_PTR)
+        own.bits = term_add(t, object_base(p->in->w, scalar->object), own.bits);
     for (uint32_t i = 0, count = 0; i < pair->surveyed[other].count && count < MAX_EQUATIONS; i++) {
         Lane value = pair->surveyed[other].items[i];
-        if (term_width(t, value.bits) != scalar_bits(slot->type) ||
-            !value.object != (slot->type != TYPE_PTR) || !is_of_state(p->in, pair, value.bits) ||
+        if (term_width(t, value.bits) != scalar_bits(scalar->type) ||
+            !value.object != (scalar->type != TYPE_PTR) || !is_of_state(p->in, pair, value.bits) ||
             !is_of_state(p->in, pair, value.poison))
             continue;
         Lane source = other == SOURCE ? value : own, target = other == SOURCE ? own : value;
         Term holds = encode_refines(t, (TermScalar){source.bits, source.poison},
                                     (TermScalar){target.bits, target.poison});
-        ARENA_PUSH(p->in->arena, &pair->facts, (Fact){holds, source.bits, target.bits});
+        ARENA_PUSH(p->in->arena, &pair->facts, (CandidateFact){holds, source.bits, target.bits});
         count++;
     }
 }
 
-static void propose_twins(Proposer *p, const Slot *slot)
+static void propose_twins(Proposer *p, const CarriedScalar *scalar)
 {
-    uint32_t width = scalar_bits(slot->type);
-    for (uint32_t i = 0; i < p->pair->slots[TARGET].count; i++) {
-        const Slot *other = p->pair->slots[TARGET].items[i];
+    uint32_t width = scalar_bits(scalar->type);
+    for (uint32_t i = 0; i < p->pair->scalars[TARGET].count; i++) {
+        const CarriedScalar *other = p->pair->scalars[TARGET].items[i];
         bool is_twin =
-            other != slot && scalar_bits(other->type) >= width && !(slot->step && other->step);
+            other != scalar && scalar_bits(other->type) >= width && !(scalar->step && other->step);
         for (uint32_t c = 0; c < COLOUR_COUNT; c++)
-            is_twin &= !((slot->colours[c] ^ other->colours[c]) & low_mask(width));
+            is_twin &= !((scalar->colours[c] ^ other->colours[c]) & low_mask(width));
         if (!is_twin)
             continue;
-        propose(p, term_eq(p->t, slot->number, term_extract(p->t, other->number, 0, width)));
+        propose(p, term_eq(p->t, scalar->number, term_extract(p->t, other->number, 0, width)));
         propose(p, term_eq(p->t, other->number,
-                           term_sext(p->t, slot->number, scalar_bits(other->type))));
-        propose(p, term_implies(p->t, other->poison, slot->poison));
+                           term_sext(p->t, scalar->number, scalar_bits(other->type))));
+        propose(p, term_implies(p->t, other->poison, scalar->poison));
     }
 }
 
-static bool is_unexplained(const Pair *pair, const Slot *slot)
+static bool is_unexplained(const LoopPair *pair, const CarriedScalar *scalar)
 {
     Type as;
-    if (slot->step || !slot->value || !pair->sites[TARGET])
+    if (scalar->step || !scalar->value || !pair->sites[TARGET])
         return false;
-    if (slot->side == TARGET)
-        return value_is_used(pair->sites[TARGET]->frame->f, slot->value) &&
-               !is_copied(pair, slot, &as) && !is_vector_lane(pair, slot);
-    return !slot->guesses.count || !slot->guesses.items[0].copied;
+    if (scalar->side == TARGET)
+        return value_is_used(pair->sites[TARGET]->frame->f, scalar->value) &&
+               !is_copied(pair, scalar, &as) && !is_vector_lane(pair, scalar);
+    return !scalar->guesses.count || !scalar->guesses.items[0].copied;
 }
 
-void propose_facts(Induction *in, Pair *pair)
+void propose_facts(Induction *in, LoopPair *pair)
 {
     Arena arena = {0};
     Proposer p = {in, in->t, pair, {&arena}, {&arena}, {&arena}};
-    Slots all = {0};
+    CarriedScalars all = {0};
     pair->facts.count = 0;
     for (Side side = SIDE_COUNT; side-- > SOURCE;)
-        for (uint32_t i = 0; i < pair->slots[side].count; i++) {
-            Slot *slot = pair->slots[side].items[i];
-            idmap_put(&p.first, slot->number, slot->start);
-            if (slot->step)
-                idmap_put(&p.earlier, slot->number, term_sub(in->t, slot->number, slot->step));
-            ARENA_PUSH(&arena, &all, slot);
+        for (uint32_t i = 0; i < pair->scalars[side].count; i++) {
+            CarriedScalar *scalar = pair->scalars[side].items[i];
+            idmap_put(&p.first, scalar->number, scalar->start);
+            if (scalar->step)
+                idmap_put(&p.earlier, scalar->number, term_sub(in->t, scalar->number, scalar->step));
+            ARENA_PUSH(&arena, &all, scalar);
         }
     Side leader = pair->sites[TARGET] ? TARGET : SOURCE;
     for (uint32_t i = pair->surveyed[leader].count, tests = 0; i-- > 0 && tests < MAX_TESTS;)
         if (term_width(in->t, pair->surveyed[leader].items[i].bits) == 1)
             tests += propose_from_test(&p, pair->surveyed[leader].items[i].bits);
     for (uint32_t i = 0; i < all.count; i++)
-        propose_about_slot(&p, all.items[i]);
-    for (uint32_t i = 0; i < pair->slots[TARGET].count; i++)
+        propose_about_scalar(&p, all.items[i]);
+    for (uint32_t i = 0; i < pair->scalars[TARGET].count; i++)
         if (!is_vector_lane(pair, all.items[i]))
             propose_twins(&p, all.items[i]);
     for (uint32_t i = 0; i < all.count; i++)

@@ -7,13 +7,13 @@
 #define SINGLE_SECONDS 0.15
 
 typedef struct Instance {
-    Fact *fact;
+    CandidateFact *fact;
     Term holds;
 } Instance;
 
 typedef VEC(Instance) Instances;
 
-static void refute(Snapshot *s, Fact *fact)
+static void refute(Snapshot *s, CandidateFact *fact)
 {
     fact->is_refuted = true;
     if (s->moment != AT_LATCH || !fact->assumption)
@@ -38,7 +38,7 @@ static Instances instantiate(Snapshot *s, bool are_equations)
 {
     Instances instances = {0};
     for (uint32_t i = 0; i < s->pair->facts.count; i++) {
-        Fact *fact = &s->pair->facts.items[i];
+        CandidateFact *fact = &s->pair->facts.items[i];
         if (fact->is_refuted || are_equations != (fact->in_source != NO_TERM))
             continue;
         Term holds = snapshot_translate(s, fact->holds);
@@ -98,7 +98,7 @@ void assume_facts(Snapshot *snapshot, const Path *path)
     Simulation *simulation = &snapshot->in->simulation;
     for (uint32_t i = 0; i < snapshot->pair->facts.count && snapshot->in->phase != PHASE_SURVEY;
          i++) {
-        Fact *fact = &snapshot->pair->facts.items[i];
+        CandidateFact *fact = &snapshot->pair->facts.items[i];
         Term holds = fact->is_refuted ? NO_TERM : snapshot_translate(snapshot, fact->holds);
         fact->assumption = 0;
         /* What holds of one member of a set says nothing of two that are read apart. */

@@ -12,9 +12,9 @@ enum { MAX_SURVEY_ROUNDS = 64, MAX_ROUNDS = 200, UNPAIRED_BOUND = 17, MAX_SCHEDU
 enum { PATIENCE_STEP = 2, MAX_PATIENCE = 8 };
 
 #define GUESS_SECONDS 1.0
-#define CLAIM_SECONDS 2.5
+#define OBLIGATION_SECONDS 2.5
 
-typedef struct Attempt {
+typedef struct InductionSearch {
     Induction in;
     const Simulation *settings;
     Sweep sweep;
@@ -22,15 +22,15 @@ typedef struct Attempt {
     bool needs_facts;
     uint32_t schedule_changes;
     Text *why;
-} Attempt;
+} InductionSearch;
 
-static void end_simulation(Attempt *s)
+static void end_simulation(InductionSearch *s)
 {
     simulation_free(&s->in.simulation);
     sweep_free(&s->sweep);
 }
 
-static bool run_simulation(Attempt *s, Phase phase)
+static bool run_simulation(InductionSearch *s, Phase phase)
 {
     Induction *in = &s->in;
     end_simulation(s);
@@ -55,25 +55,25 @@ static bool run_simulation(Attempt *s, Phase phase)
 
 /* Planning */
 
-static bool changes_counters(const Pair *pair)
+static bool changes_counters(const LoopPair *pair)
 {
-    for (uint32_t i = 0; i < pair->value_slot_count; i++) {
-        const Slot *slot = pair->slots[SOURCE].items[i];
-        const Slot *copied = slot->guesses.count ? slot->guesses.items[0].copied : NULL;
-        if (copied && copied->type != slot->type)
+    for (uint32_t i = 0; i < pair->value_scalar_count; i++) {
+        const CarriedScalar *scalar = pair->scalars[SOURCE].items[i];
+        const CarriedScalar *copied = scalar->guesses.count ? scalar->guesses.items[0].copied : NULL;
+        if (copied && copied->type != scalar->type)
             return true;
     }
     return false;
 }
 
 /* What was found about the loops before `first` does not depend on the others. */
-static void plan_loops(Attempt *s, Scope first)
+static void plan_loops(InductionSearch *s, Scope first)
 {
     Induction *in = &s->in;
     s->needs_facts = false;
     in->first_deepened = 0;
     for (uint32_t i = first - 1; i < in->pairs.count; i++) {
-        Pair *pair = in->pairs.items[i];
+        LoopPair *pair = in->pairs.items[i];
         if (!pair->is_surveyed)
             continue;
         pair->is_deep |= pair->schedule.stride > 1;
@@ -91,13 +91,13 @@ static void plan_loops(Attempt *s, Scope first)
 static void forget_survey(Induction *in)
 {
     for (uint32_t i = 0; i < in->pairs.count; i++) {
-        Pair *pair = in->pairs.items[i];
-        pair->slots[SOURCE].count = pair->slots[TARGET].count = pair->facts.count =
-            pair->value_slot_count = 0;
+        LoopPair *pair = in->pairs.items[i];
+        pair->scalars[SOURCE].count = pair->scalars[TARGET].count = pair->facts.count =
+            pair->value_scalar_count = 0;
     }
 }
 
-static bool survey(Attempt *s)
+static bool survey(InductionSearch *s)
 {
     Induction *in = &s->in;
     forget_survey(in);
@@ -109,7 +109,7 @@ static bool survey(Attempt *s)
         if (in->is_spoiled)
             continue;
         for (uint32_t i = 0; i < in->pairs.count; i++) {
-            Pair *pair = in->pairs.items[i];
+            LoopPair *pair = in->pairs.items[i];
             pair->is_surveyed = pair->is_reached[SOURCE];
             if (pair->is_surveyed)
                 survey_loop(in, pair);
@@ -118,7 +118,7 @@ static bool survey(Attempt *s)
         }
         if (in->is_spoiled)
             continue;
-        colour_slots(in);
+        colour_scalars(in);
         plan_loops(s, 1);
         s->needs_survey = false;
         return true;
@@ -138,20 +138,20 @@ static void describe_loop(Text *out, const LoopSite *site, const char *side)
         text_format(out, " (line %u)", inst_at(f, block_terminator(f, header))->line);
 }
 
-static void describe_unrelated(const Induction *in, const Pair *pair, Text *out)
+static void describe_unrelated(const Induction *in, const LoopPair *pair, Text *out)
 {
     const char *lead = "; nothing in the target was found to match ";
-    for (uint32_t i = 0; i < pair->value_slot_count; i++) {
-        const Slot *slot = pair->slots[SOURCE].items[i];
-        if (slot_guess(in, slot) || slot->lane)
+    for (uint32_t i = 0; i < pair->value_scalar_count; i++) {
+        const CarriedScalar *scalar = pair->scalars[SOURCE].items[i];
+        if (scalar_guess(in, scalar) || scalar->lane)
             continue;
         text_add(out, lead);
-        print_value(out, pair->sites[SOURCE]->frame->f, slot->value);
+        print_value(out, pair->sites[SOURCE]->frame->f, scalar->value);
         lead = ", ";
     }
 }
 
-static void explain(Attempt *s, const Obligation *obligation, const Pair *pair, Answer answer)
+static void explain(InductionSearch *s, const Obligation *obligation, const LoopPair *pair, Answer answer)
 {
     text_truncate(s->why, 0);
     text_add(s->why, "induction failed");
@@ -165,7 +165,7 @@ static void explain(Attempt *s, const Obligation *obligation, const Pair *pair, 
         describe_unrelated(&s->in, pair, s->why);
 }
 
-static void deepen(Induction *in, Pair *pair)
+static void deepen(Induction *in, LoopPair *pair)
 {
     if (!pair || pair->is_deep)
         return;
@@ -197,19 +197,19 @@ static void suspect(void *user, Term x)
 }
 
 /* Returns the last of the loops whose variables `x` has. */
-static Pair *deepen_loops_in(Induction *in, Term x, bool enters_memory)
+static LoopPair *deepen_loops_in(Induction *in, Term x, bool enters_memory)
 {
     Suspicion s = {in, enters_memory, {&in->simulation.arena}};
     terms_visit(in->t, x, is_cleared, suspect, &s);
     return pair_of(in, s.latest);
 }
 
-/* The loop of a failed claim is the first suspect, and then those before and around it. */
-static bool change_schedule(Attempt *s, const Pair *blamed)
+/* The loop of a failed obligation is the first suspect, and then those before and around it. */
+static bool change_schedule(InductionSearch *s, const LoopPair *blamed)
 {
     Induction *in = &s->in;
     for (Scope scope = blamed ? blamed->scope : in->pairs.count; scope; scope--) {
-        Pair *pair = pair_of(in, scope);
+        LoopPair *pair = pair_of(in, scope);
         if (pair->alternatives.count && s->schedule_changes++ < MAX_SCHEDULE_CHANGES) {
             pair->schedule = VEC_POP(&pair->alternatives);
             return s->needs_survey = true;
@@ -219,14 +219,14 @@ static bool change_schedule(Attempt *s, const Pair *blamed)
 }
 
 /* False if there is nothing left to try. */
-static bool repair(Attempt *s, const Obligation *obligation, Answer answer)
+static bool repair(InductionSearch *s, const Obligation *obligation, Answer answer)
 {
     Induction *in = &s->in;
-    Pair *blamed = pair_of(in, obligation->scope);
+    LoopPair *blamed = pair_of(in, obligation->scope);
     deepen(in, blamed);
     const Term places[] = {obligation->holds, obligation->holds, obligation->path->taken};
     for (size_t i = 0; i < COUNT_OF(places) && !in->first_deepened; i++) {
-        Pair *latest = deepen_loops_in(in, places[i], i > 0);
+        LoopPair *latest = deepen_loops_in(in, places[i], i > 0);
         blamed = blamed ? blamed : latest;
     }
     if (!s->schedule_changes)
@@ -236,11 +236,11 @@ static bool repair(Attempt *s, const Obligation *obligation, Answer answer)
 
 /* Checking */
 
-static void obligation_all_loops_followed(Induction *in)
+static void require_all_loops_followed(Induction *in)
 {
     Simulation *simulation = &in->simulation;
     for (uint32_t i = 0; i < in->pairs.count; i++) {
-        const Pair *pair = in->pairs.items[i];
+        const LoopPair *pair = in->pairs.items[i];
         if (pair->is_reached[TARGET] && !pair->is_reached[SOURCE])
             simulation_require(simulation, (Obligation){pair->states[AT_ENTRY].path, TERM_FALSE,
                                                         ALL_ASSUMPTIONS,
@@ -256,13 +256,13 @@ static void obligation_all_loops_followed(Induction *in)
 static Answer check(Induction *in, const Obligation *obligation)
 {
     return prover_check(in->prover, &in->simulation, obligation,
-                        obligation->slot ? GUESS_SECONDS : CLAIM_SECONDS);
+                        obligation->scalar ? GUESS_SECONDS : OBLIGATION_SECONDS);
 }
 
 void check_steps_so_far(Induction *in)
 {
     Simulation *simulation = &in->simulation;
-    /* What the sweep missed usually lacks a fact, and would make these claims hard. */
+    /* What the sweep missed usually lacks a fact, and would make these obligations hard. */
     while (simulation->sweep && simulation->sweep->missed.count)
         deepen_loops_in(in, VEC_POP(&simulation->sweep->missed), false);
     simulation->is_exhausted |= in->first_deepened != 0;
@@ -277,24 +277,24 @@ void check_steps_so_far(Induction *in)
     }
 }
 
-/* Moves on from the guesses of one loop at one moment that fail, starting at claim `first`. */
-static bool drop_guesses(Attempt *s, uint32_t first)
+/* Moves on from the guesses of one loop at one moment that fail, starting at obligation `first`. */
+static bool drop_guesses(InductionSearch *s, uint32_t first)
 {
     const Simulation *simulation = &s->in.simulation;
     const Obligation *failed = &simulation->obligations.items[first];
-    if (!failed->slot)
+    if (!failed->scalar)
         return false;
-    if (!slot_guess(&s->in, failed->slot))
-        return slot_weaken(failed->slot, failed);
-    const Pair *pair = pair_of(&s->in, failed->scope);
-    guess_again(&s->in, pair, failed->slot);
+    if (!scalar_guess(&s->in, failed->scalar))
+        return scalar_weaken(failed->scalar, failed);
+    const LoopPair *pair = pair_of(&s->in, failed->scope);
+    guess_again(&s->in, pair, failed->scalar);
     for (const Obligation *obligation = failed + 1;
          obligation < simulation->obligations.items + simulation->obligations.count &&
-         obligation->slot && obligation->scope == failed->scope && obligation->path == failed->path;
+         obligation->scalar && obligation->scope == failed->scope && obligation->path == failed->path;
          obligation++)
-        if (obligation->slot != failed->slot && slot_guess(&s->in, obligation->slot) &&
+        if (obligation->scalar != failed->scalar && scalar_guess(&s->in, obligation->scalar) &&
             check(&s->in, obligation) != ANSWER_UNSATISFIABLE)
-            guess_again(&s->in, pair, obligation->slot);
+            guess_again(&s->in, pair, obligation->scalar);
     /* Facts may have been refuted on the strength of those guesses. */
     for (uint32_t i = 0; i < s->in.pairs.count; i++)
         for (uint32_t j = 0; j < s->in.pairs.items[i]->facts.count && i + 1 >= failed->scope; j++) {
@@ -306,10 +306,10 @@ static bool drop_guesses(Attempt *s, uint32_t first)
 
 typedef enum Progress { PROVED, REPLANNED, STUCK } Progress;
 
-static Progress check_outcome(Attempt *s)
+static Progress check_outcome(InductionSearch *s)
 {
     const Simulation *simulation = &s->in.simulation;
-    obligation_all_loops_followed(&s->in);
+    require_all_loops_followed(&s->in);
     for (const Obligation *obligation = simulation->obligations.items;
          obligation < simulation->obligations.items + simulation->obligations.count; obligation++) {
         Answer answer = check(&s->in, obligation);
@@ -319,7 +319,7 @@ static Progress check_outcome(Attempt *s)
     return PROVED;
 }
 
-static Progress advance(Attempt *s)
+static Progress advance(InductionSearch *s)
 {
     Induction *in = &s->in;
     if (s->needs_survey)
@@ -344,7 +344,7 @@ static bool search_plans(const Simulation *settings, Prover *prover, Text *why)
 {
     Arena arena = {0};
     World *w = settings->w;
-    Attempt s = {
+    InductionSearch s = {
         {w, w->t, &arena, prover, .lone = {&arena}}, settings, .needs_survey = true, .why = why};
     pair_loops(&s.in, settings->programs);
     Progress progress = REPLANNED;

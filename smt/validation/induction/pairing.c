@@ -88,10 +88,10 @@ static Profiles children(const Induction *in, const Program *program, const Loop
     return profiles;
 }
 
-Pair *pair_add(Induction *in, LoopSite *source, LoopSite *target, Scope parent)
+LoopPair *pair_add(Induction *in, LoopSite *source, LoopSite *target, Scope parent)
 {
-    Pair *pair = ARENA_NEW(in->arena, Pair);
-    *pair = (Pair){in->pairs.count + 1, parent, {source, target}};
+    LoopPair *pair = ARENA_NEW(in->arena, LoopPair);
+    *pair = (LoopPair){in->pairs.count + 1, parent, {source, target}};
     pair->counter = world_scoped_variable(in->w, pair->scope, unknown_name(UNKNOWN_SLOT, 0), 64);
     ARENA_PUSH(in->arena, &in->pairs, pair);
     return pair;
@@ -124,7 +124,7 @@ static bool pair_best(Profiles sources, Profiles targets, double cost, LoopSite 
     return true;
 }
 
-static void pair_children(Induction *in, Program *programs, const Pair *parent, LoopSite **partners)
+static void pair_children(Induction *in, Program *programs, const LoopPair *parent, LoopSite **partners)
 {
     Arena arena = {0};
     Profiles sources =
@@ -141,13 +141,13 @@ void pair_loops(Induction *in, Program *programs)
 {
     const Program *target = &programs[TARGET];
     LoopSite **partners = ARENA_ARRAY(in->arena, LoopSite *, target->loops.count + 1);
-    in->of_target = ARENA_ARRAY(in->arena, Pair *, target->loops.count + 1);
+    in->of_target = ARENA_ARRAY(in->arena, LoopPair *, target->loops.count + 1);
     pair_children(in, programs, NULL, partners);
     for (uint32_t i = 0; i < target->loops.count; i++) {
         LoopSite *site = target->loops.items[i];
         if (!partners[i])
             continue;
-        Pair *pair = in->of_target[i] = pair_add(
+        LoopPair *pair = in->of_target[i] = pair_add(
             in, partners[i], site, site->parent ? in->of_target[site->parent->index]->scope : 0);
         pair->schedule = first_schedule(partners[i], site);
         pair_children(in, programs, pair, partners);

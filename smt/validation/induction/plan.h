@@ -17,12 +17,12 @@ enum { COLOUR_COUNT = 6 };
 typedef struct Guess {
     Term number;
     Term poison;
-    const struct Slot *copied; /* the target's slot whose value and object it takes, or NULL */
+    const struct CarriedScalar *copied; /* the target's scalar whose value and object it takes, or NULL */
 } Guess;
 
 /* One scalar that a loop carries: a lane of a value, or a cell of the source's memory that the
  * target may keep in a phi. */
-typedef struct Slot {
+typedef struct CarriedScalar {
     Side side;
     Value value; /* NO_VALUE for a cell */
     uint32_t lane;
@@ -48,18 +48,18 @@ typedef struct Slot {
     uint64_t colours[COLOUR_COUNT];
     VEC(Guess) guesses; /* best first; past the last, it is an unknown of its own */
     uint32_t guess;
-} Slot;
+} CarriedScalar;
 
-typedef VEC(Slot *) Slots;
+typedef VEC(CarriedScalar *) CarriedScalars;
 
 /* A candidate for a loop's invariant. */
-typedef struct Fact {
+typedef struct CandidateFact {
     Term holds;
     Term in_source; /* if it says that these two are equal; else NO_TERM */
     Term in_target;
     bool is_refuted;
     uint32_t assumption; /* its position in the current simulation, plus one */
-} Fact;
+} CandidateFact;
 
 /* How the source keeps pace with the target. */
 typedef struct Schedule {
@@ -76,7 +76,7 @@ typedef struct Extent {
 } Extent;
 
 /* A loop of the target with its partner, or one visit to a loop of the source that has none. */
-typedef struct Pair {
+typedef struct LoopPair {
     Scope scope;
     Scope parent;
     LoopSite *sites[SIDE_COUNT];
@@ -87,9 +87,9 @@ typedef struct Pair {
     bool is_deep; /* counters are expressed by `counter`, and facts are sought */
     Region written;
     Term counter;              /* of iterations */
-    Slots slots[SIDE_COUNT];   /* values first */
-    uint32_t value_slot_count; /* of the source */
-    VEC(Fact) facts;
+    CarriedScalars scalars[SIDE_COUNT];   /* values first */
+    uint32_t value_scalar_count; /* of the source */
+    VEC(CandidateFact) facts;
     VEC(Lane) surveyed[SIDE_COUNT]; /* what the loop computes, outside any loops within it */
     IdList earlier;                 /* the scopes that the survey had entered before it */
 
@@ -97,7 +97,7 @@ typedef struct Pair {
     bool is_reached[SIDE_COUNT];
     State states[MOMENT_COUNT]; /* of the target, if there is one */
     Extent extents[SIDE_COUNT];
-} Pair;
+} LoopPair;
 
 typedef enum Phase { PHASE_SURVEY, PHASE_FACTS, PHASE_PROOF } Phase;
 
@@ -106,8 +106,8 @@ typedef struct Induction {
     Terms *t;
     Arena *arena;
     Prover *prover;
-    VEC(Pair *) pairs; /* by scope, less one */
-    Pair **of_target;  /* by LoopSite.index */
+    VEC(LoopPair *) pairs; /* by scope, less one */
+    LoopPair **of_target;  /* by LoopSite.index */
     IdMap lone;        /* scopes, by the source's site, the scope around it and the visit */
 
     /* Of the current simulation. */
@@ -117,91 +117,91 @@ typedef struct Induction {
     IdMap meanings;  /* of the variables of the loops that have been entered */
     IdMap visits;
     Scope first_deepened; /* since it began; or 0 */
-    uint32_t checked;     /* claims */
+    uint32_t checked;     /* obligations */
     Answer failure;       /* to the obligation after those, if it did not hold */
 } Induction;
 
-static inline Pair *pair_of(const Induction *in, Scope scope)
+static inline LoopPair *pair_of(const Induction *in, Scope scope)
 {
     return scope ? in->pairs.items[scope - 1] : NULL;
 }
 
-static inline const Guess *slot_guess(const Induction *in, const Slot *slot)
+static inline const Guess *scalar_guess(const Induction *in, const CarriedScalar *scalar)
 {
-    return in->phase != PHASE_SURVEY && slot->guess < slot->guesses.count
-               ? &slot->guesses.items[slot->guess]
+    return in->phase != PHASE_SURVEY && scalar->guess < scalar->guesses.count
+               ? &scalar->guesses.items[scalar->guess]
                : NULL;
 }
 
 /* induction.c */
 
-/* Checks the new claims that carry the induction, and stops the simulation if one fails. */
+/* Checks the new obligations that carry the induction, and stops the simulation if one fails. */
 void check_steps_so_far(Induction *in);
 
 /* pairing.c */
 
 void pair_loops(Induction *in, Program *programs);
-Pair *pair_add(Induction *in, LoopSite *source, LoopSite *target, Scope parent);
+LoopPair *pair_add(Induction *in, LoopSite *source, LoopSite *target, Scope parent);
 bool site_has_inner_loop(const Program *program, const LoopSite *site);
 
 /* schedules.c */
 
 Schedule first_schedule(const LoopSite *source, const LoopSite *target);
 /* After a survey. True if it changed the pair's schedule. */
-bool list_schedules(Induction *in, Pair *pair);
+bool list_schedules(Induction *in, LoopPair *pair);
 
 /* stepping.c */
 
 /* For Simulation.run_loop. */
 bool run_paired_loop(void *induction, SymbolicRun *run, LoopSite *site);
 
-/* slots.c */
+/* scalars.c */
 
 /* The state of one loop at one moment. */
 typedef struct Snapshot {
     Induction *in;
-    Pair *pair;
+    LoopPair *pair;
     SymbolicRun *run;
     Moment moment;
     const Memory *memories[SIDE_COUNT];
     IdMap values;
 } Snapshot;
 
-Slot *slot_new(Induction *in, const Pair *pair, Slot description);
+CarriedScalar *scalar_new(Induction *in, const LoopPair *pair, CarriedScalar description);
 Term lane_number(World *w, Lane lane);
-Snapshot snapshot_new(Induction *in, Pair *pair, SymbolicRun *run, Moment moment);
+Snapshot snapshot_new(Induction *in, LoopPair *pair, SymbolicRun *run, Moment moment);
 /* `x` with the state in place of the loop's variables. NO_TERM if it depends on anything else that
  * may change while the loop runs. */
 Term snapshot_translate(Snapshot *snapshot, Term x);
-/* Adds the slots of one side, the target's first. AT_HEADER it makes their `actual` values; at the
- * other moments it reads them, and claims under `path` that they are as guessed. */
-void snapshot_add_slots(Snapshot *snapshot, Side side, const Path *path);
-/* The slot has no guess, and what was taken of it has failed. False if nothing weaker is left. */
-bool slot_weaken(Slot *slot, const Obligation *failed);
+/* Adds the scalars of one side, the target's first. AT_HEADER it makes their `actual` values; at the
+ * other moments it reads them, and requires under `path` that they are as guessed. */
+void snapshot_add_scalars(Snapshot *snapshot, Side side, const Path *path);
+/* The scalar has no guess, and what was taken of it has failed. False if nothing weaker is left. */
+bool scalar_weaken(CarriedScalar *scalar, const Obligation *failed);
 /* The source's cells that are in use. */
-Slots cells_in_use(const Induction *in, const Pair *pair);
-MemoryLocation cell_now(Snapshot *snapshot, const Slot *slot);
-Lanes cell_bytes(SymbolicRun *run, const Pair *pair, const Slot *slot);
+CarriedScalars cells_in_use(const Induction *in, const LoopPair *pair);
+MemoryLocation cell_now(Snapshot *snapshot, const CarriedScalar *scalar);
+Lanes cell_bytes(SymbolicRun *run, const LoopPair *pair, const CarriedScalar *scalar);
 
 /* survey.c */
 
 /* After a simulation in PHASE_SURVEY. */
-void survey_cells(Induction *in, Pair *pair);
-void survey_loop(Induction *in, Pair *pair);
+void survey_cells(Induction *in, LoopPair *pair);
+void survey_loop(Induction *in, LoopPair *pair);
 /* Whether a term of the survey is fixed while the loop runs, or a function of its state. */
-bool is_invariant(Induction *in, const Pair *pair, Term x);
-bool is_of_state(Induction *in, const Pair *pair, Term x);
+bool is_invariant(Induction *in, const LoopPair *pair, Term x);
+bool is_of_state(Induction *in, const LoopPair *pair, Term x);
 
 /* guesses.c */
 
-void colour_slots(Induction *in);
-void make_guesses(Induction *in, Pair *pair);
-/* The slot's guess has failed in the current simulation, which may show a better one. */
-void guess_again(Induction *in, const Pair *pair, Slot *slot);
+void colour_scalars(Induction *in);
+void make_guesses(Induction *in, LoopPair *pair);
+/* The scalar's guess has failed in the current simulation, which may show a better one. */
+void guess_again(Induction *in, const LoopPair *pair, CarriedScalar *scalar);
 
 /* facts.c */
 
-void propose_facts(Induction *in, Pair *pair);
+void propose_facts(Induction *in, LoopPair *pair);
 
 /* filter.c */
 

@@ -83,7 +83,7 @@ static bool constant_of(const Terms *t, Term x, int64_t *value)
     return true;
 }
 
-static double work_of(const Pair *pair, Side side)
+static double work_of(const LoopPair *pair, Side side)
 {
     const Extent *extent = &pair->extents[side];
     uint32_t accesses = extent->end_access - extent->first_access;
@@ -92,11 +92,11 @@ static double work_of(const Pair *pair, Side side)
 
 /* Bit n - 1 of `strides` is set if some counter of the target moves n times as fast as one of the
  * source, and bit n of `peels` if one starts n steps later. */
-static void compare_counters(Terms *t, const Pair *pair, uint64_t *strides, uint32_t *peels)
+static void compare_counters(Terms *t, const LoopPair *pair, uint64_t *strides, uint32_t *peels)
 {
-    for (uint32_t i = 0; i < pair->slots[SOURCE].count; i++)
-        for (uint32_t j = 0; j < pair->slots[TARGET].count; j++) {
-            const Slot *a = pair->slots[SOURCE].items[i], *b = pair->slots[TARGET].items[j];
+    for (uint32_t i = 0; i < pair->scalars[SOURCE].count; i++)
+        for (uint32_t j = 0; j < pair->scalars[TARGET].count; j++) {
+            const CarriedScalar *a = pair->scalars[SOURCE].items[i], *b = pair->scalars[TARGET].items[j];
             int64_t step, other, first, later;
             if (!constant_of(t, a->step, &step) || !constant_of(t, b->step, &other) || !step)
                 continue;
@@ -123,7 +123,7 @@ static uint32_t take_nearest(uint64_t *strides, double wanted)
     return best;
 }
 
-static void add_alternative(Induction *in, Pair *pair, Schedule schedule)
+static void add_alternative(Induction *in, LoopPair *pair, Schedule schedule)
 {
     const Schedule *own = &pair->schedule;
     if (schedule.cut != own->cut || schedule.peeled != own->peeled ||
@@ -131,7 +131,7 @@ static void add_alternative(Induction *in, Pair *pair, Schedule schedule)
         ARENA_PUSH(in->arena, &pair->alternatives, schedule);
 }
 
-bool list_schedules(Induction *in, Pair *pair)
+bool list_schedules(Induction *in, LoopPair *pair)
 {
     pair->has_alternatives = true;
     if (!pair->sites[TARGET]) {

@@ -11,7 +11,7 @@ enum { LONE_BOUND = 17, LEAST_TRAILING = 1 };
 #define FEASIBLE_SECONDS 0.25
 
 /* A place in a loop where iterations begin. An Arrival there has a value for each of `values`. */
-typedef struct Station {
+typedef struct IterationStart {
     Induction *in;
     SymbolicRun *run;
     LoopSite *site;
@@ -20,9 +20,9 @@ typedef struct Station {
     uint32_t phi_count;
     IdList
         values; /* the block's phis, then what was computed since the header and is still needed */
-} Station;
+} IterationStart;
 
-static bool is_needed_later(const Station *s, Value v)
+static bool is_needed_later(const IterationStart *s, Value v)
 {
     const Frame *frame = s->site->frame;
     EACH_USE (use, frame->f, v) {
@@ -33,11 +33,11 @@ static bool is_needed_later(const Station *s, Value v)
     return false;
 }
 
-static Station station_at(Induction *in, SymbolicRun *run, LoopSite *site, uint32_t cut)
+static IterationStart iteration_start_at(Induction *in, SymbolicRun *run, LoopSite *site, uint32_t cut)
 {
     const Loop *loop = site_loop(site);
     const Frame *frame = site->frame;
-    Station s = {in, run, site, cut, loop->blocks[cut]};
+    IterationStart s = {in, run, site, cut, loop->blocks[cut]};
     EACH_PHI (phi, frame->f, s.block)
         ARENA_PUSH(run->arena, &s.values, phi);
     s.phi_count = s.values.count;
@@ -48,8 +48,8 @@ static Station station_at(Induction *in, SymbolicRun *run, LoopSite *site, uint3
     return s;
 }
 
-/* Runs what is waiting at the header as far as the station. */
-static Arrival approach(const Station *s)
+/* Runs what is waiting at the header as far as the start of an iteration. */
+static Arrival approach(const IterationStart *s)
 {
     Frame *frame = s->site->frame;
     run_blocks(s->run, frame, s->site->id, 0, s->cut);
@@ -60,7 +60,7 @@ static Arrival approach(const Station *s)
     return (Arrival){arrival.state, values};
 }
 
-static Arrival iterate(const Station *s, Arrival from, uint32_t count)
+static Arrival iterate(const IterationStart *s, Arrival from, uint32_t count)
 {
     Frame *frame = s->site->frame;
     for (; count && from.state.path; count--) {
@@ -74,44 +74,44 @@ static Arrival iterate(const Station *s, Arrival from, uint32_t count)
 }
 
 /* What the source is about to do must be defined, and the target may have counted on that. */
-static void peek(const Station *s, Arrival from)
+static void peek(const IterationStart *s, Arrival from)
 {
     s->run->peeking = s->site;
     iterate(s, from, 1);
     s->run->peeking = NULL;
 }
 
-/* Moving values between an arrival and the slots */
+/* Moving values between an arrival and the scalars */
 
-static void read_slots(const Station *s, Pair *pair, Arrival arrival, Moment moment)
+static void read_scalars(const IterationStart *s, LoopPair *pair, Arrival arrival, Moment moment)
 {
     Side side = s->run->side;
     const Func *f = s->site->frame->f;
-    Slots *slots = &pair->slots[side];
+    CarriedScalars *scalars = &pair->scalars[side];
     uint32_t at = 0;
     for (uint32_t i = 0; i < s->values.count; i++) {
         Value v = s->values.items[i];
         Pieces pieces = pieces_of(s->run->arena, f->module, value_type(f, v));
         for (uint32_t piece = 0, lane = 0; piece < pieces.count; piece++)
             for (uint32_t j = 0; j < pieces.items[piece].lanes; j++, lane++, at++) {
-                if (at == slots->count)
-                    ARENA_PUSH(s->in->arena, slots,
-                               slot_new(s->in, pair,
-                                        (Slot){side, v, lane, .type = pieces.items[piece].type}));
-                slots->items[at]->actual[moment] = arrival.values[i].items[lane];
+                if (at == scalars->count)
+                    ARENA_PUSH(s->in->arena, scalars,
+                               scalar_new(s->in, pair,
+                                        (CarriedScalar){side, v, lane, .type = pieces.items[piece].type}));
+                scalars->items[at]->actual[moment] = arrival.values[i].items[lane];
             }
     }
     if (side == SOURCE)
-        pair->value_slot_count = at;
+        pair->value_scalar_count = at;
 }
 
-static Lanes *header_values(const Station *s, const Pair *pair, Arrival entry)
+static Lanes *header_values(const IterationStart *s, const LoopPair *pair, Arrival entry)
 {
     Lanes *values = ARENA_ARRAY(s->run->arena, Lanes, s->values.count + 1);
     for (uint32_t i = 0, at = 0; i < s->values.count; i++) {
         values[i] = lanes_new(s->run->arena, entry.values[i].count);
         for (uint32_t lane = 0; lane < values[i].count; lane++)
-            values[i].items[lane] = pair->slots[s->run->side].items[at++]->actual[AT_HEADER];
+            values[i].items[lane] = pair->scalars[s->run->side].items[at++]->actual[AT_HEADER];
     }
     return values;
 }
@@ -123,14 +123,14 @@ typedef struct Outer {
     Region *written;
 } Outer;
 
-static void note_arrival(SymbolicRun *run, Pair *pair)
+static void note_arrival(SymbolicRun *run, LoopPair *pair)
 {
     pair->is_reached[run->side] = true;
     pair->extents[run->side] =
         (Extent){run->entered.count, run->accesses.count, .first_computed = run->computed.count};
 }
 
-static Outer enter(SymbolicRun *run, Pair *pair, State state)
+static Outer enter(SymbolicRun *run, LoopPair *pair, State state)
 {
     const LoopSite *target = pair->sites[TARGET];
     bool has_calls = target && (target->has_calls || pair->sites[SOURCE]->has_calls);
@@ -151,7 +151,7 @@ static Outer enter(SymbolicRun *run, Pair *pair, State state)
     return outer;
 }
 
-static void leave(Induction *in, SymbolicRun *run, Pair *pair, Outer outer)
+static void leave(Induction *in, SymbolicRun *run, LoopPair *pair, Outer outer)
 {
     in->is_spoiled |= region_add_all(&pair->written, run->written);
     pair->extents[run->side].end_access = run->accesses.count;
@@ -162,14 +162,14 @@ static void leave(Induction *in, SymbolicRun *run, Pair *pair, Outer outer)
         region_add_all(run->written, &pair->written);
 }
 
-static void obligation(Induction *in, const Pair *pair, const Path *path, Term holds,
+static void obligation(Induction *in, const LoopPair *pair, const Path *path, Term holds,
                        const char *failure)
 {
     simulation_require(&in->simulation, (Obligation){path, holds, in->simulation.assumptions.count,
                                                      failure, .scope = pair->scope});
 }
 
-static void obligation_same_lifetimes(Induction *in, const Pair *pair, Side side, State entry,
+static void require_same_lifetimes(Induction *in, const LoopPair *pair, Side side, State entry,
                                       State latch)
 {
     const Program *program = &in->simulation.programs[side];
@@ -185,42 +185,42 @@ static void obligation_same_lifetimes(Induction *in, const Pair *pair, Side side
 
 /* The target */
 
-static void run_target(Induction *in, SymbolicRun *run, Pair *pair)
+static void run_target(Induction *in, SymbolicRun *run, LoopPair *pair)
 {
-    Station s = station_at(in, run, pair->sites[TARGET], 0);
+    IterationStart s = iteration_start_at(in, run, pair->sites[TARGET], 0);
     Arrival entry = approach(&s);
     note_arrival(run, pair);
-    read_slots(&s, pair, entry, AT_ENTRY);
+    read_scalars(&s, pair, entry, AT_ENTRY);
     Snapshot header = snapshot_new(in, pair, run, AT_HEADER);
-    snapshot_add_slots(&header, TARGET, NULL);
+    snapshot_add_scalars(&header, TARGET, NULL);
     Outer outer = enter(run, pair, entry.state);
     pair->states[AT_ENTRY] = entry.state;
     pair->states[AT_HEADER] = run->state;
     Arrival latch = iterate(&s, (Arrival){run->state, header_values(&s, pair, entry)}, 1);
     pair->states[AT_LATCH] = latch.state;
-    read_slots(&s, pair, latch.state.path ? latch : entry, AT_LATCH);
+    read_scalars(&s, pair, latch.state.path ? latch : entry, AT_LATCH);
     leave(in, run, pair, outer);
 }
 
 /* The source */
 
-static void obligation_memory(Snapshot *snapshot, const Path *path)
+static void require_memory(Snapshot *snapshot, const Path *path)
 {
     Induction *in = snapshot->in;
     Memories *memories = &in->simulation.memories;
-    const Pair *pair = snapshot->pair;
-    Slots slots = cells_in_use(in, pair);
-    MemoryLocation *cells = ARENA_ARRAY(&in->simulation.arena, MemoryLocation, slots.count + 1);
-    for (uint32_t i = 0; i < slots.count; i++) {
-        Slot *slot = slots.items[i];
-        cells[i] = cell_now(snapshot, slot);
-        slot->bytes =
+    const LoopPair *pair = snapshot->pair;
+    CarriedScalars scalars = cells_in_use(in, pair);
+    MemoryLocation *cells = ARENA_ARRAY(&in->simulation.arena, MemoryLocation, scalars.count + 1);
+    for (uint32_t i = 0; i < scalars.count; i++) {
+        CarriedScalar *scalar = scalars.items[i];
+        cells[i] = cell_now(snapshot, scalar);
+        scalar->bytes =
             memory_read(memories, snapshot->memories[SOURCE], cells[i].pointer, cells[i].size, 1);
-        slot->actual[snapshot->moment] =
-            lanes_from_bytes(memories, slot->bytes, (Piece){slot->type, 1}).items[0];
-        for (uint32_t j = 0; j < slot->bytes.count && !slot->is_patchy; j++)
-            in->is_spoiled |= slot->is_patchy =
-                slot->bytes.items[j].poison != slot->bytes.items[0].poison;
+        scalar->actual[snapshot->moment] =
+            lanes_from_bytes(memories, scalar->bytes, (Piece){scalar->type, 1}).items[0];
+        for (uint32_t j = 0; j < scalar->bytes.count && !scalar->is_patchy; j++)
+            in->is_spoiled |= scalar->is_patchy =
+                scalar->bytes.items[j].poison != scalar->bytes.items[0].poison;
     }
     Region scope = region_common(&pair->written, &region_shared);
     if (pair->sites[TARGET] && in->phase == PHASE_PROOF && scope.count)
@@ -229,11 +229,11 @@ static void obligation_memory(Snapshot *snapshot, const Path *path)
             (Obligation){path, NO_TERM, in->simulation.assumptions.count,
                          "may not keep memory in step with the source", .scope = pair->scope},
             &(MemoryPair){memories, snapshot->memories[SOURCE], snapshot->memories[TARGET], &scope,
-                          cells, slots.count});
+                          cells, scalars.count});
 }
 
 /* The source is at `arrival` where the target is at that moment, and all is as guessed. */
-static void obligation_moment(const Station *s, Pair *pair, Arrival arrival, Moment moment)
+static void require_moment(const IterationStart *s, LoopPair *pair, Arrival arrival, Moment moment)
 {
     Induction *in = s->in;
     State leader = pair->states[moment];
@@ -247,25 +247,25 @@ static void obligation_moment(const Station *s, Pair *pair, Arrival arrival, Mom
     simulation_assume(&in->simulation, leader.path,
                       leader.path == arrival.state.path ? TERM_TRUE : arrival.state.path->taken);
     arrival.state.path = leader.path;
-    read_slots(s, pair, arrival, moment);
+    read_scalars(s, pair, arrival, moment);
     if (in->phase != PHASE_SURVEY && (moment == AT_ENTRY || pair->is_deep))
         peek(s, arrival);
     Snapshot snapshot = snapshot_new(in, pair, s->run, moment);
     snapshot.memories[SOURCE] = arrival.state.memory;
     snapshot.memories[TARGET] = leader.memory;
-    obligation_memory(&snapshot, leader.path);
+    require_memory(&snapshot, leader.path);
     for (Side side = SIDE_COUNT; side-- > SOURCE;)
-        snapshot_add_slots(&snapshot, side, leader.path);
+        snapshot_add_scalars(&snapshot, side, leader.path);
     filter_facts(&snapshot, leader.path);
 }
 
-static Arrival start_iteration(const Station *s, Pair *pair, Arrival entry)
+static Arrival start_iteration(const IterationStart *s, LoopPair *pair, Arrival entry)
 {
     SymbolicRun *run = s->run;
     Snapshot header = snapshot_new(s->in, pair, run, AT_HEADER);
     for (Side side = SIDE_COUNT; side-- > SOURCE;)
-        snapshot_add_slots(&header, side, NULL);
-    Slots cells = cells_in_use(s->in, pair);
+        snapshot_add_scalars(&header, side, NULL);
+    CarriedScalars cells = cells_in_use(s->in, pair);
     for (uint32_t i = 0; i < cells.count; i++)
         run_write(run, (Memory){MEMORY_STORE, .pointer = cell_now(&header, cells.items[i]).pointer,
                                 .bytes = cell_bytes(run, pair, cells.items[i]), .align = 1});
@@ -273,15 +273,15 @@ static Arrival start_iteration(const Station *s, Pair *pair, Arrival entry)
     return (Arrival){run->state, header_values(s, pair, entry)};
 }
 
-static void obligation_progress(Induction *in, const Pair *pair, State entry, State latch)
+static void require_progress(Induction *in, const LoopPair *pair, State entry, State latch)
 {
     State header = pair->states[AT_HEADER], leader = pair->states[AT_LATCH];
     const LoopSite *target = pair->sites[TARGET];
     if (!leader.path || !latch.path)
         return;
-    obligation_same_lifetimes(in, pair, SOURCE, entry, latch);
+    require_same_lifetimes(in, pair, SOURCE, entry, latch);
     if (target)
-        obligation_same_lifetimes(in, pair, TARGET, header, leader);
+        require_same_lifetimes(in, pair, TARGET, header, leader);
     else
         obligation(in, pair, leader.path,
                    states_are_abreast(in->t, leader,
@@ -299,11 +299,11 @@ static void obligation_progress(Induction *in, const Pair *pair, State entry, St
 }
 
 /* Returns the source at the latch. */
-static Arrival follow(const Station *s, Pair *pair, Arrival entry)
+static Arrival follow(const IterationStart *s, LoopPair *pair, Arrival entry)
 {
     Induction *in = s->in;
     note_arrival(s->run, pair);
-    obligation_moment(s, pair, entry, AT_ENTRY);
+    require_moment(s, pair, entry, AT_ENTRY);
     check_steps_so_far(in);
     entry.state.path = pair->states[AT_ENTRY].path;
     Outer outer = enter(s->run, pair, entry.state);
@@ -312,19 +312,19 @@ static Arrival follow(const Station *s, Pair *pair, Arrival entry)
     Arrival latch = iterate(s, start_iteration(s, pair, entry), pair->schedule.stride);
     if (!pair->sites[TARGET])
         pair->states[AT_LATCH] = latch.state;
-    for (uint32_t i = 0; i < pair->slots[SOURCE].count; i++)
-        pair->slots[SOURCE].items[i]->actual[AT_LATCH] =
-            pair->slots[SOURCE].items[i]->actual[AT_HEADER];
-    obligation_moment(s, pair, latch, AT_LATCH);
-    obligation_progress(in, pair, entry.state, latch.state);
+    for (uint32_t i = 0; i < pair->scalars[SOURCE].count; i++)
+        pair->scalars[SOURCE].items[i]->actual[AT_LATCH] =
+            pair->scalars[SOURCE].items[i]->actual[AT_HEADER];
+    require_moment(s, pair, latch, AT_LATCH);
+    require_progress(in, pair, entry.state, latch.state);
     leave(in, s->run, pair, outer);
     check_steps_so_far(in);
     return latch;
 }
 
 /* The part of `arrival` that the target does not accompany along `path`. Dropping a path of the
- * source is always sound, since it can only make claims fail. */
-static Arrival apart_from(const Station *s, Arrival arrival, const Path *path)
+ * source is always sound, since it can only make obligations fail. */
+static Arrival apart_from(const IterationStart *s, Arrival arrival, const Path *path)
 {
     Induction *in = s->in;
     arrival.state.path =
@@ -337,7 +337,7 @@ static Arrival apart_from(const Station *s, Arrival arrival, const Path *path)
     return arrival;
 }
 
-static Arrival follow_partner(const Station *s, Pair *pair, Arrival arrival)
+static Arrival follow_partner(const IterationStart *s, LoopPair *pair, Arrival arrival)
 {
     Arrival *remaining = NULL;
     arrival = iterate(s, arrival, pair->schedule.peeled);
@@ -350,10 +350,10 @@ static Arrival follow_partner(const Station *s, Pair *pair, Arrival arrival)
     return arrivals_join(s->run, &remaining, s->values.count);
 }
 
-static Pair *next_partner(const Induction *in, const SymbolicRun *run, const LoopSite *site)
+static LoopPair *next_partner(const Induction *in, const SymbolicRun *run, const LoopSite *site)
 {
     for (uint32_t i = 0; i < in->pairs.count; i++) {
-        Pair *pair = in->pairs.items[i];
+        LoopPair *pair = in->pairs.items[i];
         if (pair->sites[SOURCE] == site && pair->parent == run->scope && pair->is_reached[TARGET] &&
             !pair->is_reached[SOURCE])
             return pair;
@@ -361,15 +361,15 @@ static Pair *next_partner(const Induction *in, const SymbolicRun *run, const Loo
     return NULL;
 }
 
-static void run_with_partners(Induction *in, SymbolicRun *run, Pair *pair)
+static void run_with_partners(Induction *in, SymbolicRun *run, LoopPair *pair)
 {
-    Station s = station_at(in, run, pair->sites[SOURCE], pair->schedule.cut);
+    IterationStart s = iteration_start_at(in, run, pair->sites[SOURCE], pair->schedule.cut);
     Arrival arrival = approach(&s);
     uint32_t trailing = LEAST_TRAILING;
     for (; pair && arrival.state.path; pair = next_partner(in, run, s.site)) {
         if (pair->schedule.cut != s.cut) {
             pair->schedule.cut = s.cut;
-            pair->slots[SOURCE].count = pair->facts.count = 0;
+            pair->scalars[SOURCE].count = pair->facts.count = 0;
         }
         arrival = follow_partner(&s, pair, arrival);
         trailing = MAX(trailing, pair->schedule.stride + pair->schedule.peeled);
@@ -380,14 +380,14 @@ static void run_with_partners(Induction *in, SymbolicRun *run, Pair *pair)
         arrival = apart_from(&s, iterate(&s, arrival, 1), NULL);
 }
 
-static Pair *lone_pair(Induction *in, SymbolicRun *run, LoopSite *site)
+static LoopPair *lone_pair(Induction *in, SymbolicRun *run, LoopSite *site)
 {
     uint64_t key = (uint64_t)site->index << 32 | run->scope;
     uint32_t visit = idmap_get(&in->visits, key) + 1;
     idmap_put(&in->visits, key, visit);
     key = hash_mix(hash_mix(1, key), visit);
     if (!idmap_get(&in->lone, key)) {
-        Pair *pair = pair_add(in, site, NULL, run->scope);
+        LoopPair *pair = pair_add(in, site, NULL, run->scope);
         pair->schedule.stride = site_has_inner_loop(run->program, site);
         pair->is_deep = true;
         idmap_put(&in->lone, key, pair->scope);
@@ -401,7 +401,7 @@ static Pair *lone_pair(Induction *in, SymbolicRun *run, LoopSite *site)
  * last. */
 static void run_alone(Induction *in, SymbolicRun *run, LoopSite *site)
 {
-    Pair *pair = lone_pair(in, run, site);
+    LoopPair *pair = lone_pair(in, run, site);
     if (!pair->schedule.stride) {
         run_unrolled(run, site, pair->has_alternatives ? LONE_BOUND : 1);
         if (site->frame->waiting[site_loop(site)->header] && !pair->has_alternatives) {
@@ -410,7 +410,7 @@ static void run_alone(Induction *in, SymbolicRun *run, LoopSite *site)
         }
         return;
     }
-    Station s = station_at(in, run, site, 0);
+    IterationStart s = iteration_start_at(in, run, site, 0);
     Arrival entry = approach(&s);
     pair->states[AT_ENTRY] = entry.state;
     simulation_assume(&in->simulation, follow(&s, pair, entry).state.path, TERM_FALSE);
@@ -419,7 +419,7 @@ static void run_alone(Induction *in, SymbolicRun *run, LoopSite *site)
 bool run_paired_loop(void *induction, SymbolicRun *run, LoopSite *site)
 {
     Induction *in = induction;
-    Pair *pair = run->side == TARGET ? in->of_target[site->index] : next_partner(in, run, site);
+    LoopPair *pair = run->side == TARGET ? in->of_target[site->index] : next_partner(in, run, site);
     if (run->side == TARGET && pair)
         run_target(in, run, pair);
     else if (pair)

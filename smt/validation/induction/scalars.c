@@ -1,4 +1,4 @@
-/* The state of a loop at one moment, and what is claimed of it.
+/* The state of a loop at one moment, and what must be shown of it.
  *
  * The source may go on from any state that refines its own, since all that it can do from there it
  * could have done anyway. So a guess need not equal the source's value. It only has to refine it.
@@ -18,23 +18,23 @@ enum {
     PART_BYTE = PART_UNDEF + MOMENT_COUNT
 };
 
-static Term slot_variable(World *w, const Pair *pair, const Slot *slot, uint32_t part,
+static Term scalar_variable(World *w, const LoopPair *pair, const CarriedScalar *scalar, uint32_t part,
                           uint32_t width)
 {
-    uint64_t name = hash_mix(hash_mix(part << 1 | slot->side, slot->type),
-                             (uint64_t)slot->value << 32 | slot->lane);
-    name = hash_mix(name, slot->cell.pointer.bits);
+    uint64_t name = hash_mix(hash_mix(part << 1 | scalar->side, scalar->type),
+                             (uint64_t)scalar->value << 32 | scalar->lane);
+    name = hash_mix(name, scalar->cell.pointer.bits);
     return world_scoped_variable(w, pair->scope, unknown_name(UNKNOWN_SLOT, name), width);
 }
 
-Slot *slot_new(Induction *in, const Pair *pair, Slot description)
+CarriedScalar *scalar_new(Induction *in, const LoopPair *pair, CarriedScalar description)
 {
-    Slot *slot = arena_copy(in->arena, &description, sizeof description);
-    slot->number = slot_variable(in->w, pair, slot, PART_NUMBER, scalar_bits(slot->type));
-    slot->poison = slot_variable(in->w, pair, slot, PART_POISON, 1);
-    slot->start = slot_variable(in->w, pair, slot, PART_START, scalar_bits(slot->type));
-    slot->start_poison = slot_variable(in->w, pair, slot, PART_START_POISON, 1);
-    return slot;
+    CarriedScalar *scalar = arena_copy(in->arena, &description, sizeof description);
+    scalar->number = scalar_variable(in->w, pair, scalar, PART_NUMBER, scalar_bits(scalar->type));
+    scalar->poison = scalar_variable(in->w, pair, scalar, PART_POISON, 1);
+    scalar->start = scalar_variable(in->w, pair, scalar, PART_START, scalar_bits(scalar->type));
+    scalar->start_poison = scalar_variable(in->w, pair, scalar, PART_START_POISON, 1);
+    return scalar;
 }
 
 Term lane_number(World *w, Lane lane)
@@ -46,7 +46,7 @@ Term lane_number(World *w, Lane lane)
 
 #define VARIES UINT32_MAX
 
-Snapshot snapshot_new(Induction *in, Pair *pair, SymbolicRun *run, Moment moment)
+Snapshot snapshot_new(Induction *in, LoopPair *pair, SymbolicRun *run, Moment moment)
 {
     Terms *t = in->t;
     Snapshot snapshot = {in, pair, run, moment, .values = {&in->simulation.arena}};
@@ -123,26 +123,26 @@ Term snapshot_translate(Snapshot *snapshot, Term x)
 
 /* Cells */
 
-Slots cells_in_use(const Induction *in, const Pair *pair)
+CarriedScalars cells_in_use(const Induction *in, const LoopPair *pair)
 {
-    Slots cells = {0};
-    for (uint32_t i = pair->value_slot_count; i < pair->slots[SOURCE].count; i++) {
-        Slot *slot = pair->slots[SOURCE].items[i];
+    CarriedScalars cells = {0};
+    for (uint32_t i = pair->value_scalar_count; i < pair->scalars[SOURCE].count; i++) {
+        CarriedScalar *scalar = pair->scalars[SOURCE].items[i];
         bool is_shared =
             pair->sites[TARGET] &&
-            region_holds(in->t, &region_shared, slot->cell.pointer.object) != TERM_FALSE;
-        if (!is_shared || in->phase == PHASE_SURVEY || slot_guess(in, slot))
-            ARENA_PUSH(in->arena, &cells, slot);
+            region_holds(in->t, &region_shared, scalar->cell.pointer.object) != TERM_FALSE;
+        if (!is_shared || in->phase == PHASE_SURVEY || scalar_guess(in, scalar))
+            ARENA_PUSH(in->arena, &cells, scalar);
     }
     return cells;
 }
 
-MemoryLocation cell_now(Snapshot *snapshot, const Slot *slot)
+MemoryLocation cell_now(Snapshot *snapshot, const CarriedScalar *scalar)
 {
     /* With no variable of the loop in it, this cannot move from one moment to the next. */
     Snapshot fixed = {snapshot->in, snapshot->pair, snapshot->run, AT_ENTRY,
                       .values = {&snapshot->in->simulation.arena}};
-    MemoryLocation cell = slot->cell;
+    MemoryLocation cell = scalar->cell;
     cell.pointer.bits = snapshot_translate(&fixed, cell.pointer.bits);
     cell.pointer.object = snapshot_translate(&fixed, cell.pointer.object);
     /* The source may not have accessed it yet, so nothing is known of its alignment. */
@@ -153,65 +153,65 @@ MemoryLocation cell_now(Snapshot *snapshot, const Slot *slot)
     return cell;
 }
 
-Lanes cell_bytes(SymbolicRun *run, const Pair *pair, const Slot *slot)
+Lanes cell_bytes(SymbolicRun *run, const LoopPair *pair, const CarriedScalar *scalar)
 {
     Terms *t = run->t;
-    Lane lane = slot->actual[AT_HEADER];
+    Lane lane = scalar->actual[AT_HEADER];
     Lanes bytes = bytes_from_lanes(&run->simulation->memories, (Lanes){&lane, 1});
-    if (!slot->is_patchy)
+    if (!scalar->is_patchy)
         return bytes;
-    Term patches = slot_variable(run->w, pair, slot, PART_PATCHES, bytes.count);
+    Term patches = scalar_variable(run->w, pair, scalar, PART_PATCHES, bytes.count);
     for (uint32_t i = 0; i < bytes.count; i++) {
         bytes.items[i].poison = term_and(
             t, lane.poison, term_or(t, term_extract(t, patches, i, 1), term_is(t, patches, 0)));
         if (!lane.object)
-            bytes.items[i].object = slot_variable(run->w, pair, slot, PART_BYTE + i, OBJECT_BITS);
+            bytes.items[i].object = scalar_variable(run->w, pair, scalar, PART_BYTE + i, OBJECT_BITS);
     }
     return bytes;
 }
 
-static Term cell_refines(SymbolicRun *run, const Slot *slot, Lane taken)
+static Term cell_refines(SymbolicRun *run, const CarriedScalar *scalar, Lane taken)
 {
     Terms *t = run->t;
     Lanes bytes = bytes_from_lanes(&run->simulation->memories, (Lanes){&taken, 1});
     Term holds = TERM_TRUE, has_poison = TERM_FALSE;
     for (uint32_t i = 0; i < bytes.count; i++) {
-        has_poison = term_or(t, has_poison, slot->bytes.items[i].poison);
-        if (slot->is_patchy)
+        has_poison = term_or(t, has_poison, scalar->bytes.items[i].poison);
+        if (scalar->is_patchy)
             bytes.items[i].poison = TERM_FALSE;
-        if (slot->is_patchy && !taken.object)
-            bytes.items[i].object = slot->bytes.items[i].object;
-        holds = term_and(t, holds, lane_refines(run->w, slot->bytes.items[i], bytes.items[i]));
+        if (scalar->is_patchy && !taken.object)
+            bytes.items[i].object = scalar->bytes.items[i].object;
+        holds = term_and(t, holds, lane_refines(run->w, scalar->bytes.items[i], bytes.items[i]));
     }
-    return slot->is_patchy ? term_and(t, holds, term_implies(t, taken.poison, has_poison)) : holds;
+    return scalar->is_patchy ? term_and(t, holds, term_implies(t, taken.poison, has_poison)) : holds;
 }
 
-/* Slots */
+/* CarriedScalars */
 
-static Term object_at_moment(const Snapshot *s, const Slot *slot)
+static Term object_at_moment(const Snapshot *s, const CarriedScalar *scalar)
 {
     World *w = s->in->w;
-    if (slot->type != TYPE_PTR || slot->reach == REACH_FIRST)
-        return slot->actual[AT_ENTRY].object;
-    uint32_t width = slot->reach == REACH_ANY ? OBJECT_BITS : w->stored_object_bits;
+    if (scalar->type != TYPE_PTR || scalar->reach == REACH_FIRST)
+        return scalar->actual[AT_ENTRY].object;
+    uint32_t width = scalar->reach == REACH_ANY ? OBJECT_BITS : w->stored_object_bits;
     Term low = s->moment == AT_HEADER
-                   ? slot_variable(w, s->pair, slot, PART_OBJECT, width)
-                   : term_extract(w->t, slot->actual[s->moment].object, 0, width);
+                   ? scalar_variable(w, s->pair, scalar, PART_OBJECT, width)
+                   : term_extract(w->t, scalar->actual[s->moment].object, 0, width);
     return term_zext(w->t, low, OBJECT_BITS);
 }
 
 /* The target's undef bits become any bits. */
-static Lane own_lane(const Snapshot *s, const Slot *slot)
+static Lane own_lane(const Snapshot *s, const CarriedScalar *scalar)
 {
     World *w = s->in->w;
     if (s->moment == AT_HEADER)
-        return (Lane){slot->number, w->is_flat && slot->side == TARGET ? TERM_FALSE : slot->poison};
-    Lane lane = slot->actual[s->moment];
+        return (Lane){scalar->number, w->is_flat && scalar->side == TARGET ? TERM_FALSE : scalar->poison};
+    Lane lane = scalar->actual[s->moment];
     Term is_open = lane_has_undef(w->t, lane);
-    if (slot->side == TARGET && is_open != TERM_FALSE) {
-        uint32_t part = PART_UNDEF + s->moment, width = scalar_bits(slot->type);
+    if (scalar->side == TARGET && is_open != TERM_FALSE) {
+        uint32_t part = PART_UNDEF + s->moment, width = scalar_bits(scalar->type);
         lane.bits =
-            term_ite(w->t, is_open, slot_variable(w, s->pair, slot, part, width), lane.bits);
+            term_ite(w->t, is_open, scalar_variable(w, s->pair, scalar, part, width), lane.bits);
     }
     return (Lane){lane_number(w, lane), lane.poison};
 }
@@ -221,46 +221,46 @@ static void define(Snapshot *s, Term variable, Term value)
     idmap_put(&s->values, variable, value);
 }
 
-/* What the slot is taken to be. */
-static Lane add_slot(Snapshot *s, Slot *slot)
+/* What the scalar is taken to be. */
+static Lane add_scalar(Snapshot *s, CarriedScalar *scalar)
 {
     World *w = s->in->w;
-    Lane own = own_lane(s, slot);
-    Term held = s->moment == AT_HEADER ? NO_TERM : slot->actual[s->moment].object;
+    Lane own = own_lane(s, scalar);
+    Term held = s->moment == AT_HEADER ? NO_TERM : scalar->actual[s->moment].object;
     if (w->is_flat && held && object_known(w, held) != w->objects.items)
         world_give_up(w, "a loop carries a pointer to a local that was not found in the frame");
-    define(s, slot->start, lane_number(w, slot->actual[AT_ENTRY]));
-    define(s, slot->start_poison, slot->actual[AT_ENTRY].poison);
-    define(s, slot->number, own.bits);
-    define(s, slot->poison, own.poison);
-    const Guess *guess = slot_guess(s->in, slot);
+    define(s, scalar->start, lane_number(w, scalar->actual[AT_ENTRY]));
+    define(s, scalar->start_poison, scalar->actual[AT_ENTRY].poison);
+    define(s, scalar->number, own.bits);
+    define(s, scalar->poison, own.poison);
+    const Guess *guess = scalar_guess(s->in, scalar);
     Term number = guess ? snapshot_translate(s, guess->number) : NO_TERM;
     if (number) {
         own = (Lane){number, snapshot_translate(s, guess->poison)};
-        define(s, slot->number, own.bits);
-        define(s, slot->poison, own.poison);
+        define(s, scalar->number, own.bits);
+        define(s, scalar->poison, own.poison);
     }
-    if (!number && s->moment == AT_HEADER && slot->may_be_undef)
-        undef_declare(s->run, slot->number, slot_variable(w, s->pair, slot, PART_IS_UNDEF, 1),
+    if (!number && s->moment == AT_HEADER && scalar->may_be_undef)
+        undef_declare(s->run, scalar->number, scalar_variable(w, s->pair, scalar, PART_IS_UNDEF, 1),
                       UNDEF_CARRIED);
     Term object =
-        object_at_moment(s, number && guess->copied && !w->is_flat ? guess->copied : slot);
+        object_at_moment(s, number && guess->copied && !w->is_flat ? guess->copied : scalar);
     Lane lane = lane_defined(
         w->t, object ? term_add(w->t, object_base(w, object), own.bits) : own.bits, object);
     lane.poison = own.poison;
     return lane;
 }
 
-static Term slot_is_as_taken(Snapshot *s, const Slot *slot, Lane taken)
+static Term scalar_is_as_taken(Snapshot *s, const CarriedScalar *scalar, Lane taken)
 {
     Terms *t = s->in->t;
-    const Guess *guess = slot_guess(s->in, slot);
-    Lane actual = slot->actual[s->moment];
-    if (slot->side == TARGET || !guess) {
+    const Guess *guess = scalar_guess(s->in, scalar);
+    Lane actual = scalar->actual[s->moment];
+    if (scalar->side == TARGET || !guess) {
         Term same = guess ? term_and(t, term_eq(t, actual.bits, taken.bits),
                                      term_not(t, lane_has_undef(t, actual)))
                           : TERM_TRUE;
-        if (guess && guess->poison != slot->poison)
+        if (guess && guess->poison != scalar->poison)
             same = term_and(t, same, term_eq(t, actual.poison, taken.poison));
         Term keeps_object = actual.object ? term_eq(t, actual.object, taken.object) : TERM_TRUE;
         if (keeps_object != TERM_TRUE)
@@ -268,61 +268,61 @@ static Term slot_is_as_taken(Snapshot *s, const Slot *slot, Lane taken)
                 term_or(t, keeps_object, term_or(t, actual.poison, term_is(t, actual.undef, -1)));
         return term_and(t, same, keeps_object);
     }
-    if (guess->copied && guess->copied->type == slot->type)
+    if (guess->copied && guess->copied->type == scalar->type)
         taken = guess->copied->actual[s->moment];
-    return slot->value ? lane_refines(s->in->w, actual, taken) : cell_refines(s->run, slot, taken);
+    return scalar->value ? lane_refines(s->in->w, actual, taken) : cell_refines(s->run, scalar, taken);
 }
 
 static const char carries_undef[] = "may carry undef round a loop";
 
 /* The source may settle on one value for its own undef bits, but not on the target's. */
-static void require_single_value(Snapshot *s, Slot *slot, const Path *path)
+static void require_single_value(Snapshot *s, CarriedScalar *scalar, const Path *path)
 {
     Simulation *simulation = &s->in->simulation;
-    Lane actual = slot->actual[s->moment];
+    Lane actual = scalar->actual[s->moment];
     Term varies = undef_varies(s->run, actual);
-    if (slot->side == TARGET)
+    if (scalar->side == TARGET)
         varies = term_or(s->in->t, varies, lane_has_undef(s->in->t, actual));
     simulation_require(simulation, (Obligation){path, term_implies(s->in->t, varies, actual.poison),
                                                 simulation->assumptions.count, carries_undef,
-                                                .scope = s->pair->scope, slot});
+                                                .scope = s->pair->scope, scalar});
 }
 
-bool slot_weaken(Slot *slot, const Obligation *failed)
+bool scalar_weaken(CarriedScalar *scalar, const Obligation *failed)
 {
     if (failed->failure == carries_undef)
-        return slot->may_be_undef = true;
-    return slot->reach++ < REACH_ANY;
+        return scalar->may_be_undef = true;
+    return scalar->reach++ < REACH_ANY;
 }
 
-static void add_one(Snapshot *s, Slot *slot, const Path *path)
+static void add_one(Snapshot *s, CarriedScalar *scalar, const Path *path)
 {
-    slot->may_be_undef |=
-        slot->side == TARGET && lane_has_undef(s->in->t, slot->actual[AT_ENTRY]) == TERM_TRUE;
-    Lane taken = add_slot(s, slot);
+    scalar->may_be_undef |=
+        scalar->side == TARGET && lane_has_undef(s->in->t, scalar->actual[AT_ENTRY]) == TERM_TRUE;
+    Lane taken = add_scalar(s, scalar);
     Simulation *simulation = &s->in->simulation;
     if (s->moment == AT_HEADER) {
-        slot->actual[AT_HEADER] = taken;
-        const Term variables[] = {slot->start, slot->start_poison, slot->number, slot->poison};
+        scalar->actual[AT_HEADER] = taken;
+        const Term variables[] = {scalar->start, scalar->start_poison, scalar->number, scalar->poison};
         for (size_t i = 0; i < COUNT_OF(variables); i++)
             idmap_put(&s->in->meanings, variables[i], idmap_get(&s->values, variables[i]));
     } else if (path) {
-        if (!slot->may_be_undef && !slot_guess(s->in, slot) && s->in->phase == PHASE_PROOF)
-            require_single_value(s, slot, path);
-        simulation_require(simulation, (Obligation){path, slot_is_as_taken(s, slot, taken),
+        if (!scalar->may_be_undef && !scalar_guess(s->in, scalar) && s->in->phase == PHASE_PROOF)
+            require_single_value(s, scalar, path);
+        simulation_require(simulation, (Obligation){path, scalar_is_as_taken(s, scalar, taken),
                                                     simulation->assumptions.count,
                                                     "may not keep a value in step with the source",
-                                                    .scope = s->pair->scope, slot});
+                                                    .scope = s->pair->scope, scalar});
     }
 }
 
-void snapshot_add_slots(Snapshot *snapshot, Side side, const Path *path)
+void snapshot_add_scalars(Snapshot *snapshot, Side side, const Path *path)
 {
-    const Pair *pair = snapshot->pair;
-    for (uint32_t i = 0; i < (side == TARGET ? pair->slots[TARGET].count : pair->value_slot_count);
+    const LoopPair *pair = snapshot->pair;
+    for (uint32_t i = 0; i < (side == TARGET ? pair->scalars[TARGET].count : pair->value_scalar_count);
          i++)
-        add_one(snapshot, pair->slots[side].items[i], path);
-    Slots cells = side == SOURCE ? cells_in_use(snapshot->in, pair) : (Slots){0};
+        add_one(snapshot, pair->scalars[side].items[i], path);
+    CarriedScalars cells = side == SOURCE ? cells_in_use(snapshot->in, pair) : (CarriedScalars){0};
     for (uint32_t i = 0; i < cells.count; i++)
         add_one(snapshot, cells.items[i], path);
 }
