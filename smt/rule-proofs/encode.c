@@ -242,9 +242,8 @@ static RuleValue address_value(RuleEncoding *e, const Operation *gep, RuleValue 
     };
     Term poison = term_or(t, base.scalar.poison, gep->operands[1].poison);
     for (size_t i = 0; i < COUNT_OF(flags); i++)
-        poison =
-            term_or(t, poison,
-                    term_and(t, gep->flag_terms[floor_log2(flags[i].flag)], flags[i].broken));
+        poison = term_or(t, poison,
+                         term_and(t, gep->flag_terms[floor_log2(flags[i].flag)], flags[i].broken));
     return (RuleValue){{to, poison}, base.low, base.high};
 }
 

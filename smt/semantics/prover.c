@@ -212,7 +212,8 @@ static void remember_proof(const ObligationCheck *a)
     VEC_PUSH(&prover->premises, NO_TERM);
 }
 
-static Answer decide(ObligationCheck *a, const Obligation *obligation, bool needs_model, double seconds)
+static Answer decide(ObligationCheck *a, const Obligation *obligation, bool needs_model,
+                     double seconds)
 {
     Prover *prover = a->prover;
     const Premises *premises = &a->premises;

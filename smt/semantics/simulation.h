@@ -33,10 +33,10 @@ typedef struct Obligation {
     uint32_t assumption_count; /* it may rest on so many of the first */
     const char *failure;       /* what it means if it does not hold; NULL for a candidate lemma */
     uint32_t line;
-    Scope scope;       /* the loop that it concerns */
+    Scope scope;                  /* the loop that it concerns */
     struct CarriedScalar *scalar; /* if the obligation is a guess about this state of that loop */
-    Term easier;       /* implies `holds`, and is tried first; or NO_TERM */
-    bool is_shallow;   /* a candidate lemma that is not worth following through memory */
+    Term easier;                  /* implies `holds`, and is tried first; or NO_TERM */
+    bool is_shallow;              /* a candidate lemma that is not worth following through memory */
 } Obligation;
 
 typedef enum Choosing {

@@ -13,6 +13,7 @@ enum {
     SEARCH_FUEL = 1 << 20,
     REPLAY_FUEL = 1 << 25,
     STEPS_PER_FUEL = 4,
+    FUEL_PER_SECOND = 1 << 22,
     MEMORY_LIMIT = 1 << 26,
 };
 
@@ -52,8 +53,16 @@ void tester_free(Tester *tester)
         module_free(tester->copy);
 }
 
+/* A run does not watch the clock, so a short time limit must lower its fuel. */
+static uint64_t affordable(const Tester *tester, uint64_t fuel)
+{
+    double most = validate_seconds(tester->options) * FUEL_PER_SECOND;
+    return most < (double)fuel ? MAX((uint64_t)most, QUICK_FUEL) : fuel;
+}
+
 static void set_fuel(Tester *tester, uint64_t fuel)
 {
+    fuel = affordable(tester, fuel);
     tester->interp_options.fuel = fuel;
     for (size_t i = 0; i < COUNT_OF(tester->subjects); i++)
         interp_set_fuel(tester->subjects[i].interp, fuel);
@@ -126,8 +135,8 @@ static bool machine_differs(Tester *tester, const RunInput *input)
 
 static bool try_inputs(Tester *tester, uint64_t seed, uint64_t inputs, uint64_t fuel)
 {
-    SearchOptions options = {refine_options(tester), seed, inputs, fuel * STEPS_PER_FUEL,
-                             tester->tries_undef};
+    SearchOptions options = {refine_options(tester), seed, inputs,
+                             affordable(tester, fuel) * STEPS_PER_FUEL, tester->tries_undef};
     set_fuel(tester, fuel);
     if (refine_search(tester->subjects[0], tester->subjects[1], options, &tester->search) !=
         RUN_MISMATCH)

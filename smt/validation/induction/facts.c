@@ -78,7 +78,8 @@ static void propose_range(Proposer *p, const CarriedScalar *scalar)
     propose_bound(p, T_SLT, scalar->number, scalar->start, -direction_of(t, scalar->step));
     propose_bound(p, T_ULT, scalar->number, scalar->start, -direction_of(t, scalar->step));
     propose(p, term_not(t, term_sign(t, scalar->number)));
-    for (uint32_t narrow = 8; narrow < width && !scalar->step && scalar->type != TYPE_PTR; narrow *= 2)
+    for (uint32_t narrow = 8; narrow < width && !scalar->step && scalar->type != TYPE_PTR;
+         narrow *= 2)
         propose(p, term_is(t, term_extract(t, scalar->number, narrow, width - narrow), 0));
     Type as;
     if (is_copied(p->pair, scalar, &as) && scalar_bits(as) < width) {
@@ -102,7 +103,8 @@ static void propose_about_scalar(Proposer *p, const CarriedScalar *scalar)
     if (scalar->side == TARGET)
         propose(p, term_not(t, scalar->poison));
     for (uint32_t i = 0;
-         scalar->side == SOURCE && !(guess && guess->copied) && i < pair->scalars[TARGET].count; i++) {
+         scalar->side == SOURCE && !(guess && guess->copied) && i < pair->scalars[TARGET].count;
+         i++) {
         const CarriedScalar *other = pair->scalars[TARGET].items[i];
         if (!scalar->step == !other->step)
             propose(p, term_implies(t, other->poison, scalar->poison));
@@ -157,7 +159,8 @@ static void propose_against(Proposer *p, TermOp op, Term x, Term bound)
     const CarriedScalars *scalars = &p->pair->scalars[p->pair->sites[TARGET] ? TARGET : SOURCE];
     for (uint32_t i = 0; i < scalars->count; i++) {
         const CarriedScalar *scalar = scalars->items[i];
-        if (scalar->type != term_width(t, bound) || !prover_kinship(p->in->prover, scalar->number, x))
+        if (scalar->type != term_width(t, bound) ||
+            !prover_kinship(p->in->prover, scalar->number, x))
             continue;
         TermOp less = op == T_ULT ? T_ULT : T_SLT;
         propose_bound(p, less, scalar->number, bound, 0);
@@ -255,7 +258,8 @@ void propose_facts(Induction *in, LoopPair *pair)
             CarriedScalar *scalar = pair->scalars[side].items[i];
             idmap_put(&p.first, scalar->number, scalar->start);
             if (scalar->step)
-                idmap_put(&p.earlier, scalar->number, term_sub(in->t, scalar->number, scalar->step));
+                idmap_put(&p.earlier, scalar->number,
+                          term_sub(in->t, scalar->number, scalar->step));
             ARENA_PUSH(&arena, &all, scalar);
         }
     Side leader = pair->sites[TARGET] ? TARGET : SOURCE;

@@ -1,9 +1,9 @@
-/* Guesses what each of the source's scalars is, in terms of the target's: a copy of one, the sum of a
- * vector's lanes, or a counter.
+/* Guesses what each of the source's scalars is, in terms of the target's: a copy of one, the sum of
+ * a vector's lanes, or a counter.
  *
- * Copies are found by colouring. All scalars start with one colour, a number, and each in turn takes
- * a new one from its first and next values under the old colours. CarriedScalars that are equal by induction
- * keep equal colours, whatever they are called and however they are computed. */
+ * Copies are found by colouring. All scalars start with one colour, a number, and each in turn
+ * takes a new one from its first and next values under the old colours. CarriedScalars that are
+ * equal by induction keep equal colours, whatever they are called and however they are computed. */
 #include "optimizer/support/bits.h"
 #include "smt/semantics/values.h"
 #include "smt/validation/induction/plan.h"
@@ -38,8 +38,9 @@ void colour_scalars(Induction *in)
                               round ? all.items[i]->colours[c] : c + 1);
             for (uint32_t i = 0; i < all.count; i++) {
                 CarriedScalar *scalar = all.items[i];
-                scalar->colours[c] = (uint64_t)(sample_value(&sample, scalar->surveyed[AT_ENTRY]) * 2 +
-                                              sample_value(&sample, scalar->surveyed[AT_LATCH]));
+                scalar->colours[c] =
+                    (uint64_t)(sample_value(&sample, scalar->surveyed[AT_ENTRY]) * 2 +
+                               sample_value(&sample, scalar->surveyed[AT_LATCH]));
             }
         }
         valuation_free(&sample.valuation);
@@ -160,7 +161,8 @@ static Term combined(Induction *in, Op op, Type type, Term x, Term y)
 }
 
 /* The lanes of the target's vector `phi`, or of all its vectors that fit if that is NO_VALUE. */
-static void guess_reduction(Induction *in, const LoopPair *pair, CarriedScalar *scalar, Op op, Value phi)
+static void guess_reduction(Induction *in, const LoopPair *pair, CarriedScalar *scalar, Op op,
+                            Value phi)
 {
     const Func *f = pair->sites[TARGET]->frame->f;
     Term total = NO_TERM, first = NO_TERM;
@@ -178,7 +180,8 @@ static void guess_reduction(Induction *in, const LoopPair *pair, CarriedScalar *
         total = (op == OP_ADD ? term_sub : term_xor)(in->t, total, first);
     if (op == OP_MUL)
         add_guess(in, scalar, (Guess){total, scalar->poison});
-    add_guess(in, scalar, (Guess){combined(in, op, scalar->type, scalar->start, total), scalar->poison});
+    add_guess(in, scalar,
+              (Guess){combined(in, op, scalar->type, scalar->start, total), scalar->poison});
 }
 
 static void guess_reductions(Induction *in, const LoopPair *pair, CarriedScalar *scalar)

@@ -59,7 +59,8 @@ static bool changes_counters(const LoopPair *pair)
 {
     for (uint32_t i = 0; i < pair->value_scalar_count; i++) {
         const CarriedScalar *scalar = pair->scalars[SOURCE].items[i];
-        const CarriedScalar *copied = scalar->guesses.count ? scalar->guesses.items[0].copied : NULL;
+        const CarriedScalar *copied =
+            scalar->guesses.count ? scalar->guesses.items[0].copied : NULL;
         if (copied && copied->type != scalar->type)
             return true;
     }
@@ -151,7 +152,8 @@ static void describe_unrelated(const Induction *in, const LoopPair *pair, Text *
     }
 }
 
-static void explain(InductionSearch *s, const Obligation *obligation, const LoopPair *pair, Answer answer)
+static void explain(InductionSearch *s, const Obligation *obligation, const LoopPair *pair,
+                    Answer answer)
 {
     text_truncate(s->why, 0);
     text_add(s->why, "induction failed");
@@ -290,7 +292,8 @@ static bool drop_guesses(InductionSearch *s, uint32_t first)
     guess_again(&s->in, pair, failed->scalar);
     for (const Obligation *obligation = failed + 1;
          obligation < simulation->obligations.items + simulation->obligations.count &&
-         obligation->scalar && obligation->scope == failed->scope && obligation->path == failed->path;
+         obligation->scalar && obligation->scope == failed->scope &&
+         obligation->path == failed->path;
          obligation++)
         if (obligation->scalar != failed->scalar && scalar_guess(&s->in, obligation->scalar) &&
             check(&s->in, obligation) != ANSWER_UNSATISFIABLE)

@@ -4,8 +4,8 @@
  * that the loops change is forgotten and replaced by unknowns, the source's being expressed by the
  * target's wherever a guess says how. One iteration of the target then runs against some of the
  * source. Control that leaves the loops goes on from there; control that comes round again ends in
- * obligations that every guess is true once more. Because the two come round together, either both end
- * or neither does.
+ * obligations that every guess is true once more. Because the two come round together, either both
+ * end or neither does.
  *
  * Guesses come from a survey, a run that relates nothing, and none is trusted: a proof is one
  * simulation all of whose obligations hold. */

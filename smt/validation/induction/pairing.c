@@ -124,7 +124,8 @@ static bool pair_best(Profiles sources, Profiles targets, double cost, LoopSite 
     return true;
 }
 
-static void pair_children(Induction *in, Program *programs, const LoopPair *parent, LoopSite **partners)
+static void pair_children(Induction *in, Program *programs, const LoopPair *parent,
+                          LoopSite **partners)
 {
     Arena arena = {0};
     Profiles sources =

@@ -17,7 +17,8 @@ enum { COLOUR_COUNT = 6 };
 typedef struct Guess {
     Term number;
     Term poison;
-    const struct CarriedScalar *copied; /* the target's scalar whose value and object it takes, or NULL */
+    const struct CarriedScalar
+        *copied; /* the target's scalar whose value and object it takes, or NULL */
 } Guess;
 
 /* One scalar that a loop carries: a lane of a value, or a cell of the source's memory that the
@@ -86,9 +87,9 @@ typedef struct LoopPair {
     bool is_surveyed;
     bool is_deep; /* counters are expressed by `counter`, and facts are sought */
     Region written;
-    Term counter;              /* of iterations */
-    CarriedScalars scalars[SIDE_COUNT];   /* values first */
-    uint32_t value_scalar_count; /* of the source */
+    Term counter;                       /* of iterations */
+    CarriedScalars scalars[SIDE_COUNT]; /* values first */
+    uint32_t value_scalar_count;        /* of the source */
     VEC(CandidateFact) facts;
     VEC(Lane) surveyed[SIDE_COUNT]; /* what the loop computes, outside any loops within it */
     IdList earlier;                 /* the scopes that the survey had entered before it */
@@ -108,7 +109,7 @@ typedef struct Induction {
     Prover *prover;
     VEC(LoopPair *) pairs; /* by scope, less one */
     LoopPair **of_target;  /* by LoopSite.index */
-    IdMap lone;        /* scopes, by the source's site, the scope around it and the visit */
+    IdMap lone;            /* scopes, by the source's site, the scope around it and the visit */
 
     /* Of the current simulation. */
     Simulation simulation;
@@ -173,8 +174,8 @@ Snapshot snapshot_new(Induction *in, LoopPair *pair, SymbolicRun *run, Moment mo
 /* `x` with the state in place of the loop's variables. NO_TERM if it depends on anything else that
  * may change while the loop runs. */
 Term snapshot_translate(Snapshot *snapshot, Term x);
-/* Adds the scalars of one side, the target's first. AT_HEADER it makes their `actual` values; at the
- * other moments it reads them, and requires under `path` that they are as guessed. */
+/* Adds the scalars of one side, the target's first. AT_HEADER it makes their `actual` values; at
+ * the other moments it reads them, and requires under `path` that they are as guessed. */
 void snapshot_add_scalars(Snapshot *snapshot, Side side, const Path *path);
 /* The scalar has no guess, and what was taken of it has failed. False if nothing weaker is left. */
 bool scalar_weaken(CarriedScalar *scalar, const Obligation *failed);

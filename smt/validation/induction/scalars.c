@@ -18,8 +18,8 @@ enum {
     PART_BYTE = PART_UNDEF + MOMENT_COUNT
 };
 
-static Term scalar_variable(World *w, const LoopPair *pair, const CarriedScalar *scalar, uint32_t part,
-                          uint32_t width)
+static Term scalar_variable(World *w, const LoopPair *pair, const CarriedScalar *scalar,
+                            uint32_t part, uint32_t width)
 {
     uint64_t name = hash_mix(hash_mix(part << 1 | scalar->side, scalar->type),
                              (uint64_t)scalar->value << 32 | scalar->lane);
@@ -165,7 +165,8 @@ Lanes cell_bytes(SymbolicRun *run, const LoopPair *pair, const CarriedScalar *sc
         bytes.items[i].poison = term_and(
             t, lane.poison, term_or(t, term_extract(t, patches, i, 1), term_is(t, patches, 0)));
         if (!lane.object)
-            bytes.items[i].object = scalar_variable(run->w, pair, scalar, PART_BYTE + i, OBJECT_BITS);
+            bytes.items[i].object =
+                scalar_variable(run->w, pair, scalar, PART_BYTE + i, OBJECT_BITS);
     }
     return bytes;
 }
@@ -183,7 +184,8 @@ static Term cell_refines(SymbolicRun *run, const CarriedScalar *scalar, Lane tak
             bytes.items[i].object = scalar->bytes.items[i].object;
         holds = term_and(t, holds, lane_refines(run->w, scalar->bytes.items[i], bytes.items[i]));
     }
-    return scalar->is_patchy ? term_and(t, holds, term_implies(t, taken.poison, has_poison)) : holds;
+    return scalar->is_patchy ? term_and(t, holds, term_implies(t, taken.poison, has_poison))
+                             : holds;
 }
 
 /* CarriedScalars */
@@ -205,7 +207,8 @@ static Lane own_lane(const Snapshot *s, const CarriedScalar *scalar)
 {
     World *w = s->in->w;
     if (s->moment == AT_HEADER)
-        return (Lane){scalar->number, w->is_flat && scalar->side == TARGET ? TERM_FALSE : scalar->poison};
+        return (Lane){scalar->number,
+                      w->is_flat && scalar->side == TARGET ? TERM_FALSE : scalar->poison};
     Lane lane = scalar->actual[s->moment];
     Term is_open = lane_has_undef(w->t, lane);
     if (scalar->side == TARGET && is_open != TERM_FALSE) {
@@ -270,7 +273,8 @@ static Term scalar_is_as_taken(Snapshot *s, const CarriedScalar *scalar, Lane ta
     }
     if (guess->copied && guess->copied->type == scalar->type)
         taken = guess->copied->actual[s->moment];
-    return scalar->value ? lane_refines(s->in->w, actual, taken) : cell_refines(s->run, scalar, taken);
+    return scalar->value ? lane_refines(s->in->w, actual, taken)
+                         : cell_refines(s->run, scalar, taken);
 }
 
 static const char carries_undef[] = "may carry undef round a loop";
@@ -303,7 +307,8 @@ static void add_one(Snapshot *s, CarriedScalar *scalar, const Path *path)
     Simulation *simulation = &s->in->simulation;
     if (s->moment == AT_HEADER) {
         scalar->actual[AT_HEADER] = taken;
-        const Term variables[] = {scalar->start, scalar->start_poison, scalar->number, scalar->poison};
+        const Term variables[] = {scalar->start, scalar->start_poison, scalar->number,
+                                  scalar->poison};
         for (size_t i = 0; i < COUNT_OF(variables); i++)
             idmap_put(&s->in->meanings, variables[i], idmap_get(&s->values, variables[i]));
     } else if (path) {
@@ -319,8 +324,8 @@ static void add_one(Snapshot *s, CarriedScalar *scalar, const Path *path)
 void snapshot_add_scalars(Snapshot *snapshot, Side side, const Path *path)
 {
     const LoopPair *pair = snapshot->pair;
-    for (uint32_t i = 0; i < (side == TARGET ? pair->scalars[TARGET].count : pair->value_scalar_count);
-         i++)
+    for (uint32_t i = 0;
+         i < (side == TARGET ? pair->scalars[TARGET].count : pair->value_scalar_count); i++)
         add_one(snapshot, pair->scalars[side].items[i], path);
     CarriedScalars cells = side == SOURCE ? cells_in_use(snapshot->in, pair) : (CarriedScalars){0};
     for (uint32_t i = 0; i < cells.count; i++)

@@ -96,7 +96,8 @@ static void compare_counters(Terms *t, const LoopPair *pair, uint64_t *strides, 
 {
     for (uint32_t i = 0; i < pair->scalars[SOURCE].count; i++)
         for (uint32_t j = 0; j < pair->scalars[TARGET].count; j++) {
-            const CarriedScalar *a = pair->scalars[SOURCE].items[i], *b = pair->scalars[TARGET].items[j];
+            const CarriedScalar *a = pair->scalars[SOURCE].items[i],
+                                *b = pair->scalars[TARGET].items[j];
             int64_t step, other, first, later;
             if (!constant_of(t, a->step, &step) || !constant_of(t, b->step, &other) || !step)
                 continue;

@@ -33,7 +33,8 @@ static bool is_needed_later(const IterationStart *s, Value v)
     return false;
 }
 
-static IterationStart iteration_start_at(Induction *in, SymbolicRun *run, LoopSite *site, uint32_t cut)
+static IterationStart iteration_start_at(Induction *in, SymbolicRun *run, LoopSite *site,
+                                         uint32_t cut)
 {
     const Loop *loop = site_loop(site);
     const Frame *frame = site->frame;
@@ -97,7 +98,8 @@ static void read_scalars(const IterationStart *s, LoopPair *pair, Arrival arriva
                 if (at == scalars->count)
                     ARENA_PUSH(s->in->arena, scalars,
                                scalar_new(s->in, pair,
-                                        (CarriedScalar){side, v, lane, .type = pieces.items[piece].type}));
+                                          (CarriedScalar){side, v, lane,
+                                                          .type = pieces.items[piece].type}));
                 scalars->items[at]->actual[moment] = arrival.values[i].items[lane];
             }
     }
@@ -170,7 +172,7 @@ static void obligation(Induction *in, const LoopPair *pair, const Path *path, Te
 }
 
 static void require_same_lifetimes(Induction *in, const LoopPair *pair, Side side, State entry,
-                                      State latch)
+                                   State latch)
 {
     const Program *program = &in->simulation.programs[side];
     Memories *memories = &in->simulation.memories;

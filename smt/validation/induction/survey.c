@@ -16,7 +16,8 @@ static bool is_state(const LoopPair *pair, Term x)
 {
     for (Side side = SOURCE; side < SIDE_COUNT; side++)
         for (uint32_t i = 0; i < pair->scalars[side].count; i++)
-            if (pair->scalars[side].items[i]->number == x || pair->scalars[side].items[i]->poison == x)
+            if (pair->scalars[side].items[i]->number == x ||
+                pair->scalars[side].items[i]->poison == x)
                 return true;
     return false;
 }
