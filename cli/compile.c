@@ -91,6 +91,7 @@ static int run(const void *given, const Arguments *arguments)
         .features = settings->host_features ? backend_host_features() : 0,
         .stress_seed = settings->stress,
     };
+    passes.has_avx2 = options.features & CPU_X86_AVX2;
     Input input = {0};
     Object *object = NULL;
     ExitCode code = EXIT_BAD_INPUT;
@@ -112,7 +113,7 @@ static const Option options[] = {
     {"S", OPTION_FLAG, FIELD(listing), NULL, "list the machine code instead"},
     {"o", OPTION_STRING, FIELD(output), "OUT", "write here instead of to standard output"},
     {"host-features", OPTION_FLAG, FIELD(host_features), NULL,
-     "use popcnt and BMI if this processor has them"},
+     "use popcnt, BMI and AVX2 if this processor has them"},
     {"no-vectorize", OPTION_FLAG, FIELD(scalar), NULL, "leave every loop scalar"},
     {"verify", OPTION_FLAG, FIELD(verify), NULL, "check each pass and each register allocation"},
     {"stress", OPTION_COUNT, FIELD(stress), "SEED", "use few registers and unusual block orders"},

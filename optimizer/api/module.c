@@ -2,6 +2,7 @@
 #include "optimizer/api/module.h"
 
 #include "optimizer/api/builder.h"
+#include "optimizer/backend/backend.h"
 #include "optimizer/ir/clone.h"
 #include "optimizer/ir/text/print.h"
 #include "optimizer/ir/text/read.h"
@@ -87,7 +88,8 @@ bool assay_optimize(AssayModule *module, unsigned level)
         module->grew_since_optimized = false;
     }
     module->level = MAX(module->level, level);
-    return pipeline_run(module->ir, &(PipelineOptions){.level = level}, NULL);
+    PipelineOptions options = {.level = level, .has_avx2 = backend_host_features() & CPU_X86_AVX2};
+    return pipeline_run(module->ir, &options, NULL);
 }
 
 char *assay_print(AssayModule *module)

@@ -29,6 +29,8 @@ CpuFeatures backend_host_features(void)
     /* Every processor with BMI2 has lzcnt. */
     if (__builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2"))
         features |= CPU_X86_BMI;
+    if (__builtin_cpu_supports("avx2"))
+        features |= CPU_X86_AVX2;
 #endif
     return features;
 }
@@ -51,10 +53,15 @@ static bool lower_to_mir(Compiler *c, Func *source, MirFunc *mir)
     Func *f = c->options->consumes_bodies ? source : func_clone(source);
     if (options.level)
         promote_small_objects(f, &c->scratch);
+    if (options.level && c->target->rewrite_before_legalizing)
+        c->target->rewrite_before_legalizing(f);
     bool lowered = legalize(f, &legal, c->error);
     if (lowered) {
         mir->guard_slot = protect_stack(f, &mir->requests);
         prepare_function(f, c->target, &options, &mir->requests);
+        mir->doubled.arena = mir->arena;
+        if (options.level && (options.features & CPU_X86_AVX2) && c->target->double_vectors)
+            c->target->double_vectors(f, &mir->doubled, &c->scratch);
         func_freeze(f);
         lowered = select_function(mir, f, c->target, &options, c->object, &c->scratch, c->error);
     }

@@ -28,7 +28,8 @@ enum { FIRST_VECTOR_REGISTER = 32, REGISTER_COUNT = 64, IN_MEMORY = 0xfe, NO_REG
 typedef uint32_t Vreg;
 enum { NO_VREG = 0 };
 
-/* The first two are moved and spilled as 8 bytes, whatever they hold; the last as 16. */
+/* The first two are moved and spilled as 8 bytes, whatever they hold; for the last see
+ * mir_vector_size. */
 typedef enum VregKind { VREG_INTEGER, VREG_FLOAT, VREG_VECTOR } VregKind;
 
 typedef enum ConstantKind {
@@ -211,6 +212,7 @@ typedef struct MirFunc {
     const char *name;
     Requests requests;
     Value guard_slot; /* see protect_stack */
+    IdMap doubled;    /* the set of Values that fill two vectors' worth of one register */
     VEC(MirInst) insts;
     VEC(MirOperand) operands;
     VEC(VregInfo) vregs;
@@ -271,9 +273,15 @@ static inline const MirConstant *vreg_constant(const MirFunc *mir, Vreg v)
     return &mir->constants.items[mir->vregs.items[v].constant];
 }
 
+/* If any vector is doubled, all are moved as if they were, and a constant fills both halves. */
+static inline uint32_t mir_vector_size(const MirFunc *mir)
+{
+    return mir->doubled.count ? 32 : 16;
+}
+
 static inline uint32_t vreg_size(const MirFunc *mir, Vreg v)
 {
-    return vreg_kind(mir, v) == VREG_VECTOR ? 16 : 8;
+    return vreg_kind(mir, v) == VREG_VECTOR ? mir_vector_size(mir) : 8;
 }
 
 static inline bool operand_is_use(const MirOperand *operand)

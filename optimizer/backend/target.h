@@ -72,6 +72,10 @@ typedef struct Target {
     /* One instruction adds an index that is shifted by any amount. */
     bool adds_shifted;
 
+    /* Either may be NULL. The second runs just before selection: see MirFunc.doubled. */
+    void (*rewrite_before_legalizing)(Func *f);
+    void (*double_vectors)(Func *f, IdMap *doubled, Arena *arena);
+
     /* Emits `v`, whose result is needed or which has effects. The shared selector keeps for
      * itself: phi, freeze, expect, trunc (but to i1), ptrtoint, inttoptr, bitcast, parts and joins,
      * static alloca, lifetime markers, call, trap and every terminator. */
@@ -94,7 +98,7 @@ typedef struct Target {
     /* Any instruction but MIR_ENTRY, MIR_JUMP and conditional branches. */
     void (*emit)(Emitter *e, const MirInst *inst);
     /* The allocator's own moves, which keep the condition flags. A move stays in one class of
-     * register; `offset` is in the frame; `size` is 8 or 16. */
+     * register; `offset` is in the frame; `size` is a vreg_size. */
     void (*emit_move)(Emitter *e, Register to, Register from);
     void (*emit_spill)(Emitter *e, uint32_t offset, Register from, uint32_t size);
     void (*emit_reload)(Emitter *e, Register to, uint32_t offset, uint32_t size);

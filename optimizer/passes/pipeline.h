@@ -40,6 +40,8 @@ typedef struct PipelineOptions {
     uint32_t vector_width; /* forces this many lanes, so 1 forbids vectors; 0 leaves it to the cost
                               model */
 
+    bool has_avx2; /* in every function, whatever its target features say */
+
     bool verify; /* after each pass; a failure ends the run */
     /* Not 0: shuffles, drops and repeats the level's passes, and flips heuristics. */
     uint64_t stress_seed;

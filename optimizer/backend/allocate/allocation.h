@@ -24,7 +24,7 @@ typedef struct Move {
     Vreg constant; /* with CONSTANT_LOCATION */
     uint32_t inst; /* that it runs before, unless it is on an edge */
     Vreg spills;   /* for the allocator: the value that this puts in its own slot, if any */
-    uint32_t size; /* 8 or 16 */
+    uint32_t size; /* a vreg_size */
 } Move;
 
 typedef VEC(Move) MoveList;

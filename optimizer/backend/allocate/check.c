@@ -99,7 +99,7 @@ static bool suits(const Checker *c, Location r, Vreg v)
 static bool is_encodable(const Checker *c, const Move *move)
 {
     Location r = move->to < REGISTER_COUNT ? move->to : move->from;
-    if (r >= REGISTER_COUNT || (move->size != 8 && (move->size != 16 || !register_is_vector(r))))
+    if (r >= REGISTER_COUNT || (move->size != 8 && (move->size != mir_vector_size(c->mir) || !register_is_vector(r))))
         return false;
     if (move->to >= REGISTER_COUNT)
         return is_slot(c, move->to, move->size);
@@ -121,10 +121,12 @@ static bool run_move(Checker *c, const Move *move, uint32_t inst)
                     : move->size < 16               ? without_vectors(c, c->contents[move->from])
                                                     : c->contents[move->from];
     c->contents[move->to] = list;
-    if (move->to >= FIRST_SLOT && move->size == 16)
-        c->contents[move->to + 1] = 0;
-    if (move->to > FIRST_SLOT)
-        c->contents[move->to - 1] = without_vectors(c, c->contents[move->to - 1]);
+    for (uint32_t i = 1; move->to >= FIRST_SLOT && i < mir_vector_size(c->mir) / SLOT_SIZE; i++) {
+        if (i < move->size / SLOT_SIZE)
+            c->contents[move->to + i] = 0;
+        if (move->to >= FIRST_SLOT + i)
+            c->contents[move->to - i] = without_vectors(c, c->contents[move->to - i]);
+    }
     return true;
 }
 

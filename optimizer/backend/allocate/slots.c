@@ -24,7 +24,7 @@ static void note_location(SlotPlan *plan, Location location)
      * hold what it did at the setjmp. */
     bool is_web = web < mir->vregs.count, shares = is_web && !mir->calls_returns_twice;
     Tenant tenant = {shares ? (Span){UINT32_MAX, 0} : (Span){0, UINT32_MAX}, web,
-                     is_web ? vreg_size(mir, web) / SLOT_SIZE : 2};
+                     (is_web ? vreg_size(mir, web) : mir_vector_size(mir)) / SLOT_SIZE};
     ARENA_EXPECT(plan->a->arena, &plan->tenants, mir->vregs.count);
     ARENA_PUSH(plan->a->arena, &plan->tenants, tenant);
     plan->tenant_of[web] = plan->tenants.count;
@@ -86,7 +86,7 @@ static void share_slots(SlotPlan *plan, Allocation *allocation)
     Tenant *leaving = arena_copy(arena, arriving, count * sizeof(Tenant));
     qsort(arriving, count, sizeof(Tenant), by_start);
     qsort(leaving, count, sizeof(Tenant), by_end);
-    IdList vacant[2] = {0}; /* by size */
+    IdList vacant[4] = {0}; /* by size */
     for (uint32_t i = 0; i < count; i++) {
         for (; leaving->extent.end <= arriving[i].extent.start; leaving++)
             ARENA_PUSH(arena, &vacant[leaving->cells - 1], allocation->slots[leaving->web]);
@@ -95,7 +95,7 @@ static void share_slots(SlotPlan *plan, Allocation *allocation)
             allocation->slots[arriving[i].web] = VEC_POP(&vacant[cells - 1]);
             continue;
         }
-        if (allocation->slot_count % cells)
+        while (allocation->slot_count % cells)
             ARENA_PUSH(arena, &vacant[0], FIRST_SLOT + allocation->slot_count++);
         allocation->slots[arriving[i].web] = FIRST_SLOT + allocation->slot_count;
         allocation->slot_count += cells;

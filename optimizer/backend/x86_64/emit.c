@@ -24,6 +24,7 @@ enum {
     PREFIX_NOTRACK = 0x3e,
     STACK_GUARD_OFFSET = 0x28, /* from the thread pointer */
     PREFIX_LOCK = 0xf0,
+    VZEROUPPER = 0x77f8c5,
 };
 
 static void encode_registers(Emitter *e, Encoding encoding, uint32_t size, Register reg,
@@ -207,7 +208,10 @@ static void emit_store(Emitter *e, Rm to, Register from, uint32_t size)
 
 void x86_emit_move(Emitter *e, Register to, Register from)
 {
-    encode_registers(e, register_is_vector(to) ? MOVAPS : MOV_TO_REG, WORD, to, from);
+    if (register_is_vector(to))
+        encode_registers(e, MOVAPS, mir_vector_size(e->mir), to, from);
+    else
+        encode_registers(e, MOV_TO_REG, WORD, to, from);
 }
 
 void x86_emit_spill(Emitter *e, uint32_t offset, Register from, uint32_t size)
@@ -220,9 +224,15 @@ void x86_emit_reload(Emitter *e, Register to, uint32_t offset, uint32_t size)
     emit_load(e, to, in_frame(e, offset), size);
 }
 
+static uint32_t pooled_size(const Emitter *e, const MirConstant *constant)
+{
+    return constant->size == 16 ? mir_vector_size(e->mir) : constant->size;
+}
+
 static Rm in_pool(Emitter *e, const MirConstant *constant)
 {
-    uint32_t offset = object_constant(e->object, constant->bits, constant->size);
+    const uint64_t bits[] = {constant->bits[0], constant->bits[1], constant->bits[0], constant->bits[1]};
+    uint32_t offset = object_constant(e->object, bits, pooled_size(e, constant));
     return rm_symbol(RELOCATE_RELATIVE_32, SECTION_CONSTANTS, (int32_t)offset);
 }
 
@@ -253,9 +263,9 @@ void x86_emit_constant(Emitter *e, Register to, const MirConstant *constant, boo
     else if (!(constant->bits[0] | constant->bits[1]))
         encode_registers(e, XORPS, 0, to, to);
     else if ((constant->bits[0] & constant->bits[1]) == UINT64_MAX)
-        encode_registers(e, PCMPEQD, 0, to, to);
+        encode_registers(e, PCMPEQD, mir_vector_size(e->mir), to, to);
     else
-        emit_load(e, to, in_pool(e, constant), constant->size);
+        emit_load(e, to, in_pool(e, constant), pooled_size(e, constant));
 }
 
 static void emit_copy(Emitter *e, Register to, Register from, uint32_t size)
@@ -472,6 +482,16 @@ static void emit_call(Emitter *e, const MirInst *inst)
         x86_emit_landing_pad(e, true);
 }
 
+static void emit_vex(Emitter *e, const MirInst *inst, const MirOperand *operands)
+{
+    Register source = inst->variant & HAS_DIGIT          ? operands[0].reg
+                      : x86_has_vex_source(inst->variant) ? operands[1].reg
+                                                          : NO_REGISTER;
+    x86_encode_vex(e, inst->variant, inst->size, operands[0].reg, source,
+                   rm_operand(e, inst, inst->operand_count - 1U),
+                   inst->variant == VBLENDVB ? (operands[2].reg & 15) << 4 : inst->immediate);
+}
+
 static void emit_allocate(Emitter *e, Register to, Register size)
 {
     x86_emit_move(e, to, RSP);
@@ -513,6 +533,9 @@ void x86_emit(Emitter *e, const MirInst *inst)
     const MirOperand *operands = mir_operands(e->mir, inst);
     uint32_t last = inst->operand_count - 1U;
     Register first = inst->operand_count ? operands[0].reg : NO_REGISTER;
+    /* Other code may use SSE, which is slow until the upper halves are clear. */
+    if (e->mir->doubled.count && (inst->opcode == MIR_CALL || mir_leaves_function(inst)))
+        x86_encode_bytes(e, VZEROUPPER, 3);
     switch (inst->opcode) {
     case MIR_COPY: emit_copy(e, first, operands[1].reg, inst->size); break;
     case MIR_LOAD: emit_load(e, first, address_of(e, inst), inst->size); break;
@@ -534,11 +557,7 @@ void x86_emit(Emitter *e, const MirInst *inst)
     case X86_COMPARE: emit_compare(e, inst, operands); break;
     case X86_RM_REG: emit_plain(e, inst, operands[last].reg, 0); break;
     case X86_ON_FIRST: emit_plain(e, inst, 0, 0); break;
-    case X86_VEX:
-        x86_encode_vex(e, inst->variant, inst->size, first,
-                       inst->variant == RORX ? NO_REGISTER : operands[1].reg,
-                       rm_operand(e, inst, last), inst->immediate);
-        break;
+    case X86_VEX: emit_vex(e, inst, operands); break;
     case X86_ADD: emit_add(e, inst, operands); break;
     case X86_BSWAP: x86_encode_short(e, BSWAP, inst->size, first); break;
     case X86_DIVIDE: emit_divide(e, inst); break;

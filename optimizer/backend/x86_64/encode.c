@@ -19,6 +19,7 @@ enum {
     RM_RELATIVE = 5,
     SIB_NO_INDEX = 4,
     VEX_3_BYTES = 0xc4,
+    VEX_2_BYTES = 0xc5,
 };
 
 static uint8_t *put(uint8_t *out, uint64_t bits, uint32_t count)
@@ -74,10 +75,54 @@ static inline uint8_t *put_escape(uint8_t *out, Encoding encoding)
     return put(out, escapes[map], MIN(map, 2));
 }
 
+static bool is_within(uint32_t opcode, uint32_t low, uint32_t high)
+{
+    return opcode - low <= high - low;
+}
+
+bool x86_is_sse(Encoding encoding)
+{
+    uint32_t opcode = encoding & 0xff;
+    if ((encoding & MAP_0F3A) != MAP_0F)
+        return (encoding & MAP_0F3A) && opcode < 0xf0;
+    return is_within(opcode, 0x10, 0x17) || is_within(opcode, 0x28, 0x2f) ||
+           is_within(opcode, 0x50, 0x7f) || opcode == 0xc2 || is_within(opcode, 0xc4, 0xc6) ||
+           opcode >= 0xd0;
+}
+
+bool x86_has_vex_source(Encoding encoding)
+{
+    uint32_t opcode = encoding & 0xff;
+    bool is_scalar = encoding & PREFIX_F3; /* or F2 */
+    if ((encoding & MAP_0F3A) == MAP_0F38)
+        return !is_within(opcode, 0x17, 0x25) && !is_within(opcode, 0x30, 0x35) && opcode != 0x41;
+    if ((encoding & MAP_0F3A) == MAP_0F3A)
+        return opcode > 0x09 && !is_within(opcode, 0x14, 0x17) && opcode != 0x39 && opcode != 0xf0;
+    if (opcode == 0x10 || is_within(opcode, 0x51, 0x53) || opcode == 0x5a || opcode == 0x2a)
+        return is_scalar;
+    return !is_within(opcode, 0x11, 0x13) && !is_within(opcode, 0x28, 0x2f) && opcode != 0x50 &&
+           opcode != 0x5b && !is_within(opcode, 0x6e, 0x70) && !is_within(opcode, 0x7e, 0x7f) &&
+           opcode != 0xc5 && !is_within(opcode, 0xd6, 0xd7) && !is_within(opcode, 0xe6, 0xe7);
+}
+
+/* The destination is its own first source. A scalar load has none. */
+static void encode_sse_as_vex(Emitter *e, Encoding encoding, uint32_t size, Register reg, Rm rm,
+                              int64_t immediate)
+{
+    bool loads = (encoding & (MAP_0F3A | 0xff)) == FLOAT_LOAD && rm.kind != RM_REGISTER;
+    Register source = encoding & HAS_DIGIT ? rm.base : reg;
+    x86_encode_vex(e, encoding, size, reg,
+                   x86_has_vex_source(encoding) && !loads ? source : NO_REGISTER, rm, immediate);
+}
+
 void x86_encode(Emitter *e, Encoding encoding, uint32_t size, Register reg, Rm rm,
                 int64_t immediate)
 {
     static const uint8_t prefixes[] = {0, 0x66, 0xf3, 0xf2};
+    if (x86_has_avx(e->mir) && x86_is_sse(encoding)) {
+        encode_sse_as_vex(e, encoding, size, reg, rm, immediate);
+        return;
+    }
     uint8_t *out = emit_reserve(e, INSTRUCTION_ROOM);
     bool bytes = (encoding & BYTE_FORM) && size == 1;
     uint32_t field = encoding & HAS_DIGIT ? encoding >> DIGIT_SHIFT & 7 : reg;
@@ -107,11 +152,20 @@ void x86_encode_vex(Emitter *e, Encoding encoding, uint32_t size, Register reg, 
     uint8_t *out = emit_reserve(e, INSTRUCTION_ROOM);
     uint32_t immediate_size = encoding & IMMEDIATE_8 ? 1 : 0;
     uint32_t inverted_source = source == NO_REGISTER ? 15 : ~source & 15;
-    *out++ = VEX_3_BYTES;
-    *out++ = (uint8_t)((~extension_bits(reg, rm) & 7) << 5 | (encoding >> 8 & 3));
-    *out++ = (uint8_t)((size == 8 ? 0x80 : 0) | inverted_source << 3 | (encoding >> 10 & 3));
+    uint32_t field = encoding & HAS_DIGIT ? encoding >> DIGIT_SHIFT & 7 : reg;
+    uint32_t extensions = extension_bits(field, rm);
+    bool is_wide = (encoding & ALWAYS_W) || ((encoding & SIZED) && size == 8);
+    uint32_t tail = inverted_source << 3 | (size == 32 ? 4U : 0U) | (encoding >> 10 & 3);
+    if (!is_wide && !(extensions & (REX_X | REX_B)) && (encoding & MAP_0F3A) == MAP_0F) {
+        *out++ = VEX_2_BYTES;
+        *out++ = (uint8_t)((extensions ? 0 : 0x80) | tail);
+    } else {
+        *out++ = VEX_3_BYTES;
+        *out++ = (uint8_t)((~extensions & 7) << 5 | (encoding >> 8 & 3));
+        *out++ = (uint8_t)((is_wide ? 0x80 : 0) | tail);
+    }
     *out++ = (uint8_t)encoding;
-    finish(e, put(put_modrm(e, out, reg, rm, immediate_size), (uint64_t)immediate, immediate_size));
+    finish(e, put(put_modrm(e, out, field, rm, immediate_size), (uint64_t)immediate, immediate_size));
 }
 
 void x86_encode_short(Emitter *e, Encoding encoding, uint32_t size, Register r)

@@ -36,7 +36,7 @@ static inline Rm rm_symbol(RelocationKind relocation, ObjectSymbolId symbol, int
 /* `reg` is ignored if the encoding has a digit, and `immediate` if it has none. */
 void x86_encode(Emitter *e, Encoding encoding, uint32_t size, Register reg, Rm rm,
                 int64_t immediate);
-/* `source` is NO_REGISTER for an instruction with two operands. */
+/* `source` is NO_REGISTER for an instruction with two operands. A `size` of 32 is a ymm. */
 void x86_encode_vex(Emitter *e, Encoding encoding, uint32_t size, Register reg, Register source,
                     Rm rm, int64_t immediate);
 /* An instruction with the register in its opcode's low bits. */

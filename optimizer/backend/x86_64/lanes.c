@@ -17,6 +17,8 @@ enum {
     PINSRW = IMMEDIATE_8 | PACKED(0xc4),
     PINSRD = SIZED | PACKED_3A(0x22),
     PSHUFLW = IMMEDIATE_8 | PREFIX_F2 | MAP_0F | 0x70,
+    VEXTRACTI128 = PACKED_3A(0x39),
+    VINSERTI128 = PACKED_3A(0x38),
     LOWER_HALF = 0x44,
 };
 
@@ -235,6 +237,14 @@ static void select_extract(Selector *s, Value v)
 void x86_select_lanes(Selector *s, Value v)
 {
     switch (value_op(s->f, v)) {
+    case OP_PAIR:
+        x86_packed(s, select_reg(s, v), VINSERTI128, select_reg(s, operand(s->f, v, 0)),
+                   select_reg(s, operand(s->f, v, 1)), 1);
+        break;
+    case OP_UPPER:
+        select_emit(s, x86_inst_with(X86_RM_REG, VEXTRACTI128, 32, 1),
+                    OPERANDS(mir_def(select_reg(s, v)), mir_use(select_reg(s, operand(s->f, v, 0)))));
+        break;
     case OP_SPLAT: select_splat(s, v); break;
     case OP_SHUFFLE: select_shuffle(s, v); break;
     case OP_INSERTELEMENT: select_insert(s, v); break;

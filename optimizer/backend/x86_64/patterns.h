@@ -81,7 +81,9 @@ Encoding x86_float_prefix(const Module *m, Type t);
 int x86_float_predicate(Predicate predicate);
 
 /* vectors.c */
-bool x86_vector_is_supported(const Func *f, Value v);
+bool x86_vector_is_supported(const Func *f, Value v, CpuFeatures features);
+/* AVX2 has this shift with a count for each lane. */
+bool x86_shifts_each_lane(const Func *f, Value v);
 void x86_select_vector(Selector *s, Value v);
 /* `lane`, of `lane_size` bytes, in every lane. */
 Vreg x86_splat_constant(Selector *s, uint64_t lane, uint32_t lane_size);
@@ -93,7 +95,7 @@ Vreg x86_packed_unary(Selector *s, Vreg result, Encoding encoding, Vreg x, int64
 void x86_select_widen(Selector *s, Value v);
 void x86_select_narrow(Selector *s, Value v);
 
-/* lanes.c: splat, shuffle, and inserting and extracting a lane. */
+/* lanes.c: splat, shuffle, and inserting and extracting a lane or a half. */
 void x86_select_lanes(Selector *s, Value v);
 
 enum {
@@ -107,6 +109,12 @@ enum {
     UPPER_HALF = 0xee,
     EVEN_DWORDS = 0x88,
 };
+
+/* See pairs.c. */
+static inline bool x86_is_doubled(const Selector *s, Value v)
+{
+    return s->mir->doubled.count && idmap_get(&s->mir->doubled, v);
+}
 
 static inline uint32_t x86_lane_size(const Func *f, Value v)
 {

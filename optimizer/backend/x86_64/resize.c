@@ -13,6 +13,8 @@ enum {
     PMOVSX = PACKED_38(0x20), /* both plus extension_number */
     PMOVZX = PACKED_38(0x30),
     PUNPCKH = PACKED(0x68), /* plus log2 of a lane of up to 4 bytes */
+    VPERMQ = ALWAYS_W | PACKED_3A(0x00),
+    MIDDLE_QWORDS_SWAPPED = 0xd8,
 };
 
 static bool converts_by(const Func *f, Value v, Op op, Op cast)
@@ -60,21 +62,28 @@ void x86_select_widen(Selector *s, Value v)
     const Func *f = s->f;
     Op cast = (Op)inst_at(f, v)->aux;
     bool high = value_op(f, v) == OP_WIDEN_HIGH;
-    if (!high && (cast == OP_ZEXT || cast == OP_SEXT)) {
+    if (value_op(f, v) == OP_WIDEN_LOW && (cast == OP_ZEXT || cast == OP_SEXT)) {
         extend_low_lanes(s, v, cast);
         return;
     }
     uint32_t lane = x86_lane_size(f, operand(f, v, 0));
-    Vreg result = select_reg(s, v), x = select_reg(s, operand(f, v, 0));
+    Encoding encoding = cast == OP_SEXT    ? PMOVSX + extension_number(lane, 2 * lane)
+                        : cast == OP_ZEXT  ? PMOVZX + extension_number(lane, 2 * lane)
+                        : cast == OP_FPEXT ? FLOAT_CONVERT
+                                           : CVTDQ2PD;
+    Vreg result = select_reg(s, v);
+    if (value_op(f, v) == OP_WIDEN_BOTH) {
+        x86_emit_from(s, x86_inst(X86_REG_RM, encoding, BYTES), operand(f, v, 0), BYTES,
+                      OPERANDS(mir_def(result)));
+        return;
+    }
+    Vreg x = select_reg(s, operand(f, v, 0));
     if (cast == OP_ZEXT) {
         x86_packed(s, result, PUNPCKH + floor_log2(lane), x, x86_splat_constant(s, 0, 8), 0);
         return;
     }
     if (high)
         x = x86_packed_unary(s, NO_VREG, PSHUFD, x, UPPER_HALF);
-    Encoding encoding = cast == OP_SEXT    ? PMOVSX + extension_number(lane, 2 * lane)
-                        : cast == OP_FPEXT ? FLOAT_CONVERT
-                                           : CVTDQ2PD;
     x86_packed_unary(s, result, encoding, x, 0);
 }
 
@@ -118,24 +127,33 @@ static void truncate_short_lanes(Selector *s, Value v)
     }
 }
 
+static Vreg pack_saturating(Selector *s, Vreg result, Value v)
+{
+    uint32_t lane = x86_lane_size(s->f, v);
+    Vreg low = select_reg(s, operand(s->f, v, 0)), high = select_reg(s, operand(s->f, v, 1));
+    return lane == 4 ? x86_packed(s, result, SHUFPS, low, high, EVEN_DWORDS)
+                     : x86_packed(s, result, lane == 2 ? PACKSSDW : PACKSSWB, low, high, 0);
+}
+
 void x86_select_narrow(Selector *s, Value v)
 {
     const Func *f = s->f;
     Op cast = (Op)inst_at(f, v)->aux;
     uint32_t lane = x86_lane_size(f, v);
-    if (lane < 4 && !(inst_at(f, v)->flags & FLAG_NSW)) {
+    bool needs_masks = lane < 4 && !(inst_at(f, v)->flags & FLAG_NSW);
+    Vreg result = select_reg(s, v);
+    if (x86_is_doubled(s, v)) {
+        /* Packing works within each half. */
+        Vreg packed = needs_masks ? pack_masked(s, NO_VREG, v, lane) : pack_saturating(s, NO_VREG, v);
+        x86_packed_unary(s, result, VPERMQ, packed, MIDDLE_QWORDS_SWAPPED);
+    } else if (needs_masks) {
         truncate_short_lanes(s, v);
-        return;
-    }
-    Vreg result = select_reg(s, v), low = select_reg(s, operand(f, v, 0)),
-         high = select_reg(s, operand(f, v, 1));
-    if (cast != OP_TRUNC) {
-        Encoding encoding = cast == OP_FPTRUNC ? FLOAT_CONVERT | PREFIX_66 : CVTTPD2DQ;
-        low = x86_packed_unary(s, NO_VREG, encoding, low, 0);
-        x86_packed(s, result, PUNPCKLQDQ, low, x86_packed_unary(s, NO_VREG, encoding, high, 0), 0);
-    } else if (lane == 4) {
-        x86_packed(s, result, SHUFPS, low, high, EVEN_DWORDS);
+    } else if (cast == OP_TRUNC) {
+        pack_saturating(s, result, v);
     } else {
-        x86_packed(s, result, lane == 2 ? PACKSSDW : PACKSSWB, low, high, 0);
+        Encoding encoding = cast == OP_FPTRUNC ? FLOAT_CONVERT | PREFIX_66 : CVTTPD2DQ;
+        Vreg low = x86_packed_unary(s, NO_VREG, encoding, select_reg(s, operand(f, v, 0)), 0);
+        Vreg high = x86_packed_unary(s, NO_VREG, encoding, select_reg(s, operand(f, v, 1)), 0);
+        x86_packed(s, result, PUNPCKLQDQ, low, high, 0);
     }
 }

@@ -38,7 +38,7 @@ bool x86_selects(Func *f, Value v, uint32_t features)
         return x86_update_is_supported(f, v);
     Type t = value_type(f, operand(f, v, 0));
     if (type_is_vector(f->module, t) || type_is_vector(f->module, value_type(f, v)))
-        return x86_vector_is_supported(f, v);
+        return x86_vector_is_supported(f, v, features);
     if (type_is_float(t))
         return x86_float_is_supported(value_op(f, v));
     return type_is_int(t) && integer_is_supported(f, v, features);
@@ -70,7 +70,7 @@ bool x86_immediate(const Selector *s, Value v, int64_t *immediate)
 bool x86_folds_load(const Selector *s, Value v, uint32_t size)
 {
     return select_can_fold_load(s, v) && type_bytes(value_type(s->f, v)) >= size &&
-           (size < 16 || inst_align(s->f, v) >= 16);
+           (size < 16 || inst_align(s->f, v) >= 16 || x86_has_avx(s->mir));
 }
 
 void x86_emit_from(Selector *s, MirInst inst, Value source, uint32_t size,
@@ -251,7 +251,7 @@ static void select_computation(Selector *s, Value v)
         x86_select_integer(s, v);
 }
 
-void x86_select(Selector *s, Value v)
+static void select_operation(Selector *s, Value v)
 {
     const Func *f = s->f;
     Value x = operand_count(f, v) ? operand(f, v, 0) : NO_VALUE;
@@ -274,6 +274,8 @@ void x86_select(Selector *s, Value v)
     case OP_FCMP: x86_select_compare(s, v); break;
     case OP_SELECT: x86_select_choice(s, v); break;
     case OP_SPLAT:
+    case OP_PAIR:
+    case OP_UPPER:
     case OP_SHUFFLE:
     case OP_INSERTELEMENT:
     case OP_EXTRACTELEMENT: x86_select_lanes(s, v); break;
@@ -300,5 +302,24 @@ void x86_select(Selector *s, Value v)
         select_emit(s, (MirInst){X86_STACK_GUARD}, OPERANDS(mir_def(select_reg(s, v))));
         break;
     default: select_computation(s, v); break;
+    }
+}
+
+/* With AVX an SSE instruction need not overwrite its first source, and may be doubled. */
+void x86_select(Selector *s, Value v)
+{
+    MirFunc *mir = s->mir;
+    uint32_t start = mir->insts.count;
+    select_operation(s, v);
+    for (uint32_t i = start; x86_has_avx(mir) && i < mir->insts.count; i++) {
+        MirInst *inst = &mir->insts.items[i];
+        if (inst->size == 16 && x86_is_doubled(s, v))
+            inst->size = 32;
+        if ((inst->opcode == X86_REG_RM || inst->opcode == X86_ON_FIRST) &&
+            x86_is_sse(inst->variant) && x86_has_vex_source(inst->variant) &&
+            mir_operands(mir, inst)->role == ROLE_DEF_TIED) {
+            inst->opcode = X86_VEX;
+            mir_operands(mir, inst)->role = ROLE_DEF_NEAR;
+        }
     }
 }

@@ -1,4 +1,4 @@
-/* Lane-wise operations on 128-bit vectors, up to SSE4.2. A memory operand must be aligned, so only
+/* Lane-wise operations on 128-bit vectors. Without AVX a memory operand must be aligned, so only
  * aligned loads, vector spill slots and pool constants are folded. */
 #include "optimizer/backend/x86_64/patterns.h"
 
@@ -54,7 +54,12 @@ static bool shift_is_supported(const Func *f, Value v)
            (value_op(f, v) != OP_ASHR || x86_lane_size(f, v) < 8);
 }
 
-bool x86_vector_is_supported(const Func *f, Value v)
+bool x86_shifts_each_lane(const Func *f, Value v)
+{
+    return x86_lane_size(f, v) == 4 || (x86_lane_size(f, v) == 8 && value_op(f, v) != OP_ASHR);
+}
+
+bool x86_vector_is_supported(const Func *f, Value v, CpuFeatures features)
 {
     Op op = value_op(f, v);
     Value x = operand(f, v, 0);
@@ -67,7 +72,7 @@ bool x86_vector_is_supported(const Func *f, Value v)
     case OP_NARROW: return true;
     case OP_SHL:
     case OP_LSHR:
-    case OP_ASHR: return shift_is_supported(f, v);
+    case OP_ASHR: return shift_is_supported(f, v) || ((features & CPU_X86_AVX2) && x86_shifts_each_lane(f, v));
     case OP_SITOFP:
     case OP_FPTOSI: return x86_lane_size(f, v) == 4 && x86_lane_size(f, x) == 4;
     case OP_COMPARE_MASK:
@@ -155,6 +160,12 @@ static void select_shift(Selector *s, Value v)
         select_constant_shift(s, v, (uint32_t)const_unsigned(f, constant) % (8 * lane));
         return;
     }
+    if (!shift_is_supported(f, v)) {
+        Encoding each = PACKED_38(op == OP_LSHR ? 0x45U : op == OP_ASHR ? 0x46U : 0x47U);
+        x86_emit_binary(s, x86_inst(X86_REG_RM, each | (lane == 8 ? ALWAYS_W : 0U), 16),
+                        select_reg(s, v), operand(f, v, 0), operand(f, v, 1), false);
+        return;
+    }
     Value scalar = operand(f, operand(f, v, 1), 0);
     Vreg amount = lane == 2 ? x86_select_extended(s, scalar, false) : select_reg(s, scalar);
     Vreg count = select_temp(s, VREG_VECTOR);
@@ -179,7 +190,7 @@ static bool fits_low_dwords(const Selector *s, Value v)
 {
     Op op = value_op(s->f, v);
     if (op != OP_AGGREGATE)
-        return (op == OP_WIDEN_LOW || op == OP_WIDEN_HIGH) && inst_at(s->f, v)->aux == OP_ZEXT;
+        return (op == OP_WIDEN_LOW || op == OP_WIDEN_HIGH || op == OP_WIDEN_BOTH) && inst_at(s->f, v)->aux == OP_ZEXT;
     uint64_t bits[2];
     select_vector_bits(s, v, bits);
     return (bits[0] | bits[1]) <= UINT32_MAX;
@@ -221,6 +232,11 @@ static void select_blend(Selector *s, Value v)
 {
     const Func *f = s->f;
     Vreg mask = select_reg(s, operand(f, v, 0)), otherwise = select_reg(s, operand(f, v, 2));
+    if (x86_has_avx(s->mir)) {
+        x86_emit_from(s, x86_inst(X86_VEX, VBLENDVB, 16), operand(f, v, 1), 16,
+                      OPERANDS(mir_def(select_reg(s, v)), mir_use(otherwise), mir_use(mask)));
+        return;
+    }
     x86_emit_from(
         s, x86_inst(X86_REG_RM, PBLENDVB, 16), operand(f, v, 1), 16,
         OPERANDS(x86_tied(select_reg(s, v)), mir_use(otherwise), mir_fixed(ROLE_USE, mask, XMM0)));
@@ -253,6 +269,7 @@ void x86_select_vector(Selector *s, Value v)
     case OP_LSHR:
     case OP_ASHR: select_shift(s, v); break;
     case OP_WIDEN_LOW:
+    case OP_WIDEN_BOTH:
     case OP_WIDEN_HIGH: x86_select_widen(s, v); break;
     case OP_NARROW: x86_select_narrow(s, v); break;
     case OP_COMPARE_MASK: select_compare(s, v); break;

@@ -29,7 +29,7 @@ enum {
     X86_ON_LAST,                          /* likewise, the last */
     X86_COMPARE,      /* X86_REG_RM or, with a digit, X86_ON_LAST, that writes only the flags */
     X86_CLEARED,      /* X86_REG_RM after zeroing the def, which it would otherwise wait for */
-    X86_VEX,          /* def, the VEX source, r/m; or def, r/m */
+    X86_VEX,          /* def, the VEX source if it has one, the mask of a blend, r/m */
     X86_ADD,          /* def, use, and a use or the immediate: add, or lea to another register */
     X86_BSWAP,        /* tied def, use */
     X86_DIVIDE,       /* X86_ON_LAST after extending rax into rdx */
@@ -63,6 +63,7 @@ enum {
     IMMEDIATE_8 = 1 << 19,
     IMMEDIATE = 1 << 20, /* of `size` bytes, up to 4 */
     SHORTENS = 1 << 21,  /* opcode + 2 takes a sign-extended byte instead */
+    ALWAYS_W = 1 << 22,
     ANY_SIZE = SIZED | BYTE_FORM,
 };
 
@@ -120,11 +121,13 @@ enum {
     TZCNT = SIZED | PREFIX_F3 | MAP_0F | 0xbc,
 
     /* For X86_VEX. */
-    ANDN = MAP_0F38 | 0xf2,
-    RORX = PREFIX_F2 | MAP_0F3A | IMMEDIATE_8 | 0xf0,
-    SARX = PREFIX_F3 | MAP_0F38 | 0xf7,
-    SHLX = PREFIX_66 | MAP_0F38 | 0xf7,
-    SHRX = PREFIX_F2 | MAP_0F38 | 0xf7,
+    ANDN = SIZED | MAP_0F38 | 0xf2,
+    RORX = SIZED | PREFIX_F2 | MAP_0F3A | IMMEDIATE_8 | 0xf0,
+    SARX = SIZED | PREFIX_F3 | MAP_0F38 | 0xf7,
+    SHLX = SIZED | PREFIX_66 | MAP_0F38 | 0xf7,
+    SHRX = SIZED | PREFIX_F2 | MAP_0F38 | 0xf7,
+
+    VBLENDVB = PACKED_3A(0x4c),
 
     /* These take a prefix that says float or double, scalar or packed. */
     FLOAT_ADD = MAP_0F | 0x58,
@@ -165,7 +168,19 @@ static inline bool fits_int32(int64_t n)
     return n >= INT32_MIN && n <= INT32_MAX;
 }
 
+static inline bool x86_has_avx(const MirFunc *mir)
+{
+    return mir->requests.features & CPU_X86_AVX2;
+}
+
+/* With AVX every such instruction gets a VEX prefix, since mixing the two forms is slow. */
+bool x86_is_sse(Encoding encoding);
+/* Whether its VEX form has a source apart from r/m, when that is a register. */
+bool x86_has_vex_source(Encoding encoding);
+
 /* The hooks of target_x86_64. */
+void x86_shorten_sums(Func *f);
+void x86_double_vectors(Func *f, IdMap *doubled, Arena *arena);
 bool x86_selects(Func *f, Value v, uint32_t features);
 void x86_select(Selector *s, Value v);
 void x86_select_branch(Selector *s, Value condition);

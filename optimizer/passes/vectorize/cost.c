@@ -1,4 +1,4 @@
-/* Chooses the number of lanes. Costs are roughly issue slots of a core with SSE4.2 or NEON. A
+/* Chooses the number of lanes. Costs are roughly issue slots of a core with SSE4.2, AVX2 or NEON. A
  * vector may span several registers, which is how a short loop is also unrolled. */
 #include "optimizer/passes/vectorize/plan.h"
 
@@ -12,7 +12,6 @@ enum {
     STALL_COST = 48, /* a load that two recent stores must supply */
     TEST_COST = 4,
     SETUP_COST = 12,
-    MAX_CHOSEN_WIDTH = 16,
     MAX_REGISTERS_PER_VALUE = 4,
     WIDER_PERCENT = 92, /* of the cost per iteration that more lanes must reach */
     WORTHWHILE_PERCENT = 85,
@@ -25,6 +24,7 @@ typedef struct Estimate {
     const Func *f;
     uint32_t width;
     bool neon;
+    uint32_t register_bits;
 } Estimate;
 
 static uint32_t scalar_cost(const Func *f, Value v)
@@ -73,7 +73,7 @@ static uint32_t iteration_cost(const VectorPlan *plan)
 
 static uint32_t registers(const Estimate *e, Type lane)
 {
-    return (e->width * MAX(scalar_bits(lane), 8) + REGISTER_BITS - 1) / REGISTER_BITS;
+    return (e->width * MAX(scalar_bits(lane), 8) + e->register_bits - 1) / e->register_bits;
 }
 
 /* Lanes double or halve one step at a time. */
@@ -90,7 +90,7 @@ static uint32_t shift_cost(const Estimate *e, const Node *node)
     if (e->neon)
         return 1;
     if (plan_node(e->plan, operand(e->f, node->v, 1)))
-        return 0;
+        return e->register_bits > REGISTER_BITS && node->lane == TYPE_I32;
     return node->lane == TYPE_I8 || (node->lane == TYPE_I64 && value_op(e->f, node->v) == OP_ASHR)
                ? 3
                : 1;
@@ -239,21 +239,45 @@ static uint64_t total_cost(const Estimate *e, uint64_t iterations, bool is_exact
            (is_exact ? SETUP_COST / 4 : SETUP_COST);
 }
 
+static uint32_t register_bits(const VectorPlan *plan)
+{
+    const char *features =
+        attrs_value(&func_attrs(plan->f)->function, STRING_ATTRIBUTE_TARGET_FEATURES);
+    bool is_doubled =
+        plan->pass->context->options->has_avx2 || (features && features_include(features, "+avx2"));
+    return is_doubled ? 2 * REGISTER_BITS : REGISTER_BITS;
+}
+
+/* x86 adds up bytes and words as it widens them, given whole registers of them. */
+static uint32_t width_for_sums(const Estimate *e)
+{
+    const VectorPlan *plan = e->plan;
+    uint32_t bits = 32;
+    bool sums = false;
+    for (const Node *node = plan->nodes; node < plan->nodes + plan->node_count; node++) {
+        sums |= node->role == ROLE_REDUCTION && node->combine == OP_ADD && node->lane == TYPE_I32;
+        if (node->access && node->access->pattern == PATTERN_FORWARD)
+            bits = MIN(bits, MAX(scalar_bits(node->access->type), 8));
+    }
+    return sums && bits < 32 && !e->neon ? e->register_bits / bits : 0;
+}
+
 static bool choose_width(VectorPlan *plan, uint64_t most_iterations)
 {
     LoopPass *pass = plan->pass;
     int64_t known;
     bool is_exact = scev_is_constant(pass->pool, loop_iterations(pass, plan->shape.id), &known);
     uint64_t iterations =
-        MIN(most_iterations, is_exact ? MAX_COUNTED_ITERATIONS : ASSUMED_ITERATIONS);
+        MIN(most_iterations, is_exact ? MAX_COUNTED_ITERATIONS : ASSUMED_ITERATIONS * register_bits(plan) / REGISTER_BITS);
     uint64_t scalar = iterations * iteration_cost(plan), best = UINT32_MAX;
-    Estimate e = {plan, plan->f, 2, module_architecture(plan->f->module) == ARCH_AARCH64};
-    for (; e.width <= MIN(MIN(plan->safe_width, MAX_CHOSEN_WIDTH), iterations) &&
+    Estimate e = {plan, plan->f, 2, module_architecture(plan->f->module) == ARCH_AARCH64, register_bits(plan)};
+    for (; e.width <= MIN(MIN(plan->safe_width, e.register_bits / 8), iterations) &&
            registers(&e, widest_lane(plan)) <= MAX_REGISTERS_PER_VALUE;
          e.width *= 2) {
         uint64_t cost = total_cost(&e, iterations, is_exact);
-        if (pass_heuristic(pass->context, cost * 100 < best * WIDER_PERCENT) || !plan->width) {
-            best = cost;
+        if (pass_heuristic(pass->context, cost * 100 < best * WIDER_PERCENT) || !plan->width ||
+            e.width <= width_for_sums(&e)) {
+            best = MIN(best, cost);
             plan->width = e.width;
         }
     }

@@ -1,0 +1,42 @@
+#!/usr/bin/env bash
+# The vector kernels get their special instructions and compute what gcc's code does, also with AVX2
+# and when few registers force 256-bit spills.
+# shellcheck source=tests/common.sh
+source "$(dirname "$0")/../../common.sh"
+
+kernels=$ASSAY_ROOT/corpus/workloads/kernels.c
+mapfile -t names < <(sed -n 's/^    KERNEL(\([a-z]*\),.*/\1/p' "$kernels")
+((${#names[@]} == 12)) || fail "the kernels were not found"
+
+# digests OBJECT
+digests() {
+    cc driver.o "$1" -o program
+    for name in "${names[@]}"; do
+        ./program "$name" 1
+    done
+}
+
+cc -DDRIVER -c "$kernels" -o driver.o
+cc -c "$kernels" -o reference.o
+digests reference.o >expected
+
+assay opt -O0 "$kernels" -o sse.ll
+assay opt -O0 -march=x86-64-v3 "$kernels" -o avx.ll
+assay compile -S sse.ll >sse.s
+assay compile -S avx.ll >avx.s
+for pattern in pmaddwd psadbw; do
+    grep -qw "$pattern" sse.s || fail "no $pattern"
+done
+! grep -q ymm sse.s || fail "AVX was not asked for"
+for pattern in 'vpmaddwd ymm' 'vpsadbw ymm' 'vaddps ymm' 'vpsrlvd ymm' 'vpmovsxwd ymm' vzeroupper; do
+    tr -s ' \t' ' ' <avx.s | grep "$pattern" >/dev/null || fail "no $pattern"
+done
+
+inputs=(sse.ll)
+! grep -qw avx2 /proc/cpuinfo || inputs+=(avx.ll)
+for input in "${inputs[@]}"; do
+    for stress in 0 1 2 3; do
+        assay compile --verify --stress $stress "$input" -o ours.o
+        digests ours.o | diff expected - || fail "$input with --stress $stress"
+    done
+done
