@@ -7,7 +7,8 @@ static void run_pipeline(void *argument)
     const Configuration *configuration = &build->configuration;
     PipelineOptions options = {.level = configuration->level,
                                .verify = true,
-                               .has_avx2 = configuration->host_features && configuration->pass_stress % 2,
+                               .has_avx2 =
+                                   configuration->host_features && configuration->pass_stress % 2,
                                .stress_seed = configuration->pass_stress,
                                .has_step_limit = configuration->has_step_limit,
                                .step_limit = configuration->step_limit,

@@ -99,7 +99,8 @@ static bool suits(const Checker *c, Location r, Vreg v)
 static bool is_encodable(const Checker *c, const Move *move)
 {
     Location r = move->to < REGISTER_COUNT ? move->to : move->from;
-    if (r >= REGISTER_COUNT || (move->size != 8 && (move->size != mir_vector_size(c->mir) || !register_is_vector(r))))
+    if (r >= REGISTER_COUNT ||
+        (move->size != 8 && (move->size != mir_vector_size(c->mir) || !register_is_vector(r))))
         return false;
     if (move->to >= REGISTER_COUNT)
         return is_slot(c, move->to, move->size);

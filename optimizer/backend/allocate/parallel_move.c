@@ -40,7 +40,8 @@ static void perform(Sequencer *s, Move move)
     RegisterSet usable = carriers(s, move);
     bool borrows = !(s->spare & usable);
     Location carrier = lowest(usable & (borrows ? s->p->allocatable : s->spare));
-    Move whole = {.inst = move.inst, .size = register_is_vector(carrier) ? mir_vector_size(s->p->mir) : 8};
+    Move whole = {.inst = move.inst,
+                  .size = register_is_vector(carrier) ? mir_vector_size(s->p->mir) : 8};
     if (borrows)
         append(s, whole, s->p->borrow_slot, carrier);
     append(s, move, carrier, move.from);

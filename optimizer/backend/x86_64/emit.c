@@ -231,7 +231,8 @@ static uint32_t pooled_size(const Emitter *e, const MirConstant *constant)
 
 static Rm in_pool(Emitter *e, const MirConstant *constant)
 {
-    const uint64_t bits[] = {constant->bits[0], constant->bits[1], constant->bits[0], constant->bits[1]};
+    const uint64_t bits[] = {constant->bits[0], constant->bits[1], constant->bits[0],
+                             constant->bits[1]};
     uint32_t offset = object_constant(e->object, bits, pooled_size(e, constant));
     return rm_symbol(RELOCATE_RELATIVE_32, SECTION_CONSTANTS, (int32_t)offset);
 }
@@ -484,7 +485,7 @@ static void emit_call(Emitter *e, const MirInst *inst)
 
 static void emit_vex(Emitter *e, const MirInst *inst, const MirOperand *operands)
 {
-    Register source = inst->variant & HAS_DIGIT          ? operands[0].reg
+    Register source = inst->variant & HAS_DIGIT           ? operands[0].reg
                       : x86_has_vex_source(inst->variant) ? operands[1].reg
                                                           : NO_REGISTER;
     x86_encode_vex(e, inst->variant, inst->size, operands[0].reg, source,

@@ -165,7 +165,8 @@ void x86_encode_vex(Emitter *e, Encoding encoding, uint32_t size, Register reg, 
         *out++ = (uint8_t)((is_wide ? 0x80 : 0) | tail);
     }
     *out++ = (uint8_t)encoding;
-    finish(e, put(put_modrm(e, out, field, rm, immediate_size), (uint64_t)immediate, immediate_size));
+    finish(e,
+           put(put_modrm(e, out, field, rm, immediate_size), (uint64_t)immediate, immediate_size));
 }
 
 void x86_encode_short(Emitter *e, Encoding encoding, uint32_t size, Register r)

@@ -242,8 +242,9 @@ void x86_select_lanes(Selector *s, Value v)
                    select_reg(s, operand(s->f, v, 1)), 1);
         break;
     case OP_UPPER:
-        select_emit(s, x86_inst_with(X86_RM_REG, VEXTRACTI128, 32, 1),
-                    OPERANDS(mir_def(select_reg(s, v)), mir_use(select_reg(s, operand(s->f, v, 0)))));
+        select_emit(
+            s, x86_inst_with(X86_RM_REG, VEXTRACTI128, 32, 1),
+            OPERANDS(mir_def(select_reg(s, v)), mir_use(select_reg(s, operand(s->f, v, 0)))));
         break;
     case OP_SPLAT: select_splat(s, v); break;
     case OP_SHUFFLE: select_shuffle(s, v); break;

@@ -352,8 +352,14 @@ void x86_double_vectors(Func *f, IdMap *doubled, Arena *arena)
     if (!has_vectors)
         return;
     const Dominators *dom = dom_compute(f, arena);
-    Pairer p = {f,       arena,           dom, loops_compute(f, dom, arena), NO_LOOP,
-                doubled, {.arena = arena}, {.arena = arena}};
+    Pairer p = {f,
+                arena,
+                dom,
+                loops_compute(f, dom, arena),
+                NO_LOOP,
+                doubled,
+                {.arena = arena},
+                {.arena = arena}};
     for (p.loop = 1; p.loop < p.loops->count; p.loop++)
         if (p.loops->items[p.loop].last_nested == p.loop && !p.loops->items[NO_LOOP].irreducible)
             pair_loop(&p);

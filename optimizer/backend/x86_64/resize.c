@@ -144,7 +144,8 @@ void x86_select_narrow(Selector *s, Value v)
     Vreg result = select_reg(s, v);
     if (x86_is_doubled(s, v)) {
         /* Packing works within each half. */
-        Vreg packed = needs_masks ? pack_masked(s, NO_VREG, v, lane) : pack_saturating(s, NO_VREG, v);
+        Vreg packed =
+            needs_masks ? pack_masked(s, NO_VREG, v, lane) : pack_saturating(s, NO_VREG, v);
         x86_packed_unary(s, result, VPERMQ, packed, MIDDLE_QWORDS_SWAPPED);
     } else if (needs_masks) {
         truncate_short_lanes(s, v);

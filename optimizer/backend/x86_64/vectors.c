@@ -72,7 +72,9 @@ bool x86_vector_is_supported(const Func *f, Value v, CpuFeatures features)
     case OP_NARROW: return true;
     case OP_SHL:
     case OP_LSHR:
-    case OP_ASHR: return shift_is_supported(f, v) || ((features & CPU_X86_AVX2) && x86_shifts_each_lane(f, v));
+    case OP_ASHR:
+        return shift_is_supported(f, v) ||
+               ((features & CPU_X86_AVX2) && x86_shifts_each_lane(f, v));
     case OP_SITOFP:
     case OP_FPTOSI: return x86_lane_size(f, v) == 4 && x86_lane_size(f, x) == 4;
     case OP_COMPARE_MASK:
@@ -190,7 +192,8 @@ static bool fits_low_dwords(const Selector *s, Value v)
 {
     Op op = value_op(s->f, v);
     if (op != OP_AGGREGATE)
-        return (op == OP_WIDEN_LOW || op == OP_WIDEN_HIGH || op == OP_WIDEN_BOTH) && inst_at(s->f, v)->aux == OP_ZEXT;
+        return (op == OP_WIDEN_LOW || op == OP_WIDEN_HIGH || op == OP_WIDEN_BOTH) &&
+               inst_at(s->f, v)->aux == OP_ZEXT;
     uint64_t bits[2];
     select_vector_bits(s, v, bits);
     return (bits[0] | bits[1]) <= UINT32_MAX;

@@ -268,9 +268,11 @@ static bool choose_width(VectorPlan *plan, uint64_t most_iterations)
     int64_t known;
     bool is_exact = scev_is_constant(pass->pool, loop_iterations(pass, plan->shape.id), &known);
     uint64_t iterations =
-        MIN(most_iterations, is_exact ? MAX_COUNTED_ITERATIONS : ASSUMED_ITERATIONS * register_bits(plan) / REGISTER_BITS);
+        MIN(most_iterations, is_exact ? MAX_COUNTED_ITERATIONS
+                                      : ASSUMED_ITERATIONS * register_bits(plan) / REGISTER_BITS);
     uint64_t scalar = iterations * iteration_cost(plan), best = UINT32_MAX;
-    Estimate e = {plan, plan->f, 2, module_architecture(plan->f->module) == ARCH_AARCH64, register_bits(plan)};
+    Estimate e = {plan, plan->f, 2, module_architecture(plan->f->module) == ARCH_AARCH64,
+                  register_bits(plan)};
     for (; e.width <= MIN(MIN(plan->safe_width, e.register_bits / 8), iterations) &&
            registers(&e, widest_lane(plan)) <= MAX_REGISTERS_PER_VALUE;
          e.width *= 2) {
