@@ -62,8 +62,8 @@ sed 's/%x, %y$/%x, %z/; s/%a, %z$/%a, %y/' hard.ll >harder.ll
 exits 3 assay validate hard.ll harder.ll --timeout 0.1 --json >out
 jq -es 'map(.verdict) == ["unknown", "proved"]' out
 
-printf 'define half @src(half %%x) {\n ret half %%x\n}\ndefine half @tgt(half %%x) {\n ret half %%x\n}\n' >half.ll
-exits 2 assay validate half.ll >out
+printf 'define ppc_fp128 @src(ppc_fp128 %%x) {\n ret ppc_fp128 %%x\n}\ndefine ppc_fp128 @tgt(ppc_fp128 %%x) {\n ret ppc_fp128 %%x\n}\n' >refused.ll
+exits 2 assay validate refused.ll >out
 grep -q 'src: unsupported' out
 exits 1 assay validate before.ll hard.ll >out 2>err
 grep -q 'the target does not define @double' out
