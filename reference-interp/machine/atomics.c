@@ -1,5 +1,5 @@
 /* Atomics, as they act when there is one thread: an access is a load, a store, or one after the
- * other, and a fence does nothing. A weak cmpxchg fails only where a strong one would.
+ * other, and a fence does nothing. A source's weak cmpxchg may fail without reason.
  *
  * What other threads could count on is summed up for the whole run: see Guarantees. */
 #include "optimizer/ir/atomic.h"
@@ -21,16 +21,18 @@ static Scalar arithmetic(Interp *interp, Op op, Scalar x, Scalar y)
     return compute(interp, op, PRED_FALSE, x, y);
 }
 
-/* An undef bit that a comparison reads takes one value. */
+/* No one run covers both ways, so one that leaves its choices open ends here. */
+static bool choose_way(Interp *interp)
+{
+    if (interp->plan->stance == STANCE_OPEN)
+        machine_undefined(interp, "what an atomic stores is a choice");
+    return choose_in(interp, scalar_of(TYPE_I1, 0), u256(1)).bits.words[0];
+}
+
 static bool holds(Interp *interp, Predicate predicate, Scalar x, Scalar y)
 {
     Scalar truth = compute(interp, OP_ICMP, predicate, x, y);
-    if (!scalar_is_defined(&truth)) {
-        truth = choose_in(interp, scalar_of(TYPE_I1, 0), u256(1));
-        if (!scalar_is_defined(&truth))
-            machine_doubt(interp, "an atomic comparison of undef");
-    }
-    return truth.bits.words[0];
+    return scalar_is_defined(&truth) ? truth.bits.words[0] : choose_way(interp);
 }
 
 static Scalar updated(Interp *interp, Update update, Scalar old, Scalar x)
@@ -84,7 +86,8 @@ static const Cell *exchange_cells(Interp *interp, const Func *f, Value v)
         cells_write(poison, &(Scalar){.type = t, .poison = true});
         return poison;
     }
-    *success = (Cell){holds(interp, PRED_EQ, found, expected)};
+    bool may_fail = inst_atomic(f, v).weak && interp->plan->stance != STANCE_TARGET;
+    *success = (Cell){holds(interp, PRED_EQ, found, expected) && !(may_fail && choose_way(interp))};
     return success->bits ? value_cells(interp, operand(f, v, 2)) : old;
 }
 
@@ -140,7 +143,8 @@ bool evaluate_atomic(Interp *interp, Value v)
     else if (op != OP_ATOMIC_LOAD)
         stored = update_cells(interp, inst_atomic(f, v).update, form, old,
                               value_cells(interp, operand(f, v, 1)));
-    if (stored && !memory_store(interp, pointer, form, inst_align(f, v), stored))
+    if (interp->stopped ||
+        (stored && !memory_store(interp, pointer, form, inst_align(f, v), stored)))
         return false;
     bool alters =
         stored && (op == OP_ATOMIC_STORE || memcmp(stored, old, form->cell_count * sizeof(Cell)));

@@ -97,6 +97,19 @@ static TagId add_tag(Interp *interp, Cell pointer, AttrBits bits)
     return tag;
 }
 
+/* What a vector of pointers points to is argument memory too. */
+static void tag_lanes(Interp *interp, const Port *port)
+{
+    if (type_scalar(interp->module, port->type) != TYPE_PTR)
+        return;
+    for (uint32_t lane = 0; lane < type_lanes(interp->module, port->type); lane++) {
+        Cell *cell = &interp->cells[port->cell + lane];
+        ObjectId object = pointer_is_defined(*cell) ? pointer_resolve(interp, *cell) : 0;
+        if (object)
+            *cell = pointer_cell(cell->bits, object, add_tag(interp, *cell, 0));
+    }
+}
+
 void attributes_enter(Interp *interp)
 {
     Frame *frame = top_frame(interp);
@@ -108,6 +121,8 @@ void attributes_enter(Interp *interp)
         const Attrs *at_site = frame->site ? frame->site->ports[i].attrs : port->attrs;
         AttrBits bits = port->attrs->bits | at_site->bits;
         bool has_pointee = attrs_concern_pointee(port->attrs) || attrs_concern_pointee(at_site);
+        if (frame->denied && port->type != TYPE_PTR)
+            tag_lanes(interp, port);
         if (port->type != TYPE_PTR || !pointer_is_defined(*cell) || !cell->bits)
             continue;
         if (!(bits & POINTER_ATTRIBUTES) && !frame->denied && !has_pointee)

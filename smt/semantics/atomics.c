@@ -1,6 +1,7 @@
 /* Atomics and fences. Each is an event, so a proof keeps them all, in order and at least as strong.
- * Other threads may write at any time, so what one reads is unknown. One that acquires or releases
- * also shows them all visible memory and lets them change it, as an unknown call would.
+ * Other threads may write at any time, so what one reads is unknown, but the same on both sides
+ * only if their own memory holds the same there. One that acquires or releases also shows other
+ * threads all visible memory and lets them change it, as an unknown call would.
  *
  * An update is told by what it makes of the old value, not by its operation. */
 #include "smt/semantics/atomics.h"
@@ -94,7 +95,8 @@ static Lanes stored_lanes(SymbolicRun *run, Frame *frame, Value v, Lanes result)
     return stored;
 }
 
-/* Returns the event's arguments: the address, what is stored, and whether a cmpxchg stores. */
+/* Returns the event's arguments: the address, what it would read with no other thread, what is
+ * stored, and whether a cmpxchg stores. */
 static Lanes run_atomic_access(SymbolicRun *run, Frame *frame, Value v, Lanes result)
 {
     const Func *f = frame->f;
@@ -103,14 +105,17 @@ static Lanes run_atomic_access(SymbolicRun *run, Frame *frame, Value v, Lanes re
     Lanes pointer = run_value(run, frame, operand(f, v, 0));
     run_check_access(run, pointer.items[0], term_const(run->t, 64, type_store_size(f->module, t)),
                      inst_align(f, v), writes);
-    if (!writes || !run->state.path)
+    if (!run->state.path)
         return pointer;
-    Lanes stored = stored_lanes(run, frame, v, result);
-    run_store(run, frame, v, pointer.items[0], t, stored);
     LaneList arguments = {0};
-    ARENA_PUSH(run->arena, &arguments, pointer.items[0]);
-    for (uint32_t i = 0; i < stored.count; i++)
-        ARENA_PUSH(run->arena, &arguments, stored.items[i]);
+    lanes_append(run->arena, &arguments, pointer);
+    if (value_op(f, v) != OP_ATOMIC_STORE)
+        lanes_append(run->arena, &arguments, run_load(run, frame, v, pointer.items[0], t));
+    if (writes) {
+        Lanes stored = stored_lanes(run, frame, v, result);
+        run_store(run, frame, v, pointer.items[0], t, stored);
+        lanes_append(run->arena, &arguments, stored);
+    }
     if (value_op(f, v) == OP_CMPXCHG)
         ARENA_PUSH(run->arena, &arguments, result.items[1]);
     return (Lanes){arguments.items, arguments.count};

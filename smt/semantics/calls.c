@@ -253,10 +253,14 @@ static Lanes with_call_flags(SymbolicRun *run, const Call *call, Lanes result)
     if (!flags || !run->state.path)
         return result;
     Term poison = TERM_FALSE;
-    for (uint32_t i = 0; i < call->argument_count; i++)
-        if (type_is_float(value_type(f, operand(f, call->value, i + 1))))
-            poison =
-                term_or(run->t, poison, lane_violates(run, scalar_argument(call, i), &excluded));
+    for (uint32_t i = 0; i < call->argument_count; i++) {
+        Pieces pieces =
+            pieces_of(run->arena, f->module, value_type(f, operand(f, call->value, i + 1)));
+        const Lane *lanes = call->arguments[i].items;
+        for (uint32_t j = 0; j < pieces.count; lanes += pieces.items[j++].lanes)
+            if (type_is_float(pieces.items[j].type))
+                poison = term_or(run->t, poison, lane_violates(run, *lanes, &excluded));
+    }
     result = run_apply_attrs(run, result, &excluded);
     for (uint32_t i = 0; i < result.count; i++)
         result.items[i].poison = term_or(run->t, result.items[i].poison, poison);

@@ -10,12 +10,6 @@ enum { MAX_COPIED_ARGUMENT = 1024 };
 #define ASSERTED_FUNCTION_BITS \
     (FUNCTION_BEHAVIOUR_BITS & ~(AttrBits)(ATTR_NORETURN | ATTR_NOUNWIND))
 
-static void add_lanes(SymbolicRun *run, LaneList *list, Lanes lanes)
-{
-    for (uint32_t i = 0; i < lanes.count; i++)
-        ARENA_PUSH(run->arena, list, lanes.items[i]);
-}
-
 static uint64_t hash_type(SymbolicRun *run, uint64_t hash, const Module *m, Type type)
 {
     Pieces pieces = pieces_of(run->arena, m, type);
@@ -59,7 +53,7 @@ Lanes run_event(SymbolicRun *run, Frame *frame, Value v, Type result, const Regi
     LaneList arguments = {0};
     uint64_t signature = is_exit ? hash_mix(OP_GUARD, (uint64_t)inst_at(f, v)->aux << 8) : op;
     for (uint32_t i = first; i < operand_count(f, v); i++) {
-        add_lanes(run, &arguments, run_value(run, frame, operand(f, v, i)));
+        lanes_append(run->arena, &arguments, run_value(run, frame, operand(f, v, i)));
         signature = hash_type(run, signature, f->module, value_type(f, operand(f, v, i)));
     }
     SymbolicEvent event = {.signature = hash_type(run, signature, f->module, result),
@@ -199,7 +193,7 @@ void describe_call(SymbolicRun *run, Call *call)
     for (uint32_t i = 0; i < call->argument_count; i++) {
         Lanes argument =
             parameter_bits(call, i) & ATTR_BYVAL ? copied_bytes(run, call, i) : call->arguments[i];
-        add_lanes(run, &lanes, argument);
+        lanes_append(run->arena, &lanes, argument);
         hash = hash_mix(hash, argument.count);
     }
     *event = (SymbolicEvent){.signature = hash,

@@ -20,6 +20,12 @@ typedef struct Lanes {
 
 typedef VEC(Lane) LaneList;
 
+static inline void lanes_append(Arena *arena, LaneList *list, Lanes lanes)
+{
+    for (uint32_t i = 0; i < lanes.count; i++)
+        ARENA_PUSH(arena, list, lanes.items[i]);
+}
+
 Lane lane_defined(Terms *t, Term bits, Term object);
 Lane lane_ite(Terms *t, Term condition, Lane if_true, Lane if_false);
 Term lane_has_undef(Terms *t, Lane lane);

@@ -2,7 +2,9 @@
 ; and lines that end in `;<` the source's.
 ; RUN: sed '/;<$/d; s/^;>//' %s >target.ll
 ; RUN: exits 1 assay validate %s target.ll --timeout 60 --json >out
-; RUN: jq -r '.name + " " + .verdict' out | tee /dev/stderr | exits 1 grep -vE '^(right.* proved|wrong.* refuted|unproved.* (refuted|unknown))$'
+; RUN: jq -r '.name + " " + .verdict' out | tee /dev/stderr | exits 1 grep -vE '^(right.* proved|wrong.* refuted|unproved.* (refuted|unknown))$|^unrefuted.* (proved|unknown)$'
+; RUN: exits 1 assay validate %s target.ll --timeout 60 --no-search --no-cache --json >out
+; RUN: jq -r '.name + " " + .verdict' out | exits 1 grep -E '^wrong.* proved$'
 
 define i32 @right_other_update(ptr %p, i32 %x) {
   %old = atomicrmw sub ptr %p, i32 %x acq_rel ;<
@@ -81,4 +83,33 @@ define i32 @unproved_two_loads_agree() {
   %d = sub i32 %a, %b ;<
 ;> %d = sub i32 %a, %a
   ret i32 %d
+}
+
+define i32 @wrong_store_dropped_before_update() {
+  store i32 1, ptr @flag ;<
+  %old = atomicrmw add ptr @flag, i32 1 seq_cst
+  ret i32 %old
+}
+
+define i32 @wrong_store_sunk_past_its_load() {
+  store i32 1, ptr @flag ;<
+  %v = load atomic i32, ptr @flag monotonic, align 4
+;> store i32 1, ptr @flag
+  ret i32 %v
+}
+
+define i1 @wrong_local_holds_another_value() {
+  %local = alloca i32
+  store i32 0, ptr %local ;<
+;> store i32 5, ptr %local
+  %pair = cmpxchg ptr %local, i32 0, i32 1 monotonic monotonic
+  %done = extractvalue { i32, i1 } %pair, 1
+  ret i1 %done
+}
+
+define i1 @unrefuted_weak_exchange_fails(ptr noundef %p) {
+  %pair = cmpxchg weak ptr %p, i32 0, i32 0 monotonic monotonic
+  %done = extractvalue { i32, i1 } %pair, 1 ;<
+;> %done = and i1 false, false
+  ret i1 %done
 }

@@ -92,3 +92,10 @@ define i8 @right_markers(ptr %p) {
 ;> %r = shl i8 %x, 1
   ret i8 %r
 }
+
+define void @right_lanes_are_argument_memory(<2 x ptr> %p, <2 x i8> %x) ;<
+;> define void @right_lanes_are_argument_memory(<2 x ptr> %p, <2 x i8> %x) memory(argmem: write)
+{
+  call void @llvm.masked.scatter.v2i8.v2p0(<2 x i8> %x, <2 x ptr> align 1 %p, <2 x i1> splat (i1 true))
+  ret void
+}
