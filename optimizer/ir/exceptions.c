@@ -43,6 +43,12 @@ bool func_handles_exceptions(const Func *f)
     return false;
 }
 
+const char *func_personality_name(const Func *f)
+{
+    SymbolId id = func_symbol(f)->personality;
+    return id ? module_symbol(f->module, id)->name : "";
+}
+
 const char *func_rigid_control(const Func *f)
 {
     if (module_is_narrow(f->module))

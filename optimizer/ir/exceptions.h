@@ -58,6 +58,8 @@ static inline Value must_tail_call_before(const Func *f, Value ret)
 }
 
 bool func_handles_exceptions(const Func *f);
+/* Empty if it has none. */
+const char *func_personality_name(const Func *f);
 /* What `f` has that the passes and back ends cannot handle, or NULL: exceptions and musttail calls,
  * which tie instructions to each other, or narrow pointers. */
 const char *func_rigid_control(const Func *f);

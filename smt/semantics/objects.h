@@ -59,6 +59,7 @@ typedef enum Unknown {
     UNKNOWN_ACCESSIBLE,
     UNKNOWN_SCAN,
     UNKNOWN_PRINTED,
+    UNKNOWN_SEPARATE,
 } Unknown;
 
 enum { UNKNOWN_KIND_SHIFT = 56 };

@@ -33,6 +33,20 @@ static Term is_dereferenceable(SymbolicRun *run, Lane pointer, Term size)
                    term_and(t, pointer_spans(run->w, pointer, size), is_alive));
 }
 
+/* A noalias parameter has an object of its own here, though it may share what neither side writes.
+ */
+static Term are_separate(World *w, Term a, Term b)
+{
+    Terms *t = w->t;
+    Term objects[] = {a, b}, has_noalias = TERM_FALSE;
+    for (size_t i = 0; i < COUNT_OF(objects); i++)
+        has_noalias = term_or(t, has_noalias,
+                              term_and(t, object_is(w, objects[i], OBJECT_FRESH),
+                                       term_not(t, object_is(w, objects[i], OBJECT_HEAP))));
+    Term is_so = term_apply(t, unknown_name(UNKNOWN_SEPARATE, 0), 1, objects, 2);
+    return term_and(t, term_ne(t, a, b), term_implies(t, has_noalias, is_so));
+}
+
 static Term bundle_holds(SymbolicRun *run, Bundle bundle, const Lane *x)
 {
     Terms *t = run->t;
@@ -46,7 +60,7 @@ static Term bundle_holds(SymbolicRun *run, Bundle bundle, const Lane *x)
         return term_or(t, term_is(t, x[0].bits, 0),
                        is_dereferenceable(run, x[0], term_zext(t, x[1].bits, 64)));
     case BUNDLE_SEPARATE_STORAGE:
-        return term_or(t, term_ne(t, x[0].object, x[1].object),
+        return term_or(t, are_separate(run->w, x[0].object, x[1].object),
                        term_is(t, object_base(run->w, x[0].object), 0));
     case BUNDLE_NOUNDEF:
     case BUNDLE_COLD:
@@ -63,8 +77,7 @@ void run_assume_bundle(SymbolicRun *run, Frame *frame, Value v)
         Lanes lanes = run_value(run, frame, operand(f, v, i));
         for (uint32_t j = 0; j < lanes.count; j++) {
             x[i] = lanes.items[j];
-            run_undefined_if(run, lane_is_unspecified(run->t, x[i]),
-                             "may assume something of poison or undef");
+            run_require_defined(run, x[i], TERM_TRUE, "may assume something of poison or undef");
         }
     }
     run_undefined_if(run, term_not(run->t, bundle_holds(run, inst_at(f, v)->aux, x)),

@@ -3,6 +3,7 @@
 
 #include "optimizer/ir/attrs_compare.h"
 #include "optimizer/ir/constant.h"
+#include "optimizer/ir/exceptions.h"
 #include "smt/semantics/outer_scopes.h"
 
 #include <string.h>
@@ -86,6 +87,8 @@ bool functions_are_identical(World *w)
         f->blocks.count != g->blocks.count ||
         memcmp(&m.source->layout, &m.target->layout, sizeof m.source->layout) != 0 ||
         !same_attr_lists(m, func_symbol(f)->attrs, func_symbol(g)->attrs))
+        return false;
+    if (strcmp(func_personality_name(f), func_personality_name(g)) != 0)
         return false;
     for (Block b = ENTRY_BLOCK; b < f->blocks.count; b++)
         if (!same_edges(f, g, b))

@@ -3,6 +3,7 @@
 #include "smt/validation/static_checks.h"
 
 #include "optimizer/ir/access.h"
+#include "optimizer/ir/exceptions.h"
 
 static bool uses_floats(const Func *f)
 {
@@ -70,6 +71,22 @@ static void check_intrinsics(World *w, const Func *f)
                           inst_at(f, v)->line, op_table[value_op(f, v)].text);
 }
 
+/* A landingpad means what its personality says, and the formulas know only one. */
+static void check_personality(World *w, const Program *source, const Func *f)
+{
+    bool is_known = false;
+    for (uint32_t i = 0; i < source->frames.count; i++) {
+        const Func *other = source->frames.items[i]->f;
+        bool is_same = !strcmp(func_personality_name(other), func_personality_name(f));
+        is_known |= is_same;
+        if (!is_same && func_handles_exceptions(other))
+            world_give_up(w, "the personalities @%s and @%s may catch different exceptions",
+                          func_personality_name(other), func_personality_name(f));
+    }
+    if (!is_known)
+        world_give_up(w, "only the target has the personality @%s", func_personality_name(f));
+}
+
 void check_modelled(World *w, const Program *programs)
 {
     check_inrange(w, programs);
@@ -81,6 +98,8 @@ void check_modelled(World *w, const Program *programs)
             if (side == SOURCE)
                 continue;
             check_intrinsics(w, frame->f);
+            if (func_handles_exceptions(frame->f))
+                check_personality(w, &programs[SOURCE], frame->f);
             if (frame->parent && dropped && !world_is_step(w))
                 world_give_up(w, "%s in @%s is not modelled", dropped, func_symbol(frame->f)->name);
         }

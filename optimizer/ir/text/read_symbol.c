@@ -172,8 +172,9 @@ static void read_alias(Reader *r, Symbol *symbol)
     note_definition(r, symbol, true);
     read_type(r);
     expect(r, ',');
-    if (!r->token.word->op)
-        require_member_type(r, TYPE_PTR);
+    Position position = r->token.start;
+    if (!r->token.word->op && read_value_type(r) != TYPE_PTR)
+        read_fail(r, position, "an alias stands for a pointer");
     symbol->type = TYPE_PTR;
     symbol->data = read_data(r, TYPE_PTR);
     if (symbol->data->relocation_count != 1 || symbol->data->relocations->minus)

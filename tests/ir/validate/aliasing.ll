@@ -240,6 +240,11 @@ define i8 @right_separate_storage(ptr %p, ptr %q) {
 ;>ret i8 1
 }
 
+define void @doubtful_noalias_taken_for_separate(ptr noalias noundef %p, ptr noundef %q) {
+;>call void @llvm.assume(i1 true) [ "separate_storage"(ptr %p, ptr %q) ]
+  ret void
+}
+
 ; Attributes
 
 define void @right_initializes_inferred(ptr %p, i1 %c) { ;<

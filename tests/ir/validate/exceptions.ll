@@ -12,6 +12,7 @@ declare void @quiet() nounwind
 declare i32 @ask(i32) memory(none) willreturn
 declare void @fill(ptr) memory(argmem: write) willreturn
 declare i32 @unwinder(...)
+declare i32 @other_unwinder(...)
 
 define void @right_empty_cleanup() personality ptr @unwinder {
   invoke void @work() to label %done unwind label %pad ;<
@@ -188,4 +189,14 @@ define i32 @right_musttail(i32 %x) {
   %r = musttail call i32 @ask(i32 %y) ;<
 ;>%r = musttail call i32 @ask(i32 %x)
   ret i32 %r
+}
+
+define i32 @doubtful_personality_changed() personality ptr @unwinder { ;<
+;>define i32 @doubtful_personality_changed() personality ptr @other_unwinder {
+  invoke void @work() to label %done unwind label %pad
+pad:
+  %e = landingpad { ptr, i32 } catch ptr null
+  ret i32 1
+done:
+  ret i32 0
 }
