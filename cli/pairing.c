@@ -50,6 +50,8 @@ typedef struct Pairing {
     CacheKey key;
     Slicer *slicer;
     Outline outlines[2]; /* once a refused function needs them */
+    SymbolChanges changes; /* likewise */
+    Arena arena;
     uint32_t count;
 } Pairing;
 
@@ -71,6 +73,7 @@ static void add_record(void *user, json_t *record)
     proofs_add_record(pairing->proofs, record);
 }
 
+/* And no symbol that the text names has changed. */
 static bool has_same_text(Pairing *pairing, const char *name)
 {
     if (!pairing->modules.source_text)
@@ -78,7 +81,15 @@ static bool has_same_text(Pairing *pairing, const char *name)
     if (!pairing->outlines[0].entries.count) {
         pairing->outlines[0] = outline_new(span_of(pairing->modules.source_text));
         pairing->outlines[1] = outline_new(span_of(pairing->modules.target_text));
+        pairing->changes = modules_changed_symbols(pairing->modules.source,
+                                                   pairing->modules.target, &pairing->arena);
     }
+    const Module *m = pairing->modules.source;
+    const Symbol *function = module_symbol(m, module_find(m, name));
+    for (uint32_t i = 0; i < pairing->changes.count; i++)
+        if (verbatim_may_name(function,
+                              module_symbol(m, module_find(m, pairing->changes.items[i].name))))
+            return false;
     return outlines_agree_on(&pairing->outlines[0], &pairing->outlines[1], name);
 }
 
@@ -135,6 +146,7 @@ uint32_t pair_modules(Proofs *proofs, ModulePair modules, const Selection *selec
         compare_modules_to(source, modules.target, (RecordSink){add_record, &pairing});
     outline_free(&pairing.outlines[0]);
     outline_free(&pairing.outlines[1]);
+    arena_free(&pairing.arena);
     slicer_free(pairing.slicer);
     return pairing.count;
 }

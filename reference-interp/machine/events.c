@@ -134,13 +134,15 @@ static bool throws(const UnknownCall *call, bool is_event)
            !(call->declared->attrs->function.bits & ATTR_NOUNWIND);
 }
 
-static void note_stand_in(Outcome *outcome, const char *name)
+/* True if it may have been called before. */
+static bool note_stand_in(Outcome *outcome, const char *name)
 {
     for (uint32_t i = 0; i < outcome->stand_ins.count; i++)
         if (outcome->stand_ins.items[i] == name)
-            return;
+            return true;
     if (outcome->stand_ins.count < MAX_NAMED_STAND_INS)
         ARENA_PUSH(&outcome->arena, &outcome->stand_ins, name);
+    return outcome->stand_ins.count == MAX_NAMED_STAND_INS;
 }
 
 bool event_call(Interp *interp, SymbolId symbol, const Signature *site, const Signature *declared)
@@ -159,7 +161,10 @@ bool event_call(Interp *interp, SymbolId symbol, const Signature *site, const Si
         join_arguments(interp, site, is_event ? &interp->outcome->arena : &interp->scratch);
     if (!is_event && interp->plan->stance == STANCE_TARGET)
         settle_undef(interp, call.arguments.scalars, call.arguments.count);
-    note_stand_in(interp->outcome, call.symbol->name);
+    /* Results go by the declaration, which is all that a machine engine knows. */
+    if (note_stand_in(interp->outcome, call.symbol->name) && is_event &&
+        !(~call.denied & MEMORY_WRITES))
+        machine_doubt(interp, "memory(...) on a repeated call");
     machine_unmodelled(interp, declared->unmodelled);
     aliasing_note_call(interp);
     pointees_note_call(interp, site, declared);

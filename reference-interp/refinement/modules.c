@@ -177,3 +177,14 @@ SymbolChanges modules_compare(const Module *source, const Module *target, Arena 
     find_new_definitions(&c);
     return c.changes;
 }
+
+SymbolChanges modules_changed_symbols(const Module *source, const Module *target, Arena *arena)
+{
+    ModuleComparer c = {{source, target, arena}};
+    EACH_SYMBOL (id, source) {
+        SymbolId twin = module_find(target, module_symbol(source, id)->name);
+        if (twin)
+            add_change(&c, symbols_compare(&c.symbols, id, twin));
+    }
+    return c.changes;
+}

@@ -10,5 +10,7 @@ typedef VEC(SymbolChange) SymbolChanges;
  * the triple and the flags. What an optimizer may do is not listed, so most results are empty.
  * They live as long as `arena` and both modules. */
 SymbolChanges modules_compare(const Module *source, const Module *target, Arena *arena);
+/* Every symbol of both modules that may have changed, internal ones too. */
+SymbolChanges modules_changed_symbols(const Module *source, const Module *target, Arena *arena);
 
 #endif

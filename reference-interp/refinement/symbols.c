@@ -5,6 +5,7 @@
 
 #include "optimizer/ir/attrs_compare.h"
 #include "optimizer/ir/text/attribute_words.h"
+#include "optimizer/ir/libfunc.h"
 
 #include <inttypes.h>
 
@@ -119,6 +120,8 @@ static void compare_flags(SymbolWalk *walk)
                     (a->flags & (SYMBOL_HIDDEN | SYMBOL_PROTECTED) ? 0 : SYMBOL_DSO_LOCAL);
     }
     SymbolFlags wrong = ((a->flags ^ b->flags) & kept) | (b->flags & ~a->flags & not_added);
+    if (b->flags & ~a->flags & (SYMBOL_LOCAL_DYNAMIC | SYMBOL_INITIAL_EXEC | SYMBOL_LOCAL_EXEC))
+        note(walk, RUN_INCONCLUSIVE, "has another thread-local model in the target");
     for (const NamedBits *flag = symbol_flag_words; flag->text; flag++)
         if (wrong & flag->bits)
             note(walk, RUN_MISMATCH, "is %s only in the %s", flag->text,
@@ -183,6 +186,29 @@ static void compare_signature(SymbolWalk *walk)
                                              a->attrs, b->attrs, ATTR_CLASS_ABI);
     if (changed)
         note(walk, RUN_MISMATCH, "is called in another way: the two differ in `%s`", changed);
+}
+
+/* A proof checks a declaration's attributes at direct calls, but a pointer carries them further.
+ * Optimizers know those of the C library. */
+static void compare_declaration(SymbolWalk *walk, SymbolPair pair)
+{
+    SymbolComparer *comparer = walk->comparer;
+    const Symbol *a = walk->source, *b = walk->target;
+    if (a->unsupported || b->unsupported)
+        return;
+    const char *added = attr_lists_added((AttrsComparison){comparer->source, comparer->target},
+                                         a->attrs, b->attrs, ATTR_CLASSES_MEANING);
+    LibFunc function = libfunc_find(b->name);
+    bool ends_wrongly = attrs_get(comparer->target, b->attrs)->function.bits & ATTR_NORETURN &&
+                        !libfunc_has(function, LIBFUNC_NORETURN);
+    if (!added || (function && !ends_wrongly))
+        return;
+    const ModuleUsage *usage = symbol_comparer_usage(comparer, true);
+    bool is_unchecked = usage->symbols[pair.target].escapes;
+    for (uint32_t i = 0; i < usage->refused.count; i++)
+        is_unchecked |= verbatim_may_name(module_symbol(usage->module, usage->refused.items[i]), b);
+    if (is_unchecked)
+        note(walk, RUN_INCONCLUSIVE, "is declared `%s` only in the target", added);
 }
 
 /* Pointers */
@@ -391,8 +417,9 @@ static void compare_pair(SymbolWalk *walk, SymbolPair pair)
     compare_placement(walk);
     if (a->kind != SYMBOL_FUNCTION)
         compare_contents(walk);
-    else if (symbol_is_defined(a) &&
-             symbol_escapes_in_both(walk->comparer, pair.source, pair.target))
+    else if (!symbol_is_defined(a))
+        compare_declaration(walk, pair);
+    else if (symbol_escapes_in_both(walk->comparer, pair.source, pair.target))
         compare_signature(walk);
 }
 

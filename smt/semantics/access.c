@@ -62,6 +62,14 @@ static Term scaled_index(SymbolicRun *run, Addressing *a, Lane index, uint64_t s
     return term_sext(t, term_mul(t, bits, factor), 64);
 }
 
+/* A function has no size here, but prefix data may lie around its address. */
+static void refuse_function_bytes(SymbolicRun *run, Lane pointer)
+{
+    const Object *known = object_known(run->w, pointer.object);
+    if (known && known->symbol && known->symbol->kind == SYMBOL_FUNCTION)
+        world_give_up(run->w, "line %u reaches for the bytes of @%s", run->line, known->symbol->name);
+}
+
 static void add_offset(SymbolicRun *run, Addressing *a, Term offset)
 {
     Terms *t = run->t;
@@ -71,6 +79,7 @@ static void add_offset(SymbolicRun *run, Addressing *a, Term offset)
         return;
     a->pointer.bits = term_add(t, before.bits, offset);
     if (a->flags & FLAG_INBOUNDS) {
+        refuse_function_bytes(run, before);
         /* No object wraps or has 2^63 bytes, so staying within one rules out every overflow. */
         Term outside = term_or(t, out_of_bounds(run->w, before), out_of_bounds(run->w, a->pointer));
         poison_if(run, a, term_and(t, moves, outside));
@@ -199,6 +208,7 @@ void run_check_access(SymbolicRun *run, Lane pointer, Term size, uint64_t align,
     Terms *t = run->t;
     Term happens = term_not(t, term_is(t, size, 0));
     check_address(run, pointer, happens, align);
+    refuse_function_bytes(run, pointer);
     if (w->is_flat)
         flat_check_access(run, pointer, size, align, writes);
     const struct {

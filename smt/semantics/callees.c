@@ -93,6 +93,24 @@ static bool manages_heap(LibFunc function)
            function == LIB_posix_memalign;
 }
 
+static bool frees_block(LibFunc function)
+{
+    return function == LIB_free || function == LIB_realloc ||
+           (libfunc_family(function) && libfunc_parameter_type(function, 0) == TYPE_PTR);
+}
+
+static AttrBits function_bits_of(LibFunc function)
+{
+    AttrBits bits = libfunc_has(function, LIBFUNC_NORETURN) ? ATTR_NORETURN : ATTR_WILLRETURN;
+    bits |= ATTR_NORECURSE | ATTR_NOSYNC | (libfunc_has(function, LIBFUNC_THROWS) ? 0 : ATTR_NOUNWIND);
+    if (libfunc_has(function, LIBFUNC_CALLS_BACK))
+        bits &= ATTR_NORETURN;
+    if (!strncmp(libfunc_name(function), "pthread_", strlen("pthread_")))
+        bits &= ~(AttrBits)(ATTR_NOSYNC | ATTR_WILLRETURN);
+    bits |= frees_block(function) ? 0 : ATTR_NOFREE;
+    return bits | (!libfunc_table[function].memory && libfunc_table[function].op ? ATTR_SPECULATABLE : 0);
+}
+
 /* All that a declaration may say of it. NO_LIBFUNC gives nothing. */
 static const AttrList *library_attrs(LibFunc function, Arena *arena)
 {
@@ -112,25 +130,52 @@ static const AttrList *library_attrs(LibFunc function, Arena *arena)
     list.function.memory_denied =
         (uint8_t)~info->memory |
         (manages_heap(function) ? MEMORY_READ_ERRNO | MEMORY_WRITE_ERRNO : 0);
-    AttrBits ending = libfunc_has(function, LIBFUNC_NORETURN) ? ATTR_NORETURN : ATTR_WILLRETURN;
-    list.function.bits = libfunc_has(function, LIBFUNC_CALLS_BACK)
-                             ? ending & ATTR_NORETURN
-                             : ending | ATTR_NOUNWIND | ATTR_NORECURSE | ATTR_NOSYNC;
-    list.function.bits |= function == LIB_free || function == LIB_realloc ? 0 : ATTR_NOFREE;
-    list.function.bits |= !info->memory && info->op ? ATTR_SPECULATABLE : 0;
+    list.function.bits = function_bits_of(function);
     return arena_copy(arena, &list, sizeof list);
 }
 
-static bool library_allows(LibFunc function, AttrKind listed)
+/* Ignores quotes and spaces in `value`. */
+static bool is_spelled(const char *value, const char *expected)
 {
-    switch (listed) {
+    for (; value && *value; value++)
+        if (*value != '"' && *value != ' ' && *value != *expected++)
+            return false;
+    return value && !*expected;
+}
+
+static bool describes_allocator(LibFunc function, const Attribute *listed)
+{
+    static const struct {
+        LibFunc function;
+        const char *kind;
+        const char *size;
+    } rows[] = {
+        {LIB_malloc, "alloc,uninitialized", "0"},
+        {LIB_calloc, "alloc,zeroed", "0,1"},
+        {LIB_realloc, "realloc", "1"},
+        {LIB_aligned_alloc, "alloc,uninitialized,aligned", "1"},
+        {LIB_memalign, "alloc,uninitialized,aligned", "1"},
+        {LIB_free, "free", "-"},
+    };
+    for (size_t i = 0; i < COUNT_OF(rows); i++)
+        if (rows[i].function == function)
+            return is_spelled(listed->value,
+                              listed->kind == ATTRIBUTE_ALLOCKIND ? rows[i].kind : rows[i].size);
+    return false;
+}
+
+static bool library_allows(LibFunc function, const Attribute *listed)
+{
+    switch (listed->kind) {
     case ATTRIBUTE_NOCALLBACK: return function && !libfunc_has(function, LIBFUNC_CALLS_BACK);
     case ATTRIBUTE_NOCREATEUNDEFORPOISON: return function && !libfunc_table[function].memory;
     case ATTRIBUTE_ALLOCKIND:
-    case ATTRIBUTE_ALLOCSIZE:
-    case ATTRIBUTE_ALLOCALIGN:
-    case ATTRIBUTE_ALLOCPTR:
-    case STRING_ATTRIBUTE_ALLOC_FAMILY: return manages_heap(function);
+    case ATTRIBUTE_ALLOCSIZE: return describes_allocator(function, listed);
+    case ATTRIBUTE_ALLOCALIGN: return function == LIB_aligned_alloc || function == LIB_memalign;
+    case ATTRIBUTE_ALLOCPTR: return frees_block(function);
+    case STRING_ATTRIBUTE_ALLOC_FAMILY:
+        return manages_heap(function) && !libfunc_family(function) &&
+               is_spelled(listed->value, "malloc");
     default: return false;
     }
 }
@@ -156,7 +201,7 @@ static const char *unjustified_at(const Grounds *g, const Attrs *source, const A
         const Attribute *listed = &target->listed[i];
         if (attribute_classes(listed) & ATTR_CLASSES_MEANING &&
             !attrs_imply(g->modules, source, target, listed) &&
-            !library_allows(g->function, listed->kind))
+            !library_allows(g->function, listed))
             return listed->name;
     }
     return attr_bits_name(target->bits & unjustified_bits);

@@ -1,6 +1,7 @@
 #include "smt/semantics/compared_pointers.h"
 
 #include "smt/semantics/access.h"
+#include "smt/semantics/values.h"
 
 enum { MAX_COMPARED_CONSTANT_BYTES = 16 };
 
@@ -69,8 +70,24 @@ static void assume_constant_contents(SymbolicRun *run, Lane own, Lane other)
     }
 }
 
+/* The source's locals are taken to be apart, but a target's may share an address once dead. */
+static void forbid_dead_locals(SymbolicRun *run, Term a, Term b)
+{
+    const Object *first = object_known(run->w, a), *second = object_known(run->w, b);
+    Memories *memories = &run->simulation->memories;
+    if (!first || !second || a == b || !(first->kind & second->kind & OBJECT_STACK))
+        return;
+    Term both_live = term_and(run->t, memory_is_alive(memories, run->state.memory, a),
+                              memory_is_alive(memories, run->state.memory, b));
+    run_undefined_if(run, term_not(run->t, both_live), "may compare the addresses of dead locals");
+}
+
 void describe_compared_pointers(SymbolicRun *run, const Lane *pointers)
 {
+    if (run->side == TARGET) {
+        forbid_dead_locals(run, pointers[0].object, pointers[1].object);
+        return;
+    }
     assume_apart(run, pointers[0].object, pointers[1].object);
     for (uint32_t i = 0; i < 2; i++) {
         assume_unguessed(run, pointers[i], pointers[!i]);

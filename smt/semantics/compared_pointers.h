@@ -1,4 +1,4 @@
-/* Facts about objects that matter only once the source compares pointers into them. */
+/* Facts about objects that matter only once pointers into them are compared. */
 #ifndef ASSAY_SMT_SEMANTICS_COMPARED_POINTERS_H
 #define ASSAY_SMT_SEMANTICS_COMPARED_POINTERS_H
 

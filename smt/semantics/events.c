@@ -56,6 +56,9 @@ Lanes run_event(SymbolicRun *run, Frame *frame, Value v, Type result, const Regi
         lanes_append(run->arena, &arguments, run_value(run, frame, operand(f, v, i)));
         signature = hash_type(run, signature, f->module, value_type(f, operand(f, v, i)));
     }
+    /* What memory holds there is part of what a volatile load shows. */
+    if (op == OP_LOAD && !run->w->is_flat)
+        lanes_append(run->arena, &arguments, run_load(run, frame, v, arguments.items[0], result));
     SymbolicEvent event = {.signature = hash_type(run, signature, f->module, result),
                            {arguments.items, arguments.count},
                            .sees = sees,

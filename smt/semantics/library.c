@@ -4,6 +4,7 @@
 #include "smt/semantics/call.h"
 #include "smt/semantics/control.h"
 #include "smt/semantics/values.h"
+#include "smt/semantics/models.h"
 
 enum { SITE_BITS = 7, BLOCK_BITS = 12, HEAP_ALIGN = 16 };
 
@@ -98,6 +99,10 @@ Lane call_library(SymbolicRun *run, Call *call, Builtin builtin, Op op)
         Op bulk = builtin == BUILTIN_MEMSET   ? OP_MEMSET
                   : builtin == BUILTIN_MEMCPY ? OP_MEMCPY
                                               : OP_MEMMOVE;
+        if (inst_at(call->frame->f, call->value)->flags & FLAG_TAIL) {
+            forbid_locals_in_tail_call(run, call->frame, first);
+            forbid_locals_in_tail_call(run, call->frame, from);
+        }
         run_bulk(run, bulk, first, from, scalar_argument(call, 2));
         return first;
     }

@@ -111,7 +111,7 @@ void modelled_fill(const ModelledCall *call, Lane to, Term byte, Term count)
     run_bulk(call->run, OP_MEMSET, to, number_lane(t, byte), number_lane(t, count));
 }
 
-static void forbid_locals_in_tail_call(SymbolicRun *run, const Frame *frame, Lane argument)
+void forbid_locals_in_tail_call(SymbolicRun *run, const Frame *frame, Lane argument)
 {
     for (uint32_t i = 0; argument.object && i < run->program->locals.count; i++)
         if (run->program->locals.items[i]->frame == frame)

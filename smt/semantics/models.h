@@ -63,5 +63,7 @@ static inline Lane pointer_after(Terms *t, Lane pointer, Term offset)
     pointer.bits = term_add(t, pointer.bits, offset);
     return pointer;
 }
+/* For a pointer that a `tail` call of the library accesses. */
+void forbid_locals_in_tail_call(SymbolicRun *run, const Frame *frame, Lane argument);
 
 #endif

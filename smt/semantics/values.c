@@ -266,7 +266,7 @@ Lane run_operation(SymbolicRun *run, Operation operation, const Lane *given, uin
         world_give_up(run->w, "the solver does not model %s", op_table[operation.op].text);
     run->simulation->is_approximate |= meaning.approximate;
     run_undefined_if(run, meaning.undefined, "may divide by zero or overflow a division");
-    if (operation.op == OP_ICMP && operands[0].object && run->side == SOURCE)
+    if (operation.op == OP_ICMP && operands[0].object && operands[1].object)
         describe_compared_pointers(run, operands);
 
     Lane result = {meaning.result.bits, meaning.result.poison};

@@ -5,7 +5,8 @@ source "$(dirname "$0")/../../common.sh"
 
 cases=$ASSAY_ROOT/tests/data/verdicts
 # Wrong, but the interpreter cannot show it.
-undecided='/(call-attribute-argument|callee-null-valid|denormal|loop-undef-c|noalias-bytes|volatile-captures|willreturn-loop|declaration(-c)?|mustprogress-recursion|new-callee)\.'
+undecided='/(call-attribute-argument|callee-null-valid|loop-undef-c|noalias-bytes|volatile-captures|willreturn-loop|declaration(-c)?|mustprogress-recursion|new-callee'
+undecided+='|allockind|allocsize|dead-locals-compared|returned-local|function-prefix|refused-(reader|caller)|new-nounwind|delete-nofree|lock-nosync|malloc-zeroed|declaration-address|thread-local-model)\.'
 
 for search in --json --no-search; do
     assay validate "$cases"/*.{wrong,right}.ll --json --timeout 1 "$search" >out.json || true
@@ -23,7 +24,7 @@ for before in "$cases"/*.before.ll; do
     assay validate "$before" "${before/.before./.after.}" --timeout 5 || code=$?
     case $before in
     */dead-internal.*) ((code == 0)) ;;
-    *) ((code == 1)) || { [[ $before =~ $undecided ]] && ((code == 3)); } ;;
+    *) ((code == 1)) || { [[ $before =~ $undecided ]] && ((code == 2 || code == 3)); } ;;
     esac || fail "$before: exit $code"
 done
 

@@ -1,0 +1,7 @@
+; Right: never proved: a call through the table may return.
+
+declare void @h()
+@t = constant ptr @h
+define void @f() {
+ret void
+}

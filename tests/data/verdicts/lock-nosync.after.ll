@@ -1,0 +1,7 @@
+; Right: never proved: locking synchronizes.
+
+declare i32 @pthread_mutex_lock(ptr) nosync willreturn
+define void @f(ptr %m) {
+call i32 @pthread_mutex_lock(ptr %m)
+ret void
+}
