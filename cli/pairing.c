@@ -49,7 +49,7 @@ typedef struct Pairing {
     ModulePair modules;
     CacheKey key;
     Slicer *slicer;
-    Outline outlines[2]; /* once a refused function needs them */
+    Outline outlines[2];   /* once a refused function needs them */
     SymbolChanges changes; /* likewise */
     Arena arena;
     uint32_t count;
@@ -81,8 +81,8 @@ static bool has_same_text(Pairing *pairing, const char *name)
     if (!pairing->outlines[0].entries.count) {
         pairing->outlines[0] = outline_new(span_of(pairing->modules.source_text));
         pairing->outlines[1] = outline_new(span_of(pairing->modules.target_text));
-        pairing->changes = modules_changed_symbols(pairing->modules.source,
-                                                   pairing->modules.target, &pairing->arena);
+        pairing->changes = modules_changed_symbols(pairing->modules.source, pairing->modules.target,
+                                                   &pairing->arena);
     }
     const Module *m = pairing->modules.source;
     const Symbol *function = module_symbol(m, module_find(m, name));

@@ -4,8 +4,8 @@
 #include "reference-interp/refinement/symbols.h"
 
 #include "optimizer/ir/attrs_compare.h"
-#include "optimizer/ir/text/attribute_words.h"
 #include "optimizer/ir/libfunc.h"
+#include "optimizer/ir/text/attribute_words.h"
 
 #include <inttypes.h>
 

@@ -67,7 +67,8 @@ static void refuse_function_bytes(SymbolicRun *run, Lane pointer)
 {
     const Object *known = object_known(run->w, pointer.object);
     if (known && known->symbol && known->symbol->kind == SYMBOL_FUNCTION)
-        world_give_up(run->w, "line %u reaches for the bytes of @%s", run->line, known->symbol->name);
+        world_give_up(run->w, "line %u reaches for the bytes of @%s", run->line,
+                      known->symbol->name);
 }
 
 static void add_offset(SymbolicRun *run, Addressing *a, Term offset)

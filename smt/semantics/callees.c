@@ -102,13 +102,15 @@ static bool frees_block(LibFunc function)
 static AttrBits function_bits_of(LibFunc function)
 {
     AttrBits bits = libfunc_has(function, LIBFUNC_NORETURN) ? ATTR_NORETURN : ATTR_WILLRETURN;
-    bits |= ATTR_NORECURSE | ATTR_NOSYNC | (libfunc_has(function, LIBFUNC_THROWS) ? 0 : ATTR_NOUNWIND);
+    bits |=
+        ATTR_NORECURSE | ATTR_NOSYNC | (libfunc_has(function, LIBFUNC_THROWS) ? 0 : ATTR_NOUNWIND);
     if (libfunc_has(function, LIBFUNC_CALLS_BACK))
         bits &= ATTR_NORETURN;
     if (!strncmp(libfunc_name(function), "pthread_", strlen("pthread_")))
         bits &= ~(AttrBits)(ATTR_NOSYNC | ATTR_WILLRETURN);
     bits |= frees_block(function) ? 0 : ATTR_NOFREE;
-    return bits | (!libfunc_table[function].memory && libfunc_table[function].op ? ATTR_SPECULATABLE : 0);
+    return bits |
+           (!libfunc_table[function].memory && libfunc_table[function].op ? ATTR_SPECULATABLE : 0);
 }
 
 /* All that a declaration may say of it. NO_LIBFUNC gives nothing. */

@@ -334,7 +334,8 @@ Lanes run_frame(SymbolicRun *run, Frame *frame, const Lanes *arguments)
     run_undefined_if(run, term_truth(attrs->function.bits & ATTR_NORETURN),
                      "may return from `noreturn`");
     run_end_locals(run, frame);
-    if (!frame->parent && (attrs->result.dereferenceable || attrs->result.dereferenceable_or_null) &&
+    if (!frame->parent &&
+        (attrs->result.dereferenceable || attrs->result.dereferenceable_or_null) &&
         !run->w->is_flat)
         run_undefined_if(run, object_is(run->w, end.values[0].items->object, OBJECT_STACK),
                          "may return a local as `dereferenceable`");

@@ -3,8 +3,8 @@
 #include "smt/semantics/access.h"
 #include "smt/semantics/call.h"
 #include "smt/semantics/control.h"
-#include "smt/semantics/values.h"
 #include "smt/semantics/models.h"
+#include "smt/semantics/values.h"
 
 enum { SITE_BITS = 7, BLOCK_BITS = 12, HEAP_ALIGN = 16 };
 
