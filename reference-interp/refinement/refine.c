@@ -311,6 +311,24 @@ static bool result_gains_undef(Judge *j)
     return false;
 }
 
+/* The source ends in a function that it declares `noreturn`. The target calls that too, but without
+ * the attribute, so its stand-in returns where the real one cannot. */
+static bool target_passes_noreturn(const Judge *j)
+{
+    const Outcome *source = &j->comparison->source, *target = j->target;
+    uint32_t count = source->events.count;
+    if (source->end != END_EXITED || target->concrete || !count || target->events.count < count ||
+        (target->end == END_EXITED && target->events.count == count))
+        return false;
+    const Event *last = &source->events.items[count - 1], *same = &target->events.items[count - 1];
+    if (last->kind != EVENT_CALL || same->kind != EVENT_CALL ||
+        strcmp(last->function, same->function) != 0)
+        return false;
+    const Module *m = pair_of(j, source, target).module;
+    SymbolId callee = module_find(m, last->function);
+    return callee && attrs_get(m, module_symbol(m, callee)->attrs)->function.bits & ATTR_NORETURN;
+}
+
 static RunVerdict confirm(Judge *j)
 {
     Comparison *comparison = j->comparison;
@@ -320,6 +338,9 @@ static RunVerdict confirm(Judge *j)
     if (unchecked)
         return conclude(comparison, RUN_INCONCLUSIVE, "the results differ, but %s is not modelled",
                         unchecked);
+    if (target_passes_noreturn(j))
+        return conclude(comparison, RUN_INCONCLUSIVE,
+                        "only the source says that its last call never returns");
     if (!outcomes_share_calls(pair_of(j, source, j->target)))
         return conclude(comparison, RUN_INCONCLUSIVE,
                         "the calls differ, but some may be dropped or moved");

@@ -128,6 +128,13 @@ define i32 @wrong_invariant_invented(ptr %p) {
   ret i32 %a
 }
 
+define void @wrong_store_taken_for_invariant(ptr noundef %p) {
+  store i32 0, ptr %p
+  store i32 1, ptr %p, !invariant.load !{} ;<
+;>store i32 2, ptr %p
+  ret void
+}
+
 ; Scopes
 
 define i32 @right_load_past_other_scope(ptr %p, ptr %q) {

@@ -293,3 +293,11 @@ define i8 @unrefuted_round_trip_of_stray_pointer(ptr %p, ptr %q) {
 ;>%v = load i8, ptr %p
   ret i8 %v
 }
+
+declare void @stop() noreturn ;<
+;>declare void @stop()
+
+define i32 @right_noreturn_forgotten() {
+  call void @stop()
+  ret i32 0
+}
