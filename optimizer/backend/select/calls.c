@@ -18,6 +18,7 @@ typedef struct Place {
     Type type;
     Register reg; /* NO_REGISTER for the stack */
     uint64_t offset;
+    uint8_t bytes; /* on the stack */
 } Place;
 
 /* Walks the arguments of one call or function. */
@@ -26,6 +27,7 @@ typedef struct Placer {
     ArgumentCursor cursor;
     uint64_t align; /* that the stack arguments need */
     IdList types;
+    IdList sizes; /* of each part on the stack */
     VEC(Place) places; /* of the latest argument */
     MirOperand operands[MAX_CALL_OPERANDS];
     uint32_t operand_count;
@@ -49,18 +51,32 @@ static bool is_integer_class(Type t)
     return type_vreg_kind(t) == VREG_INTEGER;
 }
 
-/* Legalizing makes an i64 of a <1 x i64>, which AAPCS64 passes as the short vector that it is. */
+static bool is_short_vector(const Module *m, Type t)
+{
+    return type_kind(m, t) == KIND_VECTOR && scalar_bits(type_scalar(m, t)) >= 8 &&
+           scalar_bits(type_scalar(m, t)) * type_lanes(m, t) == 64;
+}
+
+/* Legalizing widens a vector of 64 bits, and makes an i64 of a <1 x i64>. AAPCS64 passes each in a
+ * vector register or one word of the stack. */
 static void add_part_types(Placer *p, Type t)
 {
     Module *m = p->s->f->module;
-    if (p->s->target->convention.whole_arrays && type_is_aggregate(m, t))
+    bool is_aapcs = p->s->target->convention.whole_arrays;
+    if (is_aapcs && type_is_aggregate(m, t)) {
         for (uint64_t i = 0; i < type_info(m, t)->count; i++)
             add_part_types(p, type_member(m, t, i));
-    else if (p->s->target->convention.whole_arrays && t != TYPE_I64 &&
-             type_scalar(m, t) == TYPE_I64 && type_lanes(m, t) == 1)
+        return;
+    }
+    bool is_short = is_aapcs && is_short_vector(m, t);
+    if (is_short && type_scalar(m, t) == TYPE_I64)
         ARENA_PUSH(p->s->arena, &p->types, TYPE_DOUBLE);
     else
         legal_parts(m, t, p->s->arena, &p->types);
+    while (p->sizes.count < p->types.count) {
+        uint32_t bytes = is_short ? STACK_WORD : type_bytes(p->types.items[p->sizes.count]);
+        ARENA_PUSH(p->s->arena, &p->sizes, bytes);
+    }
 }
 
 static bool changes_class(const Selector *s, Value part, Place place)
@@ -71,13 +87,19 @@ static bool changes_class(const Selector *s, Value part, Place place)
 
 static void list_parts(Placer *p, Type t)
 {
-    p->types.count = p->places.count = 0;
+    p->types.count = p->sizes.count = p->places.count = 0;
     add_part_types(p, t);
 }
 
 static void add_place(Placer *p, Type t, Register r, uint64_t offset)
 {
-    ARENA_PUSH(p->s->arena, &p->places, (Place){t, r, offset});
+    ARENA_PUSH(p->s->arena, &p->places, (Place){t, r, offset, type_bytes(t)});
+}
+
+static void add_stack_place(Placer *p, uint32_t part, uint64_t offset)
+{
+    ARENA_PUSH(p->s->arena, &p->places,
+ (Place){p->types.items[part], NO_REGISTER, offset, (uint8_t)p->sizes.items[part]});
 }
 
 static uint64_t take_stack(Placer *p, uint64_t size, uint64_t align)
@@ -87,8 +109,9 @@ static uint64_t take_stack(Placer *p, uint64_t size, uint64_t align)
     return offset;
 }
 
-static void place_part(Placer *p, Type t)
+static void place_part(Placer *p, uint32_t part)
 {
+    Type t = p->types.items[part];
     const Convention *convention = &p->s->target->convention;
     bool integer = is_integer_class(t);
     RegisterList registers = integer ? convention->integer_arguments : convention->vector_arguments;
@@ -96,7 +119,7 @@ static void place_part(Placer *p, Type t)
     if (*taken < registers.count)
         add_place(p, t, registers.items[(*taken)++], 0);
     else
-        add_place(p, t, NO_REGISTER, take_stack(p, type_bytes(t), type_bytes(t)));
+        add_stack_place(p, part, take_stack(p, p->sizes.items[part], p->sizes.items[part]));
 }
 
 static bool goes_whole(const Placer *p, Type t)
@@ -106,7 +129,7 @@ static bool goes_whole(const Placer *p, Type t)
     if (!p->s->target->convention.whole_arrays || type_kind(p->s->f->module, t) != KIND_ARRAY)
         return false;
     for (uint32_t i = 1; i < p->types.count; i++)
-        if (p->types.items[i] != p->types.items[0])
+        if (p->types.items[i] != p->types.items[0] || p->sizes.items[i] != p->sizes.items[0])
             return false;
     return p->types.count != 0;
 }
@@ -125,10 +148,11 @@ static bool place_whole_on_stack(Placer *p, Type t, const Attrs *attrs)
         return false;
     if (convention->stack_closes_registers)
         *taken = limit;
-    uint64_t align = type_is_int(t) ? STACK_ALIGN : MAX(type_bytes(part), attrs->stack_align);
-    uint64_t offset = take_stack(p, p->types.count * type_bytes(part), MIN(align, STACK_ALIGN));
+    uint64_t size = p->sizes.items[0];
+    uint64_t align = type_is_int(t) ? STACK_ALIGN : MAX(size, attrs->stack_align);
+    uint64_t offset = take_stack(p, p->types.count * size, MIN(align, STACK_ALIGN));
     for (uint32_t i = 0; i < p->types.count; i++)
-        add_place(p, part, NO_REGISTER, offset + i * type_bytes(part));
+        add_stack_place(p, i, offset + i * size);
     return true;
 }
 
@@ -149,7 +173,7 @@ static void place_argument(Placer *p, Type t, const Attrs *attrs)
         add_place(p, TYPE_I64, NO_REGISTER, offset + STACK_WORD);
     } else if (!goes_whole(p, t) || !place_whole_on_stack(p, t, attrs)) {
         for (uint32_t i = 0; i < p->types.count; i++)
-            place_part(p, p->types.items[i]);
+            place_part(p, i);
     }
 }
 
@@ -210,7 +234,7 @@ static void finish_arrivals(Selector *s, const ArrivalList *later)
     for (uint32_t i = 0; i < later->count; i++) {
         Arrival arrival = later->items[i];
         MirInst fetch = {arrival.by_address ? MIR_ADDRESS : MIR_LOAD,
-                         .size = type_bytes(arrival.place.type)};
+                         .size = arrival.place.bytes};
         if (arrival.place.reg == NO_REGISTER)
             select_emit_at(s, fetch, area_address(BASE_INCOMING, arrival.place.offset),
                            OPERANDS(mir_def(arrival.raw)));
@@ -300,7 +324,7 @@ static void send(Placer *p, Value v, AttrBits bits)
         if (place.reg != NO_REGISTER)
             add_operand(p, ROLE_USE, part, place.reg);
         else
-            select_emit_at(s, (MirInst){MIR_STORE, .size = fills_word ? 4 : type_bytes(place.type)},
+            select_emit_at(s, (MirInst){MIR_STORE, .size = fills_word ? 4 : place.bytes},
                            area_address(BASE_OUTGOING, place.offset), OPERANDS(mir_use(part)));
     }
 }
