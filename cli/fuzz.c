@@ -29,6 +29,7 @@ typedef struct Settings {
     int target;
     CompilerCommands commands;
     const char *corpus;
+    bool corpus_only;
     Words known;
     Words baselines;
     int severity;
@@ -233,6 +234,8 @@ static bool check_settings(const Settings *settings)
 {
     if (settings->jobs < 1 || settings->jobs > MAX_JOBS)
         report_error("--jobs must be from 1 to %d", MAX_JOBS);
+    else if (settings->corpus_only && (!settings->corpus || settings->driver != DRIVER_BUILTIN))
+        report_error("--corpus-only needs --corpus and the builtin driver");
     else if (!settings->runs)
         report_error("--runs must be above zero");
     else if (commands_are_given(settings->commands) && settings->driver != DRIVER_BUILTIN)
@@ -261,7 +264,7 @@ static int run(const void *given, const Arguments *arguments)
                                .driver = (CampaignDriver)settings->driver,
                                .target = (FuzzTarget)settings->target,
                                .commands = settings->commands,
-                               .corpus = settings->corpus,
+                               .corpus = settings->corpus, .corpus_only = settings->corpus_only,
                                .seconds = settings->seconds,
                                .runs = settings->runs == NOT_GIVEN ? 0 : settings->runs,
                                /* Shards that each drew their own seed would not be one campaign. */
@@ -308,7 +311,8 @@ static const Option options[] = {
     {"driver", OPTION_CHOICE, FIELD(driver), DRIVER_NAMES, "what chooses the programs"},
     {"target", OPTION_CHOICE, FIELD(target), TARGET_NAMES, "what is tested"},
     COMPILER_OPTIONS(FIELD(commands)),
-    {"corpus", OPTION_STRING, FIELD(corpus), "DIR", "also mutate the .ll files of this folder"},
+    {"corpus", OPTION_STRING, FIELD(corpus), "DIR", "also mutate the functions and loops of the .ll files under this folder"},
+{"corpus-only", OPTION_FLAG, FIELD(corpus_only), NULL, "generate no programs besides"},
     {"known", OPTION_STRINGS, FIELD(known), "DIR",
      "a campaign's folder, or one of reduced files, whose causes are not new; may be repeated"},
     {"baseline", OPTION_STRINGS, FIELD(baselines), "CMD",

@@ -6,6 +6,7 @@
 #include "fuzz/campaign/programs.h"
 #include "fuzz/engines/contain.h"
 #include "optimizer/rules/simplify.h"
+#include "optimizer/support/bits.h"
 
 #include <malloc.h>
 #include <signal.h>
@@ -15,10 +16,7 @@
 
 enum {
     BATCH_SIZE = 256,
-    /* Z3 takes as long as a hundred runs do. */
-    OWN_PROOF_PERIOD = 2048,
-    OUTSIDE_PROOF_PERIOD = 256,
-    INDUCTION_PERIOD = 3,
+    THEME_SIZE = 128,
     PAIRS_FROM_CORPUS = 30, /* percent */
     KEPT_HEAP_BYTES = 32 << 20,
     /* Each contained crash leaks, so a worker is then replaced. */
@@ -30,7 +28,10 @@ enum {
 #define GENERATOR_SECONDS 20.0
 
 typedef struct Builtin {
-    Corpus corpus;
+    SeedFolder seeds;
+    bool has_themes;
+    Theme theme;
+    uint64_t theme_end; /* the run after the last that it is for; 0 without one */
 } Builtin;
 
 typedef struct Worker {
@@ -52,19 +53,39 @@ static uint64_t global_run(const WorkerPool *pool, uint64_t run)
     return run * pool->options->shards + pool->options->shard;
 }
 
-static Program make_program(const WorkerPool *pool, uint64_t run)
+/* Groups start at the same runs however many jobs there are. The first few are small, so that an
+ * optimizer that fails on everything shows it at once. */
+static uint64_t group_end(uint64_t run, uint64_t largest)
 {
-    const Builtin *builtin = pool->state;
-    return program_make(pool->shared->seed, global_run(pool, run), &builtin->corpus,
-                        &pool->compiler);
+    uint64_t size = run ? MIN(UINT64_C(1) << floor_log2(run), largest) : 1;
+    return (run / size + 1) * size;
 }
 
-/* Batches start at the same runs however many jobs there are. The first few are small, so that an
- * optimizer that fails on everything shows it at once. */
+static Theme *theme_of(const WorkerPool *pool, uint64_t run)
+{
+    Builtin *builtin = pool->state;
+    uint64_t end = builtin->has_themes ? group_end(run, THEME_SIZE) : 1;
+    if (end != builtin->theme_end) {
+        theme_free(&builtin->theme);
+        builtin->theme = theme_draw(hash_mix(hash_mix(2, pool->shared->seed), global_run(pool, end)),
+                                    &builtin->seeds, pool->options->corpus_only, &pool->compiler);
+        builtin->theme_end = end;
+    }
+    return &builtin->theme;
+}
+
+static Program make_program(const WorkerPool *pool, uint64_t run)
+{
+    const Theme *theme = theme_of(pool, run);
+    return program_make(pool->shared->seed, global_run(pool, run), &theme->seeds, &theme->compiler);
+}
+
 static uint64_t batch_end(const WorkerPool *pool, uint64_t first)
 {
-    uint64_t size = pool->compiler.traits.starts_process ? MIN(MAX(first, 1), BATCH_SIZE) : 1;
-    uint64_t end = (first / size + 1) * size;
+    const Builtin *builtin = pool->state;
+    uint64_t end = group_end(first, !pool->compiler.traits.starts_process ? 1
+                                    : builtin->has_themes                 ? THEME_SIZE
+                                                                          : BATCH_SIZE);
     return pool->options->runs ? MIN(end, pool->options->runs) : end;
 }
 
@@ -126,7 +147,7 @@ static void suspect_batch(void *context, const Module *joined, const Failure *fa
     Text folder = {0};
     w->shared->open_failures++;
     w->state->activity = ACTIVITY_REDUCING;
-    triage_save(&w->pool->triage, joined, failure, global_run(w->pool, w->state->run), &folder);
+    triage_save(&w->pool->triage, oracle_compiler(w->oracle), joined, failure, global_run(w->pool, w->state->run), &folder);
     clear_suspect(w);
     w->suspect = module_clone(joined);
     w->suspect_folder = folder;
@@ -190,14 +211,10 @@ static void keep_if_new(Worker *w, const Module *m)
 
 static void check_program(Worker *w, Program program, Build *build)
 {
-    uint64_t period =
-        build->compiler->traits.starts_process ? OUTSIDE_PROOF_PERIOD : OWN_PROOF_PERIOD;
     if (build->compiler->traits.configurable)
         build->configuration = program_configuration(program.seed);
-    CheckOptions options = {.seed = program.seed,
-                            .prove = program.seed % period == 0,
-                            .build = build,
-                            .skip_induction = program.seed % INDUCTION_PERIOD != 0};
+    CheckOptions options = program_check_options(&program, build->compiler);
+    options.build = build;
     CheckReport report = {0};
     oracle_check(w->oracle, (Unit){program.module}, &options, &report);
     tally_program(&w->state->tally, program.module, &report);
@@ -212,11 +229,14 @@ static void check_program(Worker *w, Program program, Build *build)
 
 static CheckerPair make_pair(const WorkerPool *pool, uint64_t run)
 {
-    const Corpus *corpus = &((const Builtin *)pool->state)->corpus;
+    const SeedFolder *folder = &((const Builtin *)pool->state)->seeds;
     Random random = {hash_mix(hash_mix(1, pool->shared->seed), global_run(pool, run))};
-    bool has_parent = corpus->count && random_percent(&random, PAIRS_FROM_CORPUS);
-    return pair_make(&random,
-                     has_parent ? corpus->items[random_below(&random, corpus->count)] : NULL);
+    Module *parent = folder->paths.count && random_percent(&random, PAIRS_FROM_CORPUS)
+                         ? seed_folder_draw_whole(folder, &random)
+                         : NULL;
+    CheckerPair pair = pair_make(&random, parent);
+    module_free(parent);
+    return pair;
 }
 
 static bool check_pair(Worker *w)
@@ -255,7 +275,8 @@ static bool check_runs(Worker *w, uint32_t count)
         programs[i] = make_program(w->pool, first + i);
         modules[i] = programs[i].module;
     }
-    build_batch(&w->pool->compiler, modules, count, (BatchWatcher){suspect_batch, w}, builds);
+    oracle_swap_compiler(w->oracle, &theme_of(w->pool, first)->compiler);
+    build_batch(oracle_compiler(w->oracle), modules, count, (BatchWatcher){suspect_batch, w}, builds);
     w->state->activity = ACTIVITY_CHECKING;
     for (uint32_t i = 0; i < count; i++) {
         finished =
@@ -381,7 +402,8 @@ static bool ended(WorkerPool *pool, uint32_t job, WorkerEnd end)
 static void close_builtin(WorkerPool *pool)
 {
     Builtin *builtin = pool->state;
-    corpus_free(&builtin->corpus);
+    theme_free(&builtin->theme);
+    seed_folder_close(&builtin->seeds);
     free(builtin);
 }
 
@@ -393,5 +415,6 @@ bool builtin_pool_open(WorkerPool *pool, Diagnostic *error)
     pool->work = work;
     pool->ended = ended;
     pool->close = close_builtin;
-    return !options->corpus || corpus_load(&builtin->corpus, options->corpus, error);
+    builtin->has_themes = options->corpus || theme_draws_passes(&pool->compiler, false);
+    return !options->corpus || seed_folder_open(&builtin->seeds, options->corpus, error);
 }

@@ -58,6 +58,7 @@ typedef struct CampaignOptions {
     FuzzTarget target;
     CompilerCommands commands;
     const char *corpus; /* a folder of .ll files to mutate, or NULL */
+    bool corpus_only;
     double seconds;     /* of this session; 0 for no limit */
     uint64_t runs;      /* of this shard, over all sessions; 0 for no limit */
     bool has_seed;

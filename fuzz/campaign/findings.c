@@ -110,10 +110,16 @@ const json_t *finding_failure(const json_t *record)
     return json_is_object(reduced) ? reduced : record;
 }
 
+CompilerCommands finding_original_commands(const json_t *record)
+{
+    CompilerCommands drawn = commands_from_json(record, "drawn_");
+    return commands_are_given(drawn) ? drawn : commands_from_json(record, "");
+}
+
 CompilerCommands finding_commands(const json_t *record)
 {
     CompilerCommands cut = commands_from_json(record, "reduced_");
-    return commands_are_given(cut) ? cut : commands_from_json(record, "");
+    return commands_are_given(cut) ? cut : finding_original_commands(record);
 }
 
 static Severity severity_of(const json_t *object)

@@ -68,6 +68,8 @@ void finding_set_status(json_t *record, FindingStatus status);
 /* The failure of the smallest file, and the commands under which that one fails. */
 const json_t *finding_failure(const json_t *record);
 CompilerCommands finding_commands(const json_t *record);
+/* Those under which original.ll fails: the user's, perhaps with passes that the campaign drew. */
+CompilerCommands finding_original_commands(const json_t *record);
 /* The worse of the two files' failures. */
 Severity finding_severity(const json_t *record);
 uint64_t finding_hits(const json_t *record);

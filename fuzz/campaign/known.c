@@ -80,7 +80,7 @@ static bool replay_file(Loader *loader, Replayed *replayed, FindingFile file)
     Compiler narrowed = {0};
     Module *m = failure_read_case(&failure, &replayed->finding.files[file]);
     CompilerCommands commands =
-        file == FILE_REDUCED ? finding_commands(record) : commands_from_json(record, "");
+        file == FILE_REDUCED ? finding_commands(record) : finding_original_commands(record);
     bool fails = m && reduce_replay(loader->oracle, m, &failure, commands, NULL, &narrowed);
     if (fails && finding_smallest(&replayed->finding) == &replayed->finding.files[file])
         find_cause(loader, replayed, m, &failure, &narrowed);

@@ -1,16 +1,17 @@
 /* The mix of programs, levels and stress in a campaign, and how hard each program is tried. */
 #include "fuzz/campaign/programs.h"
 
-#include "fuzz/generate/generate.h"
-#include "host/directory.h"
-#include "host/file.h"
+#include "fuzz/checker/mutate.h"
+#include "fuzz/compilers/opt_command.h"
+#include "fuzz/compilers/opt_passes.h"
 #include "optimizer/ir/text/read.h"
+#include "optimizer/ir/verify.h"
 #include "reference-interp/library/library.h"
 
 #include <inttypes.h>
 #include <string.h>
 
-enum { MAX_CORPUS_FILE = 1 << 18, MAX_CORPUS_FILES = 10000, RULE_MODULE_SIZE = 24 };
+enum { RULE_MODULE_SIZE = 24, MOST_SEED_MUTATIONS = 3, SMALL_FUNCTION = 24 };
 
 /* llc takes time for each instruction, where opt takes it for each function. */
 enum { BACKEND_IDIOM_COUNT = 2, BACKEND_PROGRAM_SIZE = 50 };
@@ -24,7 +25,11 @@ enum {
     OWN_IDIOMS = 20,
     RULE_MODULES = 30, /* of those: there are many rules, and an instance of one is short */
     OUTSIDE_IDIOMS = 80,
-    FROM_CORPUS = 75, /* of the mutated */
+    SELECTION_MODULES = 30, /* of the rest: idioms for our instruction selectors */
+    SEEDED_THEMES = 50,
+    OWN_PASSES = 85, /* of the tests that name some */
+    OWN_ANNOTATED = 12,
+    OUTSIDE_ANNOTATED = 35,
     MUTATED = 15,
     SPLICED = 40,
     DECORATED = 40,   /* for an outside optimizer */
@@ -45,32 +50,78 @@ static Module *reprinted(const Module *m, Diagnostic *error)
     return copy;
 }
 
-bool corpus_load(Corpus *corpus, const char *folder, Diagnostic *error)
+/* Themes */
+
+bool theme_draws_passes(const Compiler *compiler, bool has_seeds)
 {
-    Directory files = directory_list(folder, ".ll");
-    for (uint32_t i = 0; i < files.names.count && corpus->count < MAX_CORPUS_FILES; i++) {
-        const char *path = arena_format(&files.arena, "%s/%s", folder, files.names.items[i]);
-        Text text = {0};
-        Module *m = file_read(path, MAX_CORPUS_FILE, &text)
-                        ? read_module(text.bytes, text.length, error)
-                        : NULL;
-        Module *usable = m ? reprinted(m, error) : NULL;
-        if (usable)
-            VEC_PUSH(corpus, usable);
-        module_free(m);
-        text_free(&text);
-    }
-    directory_free(&files);
-    return corpus->count || diagnose(error, 0, 0, "%s holds no valid .ll file of at most %d KB",
-                                     folder, MAX_CORPUS_FILE >> 10);
+    const char *command = compiler_commands(compiler).stages[STAGE_OPTIMIZER];
+    Arena arena = {0};
+    const char *pipeline = command ? opt_pipeline(&arena, command) : NULL;
+    bool draws = pipeline ? has_seeds && word_starts_with(pipeline, "default<") && !strchr(pipeline, ',')
+                          : command && opt_is_bare(&arena, command);
+    arena_free(&arena);
+    return draws;
 }
 
-void corpus_free(Corpus *corpus)
+static bool try_passes(Theme *theme, const char *pipeline, const char *options)
 {
-    while (corpus->count)
-        module_free(VEC_POP(corpus));
-    VEC_FREE(corpus);
+    Arena *arena = &theme->seeds.arena;
+    Tool *tool = &theme->compiler.tools[STAGE_OPTIMIZER];
+    return outside_optimizer_try(tool, opt_with_pipeline(arena, tool->command.bytes, pipeline, options));
 }
+
+static bool try_run_line(Theme *theme)
+{
+    Arena *arena = &theme->seeds.arena;
+    Text line = {0}, tuning = {0};
+    text_add(&line, "opt");
+    shell_add_words(&line, theme->seeds.options);
+    for (uint32_t i = 0; i < theme->seeds.options.count; i++)
+        if (opt_option_keeps_meaning(theme->seeds.options.items[i]))
+            text_format(&tuning, " %s", theme->seeds.options.items[i]);
+    const char *pipeline = opt_pipeline(arena, line.bytes);
+    bool taken = pipeline && opt_pipeline_keeps_meaning(arena, pipeline) &&
+                 (try_passes(theme, pipeline, text_string(&tuning)) ||
+                  (tuning.length && try_passes(theme, pipeline, "")));
+    text_free(&line);
+    text_free(&tuning);
+    return taken;
+}
+
+/* A version that lacks a pass refuses it, and the next choice is tried. */
+static void draw_passes(Theme *theme, Random *random)
+{
+    Arena *arena = &theme->seeds.arena;
+    bool has_level = opt_pipeline(arena, theme->compiler.tools[STAGE_OPTIMIZER].command.bytes);
+    if (random_percent(random, OWN_PASSES) && try_run_line(theme))
+        return;
+    if (random_percent(random, has_level ? 50 : 80) &&
+        try_passes(theme, opt_draw_pipeline(arena, random), ""))
+        return;
+    if (!has_level)
+        try_passes(theme, "default<O2>", "");
+}
+
+Theme theme_draw(uint64_t key, const SeedFolder *folder, bool seeds_only, const Compiler *compiler)
+{
+    Random random = {key};
+    random.state = random_next(&random);
+    Theme theme = {.compiler = compiler_copy(compiler)};
+    GenerateOptions options = {.dialect = compiler->dialect, .for_backend = !compiler->optimizer};
+    if (folder->paths.count && (seeds_only || random_percent(&random, SEEDED_THEMES)))
+        theme.seeds = seeds_draw(folder, &random, &options);
+    if (theme_draws_passes(compiler, folder->paths.count))
+        draw_passes(&theme, &random);
+    return theme;
+}
+
+void theme_free(Theme *theme)
+{
+    seeds_free(&theme->seeds);
+    compiler_close(&theme->compiler);
+}
+
+/* Programs */
 
 static bool has_fixed_name(const Symbol *symbol)
 {
@@ -94,14 +145,6 @@ static void mark_names(Module *m, uint64_t run)
     }
 }
 
-static Module *pick_module(Random *random, const Corpus *corpus, GenerateOptions options)
-{
-    if (corpus && corpus->count && random_percent(random, FROM_CORPUS))
-        return module_clone(corpus->items[random_below(random, corpus->count)]);
-    options.seed = random_next(random);
-    return generate_module(&options);
-}
-
 /* Text does not keep the order of uses and predecessors, or the numbers of values, and a failure
  * may depend on those. Checking what was read back makes every saved finding replay. */
 static Module *as_if_saved(Module *m)
@@ -114,35 +157,142 @@ static Module *as_if_saved(Module *m)
     return saved;
 }
 
-Program program_make(uint64_t seed, uint64_t run, const Corpus *corpus, const Compiler *compiler)
+/* From `least` up to 2^doublings times that, evenly in the logarithm. */
+static uint32_t draw_size(Random *random, uint32_t least, uint32_t doublings)
 {
-    bool batched = compiler->traits.starts_process;
-    Random random = {hash_mix(hash_mix(0, seed), run)};
-    random.state = random_next(&random);
-    bool idioms = random_percent(&random, batched ? OUTSIDE_IDIOMS : OWN_IDIOMS);
-    bool rules_only = idioms && !batched && random_percent(&random, RULE_MODULES);
+    uint32_t size = least << random_below(random, doublings);
+    return size + random_below(random, size);
+}
+
+/* Each size is about as much rarer than the one before as it is dearer. Branches reach 128 bytes,
+ * 32 KB or 1 MB, and an instruction of a long arm takes 13 to 20 bytes. */
+static void draw_long_tail(Random *random, GenerateOptions *options, bool has_backend)
+{
+    uint32_t rarity = random_below(random, 100000);
+    if (rarity < 2000)
+        options->size = draw_size(random, 100, 3);
+    else if (rarity < 2050)
+        options->size = draw_size(random, 800, 3);
+    else if (rarity < 4000 && has_backend)
+        options->long_arm = draw_size(random, 4, 4);
+    else if (rarity < 4150 && has_backend)
+        options->long_arm = draw_size(random, 1500, 1);
+    else if (rarity < 4152 && has_backend)
+        options->long_arm = draw_size(random, 50000, 1);
+}
+
+static GenerateOptions draw_options(Random *random, const Compiler *compiler)
+{
+    bool is_outside = compiler->traits.starts_process;
+    bool idioms = random_percent(random, is_outside ? OUTSIDE_IDIOMS : OWN_IDIOMS);
     GenerateOptions options = {.style = idioms ? STYLE_IDIOMS : STYLE_PROGRAM,
-                               .size = rules_only ? RULE_MODULE_SIZE : 0,
                                .dialect = compiler->dialect,
-                               .rules_only = rules_only,
                                .for_backend = !compiler->optimizer};
-    if (options.for_backend)
+    if (idioms && !is_outside) {
+        options.rules_only = random_percent(random, RULE_MODULES);
+        options.for_backend = !options.rules_only && random_percent(random, SELECTION_MODULES);
+        options.size = options.rules_only ? RULE_MODULE_SIZE : 0;
+    } else if (options.for_backend) {
         options.size = idioms ? BACKEND_IDIOM_COUNT : BACKEND_PROGRAM_SIZE;
-    bool mutated = random_percent(&random, corpus && corpus->count ? 2 * MUTATED : MUTATED);
-    Module *m = pick_module(&random, mutated ? corpus : NULL, options);
-    if (mutated) {
-        Module *donor =
-            random_percent(&random, SPLICED) ? pick_module(&random, corpus, options) : NULL;
-        options.seed = random_next(&random);
+    }
+    if (!idioms)
+        draw_long_tail(random, &options, compiler->backend);
+    return options;
+}
+
+static Module *generate(Random *random, GenerateOptions options)
+{
+    options.seed = random_next(random);
+    return generate_module(&options);
+}
+
+static Module *generate_or_mutate(Random *random, GenerateOptions options)
+{
+    Module *m = generate(random, options);
+    if (!options.long_arm && random_percent(random, MUTATED)) {
+        Module *donor = random_percent(random, SPLICED) ? generate(random, options) : NULL;
+        options.seed = random_next(random);
         mutate_module(m, donor, &options);
         module_free(donor);
     }
-    options.seed = hash_mix(hash_mix(1, seed), run);
-    if (batched && !compiler->backend && options.seed % 100 < DECORATED)
+    return m;
+}
+
+static const Module *some_seed(Random *random, const Seeds *seeds)
+{
+    return seeds->modules.items[random_below(random, seeds->modules.count)];
+}
+
+/* The checker's edits are the smallest: a flag, an operation, an operand. NULL if there is none. */
+static Module *edit_slightly(const Module *m, Random *random)
+{
+    Text text = {0};
+    print_module(&text, m);
+    Module *edited = mutate_code(&text, random) ? read_module(text.bytes, text.length, &(Diagnostic){0}) : NULL;
+    text_free(&text);
+    return edited;
+}
+
+static Module *mutate_seed(Random *random, const Seeds *seeds, GenerateOptions options)
+{
+    Module *m = module_clone(some_seed(random, seeds));
+    for (uint32_t n = random_percent(random, 10) ? 0 : 1 + random_below(random, MOST_SEED_MUTATIONS); n > 0; n--) {
+        bool is_slight = random_percent(random, 60);
+        Module *mutant = is_slight ? edit_slightly(m, random) : module_clone(m);
+        options.seed = random_next(random);
+        if (!is_slight)
+            mutate_module(mutant, random_percent(random, SPLICED) ? some_seed(random, seeds) : NULL, &options);
+        if (mutant && verify_module(mutant, &(Diagnostic){0}) && module_suits_dialect(mutant, &options))
+            SWAP(m, mutant);
+        module_free(mutant);
+    }
+    return m;
+}
+
+static bool has_small_functions(const Module *m)
+{
+    uint32_t functions = 0, size = 0;
+    EACH_SYMBOL (id, m) {
+        const Func *f = module_symbol(m, id)->body;
+        functions += f != NULL;
+        size += f ? func_size(f) : 0;
+    }
+    return size <= functions * SMALL_FUNCTION;
+}
+
+Program program_make(uint64_t seed, uint64_t run, const Seeds *seeds, const Compiler *compiler)
+{
+    bool batched = compiler->traits.starts_process, is_seeded = seeds && seeds->modules.count;
+    Random random = {hash_mix(hash_mix(0, seed), run)};
+    random.state = random_next(&random);
+    GenerateOptions options = draw_options(&random, compiler);
+    if (is_seeded)
+        options = (GenerateOptions){.style = STYLE_IDIOMS, .dialect = compiler->dialect, .for_backend = !compiler->optimizer};
+    Module *m = is_seeded ? mutate_seed(&random, seeds, options) : generate_or_mutate(&random, options);
+    options.seed = random_next(&random);
+    if (batched && !is_seeded && !compiler->backend && random_percent(&random, DECORATED))
         decorate_module(m, &options);
+    if (random_percent(&random, batched ? OUTSIDE_ANNOTATED : OWN_ANNOTATED))
+        annotate_module(m, &options);
     if (batched)
         mark_names(m, run);
-    return (Program){batched ? m : as_if_saved(m), random_next(&random)};
+    bool is_small = has_small_functions(m);
+    return (Program){batched ? m : as_if_saved(m), random_next(&random), is_small};
+}
+
+/* One in so many programs. A tool's output costs more, and so is worth more effort. */
+CheckOptions program_check_options(const Program *program, const Compiler *compiler)
+{
+    enum { PROVED_OWN = 32, PROVED_OUTSIDE = 3, PROVED_LARGE = 512, STEERED_OWN = 6, INDUCTION = 3 };
+    Random random = {~program->seed};
+    bool dear = compiler->traits.starts_process;
+    bool proves = !random_below(&random, !program->is_small ? PROVED_LARGE : dear ? PROVED_OUTSIDE : PROVED_OWN);
+    bool steers = dear || !random_below(&random, STEERED_OWN);
+    return (CheckOptions){.seed = program->seed,
+                          .prove = proves,
+                          .steered_inputs = steers ? 4 : 0,
+                          .machine_rounds = program->is_small && !dear && !random_below(&random, 3) ? 8 : 0,
+                          .skip_induction = random_below(&random, INDUCTION) != 0};
 }
 
 void program_limit_time(Compiler *compiler)
@@ -158,7 +308,7 @@ Oracle *program_oracle(const Compiler *compiler)
                                                  .inputs = dear ? 256 : 48,
                                                  .machine_inputs = dear ? 16 : 3,
                                                  .steps = dear ? 20000 : 1500,
-                                                 .proof_seconds = 0.5});
+                                                 .proof_seconds = 0.03, .quick_proofs = true});
 }
 
 Configuration program_configuration(uint64_t seed)

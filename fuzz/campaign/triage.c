@@ -214,7 +214,7 @@ static bool reduce_and_file(Filing *filing, Finding *finding, const Module *m,
         filed = file(filing, finding, reduction.cause.bytes, reduction.signature.bytes);
     } else {
         const char *signature = signature_of_flaky(
-            &filing->arena, failure, failure_likeness(filing->triage->compiler, m, failure));
+            &filing->arena, failure, failure_likeness(oracle_compiler(filing->oracle), m, failure));
         look_up(filing, signature, signature, NULL);
         filed = file(filing, finding, signature, signature);
     }
@@ -222,12 +222,14 @@ static bool reduce_and_file(Filing *filing, Finding *finding, const Module *m,
     return filed;
 }
 
-static Finding save(Triage *triage, const Module *m, const Failure *failure, uint64_t run,
+static Finding save(Triage *triage, const Compiler *compiler, const Module *m, const Failure *failure, uint64_t run,
                     Text *folder)
 {
     Text input = {0};
-    compiler_print(triage->compiler, &input, m);
+    compiler_print(compiler, &input, m);
     Finding finding = finding_new(&triage->store, m, &input, failure, run);
+    if (!commands_are_equal(compiler_commands(compiler), compiler_commands(triage->compiler)))
+        commands_to_json(finding.record, "drawn_", compiler_commands(compiler));
     Arena arena = {0};
     Diagnostic error;
     const char *path = finding_save_unreduced(&arena, &triage->store, &finding, &error);
@@ -240,10 +242,10 @@ static Finding save(Triage *triage, const Module *m, const Failure *failure, uin
     return finding;
 }
 
-void triage_save(Triage *triage, const Module *m, const Failure *failure, uint64_t run,
+void triage_save(Triage *triage, const Compiler *compiler, const Module *m, const Failure *failure, uint64_t run,
                  Text *folder)
 {
-    Finding finding = save(triage, m, failure, run, folder);
+    Finding finding = save(triage, compiler, m, failure, run, folder);
     finding_free(&finding);
 }
 
@@ -260,7 +262,7 @@ static void remember(Triage *triage, uint64_t likeness, const char *folder)
 void triage_failure(Triage *triage, Oracle *oracle, const Module *m, const Failure *failure,
                     uint64_t run)
 {
-    uint64_t likeness = failure_likeness(triage->compiler, m, failure);
+    uint64_t likeness = failure_likeness(oracle_compiler(oracle), m, failure);
     if (!shared_sample(triage->shared, likeness)) {
         uint32_t last = idmap_get(&triage->folder_by_likeness, likeness);
         if (last)
@@ -268,7 +270,7 @@ void triage_failure(Triage *triage, Oracle *oracle, const Module *m, const Failu
         return;
     }
     Text unreduced = {0};
-    Finding finding = save(triage, m, failure, run, &unreduced);
+    Finding finding = save(triage, oracle_compiler(oracle), m, failure, run, &unreduced);
     Filing filing = {triage, oracle};
     if (reduce_and_file(&filing, &finding, m, failure) && unreduced.length)
         finding_withdraw(&triage->store, unreduced.bytes);
@@ -290,8 +292,15 @@ static void triage_saved(Triage *triage, Oracle *oracle, const char *folder)
                     ? read_module(source->bytes, source->length, &ignored)
                     : NULL;
     Filing filing = {triage, oracle};
+    CompilerCommands drawn = commands_from_json(finding.record, "drawn_");
+    Compiler narrowed = {0};
+    const Compiler *whole = oracle_compiler(oracle);
+    if (m && commands_are_given(drawn) && reduce_replay(oracle, m, &failure, drawn, NULL, &narrowed))
+        oracle_swap_compiler(oracle, &narrowed);
     if (m && reduce_and_file(&filing, &finding, m, &failure))
         finding_withdraw(&triage->store, folder);
+    oracle_swap_compiler(oracle, whole);
+    compiler_close(&narrowed);
     arena_free(&filing.arena);
     module_free(m);
     failure_free(&failure);

@@ -98,8 +98,8 @@ static void add_context(Text *out, const json_t *record)
     writeup_baselines(&baselines, record);
     add_block(out, "Other versions", "", text_string(&baselines));
     const json_t *shows = json_object_get(record, "original_command_shows_it");
-    if (shows && !commands_are_equal(finding_commands(record), commands_from_json(record, ""))) {
-        commands_print_options(&original, commands_from_json(record, ""));
+    if (shows && !commands_are_equal(finding_commands(record), finding_original_commands(record))) {
+        commands_print_options(&original, finding_original_commands(record));
         add_block(out,
                   json_is_true(shows)
                       ? "It was found under this, which also shows it"

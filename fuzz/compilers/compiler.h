@@ -50,6 +50,9 @@ typedef struct Backend {
 extern const Optimizer own_optimizer, outside_optimizer;
 extern const Backend own_backend, outside_backend;
 
+/* Gives an open optimizer another command, unless that refuses a plain module. */
+bool outside_optimizer_try(Tool *tool, const char *command);
+
 /* What the harness may count on. */
 typedef struct CompilerTraits {
     bool configurable;   /* a Configuration chooses its level and stress */

@@ -1,5 +1,6 @@
 #include "fuzz/compilers/opt_command.h"
 
+#include "fuzz/compilers/opt_passes.h"
 #include "host/process.h"
 
 #include <string.h>
@@ -47,6 +48,36 @@ const char *opt_pipeline(Arena *arena, const char *command)
     return pipeline && *pipeline ? pipeline : NULL;
 }
 
+/* Just past the word that names opt, if only options for the output follow; else NULL. */
+static const char *end_of_bare_opt(Arena *arena, const char *command)
+{
+    bool is_operator;
+    const char *word = shell_next_word(arena, &command, &is_operator), *end = command;
+    const char *name = !word ? "" : strrchr(word, '/') ? strrchr(word, '/') + 1 : word;
+    if (!word_starts_with(name, "opt") || name[3 + strspn(name + 3, "-.0123456789")])
+        return NULL;
+    while ((word = shell_next_word(arena, &command, &is_operator)) && !is_operator)
+        if (strcmp(word, "-S") != 0 && strcmp(word, "-o") != 0 && strcmp(word, "-") != 0)
+            return NULL;
+    return end;
+}
+
+bool opt_is_bare(Arena *arena, const char *command)
+{
+    return end_of_bare_opt(arena, command);
+}
+
+Words opt_tuning(Arena *arena, const char *command)
+{
+    Words options = {0};
+    bool is_operator;
+    const char *rest = find_pass_option(arena, command).end;
+    for (const char *word; (word = shell_next_word(arena, &rest, &is_operator)) && !is_operator;)
+        if (opt_option_keeps_meaning(word))
+            ARENA_PUSH(arena, &options, arena_format(arena, " %s", word));
+    return options;
+}
+
 static const char *keep(Arena *arena, Text *text)
 {
     const char *kept = arena_string(arena, text_string(text), text->length);
@@ -58,8 +89,11 @@ const char *opt_with_pipeline(Arena *arena, const char *command, const char *pip
                               const char *options)
 {
     PassOption option = find_pass_option(arena, command);
+    if (!option.pipeline)
+        option.start = option.end = end_of_bare_opt(arena, command);
     Text edited = {0};
-    text_format(&edited, "%.*s-passes=", (int)(option.start - command), command);
+    text_format(&edited, "%.*s%s-passes=", (int)(option.start - command), command,
+                option.pipeline ? "" : " ");
     shell_quote(&edited, pipeline);
     text_format(&edited, "%s%s", options, option.end);
     return keep(arena, &edited);

@@ -9,9 +9,13 @@
 
 /* What the command gives to -passes, or "default<O2>" for -O2. NULL if it chooses no passes. */
 const char *opt_pipeline(Arena *arena, const char *command);
-/* The command must have a pipeline. `options` are put after the new one. */
+/* It runs opt by that name, with no option that might choose a pass. */
+bool opt_is_bare(Arena *arena, const char *command);
+/* The command must have a pipeline, or be bare. `options` are put after the new one. */
 const char *opt_with_pipeline(Arena *arena, const char *command, const char *pipeline,
                               const char *options);
+/* The options after the pipeline that only tune it, each after a space. */
+Words opt_tuning(Arena *arena, const char *command);
 /* The command without whatever opt's output is piped into. */
 const char *opt_without_pipe(Arena *arena, const char *command);
 

@@ -107,6 +107,19 @@ static void forgive_missed_fixpoints(Tool *tool)
     tool_close(&lenient);
 }
 
+bool outside_optimizer_try(Tool *tool, const char *command)
+{
+    Tool tried = tool_copy(tool);
+    tool_set_command(&tried, command);
+    bool accepts = tool_accepts(&tried, PLAIN_MODULE);
+    if (accepts)
+        forgive_missed_fixpoints(&tried);
+    if (accepts)
+        SWAP(*tool, tried);
+    tool_close(&tried);
+    return accepts;
+}
+
 static bool open_optimizer(Compiler *compiler, Diagnostic *error)
 {
     Tool *tool = &compiler->tools[STAGE_OPTIMIZER];

@@ -6,8 +6,11 @@ static Value divisor(Generator *g, Op op, Type t, uint32_t depth)
 {
     uint32_t width = lane_type(g, t);
     bool is_signed = op == OP_SDIV || op == OP_SREM;
+    /* Long division takes another path for each length of the divisor. */
+    uint32_t bits = width < 3 || percent(g, 60) ? width : percent(g, 60) ? width / 2 : between(g, 1, width);
     if (g->risk == RISK_UNDEFINED)
-        return expression_or_constant(g, t, depth);
+        return bits < width ? expression_fitting(g, t, bits, is_signed, depth)
+                            : expression_or_constant(g, t, depth);
     if (width < 3)
         return is_signed ? NO_VALUE : const_int(g->f, t, 1);
     if (percent(g, 55)) {
@@ -15,6 +18,8 @@ static Value divisor(Generator *g, Op op, Type t, uint32_t depth)
         return const_int(g->f, t, number == 0 || (is_signed && number == -1) ? 3 : number);
     }
     Value v = defined_expression(g, t, depth);
+    if (bits < width)
+        v = build_binary(&g->at, OP_AND, 0, v, constant_mask(g, t, 0, bits));
     if (is_signed) /* neither 0 nor -1 */
         v = build_binary(&g->at, OP_AND, 0, v, const_int(g->f, t, -3));
     return build_binary(&g->at, OP_OR, 0, v, const_int(g->f, t, 1));
@@ -175,14 +180,16 @@ Value make_float_operation(Generator *g, Op op, Type t, uint32_t depth)
     case SHAPE_FLOAT_SPLIT: return make_float_split(g, op, t, depth);
     case SHAPE_FLOAT_SCALE:
         x = expression(g, t, depth);
-        y = expression_fitting(g, type_with_scalar(g->m, t, TYPE_I32), 8, true, depth);
+        y = expression_fitting(g, op == OP_POWI ? TYPE_I32 : type_with_scalar(g->m, t, TYPE_I32), 8, true, depth);
         return build_binary(&g->at, op, 0, x, y);
     case SHAPE_FLOAT_TERNARY:
         /* Whether fmuladd rounds twice is a choice. */
         x = expression(g, t, depth);
         y = expression_or_constant(g, t, depth);
-        return build_ternary(&g->at, g->risk == RISK_UNDEFINED ? op : OP_FMA, x, y,
-                             expression_or_constant(g, t, depth));
+        x = build_ternary(&g->at, g->risk == RISK_UNDEFINED ? op : OP_FMA, x, y,
+                          expression_or_constant(g, t, depth));
+        inst_at(g->f, x)->flags = some_flags(g, op);
+        return x;
     default: x = expression(g, t, depth); return build_unary(&g->at, op, some_flags(g, op), x);
     }
 }

@@ -164,6 +164,19 @@ static void store_element(Generator *g, const Stream *stream, Value v, Value i)
     }
 }
 
+/* One trip may add several terms, mostly by the same operation. */
+static Value accumulate_terms(Generator *g, Value total, Value term)
+{
+    total = remember(g, combine(g, total, term));
+    while (percent(g, 30)) {
+        Op op = value_op(g->f, total);
+        term = percent(g, 50) ? combine(g, term, some_constant(g, type_of(g, term))) : term;
+        total = remember(g, percent(g, 80) ? build_binary(&g->at, op, 0, total, term)
+                                           : combine(g, total, term));
+    }
+    return total;
+}
+
 /* A reduction, or the last element that passed a test, or just the last. Returns what is left to
  * store, which may involve the element before. */
 static Value carry(Generator *g, uint32_t variable, Value v)
@@ -171,7 +184,7 @@ static Value carry(Generator *g, uint32_t variable, Value v)
     Value before = g->w.variables.values[variable];
     Value now = convert(g, v, type_of(g, before));
     if (percent(g, 65))
-        now = combine(g, before, now);
+        now = accumulate_terms(g, before, now);
     else if (percent(g, 30))
         now = build_select(&g->at, condition(g, 0), now, before);
     else if (percent(g, 50))
@@ -239,9 +252,18 @@ static void write_latch(Generator *g, const ArrayLoop *loop, Value end, Label *h
             operand_set(g->f, loop->streams[k].pointer, 1, pointers[k]);
 }
 
+/* Any value of the last trip may be wanted after the loop. NO_VALUE if none is. */
+static Value some_live_out(Generator *g, Scope loop)
+{
+    uint32_t count = g->w.known.count - loop.known_count;
+    uint32_t age = below(g, percent(g, 50) ? MIN(count, 3) : count);
+    const Known *known = &g->w.known.items[g->w.known.count - 1 - age];
+    return known->risk <= g->risk && percent(g, 30) ? known->value : NO_VALUE;
+}
+
 void write_array_loop(Generator *g)
 {
-    ArrayLoop loop = {trips_allowed(g, ONE_OF(g, uint32_t, 4, 8, 13, 16, 19, 32, 37, 64))};
+    ArrayLoop loop = {trips_allowed(g, percent(g, 20) ? between(g, 4, 100) : ONE_OF(g, uint32_t, 4, 8, 13, 16, 19, 32, 37, 64))};
     if (loop.trips < 4)
         return;
     Writing outer = g->w;
@@ -268,9 +290,15 @@ void write_array_loop(Generator *g)
             stream->pointer = start_phi(g, stream->pointer);
     multiply_iterations(g, loop.trips);
     write_elements(g, &loop, carries, carried);
+    Value live_out = some_live_out(g, scope);
     write_latch(g, &loop, last ? last : count, header, leave);
     scope_close(g, scope);
     g->w.assignable = outer.assignable;
     g->w.iterations = outer.iterations;
     label_bind(g, leave, 0);
+    if (live_out) {
+        Value phi = start_phi(g, const_zero(g->f, type_of(g, live_out)));
+        operand_set(g->f, phi, 1, live_out);
+        mix(g, phi);
+    }
 }

@@ -1,7 +1,7 @@
 /* Control flow other than counted loops. */
 #include "fuzz/generate/generator.h"
 
-enum { MOST_TARGETS = 5, MOST_CASES = 12, MOST_TABLE_CASES = 80 };
+enum { USUAL_TARGETS = 5, MOST_TARGETS = 24, USUAL_CASES = 12, MOST_CASES = 300, WIDEST_SPAN = 1 << 17 };
 
 /* The same test again, or one that it settles or nearly does, gives jump threading its work. */
 static Value branch_condition(Generator *g)
@@ -59,25 +59,52 @@ void write_if_on(Generator *g, Value test)
     label_bind(g, end, 0);
 }
 
-/* The last target is the default. A selector is usually squeezed into the cases' range. */
+/* Offsets from the first case: a run with a few gaps, or scattered over a span whose ends are both
+ * cases. */
+static void draw_cases(Generator *g, uint32_t *offsets, uint32_t count)
+{
+    bool is_scattered = count > 1 && percent(g, 35);
+    uint32_t span = percent(g, 50) ? long_tail(g, 1, 20, WIDEST_SPAN) : (8U << below(g, 5)) - 2 + below(g, 4);
+    for (uint32_t i = 0, step = 0; i < count; i++, step += 1 + percent(g, 15)) {
+        step += i > USUAL_CASES && percent(g, 5) ? below(g, MOST_CASES) : 0;
+        offsets[i] = !is_scattered || !i ? step : i + 1 == count ? span : below(g, span);
+    }
+}
+
+/* Usually squeezed into the cases' range, or made to be one of them or its neighbour. */
+static Value draw_selector(Generator *g, Type t, const uint32_t *offsets, uint32_t count)
+{
+    uint32_t last = offsets[count - 1];
+    if (percent(g, 20))
+        return defined_expression(g, t, 1);
+    if (last < USUAL_CASES || percent(g, 40))
+        return expression_below(g, t, last + 3, 1);
+    Value step = expression_below(g, t, 4, 1);
+    uint64_t near = offsets[percent(g, 50) ? count - 1 : below(g, count)];
+    Value selector = build_binary(&g->at, OP_ADD, 0, step, const_bits(g->f, t, near - 1));
+    Value test = condition(g, 0);
+    return build_select(&g->at, test, selector, defined_expression(g, t, 0));
+}
+
+/* The last target is the default. */
 static Value write_dispatch(Generator *g, Label *const *targets, uint32_t count)
 {
     Type t = has(g, FEATURE_ODD_WIDTHS | FEATURE_WIDE) ? some_int_type(g) : some_word_type(g);
-    uint32_t cases = between(g, count - 1, percent(g, 40) ? MOST_CASES : count);
-    if (g->options->for_backend && percent(g, 30))
-        cases = between(g, MOST_CASES, MOST_TABLE_CASES);
+    uint32_t cases = long_tail(g, count - 1, MAX(percent(g, 40) ? USUAL_CASES : 0, count), MOST_CASES);
+    if (g->options->for_backend && percent(g, 20))
+        cases = between(g, MOST_TARGETS, 80);
+    uint32_t offsets[MOST_CASES];
+    draw_cases(g, offsets, cases);
     uint64_t first = percent(g, 60) ? 0 : (uint64_t)some_number(g, t);
-    uint64_t spacing = percent(g, 75) ? 1 : between(g, 2, 1000);
-    Value selector =
-        percent(g, 25) ? defined_expression(g, t, 1) : expression_below(g, t, cases + 3, 1);
+    uint64_t spacing = percent(g, 80) ? 1 : between(g, 2, 1000);
+    Value selector = draw_selector(g, t, offsets, cases);
     if (spacing > 1)
         selector = build_binary(&g->at, OP_MUL, 0, selector, const_bits(g->f, t, spacing));
     if (first)
         selector = build_binary(&g->at, OP_ADD, 0, selector, const_int(g->f, t, (int64_t)first));
     Value v = build_switch(&g->at, selector, targets[count - 1]->block);
-    for (uint32_t i = 0, step = 0; i < cases; i++, step += 1 + percent(g, 15)) {
-        step += i > MOST_CASES && percent(g, 5) ? below(g, 4 * MOST_TABLE_CASES) : 0;
-        Value constant = const_int(g->f, t, (int64_t)(first + step * spacing));
+    for (uint32_t i = 0; i < cases; i++) {
+        Value constant = const_int(g->f, t, (int64_t)(first + offsets[i] * spacing));
         bool is_new = true;
         for (uint32_t j = 1; j < operand_count(g->f, v); j++)
             is_new &= operand(g->f, v, j) != constant;
@@ -110,7 +137,7 @@ static uint32_t make_labels(Generator *g, Label **labels, uint32_t least, uint32
 void write_switch(Generator *g)
 {
     Label *targets[MOST_TARGETS];
-    uint32_t count = make_labels(g, targets, 2, MOST_TARGETS);
+    uint32_t count = make_labels(g, targets, 2, long_tail(g, USUAL_TARGETS, USUAL_TARGETS, MOST_TARGETS));
     bool has_default = percent(g, 60);
     Label *end = has_default ? label_new(g) : targets[count - 1];
     write_dispatch(g, targets, count);
@@ -139,6 +166,19 @@ void write_early_exit(Generator *g)
     label_bind(g, stay, 0);
 }
 
+/* A switch too may close a cycle. */
+static void branch_back(Generator *g, Value test, Label *back, Label *on)
+{
+    if (!has(g, FEATURE_SWITCHES) || percent(g, 60)) {
+        branch_to(g, test, back, on);
+        return;
+    }
+    Value v = build_switch(&g->at, build_resize(&g->at, TYPE_I8, test, false), on->block);
+    switch_add_case(g->f, v, const_int(g->f, TYPE_I8, 1), back->block);
+    label_arrive(g, back);
+    label_arrive(g, on);
+}
+
 /* Blocks that branch among themselves at will, entered at two places: the loops are irreducible
  * as often as not. Only an edge that has tested the fuel may go backward. */
 void write_web(Generator *g)
@@ -152,7 +192,7 @@ void write_web(Generator *g)
     multiply_iterations(g, rounds);
     uint32_t fuel = add_variable(g, const_int(g->f, TYPE_I32, rounds));
     Label *labels[MOST_TARGETS + 1];
-    uint32_t count = make_labels(g, labels, 2, MOST_TARGETS - 1);
+    uint32_t count = make_labels(g, labels, 2, long_tail(g, USUAL_TARGETS - 1, USUAL_TARGETS - 1, MOST_TARGETS / 2));
     labels[count] = label_new(g);
     branch_to(g, entry_test, labels[0], labels[below(g, count)]);
     for (uint32_t i = 0; i < count; i++) {
@@ -165,7 +205,7 @@ void write_web(Generator *g)
             Value *left = &g->w.variables.values[fuel];
             *left = build_binary(&g->at, OP_ADD, FLAG_NSW, *left, const_int(g->f, TYPE_I32, -1));
             Value goes_on = build_compare(&g->at, PRED_SGT, *left, const_zero(g->f, TYPE_I32));
-            branch_to(g, goes_on, labels[below(g, i + 1)], labels[i + 1]);
+            branch_back(g, goes_on, labels[below(g, i + 1)], labels[i + 1]);
         }
         scope_close(g, scope);
     }
@@ -173,6 +213,40 @@ void write_web(Generator *g)
     g->w.variable_count--;
     g->w.assignable = outer.assignable;
     g->w.iterations = outer.iterations;
+}
+
+/* Machines have their own branches, each with its own reach, for a bit, a sign, zero and the rest. */
+static Value branch_condition_of_any_form(Generator *g)
+{
+    Type t = ONE_OF(g, Type, TYPE_I32, TYPE_I64);
+    uint32_t form = below(g, 5), bit = below(g, t);
+    if (form == 0)
+        return condition(g, 1);
+    Value x = form == 1 ? expression_below(g, t, 2, 1) : defined_expression(g, t, 0);
+    if (form > 2)
+        x = build_binary(&g->at, OP_AND, 0, x, constant_mask(g, t, bit, bit + 1));
+    return build_compare(&g->at, form == 2 ? PRED_SLT : ONE_OF(g, Predicate, PRED_EQ, PRED_NE), x,
+                         const_zero(g->f, t));
+}
+
+void write_long_arm(Generator *g, uint32_t size)
+{
+    Scope scope = scope_open(g);
+    Label *ends[3];
+    uint32_t count = between(g, 1, COUNT_OF(ends));
+    for (uint32_t i = 0; i < count; i++)
+        ends[i] = open_guarded(g, branch_condition_of_any_form(g));
+    Value *checksum = &g->w.variables.values[CHECKSUM];
+    for (uint32_t i = 0; i < size; i++) {
+        Value constant = const_bits(g->f, type_of(g, *checksum), random_next(&g->random));
+        *checksum = build_binary(&g->at, i % 2 ? OP_XOR : OP_ADD, 0, *checksum, constant);
+    }
+    while (count--) {
+        jump_to(g, ends[count]);
+        label_bind(g, ends[count], 0);
+        mix(g, const_int(g->f, TYPE_I64, count + 1));
+    }
+    scope_close(g, scope);
 }
 
 typedef enum ArmKind { ARMS_ANY, ARMS_CONSTANT, ARMS_ALIKE, ARMS_RESTATE, ARM_KINDS } ArmKind;

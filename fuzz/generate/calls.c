@@ -1,11 +1,7 @@
-/* Calls to helpers, to unknown functions and to the C library. */
+/* Calls to helpers and to unknown functions. */
 #include "fuzz/generate/generator.h"
 
-#include "optimizer/ir/libfunc.h"
-
-#include <string.h>
-
-enum { MOST_ARGUMENTS = 24 };
+enum { MOST_ARGUMENTS = MOST_PARAMETERS };
 
 static Value argument_for(Generator *g, Type t, const Attrs *attrs, uint32_t depth)
 {
@@ -42,9 +38,32 @@ static Value callee_value(Generator *g, const Helper *helper)
     return build_select(&g->at, test, callee, const_symbol(g->f, other->symbol));
 }
 
-static Value call_helper(Generator *g, uint32_t depth)
+/* No helper keeps a pointer, so it reaches our frame through its arguments or not at all. */
+static bool may_be_in_frame(const Generator *g, Value v)
 {
-    const Helper *helper = g->helpers.count ? &g->helpers.items[below(g, g->helpers.count)] : NULL;
+    while (value_op(g->f, v) == OP_GEP)
+        v = operand(g->f, v, 0);
+    if (value_op(g->f, v) == OP_ARG)
+        return attrs_parameter(func_attrs(g->f), inst_at(g->f, v)->aux)->bits & ATTR_BYVAL;
+    return type_of(g, v) == TYPE_PTR && value_op(g->f, v) != OP_SYMBOL;
+}
+
+void mark_some_tail_call(Generator *g, Value call)
+{
+    for (uint32_t i = 1; i < operand_count(g->f, call); i++)
+        if (may_be_in_frame(g, operand(g->f, call, i)))
+            return;
+    inst_at(g->f, call)->flags |= percent(g, 60) ? FLAG_TAIL : 0;
+}
+
+static const Helper *some_helper(Generator *g)
+{
+    uint32_t count = g->helpers.count;
+    return count ? &g->helpers.items[percent(g, 30) ? count - 1 : below(g, count)] : NULL;
+}
+
+static Value call_helper(Generator *g, const Helper *helper, uint32_t depth)
+{
     if (!helper || trips_allowed(g, helper->iterations) < helper->iterations)
         return NO_VALUE;
     const Symbol *symbol = module_symbol(g->m, helper->symbol);
@@ -61,12 +80,20 @@ static Value call_helper(Generator *g, uint32_t depth)
         build_call(&g->at, symbol->type, callee_value(g, helper), arguments, (uint32_t)type->count);
     attrs.function = (Attrs){0};
     inst_at(g->f, call)->attrs = attrs_intern(g->m, &attrs);
+    mark_some_tail_call(g, call);
     return call;
+}
+
+Value make_last_call(Generator *g, Type t)
+{
+    const Helper *helper = some_helper(g);
+    bool fits = helper && type_info(g->m, module_symbol(g->m, helper->symbol)->type)->element == t;
+    return fits ? call_helper(g, helper, 1) : NO_VALUE;
 }
 
 Value make_call(Generator *g, Type t, uint32_t depth)
 {
-    Value call = call_helper(g, depth);
+    Value call = call_helper(g, some_helper(g), depth);
     if (!call || type_of(g, call) == TYPE_VOID)
         return NO_VALUE;
     if (type_is_aggregate(g->m, type_of(g, call)))
@@ -77,12 +104,12 @@ Value make_call(Generator *g, Type t, uint32_t depth)
 
 void write_call(Generator *g)
 {
-    Value call = call_helper(g, 1);
+    Value call = call_helper(g, some_helper(g), 1);
     if (type_of(g, call) != TYPE_VOID)
         mix(g, call);
     for (uint32_t i = 0; call && i < operand_count(g->f, call); i++)
         if (value_op(g->f, operand(g->f, call, i)) == OP_ALLOCA && percent(g, 60))
-            mix(g, build_load(&g->at, TYPE_I32, operand(g->f, call, i), 1));
+            mix(g, build_load(&g->at, TYPE_I8, operand(g->f, call, i), 1));
 }
 
 static Value call_named(Generator *g, const char *name, Type result, const Value *arguments,
@@ -96,18 +123,11 @@ static Value call_named(Generator *g, const char *name, Type result, const Value
                       count);
 }
 
-static Value call_library(Generator *g, LibFunc function, const Value *arguments, uint32_t count)
-{
-    Type type = libfunc_type(g->m, function);
-    SymbolId callee = module_declare(g->m, libfunc_name(function), type);
-    return build_call(&g->at, type, const_symbol(g->f, callee), arguments, count);
-}
-
 /* The engines see the arguments where the calling convention puts them, which checks it. */
 void write_unknown_call(Generator *g)
 {
     bool variadic = percent(g, 20);
-    uint32_t count = between(g, variadic, percent(g, 30) ? 18 : 3);
+    uint32_t count = percent(g, 30) ? long_tail(g, variadic, 18, MOST_ARGUMENTS) : between(g, variadic, 3);
     Value arguments[MOST_ARGUMENTS];
     Attrs attrs[MOST_ARGUMENTS] = {0};
     for (uint32_t i = 0; i < count; i++) {
@@ -128,95 +148,7 @@ void write_unknown_call(Generator *g)
                      .parameters = attrs};
     module_symbol(g->m, module_find(g->m, name))->attrs = inst_at(g->f, call)->attrs =
         attrs_intern(g->m, &list);
+    mark_some_tail_call(g, call);
     if (result != TYPE_VOID)
         mix(g, remember(g, call));
-}
-
-void call_printf(Generator *g, const char *format, const Value *values, uint32_t count)
-{
-    size_t size = strlen(format) + 1;
-    SymbolId id = add_global(g, "format", type_array(g->m, TYPE_I8, size), 1);
-    Symbol *symbol = module_symbol(g->m, id);
-    symbol->linkage = LINKAGE_PRIVATE;
-    symbol->flags = SYMBOL_CONSTANT;
-    symbol->data->bytes = arena_copy(&g->m->arena, format, size);
-    Value arguments[MOST_ARGUMENTS] = {const_symbol(g->f, id)};
-    memcpy(arguments + 1, values, count * sizeof *values);
-    call_library(g, LIB_printf, arguments, count + 1);
-}
-
-/* An unknown function cannot tell its variadic arguments. printf can. */
-static void write_printing(Generator *g)
-{
-    Value values[MOST_ARGUMENTS];
-    uint32_t count = between(g, 1, percent(g, 30) ? 18 : 3);
-    const char *format = "\n";
-    for (uint32_t i = count; i-- > 0;) {
-        Type t = has(g, FEATURE_FLOATS) && percent(g, 60) ? TYPE_DOUBLE
-                                                          : ONE_OF(g, Type, TYPE_I32, TYPE_I64);
-        values[i] = without_nan(g, argument_for(g, t, NULL, 1));
-        format = arena_format(&g->arena, " %s%s",
-                              t == TYPE_DOUBLE ? "%a"
-                              : t == TYPE_I64  ? "%lx"
-                                               : "%x",
-                              format);
-    }
-    call_printf(g, format, values, count);
-}
-
-static void write_heap_object(Generator *g)
-{
-    enum { SIZE = 32 };
-    Scope scope = scope_open(g);
-    Value sizes[] = {const_int(g->f, TYPE_I64, 1), const_int(g->f, TYPE_I64, SIZE)};
-    bool is_zeroed = percent(g, 50);
-    Value object = is_zeroed ? call_library(g, LIB_calloc, sizes, 2)
-                             : call_library(g, LIB_malloc, sizes + 1, 1);
-    if (!is_zeroed) {
-        Value arguments[] = {object, defined_expression(g, TYPE_I32, 0), sizes[1]};
-        object = call_library(g, LIB_memset, arguments, 3);
-    }
-    add_region(g, (Region){object, SIZE, 16, true});
-    write_store(g);
-    write_store(g);
-    mix(g, build_load(&g->at, TYPE_I64, object, 16));
-    call_library(g, LIB_free, &object, 1);
-    scope_close(g, scope);
-}
-
-static void call_on_bytes(Generator *g, Region x, Region y, uint32_t size)
-{
-    Value arguments[] = {x.base, y.base, const_int(g->f, TYPE_I64, size)};
-    add_region(g, x);
-    if (percent(g, 50))
-        write_store(g);
-    if (percent(g, 25)) {
-        call_library(g, LIB_memmove, arguments, 3);
-        return;
-    }
-    Value order = call_library(g, LIB_memcmp, arguments, 3);
-    mix(g, build_compare(&g->at, ONE_OF(g, Predicate, PRED_EQ, PRED_SLT), order,
-                         const_zero(g->f, TYPE_I32)));
-}
-
-void write_library_call(Generator *g)
-{
-    Region x;
-    Region y;
-    uint32_t size = between(g, 1, 8);
-    if (!g->options->with_main && percent(g, 25)) {
-        write_printing(g);
-    } else if (percent(g, 25)) {
-        write_heap_object(g);
-    } else if (percent(g, 70) && some_region(g, size, true, &x) &&
-               some_region(g, size, false, &y)) {
-        call_on_bytes(g, x, y, size);
-    } else if (has(g, FEATURE_FLOATS)) {
-        Value real = build_unary(&g->at, OP_FABS, 0, defined_expression(g, TYPE_DOUBLE, 1));
-        LibFunc function = percent(g, 50) ? LIB_sqrt : percent(g, 50) ? LIB_floor : LIB_fabs;
-        mix(g, remember(g, call_library(g, function, &real, 1)));
-    } else {
-        Value number = expression_fitting(g, TYPE_I32, 31, true, 1);
-        mix(g, remember(g, call_library(g, LIB_abs, &number, 1)));
-    }
 }

@@ -14,6 +14,26 @@ static uint64_t related_number(Generator *g, uint32_t bits)
                   0 - power, bits - x, x ? floor_log2(x) : 0, x + y, x - y, x & y, x | y, x * y);
 }
 
+/* What targets encode in few bits: a repeated unit, a shifted field, or halfwords of 0 and -1. */
+static uint64_t patterned_number(Generator *g)
+{
+    uint64_t bits = random_next(&g->random);
+    uint32_t period = 2U << below(g, 6), form = below(g, 3);
+    if (form == 0) {
+        uint64_t run = low_mask(between(g, 1, period));
+        uint64_t unit = (percent(g, 50) ? run << below(g, period) : bits) & low_mask(period);
+        return unit * (UINT64_MAX / low_mask(period));
+    }
+    if (form == 1) {
+        uint64_t field = bits & low_mask(ONE_OF(g, uint32_t, 8, 12, 16));
+        return field << 4 * below(g, 13);
+    }
+    for (uint32_t at = 0; at < 64; at += 16)
+        if (percent(g, 60))
+            bits = percent(g, 50) ? bits | UINT64_C(0xffff) << at : bits & ~(UINT64_C(0xffff) << at);
+    return bits;
+}
+
 static uint64_t fresh_number(Generator *g, uint32_t bits)
 {
     uint64_t sign = UINT64_C(1) << (bits - 1);
@@ -29,11 +49,11 @@ static uint64_t fresh_number(Generator *g, uint32_t bits)
     case 7: return (uint64_t)below(g, 300) - 150;
     case 8: {
         /* Around the limits of the targets' immediate fields. */
-        uint64_t edge = UINT64_C(1) << ONE_OF(g, uint32_t, 7, 8, 12, 15, 16, 24, 31, 32);
+        uint64_t edge = UINT64_C(1) << ONE_OF(g, uint32_t, 5, 6, 7, 8, 9, 12, 15, 16, 24, 31, 32);
         edge += (uint64_t)below(g, 3) - 1;
         return percent(g, 50) ? edge : 0 - edge;
     }
-    default: return percent(g, 30) ? below(g, 256) * (UINT64_MAX / 255) : random_next(&g->random);
+    default: return percent(g, 50) ? patterned_number(g) : random_next(&g->random);
     }
 }
 
@@ -149,7 +169,7 @@ Value constant_between(Generator *g, Type t, uint64_t least, uint64_t limit)
     return const_aggregate(g->f, t, lanes);
 }
 
-Attrs some_promises(Generator *g, Type t)
+Attrs some_value_attributes(Generator *g, Type t)
 {
     Attrs attrs = {.bits = g->risk == RISK_UNDEFINED && percent(g, 15) ? ATTR_NOUNDEF : 0};
     if (g->risk == RISK_NONE || !dialect_has_ranges(g) || !type_is_word(t) || percent(g, 88))

@@ -1,7 +1,7 @@
 /* Whole functions: their signatures, their variables and what they return. */
 #include "fuzz/generate/generator.h"
 
-enum { MOST_PARAMETERS = 20, POINTEE_BYTES = 16, ARRAY_POINTEE_BYTES = 320, DEEPEST_RECURSION = 4 };
+enum { POINTEE_BYTES = 16, ARRAY_POINTEE_BYTES = 320, DEEPEST_RECURSION = 4 };
 
 typedef struct Signature {
     Type types[MOST_PARAMETERS];
@@ -87,8 +87,23 @@ static Value result_of_type(Generator *g, Type t)
     return v;
 }
 
+/* The checksum is stored first, so that the call can be the last thing that the function does. */
+static bool return_last_call(Generator *g)
+{
+    Value checksum = g->w.variables.values[CHECKSUM];
+    Value call = make_last_call(g, func_result_type(g->f));
+    if (!call)
+        return false;
+    Builder before = builder_before(g->f, call);
+    build_store(&before, const_symbol(g->f, add_global(g, "last", type_of(g, checksum), 8)), checksum, 8);
+    build_ret(&g->at, call);
+    return true;
+}
+
 void write_return(Generator *g)
 {
+    if (has(g, FEATURE_CALLS) && !g->options->with_main && percent(g, 40) && return_last_call(g))
+        return;
     build_ret(&g->at, result_of_type(g, func_result_type(g->f)));
 }
 
@@ -122,6 +137,8 @@ static void write_body(Generator *g, uint32_t size, uint32_t variables)
     do
         statement(g);
     while (has_room(g));
+    if (g->w.is_entry && g->options->long_arm)
+        write_long_arm(g, g->options->long_arm);
     mix_leftovers(g);
 }
 
@@ -146,9 +163,12 @@ static void write_recursion(Generator *g)
     AttrList attrs = *func_attrs(f);
     attrs.function = (Attrs){0};
     inst_at(f, call)->attrs = attrs_intern(g->m, &attrs);
-    if (type_is_int(type_of(g, call)) && percent(g, 50)) {
-        Value term = convert(g, g->w.variables.values[CHECKSUM], type_of(g, call));
-        call = build_binary(&g->at, some_op_like(g, OP_ADD), 0, call, term);
+    mark_some_tail_call(g, call);
+    if (type_is_int(type_of(g, call)) && percent(g, 60)) {
+        Type t = type_of(g, call);
+        Value term = g->w.variable_count ? convert(g, g->w.variables.values[CHECKSUM], t) : leaf(g, t);
+        Op op = percent(g, 50) ? ONE_OF(g, Op, OP_ADD, OP_MUL) : some_op_like(g, OP_ADD);
+        call = build_binary(&g->at, op, some_flags(g, op), call, term);
     }
     build_ret(&g->at, call);
     scope_close(g, scope);
@@ -171,19 +191,17 @@ static SymbolId declare_helper(Generator *g, bool recurses)
     Signature signature = {0};
     if (recurses)
         add_parameter(&signature, TYPE_I32, (Attrs){0});
-    for (uint32_t count = between(g, 1, percent(g, 30) ? MOST_PARAMETERS : 4);
+    for (uint32_t count = percent(g, 30) ? long_tail(g, 1, 20, MOST_PARAMETERS) : between(g, 1, 4);
          signature.count < count;) {
         Type t = some_type(g);
-        if (!has(g, FEATURE_MEMORY) || percent(g, 80))
+        if (!has(g, FEATURE_MEMORY) || percent(g, 70))
             add_parameter(&signature, t, (Attrs){.bits = some_extension(g, t)});
         else if (percent(g, 70))
             add_pointer(&signature, 8, ONE_OF(g, uint64_t, 1, 4));
         else
             add_parameter(&signature, TYPE_PTR,
                           (Attrs){.bits = ATTR_BYVAL,
-                                  .align = 8,
-                                  .pointee = type_array(g->m, TYPE_I64,
-                                                        ONE_OF(g, uint32_t, 1, 2, 3, 8, 40))});
+.align = ONE_OF(g, uint64_t, 4, 8, 8, 8, 16), .pointee = some_object_type(g)});
     }
     Type result = helper_result(g);
     signature.list.result.bits = some_extension(g, result);
@@ -199,7 +217,7 @@ static void write_through_pointers(Generator *g)
 {
     for (uint32_t i = 0; i < g->w.regions.count; i++) {
         Region region = g->w.regions.items[i];
-        if (value_op(g->f, region.base) == OP_ARG && percent(g, 30))
+        if (value_op(g->f, region.base) == OP_ARG && region.size >= 4 && percent(g, 30))
             build_store(&g->at, region.base, some_constant(g, TYPE_I32), region.align);
     }
 }
@@ -232,7 +250,7 @@ SymbolId write_entry(Generator *g, uint32_t size)
 {
     Signature signature = {0};
     add_parameter(&signature, TYPE_I64, (Attrs){.bits = ATTR_NOUNDEF});
-    for (uint32_t n = between(g, 1, 4); n > 0; n--)
+    for (uint32_t n = long_tail(g, 1, 4, 24); n > 0; n--)
         add_parameter(&signature, some_type(g), (Attrs){.bits = ATTR_NOUNDEF});
     add_entry_pointers(g, &signature, has(g, FEATURE_POINTERS) ? 2 : 0);
     SymbolId id = declare(g, "test", TYPE_I64, &signature);
@@ -297,11 +315,14 @@ void write_idiom_function(Generator *g, uint32_t number)
 {
     Signature signature = {0};
     Type main_type = some_type(g);
+    bool recurses = type_is_int(main_type) && percent(g, 4);
+    if (recurses)
+        add_parameter(&signature, TYPE_I32, (Attrs){.bits = ATTR_NOUNDEF});
     for (uint32_t n = between(g, 1, 3); n > 0; n--) {
-        Type t = !signature.count || percent(g, 65) ? main_type
+        Type t = signature.count == recurses || percent(g, 65) ? main_type
                  : percent(g, 50)                   ? type_with_scalar(g->m, main_type, TYPE_I1)
                                                     : some_type(g);
-        add_parameter(&signature, t, some_promises(g, t));
+        add_parameter(&signature, t, some_value_attributes(g, t));
     }
     add_entry_pointers(g, &signature, 2);
     Type t = percent(g, 30)   ? type_with_scalar(g->m, main_type, TYPE_I1)
@@ -309,6 +330,8 @@ void write_idiom_function(Generator *g, uint32_t number)
                               : some_type(g);
     Type result = percent(g, 12) ? type_struct(g->m, NULL, (Type[]){t, main_type}, 2, false) : t;
     start_idiom(g, number, result, &signature);
+    if (recurses)
+        write_recursion(g);
     Value v = idiom_result(g, t);
     build_ret(&g->at, result == t ? v : with_second_result(g, v, result));
 }
@@ -323,12 +346,12 @@ static void add_selection_parameters(Generator *g, Signature *signature, Type ma
         add_parameter(signature, TYPE_PTR,
                       (Attrs){.bits = ATTR_BYVAL,
                               .align = 8,
-                              .pointee = type_array(g->m, TYPE_I64, between(g, 1, 5))});
+                              .pointee = some_object_type(g)});
     for (uint32_t n = between(g, 1, 3); n > 0; n--) {
         Type t = n == 1 || percent(g, 65) ? main_type : some_type(g);
         if (type_is_int(t) && t < TYPE_I32 && percent(g, 30))
             t = percent(g, 50) ? TYPE_I32 : TYPE_I64;
-        Attrs attrs = percent(g, 30) ? some_promises(g, t) : (Attrs){0};
+        Attrs attrs = percent(g, 30) ? some_value_attributes(g, t) : (Attrs){0};
         attrs.bits |= some_extension(g, t);
         add_parameter(signature, t, attrs);
     }
@@ -403,6 +426,6 @@ void write_main(Generator *g, SymbolId entry)
     for (uint32_t i = 0; i < g->w.regions.count; i++)
         mix_region(g, g->w.regions.items[i]);
 
-    call_printf(g, "checksum = %016lx\n", &g->w.variables.values[CHECKSUM], 1);
+    call_printf(g, "checksum = %016lx\n", g->w.variables.values[CHECKSUM]);
     build_ret(&g->at, const_zero(g->f, TYPE_I32));
 }

@@ -13,7 +13,11 @@ static void write_program(Generator *g)
     uint32_t size = g->options->size ? g->options->size : USUAL_PROGRAM_SIZE;
     draw_palette(g);
     add_globals(g);
-    for (uint32_t n = has(g, FEATURE_CALLS) ? between(g, 1, 3) : 0; n > 0; n--) {
+    for (uint32_t n = has(g, FEATURE_CALLS) ? long_tail(g, 1, 3, 12) : 0; n > 0; n--) {
+        if (percent(g, 15)) {
+ add_template_helper(g);
+ continue;
+ }
         uint32_t share = between(g, 1, size / 5 + 1);
         write_helper(g, share);
         size -= MIN(func_size(g->f), size / 3);

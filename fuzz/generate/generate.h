@@ -19,6 +19,7 @@ typedef struct GenerateOptions {
     uint64_t seed;
     ProgramStyle style;
     uint32_t size;    /* instructions in a program (about 100); functions of idioms (8) */
+    uint32_t long_arm; /* for programs: this many more instructions in one arm of a few branches */
     Dialect dialect;  /* for an outside optimizer: only what it knows, no guards, and a triple */
     bool with_main;   /* for programs: a @main prints a checksum, and nothing is left undeclared */
     bool rules_only;  /* for idioms: each is, or nearly is, the left side of one of our rules */
@@ -36,5 +37,19 @@ void mutate_module(Module *m, const Module *donor, const GenerateOptions *option
 
 /* Adds true type tags and alias scopes, and sometimes handlers, which our back ends refuse. */
 void decorate_module(Module *m, const GenerateOptions *options);
+
+/* Adds a few flags, attributes and pieces of metadata that hold on sample inputs. Whatever the module
+ * guaranteed, it may now be poison or undefined on others. */
+void annotate_module(Module *m, const GenerateOptions *options);
+
+#define EXTRACTED_NAME "extracted"
+
+/* A module that exports `f`, or one of its loops as a function of the values that enter it, under
+ * EXTRACTED_NAME. NULL if it is too large, or has no such loop. */
+Module *extract_function(const Func *f);
+Module *extract_loop(const Func *original, Random *random);
+
+/* False if it has an operation that this version of LLVM lacks. */
+bool module_suits_dialect(const Module *m, const GenerateOptions *options);
 
 #endif

@@ -12,6 +12,7 @@
 
 #include "fuzz/generate/generate.h"
 #include "optimizer/ir/builder.h"
+#include "optimizer/support/bits.h"
 
 typedef uint32_t Features;
 enum {
@@ -45,6 +46,7 @@ enum {
 
 enum {
     MOST_VARIABLES = 32,
+    MOST_PARAMETERS = 48,
     CHECKSUM = 0,
     RECENT_CONSTANTS = 4,
     MOST_ITERATIONS = 128, /* of any one instruction in one run */
@@ -149,6 +151,17 @@ static inline bool percent(Generator *g, uint32_t chance)
     return random_percent(&g->random, chance);
 }
 
+/* Usually up to `usual`. One in ten goes on to `most`, evenly in its logarithm and often next to a
+ * power of two, since that is where a compiler's thresholds lie. */
+static inline uint32_t long_tail(Generator *g, uint32_t least, uint32_t usual, uint32_t most)
+{
+    if (most <= usual || percent(g, 90))
+        return between(g, least, usual);
+    uint32_t power = 1U << between(g, floor_log2(usual + 1), floor_log2(most));
+    uint32_t size = percent(g, 50) ? power - 1 + below(g, 3) : power + below(g, power);
+    return size > most ? most : size < least ? least : size;
+}
+
 /* Here an argument may draw a random number, so these evaluate each only once. */
 static inline __int128_t extreme_of(bool larger, __int128_t a, __int128_t b)
 {
@@ -201,8 +214,8 @@ int64_t some_number(Generator *g, uint32_t bits);
 Value some_constant(Generator *g, Type t);
 /* Each lane from `least` up to but not including `limit`. */
 Value constant_between(Generator *g, Type t, uint64_t least, uint64_t limit);
-/* What may be promised of a `t`, truly or not, as far as the risk allows. */
-Attrs some_promises(Generator *g, Type t);
+/* What may be asserted of a `t`, truly or not, as far as the risk allows. */
+Attrs some_value_attributes(Generator *g, Type t);
 /* Bits `from` up to but not including `to` are set, in each lane. */
 Value constant_mask(Generator *g, Type t, uint32_t from, uint32_t to);
 
@@ -265,6 +278,8 @@ void write_if_on(Generator *g, Value test);
 void write_switch(Generator *g);
 void write_early_exit(Generator *g);
 void write_web(Generator *g);
+/* A long run of straight code under several branches, each of which must reach past it. */
+void write_long_arm(Generator *g, uint32_t size);
 
 /* loops.c */
 VariableSet some_assignables(Generator *g);
@@ -275,6 +290,7 @@ void write_array_loop(Generator *g); /* array_loops.c */
 
 /* memory.c */
 SymbolId add_global(Generator *g, const char *stem, Type t, uint64_t align);
+Type some_object_type(Generator *g);
 Value entry_alloca(Generator *g, Type t, uint32_t align);
 void add_globals(Generator *g);
 void add_region(Generator *g, Region region);
@@ -297,12 +313,21 @@ void write_pointer_operation(Generator *g); /* pointers.c */
 /* calls.c */
 void write_call(Generator *g);
 void write_unknown_call(Generator *g);
+/* Perhaps marks it `tail`, if it cannot reach the frame. */
+void mark_some_tail_call(Generator *g, Value call);
+/* A call whose result has type `t`, to be returned at once; or NO_VALUE. */
+Value make_last_call(Generator *g, Type t);
+
+/* library_calls.c */
 void write_library_call(Generator *g);
-void call_printf(Generator *g, const char *format, const Value *values, uint32_t count);
+void call_printf(Generator *g, const char *format, Value v);
 
 /* processor.c */
 void write_vector_intrinsic(Generator *g);
 void write_empty_assembly(Generator *g);
+
+/* templates.c */
+void add_template_helper(Generator *g);
 
 /* checks.c */
 typedef enum CheckKind {

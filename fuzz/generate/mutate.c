@@ -3,8 +3,11 @@
  * in the middle of a block, on the values that dominate that point. */
 #include "fuzz/generate/generator.h"
 
+#include "optimizer/ir/verify.h"
 #include "optimizer/analysis/loops.h"
 #include "optimizer/ir/cfg.h"
+#include "optimizer/ir/exceptions.h"
+#include "optimizer/ir/inst.h"
 
 enum { TRIES = 30, FRAGILE_DEPTH = 4, LARGE_FUNCTION = 300, SEARCHED_VALUES = 40, ADDED_SIZE = 12 };
 
@@ -144,7 +147,8 @@ static Value replacement(const Mutator *mutator, Value old)
 static bool operand_must_stay(const Func *f, Value v, uint32_t index)
 {
     Shape shape = op_shape(value_op(f, v));
-    return shape == SHAPE_PHI || (shape == SHAPE_SHUFFLE && index == 2) ||
+    return shape == SHAPE_PHI || shape == SHAPE_SIMD || shape == SHAPE_FRAME || shape == SHAPE_ASSUME_BUNDLE ||
+ (inst_at(f, v)->flags & FLAG_INLINE && index == 2) || (shape == SHAPE_SHUFFLE && index == 2) ||
            (shape == SHAPE_INSERT_FIELD && index >= 2) ||
            ((shape == SHAPE_SWITCH || shape == SHAPE_EXTRACT_FIELD || shape == SHAPE_EXPECT) &&
             index >= 1);
@@ -162,11 +166,14 @@ static bool replace_operand(const Mutator *mutator, Value v)
         if (value_is_word_const(g->f, old))
             g->recent[0] = const_signed(g->f, old);
         operand_set(g->f, v, index, some_constant(g, type_of(g, old)));
-        return true;
+    } else {
+        Block tail = open_gap(mutator, v);
+        operand_set(g->f, v, index, replacement(mutator, old));
+        close_gap(g, tail);
     }
-    Block tail = open_gap(mutator, v);
-    operand_set(g->f, v, index, replacement(mutator, old));
-    close_gap(g, tail);
+    /* Many intrinsics take only certain constants. */
+    if (!verify_inst(g->f, v, &(Diagnostic){0}))
+        operand_set(g->f, v, index, old);
     return true;
 }
 
@@ -217,7 +224,7 @@ static void remove_unused(Func *f)
 {
     for (Value v = f->insts.count; v-- > 1;)
         if (value_block(f, v) && !value_is_used(f, v) && value_type(f, v) != TYPE_VOID &&
-            value_op(f, v) != OP_CALL)
+            !inst_has_effects(f, v) && value_op(f, v) != OP_LANDINGPAD)
             inst_delete(f, v);
 }
 
@@ -245,7 +252,7 @@ static void survey(Generator *g, IdList *functions)
     EACH_SYMBOL (id, g->m) {
         const Symbol *symbol = module_symbol(g->m, id);
         const Data *data = symbol->kind == SYMBOL_VARIABLE ? symbol->data : NULL;
-        if (symbol->body)
+        if (symbol->body && !func_rigid_control(symbol->body))
             ARENA_PUSH(&g->arena, functions, id);
         else if (data && data->bytes && !data->states && !data->relocation_count &&
                  type_size(g->m, symbol->type) <= UINT16_MAX)

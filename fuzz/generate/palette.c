@@ -18,7 +18,7 @@ static const struct {
     {FEATURE_PRESSURE, {15, 0}},      {FEATURE_FLAGS, {50, 80}},
     {FEATURE_POISON, {30, 0}},        {FEATURE_GUARDS, {8, 0}},
     {FEATURE_RULES, {40, 50}},        {FEATURE_FAST_MATH, {0, 70}},
-    {FEATURE_UNDEF, {15, 8}},         {FEATURE_LIBRARY, {10, 0}},
+    {FEATURE_UNDEF, {15, 8}},         {FEATURE_LIBRARY, {14, 4}},
     {FEATURE_ATOMICS, {8, 0}},        {FEATURE_MASKS, {6, 0}},
     {FEATURE_OTHER_FLOATS, {10, 15}}, {FEATURE_PROCESSOR, {6, 0}},
 };
@@ -53,6 +53,18 @@ bool op_suits_dialect(const Generator *g, Op op)
     case OP_MODF: return dialect >= 21;
     default: return !op_has(op, TRAIT_APPROXIMATE) || !g->options->dialect;
     }
+}
+
+bool module_suits_dialect(const Module *m, const GenerateOptions *options)
+{
+    const Generator g = {.options = options};
+    EACH_SYMBOL (id, m) {
+        const Func *f = module_symbol(m, id)->body;
+        for (Value v = 1; f && v < f->insts.count; v++)
+            if (!op_suits_dialect(&g, value_op(f, v)))
+                return false;
+    }
+    return true;
 }
 
 static bool involves_floats(Op op)
@@ -99,7 +111,7 @@ static uint32_t weight_of(const Generator *g, Op op)
     case SHAPE_EXPECT:
     case SHAPE_FLOAT_TERNARY:
     case SHAPE_FLOAT_SPLIT: return RARE;
-    case SHAPE_FLOAT_SCALE: return op == OP_LDEXP ? RARE : 0;
+    case SHAPE_FLOAT_SCALE: return op == OP_LDEXP || (has(g, FEATURE_LIBRARY) && !g->options->with_main) ? RARE : 0;
     default: return 0;
     }
 }
@@ -159,6 +171,16 @@ static void draw_ops(Generator *g)
         if (weight == 1 && rare_chance < 40)
             weight = 3;
         while (weight--)
+            ARENA_PUSH(&g->arena, &g->ops, op);
+    }
+}
+
+/* All have the same chance, so the rare ones get tests in which nothing else can hide them. */
+static void draw_few_ops(Generator *g)
+{
+    for (uint32_t count = between(g, 1, 2); g->ops.count < count;) {
+        Op op = below(g, OP_COUNT);
+        if (weight_of(g, op) && involves_floats(op) == (has(g, FEATURE_FLOATS) && percent(g, 80)))
             ARENA_PUSH(&g->arena, &g->ops, op);
     }
 }
@@ -225,6 +247,8 @@ void draw_palette(Generator *g)
     /* Another compiler knows the intrinsics of one target only. */
     if (g->options->dialect || g->options->for_backend || g->options->with_main)
         g->features &= ~(Features)FEATURE_PROCESSOR;
+    if (g->options->style == STYLE_IDIOMS && has(g, FEATURE_LIBRARY)) /* for its mathematics */
+        g->features |= FEATURE_FLOATS;
     /* The run-time library converts no wider integers. */
     if (has(g, FEATURE_WIDE) || g->options->for_backend || g->options->with_main)
         g->features &= ~(Features)FEATURE_OTHER_FLOATS;
@@ -233,7 +257,9 @@ void draw_palette(Generator *g)
         g->features &= ~(Features)FEATURE_UNKNOWN_CALLS;
     g->risk = g->options->style == STYLE_IDIOMS ? RISK_UNDEFINED : RISK_NONE;
     draw_types(g);
-    if (g->options->style == STYLE_IDIOMS && percent(g, 60))
+    if (g->options->style == STYLE_IDIOMS && percent(g, 15))
+        draw_few_ops(g);
+    else if (g->options->style == STYLE_IDIOMS && percent(g, 65))
         draw_families(g);
     else
         draw_ops(g);
@@ -273,7 +299,7 @@ Type some_vector_of(Generator *g, Type element)
     bool fills =
         percent(g, g->options->style == STYLE_IDIOMS && !g->options->for_backend ? 10 : 60);
     return type_vector(g->m, element,
-                       fills ? filling : ONE_OF(g, uint32_t, 1, 2, 2, 2, 3, 4, 4, 4, 8));
+                       fills ? filling : percent(g, 4) ? between(g, 5, 2 * MOST_LANES + 1) : ONE_OF(g, uint32_t, 1, 2, 2, 2, 3, 4, 4, 4, 8));
 }
 
 /* A load of a width that is not whole bytes is defined only after a store of that same type. */

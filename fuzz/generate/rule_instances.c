@@ -7,7 +7,7 @@
 
 #include "optimizer/rules/match.h"
 
-enum { TRIES = 60, MOST_PARAMETERS = 6, MOST_ARMS = MAX_NODE_OPERANDS + 1, LONGEST_STRIDE = 40 };
+enum { TRIES = 60, MOST_INPUTS = 6, MOST_ARMS = MAX_NODE_OPERANDS + 1, LONGEST_STRIDE = 40 };
 
 typedef struct Instance {
     Generator *g;
@@ -381,9 +381,9 @@ static NodeId choose_second_result(const Instance *in)
 
 static void start_function(Instance *in, uint32_t number, Type result)
 {
-    Type parameters[MOST_PARAMETERS];
+    Type parameters[MOST_INPUTS];
     uint32_t count = 0;
-    for (NodeId id = 1; id < in->match.rule->pattern_end && count + 1 < MOST_PARAMETERS; id++)
+    for (NodeId id = 1; id < in->match.rule->pattern_end && count + 1 < MOST_INPUTS; id++)
         if (in->nodes[id].kind == NODE_VALUE)
             parameters[count++] = type_of_node(in, id);
     if (in->match.rule->edge_kinds || !count)

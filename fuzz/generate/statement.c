@@ -1,7 +1,7 @@
 /* Chooses what comes next in a function. */
 #include "fuzz/generate/generator.h"
 
-enum { DEEPEST_NESTING = 3, TRIES = 20 };
+enum { USUAL_NESTING = 3, DEEPEST_NESTING = 12, TRIES = 20 };
 
 bool has_room(const Generator *g)
 {
@@ -55,7 +55,7 @@ static const struct {
     {write_risky_result, FEATURE_POISON, 50, false},
     {write_call, FEATURE_CALLS, 60, false},
     {write_unknown_call, FEATURE_UNKNOWN_CALLS, 40, false},
-    {write_library_call, FEATURE_LIBRARY, 30, false},
+    {write_library_call, FEATURE_LIBRARY, 70, false},
     {write_vector_intrinsic, FEATURE_PROCESSOR, 100, false},
     {write_empty_assembly, FEATURE_PROCESSOR, 25, false},
     {write_guard, FEATURE_GUARDS, 50, false},
@@ -66,7 +66,7 @@ void statement(Generator *g)
     for (uint32_t i = 0; i < TRIES; i++) {
         uint32_t kind = below(g, COUNT_OF(kinds));
         if ((kinds[kind].needs && !has(g, kinds[kind].needs)) || !percent(g, kinds[kind].chance) ||
-            (kinds[kind].nests && g->w.nesting >= DEEPEST_NESTING))
+            (kinds[kind].nests && g->w.nesting >= (percent(g, 15) ? DEEPEST_NESTING : USUAL_NESTING)))
             continue;
         g->w.nesting++;
         kinds[kind].write(g);

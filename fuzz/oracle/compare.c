@@ -6,7 +6,7 @@
 #include "fuzz/engines/execute.h"
 #include "fuzz/oracle/induction_check.h"
 #include "reference-interp/refinement/modules.h"
-#include "smt/validation/validate.h"
+#include "smt/validation/machine_code.h"
 
 #include <string.h>
 
@@ -293,20 +293,37 @@ static bool has_hidden_state(const Module *m)
     return false;
 }
 
-void compare_proof(const Examination *exam, Build *build, EntryReport *report)
+Validation examination_validate(const Examination *exam, const Func *source, const Func *target,
+                                const MachineRunner *machine)
+{
+    bool is_quick = exam->oracle->options.quick_proofs;
+    ValidateOptions options = {.seconds = exam->oracle->options.proof_seconds,
+                               .dialect = exam->compiler->dialect,
+                               .skip_testing = true,
+                               .no_undef = is_quick,
+                               .solver.without_z3 = is_quick,
+                               .machine = machine};
+    if (!is_quick)
+        return validate_pair_contained(source, target, &options);
+    return machine ? validate_machine_code(source, &options) : validate_pair(source, target, &options);
+}
+
+void compare_proof(const Examination *exam, Build *build, bool wants_witness, EntryReport *report)
 {
     const Func *target = optimized_entry(exam, build, report);
     if (!target || has_hidden_state(exam->source))
         return;
     const OracleOptions *options = &exam->oracle->options;
-    Validation validation =
-        validate_pair_contained(module_symbol(exam->source, report->entry)->body, target,
-                                &(ValidateOptions){.seconds = options->proof_seconds,
-                                                   .dialect = exam->compiler->dialect,
-                                                   .skip_testing = true});
+    Validation validation = examination_validate(exam, module_symbol(exam->source, report->entry)->body, target, NULL);
     report->proof_tried = true;
     report->proved = validation.verdict == PROOF_PROVED;
-    if (validation.verdict == PROOF_REFUTED)
+    /* With a witness it is a failure like any other, which is much quicker to reduce. */
+    ReferenceRun *spare = &exam->oracle->references[options->machine_inputs];
+    if (validation.verdict == PROOF_REFUTED && wants_witness && validation.witness.length &&
+        input_parse(&spare->input, validation.witness.bytes, validation.witness.length, &(Diagnostic){0}) &&
+        !reference_run(exam, report->entry, spare))
+        compare_optimized(exam, build, spare, report);
+    if (validation.verdict == PROOF_REFUTED && !report->failure.kind)
         text_add(&begin_failure(exam, build, FAILURE_REFUTED, ENGINE_INTERP, report)->detail,
                  text_string(&validation.detail));
     validation_free(&validation);

@@ -4,6 +4,8 @@
 
 #include "fuzz/oracle/limits.h"
 #include "fuzz/oracle/oracle.h"
+#include "reference-interp/inputs/steering.h"
+#include "smt/validation/validate.h"
 
 /* An input, and in `comparison.source` what the source does on it. */
 typedef struct ReferenceRun {
@@ -32,6 +34,7 @@ typedef struct Examination {
     const Module *source;         /* see build_source */
     InterpOptions interp_options; /* for the source and for what is made of it */
     Interp *interp;
+    Steering *steering; /* once it is needed */
     RunLimits limits;
     IdList entries;
     VEC(Build) builds;
@@ -50,10 +53,14 @@ void compare_induction(const Examination *exam, Build *build, ReferenceRun *refe
                        EntryReport *report);
 void compare_machine_proof(const Examination *exam, Build *build, Engine engine,
                            EntryReport *report);
-void compare_proof(const Examination *exam, Build *build, EntryReport *report);
+void compare_proof(const Examination *exam, Build *build, bool wants_witness, EntryReport *report);
 
 /* Fails the build if its optimizer changed what other modules see of the data or the symbols. */
 void compare_symbols(const Examination *exam, Build *build);
+
+/* Under the oracle's limits. One of `target` and `machine` is NULL. */
+Validation examination_validate(const Examination *exam, const Func *source, const Func *target,
+ const MachineRunner *machine);
 
 /* Keeps the first reason that is given, unless a later one is that it is unsupported. */
 void entry_note_waste(EntryReport *report, Waste waste, const char *format, ...) PRINTF_LIKE(3, 4);

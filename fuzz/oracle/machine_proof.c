@@ -116,11 +116,7 @@ void compare_machine_proof(const Examination *exam, Build *build, Engine engine,
                              : NULL;
     if (!source)
         return;
-    ValidateOptions options = {.seconds = exam->oracle->options.proof_seconds,
-                               .dialect = exam->compiler->dialect,
-                               .skip_testing = true,
-                               .machine = &built.code.runner};
-    Validation validation = validate_pair_contained(source, NULL, &options);
+    Validation validation = examination_validate(exam, source, NULL, &built.code.runner);
     report->proof_tried = true;
     report->proved |= validation.verdict == PROOF_PROVED;
     /* The witness goes the way of any other, so that the finding needs no solver to replay. */

@@ -24,6 +24,7 @@ enum {
     TRIES_PER_MACHINE_INPUT = 8,
     STEPS_TO_START_A_RUN = 20,
     ENTRIES_PER_SLICE = 16,
+    STEERING_FUEL = 2000,
 };
 
 #define DEFAULT_PROOF_SECONDS 2.0
@@ -229,6 +230,7 @@ static const Failure *compiler_failure(const Examination *exam)
 static void examination_end(Examination *exam)
 {
     interp_free(exam->interp);
+    steering_free(exam->steering);
     for (uint32_t i = 0; i < exam->builds.count; i++)
         build_free(&exam->builds.items[i]);
     module_free(exam->exported);
@@ -362,6 +364,36 @@ static void try_more_on_one_machine(EntryCheck *check)
     }
 }
 
+static void try_steered_inputs(EntryCheck *check, uint32_t count)
+{
+    Examination *exam = check->exam;
+    InterpOptions options = exam->interp_options;
+    options.fuel = STEERING_FUEL;
+    if (!exam->steering)
+        exam->steering = steering_new(exam->source, options);
+    InputMaker *maker =
+        input_maker_new(check->f, NULL, (InputOptions){.seed = check->seed + 2, .concrete = true});
+    Random random = {check->seed};
+    ReferenceRun *reference = exam->oracle->references;
+    for (uint32_t i = 0; i < count && !has_failed(check); i++) {
+        input_make(maker, random_next(&random) % MIN(input_maker_total(maker), UINT16_MAX), &reference->input);
+        if (!steering_move(exam->steering, check->f, &random, &reference->input))
+            continue;
+        check->kept = try_input(check, reference);
+        try_machines(check);
+    }
+    input_maker_free(maker);
+}
+
+static void try_more_on_every_machine(EntryCheck *check, uint32_t rounds)
+{
+    for (; rounds && check->kept && !has_failed(check); rounds--) {
+        check->steps = 0;
+        try_concrete_inputs(check);
+        try_machines(check);
+    }
+}
+
 static void make_main_input(const Func *f, const CheckOptions *options, RunInput *input)
 {
     const char **argv = heap_alloc((options->main_argument_count + 1) * sizeof *argv);
@@ -395,14 +427,17 @@ static void check_entry(Examination *exam, const CheckOptions *options, EntryRep
     if (check.concrete && compiler_has_outside_backend(exam->compiler))
         try_more_on_one_machine(&check);
     if (check.concrete)
-        input_maker_free(check.concrete);
+        try_more_on_every_machine(&check, options->machine_rounds);
+    input_maker_free(check.concrete);
     if (exam->compiler->traits.uses_induction && !options->skip_induction && check.kept &&
         !has_failed(&check))
         compare_induction(exam, &VEC_LAST(&exam->builds), &oracle->references[check.kept - 1],
                           report);
+    if (options->steered_inputs && strcmp(symbol->name, "main") != 0 && !has_failed(&check))
+        try_steered_inputs(&check, options->steered_inputs);
     EACH_BUILD(build, &check)
     if (options->prove && is_optimized(build))
-        compare_proof(exam, build, report);
+        compare_proof(exam, build, true, report);
     for (Engine engine = ENGINE_X86_64; options->prove && engine <= ENGINE_AARCH64; engine++)
         EACH_BUILD(build, &check)
     if (report->compared[engine])
@@ -583,7 +618,7 @@ static void recheck(Examination *exam, const Failure *wanted, EntryReport *repor
         return;
     Build *build = exam->builds.items;
     if (wanted->kind == FAILURE_REFUTED)
-        compare_proof(exam, build, report);
+        compare_proof(exam, build, false, report);
     else if (wanted->kind == FAILURE_WRONG_INDUCTION)
         compare_induction(exam, build, exam->oracle->references, report);
     else if (has_entry && wanted->engine == ENGINE_INTERP)

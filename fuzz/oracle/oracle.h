@@ -19,6 +19,7 @@ typedef struct OracleOptions {
     uint32_t machine_inputs; /* for each function on each machine */
     uint64_t steps;          /* once a function has run this long, it gets no more inputs */
     double proof_seconds;    /* of CPU time, for one function */
+    bool quick_proofs; /* in this process, without Z3, and for arguments that are not undef */
 } OracleOptions;
 
 typedef struct Oracle Oracle;
@@ -74,7 +75,7 @@ typedef struct CheckOptions {
     const Configuration *configurations; /* NULL: each level, without stress */
     uint32_t configuration_count;
     uint64_t seed; /* of the inputs */
-    bool prove;    /* also give each function that agreed to Z3 */
+    bool prove;    /* also give each function that agreed to the prover */
     /* If not NULL, the one build to check, from build_batch. The check takes and frees it. */
     Build *build;
     bool skip_induction;         /* see induction_check.h */
@@ -82,6 +83,8 @@ typedef struct CheckOptions {
     char *const *main_arguments; /* after its name */
     uint32_t main_argument_count;
     EntryChoice entries;
+    uint32_t steered_inputs; /* for each function, besides the others: see steering.h */
+    uint32_t machine_rounds; /* how many more times the machines get their number of inputs */
 } CheckOptions;
 
 void oracle_check(Oracle *oracle, Unit unit, const CheckOptions *options, CheckReport *report);

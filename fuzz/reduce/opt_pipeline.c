@@ -178,6 +178,14 @@ void opt_tidy_pipeline(Reducer *r)
             break;
         next += !try_pipeline(&arena, r, simpler.items[next]);
     }
+    Words options = opt_tuning(&arena, command_of(&arena, r));
+    for (uint32_t i = 0; i < options.count; i++) {
+        const char *command = command_of(&arena, r), *at = strstr(command, options.items[i]);
+        if (at)
+            reducer_try_command(r, STAGE_OPTIMIZER,
+                                arena_format(&arena, "%.*s%s", (int)(at - command), command,
+                                             at + strlen(options.items[i])));
+    }
     arena_free(&arena);
 }
 
@@ -185,13 +193,18 @@ Words opt_carry_over(Arena *arena, const char *command, const char *earlier)
 {
     Words commands = {0};
     const char *pipeline = earlier ? opt_pipeline(arena, earlier) : NULL;
-    if (!pipeline || !opt_pipeline(arena, command))
+    if (!pipeline || !(opt_pipeline(arena, command) || opt_is_bare(arena, command)))
         return commands;
+    const char *tuning = "";
+    Words options = opt_tuning(arena, earlier);
+    for (uint32_t i = 0; i < options.count; i++)
+        if (!strstr(command, options.items[i]))
+            tuning = arena_format(arena, "%s%s", tuning, options.items[i]);
     /* Parameters come and go with versions. */
     const char *plain = pipeline_without_parameters(arena, pipeline);
-    ARENA_PUSH(arena, &commands, opt_with_pipeline(arena, command, pipeline, ""));
+    ARENA_PUSH(arena, &commands, opt_with_pipeline(arena, command, pipeline, tuning));
     if (strcmp(plain, pipeline) != 0)
-        ARENA_PUSH(arena, &commands, opt_with_pipeline(arena, command, plain, ""));
+        ARENA_PUSH(arena, &commands, opt_with_pipeline(arena, command, plain, tuning));
     return commands;
 }
 

@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-enum { STRESS_SEEDS = 2, CONFIRMATIONS = 2, LARGE_PROGRAM = 400, SMALL_PROGRAM = 12 };
+enum { STRESS_SEEDS = 2, STEERED_INPUTS = 16, CONFIRMATIONS = 2, LARGE_PROGRAM = 400, SMALL_PROGRAM = 12 };
 
 /* How long a candidate may take before it is said to hang, or to have passed a script. */
 #define OWN_HANG_SECONDS 0.25
@@ -41,6 +41,7 @@ static bool search_entries(Oracle *oracle, Unit unit, EntryChoice entries, Failu
         {0}, {stressed, COUNT_OF(stressed), .seed = 1}, {.seed = 2, .prove = true}};
     for (size_t i = 0; i < COUNT_OF(plans); i++) {
         plans[i].entries = entries;
+        plans[i].steered_inputs = STEERED_INPUTS;
         if (check_for_failure(oracle, unit, &plans[i], found, obstacle))
             return true;
     }

@@ -80,10 +80,11 @@ static void open_filtered(Text *out, const char *name, const json_t *record)
 static void command_rows(Text *out, const json_t *record)
 {
     row(out, "Optimizer", json_string_at(record, "optimizer"));
+    row(out, "With drawn passes", json_string_at(record, "drawn_optimizer"));
     row(out, "Back end", json_string_at(record, "backend"));
     row(out, "Version", json_string_at(record, "tool_version"));
     const json_t *shows = json_object_get(record, "original_command_shows_it");
-    if (shows && !commands_are_equal(finding_commands(record), commands_from_json(record, "")))
+    if (shows && !commands_are_equal(finding_commands(record), finding_original_commands(record)))
         row(out, "That command",
             json_is_true(shows) ? "shows it in the reduced file too"
                                 : "hides it in the reduced file");

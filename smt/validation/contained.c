@@ -15,7 +15,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { SPARE_SECONDS = 3, MAX_REPORT_BYTES = 1 << 30, TEXT_COUNT = 3 };
+enum { SPARE_SECONDS = 3, MAX_REPORT_BYTES = 1 << 30, TEXT_COUNT = 4 };
 
 #define LONGEST_LIMIT 1e9
 
@@ -27,7 +27,8 @@ typedef struct Report {
 
 static Text *text_of(Validation *validation, size_t index)
 {
-    return index ? &validation->reproducers[index - 1] : &validation->detail;
+    Text *texts[TEXT_COUNT] = {&validation->detail, &validation->reproducers[0], &validation->reproducers[1], &validation->witness};
+    return texts[index];
 }
 
 static _Noreturn void work(const Func *source, const Func *target, const ValidateOptions *options,
@@ -73,8 +74,10 @@ static bool unpack(const Text *received, Validation *validation)
     if (received->length < sizeof report)
         return false;
     memcpy(&report, received->bytes, sizeof report);
-    if (received->length !=
-        sizeof report + report.lengths[0] + report.lengths[1] + report.lengths[2])
+    size_t length = sizeof report;
+    for (size_t i = 0; i < TEXT_COUNT; i++)
+        length += report.lengths[i];
+    if (received->length != length)
         return false;
     *validation = report.validation;
     const char *next = received->bytes + sizeof report;

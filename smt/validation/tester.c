@@ -111,6 +111,8 @@ static void refute(Tester *tester, const RunInput *input)
     text_truncate(&result->detail, 0);
     if (doubt)
         text_format(&result->detail, "%s:\n", doubt);
+    text_truncate(&result->witness, 0);
+    input_print(&result->witness, input);
     trace_describe(&result->detail, tester->functions, tester->interp_options, input,
                    &tester->search.comparison);
     if (input_is_sparse(input))

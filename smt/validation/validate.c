@@ -368,6 +368,7 @@ Validation validate_pair(const Func *source, const Func *target, const ValidateO
 void validation_free(Validation *validation)
 {
     text_free(&validation->detail);
+    text_free(&validation->witness);
     for (size_t i = 0; i < COUNT_OF(validation->reproducers); i++)
         text_free(&validation->reproducers[i]);
 }

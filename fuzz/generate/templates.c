@@ -1,0 +1,224 @@
+/* Helpers for what is only defined in a fixed pattern of several instructions, such as va_start or
+ * a landing pad. They are written as text, and called like any other helper.
+ *
+ * Each defines `i64 @$(i64 %x, i64 %y)`, where $ stands for a fresh name. `[[a|b]]` is one of its
+ * alternatives, and ^ is a constant of 64 bits. */
+#include "fuzz/generate/generator.h"
+
+#include "optimizer/ir/import.h"
+#include "optimizer/ir/text/read.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+typedef enum Audience {
+    FOR_ALL,
+    FOR_CAMPAIGNS, /* a whole program would print something else with the real library */
+    FOR_OPT,       /* our own passes and back ends leave such a function alone */
+} Audience;
+
+#define BEGIN "define internal i64 @$(i64 %x, i64 %y) [[||noinline]] {\n"
+#define OPERATION "[[add|sub|xor|mul]]"
+#define STRING(text, size) "@$.text = private constant [" #size " x i8] c\"" text "\\00\"\n"
+
+/* Passes a va_list to `call`, which gives %n and may write to %out. */
+#define VARIADIC(declaration, call) \
+    STRING("%lx %d %a", 10) "@stdout = external global ptr\n" declaration "\n" \
+    "define internal i64 @$.inner(i32 %count, ...) {\n" \
+    "%list = alloca [4 x i64], align 8  %copy = alloca [4 x i64], align 8\n" \
+    "%out = alloca [10 x i64], align 8  store i64 0, ptr %out\n" \
+    "%file = load ptr, ptr @stdout\n" \
+    "call void @llvm.va_start(ptr %list)  call void @llvm.va_copy(ptr %copy, ptr %list)\n" \
+    "%n = call i32 " call "ptr @$.text, ptr [[%list|%copy]])\n" \
+    "call void @llvm.va_end(ptr %copy)  call void @llvm.va_end(ptr %list)\n" \
+    "%r = load i64, ptr %out  ret i64 %r }\n" BEGIN \
+    "%i = trunc i64 %y to i32  %d = sitofp i32 %i to double\n" \
+    "%r = call i64 (i32, ...) @$.inner(i32 3, i64 %x, i32 %i, double %d)  ret i64 %r }"
+
+/* An index of 0 to 255 into the table that `function` points to. */
+#define CTYPE(function, type) \
+    "declare ptr @" function "()\n" BEGIN "%at = call ptr @" function "()\n" \
+    "%table = load ptr, ptr %at  %i = and i64 %x, 255\n" \
+    "%p = getelementptr " type ", ptr %table, i64 %i  %v = load " type ", ptr %p\n" \
+    "%r = zext " type " %v to i64  ret i64 %r }"
+
+static const struct {
+    Audience audience;
+    uint8_t since; /* the first LLVM that reads it */
+    const char *text;
+} templates[] = {
+    {FOR_ALL, 16,
+     "@$.v = [[internal|]] thread_local global i64 ^\n" BEGIN
+     "%p = call ptr @llvm.threadlocal.address.p0(ptr @$.v)  %old = load i64, ptr %p\n"
+     "%new = " OPERATION " i64 %old, %x  store i64 %new, ptr %p  ret i64 %old }"},
+    {FOR_ALL, 15,
+     "@$.a = private constant i64 ^\n@$.b = private constant i64 ^\n"
+     "@$.table = private constant [2 x i32] [\n"
+     "i32 trunc (i64 sub (i64 ptrtoint (ptr @$.a to i64), i64 ptrtoint (ptr @$.table to i64)) to i32),\n"
+     "i32 trunc (i64 sub (i64 ptrtoint (ptr @$.b to i64), i64 ptrtoint (ptr @$.table to i64)) to i32)]\n"
+     BEGIN "%low = trunc i64 %x to i32  %at = and i32 %low, 4\n"
+     "%p = call ptr @llvm.load.relative.i32(ptr @$.table, i32 [[%at|0|4]])\n"
+     "%r = load i64, ptr %p  ret i64 %r }"},
+    {FOR_CAMPAIGNS, 15,
+     "define internal i64 @$(i64 %x, i64 %y) noinline {\n"
+     "%p = call ptr [[@llvm.frameaddress.p0|@llvm.returnaddress]](i32 0)\n"
+     "%is = icmp ne ptr %p, null  %r = select i1 %is, i64 %x, i64 %y  ret i64 %r }"},
+    {FOR_ALL, 15,
+     BEGIN "%a = alloca [2 x i64], align 16  %b = getelementptr i64, ptr %a, i64 1\n"
+     "store i64 %x, ptr %a  store i64 %y, ptr %b\n"
+     "%n = ptrtoint ptr %a to i64  %step = and i64 %x, 8  %m = [[add|or|xor]] i64 %n, %step\n"
+     "%p = inttoptr i64 %m to ptr  store i64 ^, ptr %p\n"
+     "%r = load i64, ptr [[%a|%b]]  ret i64 %r }"},
+    {FOR_ALL, 17,
+     BEGIN "%a = alloca [4 x i64], align 32  %b = alloca i8  %i = and i64 %x, 2\n"
+     "%p = getelementptr i64, ptr %a, i64 %i\n"
+     "call void @llvm.assume(i1 true) [ [[\"align\"(ptr %p, i64 16)|\"align\"(ptr %a, i64 32)|"
+     "\"nonnull\"(ptr %p)|\"dereferenceable\"(ptr %p, i64 16)|\"noundef\"(i64 %i)|\"cold\"()|"
+     "\"dereferenceable_or_null\"(ptr %p, i64 8)|\"separate_storage\"(ptr %p, ptr %b)]] ]\n"
+     "store i64 %y, ptr %p  %n = ptrtoint ptr %p to i64  %low = and i64 %n, [[15|31]]\n"
+     "%v = load i64, ptr %p  %r = add i64 %v, %low  ret i64 %r }"},
+    {FOR_ALL, 15,
+     BEGIN "%a = alloca i64  store i64 %x, ptr %a\n"
+     "%start = call ptr @llvm.invariant.start.p0(i64 8, ptr %a)  %old = load i64, ptr %a\n"
+     "[[|call void @llvm.sideeffect()]]\n"
+     "call void @llvm.invariant.end.p0(ptr %start, i64 8, ptr %a)  store i64 %y, ptr %a\n"
+     "%new = load i64, ptr %a  %r = " OPERATION " i64 %old, %new  ret i64 %r }"},
+    {FOR_ALL, 19,
+     "@$.table = internal [[global|constant]] [4 x i64] [i64 ^, i64 ^, i64 ^, i64 ^]\n" BEGIN
+     "%i = and i64 %x, 1\n"
+     "%p = getelementptr i64, ptr getelementptr inrange([[0|-8]], 16) (i8, ptr @$.table, i64 8), i64 %i\n"
+     "%r = load i64, ptr %p  ret i64 %r }"},
+    /* The scopes hold within one call, and not from one call to the next. */
+    {FOR_ALL, 15,
+     "define internal i64 @$.inner(ptr %p, ptr %q, i64 %v) {\n"
+     "call void @llvm.experimental.noalias.scope.decl(metadata !2)\n"
+     "store i64 %v, ptr %p, !alias.scope !2  %r = load i64, ptr %q, !noalias !2  ret i64 %r }\n"
+     BEGIN "%a = alloca i64  %b = alloca i64  store i64 ^, ptr %b\n"
+     "%first = call i64 @$.inner(ptr %a, ptr %b, i64 %x)\n"
+     "%second = call i64 @$.inner(ptr %b, ptr %a, i64 %y)\n"
+     "%r = " OPERATION " i64 %first, %second  ret i64 %r }\n"
+     "!0 = distinct !{!0, !\"$\"}\n!1 = distinct !{!1, !0}\n!2 = !{!1}"},
+    {FOR_ALL, 16,
+     "define internal i64 @$.inner(i64 %x) speculatable nounwind willreturn memory(none) [[|noinline]] {\n"
+     "%r = " OPERATION " i64 %x, ^  ret i64 %r }\n" BEGIN
+     "%c = icmp [[ult|slt|eq]] i64 %x, %y  br i1 %c, label %call, label %skip\n"
+     "call: %v = call i64 @$.inner(i64 %y)  ret i64 %v\nskip: ret i64 %x }"},
+    {FOR_ALL, 15,
+     "define internal void @$.inner(ptr sret([3 x i64]) align 8 %p, i64 %x) [[|noinline]] {\n"
+     "store [3 x i64] [i64 ^, i64 ^, i64 ^], ptr %p  store i64 %x, ptr %p  ret void }\n" BEGIN
+     "%a = alloca [3 x i64], align 8\n"
+     "call void @$.inner(ptr sret([3 x i64]) align 8 %a, i64 %y)  %i = and i64 %x, 2\n"
+     "%p = getelementptr i64, ptr %a, i64 %i  %r = load i64, ptr %p  ret i64 %r }"},
+    {FOR_OPT, 15,
+     "define internal i64 @$.inner(i64 %x, i64 %y) [[|noinline]] {\n"
+     "%r = " OPERATION " i64 %x, %y  ret i64 %r }\n" BEGIN
+     "%r = musttail call i64 @$.inner(i64 [[%y|^]], i64 %x)  ret i64 %r }"},
+    {FOR_OPT, 19,
+     "@$.type = external constant ptr\n@$.state = global i64 0\n"
+     "declare i32 @__gxx_personality_v0(...)\ndeclare i64 @$.outside(i64)\n"
+     "define internal i64 @$(i64 %x, i64 %y) [[|noinline]] personality ptr @__gxx_personality_v0 {\n"
+     "store i64 %y, ptr @$.state\n"
+     "%r = invoke i64 @$.outside(i64 %x) to label %done unwind label %pad\n"
+     "done: store i64 %r, ptr @$.state  ret i64 %r\n"
+     "pad: %e = landingpad {ptr, i32} [[cleanup|]] catch ptr @$.type\n"
+     "%kind = extractvalue {ptr, i32} %e, 1  %id = call i32 @llvm.eh.typeid.for.p0(ptr @$.type)\n"
+     "%ours = icmp eq i32 %kind, %id  br i1 %ours, label %caught, label %on\n"
+     "caught: ret i64 ^\non: resume {ptr, i32} %e }"},
+    {FOR_CAMPAIGNS, 15, VARIADIC("declare i32 @vprintf(ptr, ptr)", "@vprintf(")},
+    {FOR_CAMPAIGNS, 15, VARIADIC("declare i32 @vfprintf(ptr, ptr, ptr)", "@vfprintf(ptr %file, ")},
+    {FOR_CAMPAIGNS, 15, VARIADIC("declare i32 @vsprintf(ptr, ptr, ptr)", "@vsprintf(ptr %out, ")},
+    {FOR_CAMPAIGNS, 15,
+     VARIADIC("declare i32 @vsnprintf(ptr, i64, ptr, ptr)", "@vsnprintf(ptr %out, i64 [[0|1|7|80]], ")},
+    {FOR_CAMPAIGNS, 15, VARIADIC("declare i32 @__vprintf_chk(i32, ptr, ptr)", "@__vprintf_chk(i32 1, ")},
+    {FOR_CAMPAIGNS, 15,
+     VARIADIC("declare i32 @__vfprintf_chk(ptr, i32, ptr, ptr)", "@__vfprintf_chk(ptr %file, i32 1, ")},
+    {FOR_CAMPAIGNS, 15,
+     VARIADIC("declare i32 @__vsprintf_chk(ptr, i32, i64, ptr, ptr)",
+              "@__vsprintf_chk(ptr %out, i32 [[0|1]], i64 [[80|-1]], ")},
+    {FOR_CAMPAIGNS, 15,
+     VARIADIC("declare i32 @__vsnprintf_chk(ptr, i64, i32, i64, ptr, ptr)",
+              "@__vsnprintf_chk(ptr %out, i64 [[7|80]], i32 [[0|1]], i64 [[80|-1]], ")},
+    {FOR_ALL, 15, CTYPE("__ctype_b_loc", "i16")},
+    {FOR_ALL, 15, CTYPE("__ctype_tolower_loc", "i32")},
+    {FOR_ALL, 15, CTYPE("__ctype_toupper_loc", "i32")},
+    {FOR_CAMPAIGNS, 15,
+     "declare ptr @__errno_location()\ndeclare double @sqrt(double)\n" BEGIN
+     "%p = call ptr @__errno_location()  store i32 [[0|7]], ptr %p\n"
+     "%d = sitofp i64 %x to double  %root = call double @sqrt(double %d)\n"
+     "%e = load i32, ptr %p  %r = zext i32 %e to i64  ret i64 %r }"},
+    {FOR_CAMPAIGNS, 15,
+     STRING("NAME", 5) "declare ptr @getenv(ptr)\ndeclare ptr @strerror(i32)\n" BEGIN
+     "%p = call ptr [[@getenv(ptr @$.text)|@strerror(i32 2)]]\n"
+     "%is = icmp eq ptr %p, null  %r = select i1 %is, i64 %x, i64 %y  ret i64 %r }"},
+    {FOR_ALL, 15,
+     "declare i32 @posix_memalign(ptr, i64, i64)\ndeclare void @free(ptr)\n" BEGIN
+     "%cell = alloca ptr  %e = call i32 @posix_memalign(ptr %cell, i64 [[8|64]], i64 8)\n"
+     "%p = load ptr, ptr %cell  store i64 %x, ptr %p  %r = load i64, ptr %p\n"
+     "call void @free(ptr %p)  ret i64 %r }"},
+    {FOR_ALL, 15,
+     "declare void @qsort(ptr, i64, i64, ptr)\ndeclare ptr @bsearch(ptr, ptr, i64, i64, ptr)\n"
+     "define internal i32 @$.order(ptr %p, ptr %q) {\n"
+     "%a = load i64, ptr %p  %b = load i64, ptr %q  %less = icmp slt i64 %a, %b\n"
+     "%more = icmp sgt i64 %a, %b  %one = zext i1 %more to i32\n"
+     "%r = select i1 %less, i32 -1, i32 %one  ret i32 %r }\n" BEGIN
+     "%a = alloca [3 x i64]  %key = alloca i64  store i64 %y, ptr %key\n"
+     "store [3 x i64] [i64 0, i64 ^, i64 ^], ptr %a  store i64 %x, ptr %a\n"
+     "call void @qsort(ptr %a, i64 3, i64 8, ptr @$.order)\n"
+     "%p = call ptr @bsearch(ptr %key, ptr %a, i64 3, i64 8, ptr @$.order)\n"
+     "%is = icmp ne ptr %p, null  %found = zext i1 %is to i64\n"
+     "%v = load i64, ptr %a  %r = add i64 %v, %found  ret i64 %r }"},
+};
+
+static const char *choose_alternative(Generator *g, const char *list, const char **end)
+{
+    const char *close = strstr(list, "]]"), *chosen = list;
+    uint32_t count = 1;
+    for (const char *c = list; c < close; c++)
+        if (*c == '|' && !below(g, ++count))
+            chosen = c + 1;
+    *end = close + strlen("]]");
+    return arena_string(&g->arena, chosen, MIN(strcspn(chosen, "|"), (size_t)(close - chosen)));
+}
+
+static void expand(Generator *g, Text *out, const char *text, const char *name)
+{
+    for (const char *c = text; *c;) {
+        if (strncmp(c, "[[", 2) == 0)
+            expand(g, out, choose_alternative(g, c + 2, &c), name);
+        else if (*c == '$')
+            text_add(out, name), c++;
+        else if (*c == '^')
+            text_format(out, "%" PRId64, some_number(g, 64)), c++;
+        else
+            text_add_char(out, *c++);
+    }
+}
+
+static bool suits(const Generator *g, Audience audience, uint32_t since)
+{
+    const GenerateOptions *options = g->options;
+    if (options->dialect && options->dialect < since)
+        return false;
+    return audience == FOR_ALL ||
+           (!options->with_main &&
+            (audience == FOR_CAMPAIGNS || (options->dialect && !options->for_backend)));
+}
+
+void add_template_helper(Generator *g)
+{
+    uint32_t row = below(g, COUNT_OF(templates));
+    if (!suits(g, templates[row].audience, templates[row].since))
+        return;
+    const char *name = arena_format(&g->arena, "helper%u", g->helpers.count);
+    Text text = {0};
+    text_format(&text, "target datalayout = \"%s\"\n", g->m->layout_text);
+    expand(g, &text, templates[row].text, name);
+    Diagnostic error;
+    Module *m = read_module(text.bytes, text.length, &error);
+    if (!m)
+        internal_error("template %u, line %u: %s", row, error.line, error.message);
+    module_import(g->m, m, m);
+    ARENA_PUSH(&g->arena, &g->helpers, (Helper){module_find(g->m, name), 1});
+    module_free(m);
+    text_free(&text);
+}
