@@ -9,7 +9,11 @@
 
 #include <string.h>
 
-enum { STEERED_INPUTS = 16, LEVEL_COUNT = MAX_LEVEL + 1, MOST_CONFIGURATIONS = 2 * LEVEL_COUNT + 1 };
+enum {
+    STEERED_INPUTS = 16,
+    LEVEL_COUNT = MAX_LEVEL + 1,
+    MOST_CONFIGURATIONS = 2 * LEVEL_COUNT + 1
+};
 
 typedef struct Settings {
     CompilerCommands commands;
@@ -90,7 +94,8 @@ static void diff_program(Diff *diff, const LinkedProgram *program)
     CheckOptions options = {.configurations = configurations,
                             .configuration_count = list_configurations(diff->settings->stress,
                                                                        &recorded, configurations),
-                            .seed = diff->settings->seed, .steered_inputs = diff->settings->inputs ? 0 : STEERED_INPUTS,
+                            .seed = diff->settings->seed,
+                            .steered_inputs = diff->settings->inputs ? 0 : STEERED_INPUTS,
                             .recorded = recorded.kind ? &recorded : NULL,
                             .main_arguments = diff->arguments->passed_on,
                             .main_argument_count = (uint32_t)diff->arguments->passed_on_count};

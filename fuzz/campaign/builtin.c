@@ -67,8 +67,9 @@ static Theme *theme_of(const WorkerPool *pool, uint64_t run)
     uint64_t end = builtin->has_themes ? group_end(run, THEME_SIZE) : 1;
     if (end != builtin->theme_end) {
         theme_free(&builtin->theme);
-        builtin->theme = theme_draw(hash_mix(hash_mix(2, pool->shared->seed), global_run(pool, end)),
-                                    &builtin->seeds, pool->options->corpus_only, &pool->compiler);
+        builtin->theme =
+            theme_draw(hash_mix(hash_mix(2, pool->shared->seed), global_run(pool, end)),
+                       &builtin->seeds, pool->options->corpus_only, &pool->compiler);
         builtin->theme_end = end;
     }
     return &builtin->theme;
@@ -147,7 +148,8 @@ static void suspect_batch(void *context, const Module *joined, const Failure *fa
     Text folder = {0};
     w->shared->open_failures++;
     w->state->activity = ACTIVITY_REDUCING;
-    triage_save(&w->pool->triage, oracle_compiler(w->oracle), joined, failure, global_run(w->pool, w->state->run), &folder);
+    triage_save(&w->pool->triage, oracle_compiler(w->oracle), joined, failure,
+                global_run(w->pool, w->state->run), &folder);
     clear_suspect(w);
     w->suspect = module_clone(joined);
     w->suspect_folder = folder;
@@ -276,7 +278,8 @@ static bool check_runs(Worker *w, uint32_t count)
         modules[i] = programs[i].module;
     }
     oracle_swap_compiler(w->oracle, &theme_of(w->pool, first)->compiler);
-    build_batch(oracle_compiler(w->oracle), modules, count, (BatchWatcher){suspect_batch, w}, builds);
+    build_batch(oracle_compiler(w->oracle), modules, count, (BatchWatcher){suspect_batch, w},
+                builds);
     w->state->activity = ACTIVITY_CHECKING;
     for (uint32_t i = 0; i < count; i++) {
         finished =

@@ -59,8 +59,8 @@ typedef struct CampaignOptions {
     CompilerCommands commands;
     const char *corpus; /* a folder of .ll files to mutate, or NULL */
     bool corpus_only;
-    double seconds;     /* of this session; 0 for no limit */
-    uint64_t runs;      /* of this shard, over all sessions; 0 for no limit */
+    double seconds; /* of this session; 0 for no limit */
+    uint64_t runs;  /* of this shard, over all sessions; 0 for no limit */
     bool has_seed;
     uint64_t seed;
     uint32_t jobs;

@@ -57,8 +57,9 @@ bool theme_draws_passes(const Compiler *compiler, bool has_seeds)
     const char *command = compiler_commands(compiler).stages[STAGE_OPTIMIZER];
     Arena arena = {0};
     const char *pipeline = command ? opt_pipeline(&arena, command) : NULL;
-    bool draws = pipeline ? has_seeds && word_starts_with(pipeline, "default<") && !strchr(pipeline, ',')
-                          : command && opt_is_bare(&arena, command);
+    bool draws = pipeline
+                     ? has_seeds && word_starts_with(pipeline, "default<") && !strchr(pipeline, ',')
+                     : command && opt_is_bare(&arena, command);
     arena_free(&arena);
     return draws;
 }
@@ -67,7 +68,8 @@ static bool try_passes(Theme *theme, const char *pipeline, const char *options)
 {
     Arena *arena = &theme->seeds.arena;
     Tool *tool = &theme->compiler.tools[STAGE_OPTIMIZER];
-    return outside_optimizer_try(tool, opt_with_pipeline(arena, tool->command.bytes, pipeline, options));
+    return outside_optimizer_try(tool,
+                                 opt_with_pipeline(arena, tool->command.bytes, pipeline, options));
 }
 
 static bool try_run_line(Theme *theme)
@@ -228,7 +230,8 @@ static Module *edit_slightly(const Module *m, Random *random)
 {
     Text text = {0};
     print_module(&text, m);
-    Module *edited = mutate_code(&text, random) ? read_module(text.bytes, text.length, &(Diagnostic){0}) : NULL;
+    Module *edited =
+        mutate_code(&text, random) ? read_module(text.bytes, text.length, &(Diagnostic){0}) : NULL;
     text_free(&text);
     return edited;
 }
@@ -236,13 +239,17 @@ static Module *edit_slightly(const Module *m, Random *random)
 static Module *mutate_seed(Random *random, const Seeds *seeds, GenerateOptions options)
 {
     Module *m = module_clone(some_seed(random, seeds));
-    for (uint32_t n = random_percent(random, 10) ? 0 : 1 + random_below(random, MOST_SEED_MUTATIONS); n > 0; n--) {
+    for (uint32_t n = random_percent(random, 10) ? 0
+                                                 : 1 + random_below(random, MOST_SEED_MUTATIONS);
+         n > 0; n--) {
         bool is_slight = random_percent(random, 60);
         Module *mutant = is_slight ? edit_slightly(m, random) : module_clone(m);
         options.seed = random_next(random);
         if (!is_slight)
-            mutate_module(mutant, random_percent(random, SPLICED) ? some_seed(random, seeds) : NULL, &options);
-        if (mutant && verify_module(mutant, &(Diagnostic){0}) && module_suits_dialect(mutant, &options))
+            mutate_module(mutant, random_percent(random, SPLICED) ? some_seed(random, seeds) : NULL,
+                          &options);
+        if (mutant && verify_module(mutant, &(Diagnostic){0}) &&
+            module_suits_dialect(mutant, &options))
             SWAP(m, mutant);
         module_free(mutant);
     }
@@ -267,8 +274,11 @@ Program program_make(uint64_t seed, uint64_t run, const Seeds *seeds, const Comp
     random.state = random_next(&random);
     GenerateOptions options = draw_options(&random, compiler);
     if (is_seeded)
-        options = (GenerateOptions){.style = STYLE_IDIOMS, .dialect = compiler->dialect, .for_backend = !compiler->optimizer};
-    Module *m = is_seeded ? mutate_seed(&random, seeds, options) : generate_or_mutate(&random, options);
+        options = (GenerateOptions){.style = STYLE_IDIOMS,
+                                    .dialect = compiler->dialect,
+                                    .for_backend = !compiler->optimizer};
+    Module *m =
+        is_seeded ? mutate_seed(&random, seeds, options) : generate_or_mutate(&random, options);
     options.seed = random_next(&random);
     if (batched && !is_seeded && !compiler->backend && random_percent(&random, DECORATED))
         decorate_module(m, &options);
@@ -283,15 +293,24 @@ Program program_make(uint64_t seed, uint64_t run, const Seeds *seeds, const Comp
 /* One in so many programs. A tool's output costs more, and so is worth more effort. */
 CheckOptions program_check_options(const Program *program, const Compiler *compiler)
 {
-    enum { PROVED_OWN = 32, PROVED_OUTSIDE = 3, PROVED_LARGE = 512, STEERED_OWN = 6, INDUCTION = 3 };
+    enum {
+        PROVED_OWN = 32,
+        PROVED_OUTSIDE = 3,
+        PROVED_LARGE = 512,
+        STEERED_OWN = 6,
+        INDUCTION = 3
+    };
     Random random = {~program->seed};
     bool dear = compiler->traits.starts_process;
-    bool proves = !random_below(&random, !program->is_small ? PROVED_LARGE : dear ? PROVED_OUTSIDE : PROVED_OWN);
+    bool proves = !random_below(&random, !program->is_small ? PROVED_LARGE
+                                         : dear             ? PROVED_OUTSIDE
+                                                            : PROVED_OWN);
     bool steers = dear || !random_below(&random, STEERED_OWN);
     return (CheckOptions){.seed = program->seed,
                           .prove = proves,
                           .steered_inputs = steers ? 4 : 0,
-                          .machine_rounds = program->is_small && !dear && !random_below(&random, 3) ? 8 : 0,
+                          .machine_rounds =
+                              program->is_small && !dear && !random_below(&random, 3) ? 8 : 0,
                           .skip_induction = random_below(&random, INDUCTION) != 0};
 }
 
@@ -308,7 +327,8 @@ Oracle *program_oracle(const Compiler *compiler)
                                                  .inputs = dear ? 256 : 48,
                                                  .machine_inputs = dear ? 16 : 3,
                                                  .steps = dear ? 20000 : 1500,
-                                                 .proof_seconds = 0.03, .quick_proofs = true});
+                                                 .proof_seconds = 0.03,
+                                                 .quick_proofs = true});
 }
 
 Configuration program_configuration(uint64_t seed)

@@ -12,8 +12,8 @@ typedef struct Theme {
     Compiler compiler; /* the campaign's, perhaps with other passes */
 } Theme;
 
-/* Whether themes choose the passes: if the command is opt and names none, or if it names only a level
- * and there are seeds. */
+/* Whether themes choose the passes: if the command is opt and names none, or if it names only a
+ * level and there are seeds. */
 bool theme_draws_passes(const Compiler *compiler, bool has_seeds);
 /* `folder` may be empty. Depends on `key` alone. */
 Theme theme_draw(uint64_t key, const SeedFolder *folder, bool seeds_only, const Compiler *compiler);

@@ -61,8 +61,9 @@ static bool is_plain(const Module *m)
 
 static bool is_ever_defined(const Func *f, Dialect dialect)
 {
-    Interp *interp =
-        interp_new(f->module, &(InterpOptions){.fuel = SAMPLE_FUEL, .checks_aliasing = true, .llvm_version = dialect});
+    Interp *interp = interp_new(
+        f->module,
+        &(InterpOptions){.fuel = SAMPLE_FUEL, .checks_aliasing = true, .llvm_version = dialect});
     InputMaker *maker = input_maker_new(f, NULL, (InputOptions){.concrete = true});
     RunInput input = {0};
     Outcome outcome = {0};
@@ -126,7 +127,8 @@ static Module *read_for_target(Seeds *seeds, Text *source, Dialect dialect)
     return NULL;
 }
 
-static void extract_seeds(Seeds *seeds, const Module *m, Random *random, const GenerateOptions *options)
+static void extract_seeds(Seeds *seeds, const Module *m, Random *random,
+                          const GenerateOptions *options)
 {
     IdList functions = {0};
     EACH_SYMBOL (id, m)

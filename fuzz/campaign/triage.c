@@ -222,8 +222,8 @@ static bool reduce_and_file(Filing *filing, Finding *finding, const Module *m,
     return filed;
 }
 
-static Finding save(Triage *triage, const Compiler *compiler, const Module *m, const Failure *failure, uint64_t run,
-                    Text *folder)
+static Finding save(Triage *triage, const Compiler *compiler, const Module *m,
+                    const Failure *failure, uint64_t run, Text *folder)
 {
     Text input = {0};
     compiler_print(compiler, &input, m);
@@ -242,8 +242,8 @@ static Finding save(Triage *triage, const Compiler *compiler, const Module *m, c
     return finding;
 }
 
-void triage_save(Triage *triage, const Compiler *compiler, const Module *m, const Failure *failure, uint64_t run,
-                 Text *folder)
+void triage_save(Triage *triage, const Compiler *compiler, const Module *m, const Failure *failure,
+                 uint64_t run, Text *folder)
 {
     Finding finding = save(triage, compiler, m, failure, run, folder);
     finding_free(&finding);
@@ -295,7 +295,8 @@ static void triage_saved(Triage *triage, Oracle *oracle, const char *folder)
     CompilerCommands drawn = commands_from_json(finding.record, "drawn_");
     Compiler narrowed = {0};
     const Compiler *whole = oracle_compiler(oracle);
-    if (m && commands_are_given(drawn) && reduce_replay(oracle, m, &failure, drawn, NULL, &narrowed))
+    if (m && commands_are_given(drawn) &&
+        reduce_replay(oracle, m, &failure, drawn, NULL, &narrowed))
         oracle_swap_compiler(oracle, &narrowed);
     if (m && reduce_and_file(&filing, &finding, m, &failure))
         finding_withdraw(&triage->store, folder);

@@ -44,8 +44,8 @@ void triage_close(Triage *triage);
 void triage_failure(Triage *triage, Oracle *oracle, const Module *m, const Failure *failure,
                     uint64_t run);
 /* Only saves it as unreduced, and appends the path. */
-void triage_save(Triage *triage, const Compiler *compiler, const Module *m, const Failure *failure, uint64_t run,
-                 Text *folder);
+void triage_save(Triage *triage, const Compiler *compiler, const Module *m, const Failure *failure,
+                 uint64_t run, Text *folder);
 /* Reduces and files each unreduced finding of the compiler under test. */
 void triage_saved_failures(Triage *triage, Oracle *oracle);
 /* A failure that took a whole process down, so that the oracle cannot check it again. `replayer`

@@ -278,7 +278,9 @@ bool failure_compare(const Failure *failure, const Module *before, const Module 
     const Func *f = witnessed_function(failure, before), *g = witnessed_function(failure, after);
     if (!f || !g)
         return false;
-    InterpOptions options = {.fuel = COMPARISON_FUEL, .checks_aliasing = dialect && before->has_alias_metadata, .llvm_version = dialect};
+    InterpOptions options = {.fuel = COMPARISON_FUEL,
+                             .checks_aliasing = dialect && before->has_alias_metadata,
+                             .llvm_version = dialect};
     Subject source = {interp_new(before, &options), f->symbol};
     Subject target = {interp_new(after, &options), g->symbol};
     bool differs = refine_replay(source, target, &failure->witness,

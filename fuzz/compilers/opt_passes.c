@@ -17,7 +17,8 @@ static const struct {
      "slsr correlated-propagation correlated-propagation constraint-elimination jump-threading "
      "dfa-jump-threading tailcallelim float2int div-rem-pairs vector-combine vector-combine "
      "slp-vectorizer slp-vectorizer loop-vectorize loop-vectorize load-store-vectorizer scalarizer "
-     "loop-unroll loop-distribute loop-load-elim loop-sink loop-versioning loop-simplify lcssa irce "
+     "loop-unroll loop-distribute loop-load-elim loop-sink loop-versioning loop-simplify lcssa "
+     "irce "
      "gvn-hoist gvn-sink sink mldst-motion mergeicmps speculative-execution callsite-splitting "
      "separate-const-offset-from-gep infer-alignment alignment-from-assumptions consthoist "
      "libcalls-shrinkwrap partially-inline-libcalls lower-switch lower-expect fix-irreducible "
@@ -57,8 +58,8 @@ static const char *draw_pass(Arena *arena, Random *random)
             }
         }
     }
-    return arena_format(arena, "%s%.*s%s", groups[group].before,
-                        (int)strcspn(chosen, " "), chosen, groups[group].after);
+    return arena_format(arena, "%s%.*s%s", groups[group].before, (int)strcspn(chosen, " "), chosen,
+                        groups[group].after);
 }
 
 const char *opt_draw_pipeline(Arena *arena, Random *random)
@@ -84,12 +85,18 @@ bool opt_pipeline_keeps_meaning(Arena *arena, const char *pipeline)
 
 bool opt_option_keeps_meaning(const char *word)
 {
-    static const char *const signs[] = {
-        "-force-vector-", "-mcpu=",    "-mattr=",      "-aa-pipeline=", "-threshold",
-        "-unroll-",       "-max-",     "-min-",        "-limit",        "-slp-",
-        "-switch-",       "-hoist-",   "-sink-",       "-enable-interleaved-", "-enable-load-",
-        "-enable-pre",    "-epilogue-", "-prefer-predicate-", "-bonus-",  "-keep-loops"};
-    static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-+=,._";
+    static const char *const signs[] = {"-force-vector-", "-mcpu=",
+                                        "-mattr=",        "-aa-pipeline=",
+                                        "-threshold",     "-unroll-",
+                                        "-max-",          "-min-",
+                                        "-limit",         "-slp-",
+                                        "-switch-",       "-hoist-",
+                                        "-sink-",         "-enable-interleaved-",
+                                        "-enable-load-",  "-enable-pre",
+                                        "-epilogue-",     "-prefer-predicate-",
+                                        "-bonus-",        "-keep-loops"};
+    static const char plain[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-+=,._";
     if (*word != '-' || word[strspn(word, plain)] || strstr(word, "file") || strstr(word, "output"))
         return false;
     for (size_t i = 0; i < COUNT_OF(signs); i++)

@@ -12,7 +12,14 @@
 
 #include <string.h>
 
-enum { SAMPLES = 2, SAMPLE_TRIES = 6, SAMPLE_FUEL = 4000, GUESSES = 8, TRIES = 10, SITE_TRIES = 400 };
+enum {
+    SAMPLES = 2,
+    SAMPLE_TRIES = 6,
+    SAMPLE_FUEL = 4000,
+    GUESSES = 8,
+    TRIES = 10,
+    SITE_TRIES = 400
+};
 
 typedef uint32_t Places;
 enum {
@@ -118,7 +125,9 @@ static uint64_t hash_run(Interp *interp, SymbolId entry, const RunInput *input)
 
 static Interp *new_interp(const Annotator *a)
 {
-    return interp_new(a->m, &(InterpOptions){.fuel = SAMPLE_FUEL, .checks_aliasing = true, .llvm_version = a->dialect});
+    return interp_new(
+        a->m,
+        &(InterpOptions){.fuel = SAMPLE_FUEL, .checks_aliasing = true, .llvm_version = a->dialect});
 }
 
 static void take_samples(Annotator *a)
@@ -156,7 +165,8 @@ static const Metadata *tuple(Annotator *a, uint32_t distinct, const MetadataOper
 }
 
 #define TUPLE(a, distinct, ...) \
-    tuple(a, distinct, (MetadataOperand[]){__VA_ARGS__}, COUNT_OF(((MetadataOperand[]){__VA_ARGS__})))
+    tuple(a, distinct, (MetadataOperand[]){__VA_ARGS__}, \
+          COUNT_OF(((MetadataOperand[]){__VA_ARGS__})))
 
 static MetadataOperand word(const char *text)
 {
@@ -208,7 +218,8 @@ static const Metadata *some_node(Annotator *a, AttrKind kind)
     case METADATA_PROF: {
         uint32_t taken = weights[below(a, COUNT_OF(weights))];
         uint32_t other = weights[below(a, COUNT_OF(weights))];
-        return TUPLE(a, 0, word("branch_weights"), number(TYPE_I32, taken), number(TYPE_I32, other));
+        return TUPLE(a, 0, word("branch_weights"), number(TYPE_I32, taken),
+                     number(TYPE_I32, other));
     }
     default: return tuple(a, 0, NULL, 0);
     }
@@ -239,10 +250,12 @@ static void set_range(Annotator *a, Attrs *attrs, Type t)
 
 static void add_attribute(Annotator *a, Attrs *attrs, AttrKind kind, Type t)
 {
-    static const uint8_t denials[] = {
-        MEMORY_ALL, MEMORY_WRITES, MEMORY_READS,
-        MEMORY_ALL & ~(MEMORY_READ_ARGUMENT | MEMORY_WRITE_ARGUMENT),
-        MEMORY_ALL & ~MEMORY_READ_ARGUMENT, MEMORY_READ_ARGUMENT | MEMORY_WRITE_ARGUMENT};
+    static const uint8_t denials[] = {MEMORY_ALL,
+                                      MEMORY_WRITES,
+                                      MEMORY_READS,
+                                      MEMORY_ALL & ~(MEMORY_READ_ARGUMENT | MEMORY_WRITE_ARGUMENT),
+                                      MEMORY_ALL & ~MEMORY_READ_ARGUMENT,
+                                      MEMORY_READ_ARGUMENT | MEMORY_WRITE_ARGUMENT};
     Attribute attribute = attribute_of_kind(kind);
     switch (kind) {
     case ATTRIBUTE_RANGE: set_range(a, attrs, t); return;
@@ -250,7 +263,9 @@ static void add_attribute(Annotator *a, Attrs *attrs, AttrKind kind, Type t)
     case ATTRIBUTE_ALIGN: attrs->align = 1U << below(a, 5); return;
     case ATTRIBUTE_ALIGNSTACK: attrs->stack_align = 16U << below(a, 3); return;
     case ATTRIBUTE_DEREFERENCEABLE: attrs->dereferenceable += 1U << below(a, 5); return;
-    case ATTRIBUTE_DEREFERENCEABLE_OR_NULL: attrs->dereferenceable_or_null = 1U << below(a, 5); return;
+    case ATTRIBUTE_DEREFERENCEABLE_OR_NULL:
+        attrs->dereferenceable_or_null = 1U << below(a, 5);
+        return;
     case ATTRIBUTE_MEMORY: attrs->memory_denied = denials[below(a, COUNT_OF(denials))]; return;
     default: break;
     }
@@ -275,7 +290,8 @@ typedef struct Site {
 static Site some_site(Annotator *a, Places place)
 {
     Func *f = module_symbol(a->m, a->functions.items[below(a, a->functions.count)])->body;
-    bool on_definition = place == ON_FUNCTION || (place & (ON_PARAMETER | ON_RESULT) && below(a, 2));
+    bool on_definition =
+        place == ON_FUNCTION || (place & (ON_PARAMETER | ON_RESULT) && below(a, 2));
     Site site = {f, on_definition ? NO_VALUE : below(a, f->insts.count), place};
     uint32_t count = on_definition                    ? f->parameter_count
                      : value_op(f, site.v) == OP_CALL ? operand_count(f, site.v) - 1
@@ -294,10 +310,10 @@ static Site some_site(Annotator *a, Places place)
 static bool has_place(const Site *site)
 {
     Op op = value_op(site->f, site->v);
-    bool is_call = op == OP_CALL && call_callee(site->f, site->v) &&
-                   !(module_symbol(site->f->module, call_callee(site->f, site->v))->flags &
-                     SYMBOL_ASSEMBLY) &&
-                   !(inst_at(site->f, site->v)->flags & FLAG_MUST_TAIL);
+    bool is_call =
+        op == OP_CALL && call_callee(site->f, site->v) &&
+        !(module_symbol(site->f->module, call_callee(site->f, site->v))->flags & SYMBOL_ASSEMBLY) &&
+        !(inst_at(site->f, site->v)->flags & FLAG_MUST_TAIL);
     switch (site->place) {
     case ON_FUNCTION: return true;
     case ON_CALL: return is_call;
@@ -348,16 +364,17 @@ static void try_attribute_at(Annotator *a, const Site *site, AttrKind kind)
     AttrsId *id = site->v ? &inst_at(site->f, site->v)->attrs : &func_symbol(site->f)->attrs;
     AttrsId old = *id;
     AttrList list = *attrs_get(a->m, old);
-    uint32_t count = MAX(list.parameter_count, site->place == ON_PARAMETER ? site->parameter + 1 : 0);
+    uint32_t count =
+        MAX(list.parameter_count, site->place == ON_PARAMETER ? site->parameter + 1 : 0);
     Attrs *parameters = ARENA_ARRAY(&a->arena, Attrs, count);
     for (uint32_t i = 0; i < count; i++)
         parameters[i] = *attrs_parameter(&list, i);
     list.parameters = parameters;
     list.parameter_count = count;
-    Attrs *attrs = site->place == ON_PARAMETER                ? &parameters[site->parameter]
-                   : site->place & (ON_RESULT | ON_LOADED)    ? &list.result
+    Attrs *attrs = site->place == ON_PARAMETER             ? &parameters[site->parameter]
+                   : site->place & (ON_RESULT | ON_LOADED) ? &list.result
                    : site->place & (ON_FUNCTION | ON_CALL) ? &list.function
-                                                              : &list.metadata;
+                                                           : &list.metadata;
     /* The alignment of a copy is part of the calling convention. */
     if (attrs->pointee && kind == ATTRIBUTE_ALIGN)
         return;
@@ -387,7 +404,8 @@ static void guess_hint(Annotator *a)
     try_attribute_at(a, &site, kind);
 }
 
-/* A guess that the interpreter cannot check is not made. LLVM 14 to 16 differ on broken metadata. */
+/* A guess that the interpreter cannot check is not made. LLVM 14 to 16 differ on broken metadata.
+ */
 static bool may_guess(const Annotator *a, AttrKind kind, Places place)
 {
     const AttrInfo *row = &attr_table[kind];
@@ -455,7 +473,8 @@ static Value some_flag_taker(Annotator *a, const Func *f)
         EACH_INST (v, f, b) {
             Op op = value_op(f, v);
             if (takes_a_flag(f, v) &&
-                (counts[op]++ ? op == value_op(f, chosen) && !below(a, counts[op]) : !below(a, ++kinds)))
+                (counts[op]++ ? op == value_op(f, chosen) && !below(a, counts[op])
+                              : !below(a, ++kinds)))
                 chosen = v;
         }
     }

@@ -7,7 +7,9 @@ static Value divisor(Generator *g, Op op, Type t, uint32_t depth)
     uint32_t width = lane_type(g, t);
     bool is_signed = op == OP_SDIV || op == OP_SREM;
     /* Long division takes another path for each length of the divisor. */
-    uint32_t bits = width < 3 || percent(g, 60) ? width : percent(g, 60) ? width / 2 : between(g, 1, width);
+    uint32_t bits = width < 3 || percent(g, 60) ? width
+                    : percent(g, 60)            ? width / 2
+                                                : between(g, 1, width);
     if (g->risk == RISK_UNDEFINED)
         return bits < width ? expression_fitting(g, t, bits, is_signed, depth)
                             : expression_or_constant(g, t, depth);
@@ -180,7 +182,8 @@ Value make_float_operation(Generator *g, Op op, Type t, uint32_t depth)
     case SHAPE_FLOAT_SPLIT: return make_float_split(g, op, t, depth);
     case SHAPE_FLOAT_SCALE:
         x = expression(g, t, depth);
-        y = expression_fitting(g, op == OP_POWI ? TYPE_I32 : type_with_scalar(g->m, t, TYPE_I32), 8, true, depth);
+        y = expression_fitting(g, op == OP_POWI ? TYPE_I32 : type_with_scalar(g->m, t, TYPE_I32), 8,
+                               true, depth);
         return build_binary(&g->at, op, 0, x, y);
     case SHAPE_FLOAT_TERNARY:
         /* Whether fmuladd rounds twice is a choice. */

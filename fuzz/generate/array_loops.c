@@ -263,7 +263,9 @@ static Value some_live_out(Generator *g, Scope loop)
 
 void write_array_loop(Generator *g)
 {
-    ArrayLoop loop = {trips_allowed(g, percent(g, 20) ? between(g, 4, 100) : ONE_OF(g, uint32_t, 4, 8, 13, 16, 19, 32, 37, 64))};
+    ArrayLoop loop = {trips_allowed(g, percent(g, 20)
+                                           ? between(g, 4, 100)
+                                           : ONE_OF(g, uint32_t, 4, 8, 13, 16, 19, 32, 37, 64))};
     if (loop.trips < 4)
         return;
     Writing outer = g->w;

@@ -1,7 +1,13 @@
 /* Control flow other than counted loops. */
 #include "fuzz/generate/generator.h"
 
-enum { USUAL_TARGETS = 5, MOST_TARGETS = 24, USUAL_CASES = 12, MOST_CASES = 300, WIDEST_SPAN = 1 << 17 };
+enum {
+    USUAL_TARGETS = 5,
+    MOST_TARGETS = 24,
+    USUAL_CASES = 12,
+    MOST_CASES = 300,
+    WIDEST_SPAN = 1 << 17
+};
 
 /* The same test again, or one that it settles or nearly does, gives jump threading its work. */
 static Value branch_condition(Generator *g)
@@ -64,7 +70,8 @@ void write_if_on(Generator *g, Value test)
 static void draw_cases(Generator *g, uint32_t *offsets, uint32_t count)
 {
     bool is_scattered = count > 1 && percent(g, 35);
-    uint32_t span = percent(g, 50) ? long_tail(g, 1, 20, WIDEST_SPAN) : (8U << below(g, 5)) - 2 + below(g, 4);
+    uint32_t span =
+        percent(g, 50) ? long_tail(g, 1, 20, WIDEST_SPAN) : (8U << below(g, 5)) - 2 + below(g, 4);
     for (uint32_t i = 0, step = 0; i < count; i++, step += 1 + percent(g, 15)) {
         step += i > USUAL_CASES && percent(g, 5) ? below(g, MOST_CASES) : 0;
         offsets[i] = !is_scattered || !i ? step : i + 1 == count ? span : below(g, span);
@@ -90,7 +97,8 @@ static Value draw_selector(Generator *g, Type t, const uint32_t *offsets, uint32
 static Value write_dispatch(Generator *g, Label *const *targets, uint32_t count)
 {
     Type t = has(g, FEATURE_ODD_WIDTHS | FEATURE_WIDE) ? some_int_type(g) : some_word_type(g);
-    uint32_t cases = long_tail(g, count - 1, MAX(percent(g, 40) ? USUAL_CASES : 0, count), MOST_CASES);
+    uint32_t cases =
+        long_tail(g, count - 1, MAX(percent(g, 40) ? USUAL_CASES : 0, count), MOST_CASES);
     if (g->options->for_backend && percent(g, 20))
         cases = between(g, MOST_TARGETS, 80);
     uint32_t offsets[MOST_CASES];
@@ -137,7 +145,8 @@ static uint32_t make_labels(Generator *g, Label **labels, uint32_t least, uint32
 void write_switch(Generator *g)
 {
     Label *targets[MOST_TARGETS];
-    uint32_t count = make_labels(g, targets, 2, long_tail(g, USUAL_TARGETS, USUAL_TARGETS, MOST_TARGETS));
+    uint32_t count =
+        make_labels(g, targets, 2, long_tail(g, USUAL_TARGETS, USUAL_TARGETS, MOST_TARGETS));
     bool has_default = percent(g, 60);
     Label *end = has_default ? label_new(g) : targets[count - 1];
     write_dispatch(g, targets, count);
@@ -192,7 +201,8 @@ void write_web(Generator *g)
     multiply_iterations(g, rounds);
     uint32_t fuel = add_variable(g, const_int(g->f, TYPE_I32, rounds));
     Label *labels[MOST_TARGETS + 1];
-    uint32_t count = make_labels(g, labels, 2, long_tail(g, USUAL_TARGETS - 1, USUAL_TARGETS - 1, MOST_TARGETS / 2));
+    uint32_t count = make_labels(
+        g, labels, 2, long_tail(g, USUAL_TARGETS - 1, USUAL_TARGETS - 1, MOST_TARGETS / 2));
     labels[count] = label_new(g);
     branch_to(g, entry_test, labels[0], labels[below(g, count)]);
     for (uint32_t i = 0; i < count; i++) {
@@ -215,7 +225,8 @@ void write_web(Generator *g)
     g->w.iterations = outer.iterations;
 }
 
-/* Machines have their own branches, each with its own reach, for a bit, a sign, zero and the rest. */
+/* Machines have their own branches, each with its own reach, for a bit, a sign, zero and the rest.
+ */
 static Value branch_condition_of_any_form(Generator *g)
 {
     Type t = ONE_OF(g, Type, TYPE_I32, TYPE_I64);

@@ -127,7 +127,8 @@ static Value call_named(Generator *g, const char *name, Type result, const Value
 void write_unknown_call(Generator *g)
 {
     bool variadic = percent(g, 20);
-    uint32_t count = percent(g, 30) ? long_tail(g, variadic, 18, MOST_ARGUMENTS) : between(g, variadic, 3);
+    uint32_t count =
+        percent(g, 30) ? long_tail(g, variadic, 18, MOST_ARGUMENTS) : between(g, variadic, 3);
     Value arguments[MOST_ARGUMENTS];
     Attrs attrs[MOST_ARGUMENTS] = {0};
     for (uint32_t i = 0; i < count; i++) {

@@ -30,7 +30,8 @@ static uint64_t patterned_number(Generator *g)
     }
     for (uint32_t at = 0; at < 64; at += 16)
         if (percent(g, 60))
-            bits = percent(g, 50) ? bits | UINT64_C(0xffff) << at : bits & ~(UINT64_C(0xffff) << at);
+            bits =
+                percent(g, 50) ? bits | UINT64_C(0xffff) << at : bits & ~(UINT64_C(0xffff) << at);
     return bits;
 }
 

@@ -114,7 +114,8 @@ static void add_handler(Decorator *d, Func *f, Value call)
 static bool may_be_invoked(const Func *f, Value v)
 {
     SymbolId callee = value_op(f, v) == OP_CALL ? call_callee(f, v) : NO_SYMBOL;
-    return callee && !(module_symbol(f->module, callee)->flags & SYMBOL_ASSEMBLY) &&
+    return callee && !(inst_at(f, v)->flags & FLAG_MUST_TAIL) &&
+           !(module_symbol(f->module, callee)->flags & SYMBOL_ASSEMBLY) &&
            strncmp(module_symbol(f->module, callee)->name, "llvm.", strlen("llvm.")) != 0;
 }
 

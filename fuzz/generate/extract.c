@@ -6,7 +6,12 @@
 #include "optimizer/ir/exceptions.h"
 #include "optimizer/ir/import.h"
 
-enum { LARGEST_FUNCTION = 400, LARGEST_MODULE = 600, LARGEST_VARIABLE = 1 << 16, MOST_LIVE_IN = 16 };
+enum {
+    LARGEST_FUNCTION = 400,
+    LARGEST_MODULE = 600,
+    LARGEST_VARIABLE = 1 << 16,
+    MOST_LIVE_IN = 16
+};
 
 typedef struct Extraction {
     Module *to;
@@ -27,7 +32,8 @@ static void declare(void *context, SymbolId id)
 Module *extract_function(const Func *f)
 {
     const Module *m = f->module;
-    if (func_size(f) > LARGEST_FUNCTION || (module_find(m, EXTRACTED_NAME) && module_find(m, EXTRACTED_NAME) != f->symbol))
+    if (func_size(f) > LARGEST_FUNCTION ||
+        (module_find(m, EXTRACTED_NAME) && module_find(m, EXTRACTED_NAME) != f->symbol))
         return NULL;
     Extraction extraction = {module_new_like(m), m};
     declare(&extraction, f->symbol);
@@ -42,10 +48,12 @@ Module *extract_function(const Func *f)
             module_import_definition(extraction.to, m, old);
         }
         if (!fits || !i)
-            module_symbol(extraction.to, module_find(extraction.to, old->name))->linkage = LINKAGE_EXTERNAL;
+            module_symbol(extraction.to, module_find(extraction.to, old->name))->linkage =
+                LINKAGE_EXTERNAL;
     }
     if (!module_find(extraction.to, EXTRACTED_NAME))
-        module_rename(extraction.to, module_find(extraction.to, func_symbol(f)->name), EXTRACTED_NAME);
+        module_rename(extraction.to, module_find(extraction.to, func_symbol(f)->name),
+                      EXTRACTED_NAME);
     VEC_FREE(&extraction.pending);
     return extraction.to;
 }
@@ -57,9 +65,9 @@ typedef struct ExtractedLoop {
     const Func *f;
     const Loops *loops;
     LoopId id;
-    IdList live_in;  /* they become parameters, after one for each phi of the header */
-    IdList types;    /* of all the parameters */
-    Value live_out;  /* an integer of the header, or NO_VALUE */
+    IdList live_in; /* they become parameters, after one for each phi of the header */
+    IdList types;   /* of all the parameters */
+    Value live_out; /* an integer of the header, or NO_VALUE */
 } ExtractedLoop;
 
 static bool is_inside(const ExtractedLoop *extracted, Block b)
@@ -126,8 +134,9 @@ static void copy_loop(const ExtractedLoop *extracted, Func *to)
         at = builder_at_end(to, exits.items[i]);
         Value result = const_int(to, TYPE_I64, i);
         if (extracted->live_out)
-            result = build_binary(&at, OP_XOR, 0, result,
-                                  build_resize(&at, TYPE_I64, cloned_value(&map, extracted->live_out), false));
+            result = build_binary(
+                &at, OP_XOR, 0, result,
+                build_resize(&at, TYPE_I64, cloned_value(&map, extracted->live_out), false));
         build_ret(&at, result);
     }
 }

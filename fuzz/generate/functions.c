@@ -95,7 +95,8 @@ static bool return_last_call(Generator *g)
     if (!call)
         return false;
     Builder before = builder_before(g->f, call);
-    build_store(&before, const_symbol(g->f, add_global(g, "last", type_of(g, checksum), 8)), checksum, 8);
+    build_store(&before, const_symbol(g->f, add_global(g, "last", type_of(g, checksum), 8)),
+                checksum, 8);
     build_ret(&g->at, call);
     return true;
 }
@@ -166,7 +167,8 @@ static void write_recursion(Generator *g)
     mark_some_tail_call(g, call);
     if (type_is_int(type_of(g, call)) && percent(g, 60)) {
         Type t = type_of(g, call);
-        Value term = g->w.variable_count ? convert(g, g->w.variables.values[CHECKSUM], t) : leaf(g, t);
+        Value term =
+            g->w.variable_count ? convert(g, g->w.variables.values[CHECKSUM], t) : leaf(g, t);
         Op op = percent(g, 50) ? ONE_OF(g, Op, OP_ADD, OP_MUL) : some_op_like(g, OP_ADD);
         call = build_binary(&g->at, op, some_flags(g, op), call, term);
     }
@@ -201,7 +203,8 @@ static SymbolId declare_helper(Generator *g, bool recurses)
         else
             add_parameter(&signature, TYPE_PTR,
                           (Attrs){.bits = ATTR_BYVAL,
-.align = ONE_OF(g, uint64_t, 4, 8, 8, 8, 16), .pointee = some_object_type(g)});
+                                  .align = ONE_OF(g, uint64_t, 4, 8, 8, 8, 16),
+                                  .pointee = some_object_type(g)});
     }
     Type result = helper_result(g);
     signature.list.result.bits = some_extension(g, result);
@@ -320,8 +323,8 @@ void write_idiom_function(Generator *g, uint32_t number)
         add_parameter(&signature, TYPE_I32, (Attrs){.bits = ATTR_NOUNDEF});
     for (uint32_t n = between(g, 1, 3); n > 0; n--) {
         Type t = signature.count == recurses || percent(g, 65) ? main_type
-                 : percent(g, 50)                   ? type_with_scalar(g->m, main_type, TYPE_I1)
-                                                    : some_type(g);
+                 : percent(g, 50) ? type_with_scalar(g->m, main_type, TYPE_I1)
+                                  : some_type(g);
         add_parameter(&signature, t, some_value_attributes(g, t));
     }
     add_entry_pointers(g, &signature, 2);
@@ -344,9 +347,7 @@ static void add_selection_parameters(Generator *g, Signature *signature, Type ma
     }
     if (has(g, FEATURE_MEMORY) && percent(g, 15))
         add_parameter(signature, TYPE_PTR,
-                      (Attrs){.bits = ATTR_BYVAL,
-                              .align = 8,
-                              .pointee = some_object_type(g)});
+                      (Attrs){.bits = ATTR_BYVAL, .align = 8, .pointee = some_object_type(g)});
     for (uint32_t n = between(g, 1, 3); n > 0; n--) {
         Type t = n == 1 || percent(g, 65) ? main_type : some_type(g);
         if (type_is_int(t) && t < TYPE_I32 && percent(g, 30))

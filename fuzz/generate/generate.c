@@ -15,9 +15,9 @@ static void write_program(Generator *g)
     add_globals(g);
     for (uint32_t n = has(g, FEATURE_CALLS) ? long_tail(g, 1, 3, 12) : 0; n > 0; n--) {
         if (percent(g, 15)) {
- add_template_helper(g);
- continue;
- }
+            add_template_helper(g);
+            continue;
+        }
         uint32_t share = between(g, 1, size / 5 + 1);
         write_helper(g, share);
         size -= MIN(func_size(g->f), size / 3);

@@ -18,12 +18,12 @@ typedef enum ProgramStyle {
 typedef struct GenerateOptions {
     uint64_t seed;
     ProgramStyle style;
-    uint32_t size;    /* instructions in a program (about 100); functions of idioms (8) */
+    uint32_t size;     /* instructions in a program (about 100); functions of idioms (8) */
     uint32_t long_arm; /* for programs: this many more instructions in one arm of a few branches */
-    Dialect dialect;  /* for an outside optimizer: only what it knows, no guards, and a triple */
-    bool with_main;   /* for programs: a @main prints a checksum, and nothing is left undeclared */
-    bool rules_only;  /* for idioms: each is, or nearly is, the left side of one of our rules */
-    bool for_backend; /* no optimizer comes first, so idioms are those of instruction selectors */
+    Dialect dialect;   /* for an outside optimizer: only what it knows, no guards, and a triple */
+    bool with_main;    /* for programs: a @main prints a checksum, and nothing is left undeclared */
+    bool rules_only;   /* for idioms: each is, or nearly is, the left side of one of our rules */
+    bool for_backend;  /* no optimizer comes first, so idioms are those of instruction selectors */
 } GenerateOptions;
 
 Module *generate_module(const GenerateOptions *options);
@@ -38,8 +38,8 @@ void mutate_module(Module *m, const Module *donor, const GenerateOptions *option
 /* Adds true type tags and alias scopes, and sometimes handlers, which our back ends refuse. */
 void decorate_module(Module *m, const GenerateOptions *options);
 
-/* Adds a few flags, attributes and pieces of metadata that hold on sample inputs. Whatever the module
- * guaranteed, it may now be poison or undefined on others. */
+/* Adds a few flags, attributes and pieces of metadata that hold on sample inputs. Whatever the
+ * module guaranteed, it may now be poison or undefined on others. */
 void annotate_module(Module *m, const GenerateOptions *options);
 
 #define EXTRACTED_NAME "extracted"

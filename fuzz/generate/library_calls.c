@@ -11,7 +11,7 @@ enum { BUFFER_BYTES = 96, LONGEST_STRING = 16, HEAP_ALIGN = 16, MOST_FORMATTED =
 typedef enum ArgumentRole {
     ARGUMENT_BUFFER = 'b', /* holds a string, and has room for any result */
     ARGUMENT_STRING = 's',
-    ARGUMENT_CELL = 'p',   /* takes a pointer */
+    ARGUMENT_CELL = 'p', /* takes a pointer */
     ARGUMENT_STREAM = 'F',
     ARGUMENT_FORMAT = 'f', /* the variadic arguments follow */
     ARGUMENT_LENGTH = 'n',
@@ -32,20 +32,48 @@ static const struct {
     const char *name;
     const char *roles;
 } irregular[] = {
-    {"vprintf", NULL},        {"vfprintf", NULL},       {"vsprintf", NULL},
-    {"vsnprintf", NULL},      {"qsort", NULL},          {"bsearch", NULL},
-    {"_loc", NULL},           {"strerror", NULL},       {"getenv", NULL},
-    {"posix_memalign", NULL}, {"assay_", NULL},         {"__assert_fail", "ssxs"},
-    {"__printf_chk", "1f"},   {"__fprintf_chk", "F1f"}, {"__sprintf_chk", "b1of"},
-    {"__snprintf_chk", "bn1of"}, {"fprintf", "Ff"},     {"snprintf", "bnf"},
-    {"sprintf", "bf"},        {"printf", "f"},          {"fputs", "sF"},
-    {"putchar", "c"},         {"putc", "cF"},           {"__overflow", "Fc"},
-    {"fwrite", "s1nF"},       {"write", "1sn"},         {"fflush", "F"},
-    {"ferror", "F"},          {"setbuf", "F0"},         {"setvbuf", "F010"},
-    {"strtok_r", "bsp"},      {"strtok", "bs"},         {"strto", "spr"},
-    {"bcopy", "sbn"},         {"frexp", "xb"},          {"modf", "xb"},
-    {"clock_gettime", "0b"},  {"time", "0"},            {"calloc", "1S"},
-    {"aligned_alloc", "AS"},  {"memalign", "AS"},       {"__rust_realloc", "hSAS"},
+    {"vprintf", NULL},
+    {"vfprintf", NULL},
+    {"vsprintf", NULL},
+    {"vsnprintf", NULL},
+    {"qsort", NULL},
+    {"bsearch", NULL},
+    {"_loc", NULL},
+    {"strerror", NULL},
+    {"getenv", NULL},
+    {"posix_memalign", NULL},
+    {"assay_", NULL},
+    {"__assert_fail", "ssxs"},
+    {"__printf_chk", "1f"},
+    {"__fprintf_chk", "F1f"},
+    {"__sprintf_chk", "b1of"},
+    {"__snprintf_chk", "bn1of"},
+    {"fprintf", "Ff"},
+    {"snprintf", "bnf"},
+    {"sprintf", "bf"},
+    {"printf", "f"},
+    {"fputs", "sF"},
+    {"putchar", "c"},
+    {"putc", "cF"},
+    {"__overflow", "Fc"},
+    {"fwrite", "s1nF"},
+    {"write", "1sn"},
+    {"fflush", "F"},
+    {"ferror", "F"},
+    {"setbuf", "F0"},
+    {"setvbuf", "F010"},
+    {"strtok_r", "bsp"},
+    {"strtok", "bs"},
+    {"strto", "spr"},
+    {"bcopy", "sbn"},
+    {"frexp", "xb"},
+    {"modf", "xb"},
+    {"clock_gettime", "0b"},
+    {"time", "0"},
+    {"calloc", "1S"},
+    {"aligned_alloc", "AS"},
+    {"memalign", "AS"},
+    {"__rust_realloc", "hSAS"},
 };
 
 typedef struct LibraryCallPlan {
@@ -91,10 +119,12 @@ static ArgumentRole regular_role(LibFunc function, uint32_t index)
         return has_size && index == frees(function) ? ARGUMENT_BLOCK_SIZE : ARGUMENT_BLOCK_ALIGN;
     }
     if (t == TYPE_I64 && takes_pointers(function))
-        return strstr(name, "_chk") && index + 1 == libfunc_parameter_count(function) ? ARGUMENT_ROOM
-                                                                                      : ARGUMENT_LENGTH;
+        return strstr(name, "_chk") && index + 1 == libfunc_parameter_count(function)
+                   ? ARGUMENT_ROOM
+                   : ARGUMENT_LENGTH;
     bool classifies = strncmp(name, "is", 2) == 0 || strncmp(name, "to", 2) == 0;
-    return t == TYPE_I32 && (takes_pointers(function) || classifies) ? ARGUMENT_CHARACTER : ARGUMENT_NUMBER;
+    return t == TYPE_I32 && (takes_pointers(function) || classifies) ? ARGUMENT_CHARACTER
+                                                                     : ARGUMENT_NUMBER;
 }
 
 static bool plan_call(LibraryCallPlan *plan, LibFunc function)
@@ -123,8 +153,8 @@ static bool may_call(const Generator *g, LibFunc function)
            !(libfunc_has(function, LIBFUNC_APPROXIMATE | LIBFUNC_FAMILIES | LIBFUNC_NORETURN) ||
              (info->memory & MEMORY_WRITE_INACCESSIBLE && function != LIB_free &&
               !allocates(function)) ||
-             strstr(info->name, "strl") || strstr(info->name, "time") || strstr(info->name, "clock") ||
-             strstr(info->name, "ferror"));
+             strstr(info->name, "strl") || strstr(info->name, "time") ||
+             strstr(info->name, "clock") || strstr(info->name, "ferror"));
 }
 
 /* Arguments */
@@ -157,7 +187,8 @@ static Value some_text(Generator *g, size_t least_size)
 static Value some_buffer(Generator *g)
 {
     Value buffer = entry_alloca(g, type_array(g->m, TYPE_I8, BUFFER_BYTES), 8);
-    Value operands[] = {buffer, some_text(g, BUFFER_BYTES), const_int(g->f, TYPE_I64, BUFFER_BYTES)};
+    Value operands[] = {buffer, some_text(g, BUFFER_BYTES),
+                        const_int(g->f, TYPE_I64, BUFFER_BYTES)};
     build(&g->at, OP_MEMCPY, TYPE_VOID, operands, 3);
     if (percent(g, 60)) {
         Region whole = {buffer, BUFFER_BYTES, 8, true};
@@ -210,13 +241,15 @@ static Value argument_in_role(Generator *g, const LibraryCallPlan *plan, Argumen
     switch (role) {
     case ARGUMENT_BUFFER: return some_buffer(g);
     case ARGUMENT_STRING:
-        return percent(g, 50) ? some_buffer(g)
-                              : some_text(g, strchr(plan->roles, ARGUMENT_LENGTH) ? LONGEST_STRING : 0);
+        return percent(g, 50)
+                   ? some_buffer(g)
+                   : some_text(g, strchr(plan->roles, ARGUMENT_LENGTH) ? LONGEST_STRING : 0);
     case ARGUMENT_CELL: return entry_alloca(g, TYPE_PTR, 8);
     case ARGUMENT_STREAM: return standard_output(g);
     case ARGUMENT_LENGTH:
-        return percent(g, 65) ? const_int(g->f, t, below(g, percent(g, 50) ? 4 : LONGEST_STRING + 1))
-                              : expression_below(g, t, LONGEST_STRING + 1, 0);
+        return percent(g, 65)
+                   ? const_int(g->f, t, below(g, percent(g, 50) ? 4 : LONGEST_STRING + 1))
+                   : expression_below(g, t, LONGEST_STRING + 1, 0);
     case ARGUMENT_ROOM: return const_int(g->f, t, percent(g, 50) ? BUFFER_BYTES : -1);
     case ARGUMENT_CHARACTER:
         return percent(g, 50) ? const_int(g->f, t, percent(g, 15) ? 0 : (uint8_t)some_character(g))
@@ -285,7 +318,8 @@ static void use_results(Generator *g, const LibraryCallPlan *plan, Value call)
         bool is_order = strstr(libfunc_name(plan->function), "cmp") && plan->function != LIB_bcmp;
         Predicate test = is_order ? ONE_OF(g, Predicate, PRED_EQ, PRED_SLT, PRED_SGT) : PRED_NE;
         mix(g, build_compare(&g->at, test, call, const_zero(g->f, t)));
-    } else if (t != TYPE_VOID && !(libfunc_table[plan->function].memory & MEMORY_WRITE_INACCESSIBLE)) {
+    } else if (t != TYPE_VOID &&
+               !(libfunc_table[plan->function].memory & MEMORY_WRITE_INACCESSIBLE)) {
         mix(g, remember(g, call));
     }
     for (uint32_t i = 0; plan->roles[i]; i++) {
@@ -322,7 +356,8 @@ static void write_heap_object(Generator *g, LibraryCallPlan *plan)
     Value block = make_planned_call(g, plan);
     if (!is_string && !strstr(libfunc_name(plan->function), "calloc") &&
         !strstr(libfunc_name(plan->function), "zeroed")) {
-        Value arguments[] = {block, defined_expression(g, TYPE_I32, 0), const_int(g->f, TYPE_I64, size)};
+        Value arguments[] = {block, defined_expression(g, TYPE_I32, 0),
+                             const_int(g->f, TYPE_I64, size)};
         call_library(g, LIB_memset, arguments, 3);
     }
     while (type_of(g, block) == TYPE_PTR) {

@@ -204,7 +204,8 @@ static void write_body(Generator *g, bool is_empty)
 
 void write_loop(Generator *g)
 {
-    uint32_t trips = trips_allowed(g, percent(g, 8) ? between(g, 2, 100) : ONE_OF(g, uint32_t, 2, 3, 4, 5, 8, 9, 17, 40));
+    uint32_t trips = trips_allowed(
+        g, percent(g, 8) ? between(g, 2, 100) : ONE_OF(g, uint32_t, 2, 3, 4, 5, 8, 9, 17, 40));
     if (trips < 2)
         return;
     Writing outer = g->w;

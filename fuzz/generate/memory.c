@@ -6,7 +6,14 @@
 
 #include <string.h>
 
-enum { ARRAY_BYTES = 512, FAR_BYTES = 40000, FARTHEST_BYTES = 1 << 21, MOST_FIELDS = 20, LARGEST_OBJECT = 2048, TRIES = 8 };
+enum {
+    ARRAY_BYTES = 512,
+    FAR_BYTES = 40000,
+    FARTHEST_BYTES = 1 << 21,
+    MOST_FIELDS = 20,
+    LARGEST_OBJECT = 2048,
+    TRIES = 8
+};
 
 SymbolId add_global(Generator *g, const char *stem, Type t, uint64_t align)
 {
@@ -34,7 +41,8 @@ static Type some_struct(Generator *g)
 
 Type some_object_type(Generator *g)
 {
-    Type t = percent(g, has(g, FEATURE_AGGREGATES) ? 70 : 10) ? some_struct(g) : some_memory_type(g);
+    Type t =
+        percent(g, has(g, FEATURE_AGGREGATES) ? 70 : 10) ? some_struct(g) : some_memory_type(g);
     uint32_t most = (uint32_t)(LARGEST_OBJECT / type_size(g->m, t));
     return most > 6 && percent(g, 30) ? type_array(g->m, t, long_tail(g, 2, 6, most)) : t;
 }
@@ -42,7 +50,8 @@ Type some_object_type(Generator *g)
 static void add_filled_global(Generator *g)
 {
     Type element = ONE_OF(g, Type, 8, 16, 32, 64);
-    uint32_t size = has(g, FEATURE_ARRAY_LOOPS) ? ARRAY_BYTES : 8 * long_tail(g, 1, 8, LARGEST_OBJECT / 8);
+    uint32_t size =
+        has(g, FEATURE_ARRAY_LOOPS) ? ARRAY_BYTES : 8 * long_tail(g, 1, 8, LARGEST_OBJECT / 8);
     SymbolId id = add_global(g, "g", type_array(g->m, element, size * 8 / element),
                              ONE_OF(g, uint64_t, 8, 16));
     Symbol *symbol = module_symbol(g->m, id);
@@ -141,7 +150,8 @@ static void fill(Generator *g, Region region, uint32_t size, Flags flags)
     bool is_fresh = value_op(g->f, region.base) == OP_ALLOCA && !value_is_used(g->f, region.base);
     if (!is_fresh && percent(g, 25))
         operands[2] = expression_below(g, TYPE_I64, size + 1, 0);
-    bool is_apart = is_fresh || (copies && value_op(g->f, operands[0]) == OP_ALLOCA && value_op(g->f, operands[1]) == OP_SYMBOL);
+    bool is_apart = is_fresh || (copies && value_op(g->f, operands[0]) == OP_ALLOCA &&
+                                 value_op(g->f, operands[1]) == OP_SYMBOL);
     Value v = build(&g->at,
                     !copies    ? OP_MEMSET
                     : is_apart ? OP_MEMCPY
@@ -186,7 +196,10 @@ static void initialize_through_undef(Generator *g, Value address, Type t, uint32
 /* A large frame puts the other objects, and the spill slots, beyond the short offsets. */
 static void add_far_object(Generator *g)
 {
-    uint32_t size = (percent(g, 40) ? between(g, 32, 4096) : long_tail(g, 32, FAR_BYTES, FARTHEST_BYTES / g->w.iterations)) / 8 * 8;
+    uint32_t size =
+        (percent(g, 40) ? between(g, 32, 4096)
+                        : long_tail(g, 32, FAR_BYTES, FARTHEST_BYTES / g->w.iterations)) /
+        8 * 8;
     Region whole = {entry_alloca(g, type_array(g->m, TYPE_I8, size), 16), size, 16, true};
     Region end = advanced(g, whole, size - 16);
     Value operands[] = {end.base, const_int(g->f, TYPE_I8, 7), const_int(g->f, TYPE_I64, end.size)};
@@ -201,7 +214,8 @@ void add_local_object(Generator *g)
         return;
     }
     Type t = some_object_type(g);
-    uint32_t align = MAX(type_align(g->m, t), 1U << (percent(g, 6) ? long_tail(g, 4, 6, 12) : 3 * below(g, 2)));
+    uint32_t align =
+        MAX(type_align(g->m, t), 1U << (percent(g, 6) ? long_tail(g, 4, 6, 12) : 3 * below(g, 2)));
     Region region = {entry_alloca(g, t, align), (uint32_t)type_store_size(g->m, t), align, true};
     if (type_is_int(t) && has(g, FEATURE_UNDEF))
         initialize_through_undef(g, region.base, t, align);
@@ -240,7 +254,8 @@ Value make_load(Generator *g, Type t, uint32_t depth)
         return NO_VALUE;
     Value v = build_load(&g->at, loaded, place.base, place.align);
     inst_at(g->f, v)->flags = access_flags(g);
-    inst_at(g->f, v)->attrs = attrs_intern(g->m, &(AttrList){.result = some_value_attributes(g, loaded)});
+    inst_at(g->f, v)->attrs =
+        attrs_intern(g->m, &(AttrList){.result = some_value_attributes(g, loaded)});
     return convert(g, v, t);
 }
 
@@ -311,7 +326,8 @@ static void write_scoped_object(Generator *g)
 
 void write_block_operation(Generator *g)
 {
-    uint32_t size = percent(g, 60) ? ONE_OF(g, uint32_t, 1, 2, 4, 8, 16, 32) : long_tail(g, 0, 70, ARRAY_BYTES);
+    uint32_t size =
+        percent(g, 60) ? ONE_OF(g, uint32_t, 1, 2, 4, 8, 16, 32) : long_tail(g, 0, 70, ARRAY_BYTES);
     Region region;
     if (percent(g, 25) && g->w.nesting < 3)
         write_scoped_object(g);

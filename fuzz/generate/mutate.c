@@ -3,11 +3,11 @@
  * in the middle of a block, on the values that dominate that point. */
 #include "fuzz/generate/generator.h"
 
-#include "optimizer/ir/verify.h"
 #include "optimizer/analysis/loops.h"
 #include "optimizer/ir/cfg.h"
 #include "optimizer/ir/exceptions.h"
 #include "optimizer/ir/inst.h"
+#include "optimizer/ir/verify.h"
 
 enum { TRIES = 30, FRAGILE_DEPTH = 4, LARGE_FUNCTION = 300, SEARCHED_VALUES = 40, ADDED_SIZE = 12 };
 
@@ -147,9 +147,9 @@ static Value replacement(const Mutator *mutator, Value old)
 static bool operand_must_stay(const Func *f, Value v, uint32_t index)
 {
     Shape shape = op_shape(value_op(f, v));
-    return shape == SHAPE_PHI || shape == SHAPE_SIMD || shape == SHAPE_FRAME || shape == SHAPE_ASSUME_BUNDLE ||
- (inst_at(f, v)->flags & FLAG_INLINE && index == 2) || (shape == SHAPE_SHUFFLE && index == 2) ||
-           (shape == SHAPE_INSERT_FIELD && index >= 2) ||
+    return shape == SHAPE_PHI || shape == SHAPE_SIMD || shape == SHAPE_FRAME ||
+           shape == SHAPE_ASSUME_BUNDLE || (inst_at(f, v)->flags & FLAG_INLINE && index == 2) ||
+           (shape == SHAPE_SHUFFLE && index == 2) || (shape == SHAPE_INSERT_FIELD && index >= 2) ||
            ((shape == SHAPE_SWITCH || shape == SHAPE_EXTRACT_FIELD || shape == SHAPE_EXPECT) &&
             index >= 1);
 }

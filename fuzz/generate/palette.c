@@ -111,7 +111,8 @@ static uint32_t weight_of(const Generator *g, Op op)
     case SHAPE_EXPECT:
     case SHAPE_FLOAT_TERNARY:
     case SHAPE_FLOAT_SPLIT: return RARE;
-    case SHAPE_FLOAT_SCALE: return op == OP_LDEXP || (has(g, FEATURE_LIBRARY) && !g->options->with_main) ? RARE : 0;
+    case SHAPE_FLOAT_SCALE:
+        return op == OP_LDEXP || (has(g, FEATURE_LIBRARY) && !g->options->with_main) ? RARE : 0;
     default: return 0;
     }
 }
@@ -299,7 +300,9 @@ Type some_vector_of(Generator *g, Type element)
     bool fills =
         percent(g, g->options->style == STYLE_IDIOMS && !g->options->for_backend ? 10 : 60);
     return type_vector(g->m, element,
-                       fills ? filling : percent(g, 4) ? between(g, 5, 2 * MOST_LANES + 1) : ONE_OF(g, uint32_t, 1, 2, 2, 2, 3, 4, 4, 4, 8));
+                       fills           ? filling
+                       : percent(g, 4) ? between(g, 5, 2 * MOST_LANES + 1)
+                                       : ONE_OF(g, uint32_t, 1, 2, 2, 2, 3, 4, 4, 4, 8));
 }
 
 /* A load of a width that is not whole bytes is defined only after a store of that same type. */

@@ -66,7 +66,8 @@ void statement(Generator *g)
     for (uint32_t i = 0; i < TRIES; i++) {
         uint32_t kind = below(g, COUNT_OF(kinds));
         if ((kinds[kind].needs && !has(g, kinds[kind].needs)) || !percent(g, kinds[kind].chance) ||
-            (kinds[kind].nests && g->w.nesting >= (percent(g, 15) ? DEEPEST_NESTING : USUAL_NESTING)))
+            (kinds[kind].nests &&
+             g->w.nesting >= (percent(g, 15) ? DEEPEST_NESTING : USUAL_NESTING)))
             continue;
         g->w.nesting++;
         kinds[kind].write(g);

@@ -23,7 +23,8 @@ typedef enum Audience {
 
 /* Passes a va_list to `call`, which gives %n and may write to %out. */
 #define VARIADIC(declaration, call) \
-    STRING("%lx %d %a", 10) "@stdout = external global ptr\n" declaration "\n" \
+    STRING("%lx %d %a", 10) \
+    "@stdout = external global ptr\n" declaration "\n" \
     "define internal i64 @$.inner(i32 %count, ...) {\n" \
     "%list = alloca [4 x i64], align 8  %copy = alloca [4 x i64], align 8\n" \
     "%out = alloca [10 x i64], align 8  store i64 0, ptr %out\n" \
@@ -54,9 +55,10 @@ static const struct {
     {FOR_ALL, 15,
      "@$.a = private constant i64 ^\n@$.b = private constant i64 ^\n"
      "@$.table = private constant [2 x i32] [\n"
-     "i32 trunc (i64 sub (i64 ptrtoint (ptr @$.a to i64), i64 ptrtoint (ptr @$.table to i64)) to i32),\n"
-     "i32 trunc (i64 sub (i64 ptrtoint (ptr @$.b to i64), i64 ptrtoint (ptr @$.table to i64)) to i32)]\n"
-     BEGIN "%low = trunc i64 %x to i32  %at = and i32 %low, 4\n"
+     "i32 trunc (i64 sub (i64 ptrtoint (ptr @$.a to i64), i64 ptrtoint (ptr @$.table to i64)) to "
+     "i32),\n"
+     "i32 trunc (i64 sub (i64 ptrtoint (ptr @$.b to i64), i64 ptrtoint (ptr @$.table to i64)) to "
+     "i32)]\n" BEGIN "%low = trunc i64 %x to i32  %at = and i32 %low, 4\n"
      "%p = call ptr @llvm.load.relative.i32(ptr @$.table, i32 [[%at|0|4]])\n"
      "%r = load i64, ptr %p  ret i64 %r }"},
     {FOR_CAMPAIGNS, 15,
@@ -65,12 +67,13 @@ static const struct {
      "%is = icmp ne ptr %p, null  %r = select i1 %is, i64 %x, i64 %y  ret i64 %r }"},
     {FOR_ALL, 15,
      BEGIN "%a = alloca [2 x i64], align 16  %b = getelementptr i64, ptr %a, i64 1\n"
-     "store i64 %x, ptr %a  store i64 %y, ptr %b\n"
-     "%n = ptrtoint ptr %a to i64  %step = and i64 %x, 8  %m = [[add|or|xor]] i64 %n, %step\n"
-     "%p = inttoptr i64 %m to ptr  store i64 ^, ptr %p\n"
-     "%r = load i64, ptr [[%a|%b]]  ret i64 %r }"},
+           "store i64 %x, ptr %a  store i64 %y, ptr %b\n"
+           "%n = ptrtoint ptr %a to i64  %step = and i64 %x, 8  %m = [[add|or|xor]] i64 %n, %step\n"
+           "%p = inttoptr i64 %m to ptr  store i64 ^, ptr %p\n"
+           "%r = load i64, ptr [[%a|%b]]  ret i64 %r }"},
     {FOR_ALL, 17,
-     BEGIN "%a = alloca [4 x i64], align 32  %b = alloca i8  %i = and i64 %x, 2\n"
+     BEGIN
+     "%a = alloca [4 x i64], align 32  %b = alloca i8  %i = and i64 %x, 2\n"
      "%p = getelementptr i64, ptr %a, i64 %i\n"
      "call void @llvm.assume(i1 true) [ [[\"align\"(ptr %p, i64 16)|\"align\"(ptr %a, i64 32)|"
      "\"nonnull\"(ptr %p)|\"dereferenceable\"(ptr %p, i64 16)|\"noundef\"(i64 %i)|\"cold\"()|"
@@ -79,27 +82,29 @@ static const struct {
      "%v = load i64, ptr %p  %r = add i64 %v, %low  ret i64 %r }"},
     {FOR_ALL, 15,
      BEGIN "%a = alloca i64  store i64 %x, ptr %a\n"
-     "%start = call ptr @llvm.invariant.start.p0(i64 8, ptr %a)  %old = load i64, ptr %a\n"
-     "[[|call void @llvm.sideeffect()]]\n"
-     "call void @llvm.invariant.end.p0(ptr %start, i64 8, ptr %a)  store i64 %y, ptr %a\n"
-     "%new = load i64, ptr %a  %r = " OPERATION " i64 %old, %new  ret i64 %r }"},
+           "%start = call ptr @llvm.invariant.start.p0(i64 8, ptr %a)  %old = load i64, ptr %a\n"
+           "[[|call void @llvm.sideeffect()]]\n"
+           "call void @llvm.invariant.end.p0(ptr %start, i64 8, ptr %a)  store i64 %y, ptr %a\n"
+           "%new = load i64, ptr %a  %r = " OPERATION " i64 %old, %new  ret i64 %r }"},
     {FOR_ALL, 19,
      "@$.table = internal [[global|constant]] [4 x i64] [i64 ^, i64 ^, i64 ^, i64 ^]\n" BEGIN
      "%i = and i64 %x, 1\n"
-     "%p = getelementptr i64, ptr getelementptr inrange([[0|-8]], 16) (i8, ptr @$.table, i64 8), i64 %i\n"
+     "%p = getelementptr i64, ptr getelementptr inrange([[0|-8]], 16) (i8, ptr @$.table, i64 8), "
+     "i64 %i\n"
      "%r = load i64, ptr %p  ret i64 %r }"},
     /* The scopes hold within one call, and not from one call to the next. */
     {FOR_ALL, 15,
      "define internal i64 @$.inner(ptr %p, ptr %q, i64 %v) {\n"
      "call void @llvm.experimental.noalias.scope.decl(metadata !2)\n"
-     "store i64 %v, ptr %p, !alias.scope !2  %r = load i64, ptr %q, !noalias !2  ret i64 %r }\n"
-     BEGIN "%a = alloca i64  %b = alloca i64  store i64 ^, ptr %b\n"
+     "store i64 %v, ptr %p, !alias.scope !2  %r = load i64, ptr %q, !noalias !2  ret i64 %r "
+     "}\n" BEGIN "%a = alloca i64  %b = alloca i64  store i64 ^, ptr %b\n"
      "%first = call i64 @$.inner(ptr %a, ptr %b, i64 %x)\n"
      "%second = call i64 @$.inner(ptr %b, ptr %a, i64 %y)\n"
      "%r = " OPERATION " i64 %first, %second  ret i64 %r }\n"
      "!0 = distinct !{!0, !\"$\"}\n!1 = distinct !{!1, !0}\n!2 = !{!1}"},
     {FOR_ALL, 16,
-     "define internal i64 @$.inner(i64 %x) speculatable nounwind willreturn memory(none) [[|noinline]] {\n"
+     "define internal i64 @$.inner(i64 %x) speculatable nounwind willreturn memory(none) "
+     "[[|noinline]] {\n"
      "%r = " OPERATION " i64 %x, ^  ret i64 %r }\n" BEGIN
      "%c = icmp [[ult|slt|eq]] i64 %x, %y  br i1 %c, label %call, label %skip\n"
      "call: %v = call i64 @$.inner(i64 %y)  ret i64 %v\nskip: ret i64 %x }"},
@@ -116,7 +121,8 @@ static const struct {
     {FOR_OPT, 19,
      "@$.type = external constant ptr\n@$.state = global i64 0\n"
      "declare i32 @__gxx_personality_v0(...)\ndeclare i64 @$.outside(i64)\n"
-     "define internal i64 @$(i64 %x, i64 %y) [[|noinline]] personality ptr @__gxx_personality_v0 {\n"
+     "define internal i64 @$(i64 %x, i64 %y) [[|noinline]] personality ptr @__gxx_personality_v0 "
+     "{\n"
      "store i64 %y, ptr @$.state\n"
      "%r = invoke i64 @$.outside(i64 %x) to label %done unwind label %pad\n"
      "done: store i64 %r, ptr @$.state  ret i64 %r\n"
@@ -128,10 +134,13 @@ static const struct {
     {FOR_CAMPAIGNS, 15, VARIADIC("declare i32 @vfprintf(ptr, ptr, ptr)", "@vfprintf(ptr %file, ")},
     {FOR_CAMPAIGNS, 15, VARIADIC("declare i32 @vsprintf(ptr, ptr, ptr)", "@vsprintf(ptr %out, ")},
     {FOR_CAMPAIGNS, 15,
-     VARIADIC("declare i32 @vsnprintf(ptr, i64, ptr, ptr)", "@vsnprintf(ptr %out, i64 [[0|1|7|80]], ")},
-    {FOR_CAMPAIGNS, 15, VARIADIC("declare i32 @__vprintf_chk(i32, ptr, ptr)", "@__vprintf_chk(i32 1, ")},
+     VARIADIC("declare i32 @vsnprintf(ptr, i64, ptr, ptr)",
+              "@vsnprintf(ptr %out, i64 [[0|1|7|80]], ")},
     {FOR_CAMPAIGNS, 15,
-     VARIADIC("declare i32 @__vfprintf_chk(ptr, i32, ptr, ptr)", "@__vfprintf_chk(ptr %file, i32 1, ")},
+     VARIADIC("declare i32 @__vprintf_chk(i32, ptr, ptr)", "@__vprintf_chk(i32 1, ")},
+    {FOR_CAMPAIGNS, 15,
+     VARIADIC("declare i32 @__vfprintf_chk(ptr, i32, ptr, ptr)",
+              "@__vfprintf_chk(ptr %file, i32 1, ")},
     {FOR_CAMPAIGNS, 15,
      VARIADIC("declare i32 @__vsprintf_chk(ptr, i32, i64, ptr, ptr)",
               "@__vsprintf_chk(ptr %out, i32 [[0|1]], i64 [[80|-1]], ")},
@@ -147,9 +156,10 @@ static const struct {
      "%d = sitofp i64 %x to double  %root = call double @sqrt(double %d)\n"
      "%e = load i32, ptr %p  %r = zext i32 %e to i64  ret i64 %r }"},
     {FOR_CAMPAIGNS, 15,
-     STRING("NAME", 5) "declare ptr @getenv(ptr)\ndeclare ptr @strerror(i32)\n" BEGIN
-     "%p = call ptr [[@getenv(ptr @$.text)|@strerror(i32 2)]]\n"
-     "%is = icmp eq ptr %p, null  %r = select i1 %is, i64 %x, i64 %y  ret i64 %r }"},
+     STRING("NAME",
+            5) "declare ptr @getenv(ptr)\ndeclare ptr @strerror(i32)\n" BEGIN
+               "%p = call ptr [[@getenv(ptr @$.text)|@strerror(i32 2)]]\n"
+               "%is = icmp eq ptr %p, null  %r = select i1 %is, i64 %x, i64 %y  ret i64 %r }"},
     {FOR_ALL, 15,
      "declare i32 @posix_memalign(ptr, i64, i64)\ndeclare void @free(ptr)\n" BEGIN
      "%cell = alloca ptr  %e = call i32 @posix_memalign(ptr %cell, i64 [[8|64]], i64 8)\n"

@@ -305,7 +305,8 @@ Validation examination_validate(const Examination *exam, const Func *source, con
                                .machine = machine};
     if (!is_quick)
         return validate_pair_contained(source, target, &options);
-    return machine ? validate_machine_code(source, &options) : validate_pair(source, target, &options);
+    return machine ? validate_machine_code(source, &options)
+                   : validate_pair(source, target, &options);
 }
 
 void compare_proof(const Examination *exam, Build *build, bool wants_witness, EntryReport *report)
@@ -314,13 +315,15 @@ void compare_proof(const Examination *exam, Build *build, bool wants_witness, En
     if (!target || has_hidden_state(exam->source))
         return;
     const OracleOptions *options = &exam->oracle->options;
-    Validation validation = examination_validate(exam, module_symbol(exam->source, report->entry)->body, target, NULL);
+    Validation validation =
+        examination_validate(exam, module_symbol(exam->source, report->entry)->body, target, NULL);
     report->proof_tried = true;
     report->proved = validation.verdict == PROOF_PROVED;
     /* With a witness it is a failure like any other, which is much quicker to reduce. */
     ReferenceRun *spare = &exam->oracle->references[options->machine_inputs];
     if (validation.verdict == PROOF_REFUTED && wants_witness && validation.witness.length &&
-        input_parse(&spare->input, validation.witness.bytes, validation.witness.length, &(Diagnostic){0}) &&
+        input_parse(&spare->input, validation.witness.bytes, validation.witness.length,
+                    &(Diagnostic){0}) &&
         !reference_run(exam, report->entry, spare))
         compare_optimized(exam, build, spare, report);
     if (validation.verdict == PROOF_REFUTED && !report->failure.kind)

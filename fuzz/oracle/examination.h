@@ -60,7 +60,7 @@ void compare_symbols(const Examination *exam, Build *build);
 
 /* Under the oracle's limits. One of `target` and `machine` is NULL. */
 Validation examination_validate(const Examination *exam, const Func *source, const Func *target,
- const MachineRunner *machine);
+                                const MachineRunner *machine);
 
 /* Keeps the first reason that is given, unless a later one is that it is unsupported. */
 void entry_note_waste(EntryReport *report, Waste waste, const char *format, ...) PRINTF_LIKE(3, 4);

@@ -376,7 +376,8 @@ static void try_steered_inputs(EntryCheck *check, uint32_t count)
     Random random = {check->seed};
     ReferenceRun *reference = exam->oracle->references;
     for (uint32_t i = 0; i < count && !has_failed(check); i++) {
-        input_make(maker, random_next(&random) % MIN(input_maker_total(maker), UINT16_MAX), &reference->input);
+        input_make(maker, random_next(&random) % MIN(input_maker_total(maker), UINT16_MAX),
+                   &reference->input);
         if (!steering_move(exam->steering, check->f, &random, &reference->input))
             continue;
         check->kept = try_input(check, reference);

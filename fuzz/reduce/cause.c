@@ -38,6 +38,7 @@ typedef struct Rewrite {
     const Module *after;
     const Failure *failure;
     Dialect dialect;
+    bool is_general; /* such a pass forgets nuw and nsw together, on whatever operation */
 } Rewrite;
 
 /* Features */
@@ -211,6 +212,7 @@ typedef struct Stripping {
     Arena *arena;
     const bool *kept; /* by their order; NULL keeps none */
     Grain grain;
+    bool groups_wrapping;
     uint32_t count;
     Features left;
 } Stripping;
@@ -256,9 +258,13 @@ static void strip_function(Stripping *s, Func *f)
             Inst *inst = inst_at(f, v);
             const char *name = s->grain == GRAIN_FAMILY ? family_name(f, v) : operation_name(f, v);
             for (Flags flags = inst->flags & (FLAG_POISONING | FLAG_FAST | FLAG_TAIL); flags;
-                 flags &= flags - 1)
-                if (!keeps(s, name, flag_text(flags & -flags)))
-                    inst->flags &= ~(flags & -flags);
+                 flags &= flags - 1) {
+                Flags flag = flags & -flags;
+                bool is_grouped = s->groups_wrapping && flag & (FLAG_NUW | FLAG_NSW);
+                if (!keeps(s, is_grouped ? family_name(f, v) : name,
+                           is_grouped ? "no-wrap" : flag_text(flag)))
+                    inst->flags &= ~flag;
+            }
             inst->attrs = strip_attributes(s, f->module, inst->attrs, name);
         }
     }
@@ -283,7 +289,7 @@ static bool fails_when_stripped(const Rewrite *rewrite, Stripping *s)
 /* A least set that makes the output wrong. Empty if it is wrong without any. */
 static Features guilty_annotations(const Rewrite *rewrite, Grain grain)
 {
-    Stripping s = {rewrite->arena, NULL, grain};
+    Stripping s = {rewrite->arena, NULL, grain, rewrite->is_general};
     if (fails_when_stripped(rewrite, &s) || s.count > MOST_ANNOTATIONS)
         return (Features){0};
     uint32_t count = s.count;
@@ -365,7 +371,12 @@ static void describe_wrong_code(Text *out, const Reduction *reduction, Arena *ar
                 ? compiler_optimize(&reduction->compiler, reduction->module, configuration, NULL)
                 : module_clone(reduction->module);
     }
-    Rewrite rewrite = {arena, sides[0], sides[1], &reduction->failure, reduction->compiler.dialect};
+    Rewrite rewrite = {arena,
+                       sides[0],
+                       sides[1],
+                       &reduction->failure,
+                       reduction->compiler.dialect,
+                       reduction->blame.is_general && !reduction->blame.is_whole_tool};
     if (sides[0] && sides[1])
         describe_rewrite(out, &rewrite, &reduction->blame);
     /* The words point into the modules until now. */

@@ -8,7 +8,13 @@
 
 #include <string.h>
 
-enum { STRESS_SEEDS = 2, STEERED_INPUTS = 16, CONFIRMATIONS = 2, LARGE_PROGRAM = 400, SMALL_PROGRAM = 12 };
+enum {
+    STRESS_SEEDS = 2,
+    STEERED_INPUTS = 16,
+    CONFIRMATIONS = 2,
+    LARGE_PROGRAM = 400,
+    SMALL_PROGRAM = 12
+};
 
 /* How long a candidate may take before it is said to hang, or to have passed a script. */
 #define OWN_HANG_SECONDS 0.25

@@ -27,7 +27,8 @@ typedef struct Report {
 
 static Text *text_of(Validation *validation, size_t index)
 {
-    Text *texts[TEXT_COUNT] = {&validation->detail, &validation->reproducers[0], &validation->reproducers[1], &validation->witness};
+    Text *texts[TEXT_COUNT] = {&validation->detail, &validation->reproducers[0],
+                               &validation->reproducers[1], &validation->witness};
     return texts[index];
 }
 

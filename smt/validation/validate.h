@@ -60,7 +60,7 @@ typedef struct Validation {
     /* If wanted: modules whose @main calls the source, and the target, on the counterexample. */
     Text reproducers[2];
     uint32_t wrong_line; /* of a lifted target that is refuted, or 0 */
-    Text witness; /* the counterexample, as input_print writes it */
+    Text witness;        /* the counterexample, as input_print writes it */
 } Validation;
 
 /* The two may be of one module or of two; symbols of the same name are the same object. Z3 runs in

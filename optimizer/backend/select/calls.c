@@ -27,7 +27,7 @@ typedef struct Placer {
     ArgumentCursor cursor;
     uint64_t align; /* that the stack arguments need */
     IdList types;
-    IdList sizes; /* of each part on the stack */
+    IdList sizes;      /* of each part on the stack */
     VEC(Place) places; /* of the latest argument */
     MirOperand operands[MAX_CALL_OPERANDS];
     uint32_t operand_count;
@@ -99,7 +99,7 @@ static void add_place(Placer *p, Type t, Register r, uint64_t offset)
 static void add_stack_place(Placer *p, uint32_t part, uint64_t offset)
 {
     ARENA_PUSH(p->s->arena, &p->places,
- (Place){p->types.items[part], NO_REGISTER, offset, (uint8_t)p->sizes.items[part]});
+               (Place){p->types.items[part], NO_REGISTER, offset, (uint8_t)p->sizes.items[part]});
 }
 
 static uint64_t take_stack(Placer *p, uint64_t size, uint64_t align)
@@ -233,8 +233,7 @@ static void finish_arrivals(Selector *s, const ArrivalList *later)
 {
     for (uint32_t i = 0; i < later->count; i++) {
         Arrival arrival = later->items[i];
-        MirInst fetch = {arrival.by_address ? MIR_ADDRESS : MIR_LOAD,
-                         .size = arrival.place.bytes};
+        MirInst fetch = {arrival.by_address ? MIR_ADDRESS : MIR_LOAD, .size = arrival.place.bytes};
         if (arrival.place.reg == NO_REGISTER)
             select_emit_at(s, fetch, area_address(BASE_INCOMING, arrival.place.offset),
                            OPERANDS(mir_def(arrival.raw)));

@@ -21,7 +21,8 @@ typedef struct Seen {
 static void note_position(Seen *seen, const Attrs *attrs, bool is_loaded)
 {
     EACH_ATTRIBUTE (attribute, attrs)
-        seen->attributes[is_loaded ? attr_kind_named(SYNTAX_METADATA, attribute.name, strlen(attribute.name))
+        seen->attributes[is_loaded ? attr_kind_named(SYNTAX_METADATA, attribute.name,
+                                                     strlen(attribute.name))
                                    : attribute.kind] = true;
 }
 
@@ -142,7 +143,8 @@ static bool lacks_flags(const Seen *seen, const Module *m)
 /* To save time, a module with an operation that has yet to get a flag is annotated more often. */
 static void note_seed(Seen *seen, uint64_t seed)
 {
-    GenerateOptions options = {.seed = seed, .style = seed % 2, .dialect = seed % 7 ? 0 : NEWEST_DIALECT};
+    GenerateOptions options = {
+        .seed = seed, .style = seed % 2, .dialect = seed % 7 ? 0 : NEWEST_DIALECT};
     Module *m = generate_module(&options);
     for (uint32_t rounds = lacks_flags(seen, m) ? 12 : seed % 5 == 0; rounds > 0; rounds--) {
         options.seed += UINT32_MAX;
