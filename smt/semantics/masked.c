@@ -42,9 +42,14 @@ Lanes run_masked(SymbolicRun *run, Frame *frame, Value v)
         result.items[i] = data.items[i];
         run->state.path = path_if(&run->simulation->paths, whole, on);
         if (run->state.path) {
+            const Memory *before = run->state.memory;
             Lane moved = access_lane(run, frame, v, pointers.items[masked_is_scattered(op) ? i : 0],
                                      offset, data.items[i]);
             result.items[i] = lane_ite(t, on, moved, data.items[i]);
+            if (masked_stores(op) && on != TERM_TRUE)
+                run->state.memory = memory_add(&run->simulation->memories,
+                                               (Memory){MEMORY_MERGE, .previous = run->state.memory,
+                                                        .other = before, .condition = on});
         }
         run->state.path = whole;
         if (!masked_is_scattered(op))

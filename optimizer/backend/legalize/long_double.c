@@ -122,6 +122,12 @@ static Value order_key(Legalizer *z, Value x, Value *is_nan)
     Value bits = resize(z, TYPE_I128, cast(z, OP_BITCAST, type_int(format->bits), x), true);
     Value size = binary(z, OP_AND, bits, legal_bits_below(z, TYPE_I128, format->bits - 1U));
     *is_nan = compare(z, PRED_UGT, size, const_uint128(z->f, TYPE_I128, format_infinity(format)));
+    if (type_of(z, x) == TYPE_X86_FP80) {
+        /* The x87 takes an exponent without the integer bit for a NaN. */
+        Value has_exponent = compare(z, PRED_UGT, size, legal_bits_below(z, TYPE_I128, 64));
+        Value lacks_bit = compare_with(z, PRED_SGE, cast(z, OP_TRUNC, TYPE_I64, bits), 0);
+        *is_nan = binary(z, OP_OR, *is_nan, binary(z, OP_AND, has_exponent, lacks_bit));
+    }
     return choose(z, compare_with(z, PRED_SLT, bits, 0), negated(z, size), size);
 }
 

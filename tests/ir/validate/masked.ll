@@ -99,3 +99,18 @@ define void @right_lanes_are_argument_memory(<2 x ptr> %p, <2 x i8> %x) ;<
   call void @llvm.masked.scatter.v2i8.v2p0(<2 x i8> %x, <2 x ptr> align 1 %p, <2 x i1> splat (i1 true))
   ret void
 }
+
+define void @wrong_stores_lanes_that_are_off(ptr dereferenceable(2) %p, <2 x i8> %x, <2 x i1> %on) {
+  store <2 x i8> zeroinitializer, ptr %p, align 1
+  call void @llvm.masked.store.v2i8.p0(<2 x i8> %x, ptr align 1 %p, <2 x i1> %on) ;<
+;> store <2 x i8> %x, ptr %p, align 1
+  ret void
+}
+
+define void @right_masked_store_is_a_select(ptr %p, <2 x i8> %x, <2 x i1> %on) {
+  store <2 x i8> zeroinitializer, ptr %p, align 1
+  call void @llvm.masked.store.v2i8.p0(<2 x i8> %x, ptr align 1 %p, <2 x i1> %on) ;<
+;> %kept = select <2 x i1> %on, <2 x i8> %x, <2 x i8> zeroinitializer
+;> store <2 x i8> %kept, ptr %p, align 1
+  ret void
+}

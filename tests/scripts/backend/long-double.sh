@@ -26,6 +26,19 @@ for target in x86_64 aarch64; do
     done
 done
 
+cat >unnormal.ll <<'IR'
+@unnormal = global i80 u0x3FFF4000000000000000, align 16
+define i32 @main() {
+  %x = load volatile x86_fp80, ptr @unnormal
+  %is_number = fcmp ord x86_fp80 %x, %x
+  %status = zext i1 %is_number to i32
+  ret i32 %status
+}
+IR
+assay compile unnormal.ll --target x86_64 -O0 -o unnormal.o
+x86_64-linux-gnu-gcc unnormal.o -o program
+run_on x86_64 ./program || fail "an unnormal compares as a number"
+
 echo 'define half @f(half %x) { ret half %x }' >half.ll
 exits 2 assay compile half.ll -o half.o 2>errors
 grep -q 'unsupported: values of type half' errors
