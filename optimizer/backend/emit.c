@@ -91,7 +91,7 @@ MirConstant emit_jump_table(Emitter *e, const MirInst *inst)
 /* What follows may be shared with another piece. */
 static void note_cut(Assembly *as)
 {
-    if (as->e.options->level)
+    if (as->e.options->level && !as->mir->requests.no_shared_tails)
         ARENA_PUSH(as->mir->arena, &as->cuts, as->e.code.count);
 }
 

@@ -370,6 +370,7 @@ bool requests_of_module(Requests *requests, const Module *m, const BackendOption
     *requests = (Requests){.features = options->features, .global_guard = !is_x86(&r)};
     requests->is_executable = module_flag_number(m, MODULE_FLAG_PIE_LEVEL);
     requests->is_library = !requests->is_executable && module_flag_number(m, MODULE_FLAG_PIC_LEVEL);
+    requests->no_plt = module_flag_number(m, MODULE_FLAG_RTLIBUSEGOT);
     if (options->stress_seed % 3 == 1)
         requests->frame_records = COVER_ALL;
     ModuleFlag flag;

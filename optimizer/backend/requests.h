@@ -26,6 +26,8 @@ typedef struct Requests {
     bool unchecked_entry;  /* but not the function's start */
     bool no_jump_tables;
     bool no_tail_calls;
+    bool no_plt;          /* another module's function is called through its slot */
+    bool no_shared_tails; /* a call or trap is nomerge */
     bool is_executable; /* the object will not be part of a shared library */
     bool is_library;    /* it may be */
 } Requests;

@@ -429,9 +429,29 @@ static CallKind call_kind(const Func *f, Value v)
            (unchecked ? CALL_UNCHECKED : 0);
 }
 
+bool call_has_attribute(const Func *f, Value v, AttrKind kind)
+{
+    const Module *m = f->module;
+    SymbolId callee = value_op(f, v) == OP_CALL ? call_callee(f, v) : NO_SYMBOL;
+    return attrs_find(&attrs_get(m, inst_at(f, v)->attrs)->function, kind) ||
+           (callee && attrs_find(&attrs_get(m, module_symbol(m, callee)->attrs)->function, kind));
+}
+
+/* NO_SYMBOL if the call goes through a register. */
+static SymbolId direct_callee(const Selector *s, Value v)
+{
+    SymbolId callee = call_callee(s->f, v);
+    bool avoids_plt =
+        callee && s->options->for_file &&
+        !symbol_is_dso_local(module_symbol(s->f->module, callee)) &&
+        (s->mir->requests.no_plt || call_has_attribute(s->f, v, ATTRIBUTE_NONLAZYBIND));
+    return avoids_plt ? NO_SYMBOL : callee;
+}
+
 void select_call(Selector *s, Value v)
 {
     const Func *f = s->f;
+    s->mir->requests.no_shared_tails |= call_has_attribute(f, v, ATTRIBUTE_NOMERGE);
     Placer p;
     start_placer(&p, s);
     send_arguments(&p, v);
@@ -439,7 +459,7 @@ void select_call(Selector *s, Value v)
     if (type_info(f->module, inst_at(f, v)->aux)->variadic && vector_count != NO_REGISTER)
         add_operand(&p, ROLE_USE, select_integer(s, p.cursor.vectors), vector_count);
 
-    SymbolId callee = call_callee(f, v);
+    SymbolId callee = direct_callee(s, v);
     ObjectSymbolId symbol = callee ? object_symbol(s->object, f->module, callee) : 0;
     CallKind kind = call_kind(f, v);
     if (is_tail_call(s, v)) {

@@ -26,6 +26,8 @@ void find_value_facts(Selector *s);
 /* calls.c */
 void select_parameters(Selector *s);
 void select_call(Selector *s, Value v);
+/* The call or intrinsic `v` has it, or its callee does. */
+bool call_has_attribute(const Func *f, Value v, AttrKind kind);
 /* For OP_THREAD_LOCAL. False if it needs no call. */
 bool select_dynamic_thread_local(Selector *s, Value v);
 void select_return(Selector *s, Value v);

@@ -244,7 +244,10 @@ static bool select_shared(Selector *s, Value v)
     case OP_CALL: select_call(s, v); return true;
     case OP_THREAD_LOCAL: return select_dynamic_thread_local(s, v);
     case OP_RET: select_return(s, v); return true;
-    case OP_TRAP: select_emit(s, (MirInst){MIR_TRAP}, NULL, 0); return true;
+    case OP_TRAP:
+        s->mir->requests.no_shared_tails |= call_has_attribute(f, v, ATTRIBUTE_NOMERGE);
+        select_emit(s, (MirInst){MIR_TRAP}, NULL, 0);
+        return true;
     case OP_UNREACHABLE: select_emit(s, (MirInst){MIR_UNREACHABLE}, NULL, 0); return true;
     case OP_JUMP: select_emit(s, (MirInst){MIR_JUMP}, NULL, 0); return true;
     case OP_SWITCH: select_table_jump(s, v); return true;

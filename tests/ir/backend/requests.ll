@@ -55,3 +55,30 @@ define i32 @local_exec() {
   %x = load i32, ptr @near
   ret i32 %x
 }
+
+declare void @each_its_own(i32) nomerge
+declare void @bound_at_once() nonlazybind
+
+; CHECK-LABEL: unmerged:
+; CHECK: {{call|bl}} each_its_own
+; CHECK: {{call|bl}} each_its_own
+define void @unmerged(i1 %c, ptr %p) {
+  br i1 %c, label %one, label %other
+one:
+  store volatile i32 1, ptr %p
+  call void @each_its_own(i32 70000)
+  unreachable
+other:
+  store volatile i8 2, ptr %p
+  call void @each_its_own(i32 70000)
+  unreachable
+}
+
+; CHECK-LABEL: without_plt:
+; CHECK: {{call r|blr x}}
+; CHECK: {{jmp r|br x}}
+define void @without_plt() {
+  call void @bound_at_once()
+  call void @bound_at_once()
+  ret void
+}
