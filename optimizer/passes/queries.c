@@ -19,10 +19,19 @@ typedef struct Extent {
     Value stride;
 } Extent;
 
+/* Values that say, at run time, which object a pointer is in. */
+typedef struct Bounds {
+    Value pointer;
+    Value start;
+    Value size;
+} Bounds;
+
 typedef struct SizeQuery {
     Func *f;
     Value query;
     uint32_t steps_left;
+    Bounds sources[MOST_STEPS]; /* the objects, phis and selects that the pointer derives from */
+    uint32_t source_count;
 } SizeQuery;
 
 static bool asks(const SizeQuery *q, uint32_t position)
@@ -123,26 +132,88 @@ static bool constant_room(SizeQuery *q, Value pointer, uint64_t offset, uint64_t
     return true;
 }
 
-/* For __builtin_dynamic_object_size. NO_VALUE if the object is unknown. */
-static Value computed_room(const SizeQuery *q)
+static bool is_choice(const Func *f, Value v)
+{
+    return value_op(f, v) == OP_PHI || value_op(f, v) == OP_SELECT;
+}
+
+/* NULL if there are too many. */
+static Bounds *source_of(SizeQuery *q, Value pointer)
+{
+    while (value_op(q->f, pointer) == OP_GEP)
+        pointer = operand(q->f, pointer, 0);
+    uint32_t i = 0;
+    while (i < q->source_count && q->sources[i].pointer != pointer)
+        i++;
+    if (i == MOST_STEPS)
+        return NULL;
+    if (i == q->source_count)
+        q->sources[q->source_count++] = (Bounds){pointer};
+    return &q->sources[i];
+}
+
+static bool sources_are_known(SizeQuery *q, Value pointer)
+{
+    const Func *f = q->f;
+    source_of(q, pointer);
+    for (uint32_t next = 0; next < q->source_count; next++) {
+        Value v = q->sources[next].pointer;
+        Extent extent = extent_of(q, v);
+        if (!is_choice(f, v) && (!extent.count || !extent.stride))
+            return false;
+        for (uint32_t i = value_op(f, v) == OP_SELECT; is_choice(f, v) && i < operand_count(f, v); i++)
+            if (!source_of(q, operand(f, v, i)))
+                return false;
+    }
+    return true;
+}
+
+static Bounds build_bounds(SizeQuery *q, Value pointer)
 {
     Func *f = q->f;
-    Value pointer = operand(f, q->query, SIZE_POINTER), base = pointer;
-    for (uint32_t step = 0; step < MOST_STEPS && value_op(f, base) == OP_GEP; step++)
-        base = operand(f, base, 0);
-    Extent extent = extent_of(q, base);
-    if (!extent.count || !extent.stride)
+    Bounds *bounds = source_of(q, pointer);
+    Value v = bounds->pointer;
+    if (bounds->start)
+        return *bounds;
+    if (value_op(f, v) == OP_PHI) {
+        bounds->start = build_phi(f, value_block(f, v), TYPE_PTR);
+        bounds->size = build_phi(f, value_block(f, v), TYPE_I64);
+        for (uint32_t i = 0; i < operand_count(f, v); i++) {
+            Bounds input = build_bounds(q, operand(f, v, i));
+            operand_set(f, bounds->start, i, input.start);
+            operand_set(f, bounds->size, i, input.size);
+        }
+    } else if (value_op(f, v) == OP_SELECT) {
+        Bounds x = build_bounds(q, operand(f, v, 1)), y = build_bounds(q, operand(f, v, 2));
+        Builder at = builder_before(f, v);
+        bounds->start = build_select(&at, operand(f, v, 0), x.start, y.start);
+        bounds->size = build_select(&at, operand(f, v, 0), x.size, y.size);
+    } else {
+        Extent extent = extent_of(q, v);
+        Builder at = builder_after(f, v);
+        Value count = build_resize(&at, TYPE_I64, extent.count, false);
+        bounds->start = v;
+        bounds->size =
+            build_binary(&at, OP_MUL, 0, count, build_resize(&at, TYPE_I64, extent.stride, false));
+    }
+    return *bounds;
+}
+
+/* For __builtin_dynamic_object_size. NO_VALUE if the object is unknown. */
+static Value computed_room(SizeQuery *q)
+{
+    Func *f = q->f;
+    Value pointer = operand(f, q->query, SIZE_POINTER);
+    if (!sources_are_known(q, pointer))
         return NO_VALUE;
+    Bounds bounds = build_bounds(q, pointer);
+    if (pointer == bounds.start)
+        return bounds.size;
     Builder at = builder_before(f, q->query);
-    Value count = build_resize(&at, TYPE_I64, extent.count, false);
-    Value size =
-        build_binary(&at, OP_MUL, 0, count, build_resize(&at, TYPE_I64, extent.stride, false));
-    if (pointer == base)
-        return size;
-    Value start = build_cast(&at, OP_PTRTOINT, TYPE_I64, base);
+    Value start = build_cast(&at, OP_PTRTOINT, TYPE_I64, bounds.start);
     Value offset =
         build_binary(&at, OP_SUB, 0, build_cast(&at, OP_PTRTOINT, TYPE_I64, pointer), start);
-    return build_binary(&at, OP_USUB_SAT, 0, size, offset);
+    return build_binary(&at, OP_USUB_SAT, 0, bounds.size, offset);
 }
 
 static Value known_answer(Func *f, Value v)

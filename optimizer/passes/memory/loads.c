@@ -90,13 +90,14 @@ static bool forward_copy(Contents *c, Value copy, MemoryVersion state)
     return true;
 }
 
-/* Only a value that was loaded from there can be worth the search. */
+/* Only a value that was loaded from there can be worth the search. Under another type tag the store
+ * changes the type of the memory. */
 static bool remove_idle_store(Contents *c, Value store, MemoryVersion state)
 {
     Func *f = c->f;
     Value v = operand(f, store, 1);
     if (value_op(f, v) != OP_LOAD || operand(f, v, 0) != operand(f, store, 0) ||
-        !type_is_scalar(value_type(f, v)))
+        !type_is_scalar(value_type(f, v)) || inst_at(f, v)->aux != inst_at(f, store)->aux)
         return false;
     Question question = {alias_location_of(c->alias, store), value_type(f, v), state,
                          value_block(f, store)};

@@ -51,6 +51,14 @@ define i32 @punned(ptr %p) {
   ret i32 %x
 }
 
+; CHECK-LABEL: @retyped(
+; CHECK: store
+define void @retyped(ptr %p) {
+  %x = load i32, ptr %p, !tbaa !12
+  store i32 %x, ptr %p, !tbaa !10
+  ret void
+}
+
 ; CHECK-LABEL: @bound_in_memory(
 ; CHECK: load i32
 ; CHECK: loop:
