@@ -28,8 +28,8 @@ typedef struct Requests {
     bool no_tail_calls;
     bool no_plt;          /* another module's function is called through its slot */
     bool no_shared_tails; /* a call or trap is nomerge */
-    bool is_executable; /* the object will not be part of a shared library */
-    bool is_library;    /* it may be */
+    bool is_executable;   /* the object will not be part of a shared library */
+    bool is_library;      /* it may be */
 } Requests;
 
 /* Fills in what holds for every function, and the object's properties. */

@@ -54,6 +54,20 @@ static Value integer_argument(const Func *f, Value call, const char *index)
     return type_is_int(t) && scalar_bits(t) <= 64 ? argument : NO_VALUE;
 }
 
+/* As allocsize would say. The C library's headers do not tell clang 14. */
+static const char *standard_allocsize(const Func *f, Value call)
+{
+    static const char *const known[][2] = {
+        {"malloc", "0"}, {"calloc", "0,1"}, {"realloc", "1"}, {"aligned_alloc", "1"}};
+    const Symbol *callee = module_symbol(f->module, call_callee(f, call));
+    if (!call_callee(f, call) || callee->body || (call_attr_bits(f, call) & ATTR_NOBUILTIN))
+        return NULL;
+    for (size_t i = 0; i < COUNT_OF(known); i++)
+        if (!strcmp(callee->name, known[i][0]))
+            return known[i][1];
+    return NULL;
+}
+
 /* allocsize(N) or allocsize(N, M) names the arguments. */
 static Extent extent_of_allocation(Func *f, Value call)
 {
@@ -63,7 +77,7 @@ static Extent extent_of_allocation(Func *f, Value call)
     if (!named)
         named = attrs_value(&attrs_get(m, module_symbol(m, call_callee(f, call))->attrs)->function,
                             ATTRIBUTE_ALLOCSIZE);
-    if (!named)
+    if (!named && !(named = standard_allocsize(f, call)))
         return (Extent){0};
     const char *comma = strchr(named, ',');
     return (Extent){integer_argument(f, call, named),
@@ -161,7 +175,8 @@ static bool sources_are_known(SizeQuery *q, Value pointer)
         Extent extent = extent_of(q, v);
         if (!is_choice(f, v) && (!extent.count || !extent.stride))
             return false;
-        for (uint32_t i = value_op(f, v) == OP_SELECT; is_choice(f, v) && i < operand_count(f, v); i++)
+        for (uint32_t i = value_op(f, v) == OP_SELECT; is_choice(f, v) && i < operand_count(f, v);
+             i++)
             if (!source_of(q, operand(f, v, i)))
                 return false;
     }

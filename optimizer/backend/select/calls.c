@@ -156,6 +156,22 @@ static bool place_whole_on_stack(Placer *p, Type t, const Attrs *attrs)
     return true;
 }
 
+/* AAPCS64: each member of a struct goes as it would alone, so an i128 takes an even pair. */
+static void place_members(Placer *p, Type t)
+{
+    const Module *m = p->s->f->module;
+    if (type_is_aggregate(m, t)) {
+        for (uint64_t i = 0; i < type_info(m, t)->count; i++)
+            place_members(p, type_member(m, t, i));
+        return;
+    }
+    p->types.count = p->sizes.count = 0;
+    add_part_types(p, t);
+    if (!goes_whole(p, t) || !place_whole_on_stack(p, t, &(Attrs){0}))
+        for (uint32_t i = 0; i < p->types.count; i++)
+            place_part(p, i);
+}
+
 static void place_argument(Placer *p, Type t, const Attrs *attrs)
 {
     const Module *m = p->s->f->module;
@@ -171,6 +187,8 @@ static void place_argument(Placer *p, Type t, const Attrs *attrs)
         uint64_t offset = take_stack(p, 2 * STACK_WORD, STACK_ALIGN);
         add_place(p, TYPE_I64, NO_REGISTER, offset);
         add_place(p, TYPE_I64, NO_REGISTER, offset + STACK_WORD);
+    } else if (p->s->target->convention.whole_arrays && type_kind(m, t) == KIND_STRUCT) {
+        place_members(p, t);
     } else if (!goes_whole(p, t) || !place_whole_on_stack(p, t, attrs)) {
         for (uint32_t i = 0; i < p->types.count; i++)
             place_part(p, i);

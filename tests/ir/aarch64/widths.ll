@@ -38,3 +38,10 @@ define i3 @odd_saturation(i3 %x, i3 %y) {
   %zeros = call i3 @llvm.ctlz.i3(i3 %sum, i1 false)
   ret i3 %zeros
 }
+
+; CHECK-LABEL: pair_in_struct:
+; CHECK: mov x0, x4
+define i64 @pair_in_struct(i32 %first, { i128, i64 } %x) {
+  %last = extractvalue { i128, i64 } %x, 1
+  ret i64 %last
+}
