@@ -241,8 +241,10 @@ static bool locate_symbol(ElfReader *r, const Elf64_Sym *entry, ObjectSymbol *sy
         symbol->name = NULL;
         return true;
     }
-    if (!fits(entry->st_value, entry->st_size, home->header.sh_size))
-        return MALFORMED(r, "a symbol ends past its section");
+    if (entry->st_value > home->header.sh_size)
+        return MALFORMED(r, "a symbol starts past its section");
+    /* llc gives an alias into a variable the size of the whole, and linkers accept that. */
+    symbol->size = MIN(entry->st_size, home->header.sh_size - entry->st_value);
     if (ELF64_ST_TYPE(entry->st_info) == STT_GNU_IFUNC)
         return UNSUPPORTED(r, "it has an ifunc");
     symbol->section = home->section;

@@ -32,6 +32,16 @@ head -n -1 commands | sh -e
 tail -n 1 commands | exits 1 sh >out 2>&1
 grep -q '^wrong: the result' out || fail "$(<out)"
 
+cat >alias.ll <<'END'
+@array = global [4 x i32] [i32 1, i32 2, i32 3, i32 4]
+@second = alias i32, getelementptr (i8, ptr @array, i64 4)
+define i32 @f() {
+  %x = load i32, ptr @second
+  ret i32 %x
+}
+END
+exits 0 assay diff alias.ll --backend 'llc-22 -O2'
+
 # What is no object is an error that says so, and never an agreement.
 head -c 100 code.o >cut.o
 for command in 'cat cut.o' 'echo nonsense' 'false'; do
