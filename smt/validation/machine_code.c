@@ -45,8 +45,10 @@ static Validation validate_lifted(const Lifted *lifted, const ValidateOptions *g
         text_format(&detail, "%s%s\n", wrong->failure ? ", which " : "",
                     wrong->failure ? wrong->failure : "");
     }
-    if (result.verdict == PROOF_PROVED && lifted->had_volatile)
-        text_add(&detail, "volatile accesses were taken for plain ones");
+    if (result.verdict == PROOF_PROVED && lifted->had_volatile) {
+        result.verdict = PROOF_UNSUPPORTED;
+        text_add(&detail, "volatile accesses; it holds if they are taken for plain ones");
+    }
     text_free(&result.detail);
     result.detail = detail;
     for (size_t i = 0; options.wants_reproducers && result.verdict != PROOF_PROVED &&

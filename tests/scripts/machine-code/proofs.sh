@@ -27,6 +27,11 @@ for name in aarch64-gisel-mask-after-or aarch64-sdag-two-compares-signalling-nan
     verdicts 0 "$file" --backend "$(sed -n 's/^; right: //p' "$file")" --timeout 20
 done
 
+# A lost volatile store leaves the same memory, and is not proved.
+printf 'define void @f(ptr %%p) {\nstore volatile i8 1, ptr %%p\nstore volatile i8 2, ptr %%p\nret void\n}\n' >twice.ll
+verdicts 2 twice.ll --backend 'sed s/volatile// | llc-22 -O2 -filetype=obj'
+has '.verdict == "unsupported" and (.detail | test("volatile"))'
+
 # The chain names its missing links.
 cat >chain.c <<'END'
 int twice(int x) { return x + x; }
