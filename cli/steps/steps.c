@@ -7,6 +7,7 @@
 #include "cli/steps/contracts.h"
 #include "cli/steps/difference.h"
 #include "host/json.h"
+#include "optimizer/ir/attrs_compare.h"
 
 #include <string.h>
 
@@ -163,6 +164,28 @@ static json_t *both_modules(const Change *change)
     return json_pack("{s:O, s:O}", "before", change->before->text, "after", change->after->text);
 }
 
+static bool refers_to_marked(const Outline *outline, const Entry *entry, const bool *marked)
+{
+    Span rest = entry->text;
+    for (Span reference; span_next_reference(&rest, &reference);) {
+        const Entry *used = reference.start[0] == '@' ? outline_find(outline, reference) : NULL;
+        if (used && marked[used - outline->entries.items])
+            return true;
+    }
+    return false;
+}
+
+static bool has_users(Change *change, const Entry *entry)
+{
+    const Outline *outline = &change->after->outline;
+    bool *marked = ARENA_ARRAY(&change->arena, bool, outline->entries.count);
+    marked[entry - outline->entries.items] = true;
+    for (uint32_t i = 0; i < outline->entries.count; i++)
+        if (!marked[i] && refers_to_marked(outline, &outline->entries.items[i], marked))
+            return true;
+    return false;
+}
+
 /* `only_if` is NULL for a function whose own text changed. True if its callers were relied on. */
 static bool add_step(Change *change, const Entry *entry, const char *only_if)
 {
@@ -190,7 +213,7 @@ static bool add_step(Change *change, const Entry *entry, const char *only_if)
         add_verdict(steps, record, PROOF_UNSUPPORTED, why_unsupported(source, target));
         return false;
     }
-    if (pass_is_deleting(change->dump->pass.bytes, target)) {
+    if (pass_is_deleting(change->dump->pass.bytes, target) && !has_users(change, entry)) {
         json_decref(record);
         return false;
     }
@@ -201,32 +224,40 @@ static bool add_step(Change *change, const Entry *entry, const char *only_if)
     return pair.knows_callers;
 }
 
-static bool refers_to_marked(const Outline *outline, const Entry *entry, const bool *marked)
-{
-    Span rest = entry->text;
-    for (Span reference; span_next_reference(&rest, &reference);) {
-        const Entry *used = reference.start[0] == '@' ? outline_find(outline, reference) : NULL;
-        if (used && marked[used - outline->entries.items])
-            return true;
-    }
-    return false;
-}
-
-/* Adds a step for each unchanged function that can reach a marked symbol. */
-static void add_users(Change *change, bool *marked, const char *only_if)
+/* Adds a step for each unchanged function that refers to a marked symbol, also through variables.
+ * With `through_calls`, one that is not refuted does not count, and its users are asked too. */
+static void add_users(Change *change, bool *marked, bool through_calls)
 {
     const Outline *outline = &change->after->outline;
+    bool *is_user = ARENA_ARRAY(&change->arena, bool, outline->entries.count + 1);
     for (bool grew = memchr(marked, true, outline->entries.count); grew;) {
         grew = false;
         for (uint32_t i = 0; i < outline->entries.count; i++) {
             const Entry *entry = &outline->entries.items[i];
-            if (marked[i] || !entry_is_symbol(entry) || !refers_to_marked(outline, entry, marked))
+            if (marked[i] || is_user[i] || !entry_is_symbol(entry) ||
+                !refers_to_marked(outline, entry, marked))
                 continue;
-            grew = marked[i] = true;
+            is_user[i] = true;
+            marked[i] = through_calls || entry->kind == ENTRY_VARIABLE;
+            grew |= marked[i];
             if (!revision_differs_in(change->after, entry, change->before))
-                add_step(change, entry, only_if);
+                add_step(change, entry, through_calls ? "refuted" : "not proved");
         }
     }
+}
+
+/* Whether the change of a symbol bears on its users in a way that its own verdict does not cover.
+ */
+static bool changes_interface(Change *change, const Entry *entry)
+{
+    const Module *before = change->before->module, *after = change->after->module;
+    if (entry->kind != ENTRY_DEFINITION || !before || !after)
+        return true;
+    const char *name = entry_symbol_name(entry, &change->arena);
+    const Symbol *source = find_function(before, name), *target = find_function(after, name);
+    return !source || !target || !types_equal(before, source->type, after, target->type) ||
+           attr_lists_changed((AttrsComparison){before, after}, source->attrs, target->attrs,
+                              ATTR_CLASS_ABI);
 }
 
 /* A counterexample to an internal function counts only if its callers can bring it about. */
@@ -241,7 +272,7 @@ static void ask_callers(Change *change)
             entry->kind == ENTRY_DEFINITION &&
             json_object_get(change->steps->doubted, entry_symbol_name(entry, &change->arena));
     }
-    add_users(change, marked, "refuted");
+    add_users(change, marked, true);
 }
 
 static void add_module_record(void *user, json_t *record)
@@ -263,18 +294,18 @@ static void add_change(Change *change)
     json_object_clear(steps->doubted);
     bool relies_on_callers = false;
     bool has_same_types = outlines_share_types(&change->before->outline, outline);
-    bool *is_changed_data = ARENA_ARRAY(&change->arena, bool, outline->entries.count + 1);
+    bool *has_new_interface = ARENA_ARRAY(&change->arena, bool, outline->entries.count + 1);
     for (uint32_t i = 0; i < outline->entries.count; i++) {
         const Entry *entry = &outline->entries.items[i];
         if (!entry_is_symbol(entry) ||
             (has_same_types && !revision_differs_in(change->after, entry, change->before)))
             continue;
-        is_changed_data[i] = entry->kind == ENTRY_VARIABLE;
+        has_new_interface[i] = changes_interface(change, entry);
         relies_on_callers |= add_step(change, entry, NULL);
     }
     if (relies_on_callers)
         ask_callers(change);
-    add_users(change, is_changed_data, "refuted");
+    add_users(change, has_new_interface, false);
     if (change->before->module && change->after->module &&
         selection_has_module(&steps->options->selection))
         compare_modules_to(change->before->module, change->after->module,

@@ -53,7 +53,9 @@ static const char *end_of_bare_opt(Arena *arena, const char *command)
 {
     bool is_operator;
     const char *word = shell_next_word(arena, &command, &is_operator), *end = command;
-    const char *name = !word ? "" : strrchr(word, '/') ? strrchr(word, '/') + 1 : word;
+    if (!word)
+        return NULL;
+    const char *name = strrchr(word, '/') ? strrchr(word, '/') + 1 : word;
     if (!word_starts_with(name, "opt") || name[3 + strspn(name + 3, "-.0123456789")])
         return NULL;
     while ((word = shell_next_word(arena, &command, &is_operator)) && !is_operator)

@@ -111,6 +111,17 @@ sed 's/^  %r = add i32 %v, %v/  %r = call i32 @g(i32 %v), !range !{i32 0, i32 9}
 steps 3 partial.log
 has '.verdict == "unknown" and (.detail | test("print-module-scope"))'
 
+# A function whose text stays is still held against a change in what it uses.
+log_of() {
+    printf '*** IR Dump %s ***\n; ModuleID = "m"\ndefine i32 @f() {\n  %%x = call i32 @h()\n  ret i32 %%x\n}\n%b\n' \
+        'At Start' "$1" 'After InlinerPass on [module]' "$2" >uses.log
+    assay validate uses.log --json >out.json 2>/dev/null || true
+    has '.name == "f" and .pass == null and .verdict != "proved"'
+}
+log_of 'declare i32 @h()' 'declare i32 @h() memory(none) willreturn'
+log_of 'define internal i32 @h() {\n ret i32 1\n}' 'define internal fastcc i32 @h() {\n ret i32 1\n}'
+log_of 'define internal i32 @h() {\n ret i32 1\n}' 'declare i32 @h()'
+
 # Our own optimizer.
 head -7 in.ll >own.ll
 steps 0 own.ll
