@@ -206,7 +206,8 @@ static Term event_matches(Simulation *simulation, const SymbolicEvent *source,
     if (holds == TERM_FALSE || !target->sees || !target->sees->count)
         return holds;
     /* Both must also overwrite the same, for memory to be the same afterwards. */
-    if (!region_covers(source->sees, target->sees) || !region_covers(target->sees, source->sees))
+    if (!source->sees || !region_covers(source->sees, target->sees) ||
+        !region_covers(target->sees, source->sees))
         return TERM_FALSE;
     const Memory *before = source->state.memory, *after = target->state.memory;
     holds = term_and(t, holds, locals_stay_alive(simulation, before, after, target->sees));

@@ -3,6 +3,7 @@
 ; RUN: sed '/;<$/d; s/^;>//' %s >target.ll
 ; RUN: exits 1 assay validate %s target.ll --timeout 60 --json >out
 ; RUN: jq -r '.name + " " + .verdict' out | tee /dev/stderr | exits 1 grep -vE '^(right.* proved|wrong.* refuted|unproved.* (refuted|unknown))$|^unrefuted.* (proved|unknown)$'
+; RUN: exits 1 grep 'overran' out
 ; RUN: exits 1 assay validate %s target.ll --timeout 60 --no-search --no-cache --json >out
 ; RUN: jq -r '.name + " " + .verdict' out | exits 1 grep -E '^wrong.* proved$'
 
@@ -112,4 +113,10 @@ define i1 @unrefuted_weak_exchange_fails(ptr noundef %p) {
   %done = extractvalue { i32, i1 } %pair, 1 ;<
 ;> %done = and i1 false, false
   ret i1 %done
+}
+
+define i8 @unrefuted_load_comes_to_acquire(ptr %p) {
+  %v = load atomic i8, ptr %p monotonic, align 1 ;<
+;> %v = load atomic i8, ptr %p acquire, align 1
+  ret i8 %v
 }
