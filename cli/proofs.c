@@ -110,7 +110,8 @@ static void add_saved_stem(Text *path, const json_t *record)
     add_as_file_name(path, file + strlen(file) - MIN(strlen(file), MAX_SAVED_NAME));
     size_t start = path->length;
     add_as_file_name(path, name);
-    if (*run || strlen(file) > MAX_SAVED_NAME || strncmp(path->bytes + start, name, strlen(name))) {
+    if (*run || strlen(file) > MAX_SAVED_NAME ||
+        strncmp(path->bytes + start, name, strlen(name)) != 0) {
         CacheKey key = cache_key_add_string(cache_key_add_string((CacheKey){0}, file), name);
         text_format(path, "%08x.", (uint32_t)cache_key_add_string(key, run).words[0]);
     }

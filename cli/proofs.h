@@ -84,7 +84,7 @@ void proofs_add_error(Proofs *proofs, json_t *record);
 /* For PipelineOptions.on_change. */
 bool proofs_add_step(void *proofs, const PassChange *change);
 /* For a RecordSink: saves what is attached, and prints the verdict at once. */
-void proofs_report(void *proofs, json_t *record);
+void proofs_report(void *user, json_t *record);
 
 /* Whether it is time for another line of progress. */
 bool proofs_progress_is_due(Proofs *proofs);

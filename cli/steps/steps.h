@@ -36,7 +36,7 @@ typedef struct Steps {
 /* Do not move `steps` afterwards. */
 void steps_start(Steps *steps, const StepOptions *options, Dialect dialect);
 /* For DumpReader.take. */
-void steps_take_dump(void *steps, const Dump *dump);
+void steps_take_dump(void *user, const Dump *dump);
 /* Runs our own optimizer on `m`, which was read from `text`. */
 void steps_run_own(Steps *steps, Module *m, const Text *text);
 /* The compiler failed, or its input did, as `record` says. No function is then proved as a whole.

@@ -174,7 +174,7 @@ static inline __int128_t extreme_of(bool larger, __int128_t a, __int128_t b)
 #define MAX(a, b) ((__typeof__((a) + (b)))extreme_of(true, a, b))
 
 #define ONE_OF(g, T, ...) \
-    (((const T[]){__VA_ARGS__})[below(g, sizeof((const T[]){__VA_ARGS__}) / sizeof(T))])
+    (((T const[]){__VA_ARGS__})[below(g, sizeof((T const[]){__VA_ARGS__}) / sizeof(T))])
 
 static inline Type type_of(const Generator *g, Value v)
 {

@@ -197,7 +197,7 @@ static bool run_exchange(Planner *p, const char *text)
 {
     bool is_sized = !strncmp(text, "xchgq ", strlen("xchgq "));
     if (p->architecture == ARCH_AARCH64 ||
-        (!is_sized && strncmp(text, "xchg %r", strlen("xchg %r"))))
+        (!is_sized && strncmp(text, "xchg %r", strlen("xchg %r")) != 0))
         return false;
     text = strchr(text, ' ') + 1;
     int a = read_location(p, &text), b = *text++ == ',' ? read_location(p, &text) : NO_LOCATION;
@@ -215,13 +215,13 @@ static bool run_instruction(Planner *p, uint32_t row, const char *text)
     const char *pattern = instruction->text, *hole = strstr(pattern, "$,");
     int destination = NO_LOCATION;
     if (hole) {
-        if (strncmp(text, pattern, (size_t)(hole - pattern)))
+        if (strncmp(text, pattern, (size_t)(hole - pattern)) != 0)
             return false;
         text += hole - pattern;
         pattern = hole + 1;
         destination = read_location(p, &text);
     }
-    if (strcmp(text, pattern) || (hole && destination == NO_LOCATION))
+    if (strcmp(text, pattern) != 0 || (hole && destination == NO_LOCATION))
         return false;
     AsmStep step = {row};
     for (int r = 0, count = 0; r < ASM_REGISTERS; r++)

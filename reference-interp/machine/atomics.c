@@ -146,8 +146,8 @@ bool evaluate_atomic(Interp *interp, Value v)
     if (interp->stopped ||
         (stored && !memory_store(interp, pointer, form, inst_align(f, v), stored)))
         return false;
-    bool alters =
-        stored && (op == OP_ATOMIC_STORE || memcmp(stored, old, form->cell_count * sizeof(Cell)));
+    bool alters = stored && (op == OP_ATOMIC_STORE ||
+                             memcmp(stored, old, form->cell_count * sizeof(Cell)) != 0);
     if (is_shared(interp, pointer))
         owe(interp,
             guarantees_of(atomic, value_is_used(f, v) && (op != OP_CMPXCHG || alters), alters));

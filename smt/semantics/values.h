@@ -18,7 +18,7 @@ void run_require_defined(SymbolicRun *run, Lane lane, Term when, const char *fai
 bool run_has_avoided(const SymbolicRun *run, Term condition);
 /* The lane's bits, with a new choice for those that are undef. */
 Term run_resolve(SymbolicRun *run, Lane lane);
-Lane run_operation(SymbolicRun *run, Operation operation, const Lane *operands, uint32_t count,
+Lane run_operation(SymbolicRun *run, Operation operation, const Lane *given, uint32_t count,
                    Lane *second);
 /* Lanes of `type` whose every part is an unknown function, called `name`, of `inputs`. */
 Lanes run_unknown(SymbolicRun *run, const Module *m, Type type, uint64_t name, const Term *inputs,

@@ -65,7 +65,7 @@ typedef struct Validation {
 
 /* The two may be of one module or of two; symbols of the same name are the same object. Z3 runs in
  * this process, so its crash is the caller's. */
-Validation validate_pair(const Func *source, const Func *target, const ValidateOptions *options);
+Validation validate_pair(const Func *source, const Func *target, const ValidateOptions *given);
 /* The same in a child process, whose crash or overrun gives PROOF_UNKNOWN. With `options->machine`
  * it is validate_machine_code, and has no target. */
 Validation validate_pair_contained(const Func *source, const Func *target,

@@ -98,12 +98,12 @@ static VectorGroup group_named(const Token *name)
 {
     static const char prefix[] = "llvm.aarch64.neon.";
     if (name->length < strlen(prefix) + strlen("ld2.v8i8") ||
-        memcmp(name->text, prefix, strlen(prefix)))
+        memcmp(name->text, prefix, strlen(prefix)) != 0)
         return (VectorGroup){0};
     const char *word = name->text + strlen(prefix);
     bool stores = !memcmp(word, "st", 2), interleaved = memcmp(word + 2, "1x", 2) != 0;
     const char *digit = word + (interleaved ? 2 : 4);
-    if ((!stores && memcmp(word, "ld", 2)) || *digit < '2' || *digit > '4' || digit[1] != '.')
+    if ((!stores && memcmp(word, "ld", 2) != 0) || *digit < '2' || *digit > '4' || digit[1] != '.')
         return (VectorGroup){0};
     return (VectorGroup){(uint32_t)(*digit - '0'), interleaved, stores};
 }

@@ -47,7 +47,7 @@ static void check(int signal_number)
     int found = 0;
     if (signal_number && !stepping)
         return;
-    _Unwind_Backtrace(visit, &found);
+    _Unwind_Backtrace(visit, &found); /* NOLINT(bugprone-signal-handler): it is what is tested */
     if (!found)
         _Exit(1);
     checks++;

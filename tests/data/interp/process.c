@@ -74,7 +74,7 @@ static void files(const char *input)
 
 static void handle(int number)
 {
-    printf("signal %d\n", number);
+    printf("signal %d\n", number); /* NOLINT(bugprone-signal-handler): only raise calls it */
 }
 
 static void first_handler(void)

@@ -8,5 +8,6 @@ __attribute__((noinline)) uintptr_t where(void)
 }
 int same(void)
 {
-    return where() == where();
+    uintptr_t first = where();
+    return first == where();
 }

@@ -12,5 +12,6 @@ three:
 }
 int main(int argc, char **argv)
 {
+    (void)argv;
     printf("%d\n", run(argc));
 }
