@@ -4,6 +4,7 @@
 #include "reference-interp/refinement/refine.h"
 
 #include "reference-interp/inputs/maker.h"
+#include "reference-interp/library/unknown.h"
 #include "reference-interp/machine/plan.h"
 #include "reference-interp/refinement/compare.h"
 #include "reference-interp/values/wide.h"
@@ -329,6 +330,21 @@ static bool target_passes_noreturn(const Judge *j)
     return callee && attrs_get(m, module_symbol(m, callee)->attrs)->function.bits & ATTR_NORETURN;
 }
 
+/* Only the source declares that some function has no effect, so the two have different stand-ins.
+ */
+static bool target_has_needless_event(const Judge *j)
+{
+    const Module *m = pair_of(j, &j->comparison->source, j->target).module;
+    for (uint32_t i = 0; !j->target->concrete && i < j->target->events.count; i++) {
+        const Event *event = &j->target->events.items[i];
+        SymbolId callee = event->kind == EVENT_CALL ? module_find(m, event->function) : NO_SYMBOL;
+        if (callee && module_symbol(m, callee)->kind == SYMBOL_FUNCTION &&
+            !module_symbol(m, callee)->body && !unknown_is_event(m, module_symbol(m, callee)))
+            return true;
+    }
+    return false;
+}
+
 static RunVerdict confirm(Judge *j)
 {
     Comparison *comparison = j->comparison;
@@ -338,9 +354,9 @@ static RunVerdict confirm(Judge *j)
     if (unchecked)
         return conclude(comparison, RUN_INCONCLUSIVE, "the results differ, but %s is not modelled",
                         unchecked);
-    if (target_passes_noreturn(j))
+    if (target_passes_noreturn(j) || target_has_needless_event(j))
         return conclude(comparison, RUN_INCONCLUSIVE,
-                        "only the source says that its last call never returns");
+                        "the target declares a function with fewer attributes");
     if (!outcomes_share_calls(pair_of(j, source, j->target)))
         return conclude(comparison, RUN_INCONCLUSIVE,
                         "the calls differ, but some may be dropped or moved");

@@ -3,6 +3,7 @@
 #include "smt/validation/sampling.h"
 
 #include "host/clock.h"
+#include "optimizer/ir/inst.h"
 #include "smt/semantics/simulation.h"
 #include "smt/terms/floats.h"
 
@@ -72,6 +73,14 @@ static bool list_is_encoded(const AttrList *list)
     return all;
 }
 
+/* The interpreter's library takes a poison argument for undefined, where a formula may pass it on.
+ */
+static bool calls_library(const Func *f, Value v)
+{
+    SymbolId callee = value_op(f, v) == OP_CALL ? call_callee(f, v) : NO_SYMBOL;
+    return callee && !module_symbol(f->module, callee)->body;
+}
+
 static bool encodes_all_undefined(const Program *program)
 {
     bool all = true;
@@ -81,7 +90,8 @@ static bool encodes_all_undefined(const Program *program)
         EACH_BLOCK (b, f)
             EACH_INST (v, f, b)
                 all &= list_is_encoded(attrs_get(f->module, inst_at(f, v)->attrs)) &&
-                       list_is_encoded(callee_attrs(f, v)) && !(inst_at(f, v)->flags & FLAG_TAIL);
+                       list_is_encoded(callee_attrs(f, v)) && !(inst_at(f, v)->flags & FLAG_TAIL) &&
+                       !calls_library(f, v);
     }
     return all;
 }

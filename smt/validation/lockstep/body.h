@@ -47,7 +47,7 @@ static inline bool is_available(const Body *body, Value v, Block b)
     return home == b ? value_op(f, v) == OP_PHI : dom_dominates(body->dom, home, b);
 }
 
-/* Memory that was written before a cutpoint is taken not to hold undef, unless it is a local. */
+/* What an argument or a loaded pointer points to is taken not to hold undef. */
 bool may_be_undef(Body *body, Value v);
 
 /* aliasing.c */

@@ -6,9 +6,10 @@
 #include "optimizer/ir/cfg.h"
 #include "optimizer/ir/exceptions.h"
 #include "reference-interp/values/input.h"
+
 #include "smt/validation/lockstep/ssa.h"
 
-enum { MAX_FIELDS = 64 };
+enum { MAX_FIELDS = 64, MAX_MERGES = 3 };
 
 bool is_pure(const Func *f, Value v)
 {
@@ -42,18 +43,38 @@ static bool is_surely_defined(const Func *f, Value v)
     return value_op(f, v) == OP_FREEZE || attrs_rule_out_undef(attrs);
 }
 
+/* The pointer may be to a local, to new memory, or to a global whose initializer has undef. */
+static bool may_reach_undef(const Func *f, Value pointer, uint32_t depth)
+{
+    while (value_op(f, pointer) == OP_GEP)
+        pointer = operand(f, pointer, 0);
+    Op op = value_op(f, pointer);
+    if (op == OP_SYMBOL) {
+        const Symbol *symbol = module_symbol(f->module, inst_at(f, pointer)->aux);
+        return symbol->data && (symbol->data->states || symbol->data->fill == BYTE_UNDEF);
+    }
+
+    if (op != OP_PHI && op != OP_SELECT)
+        return op != OP_ARG && op != OP_LOAD && !value_is_constant(f, pointer);
+    bool found = !depth;
+    for (uint32_t i = op == OP_SELECT; !found && i < operand_count(f, pointer); i++) {
+        Value origin = operand(f, pointer, i);
+        while (value_op(f, origin) == OP_GEP)
+            origin = operand(f, origin, 0);
+        found = origin != pointer && may_reach_undef(f, origin, depth - 1);
+    }
+    return found;
+}
+
 static bool brings_undef(const Func *f, Value v, bool in_arguments)
 {
-    Value object = operand_if_any(f, v, 0);
     switch (value_op(f, v)) {
     case OP_ARG: return in_arguments;
     case OP_UNDEF:
     case OP_SHUFFLE: return true;
     case OP_LOAD:
-        while (value_op(f, object) == OP_GEP)
-            object = operand(f, object, 0);
-        return value_op(f, object) == OP_ALLOCA || !type_is_scalar(value_type(f, v)) ||
-               scalar_bits(value_type(f, v)) % 8;
+        return may_reach_undef(f, operand(f, v, 0), MAX_MERGES) ||
+               !type_is_scalar(value_type(f, v)) || scalar_bits(value_type(f, v)) % 8;
     default: return false;
     }
 }

@@ -184,6 +184,40 @@ static void call_helper(const Outliner *o, Builder *at, Helper helper, IdList ar
         attrs_intern(m, &(AttrList){.parameter_count = arguments.count, parameters});
 }
 
+static bool target_loads_from(const Segment *s, Value local)
+{
+    const Func *f = s->lockstep->bodies[TARGET].f;
+    for (uint32_t i = 0; i < s->blocks[TARGET].list.count; i++)
+        EACH_INST (v, f, s->blocks[TARGET].list.items[i]) {
+            Value object = value_op(f, v) == OP_LOAD ? operand(f, v, 0) : NO_VALUE;
+            while (value_op(f, object) == OP_GEP)
+                object = operand(f, object, 0);
+            if (object == local &&
+                !attrs_rule_out_undef(&attrs_get(f->module, inst_at(f, v)->attrs)->result))
+                return true;
+        }
+    return false;
+}
+
+/* Unknown memory holds no undef, so any one stretch of a local is given some. */
+static void add_undef_bytes(Outliner *o, Builder *at, PreludeStep step)
+{
+    if (step.side != TARGET || !step.is_shared ||
+        (step.kind != INPUT_FILLED_LOCAL && step.kind != INPUT_PARAMETER) ||
+        !is_local(o->s->lockstep->bodies[TARGET].f, step.value) ||
+        !target_loads_from(o->s, step.value))
+        return;
+    Value numbers[2];
+    for (size_t i = 0; i < COUNT_OF(numbers); i++) {
+        Value cell = build_alloca(at, TYPE_I64, sizeof(uint64_t));
+        call_helper(o, at, HELPER_FILL, (IdList){&cell, 1}, &(bool){true});
+        numbers[i] = build_load(at, TYPE_I64, cell, sizeof(uint64_t));
+    }
+    Value first =
+        build_gep(at, 0, TYPE_I8, cloned_value(&o->inputs[TARGET], step.value), numbers[0]);
+    build(at, OP_MEMSET, TYPE_VOID, (Value[]){first, const_undef(o->to, TYPE_I8), numbers[1]}, 3);
+}
+
 static void add_local(Outliner *o, Builder *at, PreludeStep step)
 {
     Value local = clone_inst(&o->inputs[step.side], at, step.value);
@@ -324,6 +358,7 @@ static void add_prelude(Outliner *o, Builder *at)
             idmap_put(&o->inputs[step.side].values, step.value, func_arg(count++));
         else if (step.side == o->side || (o->side == SOURCE && step.is_shared))
             add_input(o, at, step);
+        add_undef_bytes(o, at, step);
     }
 }
 

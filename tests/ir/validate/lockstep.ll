@@ -310,5 +310,42 @@ done:
   ret i64 %wide
 }
 
+; Undef
+
+@unset = constant i8 undef
+declare i1 @again()
+
+define i8 @wrong_undef_in_local_read_twice() {
+entry:
+  %cells = alloca [2 x i8]
+  %second = getelementptr i8, ptr %cells, i64 1
+  store i8 1, ptr %second
+  br label %loop
+loop:
+  %more = call i1 @again()
+  br i1 %more, label %loop, label %done
+done:
+  %x = load i8, ptr %cells
+  %y = mul i8 %x, 2 ;<
+;>%y = add i8 %x, %x
+  ret i8 %y
+}
+
+define i8 @wrong_undef_in_phi_read_twice(i1 noundef %c) {
+entry:
+  %a = alloca i8
+  %either = select i1 %c, ptr %a, ptr @unset
+  %x = load i8, ptr %either
+  br label %loop
+loop:
+  %p = phi i8 [%x, %entry], [0, %loop]
+  %more = call i1 @again()
+  br i1 %more, label %loop, label %done
+done:
+  %y = mul i8 %p, 2 ;<
+;>%y = add i8 %p, %p
+  ret i8 %y
+}
+
 !0 = distinct !{!0, !1}
 !1 = !{!"llvm.loop.mustprogress"}

@@ -301,3 +301,11 @@ define i32 @right_noreturn_forgotten() {
   call void @stop()
   ret i32 0
 }
+
+declare i32 @reader(i32) memory(read) ;<
+;>declare i32 @reader(i32)
+
+define i32 @right_memory_attribute_forgotten(i32 noundef %x) {
+  %r = call i32 @reader(i32 %x)
+  ret i32 %r
+}

@@ -237,8 +237,9 @@ TEST(a_cap_gives_no_answer)
 {
     Terms *t = terms_new();
     Term x = term_variable(t, 64), y = term_variable(t, 64);
-    Term whole = term_mul(t, term_binary(t, T_UDIV, x, y), y);
-    Query query = {term_ne(t, term_add(t, whole, term_binary(t, T_UREM, x, y)), x),
+    Term z = term_variable(t, 64);
+    Query query = {term_ne(t, term_binary(t, T_UDIV, term_binary(t, T_UDIV, x, y), z),
+                           term_binary(t, T_UDIV, term_binary(t, T_UDIV, x, z), y)),
                    .encoding = ENCODING_BITS, .seconds = 0.05};
     Solver *solver = solver_new(t, NULL);
     assert_int_equal(solver_check(solver, &query), ANSWER_UNKNOWN);
