@@ -6,7 +6,7 @@
 
 #include "optimizer/ir/cfg.h"
 #include "optimizer/ir/import.h"
-#include "smt/semantics/callees.h"
+
 #include "smt/validation/lockstep/scopes.h"
 #include "smt/validation/lockstep/ssa.h"
 
@@ -62,110 +62,6 @@ typedef struct Outliner {
     IdMap variable_of; /* by a value that is an input and is computed again: an index plus one */
     VEC(PromotedVariable *) variables;
 } Outliner;
-
-/* The signature */
-
-/* What is true of the value wherever it is available. */
-static void add_value_attrs(Attrs *to, const Attrs *from)
-{
-    to->bits |= from->bits & (ATTR_NOUNDEF | ATTR_NONNULL);
-    to->align = MAX(to->align, from->align);
-    to->nofpclass |= from->nofpclass;
-    if (from->range_count) {
-        to->range_count = from->range_count;
-        to->ranges = from->ranges;
-    }
-}
-
-static Attrs attrs_of_input(const Segment *s, const Prelude *prelude, Side side, Value v)
-{
-    Body *body = &s->lockstep->bodies[side], *other = &s->lockstep->bodies[!side];
-    Block start = s->start->blocks[side];
-    const Func *f = body->f;
-    Attrs attrs = {value_op(f, v) == OP_FREEZE ? ATTR_NOUNDEF : 0};
-    if (value_op(f, v) == OP_ARG) {
-        const Attrs *own = attrs_parameter(func_attrs(f), inst_at(f, v)->aux);
-        add_value_attrs(&attrs, own);
-        /* Then no other input is based on it. */
-        if (side == TARGET && own->bits & ATTR_NOALIAS &&
-            !prelude_step_is_parameter(prelude, SOURCE, v) && pointer_uses(body, v)->is_confined &&
-            pointer_uses(other, v)->is_confined)
-            attrs.bits |= ATTR_NOALIAS;
-        attrs.dereferenceable =
-            own->dereferenceable && !may_follow_free(body, start) ? own->dereferenceable : 0;
-    } else if (is_local(f, v)) {
-        attrs = (Attrs){ATTR_NOUNDEF | ATTR_NONNULL, .align = inst_align(f, v)};
-        if (pointer_uses(body, v)->may_be_dead[start] || !alloca_size(f, v, &attrs.dereferenceable))
-            attrs.dereferenceable = 0;
-    } else {
-        add_value_attrs(&attrs, &attrs_get(f->module, inst_at(f, v)->attrs)->result);
-        add_value_attrs(&attrs, &callee_attrs(f, v)->result);
-    }
-    return attrs;
-}
-
-/* Those that constrain a whole run are left to the static checks of the whole pair, since the call
- * at a cutpoint would break them. */
-static Attrs without_whole_run_attrs(Attrs attrs, AttrBits kept, Arena *arena)
-{
-    Attrs original = attrs;
-    attrs.bits &= kept | attr_bits_of(ATTR_CLASSES_FIXED);
-    attrs.memory_denied = 0;
-    for (uint32_t i = 0; i < original.listed_count; i++)
-        if (attribute_classes(&original.listed[i]) & ATTR_CLASS_UB)
-            attrs_remove(&attrs, &original.listed[i], arena);
-    return attrs;
-}
-
-static void add_parameters(const Outliner *o, IdList *types, AttrList *list)
-{
-    const Segment *s = o->s;
-    const Func *f = o->body->f;
-    VEC(Attrs) parameters = {0};
-    for (uint32_t i = 0; segment_is_first(s) && i < f->parameter_count; i++) {
-        ARENA_PUSH(s->arena, types, value_type(f, func_arg(i)));
-        ARENA_PUSH(s->arena, &parameters,
-                   without_whole_run_attrs(*attrs_parameter(func_attrs(f), i),
-                                           ATTR_NOUNDEF | ATTR_NONNULL | ATTR_NOALIAS |
-                                               ATTR_WRITABLE | ATTR_DEAD_ON_UNWIND,
-                                           s->arena));
-    }
-    for (uint32_t i = 0; i < o->prelude->steps.count; i++) {
-        PreludeStep step = o->prelude->steps.items[i];
-        if (step.kind != INPUT_PARAMETER)
-            continue;
-        Body *owner = &s->lockstep->bodies[step.side];
-        ARENA_PUSH(s->arena, types,
-                   type_import(f->module, owner->f->module, value_type(owner->f, step.value)));
-        ARENA_PUSH(s->arena, &parameters, attrs_of_input(s, o->prelude, step.side, step.value));
-    }
-    list->parameters = parameters.items;
-    list->parameter_count = parameters.count;
-}
-
-static Func *define_function(const Outliner *o)
-{
-    const Func *f = o->body->f;
-    Module *m = f->module;
-    const AttrList *own = func_attrs(f);
-    AttrList list = {without_whole_run_attrs(own->function,
-                                             ATTR_NOUNWIND | ATTR_NORETURN | ATTR_MUSTPROGRESS,
-                                             o->s->arena),
-                     own->result};
-    list.function.bits |= own->function.bits & ATTR_WILLRETURN ? ATTR_MUSTPROGRESS : 0;
-    list.result.bits &= ~(AttrBits)ATTR_NOALIAS;
-    IdList types = {0};
-    add_parameters(o, &types, &list);
-    SymbolId id = module_find(m, helper_names[HELPER_SEGMENT]);
-    Symbol *symbol = module_symbol(m, id);
-    symbol->type = type_function(m, func_result_type(f), types.items, types.count,
-                                 type_info(m, func_symbol(f)->type)->variadic);
-    symbol->attrs = attrs_intern(m, &list);
-    symbol->personality = func_symbol(f)->personality;
-    Func *to = func_define(m, id);
-    to->unmodelled = f->unmodelled;
-    return to;
-}
 
 /* The prelude */
 
@@ -588,8 +484,9 @@ const Func *outline_segment(const Segment *s, const Prelude *prelude, Side side)
 {
     Body *bodies = s->lockstep->bodies;
     Outliner o = {s, prelude, side, &bodies[side], .exits = {s->arena}, .variable_of = {s->arena}};
-    o.to = define_function(&o);
-    o.code = o.inputs[side] = clone_map_new(bodies[side].f, o.to, s->arena);
+    const Func *f = bodies[side].f;
+    o.to = define_outlined(s, prelude, f, module_find(f->module, helper_names[HELPER_SEGMENT]));
+    o.code = o.inputs[side] = clone_map_new(f, o.to, s->arena);
     o.inputs[!side] = clone_map_across(bodies[!side].f, o.to, s->arena);
     Builder entry = builder_at_end(o.to, ENTRY_BLOCK);
     add_prelude(&o, &entry);

@@ -11,4 +11,9 @@ SymbolId outlined_sameness_check(const Module *m);
 /* The result belongs to that side's module, and lasts until the next call. */
 const Func *outline_segment(const Segment *s, const Prelude *prelude, Side side);
 
+/* signature.c */
+
+/* Gives `id` an empty body, for the side of the segment that lies in `f`. */
+Func *define_outlined(const Segment *s, const Prelude *prelude, const Func *f, SymbolId id);
+
 #endif
