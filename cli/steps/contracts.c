@@ -24,7 +24,7 @@ bool pass_changes_meaning(const char *pass)
 bool pass_is_deleting(const char *pass, const Symbol *after)
 {
     const Func *f = after->body;
-    bool is_discardable = after->linkage == LINKAGE_LINKONCE ||
+    bool is_discardable = symbol_is_local(after) || after->linkage == LINKAGE_LINKONCE ||
                           after->linkage == LINKAGE_LINKONCE_ODR ||
                           after->linkage == LINKAGE_AVAILABLE_EXTERNALLY;
     return is_discardable && strstr(pass, "Inliner") &&
