@@ -82,11 +82,17 @@ static void report_stop(MachineProofs *p, const Build *build, const char *path)
                                     : record_new(path, PROOF_UNSUPPORTED, last_reported_error()));
 }
 
-static void list_functions(const MachineProofs *p, const Module *m, IdList *functions)
+/* What a back end alone was given may have gained the harness's wrappers. */
+static bool is_users(const MachineProofs *p, const Input *input, const Symbol *symbol)
+{
+    return p->compiler.optimizer || module_find(input->module, symbol->name);
+}
+
+static void list_functions(const MachineProofs *p, const Input *input, const Module *m, IdList *functions)
 {
     uint32_t position = 0;
     EACH_SYMBOL (id, m)
-        if (defines_function(module_symbol(m, id)) &&
+        if (defines_function(module_symbol(m, id)) && is_users(p, input, module_symbol(m, id)) &&
             module_symbol(m, id)->linkage != LINKAGE_AVAILABLE_EXTERNALLY &&
             selection_has(&p->selection, module_symbol(m, id)->name, position++))
             VEC_PUSH(functions, id);
@@ -114,7 +120,7 @@ static void validate_module(MachineProofs *p, const Input *input)
         &p->compiler, {input->module, &input->source}, configuration_for(p, input), &functions};
     build_source(&build);
     if (!build_has_stopped(&build) && build_optimized(&build))
-        list_functions(p, build_optimized(&build), &functions);
+        list_functions(p, input, build_optimized(&build), &functions);
     for (Engine engine = ENGINE_X86_64; engine <= ENGINE_AARCH64 && !build_has_stopped(&build);
          engine++) {
         if (!p->settings->backend && !words_contain(p->settings->targets, engine_name(engine)))

@@ -48,6 +48,7 @@ void lift_entry(Lifter *l)
     const AbiParts *parts = &l->source->layout.arguments;
     add_placed_allocas(l);
     clobber_registers(l, true);
+    l->state.has_released = lift_constant(l, TYPE_I1, 0);
     Value top = frame_address(l, -(int64_t)l->abi->return_address_size);
     l->state.integers[l->abi->stack_pointer] = top;
     l->return_address =

@@ -87,6 +87,30 @@ bool data_matches(Lifter *l, SymbolId id, Place place)
            matches_within(l, id, place, 0);
 }
 
+static Span extent(const Lifter *l, SymbolId id)
+{
+    int64_t start = (int64_t)object_symbol_of(l, id)->offset;
+    return (Span){start, start + (int64_t)type_size(l->m, module_symbol(l->m, id)->type)};
+}
+
+static bool may_merge(const Symbol *a, const Symbol *b)
+{
+    return a->flags & b->flags & SYMBOL_CONSTANT && (a->flags | b->flags) & SYMBOL_UNNAMED_ADDR;
+}
+
+static bool shares_bytes(const Lifter *l, SymbolId id)
+{
+    EACH_SYMBOL (other, l->m) {
+        const Symbol *symbol = module_symbol(l->m, other);
+        const ObjectSymbol *defined = other == id ? NULL : object_symbol_of(l, other);
+        if (defined && symbol->kind == SYMBOL_VARIABLE && type_is_sized(l->m, symbol->type) &&
+            defined->section == object_symbol_of(l, id)->section &&
+            spans_overlap(extent(l, id), extent(l, other)) && !may_merge(symbol, module_symbol(l->m, id)))
+            return true;
+    }
+    return false;
+}
+
 void data_check(Lifter *l, SymbolId id)
 {
     const Symbol *symbol = module_symbol(l->m, id);
@@ -97,7 +121,7 @@ void data_check(Lifter *l, SymbolId id)
         defined->binding == BINDING_COMMON || defined->section == SECTION_UNDEFINED)
         return;
     Place place = {PLACE_SECTION, defined->section, (int64_t)defined->offset};
-    if (!l->trouble && !matches_within(l, id, place, 0)) {
+    if (!l->trouble && (!matches_within(l, id, place, 0) || shares_bytes(l, id))) {
         lift_give_up(l, "the object's definition of @%s is not the module's", symbol->name);
         l->lifted->is_unsupported = false;
     }

@@ -118,14 +118,17 @@ static uint64_t lift_instruction(Lifter *l, Node *node)
     }
     l->at.line = FIRST_LIFTED_LINE + l->lifted->lines.count;
     VEC_PUSH(&l->lifted->lines, (LiftedLine){node->offset - l->symbol->offset, node->text});
+    int64_t stack = stack_offset(l);
     bool is_x86 = l->abi->architecture == ARCH_X86_64;
     if (!(is_x86 ? lift_x86_64 : lift_aarch64)(l, l->instruction))
         lift_give_up(l, "the instruction `%s`", node->text);
     for (uint32_t i = 0; i < l->instruction->size; i++)
         if (!(l->relocations_taken >> i & 1) && lift_take_relocation(l, i))
             lift_give_up(l, "a relocation in `%s`", node->text);
-    if (!l->is_scouting && !l->has_left)
+    if (!l->is_scouting && !l->has_left) {
         frame_follow_stack_pointer(l);
+        frame_follow_locals(l, stack);
+    }
     return node->offset + l->instruction->size;
 }
 

@@ -124,7 +124,7 @@ void slots_forget(Lifter *l, Span span)
 /* Below this a signal's handler may write at any moment. */
 static int64_t frame_start(const Lifter *l)
 {
-    return stack_offset(l) - l->abi->red_zone;
+    return stack_offset(l) - l->source->red_zone;
 }
 
 static int64_t frame_end(const Lifter *l)
@@ -141,6 +141,19 @@ void frame_follow_stack_pointer(Lifter *l)
     int64_t *lowest = is_realigned(stack_offset(l)) ? &l->frame.lowest_realigned : &l->frame.lowest;
     *lowest = MIN(*lowest, stack_offset(l));
     slots_forget(l, (Span){INT64_MIN, frame_start(l)});
+}
+
+/* A local that was below the stack pointer has lost what it held. */
+void frame_follow_locals(Lifter *l, int64_t before)
+{
+    for (uint32_t i = 0; i < l->placed.count; i++) {
+        int64_t start = l->placed.items[i].span.start;
+        bool was_below = start < before - l->source->red_zone, is_below = start < frame_start(l);
+        if (is_below && !was_below)
+            l->state.has_released = lift_constant(l, TYPE_I1, 1);
+        else if (was_below && !is_below)
+            lift_require(l, lift_not(l, l->state.has_released), "may take back a frame that it gave up");
+    }
 }
 
 /* Accesses */
@@ -160,12 +173,24 @@ static Home home_of(const Lifter *l, Place place, int64_t size)
     return IN_SLOTS;
 }
 
-static Value as_pointer(Lifter *l, Value address)
+static Value misses(Lifter *l, const Placed *local, Value address, Value length)
 {
+    Value start = build_cast(&l->at, OP_PTRTOINT, TYPE_I64, local->address);
+    Value size = lift_constant(l, TYPE_I64, (uint64_t)(local->span.end - local->span.start));
+    Value is_after = lift_compare(l, PRED_UGE, lift_binary(l, OP_SUB, address, start), size);
+    return lift_binary(l, OP_AND, is_after,
+                       lift_compare(l, PRED_UGE, lift_binary(l, OP_SUB, start, address), length));
+}
+
+static Value as_pointer(Lifter *l, Value address, Value length)
+{
+    static const char failure[] = "may use a local that lies below the stack pointer";
     Place place = place_of(l, address);
     if (place.kind == PLACE_FRAME)
-        lift_require(l, lift_constant(l, TYPE_I1, place.offset >= frame_start(l)),
-                     "may use a local that lies below the stack pointer");
+        lift_require(l, lift_constant(l, TYPE_I1, place.offset >= frame_start(l)), failure);
+    for (uint32_t i = 0; !place.kind && i < l->placed.count; i++)
+        if (l->placed.items[i].span.start < frame_start(l))
+            lift_require(l, misses(l, &l->placed.items[i], address, length), failure);
     return build_cast(&l->at, OP_INTTOPTR, TYPE_PTR, address);
 }
 
@@ -183,13 +208,19 @@ static bool is_callers(const Lifter *l, Value x)
     return x == l->return_address;
 }
 
+/* Where an offset is if rounding did not move the stack pointer. It may lie lower. */
+static int64_t at_highest(const Lifter *l, int64_t offset)
+{
+    return is_realigned(offset) ? offset - REALIGNED_FRAME + l->frame.realigned_from : offset;
+}
+
 Value lift_load(Lifter *l, Type t, Value address)
 {
     Value known = load_constant(l, t, any_place_of(l, address));
     Place place = place_of(l, address);
     Home home = home_of(l, place, t / 8);
     if (known || home == IN_MEMORY)
-        return known ? known : build_load(&l->at, t, as_pointer(l, address), 1);
+        return known ? known : build_load(&l->at, t, as_pointer(l, address, lift_constant(l, TYPE_I64, t / 8)), 1);
     if (home == IN_BOTH) {
         Value low = lift_load(l, t / 2, address);
         return lift_join(l, lift_load(l, t / 2, plus(l, address, t / 16)), low);
@@ -199,8 +230,10 @@ Value lift_load(Lifter *l, Type t, Value address)
     lift_require(
         l,
         lift_constant(l, TYPE_I1,
-                      span.end <= (int64_t)align_up((uint64_t)frame_end(l), ABI_STACK_ALIGN)),
+                      at_highest(l, span.end) <= (int64_t)align_up((uint64_t)frame_end(l), ABI_STACK_ALIGN)),
         "may read its caller's frame");
+    lift_require(l, lift_constant(l, TYPE_I1, span.start >= frame_start(l) && at_highest(l, span.start) >= at_highest(l, frame_start(l))),
+                 "may read below its frame");
     ARENA_PUSH(&l->arena, &l->frame.accesses, (FrameAccess){span});
     return slots_read(l, &l->state.slots, span);
 }
@@ -212,7 +245,7 @@ void lift_store(Lifter *l, Value address, Value x)
     Home home = home_of(l, place, bits / 8);
     Span span = {place.offset, place.offset + bits / 8};
     if (home == IN_MEMORY) {
-        build_store(&l->at, as_pointer(l, address), x, 1);
+        build_store(&l->at, as_pointer(l, address, lift_constant(l, TYPE_I64, bits / 8)), x, 1);
     } else if (home == IN_BOTH) {
         lift_store(l, address, lift_part(l, x, 0, bits / 2));
         lift_store(l, plus(l, address, bits / 16), lift_part(l, x, bits / 2, bits / 2));
@@ -266,9 +299,9 @@ void lift_bulk(Lifter *l, Op op, Value to, Value from, Value length)
         expand_bulk(l, op, to, from, size);
         return;
     }
-    Value operands[] = {as_pointer(l, to), from, length};
+    Value operands[] = {as_pointer(l, to, length), from, length};
     if (op != OP_MEMSET)
-        operands[1] = as_pointer(l, from);
+        operands[1] = as_pointer(l, from, length);
     build(&l->at, op, TYPE_VOID, operands, COUNT_OF(operands));
 }
 

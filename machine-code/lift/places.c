@@ -123,6 +123,10 @@ Value lift_within_page(Lifter *l, Value page, const Relocation *relocation)
     if (!known.is_page || known.kind != place.kind || known.base != place.base ||
         known.is_slot != place.is_slot || (uint64_t)(known.offset ^ place.offset) >= block)
         lift_give_up(l, "the low bits of an address, added to something other than its page");
+    /* The linker refuses bits that a scaled offset cannot hold. */
+    bool is_scaled = relocation->kind >= RELOCATE_A64_ACCESS_LOW1 && relocation->kind <= RELOCATE_A64_ACCESS_LOW16;
+    if (is_scaled && (block | (uint64_t)place.offset) % (1U << (relocation->kind - RELOCATE_A64_ACCESS_LOW1)))
+        lift_give_up(l, "a scaled offset to an address that may not be aligned");
     return place_value(l, place);
 }
 

@@ -195,6 +195,18 @@ static void leave_alone(Source *source)
     }
 }
 
+static void read_frame_attributes(Source *source, const Abi *abi, const Attrs *attrs)
+{
+    source->red_zone = abi->red_zone;
+    Attribute attribute;
+    for (uint32_t cursor = 0; attrs_next(attrs, &cursor, &attribute);) {
+        if (attribute.kind == ATTRIBUTE_NOREDZONE)
+            source->red_zone = 0;
+        if (attribute.kind == STRING_ATTRIBUTE_STACKREALIGN || attribute.kind == ATTRIBUTE_ALIGNSTACK)
+            refuse(source, "stackrealign or alignstack");
+    }
+}
+
 Source source_prepare(const Func *original, const Abi *abi)
 {
     Source source = {module_clone(original->module)};
@@ -205,6 +217,7 @@ Source source_prepare(const Func *original, const Abi *abi)
     refuse(&source, func_handles_exceptions(f) ? "exceptions" : NULL);
     refuse(&source, layout_of(&p, signature, f->symbol, &source.layout));
     refuse_modes(&source, &signature.declared->function);
+    read_frame_attributes(&source, abi, &signature.declared->function);
     if (source.unsupported)
         return source;
     drop_dead_code(f);

@@ -22,6 +22,7 @@ typedef struct Source {
     VEC(CallSite) sites;
     IdList globals;   /* that it names */
     bool *is_defined; /* by SymbolId: in the original module */
+    uint32_t red_zone; /* the ABI's, or 0 */
     bool had_volatile;
     const char *unsupported;
 } Source;

@@ -50,7 +50,7 @@ typedef struct StackSlot {
 
 typedef VEC(StackSlot) StackSlots;
 
-enum { LOCATION_COUNT = 3 * MAX_REGISTERS + CONDITION_COUNT };
+enum { LOCATION_COUNT = 3 * MAX_REGISTERS + CONDITION_COUNT + 1 };
 
 typedef struct MachineState {
     union {
@@ -58,6 +58,7 @@ typedef struct MachineState {
             Value integers[MAX_REGISTERS];
             VectorValue vectors[MAX_REGISTERS];
             Conditions conditions;
+            Value has_released; /* the stack pointer has risen above a local */
         };
         Value locations[LOCATION_COUNT];
     };
@@ -159,6 +160,8 @@ Value slots_read(Lifter *l, const StackSlots *slots, Span span);
 void slots_forget(Lifter *l, Span span);
 /* After each instruction. */
 void frame_follow_stack_pointer(Lifter *l);
+/* The same; `before` is the stack pointer's offset before the instruction. */
+void frame_follow_locals(Lifter *l, int64_t before);
 void frame_check_realignment(Lifter *l);
 Value frame_build_address(Lifter *l, int64_t offset);
 

@@ -24,6 +24,12 @@ function wrong_global, "adrp x1, other", "str w0, [x1, :lo12:other]"
 function wrong_wider_store, "strh w1, [x0]"
 function unproved_writes_callers_frame, "str w0, [sp]"
 function unproved_keeps_value_below_stack, "str w0, [sp, -16]", "ldr w0, [sp, -16]"
+function right_indexes_local, "str x1, [sp, -16]!", "ldrb w0, [sp, x0]", "add sp, sp, 16"
+function unproved_reads_released_local, "str x1, [sp, -16]!", "add x0, sp, x0", "add sp, sp, 16", "ldrb w0, [x0]"
+function unproved_takes_frame_back, "str x1, [sp, -16]!", "add sp, sp, 16", "sub sp, sp, 16", "ldrb w0, [sp, x0]", "add sp, sp, 16"
+function unproved_reads_far_below, "ldr w1, [sp, -200]"
+function unproved_without_red_zone, "str w0, [sp, -8]", "ldr w0, [sp, -8]"
+function unproved_overlapping_global, "adrp x1, twin", "str w0, [x1, :lo12:twin]"
 function unsupported_instruction, "crc32w w1, w1, w0"
 
 .data
@@ -33,3 +39,8 @@ counter: .long 0
 .size counter, 4
 other: .long 0
 .size other, 4
+.globl twin, overlapping_twin
+twin:
+overlapping_twin: .long 0
+.size twin, 4
+.size overlapping_twin, 4

@@ -1,6 +1,8 @@
 ; x86_64.s and aarch64.s translate these by hand. A name says what must become of its proof.
 @counter = global i32 0, align 4
 @other = global i32 0, align 4
+@twin = global i32 0, align 4
+@overlapping_twin = global i32 0, align 4
 
 declare void @take(i32)
 
@@ -61,6 +63,43 @@ define i32 @unproved_writes_callers_frame(i32 %x) {
 
 define i32 @unproved_keeps_value_below_stack(i32 %x) {
   ret i32 %x
+}
+
+define i8 @right_indexes_local(i64 %i, i64 %x) {
+  %local = alloca [8 x i8], align 8
+  store i64 %x, ptr %local
+  %at = getelementptr i8, ptr %local, i64 %i
+  %byte = load i8, ptr %at
+  ret i8 %byte
+}
+
+define i8 @unproved_reads_released_local(i64 %i, i64 %x) {
+  %local = alloca [8 x i8], align 8
+  store i64 %x, ptr %local
+  %at = getelementptr i8, ptr %local, i64 %i
+  %byte = load i8, ptr %at
+  ret i8 %byte
+}
+
+define i8 @unproved_takes_frame_back(i64 %i, i64 %x) {
+  %local = alloca [8 x i8], align 8
+  store i64 %x, ptr %local
+  %at = getelementptr i8, ptr %local, i64 %i
+  %byte = load i8, ptr %at
+  ret i8 %byte
+}
+
+define i32 @unproved_reads_far_below(i32 %x) {
+  ret i32 %x
+}
+
+define i32 @unproved_without_red_zone(i32 %x) noredzone {
+  ret i32 %x
+}
+
+define void @unproved_overlapping_global(i32 %x) {
+  store i32 %x, ptr @twin, align 4
+  ret void
 }
 
 define i32 @unsupported_instruction(i32 %x) {

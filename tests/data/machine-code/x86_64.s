@@ -24,6 +24,12 @@ function wrong_global, "mov [rip + other], edi"
 function wrong_wider_store, "mov [rdi], si"
 function unproved_writes_callers_frame, "mov [rsp + 8], edi", "mov eax, edi"
 function unproved_keeps_value_below_stack, "mov [rsp - 136], edi", "mov eax, [rsp - 136]"
+function right_indexes_local, "sub rsp, 200", "mov [rsp], rsi", "mov al, [rsp + rdi]", "add rsp, 200"
+function unproved_reads_released_local, "sub rsp, 200", "mov [rsp], rsi", "add rdi, rsp", "add rsp, 200", "mov al, [rdi]"
+function unproved_takes_frame_back, "sub rsp, 200", "mov [rsp], rsi", "add rsp, 200", "sub rsp, 200", "mov al, [rsp + rdi]", "add rsp, 200"
+function unproved_reads_far_below, "mov eax, [rsp - 4000]", "mov eax, edi"
+function unproved_without_red_zone, "mov [rsp - 8], edi", "mov eax, [rsp - 8]"
+function unproved_overlapping_global, "mov [rip + twin], edi"
 function unsupported_instruction, "crc32 ecx, edi", "mov eax, edi"
 
 .data
@@ -33,3 +39,8 @@ counter: .long 0
 .size counter, 4
 other: .long 0
 .size other, 4
+.globl twin, overlapping_twin
+twin:
+overlapping_twin: .long 0
+.size twin, 4
+.size overlapping_twin, 4
