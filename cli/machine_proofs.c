@@ -88,7 +88,8 @@ static bool is_users(const MachineProofs *p, const Input *input, const Symbol *s
     return p->compiler.optimizer || module_find(input->module, symbol->name);
 }
 
-static void list_functions(const MachineProofs *p, const Input *input, const Module *m, IdList *functions)
+static void list_functions(const MachineProofs *p, const Input *input, const Module *m,
+                           IdList *functions)
 {
     uint32_t position = 0;
     EACH_SYMBOL (id, m)

@@ -105,24 +105,43 @@ static bool shares_bytes(const Lifter *l, SymbolId id)
         const ObjectSymbol *defined = other == id ? NULL : object_symbol_of(l, other);
         if (defined && symbol->kind == SYMBOL_VARIABLE && type_is_sized(l->m, symbol->type) &&
             defined->section == object_symbol_of(l, id)->section &&
-            spans_overlap(extent(l, id), extent(l, other)) && !may_merge(symbol, module_symbol(l->m, id)))
+            spans_overlap(extent(l, id), extent(l, other)) &&
+            !may_merge(symbol, module_symbol(l->m, id)))
             return true;
     }
     return false;
 }
 
+static bool is_defined_right(Lifter *l, SymbolId id)
+{
+    const ObjectSymbol *defined = object_symbol_of(l, id);
+    /* One without a symbol was found by its contents. */
+    if (!defined || defined->binding == BINDING_COMMON)
+        return true;
+    if (defined->section == SECTION_UNDEFINED)
+        return module_symbol(l->m, id)->linkage == LINKAGE_AVAILABLE_EXTERNALLY;
+    Place place = {PLACE_SECTION, defined->section, (int64_t)defined->offset};
+    return matches_within(l, id, place, 0) && !shares_bytes(l, id);
+}
+
 void data_check(Lifter *l, SymbolId id)
 {
-    const Symbol *symbol = module_symbol(l->m, id);
-    const ObjectSymbol *defined = object_symbol_of(l, id);
-    if (symbol->flags & SYMBOL_THREAD_LOCAL)
-        lift_give_up(l, "a thread-local variable");
-    if (symbol->kind != SYMBOL_VARIABLE || !symbol->data || !defined ||
-        defined->binding == BINDING_COMMON || defined->section == SECTION_UNDEFINED)
-        return;
-    Place place = {PLACE_SECTION, defined->section, (int64_t)defined->offset};
-    if (!l->trouble && (!matches_within(l, id, place, 0) || shares_bytes(l, id))) {
-        lift_give_up(l, "the object's definition of @%s is not the module's", symbol->name);
-        l->lifted->is_unsupported = false;
+    IdList pending = {0};
+    ARENA_PUSH(&l->arena, &pending, id);
+    while (pending.count && !l->trouble) {
+        id = VEC_POP(&pending);
+        const Symbol *symbol = module_symbol(l->m, id);
+        if (symbol->flags & SYMBOL_THREAD_LOCAL)
+            lift_give_up(l, "a thread-local variable");
+        if (l->trouble || symbol->kind != SYMBOL_VARIABLE || !symbol->data ||
+            idmap_get(&l->checked, id))
+            continue;
+        idmap_put(&l->checked, id, 1);
+        if (!is_defined_right(l, id)) {
+            lift_give_up(l, "the object's definition of @%s is not the module's", symbol->name);
+            l->lifted->is_unsupported = false;
+        }
+        for (uint32_t i = 0; i < symbol->data->relocation_count; i++)
+            ARENA_PUSH(&l->arena, &pending, symbol->data->relocations[i].symbol);
     }
 }

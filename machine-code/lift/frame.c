@@ -152,7 +152,8 @@ void frame_follow_locals(Lifter *l, int64_t before)
         if (is_below && !was_below)
             l->state.has_released = lift_constant(l, TYPE_I1, 1);
         else if (was_below && !is_below)
-            lift_require(l, lift_not(l, l->state.has_released), "may take back a frame that it gave up");
+            lift_require(l, lift_not(l, l->state.has_released),
+                         "may take back a frame that it gave up");
     }
 }
 
@@ -220,19 +221,24 @@ Value lift_load(Lifter *l, Type t, Value address)
     Place place = place_of(l, address);
     Home home = home_of(l, place, t / 8);
     if (known || home == IN_MEMORY)
-        return known ? known : build_load(&l->at, t, as_pointer(l, address, lift_constant(l, TYPE_I64, t / 8)), 1);
+        return known ? known
+                     : build_load(&l->at, t,
+                                  as_pointer(l, address, lift_constant(l, TYPE_I64, t / 8)), 1);
     if (home == IN_BOTH) {
         Value low = lift_load(l, t / 2, address);
         return lift_join(l, lift_load(l, t / 2, plus(l, address, t / 16)), low);
     }
     Span span = {place.offset, place.offset + t / 8};
     /* The rest of the aligned block that the last argument is in cannot fault. */
-    lift_require(
-        l,
-        lift_constant(l, TYPE_I1,
-                      at_highest(l, span.end) <= (int64_t)align_up((uint64_t)frame_end(l), ABI_STACK_ALIGN)),
-        "may read its caller's frame");
-    lift_require(l, lift_constant(l, TYPE_I1, span.start >= frame_start(l) && at_highest(l, span.start) >= at_highest(l, frame_start(l))),
+    lift_require(l,
+                 lift_constant(l, TYPE_I1,
+                               at_highest(l, span.end) <=
+                                   (int64_t)align_up((uint64_t)frame_end(l), ABI_STACK_ALIGN)),
+                 "may read its caller's frame");
+    lift_require(l,
+                 lift_constant(l, TYPE_I1,
+                               span.start >= frame_start(l) &&
+                                   at_highest(l, span.start) >= at_highest(l, frame_start(l))),
                  "may read below its frame");
     ARENA_PUSH(&l->arena, &l->frame.accesses, (FrameAccess){span});
     return slots_read(l, &l->state.slots, span);

@@ -81,6 +81,7 @@ Lifted lift_function(const Func *f, const Object *object)
     }
     VEC_FREE(&l.placed);
     idmap_free(&l.located);
+    idmap_free(&l.checked);
     arena_free(&l.arena);
     return lifted;
 }

@@ -126,7 +126,8 @@ static bool is_free(const Lifter *l, Span span)
 {
     const FrameUse *frame = &l->frame;
     bool is_realigned = span.start < REALIGNED_FRAME / 2;
-    if (span.start < (is_realigned ? frame->lowest_realigned : frame->lowest) - l->source->red_zone ||
+    if (span.start <
+            (is_realigned ? frame->lowest_realigned : frame->lowest) - l->source->red_zone ||
         span.end > 0)
         return false;
     for (uint32_t i = 0; i < frame->accesses.count; i++)

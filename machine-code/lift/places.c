@@ -124,8 +124,10 @@ Value lift_within_page(Lifter *l, Value page, const Relocation *relocation)
         known.is_slot != place.is_slot || (uint64_t)(known.offset ^ place.offset) >= block)
         lift_give_up(l, "the low bits of an address, added to something other than its page");
     /* The linker refuses bits that a scaled offset cannot hold. */
-    bool is_scaled = relocation->kind >= RELOCATE_A64_ACCESS_LOW1 && relocation->kind <= RELOCATE_A64_ACCESS_LOW16;
-    if (is_scaled && (block | (uint64_t)place.offset) % (1U << (relocation->kind - RELOCATE_A64_ACCESS_LOW1)))
+    bool is_scaled = relocation->kind >= RELOCATE_A64_ACCESS_LOW1 &&
+                     relocation->kind <= RELOCATE_A64_ACCESS_LOW16;
+    if (is_scaled &&
+        (block | (uint64_t)place.offset) % (1U << (relocation->kind - RELOCATE_A64_ACCESS_LOW1)))
         lift_give_up(l, "a scaled offset to an address that may not be aligned");
     return place_value(l, place);
 }
@@ -198,7 +200,9 @@ static bool locate_by_contents(Lifter *l, SymbolId id, Place place, uint64_t dis
 static uint64_t distance_to(const Lifter *l, SymbolId id, Place place)
 {
     Place start = definition_of(l, id);
-    if (start.kind != place.kind || start.base != place.base)
+    /* Only its name reaches a definition that the linker may pass over. */
+    if (start.kind != place.kind || start.base != place.base ||
+        symbol_is_interposable(module_symbol(l->source->original, id)))
         return UINT64_MAX;
     int64_t last = start.offset + (int64_t)MAX(global_size(l, id), 1) - 1;
     return (uint64_t)MAX(MAX(start.offset - place.offset, place.offset - last), 0);

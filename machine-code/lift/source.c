@@ -198,18 +198,22 @@ static void leave_alone(Source *source)
 static void read_frame_attributes(Source *source, const Abi *abi, const Attrs *attrs)
 {
     source->red_zone = abi->red_zone;
+    const char *features = attrs_value(attrs, STRING_ATTRIBUTE_TARGET_FEATURES);
+    if (features && (strstr(features, "+reserve-") || strstr(features, "+strict-align")))
+        refuse(source, "a reserved register or strict alignment");
     Attribute attribute;
     for (uint32_t cursor = 0; attrs_next(attrs, &cursor, &attribute);) {
         if (attribute.kind == ATTRIBUTE_NOREDZONE)
             source->red_zone = 0;
-        if (attribute.kind == STRING_ATTRIBUTE_STACKREALIGN || attribute.kind == ATTRIBUTE_ALIGNSTACK)
+        if (attribute.kind == STRING_ATTRIBUTE_STACKREALIGN ||
+            attribute.kind == ATTRIBUTE_ALIGNSTACK)
             refuse(source, "stackrealign or alignstack");
     }
 }
 
 Source source_prepare(const Func *original, const Abi *abi)
 {
-    Source source = {module_clone(original->module)};
+    Source source = {module_clone(original->module), original->module};
     Preparing p = {&source, original->module, abi};
     Func *f = source.f = module_symbol(source.m, original->symbol)->body;
     func_compact(f);

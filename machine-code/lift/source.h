@@ -16,12 +16,13 @@ typedef struct CallSite {
 
 typedef struct Source {
     Module *m;
+    const Module *original;
     Func *f;
     AbiLayout layout;
     AttrsId passing;
     VEC(CallSite) sites;
-    IdList globals;   /* that it names */
-    bool *is_defined; /* by SymbolId: in the original module */
+    IdList globals;    /* that it names */
+    bool *is_defined;  /* by SymbolId: in the original module */
     uint32_t red_zone; /* the ABI's, or 0 */
     bool had_volatile;
     const char *unsupported;

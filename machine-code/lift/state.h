@@ -97,6 +97,7 @@ struct Lifter {
     cs_insn *instruction;
     VEC(Placed) placed;
     IdMap located; /* by SymbolId: the section, plus its offset above that, of a private constant */
+    IdMap checked; /* by SymbolId: see data_check */
     struct Flow *flow;
 
     /* Of the current round: see flow.c. */
@@ -148,7 +149,8 @@ Value place_build(Lifter *l, Place place);
 /* data.c */
 /* Whether the bytes at `place` in a section are the definition of the module's variable. */
 bool data_matches(Lifter *l, SymbolId id, Place place);
-/* Gives up unless what the object defines for `id` is what the module does. */
+/* Gives up unless what the object defines for `id` is what the module does, and the same for
+ * all that it points to. */
 void data_check(Lifter *l, SymbolId id);
 
 /* frame.c */

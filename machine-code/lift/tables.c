@@ -131,6 +131,16 @@ static int64_t table_end(const Table *t)
     return end;
 }
 
+/* The load cannot fault only if the switch that follows is sure to check its index. */
+static bool leads_straight_on(const Lifter *l, Value load)
+{
+    const Func *f = lifted_func(l);
+    for (Value v = load; v; v = inst_at(f, v)->next)
+        if (value_op(f, v) == OP_CALL)
+            return false;
+    return value_block(f, load) == l->at.block;
+}
+
 JumpTable find_jump_table(Lifter *l, Value target)
 {
     Func *f = lifted_func(l);
@@ -145,8 +155,7 @@ JumpTable find_jump_table(Lifter *l, Value target)
          target_of_entry(&t, target, &next.target);
          t.entry += (int64_t)t.stride, next.index++)
         ARENA_PUSH(&l->arena, &table.cases, next);
-    /* The load cannot fault only if the switch that follows is sure to check its index. */
-    if (!table.cases.count || value_block(f, t.load) != l->at.block)
+    if (!table.cases.count || !leads_straight_on(l, t.load))
         return table;
     table.selector = t.index;
     inst_at(f, t.load)->op = OP_FREEZE;

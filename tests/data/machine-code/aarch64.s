@@ -30,6 +30,9 @@ function unproved_takes_frame_back, "str x1, [sp, -16]!", "add sp, sp, 16", "sub
 function unproved_reads_far_below, "ldr w1, [sp, -200]"
 function unproved_without_red_zone, "str w0, [sp, -8]", "ldr w0, [sp, -8]"
 function unproved_overlapping_global, "adrp x1, twin", "str w0, [x1, :lo12:twin]"
+function unproved_bypasses_weak, "adrp x1, .Lweak", "str w0, [x1, :lo12:.Lweak]"
+function unproved_lost_global, "adrp x1, lost", "str w0, [x1, :lo12:lost]"
+function unproved_altered_pointee, "adrp x1, to_altered", "str w0, [x1, :lo12:to_altered]"
 function unsupported_instruction, "crc32w w1, w1, w0"
 
 .data
@@ -44,3 +47,13 @@ twin:
 overlapping_twin: .long 0
 .size twin, 4
 .size overlapping_twin, 4
+.weak weak
+weak:
+.Lweak: .long 0
+.size weak, 4
+.globl altered, to_altered
+.balign 8
+to_altered: .quad altered
+.size to_altered, 8
+altered: .long 8
+.size altered, 4

@@ -3,6 +3,10 @@
 @other = global i32 0, align 4
 @twin = global i32 0, align 4
 @overlapping_twin = global i32 0, align 4
+@weak = weak global i32 0, align 4
+@lost = internal global i32 0, align 4
+@altered = constant i32 7, align 4
+@to_altered = global ptr @altered, align 8
 
 declare void @take(i32)
 
@@ -99,6 +103,21 @@ define i32 @unproved_without_red_zone(i32 %x) noredzone {
 
 define void @unproved_overlapping_global(i32 %x) {
   store i32 %x, ptr @twin, align 4
+  ret void
+}
+
+define void @unproved_bypasses_weak(i32 %x) {
+  store i32 %x, ptr @weak, align 4
+  ret void
+}
+
+define void @unproved_lost_global(i32 %x) {
+  store i32 %x, ptr @lost, align 4
+  ret void
+}
+
+define void @unproved_altered_pointee(i32 %x) {
+  store i32 %x, ptr @to_altered, align 4
   ret void
 }
 

@@ -30,6 +30,9 @@ function unproved_takes_frame_back, "sub rsp, 200", "mov [rsp], rsi", "add rsp, 
 function unproved_reads_far_below, "mov eax, [rsp - 4000]", "mov eax, edi"
 function unproved_without_red_zone, "mov [rsp - 8], edi", "mov eax, [rsp - 8]"
 function unproved_overlapping_global, "mov [rip + twin], edi"
+function unproved_bypasses_weak, "mov [rip + .Lweak], edi"
+function unproved_lost_global, "mov [rip + lost], edi"
+function unproved_altered_pointee, "mov [rip + to_altered], edi"
 function unsupported_instruction, "crc32 ecx, edi", "mov eax, edi"
 
 .data
@@ -44,3 +47,13 @@ twin:
 overlapping_twin: .long 0
 .size twin, 4
 .size overlapping_twin, 4
+.weak weak
+weak:
+.Lweak: .long 0
+.size weak, 4
+.globl altered, to_altered
+.balign 8
+to_altered: .quad altered
+.size to_altered, 8
+altered: .long 8
+.size altered, 4
