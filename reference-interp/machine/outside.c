@@ -348,6 +348,8 @@ static bool call_as_operation(Interp *interp, const LibraryFunction *function)
     for (uint32_t i = 0; i < call->site->count; i++)
         defined &= cell_is_defined(call->cells[i], call->site->ports[i].type);
     interp->outcome->errno_is_open |= sets_errno && !defined;
+    if (sets_errno && !defined)
+        machine_doubt(interp, "errno after a call with an undef or poison argument");
     if (sets_errno && defined && !run_model(interp, function, &(uint64_t){0}))
         return false;
     set_result(interp, operation_result(interp, function->id, call->site, call->cells));

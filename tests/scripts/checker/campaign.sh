@@ -17,3 +17,18 @@ for signature in 'i32 @f(i32 nofpclass(nan) %x)' 'i32 @f(i32 byval(i32) %x)' 'no
     exits 2 assay validate misfit.ll 2>errors
     grep -q 'does not suit the type' errors
 done
+
+# An undef argument may or may not set errno, which the interpreter once held against a proof.
+cat >errno.ll <<'IR'
+declare ptr @__errno_location()
+declare double @sqrt(double)
+define i32 @f(i64 %x) {
+  %place = call ptr @__errno_location()
+  store i32 0, ptr %place
+  %real = sitofp i64 %x to double
+  %root = call double @sqrt(double %real)
+  %error = load i32, ptr %place
+  ret i32 %error
+}
+IR
+assay validate errno.ll errno.ll --cross-check
