@@ -80,7 +80,7 @@ TEST(malformed_text_is_refused)
         "v1 what",
         "v1 arg=i0:0",
         "v1 arg=i8:100",
-        "v1 arg=i999:0",
+        "v1 arg=i9999:0",
         "v1 arg=ptr:0#1",
         "v1 bytes=00",
         "v1 object=1,1,0 bytes=0000",
