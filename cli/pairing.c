@@ -127,6 +127,63 @@ static void add_pair(Pairing *pairing, const Symbol *source, const Symbol *targe
                     record);
 }
 
+/* From `marker` in the first line of `text` up to one of `ends`; or an empty span. */
+static Span words_at(Span text, const char *marker, const char *ends)
+{
+    const char *newline = memchr(text.start, '\n', text.length);
+    size_t length = newline ? (size_t)(newline - text.start) : text.length;
+    const char *found = memmem(text.start, length, marker, strlen(marker));
+    size_t word = found ? strlen(marker) + strcspn(found + strlen(marker), ends) : 0;
+    return (Span){found ? found : "", word};
+}
+
+static bool differ_at(Span a, Span b, const char *marker, const char *ends)
+{
+    Span x = words_at(a, marker, ends), y = words_at(b, marker, ends);
+    return x.length != y.length || memcmp(x.start, y.start, x.length) != 0;
+}
+
+/* `line` is "$NAME = comdat KIND". */
+static void compare_comdat(Pairing *pairing, Span line)
+{
+    const char *name = arena_string(&pairing->arena, line.start, strcspn(line.start, " \n"));
+    const char *found = strstr(pairing->modules.target_text->bytes,
+                               arena_format(&pairing->arena, "%s = comdat ", name));
+    if (found && differ_at(line, (Span){found, strlen(found)}, " comdat ", " \r\n"))
+        add_record(pairing, record_new(name, PROOF_UNKNOWN, "its selection kind has changed"));
+}
+
+/* The reader keeps neither comdats nor DLL storage classes, so the texts are compared. */
+static void compare_linker_directives(Pairing *pairing)
+{
+    const Text *texts[] = {pairing->modules.source_text, pairing->modules.target_text};
+    bool has_any = false;
+    for (size_t i = 0; texts[0] && i < COUNT_OF(texts); i++)
+        has_any |= strstr(texts[i]->bytes, " comdat") || strstr(texts[i]->bytes, " dll");
+    if (!has_any)
+        return;
+    Outline before = outline_new(span_of(texts[0])), after = outline_new(span_of(texts[1]));
+    for (uint32_t i = 0; i < before.entries.count; i++) {
+        const Entry *a = &before.entries.items[i];
+        if (a->text.length && a->text.start[0] == '$')
+            compare_comdat(pairing, a->text);
+        const Entry *b = entry_is_symbol(a) ? outline_find(&after, a->name) : NULL;
+        if (!b)
+            continue;
+        const char *name = arena_string(&pairing->arena, a->name.start + 1, a->name.length - 1);
+        SymbolId id = module_find(pairing->modules.source, name);
+        if (id && symbol_is_local(module_symbol(pairing->modules.source, id)))
+            continue;
+        if (differ_at(a->text, b->text, " comdat", " ,\n") ||
+            differ_at(a->text, b->text, " dllexport", " ") ||
+            differ_at(a->text, b->text, " dllimport", " "))
+            add_record(pairing, record_new(name, PROOF_UNKNOWN,
+                                           "its comdat or DLL storage class has changed"));
+    }
+    outline_free(&before);
+    outline_free(&after);
+}
+
 /* An optimizer may specialize an internal function for its callers, or remove it. Whoever called
  * it is then validated with the call seen through. */
 uint32_t pair_modules(Proofs *proofs, ModulePair modules, const Selection *selection)
@@ -142,8 +199,10 @@ uint32_t pair_modules(Proofs *proofs, ModulePair modules, const Selection *selec
         if (after)
             add_pair(&pairing, before, after, symbol_is_local(before));
     }
-    if (selection_has_module(selection))
+    if (selection_has_module(selection)) {
         compare_modules_to(source, modules.target, (RecordSink){add_record, &pairing});
+        compare_linker_directives(&pairing);
+    }
     outline_free(&pairing.outlines[0]);
     outline_free(&pairing.outlines[1]);
     arena_free(&pairing.arena);

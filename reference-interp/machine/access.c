@@ -202,6 +202,15 @@ static Scalar read_leaf(const Interp *interp, const Contents *contents, uint64_t
                             scalar_with_undef(scalar_wide(leaf.type, scalar.bits), scalar.undef));
 }
 
+/* Optimizers load a vector as an integer of its width, which is undef if the bits above are set. */
+static void doubt_padded_vector(Interp *interp, const Form *form, Access access)
+{
+    const Leaf *last = form->leaf_count ? &form->leaves[form->leaf_count - 1] : NULL;
+    uint64_t end = last && last->in_vector ? last->bit_offset + scalar_bits(last->type) : 0;
+    if (end % 8 && access.object->contents.bytes[access.offset + end / 8] >> end % 8)
+        machine_doubt(interp, "a load of a vector that is no whole number of bytes");
+}
+
 bool memory_load(Interp *interp, Cell pointer, const Form *form, uint64_t align, Cell *cells)
 {
     Access access;
@@ -209,6 +218,7 @@ bool memory_load(Interp *interp, Cell pointer, const Form *form, uint64_t align,
         return true;
     if (!access_check(interp, pointer, form->store_size, align, false, &access))
         return false;
+    doubt_padded_vector(interp, form, access);
     for (uint32_t i = 0; i < form->leaf_count; i++) {
         Leaf leaf = form->leaves[i];
         uint64_t offset = access.offset + leaf.bit_offset / 8;

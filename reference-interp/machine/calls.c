@@ -200,6 +200,9 @@ static bool receive_arguments(Interp *interp)
         Cell *cells = &interp->cells[port->cell];
         for (uint32_t j = 0; j < port->form->cell_count; j++)
             cells[j] = *next++;
+        if (own->parameter_bits & port->attrs->bits & ATTR_SRET &&
+            !(pointer_is_defined(*cells) && pointer_is_dereferenceable(interp, *cells, 1)))
+            machine_doubt(interp, "an `sret` pointer that is not valid");
         const Attrs *by_value = any_by_value ? by_value_attrs(site, own, i) : NULL;
         if ((by_value && !copy_by_value(interp, by_value, cells)) ||
             !port_check(interp, port, cells, "an argument"))

@@ -154,6 +154,8 @@ static Captures leaked(const Interp *interp, const Pointee *p, const Form *resul
 static void kill_written(Interp *interp, const Pointee *p)
 {
     uint64_t size = MAX(p->own->dereferenceable, p->at_site->dereferenceable);
+    if (p->own->bits & ATTR_SRET && type_is_sized(interp->module, p->own->pointee))
+        size = MAX(size, type_size(interp->module, p->own->pointee));
     for (uint64_t i = 0; has(p, ATTRIBUTE_WRITABLE) && i < MIN(size, MOST_BYTES_FOLLOWED); i++)
         overwrite(interp, p, (int64_t)i, POISON_CELL);
     for (uint32_t i = 0; i < p->words.count; i++)

@@ -85,10 +85,23 @@ static bool has_name(const Names *names, const char *name)
     return false;
 }
 
+/* A call that is taken on trust gives no undef, and a pure one always gives the same. */
+static bool plainly_varies(const Func *f)
+{
+    bool is_pure = !(~func_attrs(f)->function.memory_denied & MEMORY_WRITES);
+    for (Value v = 1; v < f->insts.count; v++)
+        if (value_op(f, v) == OP_RET
+                ? operand_count(f, v) && value_op(f, operand(f, v, 0)) == OP_UNDEF
+                : is_pure && value_op(f, v) == OP_FREEZE)
+            return true;
+    return false;
+}
+
 static bool sees_through(const Building *b, const Frame *caller, const Symbol *callee)
 {
-    if ((b->inlined && !has_name(b->inlined, callee->name)) || symbol_is_interposable(callee) ||
-        type_info(caller->f->module, callee->type)->variadic || caller->depth == MAX_FRAME_DEPTH ||
+    if ((b->inlined && !has_name(b->inlined, callee->name) && !plainly_varies(callee->body)) ||
+        symbol_is_interposable(callee) || type_info(caller->f->module, callee->type)->variadic ||
+        caller->depth == MAX_FRAME_DEPTH ||
         b->program->size + callee->body->insts.count > MAX_INLINED_SIZE)
         return false;
     for (; caller; caller = caller->parent)

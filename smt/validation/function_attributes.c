@@ -12,7 +12,7 @@ enum {
     ACCESS_BITS = ATTR_READNONE | ATTR_READONLY | ATTR_WRITEONLY,
     USE_BITS = ACCESS_BITS | ATTR_NOCAPTURE | ATTR_NOFREE,
     /* Nothing here can show these. */
-    ASSERTED_BITS = ATTR_NOALIAS | ATTR_DEAD_ON_UNWIND | ATTR_SPECULATABLE,
+    ASSERTED_BITS = ATTR_NOALIAS | ATTR_DEAD_ON_UNWIND | ATTR_SPECULATABLE | ATTR_WRITABLE,
     ARGUMENT_MEMORY = MEMORY_READ_ARGUMENT | MEMORY_WRITE_ARGUMENT,
     OTHER_MEMORY = MEMORY_READ_OTHER | MEMORY_WRITE_OTHER,
     ERRNO_MEMORY = MEMORY_READ_ERRNO | MEMORY_WRITE_ERRNO,
@@ -240,6 +240,20 @@ static void check_parameter(World *w, uint32_t index, Arena *arena)
                       index + 1);
 }
 
+/* It accesses a global or an argument that its own `memory` rules out, so that a source which does
+ * too is no excuse: the two may do so on different paths. */
+static bool plainly_breaks_memory(const Func *f, Arena *arena)
+{
+    enum { ANY_MEMORY = ARGUMENT_MEMORY | OTHER_MEMORY | ERRNO_MEMORY };
+    uint8_t denied = func_attrs(f)->function.memory_denied;
+    for (Value v = 1; denied && v < f->insts.count; v++)
+        if ((value_op(f, v) == OP_LOAD || value_op(f, v) == OP_STORE) &&
+            memory_behind(f, operand(f, v, 0), arena) != ANY_MEMORY &&
+            memory_used(f, v, arena) & denied & ANY_MEMORY)
+            return true;
+    return false;
+}
+
 static void check_function(World *w, Arena *arena)
 {
     AttrBits asserted[SIDE_COUNT], kept[SIDE_COUNT], denied[SIDE_COUNT], unused[SIDE_COUNT];
@@ -257,7 +271,8 @@ static void check_function(World *w, Arena *arena)
     if (added & kept[TARGET] & ENDING_BITS && may_call_itself(w->functions[TARGET], arena))
         kept[TARGET] &= ~(AttrBits)ENDING_BITS;
     w->forbids_new_writes |= (denied[TARGET] & ~unused[TARGET] & MEMORY_WRITES) != 0;
-    if (added & ~kept[TARGET] || at_risk(denied, unused))
+    if (added & ~kept[TARGET] || at_risk(denied, unused) ||
+        plainly_breaks_memory(w->functions[TARGET], arena))
         world_give_up(w, "the target may break its attribute `%s`",
                       added & ~kept[TARGET] ? attr_bits_name(added & ~kept[TARGET]) : "memory");
 }

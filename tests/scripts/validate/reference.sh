@@ -6,7 +6,8 @@ source "$(dirname "$0")/../../common.sh"
 cases=$ASSAY_ROOT/tests/data/verdicts
 # Wrong, but the interpreter cannot show it.
 undecided='/(call-attribute-argument|callee-null-valid|loop-undef-c|noalias-bytes|volatile-captures|willreturn-loop|declaration(-c)?|mustprogress-recursion|new-callee'
-undecided+='|allockind|allocsize|dead-locals-compared|returned-local|function-prefix|refused-(reader|caller)|new-nounwind|delete-nofree|lock-nosync|malloc-zeroed|declaration-address|thread-local-model)\.'
+undecided+='|allockind|allocsize|dead-locals-compared|returned-local|function-prefix|refused-(reader|caller)|new-nounwind|delete-nofree|lock-nosync|malloc-zeroed|declaration-address|thread-local-model'
+undecided+='|pure-freeze|writable-added|comdat-(kind|dropped)|dll-export)\.'
 
 for search in --json --no-search; do
     assay validate "$cases"/*.{wrong,right}.ll --json --timeout 1 "$search" >out.json || true
