@@ -4,6 +4,7 @@
 
 #include "host/clock.h"
 #include "optimizer/ir/constant.h"
+#include "optimizer/ir/exceptions.h"
 #include "smt/semantics/access.h"
 #include "smt/semantics/attributes.h"
 #include "smt/semantics/calls.h"
@@ -114,13 +115,17 @@ static uint32_t block_phi_count(const Func *f, Block b)
     return count;
 }
 
-static void note_exit(SymbolicRun *run, LoopSite *site, Block from, const Path *path)
+static void note_exit(SymbolicRun *run, LoopSite *site, Block from, uint32_t index,
+                      const Path *path)
 {
     Frame *frame = site->frame;
+    const Inst *branch = inst_at(frame->f, block_terminator(frame->f, from));
+    /* A call that unwinds has no result. */
+    Value unfinished = branch->op == OP_INVOKE && index == INVOKE_UNWIND ? branch->prev : NO_VALUE;
     LoopExit exit = {path, ARENA_ARRAY(run->arena, Lanes, site->escaping.count + 1), site->exits};
     for (uint32_t i = 0; i < site->escaping.count; i++) {
         Value v = site->escaping.items[i];
-        if (dom_dominates(frame->dom, value_block(frame->f, v), from))
+        if (v != unfinished && dom_dominates(frame->dom, value_block(frame->f, v), from))
             exit.values[i] = frame->values[v];
     }
     site->exits = arena_copy(run->arena, &exit, sizeof exit);
@@ -139,7 +144,7 @@ void run_take_edge(SymbolicRun *run, Frame *frame, Block from, uint32_t index, T
         return;
     for (LoopId id = loops->innermost[from]; !loop_contains(loops, id, edge.block);
          id = loops->items[id].parent)
-        note_exit(run, frame->sites[id], from, state.path);
+        note_exit(run, frame->sites[id], from, index, state.path);
     Lanes *values = ARENA_ARRAY(run->arena, Lanes, block_phi_count(f, edge.block) + 1),
           *next = values;
     EACH_PHI (phi, f, edge.block)

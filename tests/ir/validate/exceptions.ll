@@ -200,3 +200,25 @@ pad:
 done:
   ret i32 0
 }
+
+declare i32 @step(i32)
+
+define i32 @wrong_result_of_invoke_leaves_loop(i32 %first, i64 noundef %n) personality ptr @unwinder {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [0, %entry], [%j, %latch]
+  %sum = phi i32 [%first, %entry], [%next, %latch]
+  %next = invoke i32 @step(i32 %sum) to label %latch unwind label %pad
+latch:
+  %j = add i64 %i, 1
+  %last = icmp eq i64 %j, %n
+  br i1 %last, label %done, label %loop
+done:
+  %r = add i32 %next, 0 ;<
+;>%r = or i32 %next, 1
+  ret i32 %r
+pad:
+  %thrown = landingpad {ptr, i32} cleanup
+  resume {ptr, i32} %thrown
+}
