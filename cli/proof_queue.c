@@ -9,6 +9,7 @@
 typedef struct Proof {
     json_t *record;
     json_t *if_refuted;
+    const char *doubt;
     const char *cache;
     CacheKey key;
     bool is_running;
@@ -80,6 +81,12 @@ static void settle(Proof *proof, json_t *fields)
 {
     json_object_update_recursive(proof->record, fields);
     json_decref(fields);
+    if (proof->doubt && record_verdict(proof->record) == PROOF_REFUTED) {
+        json_object_del(proof->record, "attached");
+        json_object_update_new(proof->record,
+                               json_pack("{s:s, s:s}", "verdict", proof_verdict_text(PROOF_UNKNOWN),
+                                         "detail", proof->doubt));
+    }
     const char *key;
     json_t *value;
     if (record_verdict(proof->record) == PROOF_REFUTED)
@@ -181,7 +188,8 @@ static void launch(ProofQueue *queue, FunctionPair pair, Proof *proof)
 
 void proof_queue_add_pair(ProofQueue *queue, FunctionPair pair, json_t *record, json_t *if_refuted)
 {
-    Proof proof = {record, if_refuted, pair.modules.words[0] ? queue->budget.cache : NULL,
+    Proof proof = {record, if_refuted, pair.doubt,
+                   pair.modules.words[0] ? queue->budget.cache : NULL,
                    key_of_pair(&queue->budget, pair)};
     json_t *cached = cache_get(proof.cache, proof.key);
     if (cached)

@@ -54,6 +54,7 @@ typedef struct FunctionPair {
     CacheKey modules; /* of all the text that the two were read from; zero to bypass the cache */
     Slicer *slicer;   /* of their modules, or NULL */
     const MachineRunner *machine; /* in place of `target`: see machine_code.h */
+    const char *doubt;            /* if not NULL, why a counterexample would show nothing */
 } FunctionPair;
 
 /* The verdict joins `record`, which is taken over. So does `if_refuted`, which may be NULL, as

@@ -95,7 +95,7 @@ static inline bool compiler_has_outside_backend(const Compiler *compiler)
     return compiler->backend == &outside_backend;
 }
 
-/* Our optimizer drops alias metadata, so only another's can make a difference of it. */
+/* Our optimizer makes little use of alias metadata: see excuse_broken_tags. */
 static inline InterpOptions compiler_interp_options(const Compiler *compiler, const Module *source)
 {
     return (InterpOptions){.checks_aliasing =

@@ -117,6 +117,30 @@ static bool has_settled_length(const Examination *exam, SymbolId entry, Referenc
     return settled;
 }
 
+/* Our optimizer trusts type tags. Checking them is slow, and would set aside programs that break
+ * them harmlessly, so the source is held to them only once a difference shows. */
+static void excuse_broken_tags(const Examination *exam, const ReferenceRun *reference,
+                               EntryReport *report)
+{
+    InterpOptions options = exam->interp_options;
+    if (!report->failure.kind || options.checks_aliasing || !exam->source->has_alias_metadata)
+        return;
+    options.checks_aliasing = true;
+    options.fuel = limits_interp_fuel(reference->comparison.source.steps);
+    Interp *interp = interp_new(exam->source, &options);
+    Outcome outcome = {0};
+    interp_run(interp, report->entry, &reference->input, &outcome);
+    if (outcome.end == END_UNDEFINED) {
+        Text why = {0};
+        outcome_describe(&why, &outcome);
+        failure_free(&report->failure);
+        entry_note_waste(report, WASTE_UNDEFINED, "%s", text_string(&why));
+        text_free(&why);
+    }
+    outcome_free(&outcome);
+    interp_free(interp);
+}
+
 /* NULL, with the reason in `report`, if the optimizer gave no such function. */
 static const Func *optimized_entry(const Examination *exam, Build *build, EntryReport *report)
 {
@@ -152,6 +176,7 @@ void compare_optimized(const Examination *exam, Build *build, ReferenceRun *refe
                 target, "it runs on long after the source has finished");
     else
         note_comparison(exam, build, ENGINE_INTERP, reference, target, report);
+    excuse_broken_tags(exam, reference, report);
 }
 
 void compare_symbols(const Examination *exam, Build *build)
@@ -278,6 +303,7 @@ void compare_machine(const Examination *exam, Build *build, Engine engine, Refer
         failure_free(&report->failure);
         run_on_machine(exam, build, ENGINE_NATIVE, reference, report);
     }
+    excuse_broken_tags(exam, reference, report);
 }
 
 /* An optimizer may use what it knows of a variable that no other module sees, which a proof about

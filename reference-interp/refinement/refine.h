@@ -25,7 +25,7 @@ typedef enum Difference {
 } Difference;
 
 typedef struct RefineOptions {
-    /* The target is known to use neither what we do not model (!tbaa) nor another maths library,
+    /* The target is known to use neither what the run did not check nor another maths library,
      * as with our own compiler. Otherwise a difference that they could explain is inconclusive. */
     bool own_target;
     /* The target may leave through any guard that the source passes, with that guard's snapshot. */

@@ -23,7 +23,7 @@ assay validate pair.ll --json --solver z3 --dump-smt queries | jq -e '.verdict =
 grep -q bvadd queries/*.smt2
 
 corpus=$ASSAY_ROOT/corpus/miscompiles
-assay validate "$corpus"/{int-bit,loop-any,memory-reload}*.right.ll --dump-smt queries --timeout 60 --json |
+assay validate "$corpus"/{int-round-up,int-srem,loop-inverted}*.right.ll --dump-smt queries --timeout 60 --json |
     jq -es 'any(.solver == "cadical")'
 printf 'version 1\ntypes i8\nwrong: udiv(mul(x, y), y) => x\n' >wrong.rules
 exits 1 assay prove wrong.rules --dump-smt queries

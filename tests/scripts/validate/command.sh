@@ -47,6 +47,12 @@ grep -q 'double, step 1, simplify: proved' err
 assay opt before.ll | cmp - optimized.ll
 exits 2 assay opt before.ll --json
 
+# Our optimizer uses type tags, and is not accused on an input that breaks them.
+echo 'int f(int *p, float *q) { *p = 1; *q = 2; return *p; }' >tags.c
+exits 3 assay validate tags.c
+exits 0 assay diff tags.c
+exits 0 assay validate tags.c -fno-strict-aliasing
+
 # A cap gives no verdict, and the next function is still done.
 cat >hard.ll <<'IR'
 define i64 @hard(i64 %x, i64 %y, i64 %z) {
