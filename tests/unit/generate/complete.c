@@ -8,11 +8,17 @@
 
 #include <stdio.h>
 
-enum { MOST_RUNS = 20000, RUNS_BETWEEN_LOOKS = 500 };
+enum {
+    MOST_RUNS = 60000,
+    ATTEMPTS_PER_MODULE = 30,
+    ATTEMPTS_PER_OPERATION = 400,
+    RUNS_BETWEEN_LOOKS = 500
+};
 
 typedef struct Seen {
     bool operations[OP_COUNT];
     Flags flags[OP_COUNT];
+    uint32_t attempts[OP_COUNT];
     bool attributes[ATTRIBUTE_KIND_COUNT];
     bool functions[LIBFUNC_COUNT];
     bool bundles[BUNDLE_COUNT];
@@ -128,31 +134,45 @@ static void list_missing(Text *out, const Seen *seen)
             text_format(out, " \"%s\"", bundle_text(bundle));
 }
 
-static bool lacks_flags(const Seen *seen, const Module *m)
+/* Whether to annotate again, for an operation that has yet to get a flag. */
+static bool spend_attempt(Seen *seen, const Module *m)
 {
     EACH_SYMBOL (id, m) {
         const Func *f = module_symbol(m, id)->body;
-        for (Value v = 1; f && v < f->insts.count; v++)
-            if (op_table[value_op(f, v)].flags & ~seen->flags[value_op(f, v)] &
-                (seen->flags[value_op(f, v)] & FLAG_FAST ? ~(Flags)FLAG_FAST : ~(Flags)0))
+        for (Value v = 1; f && v < f->insts.count; v++) {
+            Op op = value_op(f, v);
+            Flags had = seen->flags[op] | (seen->flags[op] & FLAG_FAST ? FLAG_FAST : 0);
+            if (op_table[op].flags & ~had && value_is_inst(f, v) &&
+                seen->attempts[op] < ATTEMPTS_PER_OPERATION) {
+                seen->attempts[op]++;
                 return true;
+            }
+        }
     }
     return false;
 }
 
-/* To save time, a module with an operation that has yet to get a flag is annotated more often. */
+static void note_module(Seen *seen, const Module *m)
+{
+    EACH_SYMBOL (id, m)
+        if (module_symbol(m, id)->body)
+            note_function(seen, module_symbol(m, id)->body);
+}
+
+/* A rare operation may not come again soon, so its module is annotated until it has its flags. */
 static void note_seed(Seen *seen, uint64_t seed)
 {
     GenerateOptions options = {
         .seed = seed, .style = seed % 2, .dialect = seed % 7 ? 0 : NEWEST_DIALECT};
     Module *m = generate_module(&options);
-    for (uint32_t rounds = lacks_flags(seen, m) ? 12 : seed % 5 == 0; rounds > 0; rounds--) {
+    if (seed % 5 == 0)
+        annotate_module(m, &options);
+    note_module(seen, m);
+    for (uint32_t round = 0; round < ATTEMPTS_PER_MODULE && spend_attempt(seen, m); round++) {
         options.seed += UINT32_MAX;
         annotate_module(m, &options);
+        note_module(seen, m);
     }
-    EACH_SYMBOL (id, m)
-        if (module_symbol(m, id)->body)
-            note_function(seen, module_symbol(m, id)->body);
     module_free(m);
 }
 
