@@ -289,6 +289,19 @@ static bool is_scalar_value(const Planner *p, AsmValue value)
            type_is_scalar(value_type(p->f, operand(p->f, p->call, value)));
 }
 
+/* Whether storing the argument `value` writes just the variable behind the argument `address`. */
+static bool fills_variable(const Planner *p, AsmValue address, AsmValue value)
+{
+    const AttrList *attrs = attrs_get(p->f->module, inst_at(p->f, p->call)->attrs);
+    const char *variable = attrs_value(attrs_parameter(attrs, address - 1), ATTRIBUTE_ELEMENTTYPE);
+    Type t = value_type(p->f, operand(p->f, p->call, value));
+    if (!variable || !type_is_scalar(t))
+        return variable != NULL;
+    bool is_integer = variable[0] == 'i' && !strchr(variable, '*');
+    return is_integer ? strtoul(variable + 1, NULL, 10) == scalar_bits(t)
+                      : (strcmp(variable, "float") == 0) == (scalar_bits(t) < 64);
+}
+
 static bool collect_outputs(Planner *p, const char *constraints)
 {
     bool writes_registers = p->plan.value_count > operand_count(p->f, p->call);
@@ -302,7 +315,8 @@ static bool collect_outputs(Planner *p, const char *constraints)
             return refuse(p, "an output that it does not set, in", constraints);
         Type t = c->address ? TYPE_VOID : assembly_result_type(p->f, p->call, result++);
         bool is_copied = value < operand_count(p->f, p->call) &&
-                         (c->address || value_type(p->f, operand(p->f, p->call, value)) == t);
+                         (c->address ? fills_variable(p, c->address, value)
+                                     : value_type(p->f, operand(p->f, p->call, value)) == t);
         if (value && !is_copied && (!type_is_scalar(t) || !is_scalar_value(p, value)))
             return refuse(p, "operands that do not fit", constraints);
         ARENA_PUSH(p->arena, &p->plan.outputs, (AsmOutput){value, c->address});

@@ -27,6 +27,10 @@ refused 'does not set' i64 '"", "={rsp}"()'
 refused 'does not set' i64 '"rdtsc", "=A"()'
 refused 'constraint "={@ccz}"' i8 '"", "={@ccz}"()'
 refused 'do not fit' i64 '"", "=r,r,r"(i64 %x)'
+# A pointer that is tied to an int in memory would overwrite its neighbour.
+echo 'int f(void) { int x; __asm__("" : "=g"(x) : "0"(&x)); return x; }' >wider.c
+exits 2 assay compile wider.c -o wider.o 2>message
+grep -q 'do not fit' message
 
 # Any assembly is an unknown call to the validator.
 cat >pair.ll <<'END'
