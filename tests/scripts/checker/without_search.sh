@@ -9,7 +9,7 @@ pairs=("$ASSAY_ROOT"/corpus/miscompiles/*.{right,wrong}.ll)
 mapfile -t decided < <(grep -L "$marker" "${pairs[@]}")
 mapfile -t undecided < <(grep -l "$marker" "${pairs[@]}")
 
-exits 1 assay validate "${decided[@]}" --no-search --json --timeout 60 >decided.json
+exits 1 assay validate "${decided[@]}" --no-search --json --timeout 12 >decided.json
 jq -c 'select(.verdict != if .file | endswith(".right.ll") then "proved" else "refuted" end)' decided.json >unexpected
 [[ ! -s unexpected ]] || fail "$(cat unexpected)"
 (($(wc -l <decided.json) >= ${#decided[@]})) || fail "verdicts are missing"
