@@ -373,7 +373,7 @@ static const AbiPart *first_wrong_part(const AbiParts *parts, const Scalar *mask
 {
     for (uint32_t i = 0; count && i < parts->count; i++)
         for (uint32_t k = 0; k < parts->items[i].lanes; k++)
-            if (!u256_is_zero(masks[parts->items[i].scalar + k].bits))
+            if (!wideint_is_zero(masks[parts->items[i].scalar + k].bits))
                 return &parts->items[i];
     return NULL;
 }

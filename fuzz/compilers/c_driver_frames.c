@@ -85,18 +85,18 @@ static WideInt settled_bits(const Scalar *x)
 {
     uint64_t word = x->bits.words[0];
     if (x->poison || (x->type == TYPE_PTR && word && !x->object))
-        return u256(0);
+        return wideint(0);
     /* Arithmetic may give any quiet NaN. One that signals has only been copied. */
     if (type_is_native_float(x->type) && bits_are_nan(x->type, word) &&
         word & float_fields(x->type).quiet)
-        return u256_of_128(float_fields(x->type).exponent | float_fields(x->type).quiet);
-    return u256_without(u256_ones(scalar_bits(x->type)), x->undef);
+        return wideint_of_128(float_fields(x->type).exponent | float_fields(x->type).quiet);
+    return wideint_without(wideint_ones(scalar_bits(x->type)), x->undef);
 }
 
 static bool differs(const Scalar *expected, const Scalar *actual)
 {
-    WideInt wrong = u256_or(u256_xor(expected->bits, actual->bits), actual->undef);
-    return !u256_is_zero(u256_and(wrong, settled_bits(expected)));
+    WideInt wrong = wideint_or(wideint_xor(expected->bits, actual->bits), actual->undef);
+    return !wideint_is_zero(wideint_and(wrong, settled_bits(expected)));
 }
 
 /* Gives each scalar's settled bits, or none where `actual` has them right. */
@@ -107,7 +107,7 @@ Scalar *driver_masks_of(Driver *d, Datum expected, Datum actual)
         bool is_right = i < actual.count && !differs(&expected.scalars[i], &actual.scalars[i]);
         masks.scalars[i] =
             (Scalar){expected.scalars[i].type,
-                     .bits = is_right ? u256(0) : settled_bits(&expected.scalars[i])};
+                     .bits = is_right ? wideint(0) : settled_bits(&expected.scalars[i])};
     }
     return masks.scalars;
 }

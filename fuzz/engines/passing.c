@@ -17,9 +17,9 @@ static uint32_t bytes_of(const AbiPart *part)
 
 static WideInt extended(const AbiPart *part, WideInt bits)
 {
-    bits = u256_truncate(bits, part->bits);
-    return u256_truncate(part->is_signed ? u256_sign_extend(bits, part->bits) : bits,
-                         part->extended_bits);
+    bits = wideint_truncate(bits, part->bits);
+    return wideint_truncate(part->is_signed ? wideint_sign_extend(bits, part->bits) : bits,
+                            part->extended_bits);
 }
 
 void passing_give(const AbiPart *part, const Scalar *scalars, Registers *registers, uint64_t stack)
@@ -30,11 +30,12 @@ void passing_give(const AbiPart *part, const Scalar *scalars, Registers *registe
         memcpy(home, machine_pointer(lanes->bits.words[0]), part->copied_bytes);
         return;
     }
-    WideInt bits = u256_shift_right(lanes->bits, part->shift), old = {{0}};
+    WideInt bits = wideint_shift_right(lanes->bits, part->shift), old = {{0}};
     for (uint32_t i = 1; i < part->lanes; i++)
-        bits = u256_or(bits, u256_shift_left(lanes[i].bits, i * scalar_bits(part->type)));
+        bits = wideint_or(bits, wideint_shift_left(lanes[i].bits, i * scalar_bits(part->type)));
     memcpy(&old, home, bytes_of(part));
-    bits = u256_or(extended(part, bits), u256_without(old, u256_ones(part->extended_bits)));
+    bits =
+        wideint_or(extended(part, bits), wideint_without(old, wideint_ones(part->extended_bits)));
     memcpy(home, &bits, bytes_of(part));
 }
 
@@ -42,18 +43,18 @@ void passing_take(const AbiPart *part, Scalar *scalars, const Registers *registe
 {
     Scalar *lanes = scalars + part->scalar;
     if (part->copied_bytes) {
-        lanes->bits = u256(stack + part->at);
+        lanes->bits = wideint(stack + part->at);
         return;
     }
     WideInt bits = {{0}};
     memcpy(&bits, home_of(part, registers, stack), bytes_of(part));
-    if (!u256_equal(extended(part, bits), u256_truncate(bits, part->extended_bits))) {
-        lanes->undef = u256_ones(part->bits);
+    if (!wideint_equal(extended(part, bits), wideint_truncate(bits, part->extended_bits))) {
+        lanes->undef = wideint_ones(part->bits);
         return;
     }
     uint32_t width = part->bits / part->lanes;
     for (uint32_t i = 0; i < part->lanes; i++) {
-        WideInt lane = u256_truncate(u256_shift_right(bits, i * width), width);
-        lanes[i].bits = u256_or(lanes[i].bits, u256_shift_left(lane, part->shift));
+        WideInt lane = wideint_truncate(wideint_shift_right(bits, i * width), width);
+        lanes[i].bits = wideint_or(lanes[i].bits, wideint_shift_left(lane, part->shift));
     }
 }

@@ -36,15 +36,15 @@ static void map_result(const CloneMap *r, Inst *copy)
 /* A number near an end of its range, or near the width, stays near it. */
 static WideInt narrow_bits(const Retyping *change, WideInt bits)
 {
-    const WideInt margin = u256(2);
-    const WideInt old_marks[] = {u256_single_bit(change->from - 1), u256(change->from)};
-    const WideInt new_marks[] = {u256_single_bit(change->to - 1), u256(change->to)};
+    const WideInt margin = wideint(2);
+    const WideInt old_marks[] = {wideint_single_bit(change->from - 1), wideint(change->from)};
+    const WideInt new_marks[] = {wideint_single_bit(change->to - 1), wideint(change->to)};
     for (size_t i = 0; i < COUNT_OF(old_marks) && change->from >= 16; i++) {
-        WideInt distance = u256_subtract(bits, old_marks[i]);
-        if (u256_below(u256_add(distance, margin), u256(5)))
-            return u256_truncate(u256_add(new_marks[i], distance), change->to);
+        WideInt distance = wideint_subtract(bits, old_marks[i]);
+        if (wideint_below(wideint_add(distance, margin), wideint(5)))
+            return wideint_truncate(wideint_add(new_marks[i], distance), change->to);
     }
-    return u256_truncate(bits, change->to);
+    return wideint_truncate(bits, change->to);
 }
 
 static Value map_constant(const CloneMap *r, Value v)

@@ -146,11 +146,11 @@ void cut_values_to_operands(Edit *e)
 bool simpler_bits(Type t, uint32_t variant, WideInt *bits)
 {
     uint32_t width = scalar_bits(t);
-    const WideInt one = type_is_float(t) ? bits_of_real(t, 1) : u256(1),
-                  minus_one = u256_ones(width);
-    const WideInt ladder[] = {u256(0), one, minus_one};
+    const WideInt one = type_is_float(t) ? bits_of_real(t, 1) : wideint(1),
+                  minus_one = wideint_ones(width);
+    const WideInt ladder[] = {wideint(0), one, minus_one};
     for (uint32_t i = 0; i <= MIN(variant, COUNT_OF(ladder) - 1); i++)
-        if (u256_equal(*bits, ladder[i]))
+        if (wideint_equal(*bits, ladder[i]))
             return false;
     if (variant >= 2 && type_is_float(t))
         return false;
@@ -159,12 +159,12 @@ bool simpler_bits(Type t, uint32_t variant, WideInt *bits)
         return true;
     }
     /* Half as many significant bits, with the same sign. */
-    bool negative = u256_bit(*bits, width - 1);
-    WideInt size = negative ? u256_xor(*bits, minus_one) : *bits;
-    if (u256_length(size) <= 4)
+    bool negative = wideint_bit(*bits, width - 1);
+    WideInt size = negative ? wideint_xor(*bits, minus_one) : *bits;
+    if (wideint_length(size) <= 4)
         return false;
-    size = u256_shift_right(size, u256_length(size) / 2);
-    *bits = negative ? u256_xor(size, minus_one) : size;
+    size = wideint_shift_right(size, wideint_length(size) / 2);
+    *bits = negative ? wideint_xor(size, minus_one) : size;
     return true;
 }
 

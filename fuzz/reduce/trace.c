@@ -17,8 +17,8 @@ bool data_are_equal(Datum a, Datum b)
 {
     for (uint32_t i = 0; i < a.count && a.count == b.count; i++) {
         const Scalar *x = &a.scalars[i], *y = &b.scalars[i];
-        if (x->poison != y->poison || !u256_equal(x->bits, y->bits) ||
-            !u256_equal(x->undef, y->undef))
+        if (x->poison != y->poison || !wideint_equal(x->bits, y->bits) ||
+            !wideint_equal(x->undef, y->undef))
             return false;
     }
     return a.count == b.count;
@@ -32,7 +32,7 @@ static void on_value(void *context, const Func *f, Value v, Datum datum)
         /* Vectors and structs are built up from poison, a member at a time. */
         if (datum.scalars[i].poison && datum.count == 1)
             trace->blemishes |= BLEMISH_POISON;
-        if (!u256_is_zero(datum.scalars[i].undef))
+        if (!wideint_is_zero(datum.scalars[i].undef))
             trace->blemishes |= BLEMISH_UNDEF;
     }
     if (!datum.count || datum.count > MAX_TRACED_SCALARS)

@@ -194,7 +194,7 @@ static bool chance(Draw *d, uint32_t percent)
 static WideInt any_bits(Draw *d)
 {
     WideInt bits;
-    for (int i = 0; i < U256_WORDS; i++)
+    for (int i = 0; i < WIDEINT_WORDS; i++)
         bits.words[i] = random_next(&d->random);
     return bits;
 }
@@ -210,32 +210,32 @@ static const Scalar *pool_constant(Draw *d, bool floating)
 static WideInt near(Draw *d, WideInt bits)
 {
     uint32_t step = below(d, 4);
-    return step > 2 ? bits : u256_subtract(u256_add(bits, u256(step)), u256(1));
+    return step > 2 ? bits : wideint_subtract(wideint_add(bits, wideint(step)), wideint(1));
 }
 
 static WideInt draw_integer(Draw *d, uint32_t width)
 {
     if (d->small && chance(d, 85))
-        return u256(below(d, chance(d, 70) ? 9 : 40));
+        return wideint(below(d, chance(d, 70) ? 9 : 40));
     const Scalar *constant = pool_constant(d, false);
     WideInt bits;
     switch (below(d, 10)) {
     case 0:
-    case 1: return near(d, u256(0));
-    case 2: return near(d, u256_single_bit(width - 1));
-    case 3: bits = near(d, u256_single_bit(below(d, width))); break;
-    case 4: bits = chance(d, 30) ? near(d, u256(width)) : u256(below(d, width + 1)); break;
+    case 1: return near(d, wideint(0));
+    case 2: return near(d, wideint_single_bit(width - 1));
+    case 3: bits = near(d, wideint_single_bit(below(d, width))); break;
+    case 4: bits = chance(d, 30) ? near(d, wideint(width)) : wideint(below(d, width + 1)); break;
     case 5:
     case 6:
     case 7:
         if (!constant)
             return any_bits(d);
-        bits = near(d, u256_sign_extend(constant->bits, constant->type));
+        bits = near(d, wideint_sign_extend(constant->bits, constant->type));
         break;
-    case 8: bits = any_bits(d); return u256_truncate(bits, 1 + below(d, width));
+    case 8: bits = any_bits(d); return wideint_truncate(bits, 1 + below(d, width));
     default: return any_bits(d);
     }
-    return chance(d, 20) ? u256_negate(bits) : bits;
+    return chance(d, 20) ? wideint_negate(bits) : bits;
 }
 
 static WideInt draw_float_magnitude(Draw *d, Type t)
@@ -248,13 +248,13 @@ static WideInt draw_float_magnitude(Draw *d, Type t)
     case 0:
     case 1:
     case 2: return bits_of_real(t, (Real)below(d, 65) / 4);
-    case 3: return u256(0);
+    case 3: return wideint(0);
     case 4: /* infinity, or the greatest below it */
-        return u256_of_128(chance(d, 50) ? fields.exponent : greatest);
+        return wideint_of_128(chance(d, 50) ? fields.exponent : greatest);
     case 5:
         if (chance(d, 50))
-            return u256_of_128(fields.exponent | (chance(d, 70) ? fields.quiet : 1));
-        return u256_of_128(chance(d, 50) ? 1 : fields.fraction + 1 - below(d, 2));
+            return wideint_of_128(fields.exponent | (chance(d, 70) ? fields.quiet : 1));
+        return wideint_of_128(chance(d, 50) ? 1 : fields.fraction + 1 - below(d, 2));
     case 6: return near(d, bits_of_real(t, real_scaled(1, (int)below(d, 66))));
     case 7:
     case 8:
@@ -272,16 +272,17 @@ static WideInt rounding_tie(Draw *d, uint32_t width, uint32_t precision)
         return any_bits(d);
     uint32_t top =
         chance(d, 60) ? width - 1 - below(d, 2) : precision + below(d, width - precision);
-    WideInt bits = u256_or(u256_single_bit(top), u256_single_bit(top - precision));
-    return near(d, chance(d, 50) ? bits : u256_or(bits, u256_single_bit(top - precision + 1)));
+    WideInt bits = wideint_or(wideint_single_bit(top), wideint_single_bit(top - precision));
+    return near(d,
+                chance(d, 50) ? bits : wideint_or(bits, wideint_single_bit(top - precision + 1)));
 }
 
 static WideInt repeated_bits(Draw *d, uint32_t width)
 {
     uint32_t period = chance(d, 60) ? 2U << below(d, 4) : 2 + below(d, 15);
-    WideInt unit = u256_truncate(any_bits(d), period), bits = unit;
+    WideInt unit = wideint_truncate(any_bits(d), period), bits = unit;
     for (uint32_t done = period; done < width; done += period)
-        bits = u256_or(bits, u256_shift_left(unit, done));
+        bits = wideint_or(bits, wideint_shift_left(unit, done));
     return bits;
 }
 
@@ -291,18 +292,19 @@ static WideInt derived_integer(Draw *d, uint32_t width)
     const Scalar *first = pool_constant(d, false), *second = pool_constant(d, false);
     if (d->previous && type_is_int(d->previous->type) && chance(d, 40))
         first = d->previous;
-    WideInt x = first ? u256_sign_extend(first->bits, first->type) : draw_integer(d, width);
-    WideInt y = second ? u256_sign_extend(second->bits, second->type) : draw_integer(d, width);
+    WideInt x = first ? wideint_sign_extend(first->bits, first->type) : draw_integer(d, width);
+    WideInt y = second ? wideint_sign_extend(second->bits, second->type) : draw_integer(d, width);
     uint32_t count = (uint32_t)(y.words[0] % width);
     switch (below(d, 11)) {
-    case 0: return u256_multiply(x, draw_integer(d, width), &(bool){0});
-    case 1: return u256_shift_left(x, count);
-    case 2: return u256_shift_right(u256_truncate(x, width), count);
-    case 3: return near(d, chance(d, 50) ? u256_add(x, y) : u256_subtract(x, y));
-    case 4: return u256_xor(x, chance(d, 50) ? y : u256_single_bit(below(d, width)));
-    case 5: return near(d, u256_subtract(u256_single_bit(width - 1), x));
-    case 6: return near(d, u256_single_bit(chance(d, 50) ? count : width - 1 - count));
-    case 7: return u256_or(u256_shift_left(any_bits(d), 8U << below(d, 4)), draw_integer(d, 8));
+    case 0: return wideint_multiply(x, draw_integer(d, width), &(bool){0});
+    case 1: return wideint_shift_left(x, count);
+    case 2: return wideint_shift_right(wideint_truncate(x, width), count);
+    case 3: return near(d, chance(d, 50) ? wideint_add(x, y) : wideint_subtract(x, y));
+    case 4: return wideint_xor(x, chance(d, 50) ? y : wideint_single_bit(below(d, width)));
+    case 5: return near(d, wideint_subtract(wideint_single_bit(width - 1), x));
+    case 6: return near(d, wideint_single_bit(chance(d, 50) ? count : width - 1 - count));
+    case 7:
+        return wideint_or(wideint_shift_left(any_bits(d), 8U << below(d, 4)), draw_integer(d, 8));
     case 8: return rounding_tie(d, width, chance(d, 50) ? FLT_MANT_DIG : DBL_MANT_DIG);
     default: return repeated_bits(d, width);
     }
@@ -313,14 +315,14 @@ static WideInt derived_float(Draw *d, Type t)
     FloatFields fields = float_fields(t);
     switch (below(d, 5)) {
     case 0:
-        return u256_of_128(fields.exponent | (1 + random_next(&d->random) % (fields.quiet - 1)));
-    case 1: return u256(0);
+        return wideint_of_128(fields.exponent | (1 + random_next(&d->random) % (fields.quiet - 1)));
+    case 1: return wideint(0);
     case 2: return near(d, bits_of_real(t, (Real)(2 * below(d, 3) + 1) / 2));
     case 3:
         return bits_of_real(t, (Real)(double)rounding_tie(d, DBL_MANT_DIG, FLT_MANT_DIG).words[0]);
     default:
         return d->previous && d->previous->type == t ? d->previous->bits
-                                                     : u256_of_128(fields.exponent);
+                                                     : wideint_of_128(fields.exponent);
     }
 }
 
@@ -329,25 +331,25 @@ static Scalar draw_number(Draw *d, Type t)
     bool derived = d->maker->options.concrete && !d->small && chance(d, DERIVED_PERCENT);
     if (type_is_int(t)) {
         WideInt bits = derived ? derived_integer(d, t) : draw_integer(d, t);
-        return (Scalar){.type = t, .bits = u256_truncate(bits, t)};
+        return (Scalar){.type = t, .bits = wideint_truncate(bits, t)};
     }
     FloatFields fields = float_fields(t);
-    Uint128 bits = u256_low_128(derived ? derived_float(d, t) : draw_float_magnitude(d, t)) &
+    Uint128 bits = wideint_low_128(derived ? derived_float(d, t) : draw_float_magnitude(d, t)) &
                    (fields.sign - 1);
     bits |= chance(d, 40) ? fields.sign : 0;
-    return (Scalar){.type = t, .bits = u256_of_128(bits_made_canonical(t, bits))};
+    return (Scalar){.type = t, .bits = wideint_of_128(bits_made_canonical(t, bits))};
 }
 
 static WideInt into_range(Draw *d, const AttrRange *range, Scalar value)
 {
-    WideInt length = u256_truncate(u256_subtract(range->high, range->low), value.type);
-    WideInt distance = u256_truncate(u256_subtract(value.bits, range->low), value.type);
-    if (u256_is_zero(length) || u256_below(distance, length))
+    WideInt length = wideint_truncate(wideint_subtract(range->high, range->low), value.type);
+    WideInt distance = wideint_truncate(wideint_subtract(value.bits, range->low), value.type);
+    if (wideint_is_zero(length) || wideint_below(distance, length))
         return value.bits;
     if (chance(d, 30))
-        distance = u256_subtract(length, u256(1));
-    u256_divide(distance, length, &distance);
-    return u256_truncate(u256_add(range->low, distance), value.type);
+        distance = wideint_subtract(length, wideint(1));
+    wideint_divide(distance, length, &distance);
+    return wideint_truncate(wideint_add(range->low, distance), value.type);
 }
 
 /* Memory */
@@ -469,7 +471,7 @@ static void draw_scalar(Draw *d, const Attrs *attrs, Scalar *scalar)
     if (may_be_poison(d->maker, attrs) && chance(d, 5)) {
         scalar->poison = true;
     } else if (d->maker->options.undef && may_be_poison(d->maker, attrs) && chance(d, 30)) {
-        scalar->undef = u256_ones(scalar_bits(t));
+        scalar->undef = wideint_ones(scalar_bits(t));
     } else if (t == TYPE_PTR) {
         *scalar = draw_pointer(d, attrs);
     } else {

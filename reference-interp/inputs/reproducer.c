@@ -84,13 +84,13 @@ static Value build_scalar(Builder *b, const Scalar *scalar, const SymbolId *obje
     Func *f = b->f;
     if (scalar->poison)
         return const_poison(f, scalar->type);
-    if (u256_equal(scalar->undef, u256_ones(scalar_bits(scalar->type))))
+    if (wideint_equal(scalar->undef, wideint_ones(scalar_bits(scalar->type))))
         return const_undef(f, scalar->type);
     if (scalar->type != TYPE_PTR)
         return const_wide(f, scalar->type, scalar->bits);
     Value base =
         scalar->object ? const_symbol(f, objects[scalar->object - 1]) : const_zero(f, TYPE_PTR);
-    if (u256_is_zero(scalar->bits))
+    if (wideint_is_zero(scalar->bits))
         return base;
     return build_gep(b, 0, TYPE_I8, base, const_wide(f, TYPE_I64, scalar->bits));
 }

@@ -91,7 +91,7 @@ static Real next_long_double(Formatter *f, Type type)
     } else {
         f->call->stopped = f->call->stopped || !host->argument(host->context, type, bits.words);
     }
-    return real_of_bits(type, u256_truncate(bits, scalar_bits(type)));
+    return real_of_bits(type, wideint_truncate(bits, scalar_bits(type)));
 }
 
 static bool skip(Formatter *f, char c)

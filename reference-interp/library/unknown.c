@@ -43,7 +43,7 @@ static uint64_t hash_arguments(const Module *m, const Symbol *function, Datum ar
     for (uint32_t i = 0; i < MIN(count, arguments.count); i++) {
         const Scalar *x = &arguments.scalars[i];
         if (x->type != TYPE_PTR &&
-            !(type_is_float(x->type) && bits_are_nan(x->type, u256_low_128(x->bits))))
+            !(type_is_float(x->type) && bits_are_nan(x->type, wideint_low_128(x->bits))))
             hash = hash_mix(hash, hash_bytes(&x->bits, sizeof x->bits));
     }
     return hash;
@@ -52,18 +52,18 @@ static uint64_t hash_arguments(const Module *m, const Symbol *function, Datum ar
 static WideInt draw_integer(Random *random, Type t, const Attrs *attrs)
 {
     WideInt bits;
-    for (int i = 0; i < U256_WORDS; i++)
+    for (int i = 0; i < WIDEINT_WORDS; i++)
         bits.words[i] = random_next(random);
     if (random_percent(random, 50))
-        bits = u256_subtract(u256(random_below(random, 6)), u256(1));
+        bits = wideint_subtract(wideint(random_below(random, 6)), wideint(1));
     if (attrs->range_count) {
         const AttrRange *range = attrs->ranges;
-        WideInt length = u256_truncate(u256_subtract(range->high, range->low), t);
-        if (!u256_is_zero(length))
-            u256_divide(bits, length, &bits);
-        bits = u256_add(bits, range->low);
+        WideInt length = wideint_truncate(wideint_subtract(range->high, range->low), t);
+        if (!wideint_is_zero(length))
+            wideint_divide(bits, length, &bits);
+        bits = wideint_add(bits, range->low);
     }
-    return u256_truncate(bits, t);
+    return wideint_truncate(bits, t);
 }
 
 static uint64_t draw_pointer(LibraryCall *call, Random *random, const Attrs *attrs, bool is_event)
@@ -113,7 +113,7 @@ bool unknown_result(Library *library, const Module *m, const Symbol *function, D
     for (uint32_t i = 0; i < result.count; i++) {
         Scalar *x = &result.scalars[i];
         if (x->type == TYPE_PTR)
-            x->bits = u256(draw_pointer(&call, &random, attrs, is_event));
+            x->bits = wideint(draw_pointer(&call, &random, attrs, is_event));
         else if (type_is_float(x->type))
             x->bits = bits_of_real(x->type, ((Real)random_below(&random, 4096) - 2048) / 16);
         else

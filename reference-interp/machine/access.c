@@ -196,7 +196,7 @@ static Scalar read_leaf(const Interp *interp, const Contents *contents, uint64_t
     memcpy(scalar.bits.words, bytes, size);
     memcpy(scalar.undef.words, undef, size);
     /* An odd width may be loaded only from where the same width was stored. */
-    if (width % 8 && !leaf.in_vector && u256_length(scalar.bits) > width)
+    if (width % 8 && !leaf.in_vector && wideint_length(scalar.bits) > width)
         return scalar_undef(leaf.type);
     return pointer_narrowed(interp,
                             scalar_with_undef(scalar_wide(leaf.type, scalar.bits), scalar.undef));
@@ -247,10 +247,10 @@ static void write_leaf(uint8_t *bytes, uint8_t *undef, uint32_t skip, const Scal
     } else {
         for (uint32_t i = 0, at = skip; i < width; i++, at++) {
             uint8_t bit = (uint8_t)(1 << at % 8);
-            if (byte_is_poison(bytes[at / 8], undef[at / 8]) || u256_bit(scalar->undef, i))
+            if (byte_is_poison(bytes[at / 8], undef[at / 8]) || wideint_bit(scalar->undef, i))
                 continue;
             undef[at / 8] &= (uint8_t)~bit;
-            bytes[at / 8] |= u256_bit(scalar->bits, i) ? bit : 0;
+            bytes[at / 8] |= wideint_bit(scalar->bits, i) ? bit : 0;
         }
     }
 }

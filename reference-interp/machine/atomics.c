@@ -26,7 +26,7 @@ static bool choose_way(Interp *interp)
 {
     if (interp->plan->stance == STANCE_OPEN)
         machine_undefined(interp, "what an atomic stores is a choice");
-    return choose_in(interp, scalar_of(TYPE_I1, 0), u256(1)).bits.words[0];
+    return choose_in(interp, scalar_of(TYPE_I1, 0), wideint(1)).bits.words[0];
 }
 
 static bool holds(Interp *interp, Predicate predicate, Scalar x, Scalar y)

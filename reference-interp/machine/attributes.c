@@ -18,10 +18,10 @@ static bool in_ranges(const Attrs *attrs, const Scalar *value)
     uint32_t width = scalar_bits(value->type);
     for (uint32_t i = 0; i < attrs->range_count; i++) {
         const AttrRange *range = &attrs->ranges[i];
-        WideInt length = u256_truncate(u256_subtract(range->high, range->low), width);
-        WideInt least = u256_truncate(u256_subtract(value->bits, range->low), width);
-        WideInt most = u256_add(least, value->undef);
-        if (!u256_below(most, least) && u256_below(most, length))
+        WideInt length = wideint_truncate(wideint_subtract(range->high, range->low), width);
+        WideInt least = wideint_truncate(wideint_subtract(value->bits, range->low), width);
+        WideInt most = wideint_add(least, value->undef);
+        if (!wideint_below(most, least) && wideint_below(most, length))
             return true;
     }
     return false;
@@ -44,7 +44,7 @@ static bool violates(Interp *interp, const Attrs *attrs, const Scalar *value)
  * comes this way, unless a choice decides that, which takes the two meeting in one operation. */
 static bool counts_as_undef(const Interp *interp, const Scalar *value)
 {
-    return !u256_is_zero(value->undef) &&
+    return !wideint_is_zero(value->undef) &&
            (interp->plan->stance != STANCE_OPEN || interp->choices.mixed);
 }
 

@@ -288,7 +288,7 @@ static bool check_returned(Interp *interp, const Signature *signature, const Cel
             Scalar result = cells_read(&interp->passing.items[leaf.cell], leaf.type);
             if (!scalar_is_defined(&given) || !scalar_is_defined(&result))
                 machine_doubt(interp, "returned");
-            else if (!u256_equal(given.bits, result.bits))
+            else if (!wideint_equal(given.bits, result.bits))
                 return machine_undefined(interp, "the result is not the argument marked returned");
         }
     }

@@ -70,18 +70,18 @@ static inline Scalar scalar_poison(Type t)
 
 static inline Scalar scalar_undef(Type t)
 {
-    return (Scalar){.type = t, .undef = u256_ones(scalar_bits(t))};
+    return (Scalar){.type = t, .undef = wideint_ones(scalar_bits(t))};
 }
 
 static inline Scalar scalar_wide(Type t, WideInt bits)
 {
-    return (Scalar){.type = t, .bits = u256_truncate(bits, scalar_bits(t))};
+    return (Scalar){.type = t, .bits = wideint_truncate(bits, scalar_bits(t))};
 }
 
 static inline Scalar scalar_with_undef(Scalar scalar, WideInt undef)
 {
-    scalar.undef = u256_truncate(undef, scalar_bits(scalar.type));
-    scalar.bits = u256_without(scalar.bits, undef);
+    scalar.undef = wideint_truncate(undef, scalar_bits(scalar.type));
+    scalar.bits = wideint_without(scalar.bits, undef);
     return scalar;
 }
 

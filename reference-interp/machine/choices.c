@@ -37,13 +37,13 @@ Scalar choose_in(Interp *interp, Scalar scalar, WideInt mask)
 {
     interp->choices.beyond_nans = true;
     if (interp->plan->stance == STANCE_OPEN)
-        return scalar_with_undef(scalar, u256_or(scalar.undef, mask));
-    for (int i = 0; i < U256_WORDS; i++) {
+        return scalar_with_undef(scalar, wideint_or(scalar.undef, mask));
+    for (int i = 0; i < WIDEINT_WORDS; i++) {
         uint64_t *word = &scalar.bits.words[i];
         if (mask.words[i])
             *word = (*word & ~mask.words[i]) | choose_bits(interp, mask.words[i], *word);
     }
-    scalar.undef = u256_without(scalar.undef, mask);
+    scalar.undef = wideint_without(scalar.undef, mask);
     return scalar;
 }
 
@@ -68,7 +68,7 @@ bool settle_undef(Interp *interp, Scalar *operands, uint32_t count)
         return false;
     }
     for (uint32_t i = 0; i < count; i++)
-        if (!u256_is_zero(operands[i].undef))
+        if (!wideint_is_zero(operands[i].undef))
             operands[i] = choose_in(interp, operands[i], operands[i].undef);
     return true;
 }

@@ -97,7 +97,7 @@ static bool evaluate_icmp(Interp *interp, Value v, uint32_t lane)
     Scalar result = read_lane(interp, v, lane);
     if (pointer_is_defined(a) && pointer_is_defined(b) && !result.poison &&
         pointers_may_coincide(interp, a, b)) {
-        result = choose_leniently(interp, result, u256(1));
+        result = choose_leniently(interp, result, wideint(1));
         cells_write(lane_cells(interp, v, lane), &result);
     }
     return true;
@@ -127,10 +127,10 @@ static void write_either(Interp *interp, Cell *to, const Cell *a, const Cell *b,
         return;
     }
     Scalar first = cells_read(a, t), second = cells_read(b, t);
-    WideInt undef = u256_or(first.undef, second.undef);
-    interp->choices.mixed |= !u256_is_zero(undef);
-    WideInt differing = t == TYPE_PTR ? u256_ones(64) : u256_xor(first.bits, second.bits);
-    first = scalar_with_undef(first, u256_or(undef, differing));
+    WideInt undef = wideint_or(first.undef, second.undef);
+    interp->choices.mixed |= !wideint_is_zero(undef);
+    WideInt differing = t == TYPE_PTR ? wideint_ones(64) : wideint_xor(first.bits, second.bits);
+    first = scalar_with_undef(first, wideint_or(undef, differing));
     first.poison |= second.poison;
     cells_write(to, &first);
 }
@@ -140,7 +140,7 @@ static void select_leaves(Interp *interp, Value v, Scalar condition, uint32_t fi
     const Form *form = form_of(interp, v);
     Cell *to = value_cells(interp, v);
     const Cell *arms[2] = {operand_cells(interp, v, 2), operand_cells(interp, v, 1)};
-    if (!u256_is_zero(condition.undef))
+    if (!wideint_is_zero(condition.undef))
         settle_undef(interp, &condition, 1);
     for (uint32_t i = first; i < end; i++) {
         Leaf leaf = form->leaves[i];
@@ -186,10 +186,11 @@ static void convert_address(Interp *interp, Value v, uint32_t lane)
     const Func *f = current_func(interp);
     Type to = lane_type(interp, v);
     Scalar from = pointer_as_integer(interp, read_operand(interp, v, 0, lane));
-    if (to == TYPE_PTR && !u256_is_zero(from.undef))
+    if (to == TYPE_PTR && !wideint_is_zero(from.undef))
         settle_undef(interp, &from, 1);
     if (to != TYPE_PTR && scalar_is_defined(&from))
-        from.bits = u256(address_to_integer(interp, *lane_cells(interp, operand(f, v, 0), lane)));
+        from.bits =
+            wideint(address_to_integer(interp, *lane_cells(interp, operand(f, v, 0), lane)));
     Scalar result =
         from.poison ? scalar_poison(to) : scalar_with_undef(scalar_wide(to, from.bits), from.undef);
     result = pointer_narrowed(interp, result);
@@ -215,7 +216,7 @@ static bool mask_pointer(Interp *interp, Value v, uint32_t lane)
     *mask = read_operand(interp, v, 1, lane);
     mask->bits.words[0] |= ~low_mask(scalar_bits(mask->type));
     mask->type = TYPE_I64;
-    if (!u256_is_zero(u256_or(operation.operands[0].undef, operation.operands[1].undef)))
+    if (!wideint_is_zero(wideint_or(operation.operands[0].undef, operation.operands[1].undef)))
         settle_undef(interp, operation.operands, 2);
     Scalar results[2];
     if (!integer_evaluate(interp, &operation, results))
@@ -256,14 +257,14 @@ static void regroup_bits(Interp *interp, Value v)
             uint32_t at = lane * to_width + done, skip = at % from_width;
             Scalar part = read_lane(interp, from, at / from_width);
             result.poison |= part.poison;
-            result.bits =
-                u256_or(result.bits, u256_shift_left(u256_shift_right(part.bits, skip), done));
-            result.undef =
-                u256_or(result.undef, u256_shift_left(u256_shift_right(part.undef, skip), done));
+            result.bits = wideint_or(
+                result.bits, wideint_shift_left(wideint_shift_right(part.bits, skip), done));
+            result.undef = wideint_or(
+                result.undef, wideint_shift_left(wideint_shift_right(part.undef, skip), done));
             done += from_width - skip;
         }
-        result.bits = u256_truncate(result.bits, to_width);
-        result.undef = u256_truncate(result.undef, to_width);
+        result.bits = wideint_truncate(result.bits, to_width);
+        result.undef = wideint_truncate(result.undef, to_width);
         cells_write(lane_cells(interp, v, lane), &result);
     }
 }
@@ -271,10 +272,10 @@ static void regroup_bits(Interp *interp, Value v)
 /* False if the result is poison, as it may be for an index with undef bits. */
 static bool lane_index(Interp *interp, Scalar index, uint32_t lanes, uint32_t *lane)
 {
-    if (!u256_is_zero(index.undef))
+    if (!wideint_is_zero(index.undef))
         settle_undef(interp, &index, 1);
     *lane = (uint32_t)index.bits.words[0];
-    return scalar_is_defined(&index) && u256_saturate(index.bits) < lanes;
+    return scalar_is_defined(&index) && wideint_saturate(index.bits) < lanes;
 }
 
 static void move_lane(Interp *interp, Value v)
@@ -332,7 +333,7 @@ static bool reduce(Interp *interp, Value v)
 bool operand_word(Interp *interp, Value v, uint32_t index, const char *what, uint64_t *word)
 {
     Scalar value = read_operand(interp, v, index, 0);
-    *word = u256_saturate(value.bits);
+    *word = wideint_saturate(value.bits);
     return scalar_is_defined(&value) ||
            machine_undefined(interp, "%s %s", what, value.poison ? "poison" : "undef");
 }

@@ -36,8 +36,8 @@ static bool same_data(Datum a, Datum b, const Interp *interp)
             given.bits.words[0] +=
                 object_at(interp, interp->memory.input_objects.items[given.object - 1])->base;
         if (given.poison != b.scalars[i].poison ||
-            (!given.poison && !u256_equal(given.bits, b.scalars[i].bits)) ||
-            !u256_is_zero(b.scalars[i].undef))
+            (!given.poison && !wideint_equal(given.bits, b.scalars[i].bits)) ||
+            !wideint_is_zero(b.scalars[i].undef))
             return false;
     }
     return a.count == b.count;

@@ -130,7 +130,7 @@ static void fill_landing_pad(Interp *interp, const Form *form, Cell *cells)
 {
     for (uint32_t i = 0; i < form->leaf_count; i++) {
         Leaf leaf = form->leaves[i];
-        Scalar selector = scalar_wide(leaf.type, u256(interp->exceptions.selector));
+        Scalar selector = scalar_wide(leaf.type, wideint(interp->exceptions.selector));
         cells_write(&cells[leaf.cell], &selector);
         if (leaf.type == TYPE_PTR)
             cells[leaf.cell] = interp->exceptions.pointer;

@@ -144,7 +144,7 @@ static bool switch_target(Interp *interp, const Step *step, uint32_t *target)
     for (; low < end && code->cases.items[low].low == selector->bits; low++) {
         const SwitchCase *found = &code->cases.items[low];
         if (type_is_word(t) ||
-            u256_equal(cells_read(selector, t).bits, const_words(code->f, found->constant)))
+            wideint_equal(cells_read(selector, t).bits, const_words(code->f, found->constant)))
             *target = found->target;
     }
     return true;

@@ -28,12 +28,12 @@ static Scalar rounded(Type t, Real value)
 
 static Scalar with_bits(Type t, Uint128 bits)
 {
-    return (Scalar){.type = t, .bits = u256_of_128(bits)};
+    return (Scalar){.type = t, .bits = wideint_of_128(bits)};
 }
 
 static bool is_nan(const Scalar *x)
 {
-    return bits_are_nan(x->type, u256_low_128(x->bits));
+    return bits_are_nan(x->type, wideint_low_128(x->bits));
 }
 
 static uint32_t class_of(Type t, Uint128 bits)
@@ -53,7 +53,7 @@ static uint32_t class_of(Type t, Uint128 bits)
 
 uint32_t float_classes(const Interp *interp, const Scalar *value)
 {
-    Uint128 bits = u256_low_128(value->bits), undef = u256_low_128(value->undef);
+    Uint128 bits = wideint_low_128(value->bits), undef = wideint_low_128(value->undef);
     FloatFields fields = float_fields(value->type);
     if (!(undef & ~fields.sign))
         return class_of(value->type, bits) | class_of(value->type, bits | undef);
@@ -80,9 +80,9 @@ static Scalar loosen_zero(Interp *interp, Flags flags, Scalar value)
     if (!(flags & FLAG_NSZ) || !type_is_float(value.type) ||
         !(float_classes(interp, &value) & ZERO_CLASSES))
         return value;
-    WideInt sign = u256_of_128(float_fields(value.type).sign);
+    WideInt sign = wideint_of_128(float_fields(value.type).sign);
     return scalar_is_defined(&value) ? choose_in(interp, value, sign)
-                                     : scalar_with_undef(value, u256_or(value.undef, sign));
+                                     : scalar_with_undef(value, wideint_or(value.undef, sign));
 }
 
 Scalar float_apply_flags(Interp *interp, Flags flags, Scalar value)
@@ -104,7 +104,7 @@ Scalar float_choose_nan(Interp *interp, Type t, Uint128 computed, bool may_signa
     Uint128 preferred = fields.exponent | fields.quiet;
     if (interp->plan->stance == STANCE_OPEN) {
         Uint128 open = (fields.sign | fields.fraction) & ~(may_signal ? 0 : fields.quiet);
-        return scalar_with_undef(with_bits(t, preferred), u256_of_128(open));
+        return scalar_with_undef(with_bits(t, preferred), wideint_of_128(open));
     }
     uint64_t choice =
         choose_bits(interp, NEGATIVE | DROP_PAYLOAD, computed & fields.sign ? NEGATIVE : 0);
@@ -122,21 +122,21 @@ static Real applied(Type t, Op op, Real x, Real y, Real z)
 static int clamped_exponent(const Scalar *x)
 {
     uint32_t width = scalar_bits(x->type);
-    int size = (int)MIN(u256_saturate(u256_magnitude(x->bits, width)), INT_MAX / 2);
-    return u256_bit(x->bits, width - 1) ? -size : size;
+    int size = (int)MIN(wideint_saturate(wideint_magnitude(x->bits, width)), INT_MAX / 2);
+    return wideint_bit(x->bits, width - 1) ? -size : size;
 }
 
 static Real integer_power(Type t, Real base, const Scalar *exponent)
 {
     uint32_t width = scalar_bits(exponent->type);
-    WideInt count = u256_magnitude(exponent->bits, width);
+    WideInt count = wideint_magnitude(exponent->bits, width);
     Real power = 1;
-    for (uint32_t bit = 0; bit < u256_length(count); bit++) {
-        if (u256_bit(count, bit))
+    for (uint32_t bit = 0; bit < wideint_length(count); bit++) {
+        if (wideint_bit(count, bit))
             power = applied(t, OP_FMUL, power, base, 0);
         base = applied(t, OP_FMUL, base, base, 0);
     }
-    return u256_bit(exponent->bits, width - 1) ? applied(t, OP_FDIV, 1, power, 0) : power;
+    return wideint_bit(exponent->bits, width - 1) ? applied(t, OP_FDIV, 1, power, 0) : power;
 }
 
 /* Orders -0 below +0. */
@@ -197,14 +197,14 @@ static Scalar from_integer(const Operation *operation)
 {
     const Scalar *x = &operation->operands[0];
     uint32_t width = scalar_bits(x->type);
-    bool top = u256_bit(x->bits, width - 1);
+    bool top = wideint_bit(x->bits, width - 1);
     if (top && operation->flags & FLAG_NNEG)
         return scalar_poison(operation->result);
     bool negative = top && operation->op == OP_SITOFP;
-    WideInt size = negative ? u256_magnitude(x->bits, width) : x->bits;
-    uint32_t dropped = MAX(u256_length(size), 128) - 128;
-    Uint128 kept =
-        u256_low_128(u256_shift_right(size, dropped)) | (u256_trailing_zeros(size) < dropped);
+    WideInt size = negative ? wideint_magnitude(x->bits, width) : x->bits;
+    uint32_t dropped = MAX(wideint_length(size), 128) - 128;
+    Uint128 kept = wideint_low_128(wideint_shift_right(size, dropped)) |
+                   (wideint_trailing_zeros(size) < dropped);
     Real value =
         real_scaled(real_from_integer(float_format(operation->result), kept), (int)dropped);
     return rounded(operation->result, negative ? -value : value);
@@ -213,11 +213,11 @@ static Scalar from_integer(const Operation *operation)
 static WideInt integer_of_whole(Real whole)
 {
     int exponent;
-    WideInt top = u256_of_128(
+    WideInt top = wideint_of_128(
         (Uint128)real_scaled(real_fraction(whole < 0 ? -whole : whole, &exponent), 128));
-    WideInt size = exponent >= 128 ? u256_shift_left(top, (uint32_t)(exponent - 128))
-                                   : u256_shift_right(top, (uint32_t)(128 - exponent));
-    return whole < 0 ? u256_negate(size) : size;
+    WideInt size = exponent >= 128 ? wideint_shift_left(top, (uint32_t)(exponent - 128))
+                                   : wideint_shift_right(top, (uint32_t)(128 - exponent));
+    return whole < 0 ? wideint_negate(size) : size;
 }
 
 static Scalar to_integer(Interp *interp, const Operation *operation)
@@ -236,10 +236,11 @@ static Scalar to_integer(Interp *interp, const Operation *operation)
     if (op == OP_FPTOUI || op == OP_FPTOSI)
         return scalar_poison(t);
     if (op != OP_FPTOUI_SAT && op != OP_FPTOSI_SAT)
-        return choose_in(interp, scalar_wide(t, u256_single_bit(width - 1)), u256_ones(width));
+        return choose_in(interp, scalar_wide(t, wideint_single_bit(width - 1)),
+                         wideint_ones(width));
     if (whole > 0)
-        return scalar_wide(t, u256_ones(width - is_signed));
-    return scalar_wide(t, is_signed && whole < 0 ? u256_single_bit(width - 1) : u256(0));
+        return scalar_wide(t, wideint_ones(width - is_signed));
+    return scalar_wide(t, is_signed && whole < 0 ? wideint_single_bit(width - 1) : wideint(0));
 }
 
 static bool compare(Predicate predicate, Real a, Real b)
@@ -253,12 +254,14 @@ static Scalar change_sign(const Operation *operation)
 {
     Scalar result = operation->operands[0];
     const Scalar *other = &operation->operands[1];
-    WideInt sign = u256_of_128(float_fields(result.type).sign);
+    WideInt sign = wideint_of_128(float_fields(result.type).sign);
     if (operation->op == OP_FNEG) {
-        result.bits = u256_xor(result.bits, u256_without(sign, result.undef));
+        result.bits = wideint_xor(result.bits, wideint_without(sign, result.undef));
     } else {
-        result.bits = u256_or(u256_without(result.bits, sign), u256_and(other->bits, sign));
-        result.undef = u256_or(u256_without(result.undef, sign), u256_and(other->undef, sign));
+        result.bits =
+            wideint_or(wideint_without(result.bits, sign), wideint_and(other->bits, sign));
+        result.undef =
+            wideint_or(wideint_without(result.undef, sign), wideint_and(other->undef, sign));
     }
     return result;
 }
@@ -278,15 +281,16 @@ static Scalar test_class(Interp *interp, Operation *operation)
 
 static Scalar either_of(Interp *interp, Scalar plain, Scalar other, bool lenient)
 {
-    WideInt differing = u256_or(u256_xor(plain.bits, other.bits), other.undef);
-    if (u256_is_zero(differing))
+    WideInt differing = wideint_or(wideint_xor(plain.bits, other.bits), other.undef);
+    if (wideint_is_zero(differing))
         return plain;
-    Scalar pick = (lenient ? choose_leniently : choose_in)(interp, scalar_of(TYPE_I1, 0), u256(1));
+    Scalar pick =
+        (lenient ? choose_leniently : choose_in)(interp, scalar_of(TYPE_I1, 0), wideint(1));
     /* A NaN has more forms than the one at hand. */
     if (!scalar_is_defined(&pick) && (is_nan(&plain) || is_nan(&other)))
         return scalar_undef(plain.type);
     if (!scalar_is_defined(&pick))
-        return scalar_with_undef(plain, u256_or(plain.undef, differing));
+        return scalar_with_undef(plain, wideint_or(plain.undef, differing));
     return pick.bits.words[0] ? other : plain;
 }
 
@@ -297,7 +301,7 @@ static Scalar flushed(const Interp *interp, DenormalMode mode, Scalar x)
         !(float_classes(interp, &x) & SUBNORMAL_CLASSES))
         return x;
     Uint128 kept = mode == DENORMAL_PRESERVE_SIGN ? float_fields(x.type).sign : 0;
-    return with_bits(x.type, u256_low_128(x.bits) & kept);
+    return with_bits(x.type, wideint_low_128(x.bits) & kept);
 }
 
 static Denormals denormals_of(const Interp *interp, Type t)
@@ -321,8 +325,8 @@ static Scalar arithmetic(Interp *interp, const Operation *operation, bool may_si
         if (may_signal && !is_nan(&result))
             return choose_approximation(interp, result);
         if (real(&x[0]) == 0 && real(&x[1]) == 0)
-            result =
-                either_of(interp, result, u256_equal(result.bits, x[0].bits) ? x[1] : x[0], true);
+            result = either_of(interp, result, wideint_equal(result.bits, x[0].bits) ? x[1] : x[0],
+                               true);
     }
     result =
         either_of(interp, result, flushed(interp, denormals_of(interp, t).output, result), false);
@@ -333,7 +337,7 @@ static Scalar arithmetic(Interp *interp, const Operation *operation, bool may_si
     if (breaks_flags(interp, flags, &result))
         return scalar_poison(t);
     if (scalar_is_defined(&result) && is_nan(&result))
-        return float_choose_nan(interp, t, u256_low_128(result.bits),
+        return float_choose_nan(interp, t, wideint_low_128(result.bits),
                                 may_signal && op != OP_CANONICALIZE);
     return loosen_zero(interp, flags, result);
 }
@@ -343,14 +347,14 @@ static Scalar second_result(Interp *interp, const Operation *operation, Type t, 
     Real value = real(&operation->operands[0]);
     if (operation->op == OP_MODF) {
         Scalar whole = rounded(t, whole_part(OP_FTRUNC, value));
-        return is_nan(&whole) ? float_choose_nan(interp, t, u256_low_128(whole.bits), may_signal)
+        return is_nan(&whole) ? float_choose_nan(interp, t, wideint_low_128(whole.bits), may_signal)
                               : loosen_zero(interp, operation->flags, whole);
     }
     if (real_is_nan(value - value))
-        return choose_in(interp, scalar_of(t, 0), u256_ones(scalar_bits(t)));
+        return choose_in(interp, scalar_of(t, 0), wideint_ones(scalar_bits(t)));
     int exponent;
     real_fraction(value, &exponent);
-    return scalar_wide(t, u256_sign_extend(u256((uint32_t)exponent), 32));
+    return scalar_wide(t, wideint_sign_extend(wideint((uint32_t)exponent), 32));
 }
 
 /* Replaces each operand that is some NaN by one NaN. False if undef bits remain. */
@@ -364,11 +368,11 @@ static bool pin_operands(Interp *interp, Operation *operation, bool *may_signal)
         uint32_t classes = type_is_float(x->type) ? float_classes(interp, x) : CLASS_ALL;
         if (!(classes & ~(uint32_t)NAN_CLASSES)) {
             *may_signal |= classes & CLASS_SNAN;
-            *x = with_bits(x->type, u256_low_128(x->bits) | float_fields(x->type).quiet);
+            *x = with_bits(x->type, wideint_low_128(x->bits) | float_fields(x->type).quiet);
         }
         defined &= scalar_is_defined(x);
         if (defined && x->type == TYPE_X86_FP80 &&
-            bits_made_canonical(x->type, u256_low_128(x->bits)) != u256_low_128(x->bits))
+            bits_made_canonical(x->type, wideint_low_128(x->bits)) != wideint_low_128(x->bits))
             machine_doubt(interp, "an x86_fp80 that is not canonical");
     }
     return defined;
@@ -422,7 +426,7 @@ static Scalar result_with_flushing(Interp *interp, Operation *operation, bool ma
         x[i] = flushed(interp, mode, x[i]);
     Scalar result = first_result(interp, operation, may_signal);
     for (uint32_t i = 0; mode && i < operation->count; i++) {
-        if (u256_equal(x[i].bits, given.operands[i].bits))
+        if (wideint_equal(x[i].bits, given.operands[i].bits))
             continue;
         interp->outcome->flushed = true;
         if (type_is_float(given.result) && given.op != OP_CANONICALIZE && !result.poison &&

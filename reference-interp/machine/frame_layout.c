@@ -30,7 +30,7 @@ static void add_constant(Interp *interp, Code *code, Value v)
         Scalar scalar = op == OP_POISON ? scalar_poison(t)
                         : op == OP_UNDEF
                             ? scalar_undef(t)
-                            : scalar_wide(t, op == OP_CONST ? const_words(f, v) : u256(0));
+                            : scalar_wide(t, op == OP_CONST ? const_words(f, v) : wideint(0));
         cells_write(cells + form->leaves[i].cell, &scalar);
     }
 }

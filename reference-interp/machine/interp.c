@@ -22,7 +22,7 @@ Interp *interp_new(const Module *m, const InterpOptions *options)
     interp->main = module_find(m, "main");
     interp->constructors = module_find(m, "llvm.global_ctors");
     interp->destructors = module_find(m, "llvm.global_dtors");
-    VEC_RESERVE(&interp->passing, U256_WORDS);
+    VEC_RESERVE(&interp->passing, WIDEINT_WORDS);
     return interp;
 }
 
@@ -116,7 +116,7 @@ void passing_append_datum(Interp *interp, Datum datum)
 {
     for (uint32_t i = 0; i < datum.count; i++) {
         const Scalar *scalar = &datum.scalars[i];
-        Cell cells[U256_WORDS];
+        Cell cells[WIDEINT_WORDS];
         Scalar narrowed = pointer_narrowed(interp, *scalar);
         cells_write(cells, &narrowed);
         if (scalar->type == TYPE_PTR && scalar_is_defined(scalar) && scalar->object) {

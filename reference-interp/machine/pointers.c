@@ -59,8 +59,9 @@ Scalar pointer_narrowed(const Interp *interp, Scalar value)
 {
     uint32_t bits = interp->module->layout.pointer_bits;
     if (value.type == TYPE_PTR && bits < 64) {
-        value.bits = u256_truncate(value.bits, bits);
-        value.undef = u256_truncate(u256_sign_extend(u256_truncate(value.undef, bits), bits), 64);
+        value.bits = wideint_truncate(value.bits, bits);
+        value.undef =
+            wideint_truncate(wideint_sign_extend(wideint_truncate(value.undef, bits), bits), 64);
     }
     return value;
 }
@@ -139,16 +140,16 @@ static void add_offset(Walk *walk, uint64_t amount)
 
 static void add_index(Walk *walk, const Scalar *index, uint64_t stride)
 {
-    WideInt extended = u256_sign_extend(index->bits, scalar_bits(index->type));
+    WideInt extended = wideint_sign_extend(index->bits, scalar_bits(index->type));
     uint64_t word = extended.words[0] & low_mask(walk->bits), product;
     int64_t signed_product;
     stride &= low_mask(walk->bits);
     if (walk->flags & FLAG_NUSW)
-        walk->poison |= !u256_equal(extended, u256_sign_extend(u256(word), walk->bits)) ||
+        walk->poison |= !wideint_equal(extended, wideint_sign_extend(wideint(word), walk->bits)) ||
                         __builtin_mul_overflow((int64_t)raised(walk, word),
                                                sign_extend(stride, walk->bits), &signed_product);
     if (walk->flags & FLAG_NUW)
-        walk->poison |= u256_length(index->bits) > walk->bits ||
+        walk->poison |= wideint_length(index->bits) > walk->bits ||
                         __builtin_mul_overflow(raised(walk, word), stride, &product);
     add_offset(walk, word * stride);
 }
@@ -177,7 +178,7 @@ void pointer_offset(Interp *interp, Value gep, uint32_t lane)
             Type t = type_scalar(f->module, value_type(f, step.index));
             Scalar index = cells_read(lane_cells(interp, step.index, lane), t);
             walk.poison |= index.poison;
-            if (!u256_is_zero(index.undef) && step.stride && !settle_undef(interp, &index, 1))
+            if (!wideint_is_zero(index.undef) && step.stride && !settle_undef(interp, &index, 1))
                 undef = true;
             add_index(&walk, &index, step.stride);
         } else {

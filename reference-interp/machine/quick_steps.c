@@ -157,7 +157,7 @@ static bool add_lanewise(Interp *interp, Code *code, Value v)
 
 static void add_unset_lane(Interp *interp, Code *code, uint32_t to, Type t)
 {
-    Cell cells[U256_WORDS];
+    Cell cells[WIDEINT_WORDS];
     Scalar unset = follows_old_llvm(interp) ? scalar_undef(t) : scalar_poison(t);
     cells_write(cells, &unset);
     for (uint32_t i = 0; i < scalar_cells(t); i++)

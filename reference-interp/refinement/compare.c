@@ -88,14 +88,14 @@ static Difference compare_scalars(Comparer *c, const Scalar *source, const Scala
 {
     if (source->poison)
         return DIFFERENCE_NONE;
-    if (target->poison || !u256_is_zero(u256_without(target->undef, source->undef)))
+    if (target->poison || !wideint_is_zero(wideint_without(target->undef, source->undef)))
         return DIFFERENCE_POISON;
     if (source->object && target->object && source->object != target->object)
         return DIFFERENCE_VALUE;
     bool same =
         source->type == TYPE_PTR && scalar_is_defined(source)
             ? addresses_correspond(c, source->bits.words[0], source->object, target->bits.words[0])
-            : u256_equal(source->bits, u256_without(target->bits, source->undef));
+            : wideint_equal(source->bits, wideint_without(target->bits, source->undef));
     return same ? DIFFERENCE_NONE : DIFFERENCE_VALUE;
 }
 

@@ -307,7 +307,7 @@ static bool result_gains_undef(Judge *j)
         return false;
     for (uint32_t i = 0; i < MIN(source.count, cover->result.count); i++)
         if (!cover->result.scalars[i].poison && scalar_is_defined(&source.scalars[i]) &&
-            !u256_is_zero(target.scalars[i].undef))
+            !wideint_is_zero(target.scalars[i].undef))
             return true;
     return false;
 }
@@ -446,7 +446,7 @@ static bool result_is_unreachable(Judge *j, uint64_t fill)
     Datum result = comparison->target.result;
     for (Scalar *x = result.scalars; x < result.scalars + result.count; x++) {
         x->bits.words[0] |= x->undef.words[0] & fill;
-        x->undef = u256(0);
+        x->undef = wideint(0);
     }
     bool complete;
     j->runs_left = MAX_RERUNS + 1;

@@ -10,12 +10,12 @@ enum { MOST_SCALARS_DESCRIBED = 64 };
 
 Scalar scalar_of(Type type, uint64_t bits)
 {
-    return (Scalar){.type = type, .bits = u256(bits & low_mask(scalar_bits(type)))};
+    return (Scalar){.type = type, .bits = wideint(bits & low_mask(scalar_bits(type)))};
 }
 
 bool scalar_is_defined(const Scalar *scalar)
 {
-    return !scalar->poison && u256_is_zero(scalar->undef);
+    return !scalar->poison && wideint_is_zero(scalar->undef);
 }
 
 /* Stops early, since a type that repeats its members can be exponentially larger than its text. */
@@ -79,13 +79,14 @@ static void describe_scalar(Text *out, const Scalar *scalar)
         text_format(out, "%s ", t == TYPE_PTR ? "ptr" : float_format(t)->text);
     if (scalar->poison) {
         text_add(out, "poison");
-    } else if (u256_equal(scalar->undef, u256_ones(scalar_bits(t)))) {
+    } else if (wideint_equal(scalar->undef, wideint_ones(scalar_bits(t)))) {
         text_add(out, "undef");
-    } else if (!u256_is_zero(scalar->undef)) {
+    } else if (!wideint_is_zero(scalar->undef)) {
         text_add(out, "0b");
         for (uint32_t i = scalar_bits(t); i-- > 0;)
-            text_add_char(out, u256_bit(scalar->undef, i) ? '?' : "01"[u256_bit(scalar->bits, i)]);
-    } else if (t == TYPE_PTR && !u256_is_zero(scalar->bits)) {
+            text_add_char(out,
+                          wideint_bit(scalar->undef, i) ? '?' : "01"[wideint_bit(scalar->bits, i)]);
+    } else if (t == TYPE_PTR && !wideint_is_zero(scalar->bits)) {
         text_format(out, "0x%" PRIx64, scalar->bits.words[0]);
     } else {
         print_scalar(out, t, scalar->bits);

@@ -51,12 +51,12 @@ static inline uint64_t native_bits(Type t, double value)
 
 static inline Real real_of_bits(Type t, WideInt bits)
 {
-    return real_from_bits(float_format(t), u256_low_128(bits));
+    return real_from_bits(float_format(t), wideint_low_128(bits));
 }
 
 static inline WideInt bits_of_real(Type t, Real value)
 {
-    return u256_of_128(real_to_bits(float_format(t), value));
+    return wideint_of_128(real_to_bits(float_format(t), value));
 }
 
 /* Masks of the fields. The exponent's is infinity, with the integer bit where one is stored. */

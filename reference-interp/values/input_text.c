@@ -16,7 +16,7 @@ enum { MAX_OBJECT_BYTES = 1 << 28 };
 
 static void print_wide(Text *out, WideInt bits)
 {
-    uint32_t top = (MAX(u256_length(bits), 1) - 1) / 64;
+    uint32_t top = (MAX(wideint_length(bits), 1) - 1) / 64;
     text_format(out, "%" PRIx64, bits.words[top]);
     while (top-- > 0)
         text_format(out, "%016" PRIx64, bits.words[top]);
@@ -34,7 +34,7 @@ static void print_scalar_word(Text *out, const Scalar *scalar)
         return;
     }
     print_wide(out, scalar->bits);
-    if (!u256_is_zero(scalar->undef)) {
+    if (!wideint_is_zero(scalar->undef)) {
         text_add_char(out, '?');
         print_wide(out, scalar->undef);
     }
@@ -167,10 +167,10 @@ static WideInt read_wide(Parser *p, uint32_t width)
 {
     WideInt bits = {{0}};
     do {
-        p->failed |= u256_length(bits) > MAX_INT_BITS - 4;
-        bits = u256_or(u256_shift_left(bits, 4), u256(read_digit(p)));
+        p->failed |= wideint_length(bits) > MAX_INT_BITS - 4;
+        bits = wideint_or(wideint_shift_left(bits, 4), wideint(read_digit(p)));
     } while (!p->failed && isxdigit((unsigned char)*p->next));
-    p->failed |= u256_length(bits) > width;
+    p->failed |= wideint_length(bits) > width;
     return bits;
 }
 
@@ -209,7 +209,7 @@ static Scalar read_scalar(Parser *p)
     scalar.bits = read_wide(p, scalar_bits(scalar.type));
     if (accept(p, "?"))
         scalar.undef = read_wide(p, scalar_bits(scalar.type));
-    scalar.bits = u256_without(scalar.bits, scalar.undef);
+    scalar.bits = wideint_without(scalar.bits, scalar.undef);
     if (scalar.type == TYPE_PTR && accept(p, "#"))
         scalar.object = (uint32_t)read_wide(p, 32).words[0];
     return scalar;

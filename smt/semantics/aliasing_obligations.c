@@ -10,13 +10,18 @@
 #include "smt/semantics/aliasing.h"
 #include "smt/semantics/outer_scopes.h"
 
-typedef enum Claim { CLAIM_TAG, CLAIM_INVARIANCE, CLAIM_SCOPES, CLAIM_OUTER_SCOPES } Claim;
+typedef enum AliasFact {
+    ALIAS_FACT_TAG,
+    ALIAS_FACT_INVARIANCE,
+    ALIAS_FACT_SCOPES,
+    ALIAS_FACT_OUTER_SCOPES
+} AliasFact;
 
 static const char *const failures[] = {
-    [CLAIM_TAG] = "may access memory under a type tag that the source does not imply",
-    [CLAIM_INVARIANCE] = "may load as invariant what the source does not",
-    [CLAIM_SCOPES] = "may put an access in a scope that the source does not imply",
-    [CLAIM_OUTER_SCOPES] = "may list a scope that the source does not",
+    [ALIAS_FACT_TAG] = "may access memory under a type tag that the source does not imply",
+    [ALIAS_FACT_INVARIANCE] = "may load as invariant what the source does not",
+    [ALIAS_FACT_SCOPES] = "may put an access in a scope that the source does not imply",
+    [ALIAS_FACT_OUTER_SCOPES] = "may list a scope that the source does not",
 };
 
 typedef struct Coverage {
@@ -30,19 +35,19 @@ typedef struct Coverage {
 } Coverage;
 
 /* `twin` gives the scopes that are wanted, or is NULL for any. */
-static bool says_as_much(const Coverage *c, Claim claim, const AnnotatedAccess *source,
+static bool says_as_much(const Coverage *c, AliasFact fact, const AnnotatedAccess *source,
                          const AnnotatedAccess *target, const AnnotatedAccess *twin)
 {
     if (!source->pointer.object != !target->pointer.object)
         return false;
-    switch (claim) {
-    case CLAIM_TAG: return source->tag && type_tag_covers(target->tag, source->tag);
-    case CLAIM_INVARIANCE: return source->is_invariant;
-    case CLAIM_OUTER_SCOPES:
+    switch (fact) {
+    case ALIAS_FACT_TAG: return source->tag && type_tag_covers(target->tag, source->tag);
+    case ALIAS_FACT_INVARIANCE: return source->is_invariant;
+    case ALIAS_FACT_OUTER_SCOPES:
         return source->writes >= target->writes &&
                outer_scopes_cover(c->simulation->w->outer_scopes, source->outermost,
                                   target->outermost);
-    case CLAIM_SCOPES: break;
+    case ALIAS_FACT_SCOPES: break;
     }
     return source->membership.digest && source->writes >= target->writes &&
            (!twin || source->membership.digest == twin->membership.digest);
@@ -87,7 +92,7 @@ static uint64_t likeness(const Coverage *c, const AnnotatedAccess *source,
     return (score + 1) << 32 | (UINT32_MAX - (uint64_t)llabs(distance));
 }
 
-static const AnnotatedAccess *likeliest(const Coverage *c, Claim claim,
+static const AnnotatedAccess *likeliest(const Coverage *c, AliasFact fact,
                                         const AnnotatedAccess *target)
 {
     const AnnotatedAccess *best = NULL;
@@ -95,7 +100,7 @@ static const AnnotatedAccess *likeliest(const Coverage *c, Claim claim,
     for (uint32_t i = 0; i < c->source->annotated.count; i++) {
         const AnnotatedAccess *source = &c->source->annotated.items[i];
         uint64_t own =
-            says_as_much(c, claim, source, target, NULL) ? likeness(c, source, target) : 0;
+            says_as_much(c, fact, source, target, NULL) ? likeness(c, source, target) : 0;
         if (own > best_likeness) {
             best = source;
             best_likeness = own;
@@ -105,7 +110,7 @@ static const AnnotatedAccess *likeliest(const Coverage *c, Claim claim,
 }
 
 /* An offset that the solver picks is the general way. */
-static Term each_byte_is_covered(const Coverage *c, Claim claim, const AnnotatedAccess *target,
+static Term each_byte_is_covered(const Coverage *c, AliasFact fact, const AnnotatedAccess *target,
                                  const AnnotatedAccess *twin)
 {
     Terms *t = c->t;
@@ -114,7 +119,7 @@ static Term each_byte_is_covered(const Coverage *c, Claim claim, const Annotated
     Term covered = term_ule(t, target->size, offset);
     for (uint32_t i = 0; i < c->source->annotated.count; i++) {
         const AnnotatedAccess *source = &c->source->annotated.items[i];
-        if (!says_as_much(c, claim, source, target, twin))
+        if (!says_as_much(c, fact, source, target, twin))
             continue;
         Term there = term_and(t, is_made_too(source, target), in_same_object(t, source, target));
         if (there != TERM_FALSE)
@@ -126,26 +131,26 @@ static Term each_byte_is_covered(const Coverage *c, Claim claim, const Annotated
     return covered;
 }
 
-static void require_cover(const Coverage *c, Claim claim, const AnnotatedAccess *target,
+static void require_cover(const Coverage *c, AliasFact fact, const AnnotatedAccess *target,
                           const AnnotatedAccess *twin)
 {
     Terms *t = c->t;
     Term easier = TERM_FALSE;
     for (uint32_t i = 0; i < c->source->annotated.count && easier != TERM_TRUE; i++) {
         const AnnotatedAccess *source = &c->source->annotated.items[i];
-        if (says_as_much(c, claim, source, target, twin) && plainly_holds(t, source, target))
+        if (says_as_much(c, fact, source, target, twin) && plainly_holds(t, source, target))
             easier = term_or(t, easier, is_made_too(source, target));
     }
     if (easier == TERM_TRUE)
         return;
-    const AnnotatedAccess *guess = twin ? twin : likeliest(c, claim, target);
+    const AnnotatedAccess *guess = twin ? twin : likeliest(c, fact, target);
     if (easier == TERM_FALSE && guess && guess->size == target->size)
         easier =
             term_and(t, term_and(t, is_made_too(guess, target), in_same_object(t, guess, target)),
                      term_eq(t, guess->pointer.bits, target->pointer.bits));
     simulation_require(c->simulation,
-                       (Obligation){target->path, each_byte_is_covered(c, claim, target, twin),
-                                    ALL_ASSUMPTIONS, failures[claim], target->line, target->scope,
+                       (Obligation){target->path, each_byte_is_covered(c, fact, target, twin),
+                                    ALL_ASSUMPTIONS, failures[fact], target->line, target->scope,
                                     .easier = easier});
 }
 
@@ -254,7 +259,7 @@ static void require_scopes(Coverage *c)
     for (uint32_t j = 0; j < c->target->annotated.count; j++) {
         if (!all[j].membership.digest)
             continue;
-        c->twins[j] = likeliest(c, CLAIM_SCOPES, &all[j]);
+        c->twins[j] = likeliest(c, ALIAS_FACT_SCOPES, &all[j]);
         ARENA_PUSH(&c->simulation->arena, &scoped, j);
         for (uint32_t i = 0; i + 1 < scoped.count; i++)
             if (all[scoped.items[i]].writes || all[j].writes)
@@ -262,7 +267,7 @@ static void require_scopes(Coverage *c)
     }
     for (uint32_t j = 0; j < c->target->annotated.count; j++)
         if (c->needs_twin[j])
-            require_cover(c, CLAIM_SCOPES, &all[j], c->twins[j]);
+            require_cover(c, ALIAS_FACT_SCOPES, &all[j], c->twins[j]);
 }
 
 void simulation_require_aliasing(Simulation *simulation)
@@ -281,13 +286,13 @@ void simulation_require_aliasing(Simulation *simulation)
         if ((!access->tag && !access->is_invariant) || needs_no_cover(&c, access))
             continue;
         if (access->tag)
-            require_cover(&c, CLAIM_TAG, access, NULL);
+            require_cover(&c, ALIAS_FACT_TAG, access, NULL);
         if (access->is_invariant)
-            require_cover(&c, CLAIM_INVARIANCE, access, NULL);
+            require_cover(&c, ALIAS_FACT_INVARIANCE, access, NULL);
     }
     const OuterScopes *outer = simulation->w->outer_scopes;
     for (uint32_t i = 0; outer && i < target->annotated.count; i++)
         if (!outer_scopes_cover(outer, (AliasMetadata){0}, target->annotated.items[i].outermost))
-            require_cover(&c, CLAIM_OUTER_SCOPES, &target->annotated.items[i], NULL);
+            require_cover(&c, ALIAS_FACT_OUTER_SCOPES, &target->annotated.items[i], NULL);
     require_scopes(&c);
 }

@@ -420,7 +420,7 @@ static Datum read_argument(Reading *r, uint32_t index)
         Type type = datum.scalars[i].type;
         if (!datum.scalars[i].poison &&
             solver_holds(r->solver, simulation_argument_is_undef(r->simulation, index, i)))
-            datum.scalars[i] = (Scalar){type, .undef = u256_ones(scalar_bits(type))};
+            datum.scalars[i] = (Scalar){type, .undef = wideint_ones(scalar_bits(type))};
     }
     return datum;
 }
