@@ -325,9 +325,22 @@ static Cell library_result(Interp *interp, const LibraryFunction *function, uint
     return cell;
 }
 
+/* A model does not say through which argument it reads, so a call that forbids such a read cannot
+ * be held to that. Only the first argument of a function that writes is taken for a destination. */
+static void doubt_forbidden_reads(Interp *interp, LibFunc function)
+{
+    const Signature *site = interp->outside->site;
+    uint8_t memory = libfunc_table[function].memory;
+    for (uint32_t i = memory & MEMORY_WRITE_ARGUMENT ? 1 : 0; i < site->count; i++)
+        if (memory & MEMORY_READ_ARGUMENT &&
+            site->ports[i].attrs->bits & (ATTR_READNONE | ATTR_WRITEONLY))
+            machine_doubt(interp, "`writeonly` or `readnone` on what the C library reads");
+}
+
 static bool run_model(Interp *interp, const LibraryFunction *function, uint64_t *bits)
 {
     Library *library = &interp->library;
+    doubt_forbidden_reads(interp, function->id);
     uint64_t errno_writes = library->errno_writes;
     bool returned = library_call(library, function, bits);
     interp->fuel -= (int64_t)(library->work / BYTES_PER_STEP);

@@ -63,3 +63,21 @@ define void @outer() {
 IR
 exits 3 assay validate passes.ll --run-lines --optimizer opt-19 --no-cache >out
 grep -q 'changes the meaning on purpose' out
+
+# The source breaks `writeonly`, so it cannot accuse a target that relies on it.
+cat >reads.ll <<'IR'
+declare i64 @strlen(ptr)
+define i64 @src() {
+  %a = alloca [8 x i8]
+  store i8 0, ptr %a
+  %n = call i64 @strlen(ptr writeonly %a)
+  ret i64 %n
+}
+define i64 @tgt() {
+  %a = alloca [8 x i8]
+  %n = call i64 @strlen(ptr writeonly %a)
+  ret i64 %n
+}
+IR
+assay validate reads.ll --json >out.json || true
+has '.verdict == "proved" or .verdict == "unknown"'
