@@ -474,10 +474,14 @@ void select_call(Selector *s, Value v)
     start_placer(&p, s);
     send_arguments(&p, v);
     Register vector_count = s->target->convention.vector_count;
-    if (type_info(f->module, inst_at(f, v)->aux)->variadic && vector_count != NO_REGISTER)
+    SymbolId callee = direct_callee(s, v);
+    /* A host names its functions without their prototypes, so any of them may be variadic. */
+    bool may_be_variadic = !s->options->for_file && p.cursor.vectors &&
+                           (!callee || !module_symbol(f->module, callee)->body);
+    if ((may_be_variadic || type_info(f->module, inst_at(f, v)->aux)->variadic) &&
+        vector_count != NO_REGISTER)
         add_operand(&p, ROLE_USE, select_integer(s, p.cursor.vectors), vector_count);
 
-    SymbolId callee = direct_callee(s, v);
     ObjectSymbolId symbol = callee ? object_symbol(s->object, f->module, callee) : 0;
     CallKind kind = call_kind(f, v);
     if (is_tail_call(s, v)) {

@@ -164,6 +164,17 @@ TEST(data_strings_and_variadic_calls)
     end(&f);
 }
 
+TEST(a_plain_call_reaches_a_variadic_function)
+{
+    Built f = begin(ASSAY_F64);
+    assay_define_data(f.module, "text", NULL, 64, 1, true);
+    AssayValue arguments[] = {assay_symbol(f.b, "text"), assay_string(f.b, "%.1f %.1f"), f.x, f.y};
+    assay_call(f.b, ASSAY_I32, "sprintf", arguments, 4);
+    ((OnDoubles)compile(&f, f.x))(2.5, 4);
+    assert_true(strcmp(assay_data(f.code, "text"), "2.5 4.0") == 0);
+    end(&f);
+}
+
 TEST(misuse_is_named)
 {
     Built f = begin(ASSAY_I8);
@@ -225,6 +236,7 @@ int main(void)
         cmocka_unit_test(float_operations_give_what_libm_does),
         cmocka_unit_test(a_switch_runs_and_folds),
         cmocka_unit_test(data_strings_and_variadic_calls),
+        cmocka_unit_test(a_plain_call_reaches_a_variadic_function),
         cmocka_unit_test(misuse_is_named),
         cmocka_unit_test(bound_names_are_the_hosts_whenever_they_are_bound),
         cmocka_unit_test(a_built_function_may_have_the_name_of_the_one_that_it_needs),
