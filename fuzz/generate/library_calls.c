@@ -146,7 +146,8 @@ static bool plan_call(LibraryCallPlan *plan, LibFunc function)
 static bool may_call(const Generator *g, LibFunc function)
 {
     const LibFuncInfo *info = &libfunc_table[function];
-    if (!library_find(info->name) ||
+    /* Back ends lower frem and the math intrinsics to calls that set errno, which perror shows. */
+    if (!library_find(info->name) || function == LIB_perror ||
         (libfunc_has(function, LIBFUNC_APPROXIMATE) && g->options->dialect))
         return false;
     return !g->options->with_main ||

@@ -95,10 +95,12 @@ static bool attribute_is_wanted(AttrKind kind)
             row->payload == PAYLOAD_NONE && row->support == SUPPORT_KEPT);
 }
 
-/* Files, signals and threads are modelled for a whole program alone. */
+/* Files, signals and threads are modelled for a whole program alone. What perror prints depends on
+ * how a back end lowers the math around it. */
 static bool function_is_wanted(LibFunc function)
 {
-    return library_find(libfunc_name(function)) && function != LIB_assay_side_exit;
+    return library_find(libfunc_name(function)) && function != LIB_assay_side_exit &&
+           function != LIB_perror;
 }
 
 /* Each fast-math flag must occur, and each operation that takes them must get one. */
