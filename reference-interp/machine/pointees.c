@@ -150,6 +150,15 @@ static Captures leaked(const Interp *interp, const Pointee *p, const Form *resul
     return captured & ~p->captures;
 }
 
+/* Such a result may be refined to any pointer, the argument too. */
+static bool returns_undefined_pointer(const Interp *interp, const Form *result)
+{
+    for (const Leaf *leaf = result->leaves; leaf < result->leaves + result->leaf_count; leaf++)
+        if (leaf->type == TYPE_PTR && !cell_is_defined(interp->passing.items[leaf->cell], TYPE_PTR))
+            return true;
+    return false;
+}
+
 /* `writable` counts as a write of all that is dereferenceable. */
 static void kill_written(Interp *interp, const Pointee *p)
 {
@@ -174,6 +183,8 @@ static bool leave(Interp *interp, const Pointee *p, const Form *result)
                                      "an argument outlasts the call against its `captures`");
         machine_doubt(interp, "captures(...)");
     }
+    if (p->captures != CAPTURES_ALL && returns_undefined_pointer(interp, result))
+        machine_doubt(interp, "captures(...)");
     if (!unwinds)
         spoil_uninitialized(interp, p, (ByteRange){INT64_MIN, INT64_MAX}, &(Cell){0, 0xff});
     if (has(p, ATTRIBUTE_DEAD_ON_RETURN) || (unwinds && has(p, ATTRIBUTE_DEAD_ON_UNWIND)))

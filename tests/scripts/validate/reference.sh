@@ -81,3 +81,15 @@ define i64 @tgt() {
 IR
 assay validate reads.ll --json >out.json || true
 has '.verdict == "proved" or .verdict == "unknown"'
+
+# Poison may be refined to a pointer that the function says it does not capture.
+cat >leak.ll <<'IR'
+define ptr @src(ptr captures(none) %p) {
+  ret ptr poison
+}
+define ptr @tgt(ptr captures(none) %p) {
+  ret ptr %p
+}
+IR
+assay validate leak.ll --json >out.json || true
+has '.verdict == "proved" or .verdict == "unknown"'

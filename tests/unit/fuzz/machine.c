@@ -111,7 +111,8 @@ TEST(x86_64_passes_only_announced_variadic_floats)
     load(&loaded, ENGINE_X86_64,
          "declare i64 @first(...)\n"
          "define i64 @told() {\n %x = call i64 (...) @first(double 2.0)\n ret i64 %x\n}\n"
-         "define i64 @untold() {\n %x = call i64 @first(double 2.0)\n ret i64 %x\n}\n");
+         "define i64 @relay(double %d) {\n %x = call i64 (...) @first()\n ret i64 %x\n}\n"
+         "define i64 @untold() {\n %x = call i64 @relay(double 2.0)\n ret i64 %x\n}\n");
     assert_int_equal(call(&loaded, "told", 0, (Host){return_variadic_float}).integer, two);
     assert_int_not_equal(call(&loaded, "untold", 0, (Host){return_variadic_float}).integer, two);
     close_machine(&loaded);
