@@ -77,11 +77,6 @@ static void show_status(void *context, const CampaignStatus *status)
     display->line_is_open = display->on_terminal;
 }
 
-static const char *folder_name(const char *folder)
-{
-    return strrchr(folder, '/') + 1;
-}
-
 static void describe_finding(Text *detail, const json_t *record)
 {
     static const char *const shown[] = {"kind", "detail", "expected", "actual"};
@@ -109,7 +104,7 @@ static void show_finding(void *context, const char *folder, json_t *record)
     clear_status(display);
     /* In text, the summary lists those that are not new. */
     if (status == STATUS_NEW || display->verdicts.json)
-        verdicts_add(&display->verdicts, display->verdicts.json ? folder_name(folder) : folder,
+        verdicts_add(&display->verdicts, display->verdicts.json ? basename(folder) : folder,
                      status == STATUS_NEW ? run_verdict_text(RUN_MISMATCH)
                                           : finding_status_name(status),
                      status == STATUS_NEW ? EXIT_FINDING : EXIT_OK, text_string(&detail),
@@ -175,7 +170,7 @@ static void list_findings(Text *out, Display *display)
                     finding_status_name(finding_status(listed->record)),
                     severity_name(finding_severity(listed->record)), hits,
                     hits == 1 ? "hit " : "hits");
-        terminal_escape(out, folder_name(listed->folder));
+        terminal_escape(out, basename(listed->folder));
         text_add_char(out, '\n');
     }
 }

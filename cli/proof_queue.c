@@ -8,7 +8,8 @@
 
 typedef struct Proof {
     json_t *record;
-    json_t *if_refuted;
+    json_t *evidence;
+    bool keeps_undecided;
     const char *doubt;
     const char *cache;
     CacheKey key;
@@ -28,20 +29,14 @@ json_t *record_new(const char *name, ProofVerdict verdict, const char *detail)
 ProofVerdict record_verdict(const json_t *record)
 {
     for (ProofVerdict verdict = 0; verdict < PROOF_VERDICT_COUNT; verdict++)
-        if (!strcmp(record_string(record, "verdict"), proof_verdict_text(verdict)))
+        if (!strcmp(json_string_at(record, "verdict"), proof_verdict_text(verdict)))
             return verdict;
     return PROOF_UNKNOWN;
 }
 
-const char *record_string(const json_t *record, const char *key)
-{
-    const char *string = json_string_value(json_object_get(record, key));
-    return string ? string : "";
-}
-
 const char *record_attachment(const json_t *record, const char *key)
 {
-    return record_string(json_object_get(record, "attached"), key);
+    return json_string_at(json_object_get(record, "attached"), key);
 }
 
 void record_attach(json_t *record, const char *key, json_t *value)
@@ -89,10 +84,11 @@ static void settle(Proof *proof, json_t *fields)
     }
     const char *key;
     json_t *value;
-    if (record_verdict(proof->record) == PROOF_REFUTED)
-        json_object_foreach (proof->if_refuted, key, value)
+    ProofVerdict verdict = record_verdict(proof->record);
+    if (verdict == PROOF_REFUTED || (verdict != PROOF_PROVED && proof->keeps_undecided))
+        json_object_foreach (proof->evidence, key, value)
             record_attach(proof->record, key, json_incref(value));
-    json_decref(proof->if_refuted);
+    json_decref(proof->evidence);
 }
 
 static void finish(ProofQueue *queue, Proof *proof)
@@ -186,9 +182,12 @@ static void launch(ProofQueue *queue, FunctionPair pair, Proof *proof)
         finish(queue, proof);
 }
 
-void proof_queue_add_pair(ProofQueue *queue, FunctionPair pair, json_t *record, json_t *if_refuted)
+void proof_queue_add_pair(ProofQueue *queue, FunctionPair pair, json_t *record, json_t *evidence)
 {
-    Proof proof = {record, if_refuted, pair.doubt,
+    Proof proof = {record,
+                   evidence,
+                   queue->budget.options.wants_reproducers,
+                   pair.doubt,
                    pair.modules.words[0] ? queue->budget.cache : NULL,
                    key_of_pair(&queue->budget, pair)};
     json_t *cached = cache_get(proof.cache, proof.key);

@@ -20,8 +20,7 @@ typedef struct RecordSink {
 
 json_t *record_new(const char *name, ProofVerdict verdict, const char *detail);
 ProofVerdict record_verdict(const json_t *record);
-/* These give "" for a field that is absent. */
-const char *record_string(const json_t *record, const char *key);
+/* "" if it has none. */
 const char *record_attachment(const json_t *record, const char *key);
 /* Takes over `value`. */
 void record_attach(json_t *record, const char *key, json_t *value);
@@ -57,9 +56,9 @@ typedef struct FunctionPair {
     const char *doubt;            /* if not NULL, why a counterexample would show nothing */
 } FunctionPair;
 
-/* The verdict joins `record`, which is taken over. So does `if_refuted`, which may be NULL, as
- * attachments. The functions may change as soon as this returns. */
-void proof_queue_add_pair(ProofQueue *queue, FunctionPair pair, json_t *record, json_t *if_refuted);
+/* The verdict joins `record`, which is taken over. Unless it is a proof, `evidence` may join it
+ * too, as attachments; it may be NULL. The functions may change as soon as this returns. */
+void proof_queue_add_pair(ProofQueue *queue, FunctionPair pair, json_t *record, json_t *evidence);
 /* A verdict that needs no proof. */
 void proof_queue_add_record(ProofQueue *queue, json_t *record);
 /* Delivers everything. The queue then holds no memory, and can be used again. */

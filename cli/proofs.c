@@ -105,8 +105,8 @@ static void add_as_file_name(Text *path, const char *name)
 /* A name that had to be cut or respelled gains a hash, so that no file replaces another's. */
 static void add_saved_stem(Text *path, const json_t *record)
 {
-    const char *file = record_string(record, "file"), *name = record_string(record, "name");
-    const char *run = record_string(record, "run");
+    const char *file = json_string_at(record, "file"), *name = json_string_at(record, "name");
+    const char *run = json_string_at(record, "run");
     add_as_file_name(path, file + strlen(file) - MIN(strlen(file), MAX_SAVED_NAME));
     size_t start = path->length;
     add_as_file_name(path, name);
@@ -115,7 +115,7 @@ static void add_saved_stem(Text *path, const json_t *record)
         CacheKey key = cache_key_add_string(cache_key_add_string((CacheKey){0}, file), name);
         text_format(path, "%08x.", (uint32_t)cache_key_add_string(key, run).words[0]);
     }
-    add_as_file_name(path, record_string(record, "target"));
+    add_as_file_name(path, json_string_at(record, "target"));
     if (json_object_get(record, "step"))
         text_format(path, "%lld.", json_integer_value(json_object_get(record, "step")));
 }
@@ -140,17 +140,17 @@ static void save_attachments(const Proofs *proofs, const json_t *record, Text *d
 
 static void add_title(Text *title, const json_t *record)
 {
-    const char *file = record_string(record, "file"), *name = record_string(record, "name");
+    const char *file = json_string_at(record, "file"), *name = json_string_at(record, "name");
     if (*file && strcmp(file, name) != 0)
         text_format(title, "%s: ", file);
     if (json_object_get(record, "run"))
-        text_format(title, "%s: ", record_string(record, "run"));
+        text_format(title, "%s: ", json_string_at(record, "run"));
     text_add(title, name);
     if (json_object_get(record, "target"))
-        text_format(title, ", %s", record_string(record, "target"));
+        text_format(title, ", %s", json_string_at(record, "target"));
     if (json_object_get(record, "pass"))
         text_format(title, ", step %lld, %s", json_integer_value(json_object_get(record, "step")),
-                    record_string(record, "pass"));
+                    json_string_at(record, "pass"));
 }
 
 static void print_counts(const Proofs *proofs, const char *end)
@@ -173,19 +173,19 @@ bool proofs_progress_is_due(Proofs *proofs)
 
 static void note_link(Proofs *proofs, const json_t *record)
 {
-    const char *file = record_string(record, "file"), *target = record_string(record, "target");
+    const char *file = json_string_at(record, "file"), *target = json_string_at(record, "target");
     Text text = {0};
-    text_format(&text, "%s%s%s", file, *file ? ": " : "", record_string(record, "name"));
+    text_format(&text, "%s%s%s", file, *file ? ": " : "", json_string_at(record, "name"));
     json_t *name = json_text(text.bytes, text.length);
     json_t *links = json_object_get(proofs->missing_links, json_string_value(name));
     if (!links)
         json_object_set_new(proofs->missing_links, json_string_value(name), links = json_array());
     const char *link = *target                           ? target
-                       : json_object_get(record, "pass") ? record_string(record, "pass")
+                       : json_object_get(record, "pass") ? json_string_at(record, "pass")
                                                          : "its IR";
     if (record_verdict(record) != PROOF_PROVED)
         json_array_append_new(links,
-                              json_sprintf("%s (%s)", link, record_string(record, "verdict")));
+                              json_sprintf("%s (%s)", link, json_string_at(record, "verdict")));
     json_decref(name);
     text_free(&text);
 }
@@ -212,7 +212,7 @@ static void print_chain(const Proofs *proofs)
 static void count(Proofs *proofs, const json_t *record)
 {
     ProofVerdict verdict = record_verdict(record);
-    json_object_set_new(proofs->names, record_string(record, "name"), json_true());
+    json_object_set_new(proofs->names, json_string_at(record, "name"), json_true());
     if (proofs->follows_chain)
         note_link(proofs, record);
     if (verdict == PROOF_PROVED && record_is_unchanged(record))
@@ -220,7 +220,7 @@ static void count(Proofs *proofs, const json_t *record)
     else
         proofs->counts[verdict]++;
     if (verdict == PROOF_REFUTED && !proofs->first_wrong_pass.length)
-        terminal_escape(&proofs->first_wrong_pass, record_string(record, "pass"));
+        terminal_escape(&proofs->first_wrong_pass, json_string_at(record, "pass"));
     if (!proofs->is_summarized && proofs_progress_is_due(proofs)) {
         fputs("assay: ", stderr);
         print_counts(proofs, " so far\n");
@@ -245,14 +245,14 @@ void proofs_report(void *user, json_t *record)
     Proofs *proofs = user;
     ProofVerdict verdict = record_verdict(record);
     Text title = {0}, detail = {0};
-    text_add(&detail, record_string(record, "detail"));
+    text_add(&detail, json_string_at(record, "detail"));
     save_attachments(proofs, record, &detail);
     if (proofs->verdicts.json)
-        text_add(&title, record_string(record, "name"));
+        text_add(&title, json_string_at(record, "name"));
     else
         add_title(&title, record);
     if (!proofs->verdicts.json)
-        announce(proofs, record_string(record, "compared"));
+        announce(proofs, json_string_at(record, "compared"));
     count(proofs, record);
     bool is_silent = *record_attachment(record, "reported") && !proofs->verdicts.json;
     json_object_del(record, "attached");

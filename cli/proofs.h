@@ -35,7 +35,7 @@ typedef struct ProofSettings {
     {"junit", OPTION_STRING, (base) + offsetof(ProofSettings, junit), "FILE", \
      "also write the verdicts as JUnit XML"}, \
     {"save", OPTION_STRING, (base) + offsetof(ProofSettings, save), "DIR", \
-     "write each counterexample there as two runnable modules"}, \
+     "write each counterexample there as two runnable modules, and each undecided step"}, \
     {"no-search", OPTION_FLAG, (base) + offsetof(ProofSettings, no_search), NULL, \
      "let the interpreter only replay the solver's counterexamples"}, \
     {"cross-check", OPTION_FLAG, (base) + offsetof(ProofSettings, cross_check), NULL, \

@@ -97,7 +97,7 @@ static int named_descriptor(const char *path)
         ssize_t length = readlink(path, target, sizeof target);
         if (length <= 0)
             break;
-        const char *name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+        const char *name = basename(path);
         const char *parent = arena_format(&arena, "%.*s./", (int)(name - path), path);
         if (stat(parent, &folder) == 0 && folder.st_dev == ours.st_dev &&
             folder.st_ino == ours.st_ino)

@@ -37,7 +37,7 @@ static Words words_of_entry(Arena *arena, const json_t *entry)
 static bool is_launcher(const char *word)
 {
     static const char *const launchers[] = {"ccache", "sccache", "distcc", "icecc"};
-    const char *base = strrchr(word, '/') ? strrchr(word, '/') + 1 : word;
+    const char *base = basename(word);
     for (size_t i = 0; i < COUNT_OF(launchers); i++)
         if (!strcmp(base, launchers[i]))
             return true;

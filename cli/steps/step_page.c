@@ -1,6 +1,7 @@
 /* Every text from a record goes through markup_escape. Anchors are numbers. */
 #include "cli/steps/step_page.h"
 
+#include "host/json.h"
 #include "host/markup.h"
 
 #include <string.h>
@@ -65,15 +66,15 @@ static void add_difference(Text *out, const char *difference)
 static uint32_t add_panel(StepPage *page, const json_t *record)
 {
     Text *out = &page->panels, title = {0};
-    text_add(&title, record_string(record, "name"));
+    text_add(&title, json_string_at(record, "name"));
     if (json_object_get(record, "pass"))
         text_format(&title, ", step %lld, %s", json_integer_value(json_object_get(record, "step")),
-                    record_string(record, "pass"));
-    text_format(&title, ": %s", record_string(record, "verdict"));
+                    json_string_at(record, "pass"));
+    text_format(&title, ": %s", json_string_at(record, "verdict"));
     text_format(out, "<aside id=\"s%u\"><a href=\"#none\">close</a>", ++page->panel_count);
     markup_element(out, "h3", title.bytes);
-    if (*record_string(record, "detail"))
-        markup_element(out, "pre", record_string(record, "detail"));
+    if (*json_string_at(record, "detail"))
+        markup_element(out, "pre", json_string_at(record, "detail"));
     if (*record_attachment(record, "difference"))
         add_difference(out, record_attachment(record, "difference"));
     text_add(out, "</aside>\n");
@@ -85,9 +86,9 @@ void step_page_add(StepPage *page, const json_t *record, uint32_t pass)
 {
     if (record_is_unchanged(record))
         return;
-    const char *source = arena_format(&page->arena, "%s %s", record_string(record, "file"),
-                                      record_string(record, "run"));
-    const char *name = arena_format(&page->arena, "%s", record_string(record, "name"));
+    const char *source = arena_format(&page->arena, "%s %s", json_string_at(record, "file"),
+                                      json_string_at(record, "run"));
+    const char *name = arena_format(&page->arena, "%s", json_string_at(record, "name"));
     uint64_t key = hash_mix(hash_bytes(source, strlen(source)), hash_bytes(name, strlen(name)));
     page->open_rows.arena = &page->arena;
     uint32_t number = idmap_get(&page->open_rows, key);

@@ -52,8 +52,8 @@ static void add_costs(json_t *total, const json_t *step)
     json_object_set_new(total, "seconds", json_real(seconds));
     json_object_set_new(total, "steps", json_integer(number_in(total, "steps") + 1));
     json_object_del(total, "changed");
-    const char *solver = record_string(step, "solver");
-    if (*solver && (!strcmp(record_string(total, "solver"), "none") ||
+    const char *solver = json_string_at(step, "solver");
+    if (*solver && (!strcmp(json_string_at(total, "solver"), "none") ||
                     (json_object_get(total, "solver") && !strcmp(solver, "z3"))))
         json_object_set_new(total, "solver", json_string(solver));
 }
@@ -61,15 +61,15 @@ static void add_costs(json_t *total, const json_t *step)
 /* A function's verdict is that of its first worst step. */
 static void add_to_total(Steps *steps, const json_t *step)
 {
-    json_t *total = total_of(steps, record_string(step, "name"));
+    json_t *total = total_of(steps, json_string_at(step, "name"));
     add_costs(total, step);
     ProofVerdict verdict = record_verdict(step), so_far = record_verdict(total);
     bool is_shallower = verdict == so_far && number_in(step, "bound") < number_in(total, "bound");
     if (severity(verdict) <= severity(so_far) && !is_shallower)
         return;
-    const char *why = record_string(step, "detail");
+    const char *why = json_string_at(step, "detail");
     Text detail = {0};
-    text_format(&detail, "step %lld, %s", number_in(step, "step"), record_string(step, "pass"));
+    text_format(&detail, "step %lld, %s", number_in(step, "step"), json_string_at(step, "pass"));
     if (!steps->options->shows_steps)
         text_format(&detail, ": %s", why);
     worsen(total, verdict, detail.bytes);
@@ -86,9 +86,9 @@ static void cut_down(json_t *record, const char *side)
     if (!*whole)
         return;
     Outline outline = outline_new((Span){whole, strlen(whole)});
-    const Entry *root = outline_definition(&outline, record_string(record, "name"));
+    const Entry *root = outline_definition(&outline, json_string_at(record, "name"));
     Text text = {0};
-    text_format(&text, "; %s %s\n", side, record_string(record, "pass"));
+    text_format(&text, "; %s %s\n", side, json_string_at(record, "pass"));
     if (root)
         outline_slice(&outline, root, &text);
     else
@@ -100,14 +100,14 @@ static void cut_down(json_t *record, const char *side)
 
 static void excuse_deliberate_change(json_t *record)
 {
-    const char *failure = record_string(record, "failure");
+    const char *failure = json_string_at(record, "failure");
     if (record_verdict(record) != PROOF_REFUTED ||
         (*failure && strcmp(failure, failure_kind_name(FAILURE_WRONG_SYMBOL)) != 0) ||
-        !pass_changes_meaning(record_string(record, "pass")))
+        !pass_changes_meaning(json_string_at(record, "pass")))
         return;
     Text detail = {0};
     text_format(&detail, "the two differ, but this pass changes the meaning on purpose:\n%s",
-                record_string(record, "detail"));
+                json_string_at(record, "detail"));
     worsen(record, PROOF_UNKNOWN, detail.bytes);
     json_object_del(record, "failure");
     text_free(&detail);
@@ -128,7 +128,7 @@ static void deliver(void *user, json_t *record)
         add_to_total(steps, record);
     }
     if (verdict != PROOF_PROVED && verdict != PROOF_REFUTED)
-        json_object_set_new(steps->doubted, record_string(record, "name"), json_true());
+        json_object_set_new(steps->doubted, json_string_at(record, "name"), json_true());
     if (counts && steps->options->shows_steps)
         steps->options->sink.take(steps->options->sink.user, record);
     else

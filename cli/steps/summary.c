@@ -1,5 +1,6 @@
 #include "cli/steps/summary.h"
 
+#include "host/json.h"
 #include "host/words.h"
 
 #include <ctype.h>
@@ -31,7 +32,7 @@ static uint32_t count_under(CountTable *table, Arena *arena, const char *name, c
 /* The reason without what sets one function apart from the next: its names and numbers. */
 static void add_cause(Text *cause, const json_t *record)
 {
-    const char *c = record_string(record, "detail");
+    const char *c = json_string_at(record, "detail");
     if (word_starts_with(c, "step ") && strstr(c, ": "))
         c = strstr(c, ": ") + strlen(": ");
     if (record_verdict(record) == PROOF_BOUNDED && strchr(c, '\n'))
@@ -64,7 +65,7 @@ uint32_t summary_add(Summary *summary, const json_t *record)
         count_under(&summary->causes, &summary->arena, cause.bytes, record);
         text_free(&cause);
     }
-    return is_step ? count_under(&summary->passes, &summary->arena, record_string(record, "pass"),
+    return is_step ? count_under(&summary->passes, &summary->arena, json_string_at(record, "pass"),
                                  record)
                    : 0;
 }

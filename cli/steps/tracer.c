@@ -10,7 +10,7 @@
 
 static bool is_named(const char *word, const char *name)
 {
-    const char *base = strrchr(word, '/') ? strrchr(word, '/') + 1 : word;
+    const char *base = basename(word);
     return word_starts_with(base, name) &&
            !base[strlen(name) + strspn(base + strlen(name), "+-.0123456789")];
 }

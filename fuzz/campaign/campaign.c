@@ -260,7 +260,7 @@ static bool open_shared(Supervisor *s, Diagnostic *error)
     shared->seed = s->progress.status.seed;
     shared->next_run = s->progress.next;
     shared->least_severity = pool->options->least_severity;
-    const char *record = strrchr(s->progress.path.bytes, '/') + 1;
+    const char *record = basename(s->progress.path.bytes);
     snprintf(shared->shard, sizeof shared->shard, "%.*s", (int)strcspn(record, "."), record);
     return true;
 }

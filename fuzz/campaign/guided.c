@@ -96,7 +96,7 @@ static bool find_programs(const WorkerPool *pool, Diagnostic *error)
     return built || diagnose(error, 0, 0,
                              "`cmake --build %s --target fuzz-targets` does not make %s; it needs "
                              "the packages clang-14, libclang-rt-14-dev and afl++",
-                             home, strrchr(program, '/') + 1);
+                             home, basename(program));
 }
 
 /* The fuzzers */

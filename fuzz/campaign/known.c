@@ -33,11 +33,6 @@ typedef struct Loader {
     Diagnostic *error;
 } Loader;
 
-static const char *base_name(const char *path)
-{
-    return strrchr(path, '/') + 1;
-}
-
 /* Replaying */
 
 static void add_cause(Loader *loader, Replayed *replayed, const char *cause)
@@ -96,11 +91,11 @@ static bool replay_file(Loader *loader, Replayed *replayed, FindingFile file)
 static void replay(Loader *loader, Replayed *replayed)
 {
     const Finding *finding = &replayed->finding;
-    bool is_fatal = word_starts_with(base_name(replayed->path), "fatal-") ||
+    bool is_fatal = word_starts_with(basename(replayed->path), "fatal-") ||
                     json_object_get(finding->record, "pair");
     add_cause(loader, replayed, json_string_at(finding->record, "cause"));
     if (is_fatal && !replayed->causes.count)
-        add_cause(loader, replayed, base_name(replayed->path));
+        add_cause(loader, replayed, basename(replayed->path));
     bool asks_original = !finding->files[FILE_REDUCED].length ||
                          loader->triage->store.commands.stages[STAGE_BACKEND];
     replayed->reproduces = is_fatal || replay_file(loader, replayed, FILE_REDUCED) ||
@@ -280,7 +275,7 @@ static bool review_folder(Loader *loader)
     for (uint32_t i = 0; saved && i < folders.names.count; i++) {
         Replayed held = {arena_format(loader->arena, "%s/%s", area, folders.names.items[i])};
         held.folder = held.path;
-        if (finding_read(&held.finding, held.path) && !finding_is_unreduced(base_name(held.path)) &&
+        if (finding_read(&held.finding, held.path) && !finding_is_unreduced(basename(held.path)) &&
             finding_is_from(held.finding.record, store->commands))
             saved = review_held(loader, &held);
         finding_free(&held.finding);
@@ -292,7 +287,7 @@ static bool review_folder(Loader *loader)
 static const char *place_for_copy(Loader *loader, const Replayed *known)
 {
     const char *folder =
-        finding_place(loader->arena, &loader->triage->store, KNOWN_FINDINGS, base_name(known->path),
+        finding_place(loader->arena, &loader->triage->store, KNOWN_FINDINGS, basename(known->path),
                       commands_from_json(known->finding.record, ""));
     for (const Replayed *other = loader->known.items; other < known; other++)
         if (other->folder && strcmp(other->folder, folder) == 0)

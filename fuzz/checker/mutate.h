@@ -10,6 +10,9 @@
 bool mutate_code(Text *module, Random *random);
 bool mutate_attributes(Text *module, Random *random);
 
+/* Changes both or neither. */
+void mutate_pointers(Text *source, Text *target, Random *random);
+
 /* Takes `mutant`, as it is printed, if it reads, lies within the subset and is new. */
 bool replace_if_valid(Text *module, const Text *mutant);
 

@@ -18,7 +18,7 @@ enum {
     OPTIMIZED = 65,
     ATTRIBUTES = 30,
     OF_TARGET = 70,
-    NARROW = 12
+    OTHER_POINTERS = 18
 };
 
 /* Small pairs that take longer are seldom proved at all. Z3 needs more than that to start, so only
@@ -212,29 +212,6 @@ static void print_side(Text *out, const Module *parent, SymbolId kept, SymbolId 
     module_free(m);
 }
 
-/* After the step, which our optimizer would not take in such a module. */
-static void narrow_pointers(CheckerPair *pair, Random *random)
-{
-    const char *layout =
-        PICK(random, "p:32:32", "p:32:32", "p:16:16", "p:64:64:64:32", "p:32:32:32:16");
-    Text *sides[] = {&pair->source, &pair->target}, narrowed[] = {{0}, {0}};
-    bool is_valid = true;
-    for (size_t i = 0; i < COUNT_OF(sides); i++) {
-        Text mutant = {0};
-        const char *stated = strstr(sides[i]->bytes, "target datalayout");
-        text_format(&mutant, "target datalayout = \"%s\"\n%s", layout,
-                    stated ? strchr(stated, '\n') : sides[i]->bytes);
-        text_add(&narrowed[i], sides[i]->bytes);
-        is_valid = is_valid && replace_if_valid(&narrowed[i], &mutant);
-        text_free(&mutant);
-    }
-    for (size_t i = 0; i < COUNT_OF(sides); i++) {
-        text_free(is_valid ? sides[i] : &narrowed[i]);
-        if (is_valid)
-            *sides[i] = narrowed[i];
-    }
-}
-
 static ValidateOptions some_options(Random *random)
 {
     if (random_percent(random, WITH_Z3))
@@ -261,8 +238,9 @@ CheckerPair pair_make(Random *random, const Module *parent)
         text_add(&pair.target, pair.source.bytes);
         if (random_percent(random, OPTIMIZED))
             take_step(&pair, random);
-        if (random_percent(random, NARROW))
-            narrow_pointers(&pair, random);
+        /* After the step, which our optimizer would not take in such a module. */
+        if (random_percent(random, OTHER_POINTERS))
+            mutate_pointers(&pair.source, &pair.target, random);
     }
     Text *spoiled = random_percent(random, OF_TARGET) ? &pair.target : &pair.source;
     mutate(spoiled, random, 1 + random_percent(random, 25));

@@ -55,7 +55,7 @@ static const char *end_of_bare_opt(Arena *arena, const char *command)
     const char *word = shell_next_word(arena, &command, &is_operator), *end = command;
     if (!word)
         return NULL;
-    const char *name = strrchr(word, '/') ? strrchr(word, '/') + 1 : word;
+    const char *name = basename(word);
     if (!word_starts_with(name, "opt") || name[3 + strspn(name + 3, "-.0123456789")])
         return NULL;
     while ((word = shell_next_word(arena, &command, &is_operator)) && !is_operator)

@@ -153,7 +153,7 @@ static const char *program_of(Arena *arena, const char *command)
     const char *first = NULL;
     bool is_operator;
     for (const char *word; (word = shell_next_word(arena, &command, &is_operator));) {
-        const char *name = strrchr(word, '/') ? strrchr(word, '/') + 1 : word;
+        const char *name = basename(word);
         bool is_llvm = word_starts_with(name, "opt") || word_starts_with(name, "llc");
         if (is_llvm && !name[3 + strspn(name + 3, "-.0123456789")])
             return word;

@@ -1,6 +1,6 @@
-/* What front ends add to a program: type tags, alias scopes and handlers. Each variable belongs to
- * one of a few families, and only accesses that plainly go to a variable are marked, so every mark
- * is true. */
+/* What front ends add to a program: type tags, alias scopes, address spaces and handlers. Each
+ * variable belongs to one of a few families, and only accesses that plainly go to a variable are
+ * marked, so every mark is true. */
 #include "fuzz/generate/generate.h"
 
 #include "optimizer/analysis/address.h"
@@ -9,12 +9,20 @@
 #include "optimizer/ir/exceptions.h"
 #include "optimizer/ir/inst.h"
 
-enum { FAMILIES = 3, MOST_STEPS = 16, FIRST_DIALECT_WITH_HANDLERS = 17 };
-enum { TAGGED = 70, SCOPED = 40, WITH_HANDLERS = 40, INVOKED = 60, CAUGHT = 40 }; /* in percent */
+enum {
+    FAMILIES = 3,
+    MOST_STEPS = 16,
+    FIRST_DIALECT_WITH_SPACES = 15,
+    FIRST_DIALECT_WITH_HANDLERS = 17
+};
+/* In percent. */
+enum { TAGGED = 70, SCOPED = 40, WITH_HANDLERS = 40, INVOKED = 60, CAUGHT = 40 };
+enum { WITH_SPACES = 10, CAST = 40 };
 
 typedef struct Decorator {
     Module *m;
     Random *random;
+    bool with_spaces;
     Arena arena;
     const Metadata *tags[FAMILIES];
     const Metadata *scopes[FAMILIES];
@@ -80,6 +88,18 @@ static void mark_access(Decorator *d, Func *f, Value access)
     inst_at(f, access)->attrs = attrs_intern(d->m, &attrs);
 }
 
+/* Address spaces */
+
+static void access_through_cast(Decorator *d, Func *f, Value access)
+{
+    const Type other = TYPE_PTR + 1;
+    if (value_type(f, operand(f, access, 0)) != TYPE_PTR || address_space_is_small(d->m, other))
+        return;
+    Builder at = builder_before(f, access);
+    operand_set(f, access, 0, build_cast(&at, OP_ADDRSPACECAST, other, operand(f, access, 0)));
+    d->m->layout.has_other_spaces = true;
+}
+
 /* Handlers */
 
 /* The handler either lets the exception go on, or carries on as if the call had given zero. */
@@ -125,8 +145,11 @@ static void decorate_function(Decorator *d, Func *f, bool with_handlers)
     for (Value v = 1, count = f->insts.count; v < count; v++) {
         if (!value_is_inst(f, v))
             continue;
-        if (value_op(f, v) == OP_LOAD || value_op(f, v) == OP_STORE)
+        if (value_op(f, v) == OP_LOAD || value_op(f, v) == OP_STORE) {
             mark_access(d, f, v);
+            if (d->with_spaces && random_percent(d->random, CAST))
+                access_through_cast(d, f, v);
+        }
         if (!with_handlers || !may_be_invoked(f, v) || !random_percent(d->random, INVOKED))
             continue;
         add_handler(d, f, v);
@@ -142,6 +165,8 @@ void decorate_module(Module *m, const GenerateOptions *options)
     Decorator d = {m, &random};
     bool with_handlers =
         random_percent(&random, WITH_HANDLERS) && options->dialect >= FIRST_DIALECT_WITH_HANDLERS;
+    d.with_spaces =
+        random_percent(&random, WITH_SPACES) && options->dialect >= FIRST_DIALECT_WITH_SPACES;
     make_families(&d);
     EACH_SYMBOL (id, m)
         if (module_symbol(m, id)->body)

@@ -146,8 +146,7 @@ static bool plan_call(LibraryCallPlan *plan, LibFunc function)
 static bool may_call(const Generator *g, LibFunc function)
 {
     const LibFuncInfo *info = &libfunc_table[function];
-    /* Back ends lower frem and the math intrinsics to calls that set errno, which perror shows. */
-    if (!library_find(info->name) || function == LIB_perror ||
+    if (!library_find(info->name) ||
         (libfunc_has(function, LIBFUNC_APPROXIMATE) && g->options->dialect))
         return false;
     return !g->options->with_main ||

@@ -89,7 +89,7 @@ static uint32_t weight_of(const Generator *g, Op op)
             return has(g, FEATURE_LIBRARY) && !g->options->with_main ? RARE : 0;
         return op_is_intrinsic(op) ? RARE : COMMON;
     case SHAPE_CAST:
-        if (op == OP_PTRTOINT || op == OP_INTTOPTR)
+        if (op == OP_PTRTOINT || op == OP_INTTOPTR || op == OP_ADDRSPACECAST)
             return 0;
         return op == OP_TRUNC || op == OP_ZEXT || op == OP_SEXT ? USUAL : RARE;
     case SHAPE_SELECT: return COMMON;

@@ -180,7 +180,7 @@ static Value simpler_constant(Func *f, Value constant, uint32_t variant)
 {
     Type t = value_type(f, constant), element = type_scalar(f->module, t);
     Value splat = const_splat_element(f, constant);
-    if (splat && element != TYPE_PTR) {
+    if (splat && !type_is_pointer(element)) {
         WideInt bits = const_words(f, splat);
         return simpler_bits(element, variant, &bits) ? const_wide(f, t, bits) : NO_VALUE;
     }

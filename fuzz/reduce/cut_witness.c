@@ -70,7 +70,7 @@ void cut_witness_arguments(Edit *e)
         for (Scalar *x = argument.scalars; argument.count--; x++) {
             WideInt bits = x->bits;
             bool simpler = x->poison ? !e->variant
-                                     : (x->type != TYPE_PTR || !e->variant) &&
+                                     : (!type_is_pointer(x->type) || !e->variant) &&
                                            simpler_bits(x->type, e->variant, &bits);
             if (simpler && edit_picks(e))
                 *x = (Scalar){x->type, .object = x->object, .bits = bits};

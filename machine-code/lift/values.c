@@ -8,13 +8,10 @@ void lift_give_up(Lifter *l, const char *format, ...)
 {
     if (l->trouble)
         return;
-    Text text = {0};
     va_list arguments;
     va_start(arguments, format);
-    text_vformat(&text, format, arguments);
+    l->trouble = arena_vformat(&l->lifted->arena, format, arguments);
     va_end(arguments);
-    l->trouble = arena_string(&l->lifted->arena, text.bytes, text.length);
-    text_free(&text);
 }
 
 void start_line(Lifter *l, const char *failure)

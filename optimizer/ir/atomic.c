@@ -42,7 +42,7 @@ static bool is_exchange_result(const Module *m, Type result, Type t)
 static bool is_valid_access(const Func *f, Value v, uint32_t count)
 {
     Type t = atomic_access_type(f, v);
-    if (operand_count(f, v) != count || value_type(f, operand(f, v, 0)) != TYPE_PTR ||
+    if (operand_count(f, v) != count || !type_is_pointer(value_type(f, operand(f, v, 0))) ||
         !type_is_scalar(type_scalar(f->module, t)))
         return false;
     return type_bits(f->module, t) >= 8 && is_power_of_two(type_bits(f->module, t));
@@ -61,7 +61,7 @@ bool atomic_is_valid(const Func *f, Value v)
         return is_valid_access(f, v, 2) && result == t && suits_update(atomic.ordering) &&
                update_suits(f->module, atomic.update, t);
     case OP_CMPXCHG:
-        return is_valid_access(f, v, 3) && (type_is_int(t) || t == TYPE_PTR) &&
+        return is_valid_access(f, v, 3) && (type_is_int(t) || type_is_pointer(t)) &&
                value_type(f, operand(f, v, 2)) == t && is_exchange_result(f->module, result, t) &&
                suits_update(atomic.ordering) && suits_update(atomic.failure) &&
                suits_load(atomic.failure);

@@ -153,8 +153,8 @@ Value build_store(Builder *b, Value address, Value value, uint64_t align)
 Value build_gep(Builder *b, Flags flags, Type element, Value base, Value index)
 {
     Type type = value_type(b->f, base);
-    if (type == TYPE_PTR)
-        type = type_with_scalar(b->f->module, value_type(b->f, index), TYPE_PTR);
+    if (type_is_pointer(type))
+        type = type_with_scalar(b->f->module, value_type(b->f, index), type);
     Value v = build(b, OP_GEP, type, (Value[]){base, index}, 2);
     return with_flags(b, flags, with_aux(b, element, v));
 }

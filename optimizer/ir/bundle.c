@@ -25,7 +25,7 @@ Bundle bundle_named(const char *name, size_t length)
 
 static bool suits(char letter, Type t)
 {
-    return letter == 'p' ? t == TYPE_PTR : letter == 'a' || (letter && type_is_word(t));
+    return letter == 'p' ? type_is_pointer(t) : letter == 'a' || (letter && type_is_word(t));
 }
 
 bool bundle_is_valid(const Func *f, Value v)

@@ -96,7 +96,8 @@ Value const_poison(Func *f, Type t)
 
 Value const_symbol(Func *f, SymbolId symbol)
 {
-    return intern_leaf(f, OP_SYMBOL, TYPE_PTR, symbol);
+    Type t = TYPE_PTR + module_symbol(f->module, symbol)->address_space;
+    return intern_leaf(f, OP_SYMBOL, t, symbol);
 }
 
 static bool has_members(const Func *f, Value v, Type t, const Value *members)

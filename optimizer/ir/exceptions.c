@@ -49,8 +49,19 @@ const char *func_personality_name(const Func *f)
     return id ? module_symbol(f->module, id)->name : "";
 }
 
+bool func_has_other_spaces(const Func *f)
+{
+    for (Value v = 1; f->module->layout.has_other_spaces && v < f->insts.count; v++)
+        if (value_op(f, v) != OP_DELETED && type_has_other_space(f->module, value_type(f, v)))
+            return true;
+    return f->module->layout.has_other_spaces &&
+           type_has_other_space(f->module, func_result_type(f));
+}
+
 const char *func_rigid_control(const Func *f)
 {
+    if (func_has_other_spaces(f))
+        return "address spaces";
     if (module_is_narrow(f->module))
         return NARROW_POINTERS;
     if (func_handles_exceptions(f))

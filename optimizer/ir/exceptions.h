@@ -63,5 +63,7 @@ const char *func_personality_name(const Func *f);
 /* What `f` has that the passes and back ends cannot handle, or NULL: exceptions and musttail calls,
  * which tie instructions to each other, or narrow pointers. */
 const char *func_rigid_control(const Func *f);
+/* Some value of it points into an address space other than 0. */
+bool func_has_other_spaces(const Func *f);
 
 #endif

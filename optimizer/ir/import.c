@@ -40,6 +40,7 @@ static SymbolId import_symbol(Import *import, SymbolId id)
     symbol->linkage = old->linkage;
     symbol->flags = old->flags;
     symbol->align = old->align;
+    symbol->address_space = old->address_space;
     symbol->line = old->line;
     symbol->attrs = attrs_import(to, import->from, old->attrs);
     symbol->section = import_string(to, old->section);

@@ -30,7 +30,7 @@ bool gep_constant_offset(const Func *f, Value v, int64_t *offset)
             return false;
         sum += step.index ? (uint64_t)const_signed(f, step.index) * step.stride : step.offset;
     }
-    *offset = sign_extend(sum, f->module->layout.index_bits);
+    *offset = sign_extend(sum, pointer_layout(f->module, value_type(f, v)).index_bits);
     return true;
 }
 

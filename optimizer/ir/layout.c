@@ -49,13 +49,54 @@ static bool is_usual_width(uint64_t bits)
 static bool set_pointers(Module *m, const LayoutItem *item)
 {
     uint64_t bits = item->fields[1], index_bits = item->fields[4] ? item->fields[4] : bits;
-    if (is_usual_width(bits) && is_usual_width(index_bits) && index_bits <= bits) {
-        m->layout.pointer_bits = (uint8_t)bits;
-        m->layout.index_bits = (uint8_t)index_bits;
-    } else {
+    if (item->fields[0] >= ADDRESS_SPACES)
+        return true;
+    PointerLayout *pointers = &m->layout.pointers[item->fields[0]];
+    if (is_usual_width(bits) && is_usual_width(index_bits) && index_bits <= bits)
+        *pointers = (PointerLayout){(uint8_t)bits, (uint8_t)index_bits};
+    else if (item->fields[0])
+        *pointers = (PointerLayout){0};
+    else
         m->unsupported = "pointers or indices that are not 16, 32 or 64 bits wide";
+    return set_align(&pointers->align, item->fields[2]);
+}
+
+/* `ni:1:2` lists spaces whose pointers are no plain numbers. `pu1:...` and `pe1:...` define one. */
+static bool exclude_non_integral(DataLayout *layout, const char *text)
+{
+    bool is_list = !strncmp(text, "ni:", strlen("ni:"));
+    size_t flags = *text == 'p' ? strspn(text + 1, "ue") : 0;
+    if (!is_list && !flags)
+        return false;
+    char *end;
+    for (text += is_list ? strlen("ni:") : 1 + flags;; text = end + 1) {
+        uint64_t space = strtoull(text, &end, 10);
+        if (space && space < ADDRESS_SPACES)
+            layout->pointers[space].bits = 0;
+        if (!is_list || *end != ':')
+            return space != 0;
     }
-    return set_align(&m->layout.pointer_align, item->fields[2]);
+}
+
+/* An unlisted address space is like space 0. */
+static void fill_pointers(PointerLayout *pointers)
+{
+    for (uint32_t space = 1; space < ADDRESS_SPACES; space++)
+        if (pointers[space].bits == UNSET)
+            pointers[space] = pointers[0];
+        else if (pointers[space].bits > pointers[0].bits ||
+                 pointers[space].index_bits > pointers[0].index_bits)
+            pointers[space].bits = 0;
+}
+
+bool pointers_are_alike(const Module *a, const Module *b)
+{
+    bool has_others = a->layout.has_other_spaces || b->layout.has_other_spaces;
+    for (uint32_t space = 0; space < (has_others ? ADDRESS_SPACES : 1); space++)
+        if (a->layout.pointers[space].bits != b->layout.pointers[space].bits ||
+            a->layout.pointers[space].index_bits != b->layout.pointers[space].index_bits)
+            return false;
+    return true;
 }
 
 static bool apply_item(Module *m, const LayoutItem *item)
@@ -66,13 +107,11 @@ static bool apply_item(Module *m, const LayoutItem *item)
     uint64_t preferred = MAX(item->fields[2], align);
     switch (item->letter) {
     case 'E': m->unsupported = "big-endian layout"; return true;
-    case 'A':
     case 'P':
-    case 'G':
         if (size)
-            m->unsupported = "address spaces";
+            m->unsupported = "functions in another address space";
         return true;
-    case 'p': return size != 0 || set_pointers(m, item);
+    case 'p': return set_pointers(m, item);
     case 'i':
         return size > MAX_INT_BITS || (set_align(&layout->int_align[size], align) &&
                                        set_align(&layout->preferred_int_align[size], preferred));
@@ -83,7 +122,7 @@ static bool apply_item(Module *m, const LayoutItem *item)
     case 'a':
         return set_align(&layout->aggregate_align, MAX(align, 8)) &&
                set_align(&layout->preferred_aggregate_align, MAX(preferred, 8));
-    default: return strchr("emnSFs", item->letter) != NULL;
+    default: return strchr("emnSFsAG", item->letter) != NULL;
     }
 }
 
@@ -101,26 +140,31 @@ static void fill_int_alignments(uint8_t *int_align)
     }
 }
 
-static const char *apply_items(Module *m, const char *text)
+static const char *next_item(const char *text)
 {
-    while (*text) {
+    text += strcspn(text, "-");
+    return text + (*text == '-');
+}
+
+static const char *apply_items(Module *m, const char *first)
+{
+    for (const char *text = first; *text; text = next_item(text)) {
         LayoutItem item = parse_item(text);
-        if (!apply_item(m, &item))
+        if (!exclude_non_integral(&m->layout, text) && !apply_item(m, &item))
             return text;
-        text += strcspn(text, "-");
-        text += *text == '-';
     }
+    /* No later item may undo this. */
+    for (const char *text = first; *text; text = next_item(text))
+        exclude_non_integral(&m->layout, text);
     return NULL;
 }
 
 bool module_set_layout(Module *m, const char *text, Diagnostic *error)
 {
-    m->layout = (DataLayout){.pointer_align = 3,
-                             .vector64_align = 3,
-                             .vector128_align = 4,
-                             .preferred_aggregate_align = 3,
-                             .pointer_bits = 64,
-                             .index_bits = 64};
+    m->layout =
+        (DataLayout){.vector64_align = 3, .vector128_align = 4, .preferred_aggregate_align = 3};
+    memset(m->layout.pointers, UNSET, sizeof m->layout.pointers);
+    m->layout.pointers[0] = (PointerLayout){64, 64, 3};
     for (FloatFormatId id = 0; id < FORMAT_COUNT; id++)
         m->layout.float_align[id] = (uint8_t)ceil_log2(float_formats[id].bits / 8);
     uint8_t *int_align = m->layout.int_align;
@@ -132,6 +176,7 @@ bool module_set_layout(Module *m, const char *text, Diagnostic *error)
     m->layout.preferred_int_align[64] = 3;
 
     const char *bad = apply_items(m, text);
+    fill_pointers(m->layout.pointers);
     fill_int_alignments(int_align);
     fill_int_alignments(m->layout.preferred_int_align);
     m->layout_text = *text ? arena_string(&m->arena, text, strlen(text)) : NULL;

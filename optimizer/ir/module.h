@@ -80,8 +80,9 @@ typedef struct Symbol {
     SymbolKind kind;
     Linkage linkage;
     SymbolFlags flags;
-    Type type;      /* of the function, or of the variable's contents */
-    uint64_t align; /* 0 when unstated: see symbol_align */
+    Type type;              /* of the function, or of the variable's contents */
+    uint64_t align;         /* 0 when unstated: see symbol_align */
+    uint32_t address_space; /* of a variable */
     AttrsId attrs;
     uint32_t line;
     Func *body; /* NULL for a declaration */
@@ -130,18 +131,28 @@ void module_copy_named_metadata(Module *to, const Module *from);
 /* Call before any derived type is made. */
 bool module_set_layout(Module *m, const char *text, Diagnostic *error);
 
+/* `t` is a pointer or a vector of them. */
+static inline PointerLayout pointer_layout(const Module *m, Type t)
+{
+    return m->layout.pointers[type_address_space(type_scalar(m, t))];
+}
+
 /* Such a module can be checked and interpreted, but not optimized or compiled. */
 #define NARROW_POINTERS "pointers or indices that are not 64 bits wide"
 static inline bool module_is_narrow(const Module *m)
 {
-    return m->layout.index_bits < 64;
+    return pointer_layout(m, TYPE_PTR).index_bits < 64;
 }
 
-static inline bool pointers_are_alike(const Module *a, const Module *b)
+/* Its pointers are laid out unlike those of space 0, than which they are never wider. */
+static inline bool address_space_is_small(const Module *m, Type t)
 {
-    return a->layout.pointer_bits == b->layout.pointer_bits &&
-           a->layout.index_bits == b->layout.index_bits;
+    PointerLayout own = pointer_layout(m, t), usual = pointer_layout(m, TYPE_PTR);
+    return own.bits != usual.bits || own.index_bits != usual.index_bits;
 }
+
+/* In every address space that they may mention. */
+bool pointers_are_alike(const Module *a, const Module *b);
 
 Architecture module_architecture(const Module *m);
 

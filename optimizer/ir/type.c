@@ -208,10 +208,22 @@ uint64_t type_member_offset(const Module *m, Type t, uint64_t index)
     return info->kind == KIND_STRUCT ? info->offsets[index] : index * type_size(m, info->element);
 }
 
+bool type_has_other_space(const Module *m, Type t)
+{
+    if (!type_is_derived(t))
+        return type_address_space(t);
+    const TypeInfo *info = type_info(m, t);
+    bool has = type_has_other_space(m, info->element);
+    for (uint64_t i = 0; info->members && i < info->count && !has; i++)
+        has = type_has_other_space(m, info->members[i]);
+    return has;
+}
+
 uint32_t type_bits(const Module *m, Type t)
 {
     Type scalar = type_scalar(m, t);
-    return (scalar == TYPE_PTR ? m->layout.pointer_bits : scalar_bits(scalar)) * type_lanes(m, t);
+    return (type_is_pointer(scalar) ? pointer_layout(m, scalar).bits : scalar_bits(scalar)) *
+           type_lanes(m, t);
 }
 
 uint64_t type_store_size(const Module *m, Type t)
@@ -242,7 +254,7 @@ uint32_t type_align(const Module *m, Type t)
 {
     if (type_is_derived(t))
         return type_info(m, t)->align;
-    return 1U << (t == TYPE_PTR      ? m->layout.pointer_align
+    return 1U << (type_is_pointer(t) ? pointer_layout(m, t).align
                   : type_is_float(t) ? m->layout.float_align[t - TYPE_FIRST_FLOAT]
                                      : m->layout.int_align[t]);
 }

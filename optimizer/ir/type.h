@@ -13,6 +13,7 @@
 typedef struct Module Module;
 
 enum { MAX_INT_BITS = 1024, MAX_LANES = 1024, MAX_TYPE_DEPTH = 64, MAX_VALUE_MEMBERS = 1 << 16 };
+enum { ADDRESS_SPACES = 512 };
 #define MAX_TYPE_SIZE (UINT64_C(1) << 48)
 
 typedef uint32_t Type;
@@ -28,8 +29,8 @@ enum {
 #define FORMAT(name, ...) TYPE_##name = TYPE_FIRST_FLOAT + FORMAT_##name,
 #include "optimizer/ir/float_formats.def"
 #undef FORMAT
-    TYPE_PTR,
-    TYPE_FIRST_DERIVED,
+    TYPE_PTR, /* plus the address space */
+    TYPE_FIRST_DERIVED = TYPE_PTR + ADDRESS_SPACES,
 };
 
 typedef enum TypeKind {
@@ -64,18 +65,23 @@ typedef struct TypeInfo {
 /* A Module starts with this, so that the hottest questions about types can be inline. */
 typedef VEC(const TypeInfo *) TypeTable;
 
+typedef struct PointerLayout {
+    uint8_t bits; /* 0 for an address space that is not supported */
+    uint8_t index_bits;
+    uint8_t align;
+} PointerLayout;
+
 /* `target datalayout`, as far as it can vary here. Each entry is log2 of the ABI alignment. */
 typedef struct DataLayout {
     uint8_t int_align[MAX_INT_BITS + 1];
     uint8_t float_align[FORMAT_COUNT];
-    uint8_t pointer_align;
     uint8_t aggregate_align;
     uint8_t vector64_align;
     uint8_t vector128_align;
     uint8_t preferred_int_align[MAX_INT_BITS + 1]; /* see type_preferred_align */
     uint8_t preferred_aggregate_align;
-    uint8_t pointer_bits; /* these two are widths */
-    uint8_t index_bits;
+    PointerLayout pointers[ADDRESS_SPACES];
+    bool has_other_spaces; /* the module may mention some address space but 0 */
 } DataLayout;
 
 static inline Type type_int(uint32_t bits)
@@ -83,7 +89,7 @@ static inline Type type_int(uint32_t bits)
     return bits;
 }
 
-/* These four are false for vectors; ask about type_scalar(m, t) to include them. */
+/* These five are false for vectors; ask about type_scalar(m, t) to include them. */
 static inline bool type_is_int(Type t)
 {
     return t - 1 < MAX_INT_BITS;
@@ -94,6 +100,11 @@ static inline bool type_is_float(Type t)
     return t - TYPE_FIRST_FLOAT < FORMAT_COUNT;
 }
 
+static inline bool type_is_pointer(Type t)
+{
+    return t - TYPE_PTR < ADDRESS_SPACES;
+}
+
 static inline bool type_is_scalar(Type t)
 {
     return t != TYPE_VOID && t < TYPE_FIRST_DERIVED;
@@ -102,6 +113,12 @@ static inline bool type_is_scalar(Type t)
 static inline bool type_is_derived(Type t)
 {
     return t >= TYPE_FIRST_DERIVED;
+}
+
+/* 0 for a type that is no pointer. */
+static inline uint32_t type_address_space(Type t)
+{
+    return type_is_pointer(t) ? t - TYPE_PTR : 0;
 }
 
 /* An integer that fits one 64-bit word. */
@@ -169,7 +186,7 @@ static inline TypeKind type_kind(const Module *m, Type t)
         return type_info(m, t)->kind;
     if (type_is_int(t))
         return KIND_INT;
-    return t == TYPE_VOID ? KIND_VOID : t == TYPE_PTR ? KIND_PTR : KIND_FLOAT;
+    return t == TYPE_VOID ? KIND_VOID : type_is_pointer(t) ? KIND_PTR : KIND_FLOAT;
 }
 
 static inline bool type_is_vector(const Module *m, Type t)
@@ -205,6 +222,9 @@ Type type_with_scalar(Module *m, Type shape, Type scalar);
 /* Member `index` of a vector, array or struct, and its byte offset (not for vectors). */
 Type type_member(const Module *m, Type t, uint64_t index);
 uint64_t type_member_offset(const Module *m, Type t, uint64_t index);
+
+/* Whether it is or holds a pointer into an address space other than 0. */
+bool type_has_other_space(const Module *m, Type t);
 
 uint32_t type_bits(const Module *m, Type t);       /* of a scalar or a whole vector */
 uint64_t type_store_size(const Module *m, Type t); /* the bytes that a store writes */

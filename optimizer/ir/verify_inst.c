@@ -31,7 +31,7 @@ static bool is_floats(const Typing *t, Type type)
 
 static bool is_pointers(const Typing *t, Type type)
 {
-    return type == TYPE_PTR || type_scalar(t->m, type) == TYPE_PTR;
+    return type_is_pointer(type_scalar(t->m, type));
 }
 
 static bool same_lanes(const Typing *t, Type a, Type b)
@@ -79,7 +79,7 @@ static bool cast_is_valid(const Typing *t)
     if (!type_is_scalar(from) || !type_is_scalar(to))
         return false;
     if (t->inst->op == OP_BITCAST)
-        return (from == TYPE_PTR) == (to == TYPE_PTR) &&
+        return (from == to || (!type_is_pointer(from) && !type_is_pointer(to))) &&
                type_bits(t->m, t->in[0]) == type_bits(t->m, t->result);
     if (!same_lanes(t, t->in[0], t->result))
         return false;
@@ -91,8 +91,9 @@ static bool cast_is_valid(const Typing *t)
     case OP_FPEXT: return float_widens(from, to);
     case OP_UITOFP:
     case OP_SITOFP: return type_is_int(from) && type_is_float(to);
-    case OP_PTRTOINT: return from == TYPE_PTR && type_is_int(to);
-    case OP_INTTOPTR: return type_is_int(from) && to == TYPE_PTR;
+    case OP_PTRTOINT: return type_is_pointer(from) && type_is_int(to);
+    case OP_ADDRSPACECAST: return type_is_pointer(from) && type_is_pointer(to) && from != to;
+    case OP_INTTOPTR: return type_is_int(from) && type_is_pointer(to);
     default: return type_is_float(from) && type_is_int(to);
     }
 }
@@ -153,7 +154,8 @@ static bool gep_is_valid(const Typing *t)
         if (element == TYPE_VOID)
             return false;
     }
-    return any_vector == (t->result != TYPE_PTR);
+    return any_vector != type_is_scalar(t->result) &&
+           type_scalar(t->m, t->in[0]) == type_scalar(t->m, t->result);
 }
 
 static bool call_is_valid(const Typing *t)
@@ -193,7 +195,7 @@ static bool pointer_operand_is_valid(const Typing *t)
 {
     Op object = value_op(t->f, operand(t->f, t->v, 0));
     bool is_marker = t->inst->op == OP_LIFETIME_START || t->inst->op == OP_LIFETIME_END;
-    return t->in[0] == TYPE_PTR && (!is_marker || object == OP_ALLOCA || object == OP_POISON);
+    return type_is_pointer(t->in[0]) && (!is_marker || object == OP_ALLOCA || object == OP_POISON);
 }
 
 /* A pointer, and three constants that say what is wanted. */
@@ -203,7 +205,7 @@ static bool has_pointer_and_settings(const Typing *t, Type setting)
         if (value_op(t->f, operand(t->f, t->v, i)) != OP_CONST ||
             value_type(t->f, operand(t->f, t->v, i)) != setting)
             return false;
-    return t->inst->operand_count == 4 && t->in[0] == TYPE_PTR;
+    return t->inst->operand_count == 4 && type_is_pointer(t->in[0]);
 }
 
 static bool masked_is_valid(const Typing *t)
@@ -239,9 +241,10 @@ static bool marker_is_valid(const Typing *t)
     if (t->inst->op == OP_SIDE_EFFECT)
         return !count && t->result == TYPE_VOID;
     return count == size + 2 &&
-           (size ? t->in[0] == TYPE_PTR && t->result == TYPE_VOID : t->result == TYPE_PTR) &&
+           (size ? type_is_pointer(t->in[0]) && t->result == TYPE_VOID
+                 : type_is_pointer(t->result)) &&
            t->in[size] == TYPE_I64 && value_op(t->f, operand(t->f, t->v, size)) == OP_CONST &&
-           t->in[size + 1] == TYPE_PTR;
+           type_is_pointer(t->in[size + 1]);
 }
 
 static bool types_are_valid(const Typing *t)
@@ -281,7 +284,8 @@ static bool types_are_valid(const Typing *t)
     case SHAPE_SELECT:
         return in[1] == result && in[2] == result &&
                (in[0] == TYPE_I1 || is_mask_of(t, in[0], result));
-    case SHAPE_IDENTITY: return in[0] == result && (t->inst->op == OP_FREEZE || result == TYPE_PTR);
+    case SHAPE_IDENTITY:
+        return in[0] == result && (t->inst->op == OP_FREEZE || type_is_pointer(result));
     case SHAPE_PHI: return result != TYPE_VOID && all_have_result_type(t);
     case SHAPE_CAST: return cast_is_valid(t);
     case SHAPE_EXTRACT_LANE: return is_lane_of(t, result, in[0]) && type_is_int(in[1]);
@@ -295,40 +299,42 @@ static bool types_are_valid(const Typing *t)
     case SHAPE_EXTRACT_FIELD: return field_has_type(t, 1, result);
     case SHAPE_INSERT_FIELD: return in[0] == result && field_has_type(t, 2, in[1]);
     case SHAPE_ALLOCA:
-        return result == TYPE_PTR && type_is_int(in[0]) && type_is_sized(t->m, t->inst->aux);
+        return type_is_pointer(result) && type_is_int(in[0]) && type_is_sized(t->m, t->inst->aux);
     case SHAPE_GEP: return gep_is_valid(t);
     case SHAPE_PTRMASK:
         return is_pointers(t, result) && in[0] == result &&
-               type_scalar(t->m, in[1]) == type_int(t->m->layout.index_bits) &&
+               type_scalar(t->m, in[1]) == type_int(pointer_layout(t->m, result).index_bits) &&
                same_lanes(t, in[1], result);
-    case SHAPE_LOAD: return in[0] == TYPE_PTR && type_is_sized(t->m, result);
-    case SHAPE_STORE: return in[0] == TYPE_PTR;
+    case SHAPE_LOAD: return type_is_pointer(in[0]) && type_is_sized(t->m, result);
+    case SHAPE_STORE: return type_is_pointer(in[0]);
     case SHAPE_MASKED: return masked_is_valid(t);
     case SHAPE_PERMUTE: return permutation_is_valid(t);
     case SHAPE_MARKER: return marker_is_valid(t);
     case SHAPE_SIMD: return simd_is_valid(t->f, t->v);
     case SHAPE_FRAME:
-        return result == TYPE_PTR && in[0] == TYPE_I32 &&
+        return type_is_pointer(result) && in[0] == TYPE_I32 &&
                value_op(t->f, operand(t->f, t->v, 0)) == OP_CONST;
     case SHAPE_ATOMIC: return atomic_is_valid(t->f, t->v);
-    case SHAPE_LOAD_RELATIVE: return in[0] == TYPE_PTR && type_is_int(in[1]) && result == TYPE_PTR;
-    case SHAPE_MEMORY_COPY: return in[0] == TYPE_PTR && in[1] == TYPE_PTR && type_is_int(in[2]);
-    case SHAPE_MEMORY_SET: return in[0] == TYPE_PTR && in[1] == TYPE_I8 && type_is_int(in[2]);
+    case SHAPE_LOAD_RELATIVE:
+        return type_is_pointer(in[0]) && type_is_int(in[1]) && type_is_pointer(result);
+    case SHAPE_MEMORY_COPY:
+        return type_is_pointer(in[0]) && type_is_pointer(in[1]) && type_is_int(in[2]);
+    case SHAPE_MEMORY_SET: return type_is_pointer(in[0]) && in[1] == TYPE_I8 && type_is_int(in[2]);
     case SHAPE_ON_POINTER: return pointer_operand_is_valid(t);
-    case SHAPE_ON_TWO_POINTERS: return in[0] == TYPE_PTR && in[1] == TYPE_PTR;
+    case SHAPE_ON_TWO_POINTERS: return type_is_pointer(in[0]) && type_is_pointer(in[1]);
     case SHAPE_PREFETCH: return result == TYPE_VOID && has_pointer_and_settings(t, TYPE_I32);
     case SHAPE_QUERY:
         return t->inst->op == OP_IS_CONSTANT
                    ? result == TYPE_I1 && t->inst->operand_count == 1
                    : type_is_int(result) && has_pointer_and_settings(t, TYPE_I1);
-    case SHAPE_STACKSAVE: return result == TYPE_PTR;
+    case SHAPE_STACKSAVE: return type_is_pointer(result);
     case SHAPE_CALL: return call_is_valid(t);
     case SHAPE_ASSUME_BUNDLE: return result == TYPE_VOID && bundle_is_valid(t->f, t->v);
     case SHAPE_SCOPE_DECL:
         return result == TYPE_VOID &&
                attrs_node(attrs_get(t->m, t->inst->attrs), METADATA_ALIAS_SCOPE);
     case SHAPE_LANDINGPAD: return landing_pad_is_valid(t);
-    case SHAPE_TYPEID: return in[0] == TYPE_PTR && result == TYPE_I32;
+    case SHAPE_TYPEID: return type_is_pointer(in[0]) && result == TYPE_I32;
     case SHAPE_INVOKE:
     case SHAPE_RESUME: return true;
     case SHAPE_ASSUME:

@@ -366,6 +366,8 @@ static void run_on_module(Driver *driver)
             continue;
         }
         driver->place = end++;
+        if (context->module->layout.has_other_spaces)
+            continue;
         if (run_pass(driver) && context->options->verify && !driver->stopped &&
             !verify_module(context->module, &driver->result.error))
             reject(driver);

@@ -3,7 +3,7 @@
 
 Type type_set_next(TypeSet set, Type t)
 {
-    while (++t < TYPE_FIRST_DERIVED)
+    while (++t <= TYPE_PTR)
         if (type_set_of(t).rest != TYPES_OTHER && type_set_has(set, t))
             return t;
     return TYPE_VOID;

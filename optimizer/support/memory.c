@@ -116,11 +116,17 @@ char *arena_string(Arena *arena, const char *bytes, size_t length)
 
 char *arena_format(Arena *arena, const char *format, ...)
 {
-    Text text = {0};
     va_list arguments;
     va_start(arguments, format);
-    text_vformat(&text, format, arguments);
+    char *string = arena_vformat(arena, format, arguments);
     va_end(arguments);
+    return string;
+}
+
+char *arena_vformat(Arena *arena, const char *format, va_list arguments)
+{
+    Text text = {0};
+    text_vformat(&text, format, arguments);
     char *string = arena_string(arena, text.bytes, text.length);
     text_free(&text);
     return string;

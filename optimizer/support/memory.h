@@ -4,6 +4,7 @@
 
 #include "optimizer/support/check.h"
 
+#include <stdarg.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <stdlib.h>
@@ -25,6 +26,7 @@ void *arena_alloc(Arena *arena, size_t size);
 void *arena_copy(Arena *arena, const void *block, size_t size);
 char *arena_string(Arena *arena, const char *bytes, size_t length);
 char *arena_format(Arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
+char *arena_vformat(Arena *arena, const char *format, va_list arguments) PRINTF_LIKE(2, 0);
 /* Forgets every allocation but keeps the newest chunk, unless it is huge, so reuse costs no malloc.
  */
 void arena_reset(Arena *arena);

@@ -51,14 +51,14 @@ typedef struct Draw {
 static void add_constants(InputMaker *maker, const Func *f)
 {
     for (Value v = 1; v < f->insts.count && maker->pool.count < MAX_POOL; v++)
-        if (value_op(f, v) == OP_CONST && value_type(f, v) != TYPE_PTR)
+        if (value_op(f, v) == OP_CONST && !type_is_pointer(value_type(f, v)))
             VEC_PUSH(&maker->pool, (Scalar){.type = value_type(f, v), .bits = const_words(f, v)});
 }
 
 static bool holds_pointers(const Module *m, Type t)
 {
     if (t < TYPE_FIRST_DERIVED)
-        return t == TYPE_PTR;
+        return type_is_pointer(t);
     const TypeInfo *info = type_info(m, t);
     uint64_t distinct = info->kind == KIND_STRUCT ? info->count : MIN(info->count, 1);
     for (uint64_t i = 0; info->size && i < distinct; i++)
@@ -81,8 +81,8 @@ static void note_load(InputMaker *maker, const Func *f, Value v)
     Type t = type_scalar(f->module, value_type(f, v));
     if (value_op(f, operand(f, v, 0)) == OP_ALLOCA)
         return;
-    maker->loads_pointers |= t == TYPE_PTR;
-    if (type_is_scalar(t) && t != TYPE_PTR && scalar_bits(t) % 8 == 0 &&
+    maker->loads_pointers |= type_is_pointer(t);
+    if (type_is_scalar(t) && !type_is_pointer(t) && scalar_bits(t) % 8 == 0 &&
         maker->loaded_types.count < MAX_POOL)
         VEC_PUSH(&maker->loaded_types, t);
 }
@@ -147,7 +147,7 @@ static bool is_program(const Func *f)
 {
     return strcmp(func_symbol(f)->name, "main") == 0 &&
            (!f->parameter_count ||
-            (f->parameter_count >= 2 && value_type(f, func_arg(1)) == TYPE_PTR));
+            (f->parameter_count >= 2 && type_is_pointer(value_type(f, func_arg(1)))));
 }
 
 InputMaker *input_maker_new(const Func *f, const Func *twin, InputOptions options)
@@ -389,6 +389,8 @@ static void add_pointers(Draw *d, uint32_t holder)
     }
 }
 
+enum { LOW_OBJECT_SPACING = 1 << 12 };
+
 static Type innermost_element(const Module *m, Type t)
 {
     while (type_kind(m, t) == KIND_ARRAY)
@@ -403,7 +405,7 @@ static void add_global(Draw *d, const Symbol *symbol)
     uint32_t number = input_add_object(d->input, symbol->name, size, 1);
     uint8_t *bytes = VEC_LAST(&d->input->objects).bytes;
     Type element = innermost_element(m, symbol->type);
-    if (element == TYPE_PTR)
+    if (type_is_pointer(element))
         add_pointers(d, number);
     else if (element == TYPE_I1)
         *bytes = (uint8_t)below(d, 2);
@@ -425,7 +427,7 @@ static bool draw_alias(Draw *d, uint64_t size, uint64_t align, Scalar *pointer)
         return false;
     uint64_t step = MAX(align, UINT64_C(1) << (chance(d, 50) ? 4 : 2));
     uint64_t offset = chance(d, 40) ? 0 : step * below(d, 5);
-    *pointer = scalar_of(TYPE_PTR, offset + MAX(size, 1) <= object->size ? offset : 0);
+    *pointer = scalar_of(pointer->type, offset + MAX(size, 1) <= object->size ? offset : 0);
     pointer->object = index + 1;
     return true;
 }
@@ -438,10 +440,10 @@ static bool any_parameter_has(const Func *f, AttrBits bits)
     return false;
 }
 
-static Scalar draw_pointer(Draw *d, const Attrs *attrs)
+static Scalar draw_pointer(Draw *d, Type t, const Attrs *attrs)
 {
     const Module *m = d->maker->f->module;
-    Scalar pointer = scalar_of(TYPE_PTR, 0);
+    Scalar pointer = scalar_of(t, 0);
     bool has_pointee = attrs->pointee && type_is_sized(m, attrs->pointee);
     uint64_t size = MAX(attrs->dereferenceable, has_pointee ? type_size(m, attrs->pointee) : 0);
     if (!size && !(attrs->bits & ATTR_NONNULL) && chance(d, 4))
@@ -458,8 +460,10 @@ static Scalar draw_pointer(Draw *d, const Attrs *attrs)
     if (!size || chance(d, 20))
         size = MAX(size,
                    MIN(offset, MAX_OBJECT_BYTES) + (chance(d, 15) ? LARGE_OBJECT : SMALL_OBJECT));
-    pointer = scalar_of(TYPE_PTR, offset);
+    pointer = scalar_of(t, offset);
     pointer.object = add_plain_object(d, size, align);
+    if (address_space_is_small(m, t))
+        VEC_LAST(&d->input->objects).address = pointer.object * MAX(align, LOW_OBJECT_SPACING);
     if (d->maker->loads_pointers && !offset && chance(d, 50))
         add_pointers(d, pointer.object);
     return pointer;
@@ -472,8 +476,8 @@ static void draw_scalar(Draw *d, const Attrs *attrs, Scalar *scalar)
         scalar->poison = true;
     } else if (d->maker->options.undef && may_be_poison(d->maker, attrs) && chance(d, 30)) {
         scalar->undef = wideint_ones(scalar_bits(t));
-    } else if (t == TYPE_PTR) {
-        *scalar = draw_pointer(d, attrs);
+    } else if (type_is_pointer(t)) {
+        *scalar = draw_pointer(d, t, attrs);
     } else {
         *scalar = d->previous && d->previous->type == t && chance(d, 15) ? *d->previous
                                                                          : draw_number(d, t);

@@ -44,13 +44,14 @@ static Data *data_of(Module *m, const InputObject *object, const SymbolId *symbo
             data->bytes[i] = 0;
         }
     }
+    uint32_t size = type_bits(m, TYPE_PTR) / 8;
     data->relocations = ARENA_ARRAY(&m->arena, DataRelocation, object->pointer_count);
     for (uint32_t i = 0; i < object->pointer_count; i++) {
         InputPointer pointer = object->pointers[i];
-        memset(data->bytes + pointer.offset, 0, m->layout.pointer_bits / 8);
+        memset(data->bytes + pointer.offset, 0, size);
         data->relocations[data->relocation_count++] =
-            (DataRelocation){pointer.offset, m->layout.pointer_bits / 8,
-                             symbols[pointer.object - 1], .addend = (int64_t)pointer.displacement};
+            (DataRelocation){pointer.offset, size, symbols[pointer.object - 1],
+                             .addend = (int64_t)pointer.displacement};
     }
     qsort(data->relocations, data->relocation_count, sizeof(DataRelocation), compare_relocations);
     return data;
@@ -86,10 +87,12 @@ static Value build_scalar(Builder *b, const Scalar *scalar, const SymbolId *obje
         return const_poison(f, scalar->type);
     if (wideint_equal(scalar->undef, wideint_ones(scalar_bits(scalar->type))))
         return const_undef(f, scalar->type);
-    if (scalar->type != TYPE_PTR)
+    if (!type_is_pointer(scalar->type))
         return const_wide(f, scalar->type, scalar->bits);
     Value base =
-        scalar->object ? const_symbol(f, objects[scalar->object - 1]) : const_zero(f, TYPE_PTR);
+        scalar->object ? const_symbol(f, objects[scalar->object - 1]) : const_zero(f, scalar->type);
+    if (value_type(f, base) != scalar->type)
+        base = build_cast(b, OP_ADDRSPACECAST, scalar->type, base);
     if (wideint_is_zero(scalar->bits))
         return base;
     return build_gep(b, 0, TYPE_I8, base, const_wide(f, TYPE_I64, scalar->bits));
@@ -145,7 +148,7 @@ static void build_print(Builder *b, Value v)
 {
     const Module *m = b->f->module;
     Type t = value_type(b->f, v);
-    if (t == TYPE_PTR) {
+    if (type_is_pointer(t)) {
         build_printf(b, " %p", v);
     } else if (type_is_native_float(t)) {
         build_printf(b, " %a", t == TYPE_FLOAT ? build_cast(b, OP_FPEXT, TYPE_DOUBLE, v) : v);

@@ -47,6 +47,7 @@ static uint64_t run_strerror(LibraryCall *call)
 static uint64_t run_perror(LibraryCall *call)
 {
     int number = current_errno(call);
+    call->library->has_printed_errno = true;
     Text *text = call->arguments[0] ? call_string(call, 0, call->arguments[0], UINT64_MAX)
                                     : call_scratch(call, 0);
     text_format(text, "%s%s\n", text->length ? ": " : "", strerror(number));

@@ -56,7 +56,8 @@ typedef struct Library {
     int32_t error_number;
     uint64_t errno_address;
     uint64_t errno_writes; /* by the library, counting those that `keeps_errno` stopped */
-    bool keeps_errno;      /* set by the host for a call that is declared not to write it */
+    bool has_printed_errno;
+    bool keeps_errno; /* set by the host for a call that is declared not to write it */
     struct LibraryState *state;
 } Library;
 

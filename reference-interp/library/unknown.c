@@ -42,7 +42,7 @@ static uint64_t hash_arguments(const Module *m, const Symbol *function, Datum ar
         count += type_scalar_count(m, signature->members[i]);
     for (uint32_t i = 0; i < MIN(count, arguments.count); i++) {
         const Scalar *x = &arguments.scalars[i];
-        if (x->type != TYPE_PTR &&
+        if (!type_is_pointer(x->type) &&
             !(type_is_float(x->type) && bits_are_nan(x->type, wideint_low_128(x->bits))))
             hash = hash_mix(hash, hash_bytes(&x->bits, sizeof x->bits));
     }
@@ -112,7 +112,7 @@ bool unknown_result(Library *library, const Module *m, const Symbol *function, D
         hash_mix(hash_mix(library->seed, hash_bytes(function->name, strlen(function->name))), key)};
     for (uint32_t i = 0; i < result.count; i++) {
         Scalar *x = &result.scalars[i];
-        if (x->type == TYPE_PTR)
+        if (type_is_pointer(x->type))
             x->bits = wideint(draw_pointer(&call, &random, attrs, is_event));
         else if (type_is_float(x->type))
             x->bits = bits_of_real(x->type, ((Real)random_below(&random, 4096) - 2048) / 16);

@@ -20,8 +20,9 @@ static uint64_t exact_mark(uint64_t offset)
 
 ObjectId pointer_resolve(const Interp *interp, Cell pointer)
 {
-    return pointer_tag(pointer) == WILD_TAG ? object_holding(interp, pointer.bits)
-                                            : pointer_object(pointer);
+    ObjectId id = pointer_tag(pointer) == WILD_TAG ? object_holding(interp, pointer.bits)
+                                                   : pointer_object(pointer);
+    return id ? id : interp->memory.at_null;
 }
 
 static bool holds_range(const Object *object, uint64_t address, uint64_t size)
@@ -152,16 +153,16 @@ static void set_exact_hint(Object *object, uint64_t offset, uint64_t shadow)
     object_refresh(object);
 }
 
-void object_write_pointer(const Module *m, const Object *objects, Object *object, uint64_t offset,
-                          Cell pointer)
+void object_write_pointer(const Object *objects, Object *object, uint64_t offset, Cell pointer,
+                          uint64_t size)
 {
-    object_write(object, offset, (const uint8_t *)&pointer.bits, NULL, m->layout.pointer_bits / 8);
+    object_write(object, offset, (const uint8_t *)&pointer.bits, NULL, size);
     TagId tag = pointer_tag(pointer);
     if (tag == WILD_TAG)
         object->contents.hints[offset / 8] = NO_OBJECT;
     else if (!tag && object_spans(&objects[pointer_object(pointer)], pointer.bits))
         object->contents.hints[offset / 8] = pointer.shadow;
-    else if (m->layout.pointer_bits == 64)
+    else if (size == sizeof pointer.bits)
         set_exact_hint(object, offset, pointer.shadow);
 }
 
@@ -225,7 +226,7 @@ bool memory_load(Interp *interp, Cell pointer, const Form *form, uint64_t align,
         Scalar scalar = access.object->dormant
                             ? scalar_poison(leaf.type)
                             : read_leaf(interp, &access.object->contents, offset, leaf);
-        if (leaf.type == TYPE_PTR && scalar_is_defined(&scalar))
+        if (type_is_pointer(leaf.type) && scalar_is_defined(&scalar))
             cells[leaf.cell] =
                 object_read_pointer(interp, access.object, offset, scalar.bits.words[0]);
         else
@@ -262,10 +263,11 @@ void object_fill(Object *object, uint64_t offset, Cell byte, uint64_t size)
     memset(object->contents.undef + offset, (uint8_t)byte.shadow, size);
 }
 
-static void note_stored_pointer(Interp *interp, const Object *holder, uint64_t offset, Cell pointer)
+static void note_stored_pointer(Interp *interp, const Object *holder, uint64_t offset, Cell pointer,
+                                uint64_t size)
 {
     TagId tag = pointer_tag(pointer);
-    if (interp->module->layout.pointer_bits < 64 && tag != WILD_TAG &&
+    if (size < sizeof pointer.bits && tag != WILD_TAG &&
         (tag || !object_spans(object_at(interp, pointer_object(pointer)), pointer.bits)))
         machine_doubt(interp, "the provenance of a narrow pointer in memory");
     if (!tag || tag == WILD_TAG)
@@ -290,10 +292,11 @@ bool memory_store(Interp *interp, Cell pointer, const Form *form, uint64_t align
     for (uint32_t i = 0; i < form->leaf_count; i++) {
         Leaf leaf = form->leaves[i];
         uint64_t offset = access.offset + leaf.bit_offset / 8;
-        if (leaf.type == TYPE_PTR && pointer_is_defined(cells[leaf.cell])) {
-            note_stored_pointer(interp, object, offset, cells[leaf.cell]);
-            object_write_pointer(interp->module, interp->memory.objects.items, object, offset,
-                                 cells[leaf.cell]);
+        if (type_is_pointer(leaf.type) && pointer_is_defined(cells[leaf.cell])) {
+            uint64_t size = type_store_size(interp->module, leaf.type);
+            note_stored_pointer(interp, object, offset, cells[leaf.cell], size);
+            object_write_pointer(interp->memory.objects.items, object, offset, cells[leaf.cell],
+                                 size);
         } else {
             Scalar scalar = pointer_as_integer(interp, cells_read(&cells[leaf.cell], leaf.type));
             write_leaf(object->contents.bytes + offset, object->contents.undef + offset,

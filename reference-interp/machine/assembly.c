@@ -27,8 +27,8 @@ static void write_result(Interp *interp, const Func *f, Value argument, Type t, 
     to.poison = from.poison;
     if (scalar_bits(t) > scalar_bits(from.type) && !to.poison)
         to = choose_approximation(interp, to);
-    interp->choices.exposed |= from.type == TYPE_PTR || t == TYPE_PTR;
-    if (t == TYPE_PTR && scalar_is_defined(&to))
+    interp->choices.exposed |= type_is_pointer(from.type) || type_is_pointer(t);
+    if (type_is_pointer(t) && scalar_is_defined(&to))
         *cells = pointer_from_address(interp, to.bits.words[0]);
     else
         cells_write(cells, &to);

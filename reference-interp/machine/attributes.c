@@ -32,7 +32,7 @@ static bool violates(Interp *interp, const Attrs *attrs, const Scalar *value)
     uint64_t bits = value->bits.words[0], undef = value->undef.words[0];
     if (value->poison || (!scalar_is_defined(value) && interp->plan->stance == STANCE_TARGET))
         return false;
-    if (value->type == TYPE_PTR)
+    if (type_is_pointer(value->type))
         return (attrs->bits & ATTR_NONNULL && !bits) ||
                (attrs->align && (bits | undef) & (attrs->align - 1));
     if (type_is_float(value->type))
@@ -78,7 +78,8 @@ bool attributes_check_value(Interp *interp, const Form *form, const Attrs *attrs
                                      broken         ? "breaks its other attributes"
                                      : value.poison ? "is poison"
                                                     : "is undef");
-        if (leaf.type == TYPE_PTR && (attrs->dereferenceable || attrs->dereferenceable_or_null) &&
+        if (type_is_pointer(leaf.type) &&
+            (attrs->dereferenceable || attrs->dereferenceable_or_null) &&
             !check_dereferenceable(interp, attrs, cells[leaf.cell], what))
             return false;
     }
@@ -100,7 +101,7 @@ static TagId add_tag(Interp *interp, Cell pointer, AttrBits bits)
 /* What a vector of pointers points to is argument memory too. */
 static void tag_lanes(Interp *interp, const Port *port)
 {
-    if (type_scalar(interp->module, port->type) != TYPE_PTR)
+    if (!type_is_pointer(type_scalar(interp->module, port->type)))
         return;
     for (uint32_t lane = 0; lane < type_lanes(interp->module, port->type); lane++) {
         Cell *cell = &interp->cells[port->cell + lane];
@@ -121,9 +122,9 @@ void attributes_enter(Interp *interp)
         const Attrs *at_site = frame->site ? frame->site->ports[i].attrs : port->attrs;
         AttrBits bits = port->attrs->bits | at_site->bits;
         bool has_pointee = attrs_concern_pointee(port->attrs) || attrs_concern_pointee(at_site);
-        if (frame->denied && port->type != TYPE_PTR)
+        if (frame->denied && !type_is_pointer(port->type))
             tag_lanes(interp, port);
-        if (port->type != TYPE_PTR || !pointer_is_defined(*cell) || !cell->bits)
+        if (!type_is_pointer(port->type) || !pointer_is_defined(*cell) || !cell->bits)
             continue;
         if (!(bits & POINTER_ATTRIBUTES) && !frame->denied && !has_pointee)
             continue;
@@ -153,7 +154,7 @@ void attributes_leave(Interp *interp, const Form *result, Cell *cells)
     pointees_drop(interp, interp->frames.count - 1);
     for (uint32_t i = 0; i < result->leaf_count; i++) {
         Cell *cell = &cells[result->leaves[i].cell];
-        if (result->leaves[i].type != TYPE_PTR || !pointer_is_defined(*cell))
+        if (!type_is_pointer(result->leaves[i].type) || !pointer_is_defined(*cell))
             continue;
         TagId tag = pointer_tag(*cell);
         while (is_real_tag(tag) && tag >= frame->first_tag)

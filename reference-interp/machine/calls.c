@@ -228,8 +228,8 @@ bool call_enter(Interp *interp, SymbolId symbol, const Signature *site)
 {
     Code *code = prepare_code(interp, symbol);
     const char *name = func_symbol(code->f)->name;
-    if (code->oversized)
-        return machine_stop(interp, END_UNSUPPORTED, "@%s holds too large a value", name);
+    if (code->refusal)
+        return machine_stop(interp, END_UNSUPPORTED, "@%s holds %s", name, code->refusal);
     if (site && !signatures_match(interp, site, &code->signature))
         return machine_undefined(interp, "call of @%s with another type or convention", name);
     if (code->active && code->signature.attrs->function.bits & ATTR_NORECURSE)

@@ -25,7 +25,7 @@ Scalar cells_read(const Cell *cells, Type t)
     Scalar scalar = {.type = t};
     if (cell_is_poison(cells[0])) {
         scalar.poison = true;
-    } else if (t == TYPE_PTR) {
+    } else if (type_is_pointer(t)) {
         scalar.bits.words[0] = cells->bits;
         scalar.undef.words[0] = pointer_is_defined(*cells) ? 0 : undef_bits_of_pointer(*cells);
     } else {
@@ -43,7 +43,7 @@ void cells_write(Cell *cells, const Scalar *scalar)
         uint64_t bits = scalar->bits.words[i], undef = scalar->undef.words[i];
         if (scalar->poison)
             cells[i] = POISON_CELL;
-        else if (scalar->type == TYPE_PTR && undef)
+        else if (type_is_pointer(scalar->type) && undef)
             cells[i] = partly_undef_pointer(bits, undef);
         else
             cells[i] = (Cell){bits & ~undef, undef};

@@ -56,7 +56,7 @@ static inline TagId pointer_tag(Cell pointer)
 
 static inline bool cell_is_defined(Cell cell, Type t)
 {
-    return t == TYPE_PTR ? pointer_is_defined(cell) : !cell.shadow;
+    return type_is_pointer(t) ? pointer_is_defined(cell) : !cell.shadow;
 }
 
 /* A pointer's provenance is lost both ways. */

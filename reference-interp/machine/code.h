@@ -137,8 +137,8 @@ typedef struct SymbolCell {
 
 typedef struct Code {
     const Func *f;
-    bool oversized;     /* a value or the frame is too large to hold */
-    bool must_progress; /* one of its loops must */
+    const char *refusal; /* what it has that cannot be run, or NULL */
+    bool must_progress;  /* one of its loops must */
     bool variadic;
     bool uses_inline_copy; /* of an available_externally symbol */
     bool has_alias_metadata;

@@ -171,12 +171,24 @@ static void resolve_labels(Decoder *d)
         d->code->cases.items[i].target = step_of[d->code->cases.items[i].target];
 }
 
+static bool has_object_in_small_space(const Func *f)
+{
+    for (Value v = 1; f->module->layout.has_other_spaces && v < f->insts.count; v++)
+        if ((value_op(f, v) == OP_ALLOCA || value_op(f, v) == OP_SYMBOL) &&
+            address_space_is_small(f->module, value_type(f, v)))
+            return true;
+    return false;
+}
+
 Code *code_decode(Interp *interp, const Func *f)
 {
     Code *code = ARENA_NEW(&interp->arena, Code);
     code->f = f;
-    code->oversized = !code_assign_cells(interp, code);
-    if (code->oversized)
+    code->refusal = has_object_in_small_space(f)
+                        ? "an object in an address space with narrower pointers"
+                    : code_assign_cells(interp, code) ? NULL
+                                                      : "too large a value";
+    if (code->refusal)
         return code;
     const Symbol *symbol = func_symbol(f);
     code->signature = signature_decode(interp, code, NO_VALUE, symbol->type, symbol->attrs);

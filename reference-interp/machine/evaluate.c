@@ -55,6 +55,7 @@ bool evaluate_scalars(Interp *interp, Operation *operation, Scalar results[2])
     if (!type_is_float(operation->result) && !type_is_float(operation->operands[0].type))
         return integer_evaluate(interp, operation, results);
     float_evaluate(interp, operation, results);
+    interp->outcome->sees_lowered_errno |= float_may_set_errno(operation, results);
     return true;
 }
 
@@ -90,7 +91,7 @@ static bool evaluate_icmp(Interp *interp, Value v, uint32_t lane)
     if (!evaluate_arithmetic(interp, v, lane))
         return false;
     Predicate predicate = (Predicate)inst_at(f, v)->predicate;
-    if (lane_type(interp, operand(f, v, 0)) != TYPE_PTR || !predicate_is_equality(predicate))
+    if (!type_is_pointer(lane_type(interp, operand(f, v, 0))) || !predicate_is_equality(predicate))
         return true;
     Cell a = *lane_cells(interp, operand(f, v, 0), lane);
     Cell b = *lane_cells(interp, operand(f, v, 1), lane);
@@ -129,7 +130,8 @@ static void write_either(Interp *interp, Cell *to, const Cell *a, const Cell *b,
     Scalar first = cells_read(a, t), second = cells_read(b, t);
     WideInt undef = wideint_or(first.undef, second.undef);
     interp->choices.mixed |= !wideint_is_zero(undef);
-    WideInt differing = t == TYPE_PTR ? wideint_ones(64) : wideint_xor(first.bits, second.bits);
+    WideInt differing =
+        type_is_pointer(t) ? wideint_ones(64) : wideint_xor(first.bits, second.bits);
     first = scalar_with_undef(first, wideint_or(undef, differing));
     first.poison |= second.poison;
     cells_write(to, &first);
@@ -186,24 +188,35 @@ static void convert_address(Interp *interp, Value v, uint32_t lane)
     const Func *f = current_func(interp);
     Type to = lane_type(interp, v);
     Scalar from = pointer_as_integer(interp, read_operand(interp, v, 0, lane));
-    if (to == TYPE_PTR && !wideint_is_zero(from.undef))
+    if (type_is_pointer(to) && !wideint_is_zero(from.undef))
         settle_undef(interp, &from, 1);
-    if (to != TYPE_PTR && scalar_is_defined(&from))
+    if (!type_is_pointer(to) && scalar_is_defined(&from))
         from.bits =
             wideint(address_to_integer(interp, *lane_cells(interp, operand(f, v, 0), lane)));
     Scalar result =
         from.poison ? scalar_poison(to) : scalar_with_undef(scalar_wide(to, from.bits), from.undef);
     result = pointer_narrowed(interp, result);
     interp->choices.exposed = true;
-    if (to != TYPE_PTR)
+    if (!type_is_pointer(to))
         note_address_taken(interp, *lane_cells(interp, operand(f, v, 0), lane));
     else if (interp->choices.strayed)
         machine_doubt(interp, "inttoptr, after a pointer has strayed into another object,");
-    if (to == TYPE_PTR && scalar_is_defined(&result))
+    if (type_is_pointer(to) && scalar_is_defined(&result))
         *lane_cells(interp, v, lane) =
             pointer_from_address(interp, address_from_integer(interp, result.bits.words[0]));
     else
         cells_write(lane_cells(interp, v, lane), &result);
+}
+
+/* As on a target whose spaces are all one. No optimizer may assume another. */
+static bool cast_address_space(Interp *interp, Value v, uint32_t lane)
+{
+    Value from = operand(current_func(interp), v, 0);
+    if (address_space_is_small(interp->module, lane_type(interp, v)) ||
+        address_space_is_small(interp->module, lane_type(interp, from)) || interp->memory.at_null)
+        return machine_stop(interp, END_UNSUPPORTED, "a cast between unlike address spaces");
+    *lane_cells(interp, v, lane) = *lane_cells(interp, from, lane);
+    return true;
 }
 
 static bool mask_pointer(Interp *interp, Value v, uint32_t lane)
@@ -238,6 +251,7 @@ bool evaluate_lane(Interp *interp, Value v, uint32_t lane)
         break;
     case OP_FREEZE: freeze_leaf(interp, v, lane); break;
     case OP_GEP: pointer_offset(interp, v, lane); break;
+    case OP_ADDRSPACECAST: return cast_address_space(interp, v, lane);
     case OP_PTRTOINT:
     case OP_INTTOPTR: convert_address(interp, v, lane); break;
     default: return evaluate_arithmetic(interp, v, lane);
@@ -493,7 +507,7 @@ static bool evaluate_op(Interp *interp, Value v)
     case OP_BITCAST:
     case OP_EXPECT:
     case OP_THREAD_LOCAL:
-        if (lane_type(interp, v) != TYPE_PTR)
+        if (!type_is_pointer(lane_type(interp, v)))
             regroup_bits(interp, v);
         else
             memmove(value_cells(interp, v), operand_cells(interp, v, 0),

@@ -119,7 +119,7 @@ static void pass_result(const UnknownCall *call, Datum result)
         Cell *cell = &interp->passing.items[form->leaves[i].cell];
         Scalar narrowed = pointer_narrowed(interp, result.scalars[i]);
         cells_write(cell, &narrowed);
-        if (result.scalars[i].type == TYPE_PTR && pointer_is_defined(*cell) && cell->bits)
+        if (type_is_pointer(result.scalars[i].type) && pointer_is_defined(*cell) && cell->bits)
             *cell = cell->bits == returned.bits
                         ? returned
                         : pointer_cell(cell->bits, object_holding(interp, cell->bits), NO_TAG);

@@ -132,7 +132,7 @@ static void fill_landing_pad(Interp *interp, const Form *form, Cell *cells)
         Leaf leaf = form->leaves[i];
         Scalar selector = scalar_wide(leaf.type, wideint(interp->exceptions.selector));
         cells_write(&cells[leaf.cell], &selector);
-        if (leaf.type == TYPE_PTR)
+        if (type_is_pointer(leaf.type))
             cells[leaf.cell] = interp->exceptions.pointer;
     }
 }
@@ -140,7 +140,7 @@ static void fill_landing_pad(Interp *interp, const Form *form, Cell *cells)
 static bool resume(Interp *interp, const Form *form, const Cell *cells)
 {
     Exceptions *exceptions = &interp->exceptions;
-    if (form->leaf_count && form->leaves->type == TYPE_PTR)
+    if (form->leaf_count && type_is_pointer(form->leaves->type))
         exceptions->pointer = *cells;
     else
         machine_doubt(interp, "a resume of something other than a pointer and a selector");

@@ -458,3 +458,14 @@ void float_evaluate(Interp *interp, Operation *operation, Scalar results[2])
             results[1] = second_result(interp, operation, second, may_signal);
     }
 }
+
+bool float_may_set_errno(const Operation *operation, const Scalar *result)
+{
+    Op op = operation->op;
+    if ((op != OP_FREM && !op_is_intrinsic(op)) || op == OP_FABS || op == OP_COPYSIGN ||
+        !type_is_float(result->type))
+        return false;
+    const unsigned normal = CLASS_POSITIVE_NORMAL | CLASS_NEGATIVE_NORMAL;
+    return !scalar_is_defined(result) ||
+           !(class_of(result->type, wideint_low_128(result->bits)) & normal);
+}

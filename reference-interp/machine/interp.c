@@ -10,7 +10,7 @@ Interp *interp_new(const Module *m, const InterpOptions *options)
     interp->module = m;
     if (options)
         interp->options = *options;
-    interp->options.plain_steps |= module_is_narrow(m);
+    interp->options.plain_steps |= module_is_narrow(m) || m->layout.has_other_spaces;
     if (!interp->options.memory_limit)
         interp->options.memory_limit = DEFAULT_MEMORY_LIMIT;
     if (!interp->options.depth_limit)
@@ -99,7 +99,7 @@ Scalar *scalars_from_cells(const Interp *interp, const Form *form, const Cell *c
     for (uint32_t i = 0; i < form->leaf_count; i++, scalars++) {
         Leaf leaf = form->leaves[i];
         *scalars = cells_read(&cells[leaf.cell], leaf.type);
-        if (leaf.type == TYPE_PTR && pointer_is_defined(cells[leaf.cell]))
+        if (type_is_pointer(leaf.type) && pointer_is_defined(cells[leaf.cell]))
             scalars->object = pointer_input_number(interp, cells[leaf.cell]);
     }
     return scalars;
@@ -119,13 +119,17 @@ void passing_append_datum(Interp *interp, Datum datum)
         Cell cells[WIDEINT_WORDS];
         Scalar narrowed = pointer_narrowed(interp, *scalar);
         cells_write(cells, &narrowed);
-        if (scalar->type == TYPE_PTR && scalar_is_defined(scalar) && scalar->object) {
+        if (type_is_pointer(scalar->type) && scalar_is_defined(scalar) && scalar->object) {
             ObjectId id = interp->memory.input_objects.items[scalar->object - 1];
             uint64_t address = object_at(interp, id)->base + cells[0].bits;
-            cells[0] =
-                pointer_cell(address & low_mask(interp->module->layout.pointer_bits), id, NO_TAG);
-            if (!cells[0].bits)
+            cells[0] = pointer_cell(address & low_mask(type_bits(interp->module, scalar->type)), id,
+                                    NO_TAG);
+            if (!cells[0].bits && id != interp->memory.at_null)
                 machine_doubt(interp, NULL_IN_OBJECT);
+            if (address_space_is_small(interp->module, scalar->type) &&
+                (object_at(interp, id)->base + object_at(interp, id)->size) >>
+                    pointer_layout(interp->module, scalar->type).index_bits)
+                machine_doubt(interp, "an object beyond its address space");
         }
         passing_append(interp, cells, scalar_cells(scalar->type));
     }

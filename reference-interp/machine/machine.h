@@ -257,6 +257,8 @@ typedef struct Operation {
 bool integer_evaluate(Interp *interp, Operation *operation, Scalar results[2]);
 /* floating.c; so have frexp and modf. */
 void float_evaluate(Interp *interp, Operation *operation, Scalar results[2]);
+/* Back ends call the library for this operation, and that may report an error for this result. */
+bool float_may_set_errno(const Operation *operation, const Scalar *result);
 /* What nnan, ninf and nsz make of a value that a select, phi or call passes on. */
 Scalar float_apply_flags(Interp *interp, Flags flags, Scalar value);
 /* `computed` is a NaN, and the result any that the operation may give. */

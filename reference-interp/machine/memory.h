@@ -75,6 +75,7 @@ typedef struct Memory {
     IdList touched_globals;
     IdList input_objects; /* by index in the input */
     ObjectId first_local;
+    ObjectId at_null; /* the input's object at address 0, or NO_OBJECT */
     Placement *placements[LAYOUT_COUNT];
     const Placement *placement;
     uint8_t *zeros; /* as long as the largest global, and never written */
@@ -135,8 +136,8 @@ bool memory_fill(Interp *interp, Cell to, Cell byte, uint64_t size);
 void object_write(Object *object, uint64_t offset, const uint8_t *bytes, const uint8_t *undef,
                   uint64_t size);
 void object_fill(Object *object, uint64_t offset, Cell byte, uint64_t size);
-void object_write_pointer(const Module *m, const Object *objects, Object *object, uint64_t offset,
-                          Cell pointer);
+void object_write_pointer(const Object *objects, Object *object, uint64_t offset, Cell pointer,
+                          uint64_t size);
 bool memory_set_lifetime(Interp *interp, Cell pointer, bool starts);
 /* What a pointer that is loaded there would be, given its address. */
 Cell object_read_pointer(const Interp *interp, Object *object, uint64_t offset, uint64_t address);

@@ -23,7 +23,7 @@ static const uint8_t region_numbers[2][REGION_KINDS] = {{1, 2, 7, 5}, {3, 1, 4, 
 
 static uint32_t region_size_log2(const Module *m)
 {
-    return MIN(WIDEST_REGION, m->layout.index_bits - REGION_NUMBER_BITS);
+    return MIN(WIDEST_REGION, pointer_layout(m, TYPE_PTR).index_bits - REGION_NUMBER_BITS);
 }
 
 bool address_is_local(const Module *m, uint64_t address)

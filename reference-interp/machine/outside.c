@@ -25,7 +25,7 @@ static Cell pointer_to(const Interp *interp, uint64_t address, bool writes)
     bool found = best.bits && object_spans(object_at(interp, pointer_object(best)), address);
     for (uint32_t i = 0; i < call->next; i++) {
         Cell cell = call->cells[i];
-        if (call->site->ports[i].type != TYPE_PTR || cell.bits > address ||
+        if (!type_is_pointer(call->site->ports[i].type) || cell.bits > address ||
             (found && cell.bits < best.bits + writes))
             continue;
         const Object *object = object_at(interp, pointer_object(cell));
@@ -156,7 +156,7 @@ static bool call_program(void *context, uint64_t function, Datum arguments, Type
     interp->passing.count = 0;
     for (uint32_t i = 0; i < arguments.count; i++) {
         Cell cell = {arguments.scalars[i].bits.words[0]};
-        if (arguments.scalars[i].type == TYPE_PTR && cell.bits)
+        if (type_is_pointer(arguments.scalars[i].type) && cell.bits)
             cell = pointer_to(interp, cell.bits, false);
         passing_append(interp, &cell, 1);
     }
@@ -239,6 +239,7 @@ void outside_finish(Interp *interp)
     Outcome *outcome = interp->outcome;
     outcome->error_number = library->error_number;
     outcome->errno_is_open |= library->host.is_program;
+    outcome->sees_lowered_errno &= library->errno_address || library->has_printed_errno;
     if (!library->errno_address)
         return;
     const Contents *contents =
@@ -286,7 +287,8 @@ static Cell operation_result(Interp *interp, LibFunc function, const Signature *
     for (uint32_t i = 0; i < libfunc_parameter_count(function); i++)
         operation.operands[operation.count++] = cells_read(&arguments[i], site->ports[i].type);
     Scalar results[2];
-    float_evaluate(interp, &operation, results);
+    operation.flags |= operation.op == OP_ABS ? FLAG_EDGE_POISON : 0;
+    evaluate_scalars(interp, &operation, results);
     Cell result;
     cells_write(&result, &results[0]);
     return result;
@@ -307,7 +309,7 @@ static uint64_t vary_magnitude(const Interp *interp, LibFunc function, uint64_t 
 static Cell library_result(Interp *interp, const LibraryFunction *function, uint64_t bits)
 {
     Type t = libfunc_result_type(function->id);
-    if (t == TYPE_PTR)
+    if (type_is_pointer(t))
         return bits ? pointer_to(interp, bits, true) : (Cell){0};
     if (!type_is_float(t))
         return (Cell){libfunc_has(function->id, LIBFUNC_SIGN_ONLY)
@@ -401,7 +403,8 @@ static bool call_library(Interp *interp, const Callee *callee, const Signature *
         cells[site->count + i] = interp->passing.items[next + site->ports[i].form->cell_count - 1];
     }
     interp->outside->cells = cells;
-    bool is_operation = libfunc_table[function->id].op && type_is_float(site->ports->type);
+    bool is_operation = libfunc_table[function->id].op == OP_ABS ||
+                        (libfunc_table[function->id].op && type_is_float(site->ports->type));
     bool returned = (is_operation ? call_as_operation : call_model)(interp, function);
     interp->outside->cells = NULL;
     return returned;
@@ -417,7 +420,7 @@ static bool is_long_operation(const char *name, const Signature *signature)
         return false;
     for (uint32_t i = 0; i < signature->count; i++) {
         Type t = libfunc_parameter_type(single->id, i);
-        if (t == TYPE_PTR ||
+        if (type_is_pointer(t) ||
             signature->ports[i].type != (t == TYPE_FLOAT ? signature->result.type : t))
             return false;
     }

@@ -145,7 +145,8 @@ static Captures leaked(const Interp *interp, const Pointee *p, const Form *resul
     for (uint32_t i = 0; i < p->holders.count; i++)
         captured |= is_still_held(interp, p, p->holders.items[i]) ? CAPTURES_POINTER : 0;
     for (const Leaf *leaf = result->leaves; leaf < result->leaves + result->leaf_count; leaf++)
-        if (leaf->type == TYPE_PTR && is_based_on(interp, interp->passing.items[leaf->cell], p))
+        if (type_is_pointer(leaf->type) &&
+            is_based_on(interp, interp->passing.items[leaf->cell], p))
             captured |= CAPTURES_BY_RESULT;
     return captured & ~p->captures;
 }
@@ -154,7 +155,8 @@ static Captures leaked(const Interp *interp, const Pointee *p, const Form *resul
 static bool returns_undefined_pointer(const Interp *interp, const Form *result)
 {
     for (const Leaf *leaf = result->leaves; leaf < result->leaves + result->leaf_count; leaf++)
-        if (leaf->type == TYPE_PTR && !cell_is_defined(interp->passing.items[leaf->cell], TYPE_PTR))
+        if (type_is_pointer(leaf->type) &&
+            !cell_is_defined(interp->passing.items[leaf->cell], TYPE_PTR))
             return true;
     return false;
 }
@@ -207,7 +209,7 @@ void pointees_note_call(Interp *interp, const Signature *site, const Signature *
 {
     const Cell *cells = interp->passing.items;
     for (uint32_t i = 0; i < site->count; cells += site->ports[i++].form->cell_count) {
-        if (site->ports[i].type != TYPE_PTR)
+        if (!type_is_pointer(site->ports[i].type))
             continue;
         if (attrs_find(site->ports[i].attrs, ATTRIBUTE_INITIALIZES) ||
             attrs_find(attrs_parameter(declared->attrs, i), ATTRIBUTE_INITIALIZES))

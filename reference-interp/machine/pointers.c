@@ -48,17 +48,17 @@ uint64_t address_from_integer(const Interp *interp, uint64_t integer)
 
 Scalar pointer_as_integer(const Interp *interp, Scalar value)
 {
-    if (value.type != TYPE_PTR)
+    if (!type_is_pointer(value.type))
         return value;
-    Type t = type_int(interp->module->layout.pointer_bits);
+    Type t = type_int(type_bits(interp->module, value.type));
     return value.poison ? scalar_poison(t)
                         : scalar_with_undef(scalar_wide(t, value.bits), value.undef);
 }
 
 Scalar pointer_narrowed(const Interp *interp, Scalar value)
 {
-    uint32_t bits = interp->module->layout.pointer_bits;
-    if (value.type == TYPE_PTR && bits < 64) {
+    uint32_t bits = type_is_pointer(value.type) ? type_bits(interp->module, value.type) : 64;
+    if (bits < 64) {
         value.bits = wideint_truncate(value.bits, bits);
         value.undef =
             wideint_truncate(wideint_sign_extend(wideint_truncate(value.undef, bits), bits), 64);
@@ -159,18 +159,15 @@ void pointer_offset(Interp *interp, Value gep, uint32_t lane)
     const Func *f = top_frame(interp)->code->f;
     Flags flags = inst_at(f, gep)->flags;
     Cell base = *lane_cells(interp, operand(f, gep, 0), lane);
-    Scalar start = cells_read(&base, TYPE_PTR);
+    Scalar start = cells_read(&base, type_scalar(f->module, value_type(f, gep)));
     bool undef = !pointer_is_defined(base), moves = false, leaves = false;
     if (undef && !start.poison && settle_undef(interp, &start, 1)) {
         base = (Cell){pointer_narrowed(interp, start).bits.words[0], NO_OBJECT};
         undef = false;
     }
-    Walk walk = {flags & FLAG_INBOUNDS ? flags | FLAG_NUSW : flags,
-                 NULL,
-                 base.bits,
-                 0,
-                 start.poison,
-                 f->module->layout.index_bits};
+    Walk walk = {
+        flags & FLAG_INBOUNDS ? flags | FLAG_NUSW : flags, NULL, base.bits, 0, start.poison,
+        pointer_layout(f->module, start.type).index_bits};
     if (flags & FLAG_INBOUNDS && !undef)
         walk.bounds = bounds_of(interp, base);
     for (GepStep step = {0}; gep_step(f, gep, &step);) {

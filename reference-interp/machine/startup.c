@@ -47,8 +47,8 @@ static void apply_relocations(Interp *interp, Object *objects, SymbolId id)
         if (relocation->minus)
             pointer.bits -= pointer_in(m, objects, relocation->minus).bits;
         if (relocation->size == type_store_size(m, TYPE_PTR) && !relocation->minus)
-            object_write_pointer(interp->module, objects, &objects[id], relocation->offset,
-                                 pointer);
+            object_write_pointer(objects, &objects[id], relocation->offset, pointer,
+                                 relocation->size);
         else
             object_write(&objects[id], relocation->offset, (const uint8_t *)&pointer.bits, NULL,
                          MIN(relocation->size, sizeof pointer.bits));
@@ -181,7 +181,7 @@ static bool address_is_free(const Interp *interp, const Region *inputs, const In
 {
     uint64_t end = wanted->address + wanted->size;
     if (!wanted->address || end < wanted->address ||
-        end > low_mask(interp->module->layout.pointer_bits) ||
+        end > low_mask(type_bits(interp->module, TYPE_PTR)) ||
         address_is_local(interp->module, wanted->address) ||
         address_is_local(interp->module, end) || lies_near(inputs, wanted) ||
         lies_near(&interp->memory.placement->region, wanted))
@@ -263,8 +263,9 @@ static void fill_input_object(Interp *interp, ObjectId id, const InputObject *gi
         uint64_t address = object_at(interp, target)->base + pointer->displacement;
         if (!address)
             machine_doubt(interp, NULL_IN_OBJECT);
-        object_write_pointer(interp->module, interp->memory.objects.items, object, pointer->offset,
-                             pointer_cell(address, target, NO_TAG));
+        object_write_pointer(interp->memory.objects.items, object, pointer->offset,
+                             pointer_cell(address, target, NO_TAG),
+                             type_store_size(interp->module, TYPE_PTR));
     }
 }
 
@@ -275,6 +276,7 @@ bool memory_start(Interp *interp)
     restore_globals(interp);
     memory->unused.count = memory->input_objects.count = memory->freed_residents = 0;
     memory->births = memory->used = 0;
+    memory->at_null = NO_OBJECT;
     memory->next_sparse = UINT64_C(1) << FIRST_SPARSE_BIT;
     region_start(&memory->stack, interp->module, REGION_STACK, interp->plan->local_layout);
     region_start(&memory->heap, interp->module, REGION_HEAP, interp->plan->local_layout);
@@ -286,6 +288,8 @@ bool memory_start(Interp *interp)
         if (!id)
             return false;
         VEC_PUSH(&memory->input_objects, id);
+        if (input->objects.items[i].address == AT_NULL && !memory->at_null)
+            object_at(interp, memory->at_null = id)->base = 0;
     }
     for (uint32_t i = 0; i < input->objects.count; i++)
         fill_input_object(interp, memory->input_objects.items[i], &input->objects.items[i]);

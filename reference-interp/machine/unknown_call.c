@@ -18,7 +18,7 @@ PointerArgument unknown_pointer_argument(const UnknownCall *call, uint32_t index
 {
     Interp *interp = call->interp;
     PointerArgument argument = {0};
-    if (index >= call->site->count || call->site->ports[index].type != TYPE_PTR)
+    if (index >= call->site->count || !type_is_pointer(call->site->ports[index].type))
         return argument;
     uint32_t cell = 0;
     for (uint32_t i = 0; i < index; i++) {

@@ -93,7 +93,7 @@ static Difference compare_scalars(Comparer *c, const Scalar *source, const Scala
     if (source->object && target->object && source->object != target->object)
         return DIFFERENCE_VALUE;
     bool same =
-        source->type == TYPE_PTR && scalar_is_defined(source)
+        type_is_pointer(source->type) && scalar_is_defined(source)
             ? addresses_correspond(c, source->bits.words[0], source->object, target->bits.words[0])
             : wideint_equal(source->bits, wideint_without(target->bits, source->undef));
     return same ? DIFFERENCE_NONE : DIFFERENCE_VALUE;
@@ -132,7 +132,7 @@ static bool read_address(const OutcomeObject *object, uint64_t offset, uint32_t 
 static uint64_t skip_pointer(Comparer *c, const OutcomeObject *source, const OutcomeObject *target,
                              uint64_t offset)
 {
-    uint32_t size = c->pair.module->layout.pointer_bits / 8;
+    uint32_t size = type_bits(c->pair.module, TYPE_PTR) / 8;
     for (uint64_t back = 0; back < size && back <= offset; back++) {
         uint64_t from = 0, to = 0;
         if (read_address(source, offset - back, size, &from) &&

@@ -100,6 +100,12 @@ static RunVerdict conclude_from_end(Comparison *comparison, const char *side,
     return comparison->verdict;
 }
 
+static RunVerdict conclude_from_unchecked(Comparison *comparison, const char *unchecked)
+{
+    return conclude(comparison, RUN_INCONCLUSIVE, "the results differ, but %s is not modelled",
+                    unchecked);
+}
+
 static OutcomePair pair_of(const Judge *j, const Outcome *source, const Outcome *target)
 {
     return (OutcomePair){interp_module(j->source.interp), j->input, source, target};
@@ -127,6 +133,8 @@ static RunVerdict try_plan(Judge *j, const RunPlan *plan)
     const Outcome *source = rerun(j, plan);
     if (!is_comparable(source))
         return conclude_from_end(j->comparison, "the source, with other choices", source);
+    if (source->doubt)
+        return conclude_from_unchecked(j->comparison, source->doubt);
     return outcomes_compare(pair_of(j, source, j->target)) ? RUN_MISMATCH : acquit(j->comparison);
 }
 
@@ -195,7 +203,7 @@ static RunVerdict try_choices(Judge *j, RunPlan plan)
     RunPlan open = plan;
     open.stance = STANCE_OPEN;
     const Outcome *cover = rerun(j, &open);
-    if (is_comparable(cover)) {
+    if (is_comparable(cover) && !cover->doubt) {
         if (outcomes_compare(pair_of(j, cover, j->target)))
             return RUN_MISMATCH;
         if (!interp_choices(j->source.interp)->beyond_nans)
@@ -352,8 +360,9 @@ static RunVerdict confirm(Judge *j)
     const char *unchecked =
         source->doubt || j->options.own_target ? source->doubt : source->unmodelled;
     if (unchecked)
-        return conclude(comparison, RUN_INCONCLUSIVE, "the results differ, but %s is not modelled",
-                        unchecked);
+        return conclude_from_unchecked(comparison, unchecked);
+    if (j->target->concrete && source->sees_lowered_errno)
+        return conclude_from_unchecked(comparison, "errno, after math that becomes a call,");
     if (target_passes_noreturn(j) || target_has_needless_event(j))
         return conclude(comparison, RUN_INCONCLUSIVE,
                         "the target declares a function with fewer attributes");

@@ -151,6 +151,9 @@ static void compare_assertions(SymbolWalk *walk, SymbolPair pair)
 static void compare_placement(SymbolWalk *walk)
 {
     const Symbol *a = walk->source, *b = walk->target;
+    if (a->address_space != b->address_space)
+        note(walk, symbol_is_local(a) ? RUN_INCONCLUSIVE : RUN_MISMATCH,
+             "is in address space %u instead of %u", b->address_space, a->address_space);
     if (!same_text(a->section, b->section))
         note(walk, RUN_MISMATCH, "is in section \"%s\" instead of \"%s\"",
              b->section ? b->section : "", a->section ? a->section : "");

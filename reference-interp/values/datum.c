@@ -75,8 +75,10 @@ static void describe_scalar(Text *out, const Scalar *scalar)
     Type t = scalar->type;
     if (type_is_int(t))
         text_format(out, "i%u ", t);
+    else if (type_address_space(t))
+        text_format(out, "ptr addrspace(%u) ", type_address_space(t));
     else
-        text_format(out, "%s ", t == TYPE_PTR ? "ptr" : float_format(t)->text);
+        text_format(out, "%s ", type_is_pointer(t) ? "ptr" : float_format(t)->text);
     if (scalar->poison) {
         text_add(out, "poison");
     } else if (wideint_equal(scalar->undef, wideint_ones(scalar_bits(t)))) {
@@ -86,7 +88,7 @@ static void describe_scalar(Text *out, const Scalar *scalar)
         for (uint32_t i = scalar_bits(t); i-- > 0;)
             text_add_char(out,
                           wideint_bit(scalar->undef, i) ? '?' : "01"[wideint_bit(scalar->bits, i)]);
-    } else if (t == TYPE_PTR && !wideint_is_zero(scalar->bits)) {
+    } else if (type_is_pointer(t) && !wideint_is_zero(scalar->bits)) {
         text_format(out, "0x%" PRIx64, scalar->bits.words[0]);
     } else {
         print_scalar(out, t, scalar->bits);
@@ -102,7 +104,7 @@ void datum_describe_in(Text *out, Datum datum, PointerNamer *name_pointer, const
     for (uint32_t i = 0; i < MIN(datum.count, MOST_SCALARS_DESCRIBED); i++) {
         const Scalar *scalar = &datum.scalars[i];
         text_add(out, i ? ", " : "");
-        if (!name_pointer || scalar->type != TYPE_PTR || !scalar_is_defined(scalar) ||
+        if (!name_pointer || !type_is_pointer(scalar->type) || !scalar_is_defined(scalar) ||
             !name_pointer(out, scalar, context))
             describe_scalar(out, scalar);
     }

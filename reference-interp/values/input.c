@@ -149,6 +149,14 @@ bool input_is_sparse(const RunInput *input)
     return false;
 }
 
+bool input_can_be_defined(const RunInput *input)
+{
+    for (uint32_t i = 0; i < input->objects.count; i++)
+        if (input->objects.items[i].address == AT_NULL)
+            return false;
+    return !input_is_sparse(input);
+}
+
 bool input_is_consistent(const RunInput *input)
 {
     bool consistent = true;
@@ -271,7 +279,7 @@ static void describe_object_part(Text *out, const RunInput *input, uint32_t numb
     if (!object->global && !object->within) {
         text_format(out, "object%u has %" PRIu64 " bytes", number, object->size + object->extent);
         if (object->address && !object->extent)
-            text_format(out, " at 0x%" PRIx64, object->address);
+            text_format(out, " at 0x%" PRIx64, object->address == AT_NULL ? 0 : object->address);
         text_add(out, object->read_only ? ", all constant\n" : "\n");
     }
     uint32_t lines = 0;

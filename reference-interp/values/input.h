@@ -14,6 +14,9 @@ typedef struct InputPointer {
     uint64_t displacement;
 } InputPointer;
 
+/* As an InputObject's address: 0, which only some pointers may reach. */
+#define AT_NULL UINT64_MAX
+
 typedef struct InputObject {
     const char *global; /* the global that this is; NULL for memory that arguments reach */
     uint64_t size;
@@ -96,6 +99,8 @@ void input_for_main(RunInput *input, const Func *f, int argc, const char *const 
 /* The arguments have the types that `f` takes. */
 bool input_arguments_fit(const RunInput *input, const Func *f);
 bool input_is_sparse(const RunInput *input);
+/* A module could hold its objects as globals. */
+bool input_can_be_defined(const RunInput *input);
 /* Every pointer and write names one of its objects. */
 bool input_is_consistent(const RunInput *input);
 /* Both hold, and each global exists and may have that size. */

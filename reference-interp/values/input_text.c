@@ -27,8 +27,10 @@ static void print_scalar_word(Text *out, const Scalar *scalar)
     Type t = scalar->type;
     if (type_is_int(t))
         text_format(out, "i%u:", t);
+    else if (type_address_space(t))
+        text_format(out, "ptr%x:", type_address_space(t));
     else
-        text_format(out, "%s:", t == TYPE_PTR ? "ptr" : float_format(t)->text);
+        text_format(out, "%s:", type_is_pointer(t) ? "ptr" : float_format(t)->text);
     if (scalar->poison) {
         text_add(out, "poison");
         return;
@@ -186,6 +188,11 @@ static Type read_type(Parser *p)
 {
     if (accept(p, "ptr:"))
         return TYPE_PTR;
+    if (accept(p, "ptr")) {
+        Type t = TYPE_PTR + (Type)read_number(p, floor_log2(ADDRESS_SPACES));
+        p->failed |= !accept(p, ":");
+        return t;
+    }
     for (Type t = TYPE_FIRST_FLOAT; type_is_float(t); t++) {
         if (accept(p, float_format(t)->text)) {
             p->failed |= !accept(p, ":");
@@ -210,7 +217,7 @@ static Scalar read_scalar(Parser *p)
     if (accept(p, "?"))
         scalar.undef = read_wide(p, scalar_bits(scalar.type));
     scalar.bits = wideint_without(scalar.bits, scalar.undef);
-    if (scalar.type == TYPE_PTR && accept(p, "#"))
+    if (type_is_pointer(scalar.type) && accept(p, "#"))
         scalar.object = (uint32_t)read_wide(p, 32).words[0];
     return scalar;
 }

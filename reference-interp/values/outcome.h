@@ -132,11 +132,12 @@ typedef struct Outcome {
     const char *unmodelled;
     /* An attribute that the run may have broken, though that is not certain ("captures(none)"). */
     const char *doubt;
-    int32_t error_number;       /* errno at the end */
-    bool errno_is_open;         /* another implementation may leave something else there */
-    bool flushed;               /* it took a subnormal for zero, which no machine is set up to do */
-    bool partial_volatiles;     /* its volatile events cannot be compared */
-    Guarantees guarantees_owed; /* those that another thread could certainly miss */
+    int32_t error_number;    /* errno at the end */
+    bool errno_is_open;      /* another implementation may leave something else there */
+    bool sees_lowered_errno; /* it may read errno after an operation whose library call sets it */
+    bool flushed;            /* it took a subnormal for zero, which no machine is set up to do */
+    bool partial_volatiles;  /* its volatile events cannot be compared */
+    Guarantees guarantees_owed;  /* those that another thread could certainly miss */
     Guarantees guarantees_given; /* those that it may possibly give */
     VEC(UsedByte) used_bytes;    /* in order, under InterpOptions.checks_aliasing */
 } Outcome;

@@ -33,6 +33,7 @@ typedef struct Addressing {
     Lane pointer;
     Term total; /* of the offsets so far */
     Flags flags;
+    Type type;
 } Addressing;
 
 static void poison_if(SymbolicRun *run, Addressing *a, Term condition)
@@ -46,9 +47,9 @@ static Term scaled_index(SymbolicRun *run, Addressing *a, Lane index, uint64_t s
     Lane pair[] = {a->pointer, index};
     undef_separate(run, pair, COUNT_OF(pair));
     index = pair[1];
-    uint32_t index_bits = world_layout(run->w)->index_bits;
+    uint32_t index_bits = world_layout(run->w, a->type).index_bits;
     Term given = run_resolve(run, index), bits = term_sext(t, given, index_bits);
-    Term factor = address_index(run->w, term_const(t, 64, stride));
+    Term factor = address_index(run->w, a->type, term_const(t, 64, stride));
     uint32_t width = term_width(t, given);
     poison_if(run, a, index.poison);
     if (a->flags & (FLAG_INBOUNDS | FLAG_NUSW)) {
@@ -86,13 +87,15 @@ static void add_offset(SymbolicRun *run, Addressing *a, Term offset)
         poison_if(run, a, term_and(t, moves, outside));
         poison_if(run, a, a->flags & FLAG_NUW ? backward : TERM_FALSE);
     } else {
-        Term from = address_index(run->w, before.bits), step = address_index(run->w, offset);
+        Term from = address_index(run->w, a->type, before.bits),
+             step = address_index(run->w, a->type, offset);
         Term to = term_add(t, from, step), carries = term_ult(t, to, from);
-        a->pointer.bits = address_with_index(run->w, before.bits, to);
+        a->pointer.bits = address_with_index(run->w, a->type, before.bits, to);
         if (a->flags & FLAG_NUSW) {
             poison_if(run, a, term_xor(t, carries, backward));
-            poison_if(run, a,
-                      term_binary(t, T_SADD_OVERFLOWS, address_index(run->w, a->total), step));
+            poison_if(
+                run, a,
+                term_binary(t, T_SADD_OVERFLOWS, address_index(run->w, a->type, a->total), step));
         }
         poison_if(run, a, a->flags & FLAG_NUW ? carries : TERM_FALSE);
     }
@@ -119,7 +122,7 @@ static Lanes run_gep(SymbolicRun *run, Frame *frame, Value v)
     Lanes result = lanes_new(run->arena, type_lanes(f->module, value_type(f, v)));
     for (uint32_t i = 0; i < result.count; i++) {
         Addressing a = {with_address_resolved(run, lane_of(base, i)), term_const(run->t, 64, 0),
-                        inst_at(f, v)->flags};
+                        inst_at(f, v)->flags, value_type(f, v)};
         for (GepStep step = {0}; gep_step(f, v, &step);)
             add_offset(run, &a,
                        step.index
@@ -139,7 +142,9 @@ static Lanes run_ptrmask(SymbolicRun *run, Frame *frame, Value v)
     for (uint32_t i = 0; i < result.count; i++)
         result.items[i] = run_operation(
             run, (Operation){OP_AND, .operand_type = TYPE_PTR, TYPE_PTR},
-            (Lane[]){pointers.items[i], mask_lengthened(run->w, masks.items[i])}, 2, NULL);
+            (Lane[]){pointers.items[i],
+                     mask_lengthened(run->w, value_type(frame->f, v), masks.items[i])},
+            2, NULL);
     return result;
 }
 
@@ -296,7 +301,7 @@ static Lanes undef_byte(SymbolicRun *run)
     Terms *t = run->t;
     Lane byte = lane_defined(t, term_const(t, 8, 0), NO_TERM);
     byte.undef = term_int(t, 8, -1);
-    return bytes_from_lanes(&run->simulation->memories, single(run, byte));
+    return bytes_from_lanes(&run->simulation->memories, TYPE_I8, single(run, byte));
 }
 
 static void pad(SymbolicRun *run, Lane pointer, uint64_t from, uint64_t to)
@@ -316,8 +321,8 @@ void run_store(SymbolicRun *run, Frame *frame, Value v, Lane pointer, Type type,
         Piece piece = pieces.items[i];
         MemoryLocation cell = cell_of(run, frame, v, pointer, piece);
         pad(run, pointer, end, piece.offset);
-        Lanes bytes =
-            bytes_from_lanes(&run->simulation->memories, (Lanes){value.items + at, piece.lanes});
+        Lanes bytes = bytes_from_lanes(&run->simulation->memories, piece.type,
+                                       (Lanes){value.items + at, piece.lanes});
         for (uint32_t j = 0; j < piece.lanes; j++)
             undef_note_store(run, value.items[at + j].bits,
                              cell.align == cell.size ? cell.size : 1);
@@ -359,7 +364,7 @@ static Lanes run_load_relative(SymbolicRun *run, Frame *frame, Value v)
     add_offset(
         run, &result,
         scaled_index(run, &result, run_load(run, frame, v, entry.pointer, TYPE_I32).items[0], 1));
-    result.pointer.object = object_at(run->w, result.pointer.bits);
+    result.pointer.object = object_at(run->w, TYPE_PTR, result.pointer.bits);
     return single(run, result.pointer);
 }
 
@@ -380,7 +385,7 @@ static void write_range(SymbolicRun *run, Op op, Lane to, Lane from, Term size)
         undef_note_store(run, NO_TERM, 1);
         write_as_instruction(run, (Memory){MEMORY_FILL, .pointer = to, .length = size,
                                            .bytes = bytes_from_lanes(&run->simulation->memories,
-                                                                     single(run, from))});
+                                                                     TYPE_I8, single(run, from))});
         return;
     }
     if (op == OP_MEMCPY)

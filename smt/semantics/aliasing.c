@@ -255,7 +255,7 @@ static void blur(SymbolicRun *run, Lane pointer, uint32_t size, const Memory *be
             (Lane){term_const(t, 8, 0), term_or(t, old.items[i].poison, copied.items[i].poison),
                    term_int(t, 8, -1)};
     run_write(run, (Memory){MEMORY_STORE, .pointer = pointer,
-                            .bytes = bytes_from_lanes(memories, blurred), .align = 1});
+                            .bytes = bytes_from_lanes(memories, TYPE_I8, blurred), .align = 1});
 }
 
 void run_skip_padding(SymbolicRun *run, Lane to, Term size, const Memory *before)

@@ -172,8 +172,8 @@ Lanes run_elided_call(SymbolicRun *run, const Frame *frame, Value v, const Lanes
     Lane byte = lane_defined(t, term_const(t, 8, 0), NO_TERM);
     byte.undef =
         term_int(t, 8, function == LIB_calloc || function == LIB___rust_alloc_zeroed ? 0 : -1);
-    run_write(run,
-              (Memory){MEMORY_FILL, .pointer = block,
-                       .bytes = bytes_from_lanes(&run->simulation->memories, (Lanes){&byte, 1})});
+    run_write(run, (Memory){MEMORY_FILL, .pointer = block,
+                            .bytes = bytes_from_lanes(&run->simulation->memories, TYPE_I8,
+                                                      (Lanes){&byte, 1})});
     return result;
 }

@@ -82,7 +82,7 @@ AttrBits parameter_bits(const Call *call, uint32_t index)
     AttrBits bits =
         attrs_parameter(call->lists[0], index)->bits | attrs_parameter(call->lists[1], index)->bits;
     Type type = value_type(call->frame->f, operand(call->frame->f, call->value, index + 1));
-    return type == TYPE_PTR ? pointer_bits_implied(bits, call->bits, call->denied) : bits;
+    return type_is_pointer(type) ? pointer_bits_implied(bits, call->bits, call->denied) : bits;
 }
 
 /* What the callee gets in place of a byval pointer. */

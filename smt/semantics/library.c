@@ -45,9 +45,9 @@ static Lane allocate(SymbolicRun *run, Call *call, bool zeroes)
     run_set_alive(run, object, TERM_TRUE);
     Lane byte = lane_defined(t, term_const(t, 8, 0), NO_TERM);
     byte.undef = term_int(t, 8, zeroes ? 0 : -1);
-    run_write(run,
-              (Memory){MEMORY_FILL, .pointer = block,
-                       .bytes = bytes_from_lanes(&run->simulation->memories, (Lanes){&byte, 1})});
+    run_write(run, (Memory){MEMORY_FILL, .pointer = block,
+                            .bytes = bytes_from_lanes(&run->simulation->memories, TYPE_I8,
+                                                      (Lanes){&byte, 1})});
     return block;
 }
 

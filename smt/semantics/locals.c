@@ -69,7 +69,7 @@ static bool call_contains(Walk *walk, Derived from, Value call, uint32_t index)
     }
     const LibraryModel *model = from.frame->models[call];
     if (model && model->stream != index + 1) {
-        if (index == 0 && value_type(f, call) == TYPE_PTR)
+        if (index == 0 && type_is_pointer(value_type(f, call)))
             follow(walk, from.frame, call);
         return true;
     }
@@ -87,9 +87,9 @@ static bool slot_contains(Walk *walk, const Frame *frame, Value slot)
     EACH_USE (use, f, slot) {
         Value user = use_user(f, use);
         Op op = value_op(f, user);
-        bool is_whole = op == OP_LOAD ? value_type(f, user) == TYPE_PTR
+        bool is_whole = op == OP_LOAD ? type_is_pointer(value_type(f, user))
                                       : op == OP_STORE && use_index(f, use) == 0 &&
-                                            value_type(f, operand(f, user, 1)) == TYPE_PTR;
+                                            type_is_pointer(value_type(f, operand(f, user, 1)));
         if (op != OP_LIFETIME_START && op != OP_LIFETIME_END &&
             (!is_whole || !inst_is_simple(f, user)))
             return false;
@@ -166,8 +166,10 @@ static uint32_t likeness(const World *w, const Local *source, const Local *targe
 
 static Term add_object(World *w, const Local *local, uint32_t kind)
 {
-    return object_add(w, (Object){OBJECT_STACK | kind, local->has_size, .size = local->size,
-                                  .align = local->align});
+    return object_add(
+        w, (Object){OBJECT_STACK | kind, local->has_size,
+                    .address_space = type_address_space(value_type(local->frame->f, local->value)),
+                    .size = local->size, .align = local->align});
 }
 
 static void pair_with_best(World *w, const Program *source, Local *target)

@@ -58,7 +58,7 @@ static Lane relocated_byte(World *w, Side side, const DataRelocation *relocation
     Lane byte = number_byte(t, 0);
     byte.bits = term_extract(t, term_zext(t, pointer.bits, 8 * relocation->size),
                              8 * (uint32_t)(offset - relocation->offset), 8);
-    if (!relocation->minus && 8 * relocation->size == world_layout(w)->pointer_bits)
+    if (!relocation->minus && 8 * relocation->size == world_layout(w, TYPE_PTR).bits)
         byte.object = pointer.object;
     return byte;
 }
@@ -326,13 +326,13 @@ Term memory_is_alive(Memories *all, const Memory *memory, Term object)
 
 /* Values as bytes */
 
-Lanes bytes_from_lanes(Memories *all, Lanes lanes)
+Lanes bytes_from_lanes(Memories *all, Type type, Lanes lanes)
 {
     Terms *t = all->world->t;
     Term object = all->world->is_flat ? NO_TERM : lanes.items[0].object;
     Lane shortened;
     if (lanes.items[0].object && lanes.count == 1 && term_width(t, lanes.items[0].bits) == 64) {
-        shortened = pointer_shortened(all->world, lanes.items[0]);
+        shortened = pointer_shortened(all->world, type, lanes.items[0]);
         lanes.items = &shortened;
     }
     uint32_t size = (term_width(t, lanes.items[0].bits) * lanes.count + 7) / 8;
@@ -355,18 +355,18 @@ Lanes lanes_from_bytes(Memories *all, Lanes bytes, Piece piece)
         Term is_foreign = term_not(t, term_is(t, spare, 0));
         lanes.items[0].undef = term_or(t, lanes.items[0].undef, term_sext(t, is_foreign, width));
     }
-    if (piece.type != TYPE_PTR)
+    if (!type_is_pointer(piece.type))
         return lanes;
     Term is_number = TERM_FALSE;
     for (uint32_t i = 0; i < bytes.count; i++)
         is_number = term_or(t, is_number, term_is(t, bytes.items[i].object, NO_PROVENANCE));
     Lane *pointer = &lanes.items[0];
-    *pointer = pointer_lengthened(all->world, *pointer);
+    *pointer = pointer_lengthened(all->world, piece.type, *pointer);
     pointer->object = bytes.items[0].object;
     if (all->world->is_flat)
-        pointer->object = object_at(all->world, pointer->bits);
+        pointer->object = object_at(all->world, piece.type, pointer->bits);
     else if (is_number != TERM_FALSE)
-        pointer->object =
-            term_ite(t, is_number, object_at(all->world, pointer->bits), pointer->object);
+        pointer->object = term_ite(t, is_number, object_at(all->world, piece.type, pointer->bits),
+                                   pointer->object);
     return lanes;
 }

@@ -75,7 +75,7 @@ Term memory_is_alive(Memories *all, const Memory *memory, Term object);
 /* `size` bytes from a pointer that is known to have that alignment. */
 Lanes memory_read(Memories *all, const Memory *memory, Lane pointer, uint32_t size, uint64_t align);
 
-Lanes bytes_from_lanes(Memories *all, Lanes lanes);
+Lanes bytes_from_lanes(Memories *all, Type type, Lanes lanes);
 Lanes lanes_from_bytes(Memories *all, Lanes bytes, Piece piece);
 
 /* A stretch of memory at a fixed place. */

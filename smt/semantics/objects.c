@@ -35,13 +35,10 @@ void world_give_up(World *w, const char *format, ...)
 {
     if (w->trouble)
         return;
-    Text text = {0};
     va_list arguments;
     va_start(arguments, format);
-    text_vformat(&text, format, arguments);
+    w->trouble = arena_vformat(&w->arena, format, arguments);
     va_end(arguments);
-    w->trouble = arena_string(&w->arena, text_string(&text), text.length);
-    text_free(&text);
 }
 
 Term world_variable(World *w, uint64_t name, uint32_t width)
@@ -87,10 +84,11 @@ static void describe(World *w, Term object)
         VEC_PUSH(&w->facts, term_or(t, is_null, term_ule(t, term_const(t, 64, known->size), size)));
     VEC_PUSH(&w->facts, term_not(t, term_sign(t, size)));
     VEC_PUSH(&w->facts, term_ule(t, base, term_not(t, size)));
-    confine_object(w, base, size);
-    VEC_PUSH(&w->facts, known && !known->may_be_null
-                            ? term_not(t, is_null)
-                            : term_implies(t, is_null, term_is(t, size, 0)));
+    confine_object(w, TYPE_PTR + (known ? known->address_space : 0), base, size);
+    if (known ? !known->address_space : !w->may_use_address_zero)
+        VEC_PUSH(&w->facts, known && !known->may_be_null
+                                ? term_not(t, is_null)
+                                : term_implies(t, is_null, term_is(t, size, 0)));
     if (known == w->objects.items)
         VEC_PUSH(&w->facts, is_null);
     else if (known && known->align > 1)
@@ -107,7 +105,7 @@ Term object_add(World *w, Object object)
         return term_const(w->t, OBJECT_BITS, NULL_OBJECT);
     }
     VEC_PUSH(&w->objects, object);
-    check_objects_fit(w);
+    check_objects_fit(w, TYPE_PTR + object.address_space);
     Term number = term_const(w->t, OBJECT_BITS, object.kind | (w->objects.count - 1));
     describe(w, number);
     return number;
@@ -125,7 +123,8 @@ const Object *object_known(const World *w, Term object)
 static Object global_object(World *w, Side side, const Symbol *symbol)
 {
     const Module *m = w->modules[side];
-    Object object = {.symbol = symbol, .side = side, .align = 1};
+    Object object = {
+        .address_space = symbol->address_space, .symbol = symbol, .side = side, .align = 1};
     object.may_be_null = symbol->linkage == LINKAGE_EXTERN_WEAK;
     if (symbol->kind == SYMBOL_ALIAS)
         world_give_up(w, "@%s is an alias", symbol->name);
@@ -201,13 +200,15 @@ Term object_is(World *w, Term object, uint32_t kind_bit)
     return term_extract(w->t, object, (uint32_t)__builtin_ctz(kind_bit), 1);
 }
 
-Term object_at(World *w, Term address)
+Term object_at(World *w, Type type, Term address)
 {
     Terms *t = w->t;
     if (w->is_flat)
         return term_const(t, OBJECT_BITS, NULL_OBJECT);
-    Term found = property(w, UNKNOWN_OBJECT_AT, w->stored_object_bits, address);
-    return term_ite(t, term_is(t, address, 0), term_const(t, OBJECT_BITS, NULL_OBJECT),
+    Term found = term_apply(t, unknown_name(UNKNOWN_OBJECT_AT, type_address_space(type)),
+                            w->stored_object_bits, &address, 1);
+    Term is_null = type == TYPE_PTR && !w->is_null_valid ? term_is(t, address, 0) : TERM_FALSE;
+    return term_ite(t, is_null, term_const(t, OBJECT_BITS, NULL_OBJECT),
                     term_zext(t, found, OBJECT_BITS));
 }
 
@@ -278,6 +279,14 @@ Term pointer_spans(World *w, Lane pointer, Term size)
     return term_and(t, fits, term_ule(t, offset_in_object(w, pointer), term_sub(t, room, size)));
 }
 
+Term object_is_null(World *w, Term object)
+{
+    Term at_zero = term_is(w->t, object_base(w, object), 0);
+    return w->may_use_address_zero
+               ? term_and(w->t, at_zero, term_is(w->t, object_size(w, object), 0))
+               : at_zero;
+}
+
 Term lane_refines(World *w, Lane source, Lane target)
 {
     Terms *t = w->t;
@@ -288,7 +297,7 @@ Term lane_refines(World *w, Lane source, Lane target)
         /* A pointer that reaches nothing may gain an object, and so may a byte of a number. */
         Term reaches_nothing = term_width(t, source.bits) == 8
                                    ? term_is(t, source.object, NO_PROVENANCE)
-                                   : term_is(t, object_base(w, source.object), 0);
+                                   : object_is_null(w, source.object);
         Term is_open = term_or(t, reaches_nothing, term_is(t, source.undef, -1));
         same = term_and(t, same, term_or(t, is_open, term_eq(t, source.object, target.object)));
     }

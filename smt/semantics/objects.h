@@ -80,8 +80,9 @@ typedef struct Object {
     uint32_t kind; /* the high bits */
     bool has_size;
     bool read_only;
-    bool is_fixed; /* a global that always holds its initializer */
-    bool may_be_null;
+    bool is_fixed;    /* a global that always holds its initializer */
+    bool may_be_null; /* and then has no bytes */
+    uint32_t address_space;
     uint64_t size; /* without `has_size`, the least that it may be */
     uint64_t align;
     const Symbol *symbol; /* of a global */
@@ -104,6 +105,8 @@ typedef struct World {
     IdList facts;                           /* true in every run */
     uint32_t stored_object_bits;            /* of a pointer that memory or an integer may hold */
     bool models_library;                    /* see models.h */
+    bool is_null_valid;                     /* in address space 0 too */
+    bool may_use_address_zero;              /* some object may lie there */
     const char *trouble;                    /* why nothing can be proved, or NULL */
     const bool *is_never_undef;             /* by parameter, whatever its attributes say; or NULL */
     const struct OuterScopes *outer_scopes; /* or NULL */
@@ -135,9 +138,11 @@ Term object_of_symbol(World *w, Side side, SymbolId symbol);
 /* NULL unless `object` is a constant that object_add gave. */
 const Object *object_known(const World *w, Term object);
 Term object_is(World *w, Term object, uint32_t kind_bit);
-/* The object that an integer points into. */
-Term object_at(World *w, Term address);
+/* The object that an integer points into, as a pointer of that type. */
+Term object_at(World *w, Type type, Term address);
 
+/* It is that of a null pointer, which reaches nothing. */
+Term object_is_null(World *w, Term object);
 Term object_base(World *w, Term object);
 Term object_size(World *w, Term object);
 Term object_is_read_only(World *w, Term object);

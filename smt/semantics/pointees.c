@@ -61,7 +61,7 @@ static Term bundle_holds(SymbolicRun *run, Bundle bundle, const Lane *x)
                        is_dereferenceable(run, x[0], term_zext(t, x[1].bits, 64)));
     case BUNDLE_SEPARATE_STORAGE:
         return term_or(t, are_separate(run->w, x[0].object, x[1].object),
-                       term_is(t, object_base(run->w, x[0].object), 0));
+                       object_is_null(run->w, x[0].object));
     case BUNDLE_NOUNDEF:
     case BUNDLE_COLD:
     case BUNDLE_COUNT: break;
@@ -90,9 +90,9 @@ static void make_poison(SymbolicRun *run, Lane pointer, Term size)
 {
     Lane byte = lane_defined(run->t, term_const(run->t, 8, 0), NO_TERM);
     byte.poison = TERM_TRUE;
-    run_write(run,
-              (Memory){MEMORY_FILL, .pointer = pointer, .length = size,
-                       .bytes = bytes_from_lanes(&run->simulation->memories, (Lanes){&byte, 1})});
+    run_write(run, (Memory){MEMORY_FILL, .pointer = pointer, .length = size,
+                            .bytes = bytes_from_lanes(&run->simulation->memories, TYPE_I8,
+                                                      (Lanes){&byte, 1})});
 }
 
 static bool is_dead(const Attrs *attrs, bool unwinds)
@@ -132,7 +132,7 @@ void run_kill_dead_pointees(SymbolicRun *run, bool unwinds)
     const Func *f = root->f;
     for (uint32_t i = 0; run->side == SOURCE && run->state.path && i < f->parameter_count; i++) {
         const Attrs *attrs = attrs_parameter(func_attrs(f), i);
-        if (value_type(f, func_arg(i)) != TYPE_PTR || !is_dead(attrs, unwinds))
+        if (!type_is_pointer(value_type(f, func_arg(i))) || !is_dead(attrs, unwinds))
             continue;
         Lane argument = root->values[func_arg(i)].items[0];
         uint64_t size = MAX(attrs->dereferenceable,
@@ -180,7 +180,7 @@ void run_forget_initialized(SymbolicRun *run, Frame *frame, Value call, const La
         const Attrs *attrs = attrs_find(own, ATTRIBUTE_INITIALIZES) ? own : declared;
         if (!attrs_find(attrs, ATTRIBUTE_INITIALIZES) ||
             (own->bits | declared->bits) & ATTR_BYVAL ||
-            value_type(f, operand(f, call, i + 1)) != TYPE_PTR)
+            !type_is_pointer(value_type(f, operand(f, call, i + 1))))
             continue;
         Lane pointer = arguments[i].items[0];
         Term only = is_only_way(run, f, call, arguments, i);

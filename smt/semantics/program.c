@@ -53,7 +53,7 @@ bool call_allocates(const Frame *frame, Value call)
     const Func *f = frame->f;
     Op op;
     Builtin builtin = call_builtin(f, call, &op);
-    if (builtin || frame->callees[call] || value_type(f, call) != TYPE_PTR)
+    if (builtin || frame->callees[call] || !type_is_pointer(value_type(f, call)))
         return builtin == BUILTIN_MALLOC || builtin == BUILTIN_CALLOC;
     const AttrList *own = attrs_get(f->module, inst_at(f, call)->attrs),
                    *callee = frame->contracts[call];
@@ -85,21 +85,60 @@ static bool has_name(const Names *names, const char *name)
     return false;
 }
 
-/* A call that is taken on trust gives no undef, and a pure one always gives the same. */
-static bool plainly_varies(const Func *f)
+static const Func *defined_callee(const Func *f, Value v)
 {
-    bool is_pure = !(~func_attrs(f)->function.memory_denied & MEMORY_WRITES);
+    const Symbol *callee = direct_callee(f, v);
+    return callee ? callee->body : NULL;
+}
+
+static bool may_freeze(const Func *f, uint32_t depth)
+{
     for (Value v = 1; v < f->insts.count; v++)
-        if (value_op(f, v) == OP_RET
-                ? operand_count(f, v) && value_op(f, operand(f, v, 0)) == OP_UNDEF
-                : is_pure && value_op(f, v) == OP_FREEZE)
+        if (value_op(f, v) == OP_FREEZE ||
+            (depth && defined_callee(f, v) && may_freeze(defined_callee(f, v), depth - 1)))
             return true;
     return false;
 }
 
+/* The constant, or a local that nothing writes, may reach its result. */
+static bool may_return_undef(const Func *f, uint32_t depth)
+{
+    if (attrs_rule_out_undef(&func_attrs(f)->result))
+        return false;
+    IdMap seen = {0};
+    IdList waiting = {0};
+    EACH_BLOCK (b, f)
+        if (value_op(f, block_terminator(f, b)) == OP_RET)
+            VEC_PUSH(&waiting, block_terminator(f, b));
+    bool found = false;
+    while (waiting.count && !found) {
+        Value v = VEC_POP(&waiting);
+        Op op = value_op(f, v);
+        if (idmap_get(&seen, v) || op == OP_FREEZE)
+            continue;
+        idmap_put(&seen, v, v);
+        found =
+            op == OP_UNDEF || (op == OP_ALLOCA && value_has_one_use(f, v)) ||
+            (depth && defined_callee(f, v) && may_return_undef(defined_callee(f, v), depth - 1));
+        for (uint32_t i = 0; op != OP_CALL && i < operand_count(f, v); i++)
+            VEC_PUSH(&waiting, operand(f, v, i));
+    }
+    idmap_free(&seen);
+    VEC_FREE(&waiting);
+    return found;
+}
+
+/* A call that is taken on trust gives no undef, and a pure one always gives the same. */
+static bool may_vary(const Func *f)
+{
+    enum { CALL_DEPTH = 3 };
+    bool is_pure = !(~func_attrs(f)->function.memory_denied & MEMORY_WRITES);
+    return (is_pure && may_freeze(f, CALL_DEPTH)) || may_return_undef(f, CALL_DEPTH);
+}
+
 static bool sees_through(const Building *b, const Frame *caller, const Symbol *callee)
 {
-    if ((b->inlined && !has_name(b->inlined, callee->name) && !plainly_varies(callee->body)) ||
+    if ((b->inlined && !has_name(b->inlined, callee->name) && !may_vary(callee->body)) ||
         symbol_is_interposable(callee) || type_info(caller->f->module, callee->type)->variadic ||
         caller->depth == MAX_FRAME_DEPTH ||
         b->program->size + callee->body->insts.count > MAX_INLINED_SIZE)
@@ -218,7 +257,7 @@ static void add_block(Building *b, Frame *frame, Block block)
             ARENA_PUSH(&b->w->arena, &frame->declarations, v);
         b->program->orders_pointers |=
             op == OP_ICMP && !predicate_is_equality((Predicate)inst_at(f, v)->predicate) &&
-            type_scalar(f->module, value_type(f, operand(f, v, 0))) == TYPE_PTR;
+            type_is_pointer(type_scalar(f->module, value_type(f, operand(f, v, 0))));
         b->program->has_landing_pads |= op == OP_LANDINGPAD;
         b->program->may_throw |=
             op == OP_CALL && !frame->callees[v] && !call_must_not_throw(frame, v);
@@ -256,6 +295,8 @@ static Frame *add_frame(Building *b, const Func *f, Frame *parent, Value call, L
     frame->models = ARENA_ARRAY(arena, const LibraryModel *, f->insts.count);
     frame->elided = ARENA_ARRAY(arena, Term, f->insts.count);
     b->program->size += f->insts.count;
+    b->w->is_null_valid |= (func_attrs(f)->function.bits & ATTR_NULL_POINTER_IS_VALID) != 0;
+    b->w->may_use_address_zero |= b->w->is_null_valid || func_has_other_spaces(f);
 
     const Loop *whole = &frame->loops->items[NO_LOOP];
     if (whole->irreducible)

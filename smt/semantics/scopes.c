@@ -83,7 +83,7 @@ typedef struct Origins {
 static void find_origins(const Func *f, Value v, uint32_t depth, IdMap *seen, Origins *origins)
 {
     Op op = value_op(f, v);
-    if (type_scalar(f->module, value_type(f, v)) != TYPE_PTR || idmap_get(seen, v))
+    if (!type_is_pointer(type_scalar(f->module, value_type(f, v))) || idmap_get(seen, v))
         return;
     idmap_put(seen, v, v);
     if (op == OP_ARG && inst_at(f, v)->aux < MAX_PARAMETERS) {

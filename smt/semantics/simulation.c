@@ -119,7 +119,7 @@ static void make_arguments(Simulation *simulation, SymbolicRun *run)
         allow_undef(simulation, i, lanes);
         /* A defined source acts as on an object of the parameter's own. So does a target that
          * writes no further bytes, which might be another pointer's. */
-        if (type == TYPE_PTR && bits & ATTR_NOALIAS) {
+        if (type_is_pointer(type) && bits & ATTR_NOALIAS) {
             run->w->forbids_new_writes = true;
             Lane *pointer = &lanes.items[0];
             Term offset = offset_in_object(run->w, *pointer);
@@ -299,7 +299,7 @@ static Term source_writes_too(Simulation *simulation, const Memory *write)
         const Attrs *attrs = attrs_parameter(func_attrs(f), i);
         uint64_t size = MAX(attrs->dereferenceable,
                             attrs->bits & ATTR_SRET ? type_size(f->module, attrs->pointee) : 0);
-        if (attrs->bits & ATTR_WRITABLE && value_type(f, func_arg(i)) == TYPE_PTR) {
+        if (attrs->bits & ATTR_WRITABLE && type_is_pointer(value_type(f, func_arg(i)))) {
             Memory entry = {.pointer = simulation->arguments[i].items[0],
                             .length = term_const(t, 64, size)};
             is_covered = term_or(t, is_covered, memory_step_reaches(t, &entry, spot));

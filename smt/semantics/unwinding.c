@@ -71,7 +71,7 @@ static Lanes pad_value(SymbolicRun *run, const Func *f, Value pad, Lane exceptio
         Type type = pieces.items[i].type;
         for (uint32_t j = 0; j < pieces.items[i].lanes; j++)
             value.items[at++] =
-                type == TYPE_PTR
+                type_is_pointer(type)
                     ? exception
                     : lane_defined(run->t, term_zext(run->t, selector, scalar_bits(type)), NO_TERM);
     }

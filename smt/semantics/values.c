@@ -58,8 +58,16 @@ static Lane filler(Terms *t, Type type, Op op)
     uint32_t width = scalar_bits(type);
     Lane lane = {term_const(t, width, 0), term_truth(op == OP_POISON)};
     lane.undef = term_int(t, width, op == OP_UNDEF ? -1 : 0);
-    lane.object = type == TYPE_PTR ? term_const(t, OBJECT_BITS, NULL_OBJECT) : NO_TERM;
+    lane.object = type_is_pointer(type) ? term_const(t, OBJECT_BITS, NULL_OBJECT) : NO_TERM;
     return lane;
+}
+
+/* Where null is an address like any other, it reaches what lies there. */
+static Lane with_null_object(World *w, Type type, Lane constant)
+{
+    if (constant.object && w->may_use_address_zero)
+        constant.object = object_at(w, type, constant.bits);
+    return constant;
 }
 
 static void add_constant(SymbolicRun *run, const Func *f, Value v, LaneList *lanes)
@@ -74,12 +82,14 @@ static void add_constant(SymbolicRun *run, const Func *f, Value v, LaneList *lan
     } else if (op == OP_CONST) {
         Lane lane = filler(run->t, value_type(f, v), op);
         lane.bits = term_wide(run->t, scalar_bits(value_type(f, v)), const_words(f, v));
-        ARENA_PUSH(run->arena, lanes, lane);
+        ARENA_PUSH(run->arena, lanes, with_null_object(run->w, value_type(f, v), lane));
     } else {
         Pieces pieces = pieces_of(run->arena, f->module, value_type(f, v));
         for (uint32_t i = 0; i < pieces.count; i++)
             for (uint32_t lane = 0; lane < pieces.items[i].lanes; lane++)
-                ARENA_PUSH(run->arena, lanes, filler(run->t, pieces.items[i].type, op));
+                ARENA_PUSH(run->arena, lanes,
+                           with_null_object(run->w, pieces.items[i].type,
+                                            filler(run->t, pieces.items[i].type, op)));
     }
 }
 
@@ -122,11 +132,14 @@ Lanes run_unknown(SymbolicRun *run, const Module *m, Type type, uint64_t name, c
             Lane *lane = &lanes.items[at];
             *lane = lane_defined(t, parts[0], NO_TERM);
             lane->poison = run->w->is_flat ? TERM_FALSE : parts[1];
-            if (pieces.items[i].type == TYPE_PTR) {
-                lane->object = run->w->is_flat ? object_at(run->w, lane->bits)
+            if (type_is_pointer(pieces.items[i].type)) {
+                lane->object = run->w->is_flat ? object_at(run->w, TYPE_PTR, lane->bits)
                                                : term_zext(t, parts[2], OBJECT_BITS);
                 lane->bits = term_add(t, object_base(run->w, lane->object), lane->bits);
-                confine_address(run->w, lane->bits);
+                confine_address(run->w, pieces.items[i].type, lane->bits);
+                if (address_space_is_small(m, pieces.items[i].type))
+                    confine_object(run->w, pieces.items[i].type, object_base(run->w, lane->object),
+                                   object_size(run->w, lane->object));
             }
         }
     return lanes;
@@ -205,7 +218,7 @@ static Term object_after(SymbolicRun *run, const Operation *operation, const Lan
     if (operation->op == OP_SELECT)
         return term_ite(t, operation->operands[0].bits, x[1].object, x[2].object);
     if (operation->op == OP_INTTOPTR)
-        return object_at(run->w, bits);
+        return object_at(run->w, operation->result_type, bits);
     Term is_open = operation->op == OP_FREEZE ? lane_is_unspecified(t, x[0]) : TERM_FALSE;
     if (is_open == TERM_FALSE || run->w->is_flat)
         return x[0].object;
@@ -270,9 +283,8 @@ Lane run_operation(SymbolicRun *run, Operation operation, const Lane *given, uin
         describe_compared_pointers(run, operands);
 
     Lane result = {meaning.result.bits, meaning.result.poison};
-    result.undef =
-        narrow_undef(run->w, operation.op, undef_after(run, &operation, operands, count));
-    if (operation.result_type == TYPE_PTR)
+    result.undef = narrow_undef(run->w, &operation, undef_after(run, &operation, operands, count));
+    if (type_is_pointer(operation.result_type))
         result.object = object_after(run, &operation, operands, result.bits);
     if (second && meaning.second.bits)
         *second = (Lane){meaning.second.bits, meaning.second.poison,
@@ -441,6 +453,25 @@ static Lanes run_bitcast(SymbolicRun *run, Frame *frame, Value v)
     return lanes_regroup(run->t, run->arena, from, width, type_lanes(f->module, type));
 }
 
+/* What it does is up to the target machine, so the result is any pointer that follows from the
+ * operand. */
+static Lanes run_address_space_cast(SymbolicRun *run, Frame *frame, Value v)
+{
+    const Module *m = frame->f->module;
+    Value x = operand(frame->f, v, 0);
+    Type from = type_scalar(m, value_type(frame->f, x)),
+         to = type_scalar(m, value_type(frame->f, v));
+    Lanes lanes = lanes_copy(run, run_value(run, frame, x));
+    for (Lane *lane = lanes.items; lane < lanes.items + lanes.count; lane++) {
+        Term poison = lane->poison, inputs[] = {run_resolve(run, *lane), lane->object};
+        *lane = run_unknown(run, m, to, hash_mix(hash_mix(OP_ADDRSPACECAST, from), to), inputs,
+                            COUNT_OF(inputs), run->w->stored_object_bits)
+                    .items[0];
+        lane->poison = term_or(run->t, lane->poison, poison);
+    }
+    return lanes;
+}
+
 static void run_guard(SymbolicRun *run, Frame *frame, Value v)
 {
     Lane condition = run_value(run, frame, operand(frame->f, v, 0)).items[0];
@@ -510,7 +541,10 @@ static Lanes compute(SymbolicRun *run, Frame *frame, Value v)
     case SHAPE_ATOMIC: return run_atomic(run, frame, v);
     case SHAPE_GUARD: run_guard(run, frame, v); return (Lanes){0};
     case SHAPE_EXPECT: return run_value(run, frame, operand(f, v, 0));
-    case SHAPE_CAST: return (op == OP_BITCAST ? run_bitcast : run_lanewise)(run, frame, v);
+    case SHAPE_CAST:
+        if (op == OP_ADDRSPACECAST)
+            return run_address_space_cast(run, frame, v);
+        return (op == OP_BITCAST ? run_bitcast : run_lanewise)(run, frame, v);
     case SHAPE_SELECT:
     case SHAPE_IDENTITY: return run_lanewise(run, frame, v);
     default: return (op_is_arithmetic(op) ? run_lanewise : run_access)(run, frame, v);

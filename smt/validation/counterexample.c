@@ -105,8 +105,8 @@ static uint32_t add_memory(Reading *r, Term object, uint64_t base, uint64_t size
     uint32_t index = input_add_object(r->input, NULL, is_sparse ? 0 : size, DEFAULT_ALIGN);
     InputObject *made = &VEC_LAST(&r->input->objects);
     made->extent = is_sparse ? size : 0;
-    if (r->keeps_addresses) {
-        made->address = base;
+    if (r->keeps_addresses || !base) {
+        made->address = !base ? AT_NULL : base == AT_NULL ? 0 : base;
         made->align = 1;
         made->read_only = word(r, object_is_read_only(r->simulation->w, object));
     }
@@ -125,7 +125,8 @@ static uint32_t input_object(Reading *r, Term object)
     uint64_t base = word(r, object_base(w, object)), size = word(r, object_size(w, object));
     if (known && known->symbol)
         index = add_global(r, known, size);
-    else if (base && !(number & OBJECT_STACK))
+    else if ((base || (size && size <= MAX_DENSE_SIZE && w->may_use_address_zero)) &&
+             !(number & OBJECT_STACK))
         index = add_memory(r, object, base, size);
     if (index)
         idmap_put(&r->objects, number, index);
@@ -210,6 +211,10 @@ static Scalar scalar_for(Reading *r, Type type, Lane lane)
         return scalar;
     uint64_t offset = 0;
     scalar.object = lane.object ? place_of(r, lane, &offset) : 0;
+    /* Null stays null where it is no address. */
+    if (scalar.object && r->input->objects.items[scalar.object - 1].address == AT_NULL &&
+        type == TYPE_PTR && !r->simulation->w->is_null_valid)
+        scalar.object = 0;
     scalar.bits = scalar.object ? (WideInt){{offset}} : solver_value(r->solver, lane.bits);
     return scalar;
 }
@@ -269,8 +274,8 @@ static void read_entry_pointer(Reading *r, const Access *access)
         return;
     const Memory *entry = memory_add(memories, (Memory){MEMORY_ENTRY});
     Lanes bytes = memory_read(memories, entry, access->cell.pointer, access->cell.size, 1);
-    Scalar pointer =
-        scalar_for(r, TYPE_PTR, lanes_from_bytes(memories, bytes, access->piece).items[0]);
+    Scalar pointer = scalar_for(r, access->piece.type,
+                                lanes_from_bytes(memories, bytes, access->piece).items[0]);
     InputObject *object = &r->input->objects.items[index - 1];
     uint64_t size = access->cell.size;
     for (uint32_t i = 0; i < object->pointer_count; i++)
@@ -458,7 +463,8 @@ void input_from_model(Simulation *simulation, Solver *solver, Term formula, bool
             const Access *access = &run->accesses.items[i];
             if (!is_taken(&r, access->path))
                 continue;
-            if (access->piece.type == TYPE_PTR && !access->writes)
+            if (type_is_pointer(access->piece.type) && !access->writes &&
+                !address_space_is_small(simulation->w->modules[SOURCE], access->piece.type))
                 read_entry_pointer(&r, access);
             else if (!simulation->w->is_flat)
                 locate(&r, access->cell.pointer, 1, &(uint64_t){0});

@@ -108,7 +108,7 @@ static unsigned memory_behind(const Func *f, Value pointer, Arena *arena)
     ARENA_PUSH(arena, &waiting, pointer);
     while (waiting.count) {
         Value v = VEC_POP(&waiting);
-        if (idmap_get(&seen, v) || type_scalar(f->module, value_type(f, v)) != TYPE_PTR)
+        if (idmap_get(&seen, v) || !type_is_pointer(type_scalar(f->module, value_type(f, v))))
             continue;
         idmap_put(&seen, v, v);
         if (!passes_pointer_on(value_op(f, v)))

@@ -21,8 +21,8 @@ static bool concerns_floats(AttrKind kind)
 static void check_modes(World *w, const Frame *frame)
 {
     const Attrs *attrs = &func_attrs(frame->f)->function;
-    if (frame->bits & ATTR_NULL_POINTER_IS_VALID)
-        world_give_up(w, "`null_pointer_is_valid` is not modelled");
+    if (w->is_null_valid && (w->is_flat || !(attrs->bits & ATTR_NULL_POINTER_IS_VALID)))
+        world_give_up(w, "`null_pointer_is_valid` is modelled only if all the code has it");
     for (uint32_t i = 0; i < attrs->listed_count; i++) {
         const Attribute *listed = &attrs->listed[i];
         if (attribute_is_unmodelled(listed) &&

@@ -12,7 +12,8 @@ enum {
     MAX_COMPARED_WRITES = 8,
     FIRST_INPUT_OBJECT = 1 << 18,
     LOCAL_SHIFT = 36,
-    LOCAL_NUMBER_BITS = 6
+    LOCAL_NUMBER_BITS = 6,
+    SCATTERINGS = 200
 };
 
 typedef struct Ternary {
@@ -37,8 +38,8 @@ struct Formulas {
 
     /* Of the current sample. */
     uint32_t sample;
-    bool scatters_locals; /* else they are aligned far more than they ask */
-    VEC(Ternary) values;  /* by Term */
+    uint32_t scattering; /* of the locals; under 0 they are aligned far more than they ask */
+    VEC(Ternary) values; /* by Term */
     VEC(Placed) placed;
     IdMap by_number;
     const RunInput *input;
@@ -73,14 +74,6 @@ static bool list_is_encoded(const AttrList *list)
     return all;
 }
 
-/* The interpreter's library takes a poison argument for undefined, where a formula may pass it on.
- */
-static bool calls_library(const Func *f, Value v)
-{
-    SymbolId callee = value_op(f, v) == OP_CALL ? call_callee(f, v) : NO_SYMBOL;
-    return callee && !module_symbol(f->module, callee)->body;
-}
-
 static bool encodes_all_undefined(const Program *program)
 {
     bool all = true;
@@ -90,8 +83,7 @@ static bool encodes_all_undefined(const Program *program)
         EACH_BLOCK (b, f)
             EACH_INST (v, f, b)
                 all &= list_is_encoded(attrs_get(f->module, inst_at(f, v)->attrs)) &&
-                       list_is_encoded(callee_attrs(f, v)) && !(inst_at(f, v)->flags & FLAG_TAIL) &&
-                       !calls_library(f, v);
+                       list_is_encoded(callee_attrs(f, v)) && !(inst_at(f, v)->flags & FLAG_TAIL);
     }
     return all;
 }
@@ -164,12 +156,12 @@ static Ternary entry_byte(const Placed *object, uint64_t address)
 static Ternary about_local(Formulas *s, Unknown kind, uint64_t number)
 {
     const Object *known = object_known(&s->w, term_const(s->t, OBJECT_BITS, number));
-    uint32_t index_bits = s->w.modules[SOURCE]->layout.index_bits;
-    if (known && kind == UNKNOWN_BASE && (!s->scatters_locals || !number))
+    uint32_t index_bits = pointer_layout(s->w.modules[SOURCE], TYPE_PTR).index_bits;
+    if (known && kind == UNKNOWN_BASE && (!s->scattering || !number))
         return (Ternary){(number & OBJECT_INDEX)
                          << MIN(LOCAL_SHIFT, index_bits - LOCAL_NUMBER_BITS)};
     if (known && kind == UNKNOWN_BASE)
-        return (Ternary){(hash_mix(1, number) >> 2 | 1) * MAX(known->align, 1) %
+        return (Ternary){(hash_mix(s->scattering, number) >> 8) * MAX(known->align, 1) %
                          (UINT64_C(1) << (index_bits - 2))};
     if (known && known->has_size && (kind == UNKNOWN_SIZE || kind == UNKNOWN_READ_ONLY))
         return (Ternary){kind == UNKNOWN_SIZE ? known->size : known->read_only};
@@ -481,9 +473,9 @@ static RunVerdict compare_side(Formulas *s, Side side)
                                   : RUN_AGREE;
 }
 
-static RunVerdict compare_sides(Formulas *s, bool scatters_locals)
+static RunVerdict compare_sides(Formulas *s, uint32_t scattering)
 {
-    s->scatters_locals = scatters_locals;
+    s->scattering = scattering;
     s->differing_bits = 0;
     if (!pin_input(s))
         return RUN_INCONCLUSIVE;
@@ -496,15 +488,16 @@ RunVerdict formulas_compare(Formulas *s, const RunInput *input, const Outcome *o
     s->input = input;
     s->outcome = outcome;
     bool has_ended = outcome->end == END_RETURNED || outcome->end == END_UNDEFINED;
-    RunVerdict verdict = has_ended ? compare_sides(s, false) : RUN_INCONCLUSIVE;
+    RunVerdict verdict = has_ended ? compare_sides(s, 0) : RUN_INCONCLUSIVE;
     if (verdict != RUN_MISMATCH)
         return verdict;
     /* The interpreter has its own addresses for locals, so a difference must not depend on ours. */
     const char *difference = s->difference;
     Bits bits = s->differing_bits;
-    if (compare_sides(s, true) != RUN_MISMATCH || s->difference != difference ||
-        s->differing_bits != bits)
-        return RUN_INCONCLUSIVE;
+    for (uint32_t scattering = 1; scattering <= SCATTERINGS; scattering++)
+        if (compare_sides(s, scattering) != RUN_MISMATCH || s->difference != difference ||
+            s->differing_bits != bits)
+            return RUN_INCONCLUSIVE;
     text_format(why, "as a %s, by the formulas, it %s",
                 s->differing == SOURCE ? "source" : "target", difference);
     return RUN_MISMATCH;

@@ -115,7 +115,7 @@ static void refute(Tester *tester, const RunInput *input)
     input_print(&result->witness, input);
     trace_describe(&result->detail, tester->functions, tester->interp_options, input,
                    &tester->search.comparison);
-    if (input_is_sparse(input))
+    if (!input_can_be_defined(input))
         return;
     for (size_t i = 0; i < COUNT_OF(result->reproducers) && tester->options->wants_reproducers;
          i++) {
@@ -175,7 +175,7 @@ static bool is_integer_expression(const Func *f)
         Op op = value_op(f, v);
         holds = !op_has(op, TRAIT_READS | TRAIT_WRITES | TRAIT_PINNED | TRAIT_TERMINATES) &&
                 op != OP_SHUFFLE && op != OP_FREEZE && op != OP_CALL &&
-                value_type(f, v) != TYPE_PTR && !inst_at(f, v)->attrs;
+                !type_is_pointer(value_type(f, v)) && !inst_at(f, v)->attrs;
         for (uint32_t i = 0; holds && i < operand_count(f, v); i++) {
             Value x = operand(f, v, i);
             holds = type_is_int(type_scalar(f->module, value_type(f, x))) &&

@@ -43,6 +43,8 @@ static void put_variable(Printer *p, SymbolId id)
     put_symbol(p, id);
     put(p, " =");
     put_qualifiers(p, symbol, ~(SymbolFlags)0);
+    if (symbol->address_space)
+        text_format(p->out, " addrspace(%u)", symbol->address_space);
     if (symbol->kind == SYMBOL_ALIAS) {
         put(p, " alias ");
         put_type(p, module_symbol(p->module, symbol->data->relocations->symbol)->type);

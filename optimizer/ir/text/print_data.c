@@ -48,7 +48,11 @@ static const char *uniform_word(const DataPrinter *d, uint64_t offset, uint64_t 
 
 static void put_address(Printer *p, SymbolId symbol, int64_t addend)
 {
-    put(p, !addend ? "" : p->typed ? "getelementptr (i8, i8* " : "getelementptr (i8, ptr ");
+    if (addend) {
+        put(p, "getelementptr (i8, ");
+        put_type(p, TYPE_PTR + module_symbol(p->module, symbol)->address_space);
+        put(p, " ");
+    }
     put_address_of(p, symbol);
     if (addend)
         text_format(p->out, ", i64 %" PRId64 ")", addend);
@@ -64,20 +68,20 @@ static void put_address_as_integer(Printer *p, SymbolId symbol, int64_t addend, 
 static void put_relocation(Printer *p, const DataRelocation *relocation, Type t)
 {
     if (!relocation->minus) {
-        if (t == TYPE_PTR)
+        if (type_is_pointer(t))
             put_address(p, relocation->symbol, relocation->addend);
         else
             put_address_as_integer(p, relocation->symbol, relocation->addend, scalar_bits(t));
         return;
     }
-    put(p, t == TYPE_I64 ? "" : t == TYPE_PTR ? "inttoptr (i64 " : "trunc (i64 ");
+    put(p, t == TYPE_I64 ? "" : type_is_pointer(t) ? "inttoptr (i64 " : "trunc (i64 ");
     put(p, "sub (i64 ");
     put_address_as_integer(p, relocation->symbol, relocation->addend, 64);
     put(p, ", i64 ");
     put_address_as_integer(p, relocation->minus, 0, 64);
     if (t != TYPE_I64) {
         put(p, ") to ");
-        put_type(p, t == TYPE_PTR ? t : TYPE_I32);
+        put_type(p, type_is_pointer(t) ? t : TYPE_I32);
     }
     put(p, ")");
 }

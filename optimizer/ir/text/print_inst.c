@@ -126,6 +126,8 @@ static void put_alloca(Printer *p, Value v)
         put_typed_value(p, count);
     }
     put_align(p, v);
+    if (value_type(p->f, v) != TYPE_PTR)
+        text_format(p->out, ", addrspace(%u)", type_address_space(value_type(p->f, v)));
 }
 
 void put_argument(Printer *p, Value call, uint32_t parameter, uint32_t index)

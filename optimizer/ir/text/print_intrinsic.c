@@ -27,8 +27,12 @@ static void put_mangled(Printer *p, Type t)
         text_format(p->out, "i%u", t);
         return;
     }
-    if (t < TYPE_FIRST_DERIVED) {
-        put(p, t != TYPE_PTR ? "isVoid" : p->typed ? "p0i8" : "p0");
+    if (type_is_pointer(t)) {
+        text_format(p->out, "p%u%s", type_address_space(t), p->typed ? "i8" : "");
+        return;
+    }
+    if (t == TYPE_VOID) {
+        put(p, "isVoid");
         return;
     }
     const TypeInfo *info = type_info(p->module, t);
@@ -101,12 +105,12 @@ static void put_suffixes(Printer *p, Value v)
         break;
     case SHAPE_MARKER:
         if (op != OP_SIDE_EFFECT)
-            put_suffix(p, TYPE_PTR);
+            put_operand_suffixes(p, v, operand_count(p->f, v) - 1, 1);
         break;
     case SHAPE_SIMD: put_simd_suffixes(p, v); break;
     case SHAPE_FRAME:
         if (op == OP_FRAME_ADDRESS)
-            put_suffix(p, TYPE_PTR);
+            put_suffix(p, value_type(p->f, v));
         break;
     case SHAPE_CAST:
     case SHAPE_THREE_WAY:
@@ -136,7 +140,7 @@ static void put_suffixes(Printer *p, Value v)
         bool on_stack = op == OP_STACKSAVE || op == OP_STACKRESTORE;
         if (is_lifetime_marker(op) ||
             p->dialect >= (on_stack ? SINCE_MANGLED_STACKSAVE : SINCE_MANGLED_VA_START))
-            put_suffix(p, TYPE_PTR);
+            put_suffix(p, value_type(p->f, op == OP_STACKSAVE ? v : operand(p->f, v, 0)));
         break;
     }
     default: put_operand_suffixes(p, v, 0, FIRST_ONLY);

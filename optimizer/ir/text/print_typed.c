@@ -22,7 +22,7 @@ bool can_print_typed(const Module *m)
             symbol->linkage == LINKAGE_APPENDING)
             return false;
     }
-    return true;
+    return !m->layout.has_other_spaces;
 }
 
 /* What a parameter must point to, or TYPE_VOID if any pointer will do. */

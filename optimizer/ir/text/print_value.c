@@ -87,6 +87,8 @@ void put_type(Printer *p, Type t)
         put_number(p, t);
     } else if (t >= TYPE_FIRST_DERIVED) {
         put_derived_type(p, t);
+    } else if (type_address_space(t)) {
+        text_format(p->out, "ptr addrspace(%u)", type_address_space(t));
     } else {
         put(p, t == TYPE_PTR    ? (p->typed ? "i8*" : "ptr")
                : t == TYPE_VOID ? "void"
@@ -144,10 +146,12 @@ void print_scalar(Text *out, Type t, WideInt bits)
     } else if (type_is_float(t)) {
         print_double(out,
                      (uint64_t)format_convert(float_format(TYPE_DOUBLE), float_format(t), low));
-    } else if (t == TYPE_PTR && low) {
-        text_format(out, "inttoptr (i64 %" PRId64 " to ptr)", (int64_t)low);
-    } else if (t == TYPE_PTR || t == TYPE_I1) {
-        text_add(out, t == TYPE_PTR ? "null" : low & 1 ? "true" : "false");
+    } else if (type_is_pointer(t) && low) {
+        text_format(out, "inttoptr (i64 %" PRId64 " to ", (int64_t)low);
+        put_type(&(Printer){.out = out}, t);
+        text_add(out, ")");
+    } else if (type_is_pointer(t) || t == TYPE_I1) {
+        text_add(out, type_is_pointer(t) ? "null" : low & 1 ? "true" : "false");
     } else {
         bool negative = bits.words[(t - 1) / 64] >> (t - 1) % 64 & 1;
         text_add(out, negative ? "-" : "");
@@ -158,7 +162,7 @@ void print_scalar(Text *out, Type t, WideInt bits)
 
 void put_literal(Printer *p, Type t, WideInt bits)
 {
-    if (p->typed && t == TYPE_PTR && bits.words[0])
+    if (p->typed && type_is_pointer(t) && bits.words[0])
         text_format(p->out, "inttoptr (i64 %" PRId64 " to i8*)", (int64_t)bits.words[0]);
     else
         print_scalar(p->out, t, bits);

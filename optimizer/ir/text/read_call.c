@@ -231,7 +231,7 @@ static Value finish_exit(Reader *r, const CallSite *call, Op op)
 static Value finish_lifetime_marker(Reader *r, const CallSite *call, Op op)
 {
     Value object = argument(r, call, call->argument_count == 2);
-    if (value_type(r->body.f, object) != TYPE_PTR)
+    if (!type_is_pointer(value_type(r->body.f, object)))
         read_fail(r, call->position, "a lifetime marker needs a pointer");
     Value v = build(&r->body.at, op, TYPE_VOID, &object, 1);
     ARENA_PUSH(&r->body_arena, &r->body.lifetime_markers, v);
@@ -371,7 +371,7 @@ static Value hide_stack_from(Reader *r, const CallSite *call, Value v)
         return v;
     for (uint32_t i = 0; i < operand_count(f, v); i++)
         if (value_op(f, operand(f, v, i)) == OP_ALLOCA)
-            operand_set(f, v, i, const_poison(f, TYPE_PTR));
+            operand_set(f, v, i, const_poison(f, value_type(f, operand(f, v, i))));
     return v;
 }
 
@@ -412,7 +412,8 @@ Value read_call(Reader *r, Flags tail)
     call.flags = tail | read_flags(r, OP_CALL);
     call.attrs.convention = read_convention(r);
     read_result_attrs(r, &call.attrs.result);
-    read_address_space(r);
+    if (read_address_space(r))
+        read_refuse(r, "functions in another address space");
     call.type = read_type(r);
     const Token *callee = &call.callee;
     call.callee = r->token;

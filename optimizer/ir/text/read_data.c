@@ -70,10 +70,12 @@ static DataRelocation evaluate(Reader *r, Value v)
     Type t = value_type(f, v);
     Op op = value_op(f, v);
     DataRelocation offset = {0};
-    if (!type_is_word(t) && t != TYPE_PTR)
+    if (!type_is_word(t) && !type_is_pointer(t))
+        refuse_expression(r);
+    if (op != OP_CONST && address_space_is_small(f->module, t))
         refuse_expression(r);
     if (op != OP_CONST && op != OP_SYMBOL && op != OP_GEP && module_is_narrow(f->module) &&
-        (type_bits(f->module, t) != f->module->layout.pointer_bits || op == OP_TRUNC))
+        (type_bits(f->module, t) != type_bits(f->module, TYPE_PTR) || op == OP_TRUNC))
         refuse_expression(r);
     switch (op) {
     case OP_CONST: return (DataRelocation){.addend = (int64_t)const_unsigned(f, v)};
@@ -116,9 +118,13 @@ static void write_scalar(DataReader *d, uint64_t first_bit, Value v)
         write_bits(d, first_bit, (WideInt){{(uint64_t)address.addend & low_mask(width)}}, width);
         return;
     }
-    bool is_whole = width == f->module->layout.pointer_bits && !address.minus;
+    bool is_whole = width == type_bits(f->module, TYPE_PTR) && !address.minus;
     if (!address.symbol ||
         (!is_whole && (module_is_narrow(f->module) || (width != 32 && width != 64))))
+        refuse_expression(d->r);
+    Type own = TYPE_PTR + module_symbol(f->module, address.symbol)->address_space;
+    if ((own != TYPE_PTR || type_address_space(value_type(f, v))) &&
+        (value_type(f, v) != own || !is_whole))
         refuse_expression(d->r);
     address.offset = first_bit / 8;
     address.size = width / 8;
@@ -152,8 +158,9 @@ static uint64_t read_usual_members(DataReader *d, uint64_t offset, Type t, uint6
         if (!type_is_scalar(member) || match_scalar_type(&at) != member || !match(&at, " "))
             break;
         bits = 0;
-        if (member == TYPE_PTR ? !match(&at, "null")
-                               : !type_is_word(member) || member % 8 || !match_integer(&at, &bits))
+        if (type_is_pointer(member)
+                ? !match(&at, "null")
+                : !type_is_word(member) || member % 8 || !match_integer(&at, &bits))
             break;
         bool is_last = i + 1 == info->count;
         if (is_last ? *at != ']' && *at != ' ' : at[0] != ',' || at[1] != ' ')

@@ -69,7 +69,7 @@ static Value read_cast(Reader *r, Op op)
     Type to = read_value_type(r);
     /* Between typed pointers a bitcast is no operation at all. A placeholder cannot stand in for
      * it, since it will be replaced. */
-    if (op == OP_BITCAST && to == TYPE_PTR && value_type(f, x) == to &&
+    if (op == OP_BITCAST && type_is_pointer(to) && value_type(f, x) == to &&
         value_op(f, x) != OP_DELETED)
         return x;
     return build_cast(&r->body.at, op, to, x);
@@ -137,15 +137,17 @@ static Value read_gep(Reader *r)
 {
     uint32_t base = r->stack.count;
     Type element = read_sized_type(r);
-    Type result = TYPE_PTR;
+    Type result = TYPE_VOID;
     const char *inrange = NULL;
     expect(r, ',');
     do {
         inrange = inrange ? inrange : read_inrange(r, r->stack.count - base);
         VEC_PUSH(&r->stack, read_typed_value(r));
         Type t = value_type(r->body.f, VEC_LAST(&r->stack));
-        if (!type_is_scalar(t) && result == TYPE_PTR)
-            result = type_with_scalar(r->module, t, TYPE_PTR);
+        if (!result)
+            result = t;
+        else if (!type_is_scalar(t) && type_is_pointer(result))
+            result = type_with_scalar(r->module, t, result);
     } while (accept_operand_comma(r));
     Value v = build_from_stack(r, OP_GEP, result, base);
     inst_at(r->body.f, v)->aux = element;
@@ -182,15 +184,17 @@ static Value read_alloca(Reader *r)
     Type t = read_sized_type(r);
     uint64_t align = type_preferred_align(r->module, t);
     Value count = NO_VALUE;
+    Type pointer = TYPE_PTR;
     while (accept_operand_comma(r)) {
         if (accept_keyword(r, KEYWORD_ALIGN))
             align = read_alignment(r);
         else if (at_keyword(r, KEYWORD_ADDRSPACE))
-            read_address_space(r);
+            pointer = read_pointer_space(r);
         else
             count = read_typed_value(r);
     }
     Value v = build_alloca(&r->body.at, t, align);
+    inst_at(r->body.f, v)->type = pointer;
     if (count)
         operand_set(r->body.f, v, 0, count);
     return v;

@@ -118,7 +118,7 @@ WideInt read_literal(Reader *r, Type t)
         bits = wide_truncated(int_literal(r, t), t);
     else if (type_is_float(t))
         bits = float_literal(r, t);
-    else if (t != TYPE_PTR || !at_keyword(r, KEYWORD_NULL))
+    else if (!type_is_pointer(t) || !at_keyword(r, KEYWORD_NULL))
         read_expected(r, arena_format(&r->arena, "a value of type %s", type_for_message(r, t)));
     lex(r);
     return bits;

@@ -301,7 +301,7 @@ static void settle_lifetime_markers(Reader *r)
     for (uint32_t i = 0; i < markers->count; i++) {
         Value object = without_pointer_casts(f, operand(f, markers->items[i], 0));
         if (value_op(f, object) == OP_UNDEF)
-            object = const_poison(f, TYPE_PTR);
+            object = const_poison(f, value_type(f, object));
         operand_set(f, markers->items[i], 0, object);
         all_on_allocas &= value_op(f, object) == OP_ALLOCA || value_op(f, object) == OP_POISON;
     }

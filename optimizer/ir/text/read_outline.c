@@ -126,6 +126,20 @@ static void outline_assembly(Reader *r)
     lex(r);
 }
 
+/* Its address space is part of the type of every use, and those may come first. */
+static void outline_variable(Reader *r, const Token *name)
+{
+    add_symbol(r, ENTITY_VARIABLE, name->start, name);
+    while (r->token.kind == '(' ||
+           (r->token.kind == TOKEN_WORD && !at_keyword(r, KEYWORD_ADDRSPACE) &&
+            !at_keyword(r, KEYWORD_GLOBAL) && !at_keyword(r, KEYWORD_CONSTANT) &&
+            !at_keyword(r, KEYWORD_ALIAS) && !r->token.word->refused))
+        skip_token(r);
+    uint64_t space = read_address_space(r);
+    if (r->purpose == READ_TO_CHECK && space < ADDRESS_SPACES)
+        module_symbol(r->module, VEC_LAST(&r->entities).symbol)->address_space = (uint32_t)space;
+}
+
 /* True if the name starts a definition, and is not just used in the previous one. */
 static bool outline_assignment(Reader *r)
 {
@@ -134,7 +148,7 @@ static bool outline_assignment(Reader *r)
     if (!accept(r, '='))
         return false;
     if (name.kind == TOKEN_GLOBAL)
-        add_symbol(r, ENTITY_VARIABLE, name.start, &name);
+        outline_variable(r, &name);
     else if (name.kind == TOKEN_LOCAL)
         add_named_entity(r, ENTITY_TYPE, name.start, &name);
     else if (name.kind == TOKEN_METADATA && name.numbered)

@@ -39,7 +39,8 @@ static bool read_qualifiers(Reader *r, Symbol *symbol)
             if (word->symbol_flag == SYMBOL_THREAD_LOCAL && accept(r, '('))
                 symbol->flags |= read_thread_model(r);
         } else if (at_keyword(r, KEYWORD_ADDRSPACE)) {
-            read_address_space(r);
+            if (read_pointer_space(r) != TYPE_PTR && symbol->kind == SYMBOL_FUNCTION)
+                read_refuse(r, "functions in another address space");
         } else if (!accept_irrelevant_word(r)) {
             return external;
         }
@@ -173,8 +174,11 @@ static void read_alias(Reader *r, Symbol *symbol)
     read_type(r);
     expect(r, ',');
     Position position = r->token.start;
-    if (!r->token.word->op && read_value_type(r) != TYPE_PTR)
+    Type t = r->token.word->op ? TYPE_PTR : read_value_type(r);
+    if (!type_is_pointer(t))
         read_fail(r, position, "an alias stands for a pointer");
+    if (t != TYPE_PTR || (r->token.word->op && r->module->layout.has_other_spaces))
+        read_refuse(r, "aliases among address spaces");
     symbol->type = TYPE_PTR;
     symbol->data = read_data(r, TYPE_PTR);
     if (symbol->data->relocation_count != 1 || symbol->data->relocations->minus)

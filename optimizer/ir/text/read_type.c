@@ -107,28 +107,53 @@ Type read_sized_type(Reader *r)
     return t;
 }
 
-static uint64_t read_address_space_number(Reader *r)
+uint64_t read_address_space(Reader *r)
 {
     if (!accept_keyword(r, KEYWORD_ADDRSPACE))
         return 0;
     expect(r, '(');
-    uint64_t space = accept(r, TOKEN_STRING) ? 0 : read_count(r);
+    uint64_t space = 0;
+    if (r->token.kind == TOKEN_STRING) {
+        /* "A", "G" or "P" stands for the number that the layout gives that letter. */
+        const char *letter = read_string(r), *layout = r->module->layout_text;
+        for (const char *at = layout; at && *letter && (at = strchr(at, *letter)); at++)
+            space = at == layout || at[-1] == '-' ? strtoull(at + 1, NULL, 10) : space;
+    } else {
+        space = read_count(r);
+    }
     expect(r, ')');
     return space;
 }
 
-void read_address_space(Reader *r)
+/* These targets give their spaces meanings that the Language Reference does not. */
+static bool has_special_spaces(const Module *m)
 {
-    if (read_address_space_number(r))
-        read_refuse(r, "address spaces");
+    static const char *const targets[] = {"amdgcn", "r600", "nvptx", "spir", "dxil", "wasm", "avr"};
+    for (size_t i = 0; m->triple && i < COUNT_OF(targets); i++)
+        if (!strncmp(m->triple, targets[i], strlen(targets[i])))
+            return true;
+    return false;
 }
 
 static Type pointer_in(Reader *r, uint64_t space)
 {
+    Module *m = r->module;
     if (!space)
         return TYPE_PTR;
+    if (r->purpose == READ_TO_CHECK && space < ADDRESS_SPACES && m->layout.pointers[space].bits &&
+        !has_special_spaces(m)) {
+        m->layout.has_other_spaces = true;
+        return TYPE_PTR + (Type)space;
+    }
     const char *spelling = arena_format(&r->arena, "ptr addrspace(%ju)", (uintmax_t)space);
-    return type_foreign(r->module, spelling, sizeof(uint64_t), sizeof(uint64_t));
+    return type_foreign(m, spelling, sizeof(uint64_t), sizeof(uint64_t));
+}
+
+Type read_pointer_space(Reader *r)
+{
+    Type t = pointer_in(r, read_address_space(r));
+    refuse_foreign(r, t);
+    return t;
 }
 
 /* A struct may point to itself, as in `%list = type { %list* }`, so inside a definition a name
@@ -140,7 +165,7 @@ static Type read_member(Reader *r)
         r->skipping_type = true;
         Type trial = read_type(r);
         r->skipping_type = false;
-        if (trial == TYPE_PTR)
+        if (type_is_pointer(trial))
             return trial;
         lex_from(r, position);
     }
@@ -316,8 +341,7 @@ static inline Type read_base(Reader *r)
     if (r->token.kind == TOKEN_INT_TYPE) {
         t = int_type(r);
     } else if (accept_keyword(r, KEYWORD_PTR)) {
-        return at_keyword(r, KEYWORD_ADDRSPACE) ? pointer_in(r, read_address_space_number(r))
-                                                : TYPE_PTR;
+        return at_keyword(r, KEYWORD_ADDRSPACE) ? pointer_in(r, read_address_space(r)) : TYPE_PTR;
     } else if (at_keyword(r, KEYWORD_VOID)) {
         t = TYPE_VOID;
     } else if (at_keyword(r, KEYWORD_FLOAT) || at_keyword(r, KEYWORD_DOUBLE)) {
@@ -364,7 +388,7 @@ Type read_type(Reader *r)
         if (r->token.kind == '(') {
             t = read_function_type(r, t);
         } else if (r->token.kind == '*' || at_keyword(r, KEYWORD_ADDRSPACE)) {
-            t = pointer_in(r, read_address_space_number(r));
+            t = pointer_in(r, read_address_space(r));
             expect(r, '*');
         } else {
             return t;

@@ -165,10 +165,18 @@ static Value read_word_value(Reader *r, Type t)
     return read_operation(r, true);
 }
 
+static Value read_symbol_address(Reader *r, Type t)
+{
+    Value address = const_symbol(r->body.f, read_symbol_name(r));
+    if (type_address_space(t) && value_type(r->body.f, address) == TYPE_PTR)
+        read_refuse(r, "functions and aliases in another address space");
+    return address;
+}
+
 static Value read_constant(Reader *r, Type t)
 {
     switch (r->token.kind) {
-    case TOKEN_GLOBAL: return const_symbol(r->body.f, read_symbol_name(r));
+    case TOKEN_GLOBAL: return read_symbol_address(r, t);
     case TOKEN_BYTES: return read_bytes(r, t);
     case TOKEN_WORD: return read_word_value(r, t);
     case '<':

@@ -263,7 +263,9 @@ Type read_sized_type(Reader *r);
 Type resolve_named_type(Reader *r, Entity *entity);
 void require_value_type(Reader *r, Type t, Position position);
 void require_sized_type(Reader *r, Type t, Position position);
-void read_address_space(Reader *r);
+/* Both take an optional `addrspace(N)`. The second gives its pointer, or refuses the space. */
+uint64_t read_address_space(Reader *r);
+Type read_pointer_space(Reader *r);
 const char *type_for_message(Reader *r, Type t);
 
 /* read_attrs.c */

@@ -19,7 +19,6 @@ static const struct {
     {"cleanuppad", "funclets (cleanuppad)"},
     {"cleanupret", "funclets (cleanupret)"},
     {"callbr", "inline assembly (callbr)"},
-    {"addrspacecast", "address spaces (addrspacecast)"},
     {"ptrtoaddr", "ptrtoaddr"},
     {"ptrauth", "pointer authentication"},
     {"va_arg", "the va_arg instruction"},

@@ -78,7 +78,7 @@ static void propose_range(Proposer *p, const CarriedScalar *scalar)
     propose_bound(p, T_SLT, scalar->number, scalar->start, -direction_of(t, scalar->step));
     propose_bound(p, T_ULT, scalar->number, scalar->start, -direction_of(t, scalar->step));
     propose(p, term_not(t, term_sign(t, scalar->number)));
-    for (uint32_t narrow = 8; narrow < width && !scalar->step && scalar->type != TYPE_PTR;
+    for (uint32_t narrow = 8; narrow < width && !scalar->step && !type_is_pointer(scalar->type);
          narrow *= 2)
         propose(p, term_is(t, term_extract(t, scalar->number, narrow, width - narrow), 0));
     Type as;
@@ -202,13 +202,13 @@ static void propose_equations(Proposer *p, const CarriedScalar *scalar)
     LoopPair *pair = p->pair;
     Side other = !scalar->side;
     Lane own = {scalar->number, scalar->poison};
-    if (scalar->type == TYPE_PTR)
+    if (type_is_pointer(scalar->type))
         own.bits = term_add(t, object_base(p->in->w, scalar->object), own.bits);
     for (uint32_t i = 0, count = 0; i < pair->surveyed[other].count && count < MAX_EQUATIONS; i++) {
         Lane value = pair->surveyed[other].items[i];
         if (term_width(t, value.bits) != scalar_bits(scalar->type) ||
-            !value.object != (scalar->type != TYPE_PTR) || !is_of_state(p->in, pair, value.bits) ||
-            !is_of_state(p->in, pair, value.poison))
+            !value.object != (!type_is_pointer(scalar->type)) ||
+            !is_of_state(p->in, pair, value.bits) || !is_of_state(p->in, pair, value.poison))
             continue;
         Lane source = other == SOURCE ? value : own, target = other == SOURCE ? own : value;
         Term holds = encode_refines(t, (TermScalar){source.bits, source.poison},

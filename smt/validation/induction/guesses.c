@@ -57,13 +57,13 @@ static int compare_constants(const Terms *t, Term x, Term y, uint64_t mask)
 
 static bool may_copy(const Induction *in, const CarriedScalar *source, const CarriedScalar *target)
 {
-    if (in->w->is_flat && (source->type == TYPE_PTR || source->type == TYPE_I1))
+    if (in->w->is_flat && (type_is_pointer(source->type) || source->type == TYPE_I1))
         return scalar_bits(target->type) >= scalar_bits(source->type);
     if (type_is_int(source->type) && type_is_int(target->type))
         return source->type == target->type || (source->type > TYPE_I1 && target->type > TYPE_I1);
     return source->type == target->type ||
-           (scalar_bits(source->type) == scalar_bits(target->type) && source->type != TYPE_PTR &&
-            target->type != TYPE_PTR);
+           (scalar_bits(source->type) == scalar_bits(target->type) &&
+            !type_is_pointer(source->type) && !type_is_pointer(target->type));
 }
 
 static uint32_t likeness(const Induction *in, const LoopPair *pair, const CarriedScalar *source,

@@ -157,7 +157,7 @@ Lanes cell_bytes(SymbolicRun *run, const LoopPair *pair, const CarriedScalar *sc
 {
     Terms *t = run->t;
     Lane lane = scalar->actual[AT_HEADER];
-    Lanes bytes = bytes_from_lanes(&run->simulation->memories, (Lanes){&lane, 1});
+    Lanes bytes = bytes_from_lanes(&run->simulation->memories, scalar->type, (Lanes){&lane, 1});
     if (!scalar->is_patchy)
         return bytes;
     Term patches = scalar_variable(run->w, pair, scalar, PART_PATCHES, bytes.count);
@@ -174,7 +174,7 @@ Lanes cell_bytes(SymbolicRun *run, const LoopPair *pair, const CarriedScalar *sc
 static Term cell_refines(SymbolicRun *run, const CarriedScalar *scalar, Lane taken)
 {
     Terms *t = run->t;
-    Lanes bytes = bytes_from_lanes(&run->simulation->memories, (Lanes){&taken, 1});
+    Lanes bytes = bytes_from_lanes(&run->simulation->memories, scalar->type, (Lanes){&taken, 1});
     Term holds = TERM_TRUE, has_poison = TERM_FALSE;
     for (uint32_t i = 0; i < bytes.count; i++) {
         has_poison = term_or(t, has_poison, scalar->bytes.items[i].poison);
@@ -193,7 +193,7 @@ static Term cell_refines(SymbolicRun *run, const CarriedScalar *scalar, Lane tak
 static Term object_at_moment(const Snapshot *s, const CarriedScalar *scalar)
 {
     World *w = s->in->w;
-    if (scalar->type != TYPE_PTR || scalar->reach == REACH_FIRST)
+    if (!type_is_pointer(scalar->type) || scalar->reach == REACH_FIRST)
         return scalar->actual[AT_ENTRY].object;
     uint32_t width = scalar->reach == REACH_ANY ? OBJECT_BITS : w->stored_object_bits;
     Term low = s->moment == AT_HEADER

@@ -94,7 +94,7 @@ static CarriedScalar *scalar_for_cell(Induction *in, const LoopPair *pair, const
 
 static void widen_reach(Induction *in, CarriedScalar *scalar)
 {
-    if (scalar->type != TYPE_PTR)
+    if (!type_is_pointer(scalar->type))
         return;
     Term first = scalar->actual[AT_ENTRY].object, next = scalar->actual[AT_LATCH].object;
     uint32_t stored = in->w->stored_object_bits;

@@ -32,7 +32,8 @@ static Attrs attrs_of_input(const Segment *s, const Prelude *prelude, Side side,
         attrs.dereferenceable =
             own->dereferenceable && !may_follow_free(body, start) ? own->dereferenceable : 0;
     } else if (is_local(f, v)) {
-        attrs = (Attrs){ATTR_NOUNDEF | ATTR_NONNULL, .align = inst_align(f, v)};
+        attrs = (Attrs){ATTR_NOUNDEF | (value_type(f, v) == TYPE_PTR ? ATTR_NONNULL : 0),
+                        .align = inst_align(f, v)};
         if (pointer_uses(body, v)->may_be_dead[start] || !alloca_size(f, v, &attrs.dereferenceable))
             attrs.dereferenceable = 0;
     } else {

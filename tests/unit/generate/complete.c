@@ -61,10 +61,11 @@ static void note_function(Seen *seen, const Func *f)
 
 static bool operation_is_wanted(Op op)
 {
-    /* The last two exist only in a module that was read to be compiled. */
+    /* The last two shapes exist only in a module that was read to be compiled. Casts between
+     * address spaces come from decorate_module, which generate.c tests. */
     Shape shape = op_shape(op);
     return shape != SHAPE_LEAF && shape != SHAPE_LOWERED && shape != SHAPE_PREFETCH &&
-           shape != SHAPE_QUERY;
+           shape != SHAPE_QUERY && op != OP_ADDRSPACECAST;
 }
 
 /* The checker gives no verdict on a meaning that it does not model. Hints in words are generated
@@ -95,12 +96,10 @@ static bool attribute_is_wanted(AttrKind kind)
             row->payload == PAYLOAD_NONE && row->support == SUPPORT_KEPT);
 }
 
-/* Files, signals and threads are modelled for a whole program alone. What perror prints depends on
- * how a back end lowers the math around it. */
+/* Files, signals and threads are modelled for a whole program alone. */
 static bool function_is_wanted(LibFunc function)
 {
-    return library_find(libfunc_name(function)) && function != LIB_assay_side_exit &&
-           function != LIB_perror;
+    return library_find(libfunc_name(function)) && function != LIB_assay_side_exit;
 }
 
 /* Each fast-math flag must occur, and each operation that takes them must get one. */

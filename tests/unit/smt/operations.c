@@ -276,7 +276,7 @@ TEST(every_operation_means_the_same_twice)
                                  TYPE_X86_FP80,
                                  TYPE_FP128};
     for (Op op = OP_ADD; op <= OP_LLRINT; op++) {
-        if (op == OP_PHI || op == OP_PTRTOINT || op == OP_INTTOPTR)
+        if (op == OP_PHI || op == OP_PTRTOINT || op == OP_INTTOPTR || op == OP_ADDRSPACECAST)
             continue; /* tests/ir/validate has these, with vectors and memory */
         uint32_t checked = 0;
         for (size_t i = 0; i < COUNT_OF(types); i++)

@@ -72,7 +72,7 @@ static const struct {
     {BODY("  callbr void asm \"\", \"\"() to label %on []\non:\n  ret i32 0"), "inline assembly"},
     {BODY("  %y = load ppc_fp128, ptr %p\n  ret i32 0"), "other float formats (ppc_fp128)"},
     {BODY("  %y = load <vscale x 4 x i32>, ptr %p\n  ret i32 0"), "scalable vectors"},
-    {BODY("  %y = load ptr addrspace(1), ptr %p\n  ret i32 0"), "address spaces"},
+    {BODY("  %y = load ptr addrspace(1000), ptr %p\n  ret i32 0"), "address spaces"},
     {BODY("  %y = load i1025, ptr %p\n  ret i32 0"), "more than 1024 bits"},
     {BODY("  %y = load [99999999999 x {}], ptr %p\n  ret i32 0"), "aggregate values"},
     {BODY("  %y = call i32 @llvm.smul.fix.i32(i32 %x, i32 %x, i32 1)\n  ret i32 %y"),
