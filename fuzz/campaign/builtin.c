@@ -116,6 +116,13 @@ static void await_turn(const Worker *w)
         nanosleep(&(struct timespec){.tv_nsec = TURN_NANOSECONDS}, NULL);
 }
 
+/* A saved batch stands for its failure, so the search within it may be cut short like a reduction.
+ */
+static void resume_checking(Worker *w)
+{
+    w->state->activity = w->suspect ? ACTIVITY_REDUCING : ACTIVITY_CHECKING;
+}
+
 static void file_failure(Worker *w, const Module *m, const Failure *failure)
 {
     if (!shared_is_severe(w->shared, failure))
@@ -124,7 +131,7 @@ static void file_failure(Worker *w, const Module *m, const Failure *failure)
     await_turn(w);
     w->state->activity = ACTIVITY_REDUCING;
     triage_failure(&w->pool->triage, w->oracle, m, failure, global_run(w->pool, w->state->run));
-    w->state->activity = ACTIVITY_CHECKING;
+    resume_checking(w);
     w->shared->open_failures--;
 }
 
@@ -138,6 +145,7 @@ static void clear_suspect(Worker *w)
     w->suspect = NULL;
     failure_free(&w->suspicion);
     text_free(&w->suspect_folder);
+    resume_checking(w);
     w->shared->open_failures--;
 }
 
@@ -154,6 +162,7 @@ static void suspect_batch(void *context, const Module *joined, const Failure *fa
     w->suspect = module_clone(joined);
     w->suspect_folder = folder;
     failure_copy(&w->suspicion, failure);
+    resume_checking(w);
 }
 
 /* A batch may crash a tool that takes each of its programs alone. One that times out is only slow.
@@ -280,7 +289,7 @@ static bool check_runs(Worker *w, uint32_t count)
     oracle_swap_compiler(w->oracle, &theme_of(w->pool, first)->compiler);
     build_batch(oracle_compiler(w->oracle), modules, count, (BatchWatcher){suspect_batch, w},
                 builds);
-    w->state->activity = ACTIVITY_CHECKING;
+    resume_checking(w);
     for (uint32_t i = 0; i < count; i++) {
         finished =
             finished && !w->shared->has_error && (i == 0 || w->suspect || !w->shared->stopping);

@@ -296,15 +296,18 @@ CheckOptions program_check_options(const Program *program, const Compiler *compi
     enum {
         PROVED_OWN = 32,
         PROVED_OUTSIDE = 3,
+        PROVED_MACHINE_CODE = 12,
         PROVED_LARGE = 512,
         STEERED_OWN = 6,
         INDUCTION = 3
     };
     Random random = {~program->seed};
     bool dear = compiler->traits.starts_process;
-    bool proves = !random_below(&random, !program->is_small ? PROVED_LARGE
-                                         : dear             ? PROVED_OUTSIDE
-                                                            : PROVED_OWN);
+    bool proves =
+        !random_below(&random, !program->is_small                       ? PROVED_LARGE
+                               : compiler_has_outside_backend(compiler) ? PROVED_MACHINE_CODE
+                               : dear                                   ? PROVED_OUTSIDE
+                                                                        : PROVED_OWN);
     bool steers = dear || !random_below(&random, STEERED_OWN);
     return (CheckOptions){.seed = program->seed,
                           .prove = proves,

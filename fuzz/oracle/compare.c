@@ -12,6 +12,7 @@
 
 enum { OUTSIDE_LEEWAY = 16 }; /* times the fuel that our own code gets */
 enum { MAIN_FUEL = 1 << 30, FUNCTION_FUEL = 1 << 20, INDUCTION_FUEL = 1 << 16 };
+enum { SHORT_RUN_STEPS = 64 };
 
 void entry_note_waste(EntryReport *report, Waste waste, const char *format, ...)
 {
@@ -166,8 +167,11 @@ void compare_optimized(const Examination *exam, Build *build, ReferenceRun *refe
     Comparison *comparison = &reference->comparison;
     uint64_t fuel = limits_interp_fuel(comparison->source.steps);
     interp_set_fuel(build->interp, fuel);
+    /* A long run is too dear to repeat, and seldom shows what a short one does not. */
+    RefineOptions options = refine_options(exam);
+    options.takes_first_choices = comparison->source.steps > SHORT_RUN_STEPS;
     refine_target((Subject){exam->interp, report->entry}, (Subject){build->interp, f->symbol},
-                  &reference->input, refine_options(exam), comparison);
+                  &reference->input, options, comparison);
     const Outcome *target = &comparison->target;
     if (exam->compiler->traits.predictable && comparison->verdict == RUN_INCONCLUSIVE &&
         target->end == END_LIMIT && target->steps >= fuel &&

@@ -2,7 +2,7 @@
  *
  * Names, constants, widths and the code that only feeds the fault vary from one trigger to the
  * next. What the guilty pass does to the code varies much less, so for an optimizer's wrong code
- * the cause is the pass and its rewrite, as in "instcombine: ninf on float arithmetic, -fneg".
+ * the cause is the pass and its rewrite, as in "instcombine: fast-math on float arithmetic, -fneg".
  * Where a choice is open, two bugs are kept apart at the price of naming one twice. */
 #include "fuzz/reduce/reducer.h"
 
@@ -26,6 +26,7 @@ typedef VEC(Feature) Features;
 
 typedef enum Grain {
     GRAIN_FAMILY, /* of operations */
+    GRAIN_TWIN,   /* an operation, but one name for those that mirror each other */
     GRAIN_OPERATION,
     GRAIN_PREDICATE,
     GRAIN_ANNOTATION, /* flags, attributes and alignment */
@@ -38,7 +39,8 @@ typedef struct Rewrite {
     const Module *after;
     const Failure *failure;
     Dialect dialect;
-    bool is_general; /* such a pass forgets nuw and nsw together, on whatever operation */
+    bool has_pass;   /* which forgets nuw and nsw together, and so the fast-math flags */
+    bool is_general; /* it does so on whatever operation */
 } Rewrite;
 
 /* Features */
@@ -71,6 +73,23 @@ static const char *family_name(const Func *f, Value v)
     case SHAPE_OVERFLOW: return "checked arithmetic";
     case SHAPE_CAST: return "cast";
     case SHAPE_MEMORY_COPY: return "copy";
+    default: return operation_name(f, v);
+    }
+}
+
+static const char *twin_name(const Func *f, Value v)
+{
+    switch (value_op(f, v)) {
+    case OP_SMIN:
+    case OP_SMAX:
+    case OP_UMIN:
+    case OP_UMAX: return "min or max";
+    case OP_MINNUM:
+    case OP_MAXNUM:
+    case OP_MINIMUM:
+    case OP_MAXIMUM: return "float min or max";
+    case OP_MEMCPY:
+    case OP_MEMMOVE: return "copy";
     default: return operation_name(f, v);
     }
 }
@@ -114,9 +133,12 @@ static uint64_t hash_operands(const Func *f, Value v)
 static void add_instruction(Arena *arena, Features *features, const Func *f, Value v, Grain grain)
 {
     const Inst *inst = inst_at(f, v);
-    const char *name = grain == GRAIN_FAMILY ? family_name(f, v) : operation_name(f, v);
+    const char *name = grain == GRAIN_FAMILY ? family_name(f, v)
+                       : grain == GRAIN_TWIN ? twin_name(f, v)
+                                             : operation_name(f, v);
     switch (grain) {
     case GRAIN_FAMILY:
+    case GRAIN_TWIN:
     case GRAIN_OPERATION:
         if (!is_scaffolding(inst->op))
             add_feature(arena, features, name, NULL, 0);
@@ -212,7 +234,7 @@ typedef struct Stripping {
     Arena *arena;
     const bool *kept; /* by their order; NULL keeps none */
     Grain grain;
-    bool groups_wrapping;
+    const Rewrite *rewrite;
     uint32_t count;
     Features left;
 } Stripping;
@@ -260,9 +282,12 @@ static void strip_function(Stripping *s, Func *f)
             for (Flags flags = inst->flags & (FLAG_POISONING | FLAG_FAST | FLAG_TAIL); flags;
                  flags &= flags - 1) {
                 Flags flag = flags & -flags;
-                bool is_grouped = s->groups_wrapping && flag & (FLAG_NUW | FLAG_NSW);
-                if (!keeps(s, is_grouped ? family_name(f, v) : name,
-                           is_grouped ? "no-wrap" : flag_text(flag)))
+                const char *group = !s->rewrite->has_pass          ? NULL
+                                    : flag & (FLAG_NUW | FLAG_NSW) ? "no-wrap"
+                                    : flag & FLAG_FAST             ? "fast-math"
+                                                                   : NULL;
+                if (!keeps(s, group && s->rewrite->is_general ? family_name(f, v) : name,
+                           group ? group : flag_text(flag)))
                     inst->flags &= ~flag;
             }
             inst->attrs = strip_attributes(s, f->module, inst->attrs, name);
@@ -289,7 +314,7 @@ static bool fails_when_stripped(const Rewrite *rewrite, Stripping *s)
 /* A least set that makes the output wrong. Empty if it is wrong without any. */
 static Features guilty_annotations(const Rewrite *rewrite, Grain grain)
 {
-    Stripping s = {rewrite->arena, NULL, grain, rewrite->is_general};
+    Stripping s = {rewrite->arena, NULL, grain, rewrite};
     if (fails_when_stripped(rewrite, &s) || s.count > MOST_ANNOTATIONS)
         return (Features){0};
     uint32_t count = s.count;
@@ -321,41 +346,63 @@ static bool is_substitution(const Features *changed)
 }
 
 /* An edit in place is its own cause, whatever comes of it. A pass may remove one operation and add
- * another by chance, so there the annotations are asked first. */
-static bool describe_edit(Text *out, const Rewrite *rewrite, Features operations, bool has_pass)
+ * another by chance, so there the two must be akin, and no annotation to blame. */
+static bool describe_edit(Text *out, const Rewrite *rewrite, Features operations)
 {
     if (module_size(rewrite->before) != module_size(rewrite->after))
         return false;
     if (operations.count)
         return is_substitution(&operations) &&
-               !(has_pass && guilty_annotations(rewrite, GRAIN_FAMILY).count) &&
+               !(rewrite->has_pass && (changes(rewrite, GRAIN_FAMILY).count ||
+                                       guilty_annotations(rewrite, GRAIN_FAMILY).count)) &&
                add_words(out, operations);
     return add_words(out, changes(rewrite, GRAIN_PREDICATE)) ||
            add_words(out, guilty_annotations(rewrite, GRAIN_OPERATION));
 }
 
-static void describe_rewrite(Text *out, const Rewrite *rewrite, const Blame *blame)
+/* What a general pass adds only rebuilds the value that it removed, in a way that varies with the
+ * types. */
+static Features telling_changes(const Rewrite *rewrite)
 {
-    bool is_general = blame->is_general;
-    const Failure *failure = rewrite->failure;
+    if (!rewrite->is_general)
+        return changes(rewrite, rewrite->has_pass ? GRAIN_TWIN : GRAIN_OPERATION);
+    Features all = changes(rewrite, GRAIN_FAMILY), removed = {0};
+    for (uint32_t i = 0; i < all.count; i++)
+        if (all.items[i].words[0] == '-')
+            ARENA_PUSH(rewrite->arena, &removed, all.items[i]);
+    return removed.count ? removed : all;
+}
+
+/* Poison is the same fault whether it is returned or used. */
+static FailureKind symptom_of(const Failure *failure)
+{
+    bool uses_poison =
+        failure->kind == FAILURE_NEW_UNDEFINED && strstr(text_string(&failure->detail), "poison");
+    return uses_poison ? FAILURE_NEW_POISON : failure->kind;
+}
+
+static void describe_rewrite(Text *out, const Rewrite *rewrite)
+{
     Features operations = changes(rewrite, GRAIN_OPERATION);
-    if (describe_edit(out, rewrite, operations, !blame->is_whole_tool))
+    if (describe_edit(out, rewrite, operations))
         return;
-    if (add_words(out, guilty_annotations(rewrite, is_general ? GRAIN_OPERATION : GRAIN_FAMILY))) {
-        if (!is_general)
-            add_words(out, operations);
+    if (add_words(out, guilty_annotations(rewrite,
+                                          rewrite->is_general ? GRAIN_OPERATION : GRAIN_FAMILY))) {
+        if (!rewrite->is_general)
+            add_words(out, telling_changes(rewrite));
         return;
     }
     /* A general pass seldom has two ways to cause the same undefined behaviour. */
-    if (is_general && failure->kind == FAILURE_NEW_UNDEFINED) {
-        add_complaint(out, failure);
+    FailureKind symptom = symptom_of(rewrite->failure);
+    if (rewrite->is_general && symptom == FAILURE_NEW_UNDEFINED) {
+        add_complaint(out, rewrite->failure);
         return;
     }
     if (!operations.count && (add_words(out, changes(rewrite, GRAIN_ANNOTATION)) ||
                               add_words(out, changes(rewrite, GRAIN_OPERAND))))
         return;
-    text_add(out, failure_kind_name(failure->kind));
-    if (!add_words(out, is_general ? changes(rewrite, GRAIN_FAMILY) : operations))
+    text_add(out, failure_kind_name(symptom));
+    if (!add_words(out, telling_changes(rewrite)))
         add_words(out, features_of(rewrite->arena, rewrite->before, GRAIN_FAMILY));
 }
 
@@ -376,9 +423,10 @@ static void describe_wrong_code(Text *out, const Reduction *reduction, Arena *ar
                        sides[1],
                        &reduction->failure,
                        reduction->compiler.dialect,
+                       !reduction->blame.is_whole_tool,
                        reduction->blame.is_general && !reduction->blame.is_whole_tool};
     if (sides[0] && sides[1])
-        describe_rewrite(out, &rewrite, &reduction->blame);
+        describe_rewrite(out, &rewrite);
     /* The words point into the modules until now. */
     module_free(sides[0]);
     module_free(sides[1]);

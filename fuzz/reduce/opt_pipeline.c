@@ -143,6 +143,15 @@ static bool needs_no_pass(Arena *arena, Reducer *r)
             try_advancing(arena, r, pipeline_of(arena, r), NO_PASSES, &r->best->failure));
 }
 
+/* Most passes call on LLVM's folder and simplifier, whose faults are then theirs too. */
+static bool needs_only_simplifier(Arena *arena, Reducer *r)
+{
+    static const char simplifier[] = "instsimplify";
+    const char *pipeline = pipeline_of(arena, r);
+    return count_passes(arena, r) == 1 && !strstr(pipeline, simplifier) &&
+           try_pipeline(arena, r, simplifier);
+}
+
 static bool shrink_pipeline(Arena *arena, Reducer *r)
 {
     const char *pipeline = pipeline_of(arena, r);
@@ -152,7 +161,7 @@ static bool shrink_pipeline(Arena *arena, Reducer *r)
         return true;
     if (strstr(pipeline, "<O"))
         spell_out_levels(arena, r);
-    return isolate_pass(arena, r) || drop_passes(arena, r);
+    return isolate_pass(arena, r) || drop_passes(arena, r) || needs_only_simplifier(arena, r);
 }
 
 bool opt_shrink_pipeline(Reducer *r)

@@ -441,12 +441,6 @@ static RunVerdict attempt_target(Subject target, Judge *j, uint32_t attempt)
     return refine_outcome(j->source, &comparison->target, j->input, j->options, comparison);
 }
 
-RunVerdict refine_target(Subject source, Subject target, const RunInput *input,
-                         RefineOptions options, Comparison *comparison)
-{
-    return attempt_target(target, &(Judge){source, NULL, input, options, comparison}, 0);
-}
-
 /* Fixes the undef bits of the target's result, and asks whether any value of the source's undef
  * gives that. A target's stance makes each such value a choice. */
 static bool result_is_unreachable(Judge *j, uint64_t fill)
@@ -469,14 +463,13 @@ static bool result_is_unreachable(Judge *j, uint64_t fill)
     return true;
 }
 
-RunVerdict refine_replay(Subject source, Subject target, const RunInput *input,
+RunVerdict refine_target(Subject source, Subject target, const RunInput *input,
                          RefineOptions options, Comparison *comparison)
 {
     Judge j = {source, &comparison->target, input, options, comparison};
-    interp_run(source.interp, source.entry, input, &comparison->source);
     bool enumerates = options.enumerates_undef && interp_choices(source.interp)->approximated;
     RunVerdict verdict = attempt_target(target, &j, 0);
-    if ((verdict > RUN_AGREE && verdict != RUN_INCONCLUSIVE) ||
+    if ((verdict > RUN_AGREE && verdict != RUN_INCONCLUSIVE) || options.takes_first_choices ||
         (!comparison->target.choice_count && !enumerates))
         return verdict;
     bool is_cheap =
@@ -490,6 +483,13 @@ RunVerdict refine_replay(Subject source, Subject target, const RunInput *input,
             return RUN_MISMATCH;
     }
     return attempt_target(target, &j, 0);
+}
+
+RunVerdict refine_replay(Subject source, Subject target, const RunInput *input,
+                         RefineOptions options, Comparison *comparison)
+{
+    interp_run(source.interp, source.entry, input, &comparison->source);
+    return refine_target(source, target, input, options, comparison);
 }
 
 /* Of the reasons for having no verdict, the one that says most. */

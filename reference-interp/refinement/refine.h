@@ -33,6 +33,7 @@ typedef struct RefineOptions {
     /* The source only computes on integers and uses each result once, so refine_replay can try all
      * values of its undef instead of estimating them. */
     bool enumerates_undef;
+    bool takes_first_choices; /* an interpreted target runs once, whatever it leaves open */
 } RefineOptions;
 
 /* A zeroed Comparison is ready, and one can serve any number of calls. Its outcomes are valid

@@ -7,6 +7,7 @@
 #include "smt/semantics/calls.h"
 #include "smt/semantics/flat.h"
 #include "smt/semantics/narrow_pointers.h"
+#include "smt/semantics/sweep.h"
 #include "smt/semantics/undef.h"
 #include "smt/semantics/values.h"
 
@@ -238,9 +239,9 @@ static MemoryLocation cell_of(SymbolicRun *run, Frame *frame, Value v, Lane poin
     MemoryLocation cell = {pointer_plus(run->t, pointer, piece.offset), piece_size(piece),
                            known & (0 - known)};
     if (!run->peeking)
-        ARENA_PUSH(
-            run->arena, &run->accesses,
-            (Access){run->state.path, cell, piece, op_has(value_op(frame->f, v), TRAIT_WRITES)});
+        ARENA_PUSH(run->arena, &run->accesses,
+                   (Access){run->state.path, cell, piece,
+                            op_has(value_op(frame->f, v), TRAIT_WRITES), run->scope});
     return cell;
 }
 
@@ -312,6 +313,17 @@ static void pad(SymbolicRun *run, Lane pointer, uint64_t from, uint64_t to)
                            .length = term_const(run->t, 64, to - from), .bytes = undef_byte(run)});
 }
 
+/* `cell` is that of the latest access. */
+static Lanes as_stored(SymbolicRun *run, MemoryLocation cell, Lanes value)
+{
+    if (value.count > 1 || run->peeking || !run->state.path)
+        return value;
+    if (run->side == SOURCE && run->simulation->sweep)
+        value = single(run, sweep_stored(run, cell, value.items[0]));
+    VEC_LAST(&run->accesses).stored = value.items[0];
+    return value;
+}
+
 void run_store(SymbolicRun *run, Frame *frame, Value v, Lane pointer, Type type, Lanes value)
 {
     const Module *m = frame->f->module;
@@ -321,8 +333,9 @@ void run_store(SymbolicRun *run, Frame *frame, Value v, Lane pointer, Type type,
         Piece piece = pieces.items[i];
         MemoryLocation cell = cell_of(run, frame, v, pointer, piece);
         pad(run, pointer, end, piece.offset);
-        Lanes bytes = bytes_from_lanes(&run->simulation->memories, piece.type,
-                                       (Lanes){value.items + at, piece.lanes});
+        Lanes bytes =
+            bytes_from_lanes(&run->simulation->memories, piece.type,
+                             as_stored(run, cell, (Lanes){value.items + at, piece.lanes}));
         for (uint32_t j = 0; j < piece.lanes; j++)
             undef_note_store(run, value.items[at + j].bits,
                              cell.align == cell.size ? cell.size : 1);

@@ -77,6 +77,10 @@ static AttrBits destination_bits(LibFunc function)
     case LIB_strncat: return ATTR_NOALIAS | ATTR_RETURNED;
     case LIB_memmove:
     case LIB_memset: return ATTR_WRITEONLY | ATTR_RETURNED;
+    case LIB_fgets:
+    case LIB_fgets_unlocked:
+    case LIB_fread:
+    case LIB_fread_unlocked: return ATTR_WRITEONLY;
     default: return 0;
     }
 }
@@ -277,6 +281,19 @@ static void add_result_attrs(Attrs *to, const Attrs *added)
     }
 }
 
+/* A definition's own verdict covers what it newly asks of its arguments. */
+static void ask_no_more_than(Arena *arena, AttrList *list, const AttrList *source)
+{
+    Attrs *parameters = arena_copy(arena, list->parameters, list->parameter_count * sizeof(Attrs));
+    for (uint32_t i = 0; i < list->parameter_count; i++) {
+        const Attrs *asked = attrs_parameter(source, i);
+        parameters[i].bits &= asked->bits | ~(AttrBits)ATTR_NONNULL;
+        parameters[i].range_count = asked->range_count;
+        parameters[i].ranges = asked->ranges;
+    }
+    list->parameters = parameters;
+}
+
 /* Of the bits that describe no behaviour, it gains only those that `library` has too. */
 static AttrList merged(Arena *arena, AttrList own, const AttrList *twin, const AttrList *library)
 {
@@ -318,5 +335,7 @@ const AttrList *callee_contract(World *w, Side side, const Func *f, Value call)
                                    : merged(&w->arena, *own, g.source, &no_attrs);
     if (side == SOURCE && has_verdict)
         add_result_attrs(&list.result, &in_target->result);
+    else if (has_verdict)
+        ask_no_more_than(&w->arena, &list, g.source);
     return arena_copy(&w->arena, &list, sizeof list);
 }

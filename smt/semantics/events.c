@@ -115,11 +115,47 @@ static bool may_be_handed(const SymbolicRun *run, const Call *call, Term object)
     return false;
 }
 
-static bool may_reach_local(const SymbolicRun *run, const Call *call)
+/* Some instruction that is no mere access of the local, or marker, may come before `call`. */
+static bool may_escape_before(SymbolicRun *run, const Local *local, Value call)
+{
+    const Func *f = local->frame->f;
+    IdMap escapes = {run->arena}, reached = {run->arena};
+    IdList waiting = {0};
+    ARENA_PUSH(run->arena, &waiting, local->value);
+    while (waiting.count) {
+        Value pointer = VEC_POP(&waiting);
+        EACH_USE (use, f, pointer) {
+            Value user = use_user(f, use);
+            if (value_op(f, user) == OP_GEP && operand(f, user, 0) != user)
+                ARENA_PUSH(run->arena, &waiting, user);
+            else if (operand_role(f, user, use_index(f, use)) &
+                     ~(OperandRole)(ROLE_ACCESSED | ROLE_LIFETIME))
+                idmap_put(&escapes, user, user);
+        }
+    }
+    ARENA_PUSH(run->arena, &waiting, call);
+    while (waiting.count) {
+        Value last = VEC_POP(&waiting);
+        for (Value v = last; v; v = inst_at(f, v)->prev)
+            if (idmap_get(&escapes, v))
+                return true;
+        for (uint32_t i = 0; i < pred_count(f, value_block(f, last)); i++) {
+            Block b = block_pred(f, value_block(f, last), i);
+            if (!idmap_get(&reached, b))
+                ARENA_PUSH(run->arena, &waiting, block_terminator(f, b));
+            idmap_put(&reached, b, b);
+        }
+    }
+    return false;
+}
+
+static bool may_reach_local(SymbolicRun *run, const Call *call)
 {
     for (uint32_t i = 0; i < run->program->locals.count; i++) {
         const Local *local = run->program->locals.items[i];
-        if (!local->is_contained || (local->is_lent && may_be_handed(run, call, local->object)))
+        if (local->is_contained ? local->is_lent && may_be_handed(run, call, local->object)
+                                : local->frame != call->frame || call->frame->site ||
+                                      may_escape_before(run, local, call->value))
             return true;
     }
     return false;
@@ -158,7 +194,9 @@ void describe_attributes(SymbolicRun *run, Call *call, Flags flags)
     SymbolicEvent *event = &call->event;
     ARENA_PUSH(run->arena, &event->asserted, call->bits & ASSERTED_FUNCTION_BITS);
     ARENA_PUSH(run->arena, &event->asserted, call->denied);
-    ARENA_PUSH(run->arena, &event->asserted, may_reach_local(run, call) ? flags & FLAG_TAIL : 0);
+    ARENA_PUSH(run->arena, &event->asserted,
+               flags & FLAG_TAIL && (run->side == SOURCE || may_reach_local(run, call)) ? FLAG_TAIL
+                                                                                        : 0);
     ARENA_PUSH(run->arena, &event->asserted, flags & FLAG_FAST & ~(Flags)FLAG_POISONING);
     ARENA_PUSH(run->arena, &event->asserted,
                (own->result.bits | declared->result.bits) & ATTR_NOALIAS);

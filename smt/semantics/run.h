@@ -47,6 +47,8 @@ typedef struct Access {
     MemoryLocation cell;
     Piece piece;
     bool writes;
+    Scope scope;
+    Lane stored; /* by a store of one scalar */
 } Access;
 
 /* A scalar that an instruction gave. */

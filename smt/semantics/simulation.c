@@ -7,7 +7,6 @@
 #include "smt/semantics/control.h"
 #include "smt/semantics/flat.h"
 #include "smt/semantics/pointees.h"
-#include "smt/semantics/privacy.h"
 #include "smt/semantics/undef.h"
 #include "smt/semantics/values.h"
 
@@ -129,11 +128,7 @@ static void make_arguments(Simulation *simulation, SymbolicRun *run)
         /* The source is undefined otherwise, so this loses nothing. */
         for (uint32_t j = 0; j < lanes.count && bits & ATTR_NOUNDEF; j++)
             lanes.items[j].poison = TERM_FALSE;
-        Passed passed = simulation->knows_callers && !(bits & ATTR_BYVAL)
-                            ? parameter_always_passed(run->w, f->symbol, i)
-                            : (Passed){0};
-        simulation->arguments[i] =
-            passed.caller ? run_constant(run, passed.caller, passed.value) : lanes;
+        simulation->arguments[i] = lanes;
     }
 }
 

@@ -55,7 +55,6 @@ struct Simulation {
     Choosing choosing;
     uint32_t bound; /* on the iterations of a loop that is unrolled */
     double deadline;
-    bool knows_callers; /* see ValidateOptions */
     bool has_undef_arguments;
     /* Runs a loop that control has reached. If it is NULL or declines, the loop is unrolled. */
     bool (*run_loop)(void *user, SymbolicRun *run, LoopSite *site);

@@ -168,6 +168,23 @@ Lanes sweep_value(SymbolicRun *run, Lanes value)
     return result;
 }
 
+Lane sweep_stored(SymbolicRun *run, MemoryLocation cell, Lane value)
+{
+    const SymbolicRun *target = &run->simulation->runs[TARGET];
+    Lane found = {0};
+    for (uint32_t i = 0; i < target->accesses.count; i++) {
+        const Access *access = &target->accesses.items[i];
+        if (access->stored.bits != value.bits || access->cell.pointer.bits != cell.pointer.bits ||
+            !access->stored.object != !value.object || access->stored.undef != value.undef ||
+            !run_has_entered(run, access->scope))
+            continue;
+        if (lane_equal(access->stored, value))
+            return value;
+        found = access->stored;
+    }
+    return found.bits && is_proved(run, lane_refines(run->w, value, found)) ? found : value;
+}
+
 Term sweep_decision(SymbolicRun *run, Term selector)
 {
     if (term_width(run->t, selector) != 1 || target_has(run, selector))

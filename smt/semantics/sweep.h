@@ -26,6 +26,9 @@ void sweep_free(Sweep *sweep);
 void sweep_suggest(Sweep *sweep, Term in_source, Term in_target);
 
 /* Each gives what is equal to its argument wherever the source is now and it is not poison. */
+/* What the target stores in that cell, if that refines `value`; else `value`. The source then has
+ * no behaviour that it lacked, and later loads give both sides the same terms. */
+Lane sweep_stored(SymbolicRun *run, MemoryLocation cell, Lane value);
 Lanes sweep_value(SymbolicRun *run, Lanes value);
 Term sweep_decision(SymbolicRun *run, Term selector);
 

@@ -44,7 +44,7 @@ static AttrBits kept_by_use(const Func *f, Value user, uint32_t index)
 {
     if (value_op(f, user) == OP_CALL) {
         AttrBits bits = index ? argument_bits(f, user, index - 1) : USE_BITS;
-        return bits & ATTR_NOCAPTURE ? bits : 0;
+        return index && argument_captures(f, user, index - 1) & CAPTURES_PROVENANCE ? 0 : bits;
     }
     if (passes_pointer_on(value_op(f, user)))
         return USE_BITS;
@@ -60,6 +60,15 @@ static AttrBits kept_by_use(const Func *f, Value user, uint32_t index)
            (role & ROLE_READ ? 0 : ATTR_WRITEONLY);
 }
 
+static bool derives_pointer(const Func *f, UseId use)
+{
+    Value user = use_user(f, use);
+    uint32_t index = use_index(f, use);
+    return value_op(f, user) == OP_CALL ? index && argument_captures(f, user, index - 1) &
+                                                       CAPTURES_PROVENANCE << CAPTURES_RESULT_SHIFT
+                                        : passes_pointer_on(value_op(f, user));
+}
+
 static AttrBits kept_by_parameter(const Func *f, uint32_t index, Arena *arena)
 {
     AttrBits kept = USE_BITS;
@@ -71,7 +80,7 @@ static AttrBits kept_by_parameter(const Func *f, uint32_t index, Arena *arena)
         EACH_USE (use, f, pointer) {
             Value user = use_user(f, use);
             kept &= kept_by_use(f, user, use_index(f, use));
-            if (passes_pointer_on(value_op(f, user)) && !idmap_get(&seen, user)) {
+            if (derives_pointer(f, use) && !idmap_get(&seen, user)) {
                 idmap_put(&seen, user, user);
                 ARENA_PUSH(arena, &waiting, user);
             }
@@ -302,7 +311,11 @@ void check_function_attributes(World *w)
     Arena arena = {0};
     check_function(w, &arena);
     check_unshown(w, &func_attrs(source)->function, &func_attrs(target)->function, "the function");
-    check_unshown(w, &func_attrs(source)->result, &func_attrs(target)->result, "the result");
+    Attrs result = func_attrs(source)->result;
+    if (func_attrs(target)->result.bits & ~result.bits & ATTR_NOALIAS &&
+        returns_only_new_memory(target, &arena))
+        result.bits |= ATTR_NOALIAS;
+    check_unshown(w, &result, &func_attrs(target)->result, "the result");
     check_unshown(w, &func_attrs(source)->metadata, &func_attrs(target)->metadata, "the function");
     for (uint32_t i = 0; i < source->parameter_count; i++)
         check_parameter(w, i, &arena);

@@ -21,8 +21,17 @@ static Argument argument_at(const Func *f, Value call, uint32_t index)
     const Attrs *own = attrs_parameter(attrs_get(f->module, inst_at(f, call)->attrs), index);
     const Attrs *declared = attrs_parameter(callee_attrs(f, call), index);
     AttrBits bits = own->bits | declared->bits;
-    return (Argument){own, declared, bits,
-                      bits & ATTR_BYVAL ? 0 : attrs_captures(own) & attrs_captures(declared)};
+    Captures captures = bits & ATTR_BYVAL ? 0 : attrs_captures(own) & attrs_captures(declared);
+    /* A call that neither writes nor throws can pass a pointer on only by returning it. */
+    if (!(~call_memory_denied(f, call) & MEMORY_WRITES) &&
+        call_attr_bits(f, call) & ATTR_NOUNWIND && captures & CAPTURES_PROVENANCE)
+        captures = (captures & CAPTURES_ADDRESS) | CAPTURES_BY_RESULT;
+    return (Argument){own, declared, bits, captures};
+}
+
+Captures argument_captures(const Func *f, Value call, uint32_t index)
+{
+    return argument_at(f, call, index).captures;
 }
 
 /* The uses of a parameter and of all that is made from it. */
@@ -80,6 +89,45 @@ static Captures captures_at_risk(const Func *f, uint32_t index, Arena *arena)
     for (uint32_t i = 0; i < uses.count; i++)
         captured |= captured_by(f, uses.items[i], func_arg(index));
     return captured & ~attrs_captures(attrs_parameter(func_attrs(f), index));
+}
+
+/* noalias */
+
+static bool is_uncaptured_allocation(const Func *f, Value v, Arena *arena)
+{
+    if (value_op(f, v) != OP_CALL || !((attrs_get(f->module, inst_at(f, v)->attrs)->result.bits |
+                                        callee_attrs(f, v)->result.bits) &
+                                       ATTR_NOALIAS))
+        return false;
+    IdList uses = uses_of_derived(f, v, arena);
+    for (uint32_t i = 0; i < uses.count; i++)
+        if (captured_by(f, uses.items[i], v) & CAPTURES_PROVENANCE)
+            return false;
+    return true;
+}
+
+bool returns_only_new_memory(const Func *f, Arena *arena)
+{
+    IdMap seen = {arena};
+    IdList waiting = {0};
+    EACH_BLOCK (b, f)
+        EACH_INST (v, f, b)
+            if (value_op(f, v) == OP_RET || value_op(f, v) == OP_GUARD ||
+                value_op(f, v) == OP_DEOPTIMIZE)
+                ARENA_PUSH(arena, &waiting, v);
+    while (waiting.count) {
+        Value v = VEC_POP(&waiting);
+        Op op = value_op(f, v);
+        if (idmap_get(&seen, v) || op == OP_POISON || const_is_zero(f, v))
+            continue;
+        idmap_put(&seen, v, v);
+        bool passes_on = op == OP_RET || op == OP_PHI || op == OP_SELECT;
+        if (!passes_on && !is_uncaptured_allocation(f, v, arena))
+            return false;
+        for (uint32_t i = op == OP_SELECT; passes_on && i < operand_count(f, v); i++)
+            ARENA_PUSH(arena, &waiting, operand(f, v, i));
+    }
+    return true;
 }
 
 /* initializes. The question is asked for one stretch of bytes at a time, which no access splits. */

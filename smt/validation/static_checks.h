@@ -2,6 +2,7 @@
 #ifndef ASSAY_SMT_VALIDATION_STATIC_CHECKS_H
 #define ASSAY_SMT_VALIDATION_STATIC_CHECKS_H
 
+#include "optimizer/ir/pointer_attrs.h"
 #include "smt/semantics/program.h"
 
 bool have_same_signature(const Func *source, const Func *target);
@@ -23,6 +24,10 @@ void check_modelled(World *w, const Program *programs);
 bool function_is_unreachable(World *w);
 /* Gives up unless the target lives up to `captures`, `initializes` and `dead_on_return` there. */
 void check_pointer_attributes(World *w, uint32_t index, Arena *arena);
+/* What a call may capture of one argument. */
+Captures argument_captures(const Func *f, Value call, uint32_t index);
+/* It lives up to `noalias` on its result. */
+bool returns_only_new_memory(const Func *f, Arena *arena);
 /* Gives up unless each `inrange` address of the target is one of the source's. */
 void check_inrange(World *w, const Program *programs);
 

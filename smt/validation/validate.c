@@ -6,6 +6,7 @@
 #include "host/clock.h"
 #include "smt/semantics/allocation.h"
 #include "smt/semantics/models.h"
+#include "smt/validation/callers.h"
 #include "smt/validation/induction/induction.h"
 #include "smt/validation/lockstep/lockstep.h"
 #include "smt/validation/static_checks.h"
@@ -162,8 +163,7 @@ static void prove(Validator *v, World *w, bool inline_all)
     const char *broken = w->trouble;
     w->trouble = NULL;
     Prover prover = {w, solver_new(w->t, v->session), .megabytes = v->options->megabytes};
-    Simulation settings = {w, programs, v->options->dialect ? v->options->dialect : NEWEST_DIALECT,
-                           .knows_callers = v->options->knows_callers};
+    Simulation settings = {w, programs, v->options->dialect ? v->options->dialect : NEWEST_DIALECT};
     if (prove_under(v, settings, &prover, broken) &&
         (!target_reads_possible_undef(v) || prove_with_undef(v, settings, &prover)))
         settle_as_proved(v);
@@ -356,10 +356,14 @@ Validation validate_pair(const Func *source, const Func *target, const ValidateO
                    &session, .result = {PROOF_UNKNOWN}};
     if (!options->machine && !check_interfaces(&v, options))
         return v.result;
-    v.tester = tester_new(source, target, options, &v.result);
+    InformedSource informed =
+        options->knows_callers ? source_informed_by_callers(source, target) : (InformedSource){0};
+    v.source = informed.f ? informed.f : source;
+    v.tester = tester_new(v.source, target, options, &v.result);
     decide(&v);
     add_summary(&v);
     tester_free(&v.tester);
+    informed_source_free(informed);
     v.result.decider = session.decider;
     v.result.seconds = thread_seconds() - start;
     return v.result;

@@ -33,8 +33,8 @@ typedef struct ValidateOptions {
     uint32_t megabytes;
     Dialect dialect;   /* the LLVM version whose meaning counts */
     bool skip_testing; /* the caller has already run both on generated inputs */
-    /* The optimizer saw every call of the source. Constants that they all pass are assumed, and a
-     * counterexample that they might never pass gives no verdict. */
+    /* The optimizer saw every call of the source. What they all keep to is assumed (callers.h), and
+     * a counterexample that they might never pass gives no verdict. */
     bool knows_callers;
     bool no_undef;      /* in the arguments */
     bool lockstep_only; /* for testing: no other method, and a cutpoint wherever one can be */

@@ -6,6 +6,7 @@
 #include "host/clock.h"
 #include "optimizer/ir/text/print.h"
 #include "optimizer/ir/verify.h"
+#include "smt/validation/lockstep/control_forms.h"
 #include "smt/validation/lockstep/outline.h"
 #include "smt/validation/lockstep/scopes.h"
 
@@ -15,11 +16,15 @@ enum { MAX_THREADED_STEPS = 3, MAX_THREADED_EXITS = 4 };
 /* Of the time that is left. */
 #define PLAIN_SHARE 0.1
 #define FACTS_SHARE 0.4
+/* For a segment that could be cut further. */
+#define IMPATIENT_SECONDS 0.02
 
 typedef struct CutpointSearch {
     Lockstep lockstep;
     SegmentProver prover;
     VEC(Cutpoint *) cutpoints; /* in the source's reverse postorder; some have been removed */
+    VEC(Cutpoint *) additions; /* spares to be used from the next round on */
+    Cutpoint **spares;         /* by the source's block: for a segment that is too slow to prove */
     Arena arena;
     Arena scratch; /* of one segment */
     Text *why;
@@ -35,6 +40,28 @@ static bool is_late(const CutpointSearch *search)
 static bool is_kept(const CutpointSearch *search, const Cutpoint *cutpoint)
 {
     return search->lockstep.cutpoints[SOURCE][cutpoint->blocks[SOURCE]];
+}
+
+static void keep_cutpoint(CutpointSearch *search, Cutpoint *cutpoint)
+{
+    search->spares[cutpoint->blocks[SOURCE]] = NULL;
+    for (Side side = SOURCE; side < SIDE_COUNT; side++)
+        search->lockstep.cutpoints[side][cutpoint->blocks[side]] = cutpoint;
+}
+
+/* NULL unless the segment has one at its block `index`. */
+static Cutpoint *spare_in(const CutpointSearch *search, const Segment *s, uint32_t index)
+{
+    Cutpoint *spare = search->spares[s->blocks[SOURCE].list.items[index]];
+    return spare && value_set_has(&s->blocks[TARGET], spare->blocks[TARGET]) ? spare : NULL;
+}
+
+static bool has_spares(const CutpointSearch *search, const Segment *s)
+{
+    for (uint32_t i = 0; i < s->blocks[SOURCE].list.count; i++)
+        if (spare_in(search, s, i))
+            return true;
+    return false;
 }
 
 static void remove_cutpoint(CutpointSearch *search, const Cutpoint *cutpoint)
@@ -77,16 +104,19 @@ static void place_cutpoints(CutpointSearch *search)
     for (Side side = SOURCE; side < SIDE_COUNT; side++)
         lockstep->cutpoints[side] =
             ARENA_ARRAY(&search->arena, Cutpoint *, lockstep->bodies[side].f->blocks.count);
+    search->spares = ARENA_ARRAY(&search->arena, Cutpoint *, f->blocks.count);
     for (uint32_t i = 0; i < order.count; i++) {
         Block b = order.items[i], other = lockstep->alignment.blocks[SOURCE][b];
         Block pred = pred_count(f, b) == 1 ? block_pred(f, b, 0) : NO_BLOCK;
         distance[b] = pred && succ_count(f, pred) <= WIDE_BRANCH ? distance[pred] : LONG_SEGMENT;
-        if (other && (distance[b] >= LONG_SEGMENT || pred_count(g, other) > 1 ||
-                      search->prover.cuts_everywhere)) {
-            Cutpoint *cutpoint =
+        if (other) {
+            search->spares[b] =
                 arena_copy(&search->arena, &(Cutpoint){{b, other}}, sizeof(Cutpoint));
-            lockstep->cutpoints[SOURCE][b] = lockstep->cutpoints[TARGET][other] = cutpoint;
-            ARENA_PUSH(&search->arena, &search->cutpoints, cutpoint);
+            ARENA_PUSH(&search->arena, &search->cutpoints, search->spares[b]);
+        }
+        if (other && ((distance[b] >= LONG_SEGMENT && !is_split_block(f, b)) ||
+                      pred_count(g, other) > 1 || search->prover.cuts_everywhere)) {
+            keep_cutpoint(search, search->spares[b]);
             distance[b] = 0;
         }
         distance[b] += block_size(f, b);
@@ -303,14 +333,15 @@ static bool try_outlined(CutpointSearch *search, const Segment *s, const Prelude
         text_format(why, "the segment cannot stand alone: %s", error.message);
         return false;
     }
-    double now = thread_seconds();
+    double now = thread_seconds(), seconds = (search->prover.deadline - now) * share;
+    seconds = has_spares(search, s) ? MIN(seconds, IMPATIENT_SECONDS) : seconds;
     text_truncate(why, 0);
     bool is_proved = search->prover.prove(
         search->prover.user,
         &(SegmentPair){source, target, list_never_undef(search, s, prelude), outer_scopes_of(s),
-                       now + (search->prover.deadline - now) * share,
-                       outlined_sameness_check(target->module)},
+                       now + seconds, outlined_sameness_check(target->module)},
         why);
+    s->start->has_timed_out = thread_seconds() - now > seconds / 2;
     if (is_proved)
         s->start->proved = digest_of(s, prelude);
     return is_proved;
@@ -325,6 +356,8 @@ static bool prove_segment(CutpointSearch *search, Segment *s, Text *why)
     if (!s->start->needs_facts && !s->start->held.count && !segment_is_first(s) &&
         try_outlined(search, s, &plain, PLAIN_SHARE, why))
         return true;
+    if (s->start->has_timed_out && has_spares(search, s))
+        return false;
     s->start->needs_facts = true;
     Prelude informed = prelude_plan(s, true);
     return s->start->proved == digest_of(s, &informed) ||
@@ -419,6 +452,13 @@ static bool drop_limits(const Segment *s)
  * copied the start of that into it, or dropped a write that is overwritten there. */
 static void plan_repair(CutpointSearch *search, const Segment *s, Removals *removals)
 {
+    if (s->start->has_timed_out && has_spares(search, s)) {
+        s->start->has_timed_out = false;
+        for (uint32_t i = 0; i < s->blocks[SOURCE].list.count; i++)
+            if (spare_in(search, s, i))
+                ARENA_PUSH(&search->arena, &search->additions, spare_in(search, s, i));
+        return;
+    }
     if ((!loses_write(s) && !s->start->held.count && add_limits(s)) || drop_limits(s))
         return;
     uint32_t failures = s->start->failures++;
@@ -436,6 +476,8 @@ static void make_repairs(CutpointSearch *search, Removals removals)
 {
     const Cutpoint **removed = ARENA_ARRAY(&search->scratch, const Cutpoint *,
                                            search->lockstep.bodies[SOURCE].f->blocks.count);
+    for (uint32_t i = 0; i < search->additions.count; i++)
+        keep_cutpoint(search, search->additions.items[i]);
     for (uint32_t i = 0; i < removals.count; i++) {
         removed[removals.items[i]->blocks[SOURCE]] = removals.items[i];
         remove_cutpoint(search, removals.items[i]);
@@ -513,10 +555,11 @@ static bool run_search(CutpointSearch *search, bool by_layout)
         /* With one segment, only the normal form could be of help. */
         if (count == 1 && !is_first)
             return false;
+        search->additions.count = 0;
         if (prove_segments(search))
             return true;
         is_first = false;
-        if (count == 1)
+        if (count == 1 && !search->additions.count)
             return false;
     }
     return false;

@@ -3,7 +3,7 @@
  * can be observed on the way to them, so it is no less defined than the source. */
 #include "smt/validation/lockstep/segment.h"
 
-enum { MAX_BLOCKS = 64, MAX_WRITES = 64 };
+enum { MAX_BLOCKS = 128, MAX_WRITES = 64 };
 
 typedef struct Lookahead {
     Segment *s;

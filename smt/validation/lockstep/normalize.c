@@ -7,6 +7,7 @@
 #include "optimizer/ir/exceptions.h"
 #include "reference-interp/values/input.h"
 
+#include "smt/validation/lockstep/control_forms.h"
 #include "smt/validation/lockstep/ssa.h"
 
 enum { MAX_FIELDS = 64, MAX_MERGES = 3 };
@@ -325,10 +326,14 @@ static void tidy(Func *f, Arena *arena)
 {
     remove_trivial_phis(f);
     remove_unused(f, arena);
+    thread_decided_branches(f, arena);
+    remove_trivial_phis(f);
+    gate_phis(f, arena);
     EACH_BLOCK (b, f)
         while (can_absorb_successor(f, b))
             block_merge_succ(f, b);
     split_landing_pads(f);
+    split_after_effects(f);
 }
 
 /* A recursive call still reaches the function as it was given. */

@@ -5,7 +5,7 @@
 
 #include "optimizer/ir/constant.h"
 
-enum { MAX_DEPTH = 200, MAX_TESTS = 16, MAX_CASES = 16, MAX_STORES = 8, MAX_SEARCHED_BLOCKS = 200 };
+enum { MAX_DEPTH = 200, MAX_TESTS = 16, MAX_CASES = 16, MAX_STORES = 8, MAX_SEARCHED_BLOCKS = 600 };
 enum { MAX_RELATED_DEPTH = 5 };
 
 typedef struct Planner {

@@ -19,6 +19,7 @@ typedef struct Cutpoint {
     uint64_t proved; /* the digest of its segment when that was proved */
     uint32_t failures;
     bool needs_facts;
+    bool has_timed_out;
     bool is_reached;   /* as an end of segments from the entry on */
     IdList successors; /* the source's blocks of those at which its segment can end */
     uint32_t demands;  /* one more than all that they rely on, when it was last planned */

@@ -3,6 +3,8 @@
 #include "smt/semantics/callees.h"
 #include "smt/validation/lockstep/outline.h"
 
+enum { MAX_ADDRESS_STEPS = 3 };
+
 /* What is true of the value wherever it is available. */
 static void add_value_attrs(Attrs *to, const Attrs *from)
 {
@@ -13,6 +15,31 @@ static void add_value_attrs(Attrs *to, const Attrs *from)
         to->range_count = from->range_count;
         to->ranges = from->ranges;
     }
+}
+
+static bool precedes(const Body *body, Value v, Block b)
+{
+    return value_block(body->f, v) != b && dom_dominates(body->dom, value_block(body->f, v), b);
+}
+
+/* What an earlier access through the pointer shows of it: the run would have ended otherwise. */
+static AttrBits bits_shown_by_access(const Body *body, Value pointer, Block start, uint32_t depth)
+{
+    const Func *f = body->f;
+    EACH_USE (use, f, pointer) {
+        Value user = use_user(f, use);
+        Op op = value_op(f, user);
+        if (use_index(f, use) || !precedes(body, user, start))
+            continue;
+        Type accessed = value_type(f, op == OP_STORE ? operand(f, user, 1) : user);
+        if ((op == OP_LOAD || op == OP_STORE) && inst_is_simple(f, user) &&
+            type_is_scalar(accessed))
+            return ATTR_NOUNDEF | ATTR_NONNULL;
+        if (op == OP_GEP && inst_at(f, user)->flags & FLAG_INBOUNDS && depth &&
+            bits_shown_by_access(body, user, start, depth - 1))
+            return ATTR_NOUNDEF | ATTR_NONNULL;
+    }
+    return 0;
 }
 
 static Attrs attrs_of_input(const Segment *s, const Prelude *prelude, Side side, Value v)
@@ -40,6 +67,9 @@ static Attrs attrs_of_input(const Segment *s, const Prelude *prelude, Side side,
         add_value_attrs(&attrs, &attrs_get(f->module, inst_at(f, v)->attrs)->result);
         add_value_attrs(&attrs, &callee_attrs(f, v)->result);
     }
+    if (value_type(f, v) == TYPE_PTR &&
+        !(func_attrs(f)->function.bits & ATTR_NULL_POINTER_IS_VALID))
+        attrs.bits |= bits_shown_by_access(body, v, start, MAX_ADDRESS_STEPS);
     return attrs;
 }
 
