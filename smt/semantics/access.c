@@ -284,7 +284,9 @@ Lanes run_load(SymbolicRun *run, Frame *frame, Value v, Lane pointer, Type type)
     Term is_dead = is_dormant(run, pointer.object);
     for (uint32_t i = 0, at = 0; i < pieces.count; i++) {
         MemoryLocation cell = cell_of(run, frame, v, pointer, pieces.items[i]);
-        Lanes bytes = memory_read(memories, run->state.memory, cell.pointer, cell.size, cell.align);
+        Lanes bytes = memory_read_as(memories, run->state.memory,
+                                     run_access_tag(run, frame, v, pointer.object), cell.pointer,
+                                     cell.size, cell.align);
         Lanes lanes = lanes_from_bytes(memories, bytes, pieces.items[i]);
         note_loaded(run, bytes);
         note_loaded(run, lanes);
@@ -340,7 +342,8 @@ void run_store(SymbolicRun *run, Frame *frame, Value v, Lane pointer, Type type,
             undef_note_store(run, value.items[at + j].bits,
                              cell.align == cell.size ? cell.size : 1);
         write_as_instruction(run, (Memory){MEMORY_STORE, .pointer = cell.pointer, .bytes = bytes,
-                                           .align = cell.align});
+                                           .align = cell.align,
+                                           .tag = run_access_tag(run, frame, v, pointer.object)});
         end = piece.offset + cell.size;
     }
     pad(run, pointer, end, type_store_size(m, type));
@@ -516,6 +519,18 @@ static void run_lifetime(SymbolicRun *run, Frame *frame, Value v)
         make_undef(run, pointer.object);
 }
 
+/* What a va_list holds is the target machine's affair, so each operation on one is an event. */
+static void run_variadic_marker(SymbolicRun *run, Frame *frame, Value v)
+{
+    Lane list = scalar_operand(run, frame, v, 0);
+    if (run->w->is_flat)
+        world_give_up(run->w, "machine code for %s is not modelled",
+                      op_table[value_op(frame->f, v)].text);
+    run_require_defined(run, list, TERM_TRUE, "may use a pointer that is poison or undef");
+    run_event(run, frame, v, TYPE_VOID, &region_visible);
+    run_write(run, (Memory){MEMORY_CALL, .pointer = list, .epoch = run->state.epoch});
+}
+
 Lanes run_access(SymbolicRun *run, Frame *frame, Value v)
 {
     Op op = value_op(frame->f, v);
@@ -531,6 +546,9 @@ Lanes run_access(SymbolicRun *run, Frame *frame, Value v)
     case OP_MEMSET: run_memory_intrinsic(run, frame, v); break;
     case OP_LIFETIME_START:
     case OP_LIFETIME_END: run_lifetime(run, frame, v); break;
+    case OP_VA_START:
+    case OP_VA_COPY:
+    case OP_VA_END: run_variadic_marker(run, frame, v); break;
     default:
         world_give_up(run->w, "the solver does not model %s", op_table[op].text);
         run->state.path = NULL;

@@ -114,6 +114,17 @@ static AliasMetadata metadata_of(const Frame *frame, Value v)
     return alias_metadata_of(attrs_get(frame->f->module, inst_at(frame->f, v)->attrs));
 }
 
+const TypeTag *run_access_tag(SymbolicRun *run, const Frame *frame, Value v, Term object)
+{
+    Op op = value_op(frame->f, v);
+    bool is_checked = run->simulation->notes_accesses && !run->peeking && !run->w->is_flat &&
+                      v == run->instruction;
+    if (!is_checked || (op != OP_LOAD && op != OP_STORE) || !inst_is_simple(frame->f, v) ||
+        object_is(run->w, object, OBJECT_CONTAINED) != TERM_FALSE)
+        return NULL;
+    return tag_of(run, metadata_of(frame, v).tag);
+}
+
 static bool never_clobbers(SymbolicRun *run, const Frame *frame, Value v,
                            const AnnotatedAccess *load)
 {

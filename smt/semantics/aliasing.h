@@ -21,6 +21,8 @@ typedef struct AnnotatedAccess {
     AliasMetadata outermost; /* of the instruction, or of the call around it, in the root frame */
 } AnnotatedAccess;
 
+/* That of a load or store of this object, if other accesses may be told apart by it; or NULL. */
+const TypeTag *run_access_tag(SymbolicRun *run, const Frame *frame, Value v, Term object);
 /* The run's instruction accesses these bytes. */
 void run_note_access(SymbolicRun *run, Lane pointer, Term size, uint64_t align, bool writes);
 /* Or it is a call that is not seen through, with these arguments. */

@@ -56,7 +56,7 @@ Term lane_violates(SymbolicRun *run, Lane lane, const Attrs *attrs)
         return term_not(t, in_range(t, lane.bits, attrs));
     if (attrs->nofpclass)
         return encode_float_class(t, float_type_of(run, lane), lane.bits, attrs->nofpclass);
-    Term is_null = attrs->bits & ATTR_NONNULL ? term_is(t, lane.bits, 0) : TERM_FALSE;
+    Term is_null = attrs->bits & ATTR_NONNULL ? pointer_is_null(run->w, lane) : TERM_FALSE;
     return term_or(t, is_null, term_not(t, pointer_is_aligned(run->w, lane, attrs->align)));
 }
 

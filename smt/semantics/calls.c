@@ -295,7 +295,7 @@ static Lanes check_sameness(SymbolicRun *run, Lane a, Lane b)
     if (a.object)
         same = term_and(t, same, term_eq(t, a.object, b.object));
     same = term_and(t, term_eq(t, a.poison, b.poison), term_or(t, a.poison, same));
-    run_undefined_if(run, term_not(t, same), "may have a value that memory no longer holds");
+    run_undefined_if(run, term_not(t, same), "may break what a cutpoint says of a value");
     return (Lanes){0};
 }
 

@@ -119,6 +119,8 @@ static Lane read_over_store(Memories *all, const Memory *store, Spot spot, Term 
                    : lane_ite(t, same_object, stored, memory_byte(all, store->previous, spot));
     }
     Lane byte = memory_byte(all, store->previous, spot);
+    if (spot.tag && store->tag && type_tags_conflict(spot.tag, store->tag))
+        return byte;
     uint32_t stride = (uint32_t)MIN(spot.align, store->align);
     for (uint32_t i = spot.residue % stride; i < store->bytes.count; i += stride) {
         Term here = term_eq(t, spot.address, pointer_plus(t, store->pointer, i).bits);
@@ -215,7 +217,7 @@ Lane memory_byte(Memories *all, const Memory *memory, Spot spot)
         const Reading *old = &all->readings.items[index - 1];
         if (old->memory == memory && old->spot.object == spot.object &&
             old->spot.address == spot.address && old->spot.align == spot.align &&
-            old->spot.residue == spot.residue)
+            old->spot.residue == spot.residue && old->spot.tag == spot.tag)
             return old->byte;
     }
     all->is_exhausted |= all->readings.count >= MAX_READINGS;
@@ -271,13 +273,19 @@ static Lane byte_of_any_object(Memories *all, const Memory *memory, Spot spot)
 
 Lanes memory_read(Memories *all, const Memory *memory, Lane pointer, uint32_t size, uint64_t align)
 {
+    return memory_read_as(all, memory, NULL, pointer, size, align);
+}
+
+Lanes memory_read_as(Memories *all, const Memory *memory, const TypeTag *tag, Lane pointer,
+                     uint32_t size, uint64_t align)
+{
     World *w = all->world;
     Lanes bytes = lanes_new(all->arena, size);
     /* No more than the size, so that a stronger promise leaves the terms as they were. */
     uint32_t used_align = (uint32_t)MIN(align, size & (0 - size));
     for (uint32_t i = 0; i < size; i++) {
         Spot spot = {pointer.object, pointer_plus(w->t, pointer, i).bits, used_align,
-                     i % used_align};
+                     i % used_align, tag};
         bytes.items[i] = byte_of_any_object(all, memory, spot);
     }
     return bytes;

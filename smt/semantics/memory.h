@@ -3,6 +3,7 @@
 #ifndef ASSAY_SMT_SEMANTICS_MEMORY_H
 #define ASSAY_SMT_SEMANTICS_MEMORY_H
 
+#include "optimizer/ir/alias_metadata.h"
 #include "smt/semantics/objects.h"
 
 typedef enum MemoryKind {
@@ -29,11 +30,12 @@ typedef struct Memory {
     Lanes bytes;
     uint64_t align; /* that `pointer` is known to have */
     const Region *region;
-    Term epoch;      /* the count of events before it */
-    bool frees;      /* a call or loop may have freed anything that can be */
-    bool only_errno; /* a call that spares what this module defines */
-    bool is_owned;   /* a loop that the other side does not have */
-    Scope scope;     /* of a loop */
+    Term epoch;         /* the count of events before it */
+    bool frees;         /* a call or loop may have freed anything that can be */
+    bool only_errno;    /* a call that spares what this module defines */
+    bool is_owned;      /* a loop that the other side does not have */
+    Scope scope;        /* of a loop */
+    const TypeTag *tag; /* of a store, or NULL */
 } Memory;
 
 /* Every state of memory in one simulation, and what has been read from them. */
@@ -66,6 +68,7 @@ typedef struct Spot {
     Term address;
     uint32_t align;
     uint32_t residue;
+    const TypeTag *tag; /* of the load that reads it, or NULL */
 } Spot;
 
 Lane memory_byte(Memories *all, const Memory *memory, Spot spot);
@@ -74,6 +77,10 @@ Term memory_step_reaches(Terms *t, const Memory *step, Spot spot);
 Term memory_is_alive(Memories *all, const Memory *memory, Term object);
 /* `size` bytes from a pointer that is known to have that alignment. */
 Lanes memory_read(Memories *all, const Memory *memory, Lane pointer, uint32_t size, uint64_t align);
+/* The same, past the stores whose tags conflict with `tag`. If one of them did write those bytes,
+ * the source is undefined: a target's tags must follow from the source's. */
+Lanes memory_read_as(Memories *all, const Memory *memory, const TypeTag *tag, Lane pointer,
+                     uint32_t size, uint64_t align);
 
 Lanes bytes_from_lanes(Memories *all, Type type, Lanes lanes);
 Lanes lanes_from_bytes(Memories *all, Lanes bytes, Piece piece);

@@ -256,6 +256,21 @@ Term offset_in_object(World *w, Lane pointer)
     return term_sub(w->t, pointer.bits, object_base(w, pointer.object));
 }
 
+/* The fact follows from those about the object, but only by arithmetic that is slow in bits. */
+Term pointer_is_null(World *w, Lane pointer)
+{
+    Terms *t = w->t;
+    Term is_null = term_is(t, pointer.bits, 0), size = object_size(w, pointer.object);
+    Term is_outside =
+        term_or(t, term_is(t, size, 0), term_ult(t, size, offset_in_object(w, pointer)));
+    Term fact = term_implies(t, is_null, is_outside);
+    if (!w->may_use_address_zero && !w->is_flat && !idmap_get(&w->described, fact)) {
+        idmap_put(&w->described, fact, fact);
+        VEC_PUSH(&w->facts, fact);
+    }
+    return is_null;
+}
+
 Term pointer_is_aligned(World *w, Lane pointer, uint64_t align)
 {
     if (align <= 1)

@@ -150,6 +150,7 @@ Term object_is_read_only(World *w, Term object);
 Lane pointer_to(World *w, Term object);
 Lane pointer_plus(Terms *t, Lane pointer, uint64_t offset);
 Term offset_in_object(World *w, Lane pointer);
+Term pointer_is_null(World *w, Lane pointer);
 Term pointer_is_aligned(World *w, Lane pointer, uint64_t align);
 /* The `size` bytes from it lie within its object. */
 Term pointer_spans(World *w, Lane pointer, Term size);

@@ -265,7 +265,8 @@ static void add_block(Building *b, Frame *frame, Block block)
             note_escapes(b, frame, v);
         bool only_reads = frame->models[v] && frame->models[v]->use == USE_READS_ALL;
         if ((op == OP_CALL && !frame->callees[v] && !only_reads) || op == OP_DEOPTIMIZE ||
-            op_shape(op) == SHAPE_MARKER || op == OP_GUARD || !inst_is_simple(f, v))
+            op_shape(op) == SHAPE_MARKER || op == OP_GUARD || op == OP_VA_START ||
+            op == OP_VA_COPY || op == OP_VA_END || !inst_is_simple(f, v))
             for (LoopSite *site = frame->sites[id]; site; site = site->parent)
                 site->has_calls = true;
     }

@@ -2,11 +2,14 @@
 
 #include "host/clock.h"
 #include "smt/semantics/premises.h"
+#include "smt/solving/lower.h"
 
 enum { SUPPORT_WORDS = 8, MAX_ADDED = 6, PATIENT_ROUNDS = 4, MAX_FIRST_PREMISES = 24 };
 
 #define CIRCUIT_SHARE 0.6
 #define WHOLE_CIRCUIT_SHARE 0.3
+#define INTEGERS_SHARE 0.4
+#define QUICK_SECONDS 0.01
 
 /* The unknowns below a term, as a Bloom filter. */
 typedef struct Support {
@@ -136,6 +139,20 @@ static bool has_quotient(ObligationCheck *a)
     return false;
 }
 
+/* It is about counters, and neither memory nor addresses. */
+static bool is_plain_arithmetic(ObligationCheck *a)
+{
+    const Terms *t = a->prover->w->t;
+    IdList below = terms_below(t, &a->premises.goal, 1, &a->premises.arena);
+    for (uint32_t i = 0; i < below.count; i++) {
+        TermOp op = term_op(t, below.items[i]);
+        if (op == T_APPLY || term_op_is_float(op) || (op >= T_SHL && op <= T_ASHR) ||
+            (op >= T_AND && op <= T_XOR && term_width(t, below.items[i]) > 1))
+            return false;
+    }
+    return true;
+}
+
 static Answer ask(ObligationCheck *a, Encoding encoding, double deadline, bool extends_last)
 {
     Query query = {.formula = a->formula,
@@ -168,6 +185,19 @@ static double share(const ObligationCheck *a, double part)
     return now + (a->deadline - now) * part;
 }
 
+/* Chains of wide comparisons take a circuit ten times as long as they take integers. A model is
+ * left to the circuit, whose values are smaller. */
+static bool is_settled_by_integers(ObligationCheck *a)
+{
+    if (!a->prover->prefers_integers || !is_plain_arithmetic(a))
+        return false;
+    Answer answer =
+        solve_in(a, ENCODING_CIRCUIT, MIN(a->deadline, thread_seconds() + QUICK_SECONDS));
+    if (answer == ANSWER_UNKNOWN)
+        answer = solve_in(a, ENCODING_INTEGERS, share(a, INTEGERS_SHARE));
+    return answer == ANSWER_UNSATISFIABLE;
+}
+
 /* First without asking where loaded values came from. A candidate lemma goes to Z3 only if it is
  * about a quotient, for which integers do better than bits. */
 static Answer solve(ObligationCheck *a, const Obligation *obligation)
@@ -176,6 +206,8 @@ static Answer solve(ObligationCheck *a, const Obligation *obligation)
     use_nearest(a);
     if (a->prover->w->t->is_unsimplified)
         return solve_in(a, ENCODING_ANY, a->deadline);
+    if (!is_lemma && is_settled_by_integers(a))
+        return ANSWER_UNSATISFIABLE;
     Answer answer = solve_in(a, ENCODING_CIRCUIT, share(a, is_lemma ? 1 : CIRCUIT_SHARE));
     if (a->hidden && a->hidden->count && is_inexact(a, answer) && !obligation->is_shallow) {
         a->hidden = NULL;

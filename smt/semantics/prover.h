@@ -13,6 +13,7 @@ typedef struct Prover {
     Solver *solver;
     double deadline; /* in thread_seconds */
     uint32_t megabytes;
+    bool prefers_integers; /* its obligations are those of a segment, and mostly about counters */
 
     uint32_t
         patience; /* each obligation gets 2 to this power times the seconds that are asked for */

@@ -302,6 +302,22 @@ static bool narrow_both(Terms *t, TermOp op, Term *x, Term *y)
     return true;
 }
 
+/* sext(a + c) is sext(a) + c unless that overflows, which is how a counter is widened. */
+static Term extended_sum_equals(Terms *t, Term x, Term y)
+{
+    bool is_signed = term_op(t, x) == T_SEXT;
+    if (!is_signed && !is_zext(t, x))
+        return NO_TERM;
+    Term narrow = is_signed ? first(t, x) : second(t, x);
+    if (term_op(t, narrow) != T_ADD || !term_is_const(t, second(t, narrow)))
+        return NO_TERM;
+    Term (*extend)(Terms *, Term, uint32_t) = is_signed ? term_sext : term_zext;
+    Term a = first(t, narrow), c = second(t, narrow);
+    if (y != term_add(t, extend(t, a, term_width(t, x)), extend(t, c, term_width(t, x))))
+        return NO_TERM;
+    return term_not(t, is_signed ? term_binary(t, T_SADD_OVERFLOWS, a, c) : term_ult(t, narrow, a));
+}
+
 static Term simplify_eq(Terms *t, Term x, Term y)
 {
     if (x == y)
@@ -310,6 +326,11 @@ static Term simplify_eq(Terms *t, Term x, Term y)
         return term_not(t, term_xor(t, x, y));
     if (narrow_both(t, T_SEXT, &x, &y))
         return term_eq(t, x, y);
+    for (uint32_t i = 0; i < 2; i++) {
+        Term fits = extended_sum_equals(t, i ? y : x, i ? x : y);
+        if (fits)
+            return fits;
+    }
     TermNode node = term_node(t, x);
     if (node.op == T_CONCAT && term_is_const(t, node.operands[0]) &&
         (term_is_const(t, y) || (term_op(t, y) == T_CONCAT && term_is_const(t, first(t, y))))) {

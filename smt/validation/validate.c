@@ -12,10 +12,11 @@
 #include "smt/validation/static_checks.h"
 #include "smt/validation/unrolled.h"
 
-enum { FIRST_BOUND = 2, LAST_BOUND = 32, LARGE_FUNCTION = 50 };
+enum { FIRST_BOUND = 2, LAST_BOUND = 32, LARGE_FUNCTION = 50, HUGE_FUNCTION = 600 };
 
 /* Of the time that is left. */
 #define LOCKSTEP_SHARE 0.7
+#define HUGE_LOCKSTEP_SHARE 0.9
 #define INDUCTION_SHARE 0.75
 #define SEARCH_SHARE 0.2
 #define DEEPER_SHARE 0.15
@@ -162,7 +163,8 @@ static void prove(Validator *v, World *w, bool inline_all)
     check_modelled(w, programs);
     const char *broken = w->trouble;
     w->trouble = NULL;
-    Prover prover = {w, solver_new(w->t, v->session), .megabytes = v->options->megabytes};
+    Prover prover = {w, solver_new(w->t, v->session), .megabytes = v->options->megabytes,
+                     .prefers_integers = v->segment != NULL};
     Simulation settings = {w, programs, v->options->dialect ? v->options->dialect : NEWEST_DIALECT};
     if (prove_under(v, settings, &prover, broken) &&
         (!target_reads_possible_undef(v) || prove_with_undef(v, settings, &prover)))
@@ -287,7 +289,11 @@ static void attempt_proofs(Validator *v)
     if (is_whole_first)
         attempt_whole(v);
     if (!v->is_settled)
-        attempt_in_lockstep(v, is_whole_first ? 1 : LOCKSTEP_SHARE, &why);
+        attempt_in_lockstep(v,
+                            is_whole_first                         ? 1
+                            : func_size(v->source) > HUGE_FUNCTION ? HUGE_LOCKSTEP_SHARE
+                                                                   : LOCKSTEP_SHARE,
+                            &why);
     if (!v->is_settled && !is_whole_first && !v->options->lockstep_only)
         attempt_whole(v);
     if (!v->is_settled && why.length)

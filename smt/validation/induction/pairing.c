@@ -72,8 +72,8 @@ static double likeness(const Profile *a, const Profile *b)
 {
     double common = 0, all = 0;
     for (uint32_t i = 0; i < FEATURE_COUNT; i++) {
-        common += fmin(a->features[i], b->features[i]);
-        all += fmax(a->features[i], b->features[i]);
+        common += MIN(a->features[i], b->features[i]);
+        all += MAX(a->features[i], b->features[i]);
     }
     return common / all;
 }
@@ -99,7 +99,8 @@ LoopPair *pair_add(Induction *in, LoopSite *source, LoopSite *target, Scope pare
 
 /* With equally many on each side, order counts for much and each has its own partner. Otherwise a
  * loop that has none yet is only preferred. */
-static bool pair_best(Profiles sources, Profiles targets, double cost, LoopSite **partners)
+static bool pair_best(Profiles sources, Profiles targets, const double *likenesses, double cost,
+                      LoopSite **partners)
 {
     bool is_one_to_one = sources.count == targets.count;
     double best = is_one_to_one ? -INFINITY : LEAST_LIKENESS;
@@ -107,7 +108,7 @@ static bool pair_best(Profiles sources, Profiles targets, double cost, LoopSite 
     for (uint32_t i = 0; i < targets.count; i++)
         for (uint32_t j = 0; j < sources.count && !targets.items[i].is_taken; j++) {
             double displacement = fabs((double)i / targets.count - (double)j / sources.count);
-            double score = likeness(&sources.items[j], &targets.items[i]) -
+            double score = likenesses[i * sources.count + j] -
                            cost * displacement * (is_one_to_one ? sources.count : 1);
             if (sources.items[j].is_taken)
                 score = is_one_to_one ? score - 0.5 : score - DISPLACEMENT_COST / 4;
@@ -132,7 +133,11 @@ static void pair_children(Induction *in, Program *programs, const LoopPair *pare
         children(in, &programs[SOURCE], parent ? parent->sites[SOURCE] : NULL, &arena);
     Profiles targets =
         children(in, &programs[TARGET], parent ? parent->sites[TARGET] : NULL, &arena);
-    while (pair_best(sources, targets,
+    double *likenesses = ARENA_ARRAY(&arena, double, (size_t)sources.count *targets.count);
+    for (uint32_t i = 0; i < targets.count; i++)
+        for (uint32_t j = 0; j < sources.count; j++)
+            likenesses[i * sources.count + j] = likeness(&sources.items[j], &targets.items[i]);
+    while (pair_best(sources, targets, likenesses,
                      world_is_step(in->w) ? DISPLACEMENT_COST / 8 : DISPLACEMENT_COST, partners)) {
     }
     arena_free(&arena);

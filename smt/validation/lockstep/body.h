@@ -11,6 +11,7 @@ typedef struct Body {
     const Dominators *dom;
     const Loops *loops;
     Arena *arena;
+    uint32_t value_count; /* in normal form; constants may be added later */
     bool has_undef_arguments;
 
     /* Worked out on demand. */

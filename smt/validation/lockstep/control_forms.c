@@ -5,6 +5,7 @@
 #include "optimizer/ir/cfg.h"
 #include "optimizer/ir/exceptions.h"
 #include "optimizer/ir/inst.h"
+#include "smt/validation/lockstep/body.h"
 
 /* Threading */
 
@@ -39,6 +40,21 @@ static uint32_t edge_taken_for(const Func *f, Value branch, Value constant)
         if (operand(f, branch, i) == constant)
             return i;
     return 0;
+}
+
+void fold_constant_branches(Func *f)
+{
+    EACH_BLOCK (b, f) {
+        Value last = block_terminator(f, b);
+        if ((value_op(f, last) != OP_BRANCH && value_op(f, last) != OP_SWITCH) ||
+            value_op(f, operand(f, last, 0)) != OP_CONST)
+            continue;
+        uint32_t taken = edge_taken_for(f, last, operand(f, last, 0));
+        /* A jump would lose the word that its loop must progress. */
+        if (!inst_at(f, last)->flags || pred_count(f, block_succ(f, b, taken)) == 1)
+            block_keep_succ(f, b, taken);
+    }
+    cfg_remove_unreachable(f);
 }
 
 static void thread_edge(Func *f, Block b, uint32_t incoming, Arena *arena)
@@ -118,6 +134,72 @@ void gate_phis(Func *f, Arena *arena)
             value_op(f, block_terminator(f, dom->parent[b])) == OP_BRANCH)
             EACH_PHI (phi, f, b)
                 gate_phi(f, dom, phi);
+}
+
+/* Idle loops */
+
+static bool is_idle(const Func *f, const Loops *loops, LoopId id, Value v)
+{
+    EACH_USE (use, f, v)
+        if (!loop_contains(loops, id, value_block(f, use_user(f, use))))
+            return false;
+    Op op = value_op(f, v);
+    return op == OP_PHI || op == OP_JUMP || op == OP_BRANCH || op == OP_SWITCH || is_pure(f, v) ||
+           (op == OP_LOAD && inst_is_simple(f, v));
+}
+
+/* Its one way out, or a zeroed edge. */
+static Edge exit_if_idle(const Func *f, const Loops *loops, LoopId id)
+{
+    const Loop *loop = &loops->items[id];
+    Edge exit = {0};
+    bool must_progress = func_attrs(f)->function.bits & (ATTR_MUSTPROGRESS | ATTR_WILLRETURN);
+    for (const Block *b = loop->blocks; b < loop->blocks + loop->block_count; b++) {
+        EACH_INST (v, f, *b)
+            if (!is_idle(f, loops, id, v))
+                return (Edge){0};
+        for (uint32_t i = 0; i < succ_count(f, *b); i++) {
+            must_progress |= block_succ(f, *b, i) == loop->header &&
+                             inst_at(f, block_terminator(f, *b))->flags & FLAG_MUST_PROGRESS;
+            if (loop_contains(loops, id, block_succ(f, *b, i)))
+                continue;
+            if (exit.block)
+                return (Edge){0};
+            exit = (Edge){*b, i};
+        }
+    }
+    return must_progress ? exit : (Edge){0};
+}
+
+/* The header of an innermost one, or NO_BLOCK. */
+static Block find_idle_loop(const Func *f, Edge *exit, Arena *arena)
+{
+    const Loops *loops = loops_compute(f, dom_compute(f, arena), arena);
+    for (LoopId id = 1; id < loops->count && !loops->items[NO_LOOP].irreducible; id++) {
+        *exit = loops->items[id].last_nested == id ? exit_if_idle(f, loops, id) : (Edge){0};
+        if (exit->block)
+            return loops->items[id].header;
+    }
+    return NO_BLOCK;
+}
+
+bool has_idle_loop(const Func *f, Arena *arena)
+{
+    return find_idle_loop(f, &(Edge){0}, arena);
+}
+
+bool skip_idle_loop(Func *f, Arena *arena)
+{
+    Edge exit;
+    Block header = find_idle_loop(f, &exit, arena);
+    if (!header)
+        return false;
+    Block after = edge_split(f, exit.block, exit.index);
+    block_remove_terminator(f, header);
+    Builder end = builder_at_end(f, header);
+    build_jump(&end, after);
+    cfg_remove_unreachable(f);
+    return true;
 }
 
 /* Splitting */

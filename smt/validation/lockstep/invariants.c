@@ -24,6 +24,28 @@ Op binding_extension(const Body *bodies, Binding binding)
     return OP_SEXT;
 }
 
+static bool is_compared(const Func *f, Value v)
+{
+    EACH_USE (use, f, v)
+        if (value_op(f, use_user(f, use)) == OP_ICMP)
+            return true;
+    return false;
+}
+
+/* A counter that a test bounds does not overflow. */
+bool binding_is_exact(const Body *bodies, Binding binding)
+{
+    const Func *f = bodies[SOURCE].f;
+    Value phi = binding.values[SOURCE];
+    if (binding_extension(bodies, binding) == OP_DELETED)
+        return false;
+    bool is_tested = is_compared(f, phi);
+    for (uint32_t i = 0; i < operand_count(f, phi); i++)
+        is_tested |=
+            value_op(f, operand(f, phi, i)) == OP_ADD && is_compared(f, operand(f, phi, i));
+    return is_tested;
+}
+
 /* Limits */
 
 /* A phi of a loop's header that moves by a constant. */
@@ -75,11 +97,12 @@ static Predicate ordering(bool is_less, bool is_strict, bool is_signed)
     return is_signed ? predicate_as_signed(predicate) : predicate;
 }
 
-static void limit_by_start(Body *target, Limits *limits, Counter counter)
+static void limit_by_start(Body *target, Limits *limits, Counter counter, bool was_signed)
 {
     Func *f = target->f;
     Type type = value_type(f, counter.phi);
-    bool is_signed = type_is_word(type) && inst_at(f, counter.next)->flags & FLAG_NSW;
+    bool is_signed =
+        type_is_word(type) && (was_signed || inst_at(f, counter.next)->flags & FLAG_NSW);
     bool starts_positive = is_signed && counter.rises && !value_is_constant(f, counter.start) &&
                            value_facts(f, counter.start).signed_min >= 0;
     if (starts_positive || value_is_constant(f, counter.start))
@@ -95,29 +118,52 @@ static bool tests_signed(const Func *f, Value branch)
            predicate_is_signed((Predicate)inst_at(f, test)->predicate);
 }
 
-/* The counter has yet to reach what the latch compares it with. */
-static void limit_by_test(Body *bodies, const Alignment *alignment, Limits *limits, Counter counter)
+/* The counter has yet to reach what the latch compares it with. Zeroed if it tests something else.
+ */
+static Limit limit_of_latch(const Func *f, Counter counter, bool is_signed)
 {
-    const Func *f = bodies[TARGET].f;
     Value branch = block_terminator(f, counter.latch), test = operand_if_any(f, branch, 0);
     if (value_op(f, branch) != OP_BRANCH || value_op(f, test) != OP_ICMP)
-        return;
-    Value other = alignment->values[TARGET][branch];
-    bool is_signed = tests_signed(f, branch) || (other && tests_signed(bodies[SOURCE].f, other));
-    bool is_inclusive = false;
+        return (Limit){0};
+    Predicate predicate = predicate_as_unsigned((Predicate)inst_at(f, test)->predicate);
+    if (block_succ(f, counter.latch, 0) != value_block(f, counter.phi))
+        predicate = predicate_inverted(predicate);
+    bool is_inclusive = predicate == PRED_ULE || predicate == PRED_UGE;
     for (uint32_t i = 0; i < 2; i++) {
-        Predicate predicate = (Predicate)inst_at(f, test)->predicate;
-        if (block_succ(f, counter.latch, 0) != value_block(f, counter.phi))
-            predicate = predicate_inverted(predicate);
-        is_inclusive = predicate_as_unsigned(predicate) == PRED_ULE ||
-                       predicate_as_unsigned(predicate) == PRED_UGE;
         Value tested = operand(f, test, i);
         if (tested == counter.next || tested == counter.phi)
-            add_limit(
-                &bodies[TARGET], limits, counter.phi,
-                (Limit){ordering(counter.rises, tested == counter.next && !is_inclusive, is_signed),
-                        operand(f, test, !i)});
+            return (Limit){ordering(counter.rises, tested == counter.next && !is_inclusive,
+                                    is_signed || tests_signed(f, branch)),
+                           operand(f, test, !i)};
     }
+    return (Limit){0};
+}
+
+/* A value of the target from before the phi's block that seems to be the source's `v`. */
+static Value earlier_twin(const Body *bodies, const Alignment *alignment, Value v, Value phi)
+{
+    const Func *g = bodies[TARGET].f;
+    for (Value twin = 1; twin < bodies[TARGET].value_count; twin++)
+        if (value_op(g, twin) == value_op(bodies[SOURCE].f, v) &&
+            value_type(g, twin) == value_type(g, phi) &&
+            alignment->prints[TARGET][twin].fine == alignment->prints[SOURCE][v].fine &&
+            precedes_block(&bodies[TARGET], twin, value_block(g, phi)))
+            return twin;
+    return NO_VALUE;
+}
+
+/* `limit` is the source's, if it has one. It is the better guide, since the target's bound may have
+ * wrapped. */
+static void limit_by_test(Body *bodies, const Alignment *alignment, Limits *limits, Counter counter,
+                          Limit limit)
+{
+    bool is_signed = limit.bound && predicate_is_signed(limit.predicate);
+    limit.bound =
+        limit.bound ? earlier_twin(bodies, alignment, limit.bound, counter.phi) : NO_VALUE;
+    if (!limit.bound)
+        limit = limit_of_latch(bodies[TARGET].f, counter, is_signed);
+    if (limit.bound)
+        add_limit(&bodies[TARGET], limits, counter.phi, limit);
 }
 
 static void limit_by_facts(Body *bodies, Limits *limits, Binding binding)
@@ -147,8 +193,14 @@ Limits guess_limits(Body *bodies, const Alignment *alignment, Binding binding)
     if (may_be_undef(&bodies[TARGET], binding.values[TARGET]))
         return limits;
     if (read_counter(&bodies[TARGET], binding.values[TARGET], &counter)) {
-        limit_by_start(&bodies[TARGET], &limits, counter);
-        limit_by_test(bodies, alignment, &limits, counter);
+        const Func *f = bodies[SOURCE].f;
+        Counter original;
+        bool has_original = value_op(f, binding.values[SOURCE]) == OP_PHI &&
+                            read_counter(&bodies[SOURCE], binding.values[SOURCE], &original);
+        limit_by_start(&bodies[TARGET], &limits, counter,
+                       has_original && inst_at(f, original.next)->flags & FLAG_NSW);
+        limit_by_test(bodies, alignment, &limits, counter,
+                      has_original ? limit_of_latch(f, original, false) : (Limit){0});
     } else {
         limit_by_facts(bodies, &limits, binding);
     }

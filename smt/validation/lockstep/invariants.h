@@ -5,13 +5,18 @@
 
 #include "smt/validation/lockstep/alignment.h"
 
-/* The target's value refines the source's, or if it is a wider integer, the source's extended. */
+/* The target's value refines the source's. If it is a wider integer, it refines the source's
+ * extended. */
 typedef struct Binding {
     Value values[SIDE_COUNT];
 } Binding;
 
 /* For a binding to a wider integer: OP_SEXT or OP_ZEXT. Otherwise OP_DELETED. */
 Op binding_extension(const Body *bodies, Binding binding);
+
+/* Such a target is an extension even where the source's value is poison, which spares the solver
+ * much arithmetic. */
+bool binding_is_exact(const Body *bodies, Binding binding);
 
 /* A phi of the target stands in this relation to `bound`, unless whatever is bound to it is poison.
  */

@@ -286,6 +286,9 @@ static uint64_t hash_held(uint64_t hash, const Cutpoint *cutpoint)
 static uint64_t digest_of(const Segment *s, const Prelude *prelude)
 {
     uint64_t hash = hash_held(1, s->start);
+    for (uint32_t i = 0; i < s->start->bindings.count; i++)
+        if (binding_is_exact(s->lockstep->bodies, s->start->bindings.items[i]))
+            hash = hash_ids(hash, &s->start->bindings.items[i], sizeof(Binding));
     for (Side side = SOURCE; side < SIDE_COUNT; side++)
         hash =
             hash_ids(hash, s->blocks[side].list.items, s->blocks[side].list.count * sizeof(Block));
@@ -425,7 +428,8 @@ static bool add_limits(const Segment *s)
         Value phi = binding.values[TARGET];
         if (value_op(lockstep->bodies[TARGET].f, phi) != OP_PHI ||
             lockstep->limits[phi].were_guessed ||
-            !value_set_has(&s->inputs[SOURCE], binding.values[SOURCE]))
+            (!value_set_has(&s->inputs[SOURCE], binding.values[SOURCE]) &&
+             !value_set_has(&s->inputs[TARGET], phi)))
             continue;
         lockstep->limits[phi] = guess_limits(lockstep->bodies, &lockstep->alignment, binding);
         has_gained |= lockstep->limits[phi].count > 0;
@@ -459,7 +463,8 @@ static void plan_repair(CutpointSearch *search, const Segment *s, Removals *remo
                 ARENA_PUSH(&search->arena, &search->additions, spare_in(search, s, i));
         return;
     }
-    if ((!loses_write(s) && !s->start->held.count && add_limits(s)) || drop_limits(s))
+    if ((!loses_write(s) && !s->start->held.count && add_limits(s)) ||
+        (!s->start->has_timed_out && drop_limits(s)))
         return;
     uint32_t failures = s->start->failures++;
     bool may_grow = failures % 2 == 0 || segment_is_first(s);

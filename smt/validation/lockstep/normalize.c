@@ -324,11 +324,10 @@ static void split_landing_pads(Func *f)
 
 static void tidy(Func *f, Arena *arena)
 {
-    remove_trivial_phis(f);
-    remove_unused(f, arena);
     thread_decided_branches(f, arena);
     remove_trivial_phis(f);
     gate_phis(f, arena);
+    remove_unused(f, arena);
     EACH_BLOCK (b, f)
         while (can_absorb_successor(f, b))
             block_merge_succ(f, b);
@@ -345,7 +344,7 @@ static Func *working_copy(const Func *original)
     symbol->body = func_clone(original);
     Func *f = func_clone(original);
     symbol->body->module = f->module = m;
-    cfg_remove_unreachable(f);
+    fold_constant_branches(f);
     return f;
 }
 
@@ -354,8 +353,16 @@ void bodies_normalize(const Func *const *functions, Body *bodies, Arena *arena)
     for (Side side = SOURCE; side < SIDE_COUNT; side++)
         bodies[side] = (Body){working_copy(functions[side]), .arena = arena};
     promote_like_target(bodies[SOURCE].f, bodies[TARGET].f, arena);
+    for (Side side = SOURCE; side < SIDE_COUNT; side++) {
+        remove_trivial_phis(bodies[side].f);
+        remove_unused(bodies[side].f, arena);
+    }
+    if (!has_idle_loop(bodies[TARGET].f, arena))
+        while (skip_idle_loop(bodies[SOURCE].f, arena)) {
+        }
     for (Body *body = bodies; body < bodies + SIDE_COUNT; body++) {
         tidy(body->f, arena);
+        body->value_count = body->f->insts.count;
         body->dom = dom_compute(body->f, arena);
         body->loops = loops_compute(body->f, body->dom, arena);
         body->pointers = ARENA_ARRAY(arena, PointerUses *, body->f->insts.count);

@@ -144,20 +144,31 @@ static void add_test(Outliner *o, Builder *at, PreludeStep step)
     build(at, OP_ASSUME, TYPE_VOID, &holds, 1);
 }
 
+static Value build_truncation(const Outliner *o, Builder *at, Binding binding, Value partner)
+{
+    Type narrow = value_type(o->s->lockstep->bodies[SOURCE].f, binding.values[SOURCE]);
+    return build_cast(at, OP_TRUNC, narrow, partner);
+}
+
+static Value build_extension(const Outliner *o, Builder *at, Binding binding, Value partner)
+{
+    return build_cast(at, binding_extension(o->s->lockstep->bodies, binding),
+                      value_type(o->to, partner), build_truncation(o, at, binding, partner));
+}
+
 /* What stands for the source's value: the target's `partner`, or poison if that breaks the
  * `limits`, whose bounds are values of the new function, or is no extension where it should be. */
 static Value build_bound_value(const Outliner *o, Builder *at, Binding binding, Value partner,
                                Limits limits)
 {
     const Body *bodies = o->s->lockstep->bodies;
-    Op extension = binding_extension(bodies, binding);
     Value result = partner, tests[MAX_LIMITS + 1];
     uint32_t count = 0;
-    if (extension != OP_DELETED) {
-        result =
-            build_cast(at, OP_TRUNC, value_type(bodies[SOURCE].f, binding.values[SOURCE]), partner);
-        tests[count++] = build_compare(
-            at, PRED_EQ, partner, build_cast(at, extension, value_type(o->to, partner), result));
+    if (binding_extension(bodies, binding) != OP_DELETED) {
+        result = build_truncation(o, at, binding, partner);
+        if (!binding_is_exact(bodies, binding))
+            tests[count++] =
+                build_compare(at, PRED_EQ, partner, build_extension(o, at, binding, partner));
     }
     for (uint32_t i = 0; i < limits.count; i++)
         tests[count++] =
@@ -165,6 +176,16 @@ static Value build_bound_value(const Outliner *o, Builder *at, Binding binding, 
     for (uint32_t i = 0; i < count; i++)
         result = build_select(at, tests[i], result, const_poison(o->to, value_type(o->to, result)));
     return result;
+}
+
+static Value build_parameter(const Outliner *o, Builder *at, PreludeStep step, uint32_t index)
+{
+    const Bindings *bindings = &o->s->start->bindings;
+    for (uint32_t i = 0; step.side == TARGET && i < bindings->count; i++)
+        if (bindings->items[i].values[TARGET] == step.value &&
+            binding_is_exact(o->s->lockstep->bodies, bindings->items[i]))
+            return build_extension(o, at, bindings->items[i], func_arg(index));
+    return func_arg(index);
 }
 
 static void add_bound(Outliner *o, Builder *at, PreludeStep step)
@@ -251,7 +272,8 @@ static void add_prelude(Outliner *o, Builder *at)
     for (uint32_t i = 0; i < o->prelude->steps.count; i++) {
         PreludeStep step = o->prelude->steps.items[i];
         if (step.kind == INPUT_PARAMETER)
-            idmap_put(&o->inputs[step.side].values, step.value, func_arg(count++));
+            idmap_put(&o->inputs[step.side].values, step.value,
+                      build_parameter(o, at, step, count++));
         else if (step.side == o->side || (o->side == SOURCE && step.is_shared))
             add_input(o, at, step);
         add_undef_bytes(o, at, step);
@@ -383,6 +405,10 @@ static Value shown_value(Outliner *o, Builder *at, Binding binding, Block b)
     Value value = value_at_exit(o, binding.values[o->side], b);
     if (o->side == SOURCE)
         return value;
+    if (binding_is_exact(o->s->lockstep->bodies, binding)) {
+        Value both[] = {value, build_extension(o, at, binding, value)};
+        call_helper(o, at, HELPER_SAME, (IdList){both, COUNT_OF(both)}, NULL);
+    }
     Limits limits = limits_of(o->s->lockstep, binding.values[TARGET]);
     for (uint32_t i = 0; i < limits.count; i++)
         limits.items[i].bound = value_at_exit(o, limits.items[i].bound, b);

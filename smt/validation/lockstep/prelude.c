@@ -89,6 +89,18 @@ static void plan_target_local(Planner *p, Value local)
     add_step(p, (PreludeStep){is_new ? INPUT_FRESH_LOCAL : INPUT_PARAMETER, TARGET, local});
 }
 
+static void plan_source(Planner *p, Value v);
+
+/* The source may only pass on what it has bound to `v`, and still know about it. */
+static bool plan_bound(Planner *p, Value v)
+{
+    const Bindings *bindings = &p->s->start->bindings;
+    for (uint32_t i = 0; i < bindings->count && !is_planned(p, TARGET, v); i++)
+        if (bindings->items[i].values[TARGET] == v)
+            plan_source(p, bindings->items[i].values[SOURCE]);
+    return is_planned(p, TARGET, v);
+}
+
 /* For the target's own use, which may repeat a float's choices: that only adds to its behaviours.
  */
 static void plan_target(Planner *p, Value v)
@@ -104,7 +116,7 @@ static void plan_target(Planner *p, Value v)
     } else if (is_intact_load(p, TARGET, v)) {
         plan_operands(p, TARGET, v, plan_target);
         add_step(p, (PreludeStep){INPUT_REPEATED, TARGET, v});
-    } else {
+    } else if (!plan_bound(p, v)) {
         segment_hold(p->s, guess_held_value(&p->bodies[TARGET], v));
         if (plan_held(p, v))
             return;
