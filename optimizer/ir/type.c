@@ -214,7 +214,7 @@ bool type_has_other_space(const Module *m, Type t)
         return type_address_space(t);
     const TypeInfo *info = type_info(m, t);
     bool has = type_has_other_space(m, info->element);
-    for (uint64_t i = 0; info->members && i < info->count && !has; i++)
+    for (uint64_t i = 0; info->kind == KIND_STRUCT && i < info->count && !has; i++)
         has = type_has_other_space(m, info->members[i]);
     return has;
 }

@@ -343,6 +343,20 @@ static void move_with_strays(Access to, Access from, uint64_t size)
     VEC_FREE(&moved);
 }
 
+/* A copy captures the pointers in it as stores of them would. */
+static void note_copied_pointers(Interp *interp, Access to, uint64_t size)
+{
+    const Contents *contents = &to.object->contents;
+    for (uint64_t i = to.offset / 8; 8 * i + 8 <= to.offset + size; i++) {
+        uint64_t start = 8 * i + ((contents->hints[i] >> PLACE_SHIFT) & 7), address;
+        if (!contents->hints[i] || start < to.offset || start + 8 > to.offset + size)
+            continue;
+        memcpy(&address, contents->bytes + start, sizeof address);
+        note_stored_pointer(interp, to.object, start,
+                            object_read_pointer(interp, to.object, start, address), sizeof address);
+    }
+}
+
 bool memory_move(Interp *interp, Cell to_pointer, Cell from_pointer, uint64_t size)
 {
     Access to, from;
@@ -361,6 +375,8 @@ bool memory_move(Interp *interp, Cell to_pointer, Cell from_pointer, uint64_t si
         move_with_strays(to, from, size);
     else
         memmove(target->hints + to.offset / 8, source->hints + from.offset / 8, size / 8 * 8);
+    if (interp->pointees.count && to.object->kind != OBJECT_STACK)
+        note_copied_pointers(interp, to, size);
     if (interp->aliasing.is_on && interp->frames.count)
         aliasing_note_copy(interp, to, from, size);
     return true;

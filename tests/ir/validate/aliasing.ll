@@ -306,6 +306,55 @@ define void @wrong_captured_by_store(ptr %p) { ;<
   ret void
 }
 
+define void @wrong_captured_by_copy(ptr %p) { ;<
+;>define void @wrong_captured_by_copy(ptr captures(none) %p) {
+  %cell = alloca ptr
+  store ptr %p, ptr %cell
+  call void @llvm.memcpy.p0.p0.i64(ptr @kept, ptr %cell, i64 8, i1 false)
+  ret void
+}
+
+define void @unrefuted_copy_that_captures_becomes_a_store(ptr captures(address) %p) {
+  %cell = alloca ptr ;<
+  store ptr %p, ptr %cell ;<
+  call void @llvm.memcpy.p0.p0.i64(ptr @kept, ptr %cell, i64 8, i1 false) ;<
+;>store ptr %p, ptr @kept
+  ret void
+}
+
+declare noalias ptr @malloc(i64) nounwind
+
+define ptr @right_fresh_result() { ;<
+;>define noalias ptr @right_fresh_result() {
+  %p = call ptr @malloc(i64 8)
+  ret ptr %p
+}
+
+define ptr @doubtful_fresh_result_is_kept() { ;<
+;>define noalias ptr @doubtful_fresh_result_is_kept() {
+  %p = call ptr @malloc(i64 8)
+  store ptr %p, ptr @kept
+  ret ptr %p
+}
+
+declare void @keep(ptr) nounwind
+
+define void @right_tail_before_a_local_escapes() {
+  %cell = alloca i32
+  call void @work() ;<
+;>tail call void @work()
+  call void @keep(ptr %cell)
+  ret void
+}
+
+define void @doubtful_tail_after_a_local_escapes() {
+  %cell = alloca i32
+  call void @keep(ptr %cell)
+  call void @work() ;<
+;>tail call void @work()
+  ret void
+}
+
 define ptr @wrong_provenance_returned(ptr %p) { ;<
 ;>define ptr @wrong_provenance_returned(ptr captures(address) %p) {
   ret ptr %p

@@ -93,3 +93,25 @@ define ptr @tgt(ptr captures(none) %p) {
 IR
 assay validate leak.ll --json >out.json || true
 has '.verdict == "proved" or .verdict == "unknown"'
+
+# What all callers of an internal function pass, and ignore, is known only from the whole module.
+cat >callers.ll <<'IR'
+@sink = global i32 0
+define internal i32 @inner(i32 noundef %x) noinline {
+  %small = icmp ult i32 %x, 16
+  %y = select i1 %small, i32 %x, i32 99
+  store i32 %y, ptr @sink
+  ret i32 %y
+}
+define void @outer(i32 noundef %x) {
+  %low = and i32 %x, 15
+  call i32 @inner(i32 %low)
+  ret void
+}
+IR
+narrow='s/@inner(i32 noundef/& range(i32 0, 16)/; s/store i32 %y/store i32 %x/; s/ret i32 %y/ret i32 poison/'
+assay validate callers.ll --optimizer "sed '$narrow'" --function inner --json >out.json
+has '.name == "inner" and .verdict == "proved"'
+sed -i 's/%x, 15/%x, 31/' callers.ll
+assay validate callers.ll --optimizer "sed '$narrow'" --function inner --json >out.json || true
+has '.name == "inner" and (.verdict == "refuted" or .verdict == "unknown")'
