@@ -260,6 +260,8 @@ static void assign_value(Assignment *a, Type t, uint64_t stack_align)
         Type member = type_member(a->m, t, i);
         if (member == TYPE_I1 && !a->is_result && !is_x86(a))
             leave_undefined(a, "a struct with a field of type i1");
+        if (member == TYPE_I128 && !a->is_result && is_x86(a))
+            leave_undefined(a, "an aggregate that holds an i128");
         assign_leaf(a, member);
     }
 }

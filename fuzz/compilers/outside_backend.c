@@ -27,7 +27,8 @@ typedef struct OutsideCode {
     SharedObject *shared; /* NULL if the build stopped */
     Module *wrapped;      /* the module with the wrappers that its functions need, if any do */
     SymbolId *callables;  /* by the SymbolId in `wrapped`: see entry_prepare */
-    IdList refused;       /* the functions that the selector under test gave up on */
+    uint32_t callable_count;
+    IdList refused; /* the functions that the selector under test gave up on */
     bool screened;
     Arena arena;
 } OutsideCode;
@@ -128,14 +129,29 @@ static void add_wrappers(OutsideCode *code, const Module *m)
         if (!code->wrapped) {
             code->wrapped = module_clone(m);
             code->callables = ARENA_ARRAY(&code->arena, SymbolId, m->symbols.count);
+            code->callable_count = m->symbols.count;
         }
         code->callables[id] = entry_prepare(code->wrapped, id);
     }
 }
 
+/* The reprint becomes the source, and numbers its symbols in the order of its text. */
+static void adopt_reprint(OutsideCode *code, const Module *reprinted)
+{
+    SymbolId *callables = ARENA_ARRAY(&code->arena, SymbolId, reprinted->symbols.count);
+    EACH_SYMBOL (id, code->wrapped)
+        if (id < code->callable_count && code->callables[id])
+            callables[module_find(reprinted, module_symbol(code->wrapped, id)->name)] =
+                module_find(reprinted, module_symbol(code->wrapped, code->callables[id])->name);
+    module_free(code->wrapped);
+    code->wrapped = module_clone(reprinted);
+    code->callables = callables;
+    code->callable_count = reprinted->symbols.count;
+}
+
 /* Runs the command, on the wrappers too. With `fallback`, GlobalISel leaves each function that it
  * refuses to the other selector and says so, in place of ending the process. */
-static bool run_command(Build *build, const OutsideCode *code, const Text *fallback, Text *output)
+static bool run_command(Build *build, OutsideCode *code, const Text *fallback, Text *output)
 {
     Compiler last_stage = *build->compiler;
     if (fallback)
@@ -157,6 +173,8 @@ static bool run_command(Build *build, const OutsideCode *code, const Text *fallb
         SWAP(build->messages, run.messages);
         if (!build->optimized)
             SWAP(build->reprinted, run.reprinted);
+        if (!build->optimized && build->reprinted && code->wrapped)
+            adopt_reprint(code, build->reprinted);
     }
     build_free(&run);
     return ran;

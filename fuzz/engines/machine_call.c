@@ -11,7 +11,7 @@
 
 enum {
     HOST_CALL_FUEL = 4,
-    CALLER_FRAME_BYTES = 64, /* above the stack arguments, and checked after the call */
+    CALLER_FRAME_BYTES = 256, /* above the stack arguments, and checked after the call */
     CALLEE_FRAME_BYTES = 128,
 };
 
@@ -223,6 +223,11 @@ static bool call_host(Machine *machine, Host host, ObjectSymbolId symbol, Regist
     return go_on;
 }
 
+static bool precedes_prologue(const Machine *machine, ObjectSymbolId callee)
+{
+    return strcmp(machine->plan.object->symbols.items[callee].name, "__fentry__") == 0;
+}
+
 MachineResult machine_run_call(Machine *machine, MachineCall *call, Host host)
 {
     Cpu *cpu = machine->cpu;
@@ -238,7 +243,8 @@ MachineResult machine_run_call(Machine *machine, MachineCall *call, Host host)
         if (stub == 0)
             return returned(machine, &entry, call);
         uint64_t sp = registers->integers[machine->abi->stack_pointer];
-        if (sp % ABI_STACK_ALIGN != machine->abi->return_address_size ||
+        if ((sp % ABI_STACK_ALIGN != machine->abi->return_address_size &&
+             !precedes_prologue(machine, machine->imports.items[stub])) ||
             !range_holds(machine->map.stack, sp))
             return stopped(machine, (Stop){STOP_MISALIGNED_STACK}, 0);
         if (cpu->fuel < HOST_CALL_FUEL)

@@ -1,5 +1,5 @@
-/* The proof reads a variable's first contents, and a constant's, from the module. This shows that
- * the object has the same. */
+/* The proof reads a symbol's linkage and alignment, a variable's first contents and a constant's
+ * from the module. This shows that the object has the same. */
 #include "machine-code/lift/state.h"
 
 enum { DEEPEST_POINTER = 4 };
@@ -112,16 +112,28 @@ static bool shares_bytes(const Lifter *l, SymbolId id)
     return false;
 }
 
+static bool is_aligned(const Lifter *l, const ObjectSymbol *defined, uint64_t align)
+{
+    return !align || (defined->offset % align == 0 &&
+                      MAX(object_section(l->object, defined->section)->align, 1) >= align);
+}
+
 static bool is_defined_right(Lifter *l, SymbolId id)
 {
+    const Symbol *symbol = module_symbol(l->m, id);
     const ObjectSymbol *defined = object_symbol_of(l, id);
     /* One without a symbol was found by its contents. */
-    if (!defined || defined->binding == BINDING_COMMON)
+    if (!defined)
         return true;
     if (defined->section == SECTION_UNDEFINED)
-        return module_symbol(l->m, id)->linkage == LINKAGE_AVAILABLE_EXTERNALLY;
+        return symbol->linkage == LINKAGE_AVAILABLE_EXTERNALLY;
+    if (defined->binding != linkage_binding(symbol->linkage))
+        return false;
+    if (symbol->kind == SYMBOL_FUNCTION)
+        return is_aligned(l, defined, symbol->align);
     Place place = {PLACE_SECTION, defined->section, (int64_t)defined->offset};
-    return matches_within(l, id, place, 0) && !shares_bytes(l, id);
+    return defined->binding == BINDING_COMMON ||
+           (matches_within(l, id, place, 0) && !shares_bytes(l, id));
 }
 
 void data_check(Lifter *l, SymbolId id)
@@ -133,7 +145,7 @@ void data_check(Lifter *l, SymbolId id)
         const Symbol *symbol = module_symbol(l->m, id);
         if (symbol->flags & SYMBOL_THREAD_LOCAL)
             lift_give_up(l, "a thread-local variable");
-        if (l->trouble || symbol->kind != SYMBOL_VARIABLE || !symbol->data ||
+        if (l->trouble || !(symbol->body || (symbol->kind == SYMBOL_VARIABLE && symbol->data)) ||
             idmap_get(&l->checked, id))
             continue;
         idmap_put(&l->checked, id, 1);
@@ -141,7 +153,7 @@ void data_check(Lifter *l, SymbolId id)
             lift_give_up(l, "the object's definition of @%s is not the module's", symbol->name);
             l->lifted->is_unsupported = false;
         }
-        for (uint32_t i = 0; i < symbol->data->relocation_count; i++)
+        for (uint32_t i = 0; symbol->data && i < symbol->data->relocation_count; i++)
             ARENA_PUSH(&l->arena, &pending, symbol->data->relocations[i].symbol);
     }
 }

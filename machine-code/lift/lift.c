@@ -45,6 +45,9 @@ static void lift(Lifter *l)
 {
     l->m = l->lifted->modules[1] = module_clone(l->source->m);
     module_symbol(l->m, l->source->f->symbol)->attrs = l->source->passing;
+    data_check(l, l->source->f->symbol);
+    if (l->trouble)
+        return;
     place_copied_parameters(l);
     uint32_t parameters = l->placed.count;
     if (!lift_and_simplify(l))

@@ -158,7 +158,7 @@ bool object_reaches_directly(const Object *object, const Module *m, SymbolId id)
            symbol->linkage != LINKAGE_EXTERN_WEAK;
 }
 
-static Binding binding_of(Linkage linkage)
+Binding linkage_binding(Linkage linkage)
 {
     switch (linkage) {
     case LINKAGE_INTERNAL:
@@ -199,7 +199,7 @@ ObjectSymbolId object_symbol(Object *object, const Module *m, SymbolId id)
     const char *name = symbol->name + (symbol->name[0] == '\1');
     ObjectSymbol added = {
         .name = arena_string(&object->arena, name, strlen(name)),
-        .binding = binding_of(symbol->linkage),
+        .binding = linkage_binding(symbol->linkage),
         .flags = symbol->flags,
         .is_function = type_kind(m, symbol->type) == KIND_FUNCTION,
     };

@@ -107,6 +107,8 @@ typedef struct Section {
 
 typedef enum Binding { BINDING_LOCAL, BINDING_GLOBAL, BINDING_WEAK, BINDING_COMMON } Binding;
 
+Binding linkage_binding(Linkage linkage);
+
 typedef struct ObjectSymbol {
     const char *name;
     Binding binding;

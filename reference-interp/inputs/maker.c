@@ -520,8 +520,13 @@ static void draw_input(Draw *d)
     input->layout = chance(d, 50) ? 0 : below(d, LAYOUT_COUNT);
     if (maker->calls_unknown && !maker->options.concrete && chance(d, 20))
         input->leaving_event = chance(d, 60) ? 1 : 2 + below(d, 3);
-    for (uint32_t i = 0; i < maker->globals.count; i++)
-        add_global(d, module_symbol(f->module, maker->globals.items[i]));
+    /* A back end may get an initializer wrong. */
+    bool keeps_initializers = maker->options.concrete && chance(d, 20);
+    for (uint32_t i = 0; i < maker->globals.count; i++) {
+        const Symbol *global = module_symbol(f->module, maker->globals.items[i]);
+        if (!keeps_initializers || !global->data)
+            add_global(d, global);
+    }
     for (uint32_t i = 0; i < f->parameter_count; i++) {
         Datum argument = datum_new(&input->arena, f->module, value_type(f, func_arg(i)));
         for (uint32_t j = 0; j < argument.count; j++)

@@ -140,6 +140,23 @@ static bool copy_by_value(Interp *interp, const Attrs *attrs, Cell *pointer)
     return copied;
 }
 
+/* The call reads each byval argument, even if the callee is unknown. */
+static bool check_copies(Interp *interp, const Signature *site)
+{
+    uint32_t watchers = interp->watchers;
+    interp->watchers = 0;
+    bool readable = true;
+    for (uint32_t i = 0; site->parameter_bits & ATTR_BYVAL && readable && i < site->count; i++) {
+        const Port *port = &site->ports[i];
+        uint64_t size =
+            port->attrs->bits & ATTR_BYVAL ? type_size(interp->module, port->attrs->pointee) : 0;
+        readable =
+            !size || access_check(interp, interp->cells[port->cell], size, 1, false, &(Access){0});
+    }
+    interp->watchers = watchers;
+    return readable;
+}
+
 /* With no `area`, it only measures them. */
 static bool spill_variadics(Interp *interp, const Cell *area, const Cell *next, uint64_t *size)
 {
@@ -349,7 +366,7 @@ bool call_start(Interp *interp, const Step *step)
             return false;
     }
     bool defined = module_symbol(interp->module, symbol)->body != NULL;
-    if (defined && !call_enter(interp, symbol, site))
+    if (defined ? !call_enter(interp, symbol, site) : !check_copies(interp, site))
         return false;
     if (inst_at(code->f, step->value)->flags & FLAG_TAIL &&
         (defined || !(site->parameter_bits & ATTR_BYVAL)))

@@ -161,10 +161,11 @@ static bool call_program(void *context, uint64_t function, Datum arguments, Type
         passing_append(interp, &cell, 1);
     }
     interp->callbacks++;
-    if (!call_enter(interp, id, NULL) || !execute_frame(interp))
+    bool returned = call_enter(interp, id, NULL) && execute_frame(interp);
+    interp->outside = outer;
+    if (!returned)
         return false;
     interp->callbacks--;
-    interp->outside = outer;
     *bits = interp->passing.items->bits;
     return result == TYPE_VOID || !interp->passing.items->shadow ||
            machine_undefined(interp, "@%s gives poison or undef to %s", symbol->name, outer->name);

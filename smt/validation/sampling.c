@@ -153,10 +153,18 @@ static Ternary entry_byte(const Placed *object, uint64_t address)
     return undef ? open_value : (Ternary){byte};
 }
 
+static uint32_t narrowest_index(const DataLayout *layout)
+{
+    uint32_t bits = layout->pointers[0].index_bits;
+    for (uint32_t space = 1; layout->has_other_spaces && space < ADDRESS_SPACES; space++)
+        bits = MIN(bits, layout->pointers[space].index_bits);
+    return bits;
+}
+
 static Ternary about_local(Formulas *s, Unknown kind, uint64_t number)
 {
     const Object *known = object_known(&s->w, term_const(s->t, OBJECT_BITS, number));
-    uint32_t index_bits = pointer_layout(s->w.modules[SOURCE], TYPE_PTR).index_bits;
+    uint32_t index_bits = narrowest_index(&s->w.modules[SOURCE]->layout);
     if (known && kind == UNKNOWN_BASE && (!s->scattering || !number))
         return (Ternary){(number & OBJECT_INDEX)
                          << MIN(LOCAL_SHIFT, index_bits - LOCAL_NUMBER_BITS)};

@@ -32,3 +32,26 @@ define i32 @f(i64 %x) {
 }
 IR
 assay validate errno.ll errno.ll --cross-check
+
+# A local must lie within the narrowest space, and a run may end inside the library's callback.
+cat >narrow.ll <<'IR'
+target datalayout = "p1:16:16"
+declare void @qsort(ptr, i64, i64, ptr)
+declare void @leave()
+define i8 @copied(ptr addrspace(1) byval([400 x i8]) %p, i8 noundef %i) {
+  %wide = zext i8 %i to i16
+  %q = getelementptr i8, ptr addrspace(1) %p, i16 %wide
+  %x = load i8, ptr addrspace(1) %q
+  ret i8 %x
+}
+define i32 @order(ptr %a, ptr %b) {
+  call void @leave()
+  unreachable
+}
+define void @sorted() {
+  %pair = alloca [2 x i32]
+  call void @qsort(ptr %pair, i64 2, i64 4, ptr @order)
+  ret void
+}
+IR
+assay validate narrow.ll narrow.ll --cross-check

@@ -58,3 +58,24 @@ chmod +x faulty
 exits 1 assay fuzz --backend ./faulty --seed 1 --runs 64 --stop-at-finding --out found >out 2>&1
 grep -q ' = xor ' found/findings/*/reduced.ll || fail "$(<out)"
 compgen -G 'found/findings/*/driver.c' >/dev/null || fail "there is no driver"
+
+# No alarm for a copy from null, a type that no ABI places, or a hook before the prologue.
+cat >odd.ll <<'END'
+declare void @take(ptr byval(i64))
+define void @copies(ptr %p) {
+  call void @take(ptr byval(i64) %p)
+  ret void
+}
+define i64 @spills(i64, i64, i64, [2 x i128], {i128}, i64 %last) {
+  ret i64 %last
+}
+define i32 @traced(i32 %x) "fentry-call"="true" {
+  ret i32 %x
+}
+END
+assay diff odd.ll --backend 'llc-22 -O2 -mtriple=x86_64-linux-gnu' --json >out.json || true
+lacks '.name and .verdict != (if .name == "traced" then "unsupported" else "agree" end)'
+
+# Some inputs leave a variable as the object has it.
+printf '@g = global i32 42\ndefine i32 @f() {\n%%x = load i32, ptr @g\nret i32 %%x\n}\n' >first.ll
+exits 1 assay diff first.ll --backend 'sed s/42/43/ | llc-22 -filetype=obj' >out

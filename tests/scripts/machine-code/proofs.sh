@@ -43,3 +43,32 @@ grep -q 'next lacks x86_64 (unsupported), aarch64 (unsupported)' out || fail "$(
 
 exits 2 assay validate chain.c --target riscv64 2>out
 grep -q 'x86_64 or aarch64' out || fail "$(<out)"
+
+# edited SCRIPT: llc, with its assembly edited by sed.
+edited() {
+    echo "llc-22 -O2 -mtriple=x86_64-linux-gnu -o - | sed '$1' | llvm-mc-22 -triple=x86_64-linux-gnu -filetype=obj"
+}
+
+# A wrapper for @h makes the tool read a reprint, whose symbols have other numbers.
+cat >reordered.ll <<'END'
+define i64 @f(i64 %x) {
+  ret i64 %x
+}
+define i64 @twin(i64 %x) {
+  ret i64 %x
+}
+define half @h(half %x) {
+  ret half %x
+}
+@g = global i32 0
+END
+verdicts 1 reordered.ll --function f --backend "$(edited 's/^f:/f: shl %rdi;/')" --no-search
+verdicts 0 reordered.ll --function twin --backend "$(edited 's/^f:/f: shl %rdi;/')"
+
+# Other objects count on a function's alignment and linkage.
+printf 'define void @f() align 64 {\nret void\n}\n' >placed.ll
+verdicts 0 placed.ll --backend "$(edited '')"
+for script in 's/^f:/nop; f:/' /globl/d s/globl/weak/; do
+    verdicts 3 placed.ll --backend "$(edited "$script")"
+    has '.detail | test("definition of @f")'
+done

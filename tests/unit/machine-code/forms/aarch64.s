@@ -1,6 +1,7 @@
 // One function for each form: see ../forms.c. The block is at x0:
 //   0 x1 to x4   32 v0 to v2   80 what sets the flags   96 memory, at x5   128 flags   136 how far x5 moved
 .macro form instruction:vararg
+.globl form\@
 .type form\@, @function
 form\@:
     ldp x1, x2, [x0]

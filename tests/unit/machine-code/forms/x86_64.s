@@ -3,6 +3,7 @@
 .intel_syntax noprefix
 
 .macro form instruction:vararg
+.globl form\@
 .type form\@, @function
 form\@:
     mov rax, [rdi]
