@@ -60,4 +60,13 @@ static inline bool inst_has_effects(const Func *f, Value v)
            value_op(f, v) == OP_LANDINGPAD;
 }
 
+/* The pointer that a chain of getelementptrs starts from. Unreachable code may hold a cycle of
+ * them. */
+static inline Value gep_root(const Func *f, Value pointer)
+{
+    for (uint32_t left = f->insts.count; left && value_op(f, pointer) == OP_GEP; left--)
+        pointer = operand(f, pointer, 0);
+    return pointer;
+}
+
 #endif

@@ -38,9 +38,9 @@ static uint64_t digest_of(const Metadata *node)
     for (const MetadataOperand *o = node->operands; o < node->operands + node->count; o++) {
         if (o->node && !o->node->digest)
             return 0;
-        digest = hash_mix(digest + o->kind, o->node     ? o->node->digest
-                                            : o->string ? hash_bytes(o->string, o->number)
-                                                        : o->number);
+        digest = hash_mix(hash_pair(digest, o->kind), o->node     ? o->node->digest
+                                                      : o->string ? hash_bytes(o->string, o->number)
+                                                                  : o->number);
     }
     return node->distinct ? 0 : digest | 1;
 }

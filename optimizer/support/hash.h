@@ -6,10 +6,16 @@
 
 #include <stdbool.h>
 
+/* `hash` must be mixed already, or a constant: small numbers with the same exclusive or collide. */
 static inline uint64_t hash_mix(uint64_t hash, uint64_t word)
 {
     hash = (hash ^ word) * UINT64_C(0x9e3779b97f4a7c15);
     return hash ^ (hash >> 29);
+}
+
+static inline uint64_t hash_pair(uint64_t first, uint64_t second)
+{
+    return hash_mix(hash_mix(1, first), second);
 }
 
 uint64_t hash_bytes(const void *bytes, size_t length);

@@ -3,6 +3,7 @@
 #include "smt/semantics/aliasing.h"
 
 #include "optimizer/ir/inst.h"
+#include "optimizer/ir/libfunc.h"
 #include "smt/semantics/access.h"
 
 /* Leaving out an assumption can only lose a proof. */
@@ -45,12 +46,15 @@ static Term overlap_as_read(Terms *t, const AnnotatedAccess *a, const AnnotatedA
     return term_and(t, term_eq(t, a->pointer.object, b->pointer.object), meet);
 }
 
-static bool must_be_apart(const AnnotatedAccess *a, const AnnotatedAccess *b)
+static bool tags_conflict(const AnnotatedAccess *a, const AnnotatedAccess *b)
 {
-    return a->pointer.object && (a->writes || b->writes) &&
-           ((a->tag && b->tag && type_tags_conflict(a->tag, b->tag)) ||
-            (a->membership.digest && b->membership.digest &&
-             memberships_exclude(&a->membership, &b->membership).is_certain));
+    return a->tag && b->tag && type_tags_conflict(a->tag, b->tag);
+}
+
+static bool scopes_exclude(const AnnotatedAccess *a, const AnnotatedAccess *b)
+{
+    return a->membership.digest && b->membership.digest &&
+           memberships_exclude(&a->membership, &b->membership).is_certain;
 }
 
 static void assume_apart(SymbolicRun *run, const AnnotatedAccess *now)
@@ -58,10 +62,21 @@ static void assume_apart(SymbolicRun *run, const AnnotatedAccess *now)
     Terms *t = run->t;
     Simulation *simulation = run->simulation;
     IdMap seen = {run->arena};
+    Term untyped = TERM_FALSE; /* a write without a tag has reached these bytes since `earlier` */
     for (uint32_t i = run->annotated.count; i-- > 0 && seen.count < MOST_PARTNERS &&
                                             simulation->aliasing_assumptions < MOST_ASSUMPTIONS;) {
         const AnnotatedAccess *earlier = &run->annotated.items[i];
-        Term overlap = must_be_apart(earlier, now) ? overlap_as_read(t, earlier, now) : TERM_FALSE;
+        if (!earlier->pointer.object || !(earlier->writes || now->writes))
+            continue;
+        if (earlier->writes && !earlier->tag && now->tag)
+            untyped = term_or(t, untyped,
+                              term_and(t, earlier->path->taken, accesses_overlap(t, earlier, now)));
+        bool is_excluded = scopes_exclude(earlier, now);
+        if (!is_excluded && !tags_conflict(earlier, now))
+            continue;
+        Term overlap = overlap_as_read(t, earlier, now);
+        if (!is_excluded)
+            overlap = term_and(t, overlap, term_not(t, untyped));
         if (overlap == TERM_FALSE)
             continue;
         if (!path_implies(now->path, earlier->path))
@@ -114,10 +129,30 @@ static AliasMetadata metadata_of(const Frame *frame, Value v)
     return alias_metadata_of(attrs_get(frame->f->module, inst_at(frame->f, v)->attrs));
 }
 
+bool program_writes_untagged(const Program *program)
+{
+    for (uint32_t i = 0; i < program->frames.count; i++) {
+        const Frame *frame = program->frames.items[i];
+        const Func *f = frame->f;
+        EACH_BLOCK (b, f)
+            EACH_INST (v, f, b) {
+                Op op = value_op(f, v);
+                if (!(inst_traits(f, v) & TRAIT_WRITES) || metadata_of(frame, v).tag ||
+                    op == OP_LIFETIME_START || op == OP_LIFETIME_END || op == OP_ASSUME ||
+                    (op == OP_CALL && !libfunc_called(f, v)))
+                    continue;
+                if (!operand_count(f, v) ||
+                    value_op(f, gep_root(f, operand(f, v, op == OP_STORE))) != OP_ALLOCA)
+                    return true;
+            }
+    }
+    return false;
+}
+
 const TypeTag *run_access_tag(SymbolicRun *run, const Frame *frame, Value v, Term object)
 {
     Op op = value_op(frame->f, v);
-    bool is_checked = run->simulation->notes_accesses && !run->peeking && !run->w->is_flat &&
+    bool is_checked = run->simulation->tags_tell_apart && !run->peeking && !run->w->is_flat &&
                       v == run->instruction;
     if (!is_checked || (op != OP_LOAD && op != OP_STORE) || !inst_is_simple(frame->f, v) ||
         object_is(run->w, object, OBJECT_CONTAINED) != TERM_FALSE)
@@ -245,7 +280,7 @@ void run_note_call(SymbolicRun *run, Lanes arguments, bool writes)
         ARENA_PUSH(run->arena, &inputs, arguments.items[i].bits);
     uint64_t name = 0;
     for (uint32_t i = 0; i < inputs.count; i++)
-        name = hash_mix(name + 1, term_width(t, inputs.items[i]));
+        name = hash_pair(name, term_width(t, inputs.items[i]));
     Term address = writes ? term_zext(t, run->state.epoch, 64)
                           : term_concat(t, TERM_TRUE,
                                         term_apply(t, unknown_name(UNKNOWN_CALL_NAME, name), 63,

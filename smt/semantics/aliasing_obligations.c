@@ -41,7 +41,9 @@ static bool says_as_much(const Coverage *c, AliasFact fact, const AnnotatedAcces
     if (!source->pointer.object != !target->pointer.object)
         return false;
     switch (fact) {
-    case ALIAS_FACT_TAG: return source->tag && type_tag_covers(target->tag, source->tag);
+    case ALIAS_FACT_TAG:
+        return source->tag && source->writes >= target->writes &&
+               type_tag_covers(target->tag, source->tag);
     case ALIAS_FACT_INVARIANCE: return source->is_invariant;
     case ALIAS_FACT_OUTER_SCOPES:
         return source->writes >= target->writes &&

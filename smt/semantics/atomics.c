@@ -128,7 +128,7 @@ Lanes run_atomic(SymbolicRun *run, Frame *frame, Value v)
     Atomic atomic = inst_atomic(f, v);
     Type t = atomic_access_type(f, v);
     uint64_t shape = (uint64_t)type_scalar(f->module, t) << 32 | type_lanes(f->module, t);
-    SymbolicEvent event = {.signature = hash_mix(hash_mix(op, shape), inst_is_volatile(f, v)),
+    SymbolicEvent event = {.signature = hash_mix(hash_pair(op, shape), inst_is_volatile(f, v)),
                            .sees = atomic_synchronizes(atomic) ? &region_visible : NULL,
                            .f = f,
                            .returns = TERM_TRUE};

@@ -312,6 +312,22 @@ static AttrList merged(Arena *arena, AttrList own, const AttrList *twin, const A
     return own;
 }
 
+bool returns_only_poison(const Func *f)
+{
+    EACH_BLOCK (b, f)
+        if (value_op(f, block_terminator(f, b)) == OP_RET &&
+            value_op(f, operand_if_any(f, block_terminator(f, b), 0)) != OP_POISON)
+            return false;
+    return true;
+}
+
+/* Then its verdict may be against a source whose result was dropped too. */
+static bool drops_result(const Symbol *source, const Symbol *target)
+{
+    return source->body && target->body && returns_only_poison(target->body) &&
+           !returns_only_poison(source->body);
+}
+
 const AttrList *callee_contract(World *w, Side side, const Func *f, Value call)
 {
     const AttrList *own = callee_attrs(f, call);
@@ -324,6 +340,8 @@ const AttrList *callee_contract(World *w, Side side, const Func *f, Value call)
     if (!target || (!source && symbol_is_exact(target)))
         return own;
     bool has_verdict = source && symbol_is_exact(source) && symbol_is_exact(target);
+    if (has_verdict && side == SOURCE && drops_result(source, target))
+        return own;
     Grounds g = grounds_for(w, source, target);
     const AttrList *in_target = attrs_get(w->modules[TARGET], target->attrs);
     const char *name = has_verdict ? NULL : first_unjustified(&g, in_target, 0);

@@ -20,6 +20,7 @@ enum {
 
 /* The function that `call` names, if the call is of its type; or NULL. */
 const Symbol *direct_callee(const Func *f, Value call);
+bool returns_only_poison(const Func *f);
 /* Its attributes as its own module states them. */
 const AttrList *callee_attrs(const Func *f, Value call);
 /* The same with the other module's. Gives up (see World) on a declaration of the target that

@@ -149,8 +149,20 @@ static bool may_escape_before(SymbolicRun *run, const Local *local, Value call)
     return false;
 }
 
+static bool lends_variadic_arguments(const Func *f)
+{
+    EACH_BLOCK (b, f)
+        EACH_INST (v, f, b)
+            if (value_op(f, v) == OP_VA_START &&
+                value_op(f, gep_root(f, operand(f, v, 0))) != OP_ALLOCA)
+                return true;
+    return false;
+}
+
 static bool may_reach_local(SymbolicRun *run, const Call *call)
 {
+    if (lends_variadic_arguments(call->frame->f))
+        return true;
     for (uint32_t i = 0; i < run->program->locals.count; i++) {
         const Local *local = run->program->locals.items[i];
         if (local->is_contained ? local->is_lent && may_be_handed(run, call, local->object)
@@ -180,8 +192,8 @@ static void describe_listed(SymbolicRun *run, SymbolicEvent *event, const Attrs 
 static uint64_t hash_passing(const Module *m, const Attrs *at_call, const Attrs *declared)
 {
     const Attrs *attrs = at_call->pointee ? at_call : declared;
-    uint64_t hash = hash_mix((at_call->bits | declared->bits) & attr_bits_of(ATTR_CLASS_ABI),
-                             at_call->stack_align ? at_call->stack_align : declared->stack_align);
+    uint64_t hash = hash_pair((at_call->bits | declared->bits) & attr_bits_of(ATTR_CLASS_ABI),
+                              at_call->stack_align ? at_call->stack_align : declared->stack_align);
     if (attrs->pointee && type_is_sized(m, attrs->pointee))
         hash = hash_mix(hash, type_size(m, attrs->pointee));
     return hash_mix(hash, attrs->bits & ATTR_BYVAL ? attrs->align : 0);

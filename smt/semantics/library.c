@@ -27,7 +27,7 @@ static Lane allocate(SymbolicRun *run, Call *call, bool zeroes)
     Lane block = pointer_to(w, object);
     /* malloc and calloc are one event, since optimizers make the second of the first and a memset.
      */
-    call->event.signature = hash_mix(site, BUILTIN_MALLOC);
+    call->event.signature = hash_pair(site, BUILTIN_MALLOC);
     call->event.arguments = lanes_new(run->arena, 2);
     call->event.arguments.items[0] = lane_defined(t, size, NO_TERM);
     call->event.arguments.items[1] = lane_defined(t, may_succeed, NO_TERM);

@@ -73,7 +73,7 @@ uint64_t library_calls_fingerprint(const Func *f)
     for (Value v = 1; v < f->insts.count; v++) {
         if (!library_model_for(f, v))
             continue;
-        uint64_t hash = hash_mix(libfunc_called(f, v), call_memory_denied(f, v));
+        uint64_t hash = hash_pair(libfunc_called(f, v), call_memory_denied(f, v));
         for (uint32_t i = 1; i < operand_count(f, v); i++)
             hash = hash_mix(
                 hash, attrs_parameter(attrs_get(f->module, inst_at(f, v)->attrs), i - 1)->bits);

@@ -7,7 +7,7 @@
 
 static Term choose_about(SymbolicRun *run, Op op, Term about, uint32_t width)
 {
-    uint64_t name = unknown_name(UNKNOWN_CHOICE, hash_mix(op, term_width(run->t, about)));
+    uint64_t name = unknown_name(UNKNOWN_CHOICE, hash_pair(op, term_width(run->t, about)));
     return chooser_choose(&run->chooser, term_apply(run->t, name, 1, &about, 1), width);
 }
 

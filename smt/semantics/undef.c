@@ -215,7 +215,7 @@ static uint64_t operands_key(const Lane *lanes, uint32_t count)
 {
     uint64_t key = count;
     for (uint32_t i = 0; i < count; i++)
-        key = hash_mix(key, lanes[i].bits);
+        key = hash_pair(key, lanes[i].bits);
     return key;
 }
 

@@ -151,7 +151,8 @@ Term term_apply(Terms *t, uint64_t name, uint32_t width, const Term *arguments, 
     uint32_t held_count = 0;
     for (uint32_t i = 0; i < count; i++) {
         if (held_count == MAX_TERM_OPERANDS) {
-            uint64_t inner = hash_mix(name, i) >> 8; /* a name's top byte is the caller's to give */
+            uint64_t inner =
+                hash_pair(name, i) >> 8; /* a name's top byte is the caller's to give */
             held[0] = term_intern(t, T_APPLY, 64, inner, held[0], held[1], held[2]);
             held[2] = NO_TERM;
             held_count = 1;

@@ -5,6 +5,7 @@
 #include "optimizer/ir/inst.h"
 #include "reference-interp/refinement/usage.h"
 #include "reference-interp/values/input.h"
+#include "smt/semantics/callees.h"
 #include "smt/validation/value_ranges.h"
 
 /* NULL unless every call passes the same constant. Then it is that call. */
@@ -26,13 +27,13 @@ static const CallPlace *constant_passed(const CallPlaces *calls, SymbolId callee
     return first;
 }
 
-static bool substitute_constants(Func *f, const CallPlaces *calls)
+static bool substitute_constants(Func *f, const Func *target, const CallPlaces *calls)
 {
     bool has_changed = false;
     for (uint32_t i = 0; i < f->parameter_count; i++) {
         const CallPlace *call = constant_passed(calls, f->symbol, i);
         if (!call || attrs_parameter(func_attrs(f), i)->bits & ATTR_BYVAL ||
-            !value_is_used(f, func_arg(i)))
+            !value_is_used(f, func_arg(i)) || value_is_used(target, func_arg(i)))
             continue;
         Value constant = const_import(f, call->f, operand(call->f, call->value, i + 1));
         value_replace_uses(f, func_arg(i), constant);
@@ -79,15 +80,6 @@ static bool result_is_ignored(const Func *target, Arena *arena)
     return true;
 }
 
-static bool returns_only_poison(const Func *f)
-{
-    EACH_BLOCK (b, f)
-        if (value_op(f, block_terminator(f, b)) == OP_RET &&
-            value_op(f, operand_if_any(f, block_terminator(f, b), 0)) != OP_POISON)
-            return false;
-    return true;
-}
-
 /* Poison must not make the source undefined, which its attributes or a `musttail` call might. */
 static bool drop_result(Func *f, bool owns_attrs)
 {
@@ -114,7 +106,9 @@ InformedSource source_informed_by_callers(const Func *source, const Func *target
     Arena arena = {0};
     RangeFinder finder = range_finder_new(source, &arena);
     InformedSource informed = {0};
-    if (symbol_is_private(&finder.usage, source->symbol)) {
+    /* The target's module may make calls of a speculatable function that the source's does not. */
+    if (symbol_is_private(&finder.usage, source->symbol) &&
+        !(func_attrs(target)->function.bits & ATTR_SPECULATABLE)) {
         informed.f = func_clone(source);
         if (source->module != target->module) {
             informed.f->module = informed.copy = module_clone(source->module);
@@ -122,7 +116,7 @@ InformedSource source_informed_by_callers(const Func *source, const Func *target
             func_symbol(informed.f)->body = informed.f;
         }
         CallPlaces calls = calls_of(source, source->symbol, &arena);
-        bool has_changed = substitute_constants(informed.f, &calls);
+        bool has_changed = substitute_constants(informed.f, target, &calls);
         has_changed |= informed.copy && adopt_attributes(informed.f, target, &finder, source);
         has_changed |= returns_only_poison(target) && result_is_ignored(target, &arena) &&
                        drop_result(informed.f, informed.copy);

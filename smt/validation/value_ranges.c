@@ -247,7 +247,7 @@ static bool answer(RangeFinder *finder, Question q)
     q.range.first &= low_mask(width_of(q));
     if (allows(q, (ValueRange){0, low_mask(width_of(q))}) || is_tested(q))
         return true;
-    uint64_t key = hash_mix(hash_mix(hash_mix(q.f->symbol, q.v), q.range.first), q.range.extent);
+    uint64_t key = hash_mix(hash_mix(hash_pair(q.f->symbol, q.v), q.range.first), q.range.extent);
     if (idmap_get(&finder->asked, key))
         return true;
     idmap_put(&finder->asked, key, true);

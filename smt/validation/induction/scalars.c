@@ -21,7 +21,7 @@ enum {
 static Term scalar_variable(World *w, const LoopPair *pair, const CarriedScalar *scalar,
                             uint32_t part, uint32_t width)
 {
-    uint64_t name = hash_mix(hash_mix(part << 1 | scalar->side, scalar->type),
+    uint64_t name = hash_mix(hash_pair(part << 1 | scalar->side, scalar->type),
                              (uint64_t)scalar->value << 32 | scalar->lane);
     name = hash_mix(name, scalar->cell.pointer.bits);
     return world_scoped_variable(w, pair->scope, unknown_name(UNKNOWN_SLOT, name), width);

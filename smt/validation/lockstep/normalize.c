@@ -47,8 +47,7 @@ static bool is_surely_defined(const Func *f, Value v)
 /* The pointer may be to a local, to new memory, or to a global whose initializer has undef. */
 static bool may_reach_undef(const Func *f, Value pointer, uint32_t depth)
 {
-    while (value_op(f, pointer) == OP_GEP)
-        pointer = operand(f, pointer, 0);
+    pointer = gep_root(f, pointer);
     Op op = value_op(f, pointer);
     if (op == OP_SYMBOL) {
         const Symbol *symbol = module_symbol(f->module, inst_at(f, pointer)->aux);
@@ -59,9 +58,7 @@ static bool may_reach_undef(const Func *f, Value pointer, uint32_t depth)
         return op != OP_ARG && op != OP_LOAD && !value_is_constant(f, pointer);
     bool found = !depth;
     for (uint32_t i = op == OP_SELECT; !found && i < operand_count(f, pointer); i++) {
-        Value origin = operand(f, pointer, i);
-        while (value_op(f, origin) == OP_GEP)
-            origin = operand(f, origin, 0);
+        Value origin = gep_root(f, operand(f, pointer, i));
         found = origin != pointer && may_reach_undef(f, origin, depth - 1);
     }
     return found;

@@ -85,9 +85,7 @@ static bool target_loads_from(const Segment *s, Value local)
     const Func *f = s->lockstep->bodies[TARGET].f;
     for (uint32_t i = 0; i < s->blocks[TARGET].list.count; i++)
         EACH_INST (v, f, s->blocks[TARGET].list.items[i]) {
-            Value object = value_op(f, v) == OP_LOAD ? operand(f, v, 0) : NO_VALUE;
-            while (value_op(f, object) == OP_GEP)
-                object = operand(f, object, 0);
+            Value object = value_op(f, v) == OP_LOAD ? gep_root(f, operand(f, v, 0)) : NO_VALUE;
             if (object == local &&
                 !attrs_rule_out_undef(&attrs_get(f->module, inst_at(f, v)->attrs)->result))
                 return true;

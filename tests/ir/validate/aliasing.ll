@@ -19,6 +19,24 @@ define i32 @right_load_past_other_type(ptr %p, ptr %q) {
 ;>ret i32 1
 }
 
+define i32 @doubtful_store_tagged_like_a_load(ptr %p, ptr %q) {
+  %v = load i32, ptr %p ;<
+  %w = load i32, ptr %p, !tbaa !10 ;<
+  store i64 1, ptr %q ;<
+  %x = load i64, ptr %q, !tbaa !11 ;<
+;>store i64 1, ptr %q, !tbaa !11
+;>%v = load i32, ptr %p, !tbaa !10
+  ret i32 %v
+}
+
+define i32 @doubtful_load_past_store_that_takes_the_type_away(ptr %p, ptr %q) {
+  store i64 1, ptr %q, !tbaa !11
+  store i64 2, ptr %q ;<
+  %v = load i32, ptr %p, !tbaa !10
+;>store i64 2, ptr %q
+  ret i32 %v
+}
+
 define i32 @wrong_load_past_char(ptr %p, ptr %q) {
   store i32 1, ptr %p, !tbaa !10
   store i8 2, ptr %q, !tbaa !12

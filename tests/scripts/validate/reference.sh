@@ -115,3 +115,25 @@ has '.name == "inner" and .verdict == "proved"'
 sed -i 's/%x, 15/%x, 31/' callers.ll
 assay validate callers.ll --optimizer "sed '$narrow'" --function inner --json >out.json || true
 has '.name == "inner" and (.verdict == "refuted" or .verdict == "unknown")'
+
+# unproved EDIT: some function of callers.ll has no proof against its edited form.
+unproved() {
+    assay validate callers.ll --optimizer "sed '$1'" --json >out.json || true
+    has '.verdict == "refuted" or .verdict == "unknown"'
+}
+cat >callers.ll <<'IR'
+define internal i32 @g(i32 %x) noinline {
+  %h = mul i32 %x, 1234577
+  %rare = icmp eq i32 %h, 987654321
+  %z = zext i1 %rare to i32
+  ret i32 %z
+}
+define i32 @f(i32 %x) {
+  %r = call i32 @g(i32 %x)
+  ret i32 %r
+}
+IR
+unproved 's/@g(i32 %x) no/@g(i32 range(i32 0, 8) %x) no/; s/ret i32 %z/ret i32 0/'
+unproved 's/internal/& range(i32 0, 1)/; s/ret i32 %z/ret i32 poison/; s/ret i32 %r/ret i32 0/'
+sed -i 's/call i32 @g(i32 %x/call i32 @g(i32 5/' callers.ll
+assay validate callers.ll --optimizer "sed 's/%x, 1234577/1234577, %x/'"
