@@ -127,7 +127,7 @@ static bool is_defined_right(Lifter *l, SymbolId id)
         return true;
     if (defined->section == SECTION_UNDEFINED)
         return symbol->linkage == LINKAGE_AVAILABLE_EXTERNALLY;
-    if (defined->binding != linkage_binding(symbol->linkage))
+    if (defined->binding != linkage_binding(module_symbol(l->source->original, id)->linkage))
         return false;
     if (symbol->kind == SYMBOL_FUNCTION)
         return is_aligned(l, defined, symbol->align);

@@ -182,7 +182,7 @@ UnrolledResult check_unrolled(const Simulation *settings, Prover *prover, Tester
     Check c = {*settings, prover, tester, why};
     Sweep sweep = sweep_new(prover);
     const Program *source = &settings->programs[SOURCE];
-    if (source->size >= LEAST_SWEPT_SIZE || !tester || source->loops.count)
+    if (source->size >= LEAST_SWEPT_SIZE || !tester || source->loops.count || settings->w->is_flat)
         c.simulation.sweep = &sweep;
     UnrolledResult result = check_simulation(&c);
     bool has_choices = c.simulation.runs[SOURCE].choice_count || c.simulation.undef;

@@ -66,7 +66,7 @@ verdicts 1 reordered.ll --function f --backend "$(edited 's/^f:/f: shl %rdi;/')"
 verdicts 0 reordered.ll --function twin --backend "$(edited 's/^f:/f: shl %rdi;/')"
 
 # Other objects count on a function's alignment and linkage.
-printf 'define void @f() align 64 {\nret void\n}\n' >placed.ll
+printf '@n = internal global i8 0\ndefine ptr @f() align 64 {\nret ptr @n\n}\n' >placed.ll
 verdicts 0 placed.ll --backend "$(edited '')"
 for script in 's/^f:/nop; f:/' /globl/d s/globl/weak/; do
     verdicts 3 placed.ll --backend "$(edited "$script")"
