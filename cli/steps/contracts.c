@@ -15,10 +15,14 @@ bool pass_changes_meaning(const char *pass)
         /* told what other modules do, or what to assume */
         "ExtractGV", "ForceFunctionAttrs", "FunctionImport", "Internalize", "MetaRenamer",
         "RewriteSymbol", "WholeProgramDevirt"};
-    for (size_t i = 0; i < COUNT_OF(stems); i++)
-        if (strstr(pass, stems[i]))
-            return true;
-    return false;
+    Text letters = {0};
+    for (const char *c = pass; *c; c++)
+        text_append(&letters, c, *c != '-');
+    bool changes = false;
+    for (size_t i = 0; i < COUNT_OF(stems) && !changes; i++)
+        changes = strcasestr(text_string(&letters), stems[i]);
+    text_free(&letters);
+    return changes;
 }
 
 bool pass_is_deleting(const char *pass, const Symbol *after)

@@ -4,7 +4,8 @@
 
 #include "optimizer/ir/func.h"
 
-/* The pass instruments, renames, or lowers to a runtime, so it changes the meaning on purpose. */
+/* The pass instruments, renames, or lowers to a runtime, so it changes the meaning on purpose.
+ * It is named by its class or its option. */
 bool pass_changes_meaning(const char *pass);
 /* The inliner empties a discardable function some steps before it deletes it. */
 bool pass_is_deleting(const char *pass, const Symbol *after);

@@ -4,6 +4,7 @@
 #include "cli/steps/follow.h"
 
 #include "cli/pairing.h"
+#include "cli/steps/contracts.h"
 #include "fuzz/compilers/diagnosis.h"
 #include "host/directory.h"
 #include "host/file.h"
@@ -406,6 +407,10 @@ static void replay_or_take_steps(Follower *f)
     for (size_t i = 0; i < json_array_size(known); i++)
         f->caller->sink.take(f->caller->sink.user, json_incref(json_array_get(known, i)));
     steps_start(&f->steps, &f->options, f->invocation.tracer->dialect);
+    for (uint32_t i = 0; i < f->invocation.options.count; i++) {
+        const char *word = f->invocation.options.items[i];
+        f->steps.output_may_differ |= *word == '-' && pass_changes_meaning(word);
+    }
     bool is_new = !known && succeeded(&f->result) && take_steps(f);
     if (!succeeded(&f->result))
         report_failure(f);

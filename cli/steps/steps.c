@@ -98,12 +98,13 @@ static void cut_down(json_t *record, const char *side)
     text_free(&text);
 }
 
-static void excuse_deliberate_change(json_t *record)
+static void excuse_deliberate_change(const Steps *steps, json_t *record)
 {
+    const char *pass = json_string_at(record, "pass");
     const char *failure = json_string_at(record, "failure");
     if (record_verdict(record) != PROOF_REFUTED ||
         (*failure && strcmp(failure, failure_kind_name(FAILURE_WRONG_SYMBOL)) != 0) ||
-        !pass_changes_meaning(json_string_at(record, "pass")))
+        !(strcmp(pass, OUTPUT_STEP) ? pass_changes_meaning(pass) : steps->output_may_differ))
         return;
     Text detail = {0};
     text_format(&detail, "the two differ, but this pass changes the meaning on purpose:\n%s",
@@ -116,7 +117,7 @@ static void excuse_deliberate_change(json_t *record)
 static void deliver(void *user, json_t *record)
 {
     Steps *steps = user;
-    excuse_deliberate_change(record);
+    excuse_deliberate_change(steps, record);
     ProofVerdict verdict = record_verdict(record);
     const char *only_if = record_attachment(record, "only if");
     bool counts = !*only_if || verdict == PROOF_REFUTED ||

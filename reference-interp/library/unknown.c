@@ -97,6 +97,19 @@ static bool copy_returned_argument(const Module *m, const Symbol *function, Datu
     return false;
 }
 
+uint64_t unknown_contract(const Module *m, const Symbol *function)
+{
+    const AttrList *attrs = attrs_get(m, function->attrs);
+    const Attrs *result = &attrs->result;
+    uint64_t hash = hash_pair(result->bits & ATTR_NONNULL, result->dereferenceable);
+    if (result->range_count)
+        hash = hash_mix(hash, hash_bytes(result->ranges, sizeof *result->ranges));
+    for (uint32_t i = 0; i < attrs->parameter_count; i++)
+        if (attrs->parameters[i].bits & ATTR_RETURNED)
+            hash = hash_mix(hash, i);
+    return hash;
+}
+
 bool unknown_result(Library *library, const Module *m, const Symbol *function, Datum arguments,
                     Datum result)
 {

@@ -21,6 +21,9 @@ Event *library_add_event(Library *library, Event event);
 bool unknown_result(Library *library, const Module *m, const Symbol *function, Datum arguments,
                     Datum result);
 
+/* A hash of the attributes that shape those results. */
+uint64_t unknown_contract(const Module *m, const Symbol *function);
+
 /* A write to a stream that came from outside the run. Each byte is an event of its own, so it does
  * not matter which functions wrote them. */
 void unknown_stream_write(LibraryCall *call, uint64_t stream, const Text *text);

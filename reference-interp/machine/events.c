@@ -135,13 +135,14 @@ static bool throws(const UnknownCall *call, bool is_event)
 }
 
 /* True if it may have been called before. */
-static bool note_stand_in(Outcome *outcome, const char *name)
+static bool note_stand_in(Outcome *outcome, const Module *m, const Symbol *function)
 {
     for (uint32_t i = 0; i < outcome->stand_ins.count; i++)
-        if (outcome->stand_ins.items[i] == name)
+        if (outcome->stand_ins.items[i].name == function->name)
             return true;
     if (outcome->stand_ins.count < MAX_NAMED_STAND_INS)
-        ARENA_PUSH(&outcome->arena, &outcome->stand_ins, name);
+        ARENA_PUSH(&outcome->arena, &outcome->stand_ins,
+                   (StandIn){function->name, unknown_contract(m, function)});
     return outcome->stand_ins.count == MAX_NAMED_STAND_INS;
 }
 
@@ -162,10 +163,12 @@ bool event_call(Interp *interp, SymbolId symbol, const Signature *site, const Si
     if (!is_event && interp->plan->stance == STANCE_TARGET)
         settle_undef(interp, call.arguments.scalars, call.arguments.count);
     /* Results go by the declaration, which is all that a machine engine knows. */
-    if (note_stand_in(interp->outcome, call.symbol->name) && is_event &&
+    if (note_stand_in(interp->outcome, m, call.symbol) && is_event &&
         !(~call.denied & MEMORY_WRITES))
         machine_doubt(interp, "memory(...) on a repeated call");
     machine_unmodelled(interp, declared->unmodelled);
+    if (attrs_find(&declared->attrs->metadata, METADATA_CALLBACK))
+        machine_doubt(interp, "!callback");
     aliasing_note_call(interp);
     pointees_note_call(interp, site, declared);
     const CallAnswer *answer = find_answer(&call, is_event);

@@ -267,7 +267,7 @@ static void blame_stand_in(Interp *interp)
         interp->library.host.is_program && interp->plan->stance != STANCE_TARGET)
         machine_stop(interp, END_UNSUPPORTED,
                      "the run fails after a call of @%s, which is neither defined nor modelled",
-                     VEC_LAST(&outcome->stand_ins));
+                     VEC_LAST(&outcome->stand_ins).name);
 }
 
 void interp_run_plan(Interp *interp, SymbolId entry, const RunInput *input, const RunPlan *plan,

@@ -353,6 +353,40 @@ static bool target_has_needless_event(const Judge *j)
     return false;
 }
 
+static bool is_vector_variant(const Func *f, const char *name)
+{
+    EACH_BLOCK (b, f)
+        EACH_INST (v, f, b) {
+            const char *variants =
+                attrs_value(&attrs_get(f->module, inst_at(f, v)->attrs)->function,
+                            STRING_ATTRIBUTE_VECTOR_FUNCTION_ABI_VARIANT);
+            if (variants && strstr(variants, name))
+                return true;
+        }
+    return false;
+}
+
+/* The target's result may rest on a stand-in for a function that computes what the source does, or
+ * on one that answers differently because it is declared with less. */
+static bool target_has_own_stand_in(const Judge *j)
+{
+    const Module *m = pair_of(j, &j->comparison->source, j->target).module;
+    for (uint32_t i = 0; i < j->target->stand_ins.count; i++) {
+        const char *name = j->target->stand_ins.items[i].name;
+        SymbolId twin = module_find(m, name);
+        if (twin && !module_symbol(m, twin)->body &&
+            unknown_contract(m, module_symbol(m, twin)) != j->target->stand_ins.items[i].contract)
+            return true;
+        bool is_event = false;
+        for (uint32_t k = 0; k < j->target->events.count; k++)
+            is_event |= j->target->events.items[k].function == name;
+        if (!is_event &&
+            (!twin || is_vector_variant(module_symbol(m, j->source.entry)->body, name)))
+            return true;
+    }
+    return false;
+}
+
 static RunVerdict confirm(Judge *j)
 {
     Comparison *comparison = j->comparison;
@@ -366,6 +400,9 @@ static RunVerdict confirm(Judge *j)
     if (target_passes_noreturn(j) || target_has_needless_event(j))
         return conclude(comparison, RUN_INCONCLUSIVE,
                         "the target declares a function with fewer attributes");
+    if (target_has_own_stand_in(j))
+        return conclude(comparison, RUN_INCONCLUSIVE,
+                        "the target has a stand-in of its own for an unknown function");
     if (!outcomes_share_calls(pair_of(j, source, j->target)))
         return conclude(comparison, RUN_INCONCLUSIVE,
                         "the calls differ, but some may be dropped or moved");

@@ -71,6 +71,7 @@ bool symbol_escapes_in_both(SymbolComparer *comparer, SymbolId source, SymbolId 
     return source && target &&
            (!symbol_is_local(module_symbol(comparer->source, source)) ||
             (symbol_comparer_usage(comparer, false)->symbols[source].is_compared &&
+             !symbol_comparer_usage(comparer, false)->symbols[source].is_callback &&
              symbol_comparer_usage(comparer, true)->symbols[target].is_compared));
 }
 

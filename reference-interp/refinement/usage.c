@@ -72,6 +72,14 @@ static void follow_address(AddressWalk walk, Value user, uint32_t index)
     VEC_FREE(&walk.derived);
 }
 
+static bool calls_broker(const Func *f, Value call)
+{
+    SymbolId callee = call_callee(f, call);
+    return callee &&
+           attrs_find(&attrs_get(f->module, module_symbol(f->module, callee)->attrs)->metadata,
+                      METADATA_CALLBACK);
+}
+
 static void survey_body(const Func *f, SymbolUsage *symbols)
 {
     for (Value v = 1; v < f->insts.count; v++)
@@ -86,6 +94,7 @@ static void survey_body(const Func *f, SymbolUsage *symbols)
                 continue;
             }
             usage->is_compared |= value_op(f, v) != OP_CALL || i;
+            usage->is_callback |= value_op(f, v) == OP_CALL && i && calls_broker(f, v);
             usage->escapes |= usage->is_compared || inst_at(f, v)->aux != symbol->type;
         }
 }

@@ -9,6 +9,7 @@ typedef struct SymbolUsage {
     /* Its address is put to some use other than a simple access, or a direct call of its type. */
     bool escapes;
     bool is_compared; /* or may be: anything but an access or a call sees its address */
+    bool is_callback; /* a function that is passed to one with `!callback` metadata */
     bool is_read;
     bool is_written;
     /* An exported function stores an unbounded value in it, so it may hold anything. */

@@ -122,5 +122,5 @@ void outcome_describe_stand_ins(Text *out, const Outcome *outcome)
 {
     const char *lead = outcome->stand_ins.count == 1 ? "a stand-in for" : "stand-ins for";
     for (uint32_t i = 0; i < outcome->stand_ins.count; i++)
-        text_format(out, "%s @%s", i ? "," : lead, outcome->stand_ins.items[i]);
+        text_format(out, "%s @%s", i ? "," : lead, outcome->stand_ins.items[i].name);
 }

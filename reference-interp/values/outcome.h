@@ -100,6 +100,11 @@ typedef struct UsedByte {
     ByteUses uses;
 } UsedByte;
 
+typedef struct StandIn {
+    const char *name;
+    uint64_t contract; /* see unknown_contract */
+} StandIn;
+
 /* A zeroed Outcome is ready. What it points to lives in `arena`, or else in the Interp, the module
  * or the RunInput of its run. */
 typedef struct Outcome {
@@ -122,7 +127,7 @@ typedef struct Outcome {
 
     /* The rest is the interpreter's alone. */
     uint64_t steps;
-    VEC(const char *) stand_ins; /* the first few unknown functions that it called */
+    VEC(StandIn) stand_ins; /* the first few unknown functions that it called */
     PoisonSource poison_source;
     uint32_t symbol_count;
     const OutcomeObject *symbols; /* every global and function as it began, by SymbolId */

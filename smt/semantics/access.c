@@ -123,7 +123,7 @@ static Lanes run_gep(SymbolicRun *run, Frame *frame, Value v)
     Lanes result = lanes_new(run->arena, type_lanes(f->module, value_type(f, v)));
     for (uint32_t i = 0; i < result.count; i++) {
         Addressing a = {with_address_resolved(run, lane_of(base, i)), term_const(run->t, 64, 0),
-                        inst_at(f, v)->flags, value_type(f, v)};
+                        inst_at(f, v)->flags, type_scalar(f->module, value_type(f, v))};
         for (GepStep step = {0}; gep_step(f, v, &step);)
             add_offset(run, &a,
                        step.index

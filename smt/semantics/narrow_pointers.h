@@ -6,8 +6,10 @@
 #include "smt/semantics/objects.h"
 #include "smt/semantics/operation.h"
 
+/* Only scalar types mean the same in both modules. */
 static inline PointerLayout world_layout(const World *w, Type type)
 {
+    CHECK(!type_is_derived(type));
     return pointer_layout(w->modules[SOURCE], type);
 }
 

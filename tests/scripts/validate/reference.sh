@@ -137,3 +137,49 @@ unproved 's/@g(i32 %x) no/@g(i32 range(i32 0, 8) %x) no/; s/ret i32 %z/ret i32 0
 unproved 's/internal/& range(i32 0, 1)/; s/ret i32 %z/ret i32 poison/; s/ret i32 %r/ret i32 0/'
 sed -i 's/call i32 @g(i32 %x/call i32 @g(i32 5/' callers.ll
 assay validate callers.ll --optimizer "sed 's/%x, 1234577/1234577, %x/'"
+
+# LLVM's own tests: a vector library, a callback, a pass that prints no dump, a vector of addresses.
+cat >unaccused.ll <<'IR'
+; RUN: opt -passes=attributor -S %s
+; RUN: opt -passes=inject-tli-mappings,loop-vectorize -vector-library=Accelerate -force-vector-width=4 -S %s
+; RUN: opt -safe-stack -S %s
+target triple = "x86_64-unknown-linux-gnu"
+declare !callback !0 void @broker(ptr, ptr)
+declare float @floorf(float) nounwind memory(none)
+declare void @keep(ptr)
+define internal ptr @back(ptr %p) {
+  ret ptr %p
+}
+define void @start() safestack {
+  %local = alloca [8 x i8]
+  call void @keep(ptr %local)
+  call void @broker(ptr @back, ptr null)
+  ret void
+}
+define void @floors(ptr %p) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [0, %entry], [%j, %loop]
+  %at = getelementptr float, ptr %p, i64 %i
+  %x = load float, ptr %at
+  %y = call float @floorf(float %x)
+  store float %y, ptr %at
+  %j = add i64 %i, 1
+  %more = icmp ult i64 %j, 8
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+!0 = !{!1}
+!1 = !{i64 0, i64 1, i1 false}
+IR
+exits 3 assay validate unaccused.ll --run-lines --optimizer opt-19 --no-cache --timeout 0.5 >out
+printf 'define ptr @f(ptr %%p) {\n%%q = getelementptr i8, ptr %%p, i64 1\nret ptr %%q\n}\n' >lane.ll
+assay validate lane.ll --optimizer "sed 's/%q = .*/%v = getelementptr i8, ptr %p, <1 x i64> <i64 1>\n%q = extractelement <1 x ptr> %v, i64 0/'"
+
+# A declaration that promises less is of the same function.
+printf 'declare range(i8 0, 3) i8 @g(i8 returned)\ndefine i8 @f() {\n%%x = call i8 @g(i8 1)\nret i8 %%x\n}\n' >less.ll
+for promise in returned 'returned//; s/range(i8 0, 3)'; do
+    assay validate less.ll --optimizer "sed 's/$promise//'"
+done
