@@ -269,8 +269,11 @@ static bool write_section(const Linker *linker, SectionId id, Diagnostic *error)
     for (uint32_t i = 0; i < section->relocations.count; i++) {
         Relocation relocation = section->relocations.items[i];
         uint64_t target = target_of(linker, relocation) + (uint64_t)relocation.addend;
-        if (!patch(bytes + relocation.offset, relocation.kind,
-                   linker->base + offset + relocation.offset, target))
+        /* Data may hold part of an address, but an instruction extends it. */
+        bool is_cut = relocation.kind == RELOCATE_ABSOLUTE_32 && section->kind == SECTION_TEXT &&
+                      target > INT32_MAX;
+        if (is_cut || !patch(bytes + relocation.offset, relocation.kind,
+                             linker->base + offset + relocation.offset, target))
             return diagnose(error, 0, 0, "a reference in %s cannot reach @%s", section->name,
                             object->symbols.items[relocation.symbol].name);
     }

@@ -79,3 +79,10 @@ lacks '.name and .verdict != (if .name == "traced" then "unsupported" else "agre
 # Some inputs leave a variable as the object has it.
 printf '@g = global i32 42\ndefine i32 @f() {\n%%x = load i32, ptr @g\nret i32 %%x\n}\n' >first.ll
 exits 1 assay diff first.ll --backend 'sed s/42/43/ | llc-22 -filetype=obj' >out
+
+# An address that does not fit its instruction is the linker's refusal, and no wrong code.
+printf '@g = dso_local global i8 0\ndefine void @f() {\nstore i8 1, ptr @g\nret void\n}\n' >far.ll
+# shellcheck disable=SC2016 # the dollars are the assembler's
+far='s/movb.*/mov $-0x7ff00000, %rax; movb $1, g+0x7ff00000(%rax)/'
+exits 2 assay diff far.ll --backend "llc-22 -mtriple=x86_64 -o - | sed '$far' | llvm-mc-22 -triple=x86_64 -filetype=obj" >out 2>&1
+grep -q 'cannot reach' out || fail "$(<out)"
