@@ -1,13 +1,15 @@
 /* Campaigns guided by coverage. Each job is libFuzzer or AFL++ running a program of fuzz/targets,
  * which counts on the shared state and saves the failures that it meets. One more worker, the
  * collector, does what would be slow in an instrumented process: it reduces those failures, turns
- * the crashes that the fuzzers keep into findings, and copies their queues into the corpus. */
+ * the crashes that the fuzzers keep into findings, copies their queues into the corpus, and runs
+ * those under the sanitizers if the fuzzers go without. */
 #include "fuzz/campaign/corpus.h"
 #include "fuzz/campaign/pool.h"
 #include "fuzz/campaign/programs.h"
 #include "host/directory.h"
 #include "host/file.h"
 #include "host/process.h"
+#include "host/words.h"
 #include "optimizer/rules/language/parse.h"
 #include "optimizer/rules/sources.h"
 
@@ -23,7 +25,7 @@
 
 enum {
     FIRST_SEEDS = 16,
-
+    REPLAYED_AT_ONCE = 64,
     INPUT_SECONDS = 60,
     COLLECT_NANOSECONDS = 200 * 1000 * 1000,
     CANNOT_START = 127,
@@ -32,7 +34,10 @@ enum {
 typedef struct Guided {
     Arena arena;
 
-    const char *replayer; /* the libFuzzer program, which runs the files that it is given */
+    const char *libfuzzer;
+    const char
+        *replayer;    /* that or its twin with sanitizers, which runs the files that it is given */
+    Words unreplayed; /* inputs that only a program without them has run */
     const char *corpus;
     const char *work;
     IdMap collected; /* by a hash of the path */
@@ -113,7 +118,7 @@ static void exec_libfuzzer(const WorkerPool *pool, const char *folder, uint32_t 
     Arena *arena = &guided->arena;
     /* Unicorn frees its blocks late, which makes libFuzzer look for a leak after every input. */
     bool leaks = pool->options->target != TARGET_DIFFERENTIAL;
-    const char *argv[] = {guided->replayer,
+    const char *argv[] = {guided->libfuzzer,
                           arena_format(arena, "-seed=%u", seed),
                           arena_format(arena, "-runs=%" PRIu64, MIN(runs_left(pool), INT32_MAX)),
                           arena_format(arena, "-max_len=%d", MAX_INPUT_BYTES),
@@ -121,6 +126,8 @@ static void exec_libfuzzer(const WorkerPool *pool, const char *folder, uint32_t 
                           arena_format(arena, "-detect_leaks=%d", leaks),
                           arena_format(arena, "-artifact_prefix=%s/crashes/", folder),
                           "-len_control=0",
+                          "-entropic=0", /* which takes time in the square of the features */
+                          "-print_funcs=0",
                           arena_format(arena, "%s/queue", folder),
                           guided->corpus,
                           NULL};
@@ -192,7 +199,9 @@ static bool add_to_corpus(const WorkerPool *pool, const Text *input, Diagnostic 
 
 static bool keep_input(WorkerPool *pool, const char *path, const Text *input, Diagnostic *error)
 {
-    (void)path;
+    Guided *guided = pool->state;
+    if (guided->replayer != guided->libfuzzer)
+        ARENA_PUSH(&guided->arena, &guided->unreplayed, arena_format(&guided->arena, "%s", path));
     return add_to_corpus(pool, input, error);
 }
 
@@ -216,6 +225,45 @@ static bool keep_crash(WorkerPool *pool, const char *path, const Text *input, Di
     process_result_free(&result);
     *error = pool->shared->error;
     return !pool->shared->has_error;
+}
+
+/* Whether they all pass; `has_report` tells whether a sanitizer spoke. */
+static bool replay(const Guided *guided, const char *const *paths, uint32_t count, bool *has_report)
+{
+    Words argv = {0};
+    VEC_PUSH(&argv, guided->replayer);
+    VEC_PUSH(&argv, "-detect_leaks=0");
+    for (uint32_t i = 0; i < count; i++)
+        VEC_PUSH(&argv, paths[i]);
+    VEC_PUSH(&argv, NULL);
+    ProcessResult result;
+    bool passes = process_run(argv.items, NULL, (double)INPUT_SECONDS * count, &result);
+    *has_report = strstr(text_string(&result.errors), "Sanitizer:") != NULL;
+    process_result_free(&result);
+    VEC_FREE(&argv);
+    return passes;
+}
+
+/* Any failure but a sanitizer's report is one that the fuzzer has met too. */
+static bool replay_kept(WorkerPool *pool, Diagnostic *error)
+{
+    Guided *guided = pool->state;
+    Words *paths = &guided->unreplayed;
+    bool kept = true, has_report;
+    while (kept && paths->count) {
+        uint32_t count = MIN(paths->count, REPLAYED_AT_ONCE);
+        const char *const *batch = paths->items + (paths->count -= count);
+        if (replay(guided, batch, count, &has_report))
+            continue;
+        for (uint32_t i = 0; kept && i < count; i++) {
+            Text input = {0};
+            if (!replay(guided, batch + i, 1, &has_report) && has_report &&
+                file_read(batch[i], MAX_INPUT_BYTES, &input))
+                kept = keep_crash(pool, batch[i], &input, error);
+            text_free(&input);
+        }
+    }
+    return kept;
 }
 
 typedef bool Keeper(WorkerPool *pool, const char *path, const Text *input, Diagnostic *error);
@@ -270,6 +318,8 @@ static void run_collector(WorkerPool *pool, uint32_t starts)
         last = pool->shared->retired == pool->options->jobs;
         for (uint32_t job = 0; kept && job < pool->options->jobs; job++)
             kept = collect_job(pool, job, &error);
+        if (kept && (last || ((Guided *)pool->state)->unreplayed.count >= REPLAYED_AT_ONCE))
+            kept = replay_kept(pool, &error);
         if (!starts)
             triage_saved_failures(&pool->triage, oracle);
     }
@@ -294,7 +344,7 @@ static void fail_with_log(WorkerPool *pool, uint32_t job, WorkerEnd end)
     if (WIFEXITED(end.status) && WEXITSTATUS(end.status) == CANNOT_START)
         diagnose(&error, 0, 0, "cannot run %s",
                  pool->options->driver == DRIVER_AFL ? "afl-fuzz: install the package afl++"
-                                                     : ((Guided *)pool->state)->replayer);
+                                                     : ((Guided *)pool->state)->libfuzzer);
     else
         diagnose(&error, 0, 0, "%s gave up; see %s.log", driver_name(pool->options->driver),
                  job_folder(pool, job));
@@ -385,8 +435,10 @@ bool guided_pool_open(WorkerPool *pool, Diagnostic *error)
 
     const char *out = pool->shared->out, *target = target_name(options->target);
     guided->corpus = corpus_folder(&guided->arena, out, options->target);
-    guided->replayer =
+    guided->libfuzzer = guided->replayer =
         target_program(&guided->arena, pool->shared->assay, DRIVER_LIBFUZZER, options->target);
+    if (options->target == TARGET_DIFFERENTIAL)
+        guided->replayer = arena_format(&guided->arena, "%s-sanitized", guided->libfuzzer);
     guided->work = arena_format(&guided->arena, "%s/work/%s-%s-%u", out,
                                 driver_name(options->driver), target, options->shard);
     if (!find_programs(pool, error))
@@ -395,6 +447,8 @@ bool guided_pool_open(WorkerPool *pool, Diagnostic *error)
     for (uint32_t job = 0; access(job_folder(pool, job), F_OK) == 0; job++)
         if (!collect_job(pool, job, error))
             return false;
+    if (!replay_kept(pool, error))
+        return false;
     directory_remove(guided->work);
     idmap_clear(&guided->collected);
     if (!directory_create(guided->work))

@@ -82,13 +82,6 @@ Build build_part(Build *whole, const Module *source, Module *optimized);
 
 /* For the implementations */
 
-#define SWAP(a, b) \
-    do { \
-        __typeof__(a) swapped = (a); \
-        (a) = (b); \
-        (b) = swapped; \
-    } while (0)
-
 /* Keeps the first line of `detail`. The engine is ENGINE_INTERP for the optimizer. */
 void build_fail(Build *build, FailureKind kind, Engine engine, const char *detail);
 /* Runs `body` in this process, under the compiler's time limit. False if it stopped the build. */

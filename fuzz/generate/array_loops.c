@@ -2,7 +2,7 @@
  * lane, then stored or reduced. */
 #include "fuzz/generate/generator.h"
 
-enum { MOST_FIELDS = 4, MOST_STREAMS = 4 * MOST_FIELDS };
+enum { MOST_FIELDS = 4, MOST_STREAMS = 5 * MOST_FIELDS };
 
 /* Element `first + stride * i` from `base`, where a negative stride walks down. */
 typedef struct Stream {
@@ -23,6 +23,7 @@ typedef struct ArrayLoop {
     Stream streams[MOST_STREAMS]; /* the loaded ones first */
     uint32_t load_count;
     uint32_t count;
+    bool is_unrolled; /* then most streams are alike */
     Value i;
     Value bound; /* where a further limit is read on each trip, or NO_VALUE */
 } ArrayLoop;
@@ -45,8 +46,9 @@ static bool choose_array(Generator *g, const ArrayLoop *loop, Stream *stream, bo
         *stream = loop->streams[below(g, loop->count)];
         return stream->region.writable || !writable;
     }
-    stream->element = percent(g, 80) ? loop->element : some_element(g);
-    stream->stride = percent(g, 80) ? loop->stride : some_stride(g);
+    uint32_t usual = loop->is_unrolled ? 95 : 80;
+    stream->element = percent(g, usual) ? loop->element : some_element(g);
+    stream->stride = percent(g, usual) ? loop->stride : some_stride(g);
     uint32_t length = loop->slack + loop->trips * (uint32_t)abs(stream->stride) + 1;
     uint32_t size = length * scalar_bits(stream->element) / 8;
     if (!some_region(g, size, writable, &stream->region))
@@ -82,13 +84,14 @@ static void plan_loop(Generator *g, ArrayLoop *loop)
 {
     loop->slack = ONE_OF(g, uint32_t, 2, 4, 4, 16);
     loop->element = some_element(g);
-    loop->stride = some_stride(g);
-    bool is_promoted = (loop->element == TYPE_I8 || loop->element == TYPE_I16) && percent(g, 50);
+    loop->stride = loop->is_unrolled ? 1 : some_stride(g);
+    bool is_promoted = (loop->element == TYPE_I8 || loop->element == TYPE_I16) &&
+                       !loop->is_unrolled && percent(g, 50);
     loop->computed = is_promoted ? TYPE_I32 : loop->element;
-    for (uint32_t n = ONE_OF(g, uint32_t, 0, 1, 1, 2, 3); n > 0; n--)
+    for (uint32_t n = ONE_OF(g, uint32_t, 0, 1, 1, 2, 3) + loop->is_unrolled; n > 0; n--)
         plan_stream(g, loop, false);
     loop->load_count = loop->count;
-    if (percent(g, 70))
+    if (loop->is_unrolled || percent(g, 70))
         plan_stream(g, loop, true);
     if (loop->count && percent(g, 15))
         loop->bound = part_of(g, loop->streams[loop->count - 1].region, 1, 0).base;
@@ -261,6 +264,23 @@ static Value some_live_out(Generator *g, Scope loop)
     return known->risk <= g->risk && percent(g, 30) ? known->value : NO_VALUE;
 }
 
+/* The trips one after another, as if unrolled by hand. Each makes the same random choices. */
+static void write_unrolled(Generator *g, ArrayLoop *loop)
+{
+    for (Stream *stream = loop->streams; stream < loop->streams + loop->count; stream++)
+        stream->pointer = NO_VALUE;
+    uint32_t trips = MIN(loop->trips, 128 / scalar_bits(loop->element));
+    uint32_t first = percent(g, 70) ? 0 : below(g, trips);
+    Random choices = g->random;
+    for (uint32_t k = 0; k < trips; k++) {
+        Scope scope = scope_open(g);
+        g->random = choices;
+        loop->i = const_int(g->f, TYPE_I64, (first + k) % trips);
+        write_elements(g, loop, false, 0);
+        scope_close(g, scope);
+    }
+}
+
 void write_array_loop(Generator *g)
 {
     ArrayLoop loop = {trips_allowed(g, percent(g, 20)
@@ -269,7 +289,12 @@ void write_array_loop(Generator *g)
     if (loop.trips < 4)
         return;
     Writing outer = g->w;
+    loop.is_unrolled = percent(g, 25);
     plan_loop(g, &loop);
+    if (loop.is_unrolled && loop.count > loop.load_count) {
+        write_unrolled(g, &loop);
+        return;
+    }
     uint32_t carried = some_assignable(g);
     if (!type_is_scalar(type_of(g, g->w.variables.values[carried])))
         carried = CHECKSUM;

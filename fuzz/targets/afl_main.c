@@ -16,6 +16,7 @@ int __afl_persistent_loop(unsigned most);
 __attribute__((used)) static const char signature[] = "##SIG_AFL_PERSISTENT##";
 
 void __sanitizer_cov_8bit_counters_init(uint8_t *start, uint8_t *end);
+void __sanitizer_cov_pcs_init(const uintptr_t *start, const uintptr_t *end);
 
 static uint8_t *counters;
 static size_t counter_count;
@@ -24,6 +25,13 @@ void __sanitizer_cov_8bit_counters_init(uint8_t *start, uint8_t *end)
 {
     counters = start;
     counter_count = (size_t)(end - start);
+}
+
+/* Only libFuzzer wants this table. */
+void __sanitizer_cov_pcs_init(const uintptr_t *start, const uintptr_t *end)
+{
+    (void)start;
+    (void)end;
 }
 
 static void fold_counters(void)

@@ -31,6 +31,8 @@ CpuFeatures backend_host_features(void)
         features |= CPU_X86_BMI;
     if (__builtin_cpu_supports("avx2"))
         features |= CPU_X86_AVX2;
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
+        features |= CPU_X86_FMA;
 #endif
     return features;
 }

@@ -12,6 +12,7 @@ enum {
     CPU_X86_POPCNT = 1 << 0, /* which Unicorn 2.0 lacks */
     CPU_X86_BMI = 1 << 1,    /* lzcnt, tzcnt, andn, shlx, shrx, sarx and rorx */
     CPU_X86_AVX2 = 1 << 2,
+    CPU_X86_FMA = 1 << 3, /* only with AVX2 */
 };
 
 typedef struct BackendOptions {

@@ -95,6 +95,8 @@ static void note_extensions(Requests *requests, const Attrs *attrs)
         requests->features |= CPU_X86_BMI;
     if (features_include(list, "+avx2"))
         requests->features |= CPU_X86_AVX2;
+    if (features_include(list, "+avx2,+fma"))
+        requests->features |= CPU_X86_FMA;
     if (features_include(list, "+avx"))
         requests->vector_argument_bits = features_include(list, "+avx512f") ? 512 : 256;
 }

@@ -90,6 +90,7 @@ static const Entry finish[] = {
     {PASS_UNROLL,         2, OF(REQUEST)},
     {PASS_SIMPLIFY,       2, OF(REQUEST)},
     {PASS_CFG,            2, OF(REQUEST)},
+    {PASS_SLP,            2},
     {PASS_LOADS,          2, OF(REQUEST)},
     {PASS_LOAD_PHIS,      2},
     {PASS_UNROLL_PARTLY,  2},

@@ -9,6 +9,12 @@
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
+#define SWAP(a, b) \
+    do { \
+        __typeof__(a) swapped = (a); \
+        (a) = (b); \
+        (b) = swapped; \
+    } while (0)
 
 _Noreturn void internal_error(const char *format, ...) PRINTF_LIKE(1, 2);
 

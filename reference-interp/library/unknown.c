@@ -102,6 +102,7 @@ uint64_t unknown_contract(const Module *m, const Symbol *function)
     const AttrList *attrs = attrs_get(m, function->attrs);
     const Attrs *result = &attrs->result;
     uint64_t hash = hash_pair(result->bits & ATTR_NONNULL, result->dereferenceable);
+    hash = hash_mix(hash, !unknown_is_event(m, function) && attrs->function.bits & ATTR_NORETURN);
     if (result->range_count)
         hash = hash_mix(hash, hash_bytes(result->ranges, sizeof *result->ranges));
     for (uint32_t i = 0; i < attrs->parameter_count; i++)

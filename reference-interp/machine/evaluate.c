@@ -543,7 +543,9 @@ static bool evaluate_op(Interp *interp, Value v)
         return true;
     case OP_STACKRESTORE: return restore_stack(interp, *operand_cells(interp, v, 0));
     case OP_VA_START: return variadic_start(interp, *operand_cells(interp, v, 0));
-    case OP_VA_END: return true;
+    case OP_VA_END:
+        return pointer_is_defined(*operand_cells(interp, v, 0)) ||
+               machine_undefined(interp, "va_end of a pointer that is poison or undef");
     case OP_VA_COPY:
         return memory_move(interp, *operand_cells(interp, v, 0), *operand_cells(interp, v, 1),
                            va_list_layout(interp->module).size);

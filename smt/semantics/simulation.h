@@ -78,6 +78,7 @@ struct Simulation {
     IdMap loaded; /* the terms that loads gave, as Side plus one */
     IdMap loaded_by_both;
     const Memory *entry_memory;
+    bool is_cautious;     /* an obligation forbids what is only too hard to encode */
     bool notes_accesses;  /* see aliasing.h */
     bool tags_tell_apart; /* a load may skip the stores whose tags conflict with its own */
     uint32_t aliasing_assumptions;

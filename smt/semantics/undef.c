@@ -227,8 +227,10 @@ static Lane read_after(SymbolicRun *run, Lane lane, ReadCounts *taken)
     for (uint32_t i = 0; i < own.count; i++) {
         uint32_t index = own.items[i].index, before = count_in(taken, index);
         bool fits = before + own.items[i].count <= MAX_READS;
-        if (!fits && run->side == TARGET)
+        if (!fits && run->side == TARGET) {
+            run->simulation->is_cautious = true;
             run_undefined_if(run, flag_of(run, index), "reads too often what may be undef");
+        }
         if (fits && before)
             raise_count(run->arena, &r.counts, index, before);
         if (fits)

@@ -44,7 +44,8 @@ struct Formulas {
     IdMap by_number;
     const RunInput *input;
     const Outcome *outcome;
-    const char *difference; /* or NULL */
+    const char *difference;   /* or NULL */
+    const Obligation *hazard; /* the last of the target's that was tried */
     Side differing;
     Bits differing_bits;
 };
@@ -377,9 +378,11 @@ static Ternary is_undefined(Formulas *s, Side side)
     for (uint32_t i = 0; side == SOURCE && i < simulation->assumptions.count; i++)
         note_hazard(s, simulation->assumptions.items[i].guard,
                     simulation->assumptions.items[i].holds, &undefined);
-    for (uint32_t i = 0; side == TARGET && i < simulation->obligations.count; i++)
-        note_hazard(s, simulation->obligations.items[i].path->taken,
-                    simulation->obligations.items[i].holds, &undefined);
+    for (uint32_t i = 0; side == TARGET && i < simulation->obligations.count && !undefined.bits;
+         i++) {
+        s->hazard = &simulation->obligations.items[i];
+        note_hazard(s, s->hazard->path->taken, s->hazard->holds, &undefined);
+    }
     return undefined;
 }
 
@@ -470,8 +473,10 @@ static RunVerdict compare_side(Formulas *s, Side side)
         return RUN_AGREE;
     if (s->outcome->end == END_UNDEFINED)
         return s->encodes_all_undefined ? disagree(s, side, "is defined") : RUN_INCONCLUSIVE;
+    if (undefined.bits && side == TARGET && s->simulation.is_cautious)
+        return RUN_INCONCLUSIVE;
     if (undefined.bits)
-        return disagree(s, side, "has undefined behaviour");
+        return disagree(s, side, side == TARGET ? s->hazard->failure : "has undefined behaviour");
     if (is_surely(s, path_taken(run->state.path), 0))
         return disagree(s, side, "does not return");
     for (uint32_t i = 0; i < run->result.count; i++)

@@ -559,6 +559,10 @@ void x86_emit(Emitter *e, const MirInst *inst)
     case X86_RM_REG: emit_plain(e, inst, operands[last].reg, 0); break;
     case X86_ON_FIRST: emit_plain(e, inst, 0, 0); break;
     case X86_VEX: emit_vex(e, inst, operands); break;
+    case X86_FUSED:
+        x86_encode_vex(e, inst->variant, inst->size, first, operands[2].reg,
+                       rm_operand(e, inst, last), 0);
+        break;
     case X86_ADD: emit_add(e, inst, operands); break;
     case X86_BSWAP: x86_encode_short(e, BSWAP, inst->size, first); break;
     case X86_DIVIDE: emit_divide(e, inst); break;

@@ -89,6 +89,20 @@ static void select_sign_operation(Selector *s, Value v)
     }
 }
 
+static void select_fused(Selector *s, Value v)
+{
+    const Func *f = s->f;
+    Type t = value_type(f, v);
+    uint32_t size = type_is_float(t) ? type_bytes(t) : 16;
+    Value x = operand(f, v, 0), y = operand(f, v, 1);
+    if (x86_folds_load(s, x, size))
+        SWAP(x, y);
+    Encoding encoding = (VFMADD231 + type_is_float(t)) | (x86_lane_size(f, v) == 8 ? ALWAYS_W : 0U);
+    x86_emit_from(s, x86_inst(X86_FUSED, encoding, size), y, size,
+                  OPERANDS(x86_tied(select_reg(s, v)), mir_use(select_reg(s, operand(f, v, 2))),
+                           mir_use(select_reg(s, x))));
+}
+
 void x86_select_float(Selector *s, Value v)
 {
     const Func *f = s->f;
@@ -99,6 +113,8 @@ void x86_select_float(Selector *s, Value v)
         x86_emit_binary(
             s, x86_inst(X86_REG_RM, arithmetic(op) | x86_float_prefix(f->module, t), type_bytes(t)),
             select_reg(s, v), x, operand(f, v, 1), op_has(op, TRAIT_COMMUTES));
+    } else if (op == OP_FMA || op == OP_FMULADD) {
+        select_fused(s, v);
     } else if (rounding_mode(op) >= 0) {
         Encoding form = (x86_lane_size(f, v) == 8 ? 1U : 0U) + (type_is_float(t) ? 2U : 0U);
         select_unary(s, v, ROUND_PACKED + form, rounding_mode(op));

@@ -37,6 +37,8 @@ bool x86_selects(Func *f, Value v, uint32_t features)
     if (value_op(f, v) == OP_ATOMICRMW)
         return x86_update_is_supported(f, v);
     Type t = value_type(f, operand(f, v, 0));
+    if (value_op(f, v) == OP_FMA || value_op(f, v) == OP_FMULADD)
+        return features & CPU_X86_FMA && type_is_native_float(type_scalar(f->module, t));
     if (type_is_vector(f->module, t) || type_is_vector(f->module, value_type(f, v)))
         return x86_vector_is_supported(f, v, features);
     if (type_is_float(t))

@@ -30,6 +30,7 @@ enum {
     X86_COMPARE,      /* X86_REG_RM or, with a digit, X86_ON_LAST, that writes only the flags */
     X86_CLEARED,      /* X86_REG_RM after zeroing the def, which it would otherwise wait for */
     X86_VEX,          /* def, the VEX source if it has one, the mask of a blend, r/m */
+    X86_FUSED,        /* tied def, the addend, one factor, r/m for the other */
     X86_ADD,          /* def, use, and a use or the immediate: add, or lea to another register */
     X86_BSWAP,        /* tied def, use */
     X86_DIVIDE,       /* X86_ON_LAST after extending rax into rdx */
@@ -128,6 +129,7 @@ enum {
     SHRX = SIZED | PREFIX_F2 | MAP_0F38 | 0xf7,
 
     VBLENDVB = PACKED_3A(0x4c),
+    VFMADD231 = PACKED_38(0xb8), /* plus 1 for a scalar, and ALWAYS_W for doubles */
 
     /* These take a prefix that says float or double, scalar or packed. */
     FLOAT_ADD = MAP_0F | 0x58,

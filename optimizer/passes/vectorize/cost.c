@@ -12,6 +12,7 @@ enum {
     STALL_COST = 48, /* a load that two recent stores must supply */
     TEST_COST = 4,
     SETUP_COST = 12,
+    CHAIN_COST = 8, /* the slots that pass while a reduction waits for the round before */
     MAX_REGISTERS_PER_VALUE = 4,
     WIDER_PERCENT = 92, /* of the cost per iteration that more lanes must reach */
     WORTHWHILE_PERCENT = 85,
@@ -214,8 +215,12 @@ static uint32_t round_cost(const Estimate *e)
 {
     const VectorPlan *plan = e->plan;
     uint32_t cost = LOOP_COST;
-    for (uint32_t i = 0; i < plan->node_count; i++)
+    uint32_t least = 0;
+    for (uint32_t i = 0; i < plan->node_count; i++) {
         cost += node_cost(e, &plan->nodes[i]);
+        least = plan->nodes[i].role == ROLE_REDUCTION ? CHAIN_COST : least;
+    }
+    cost = MAX(cost, least);
     bool stalls = plan->reload_lag % e->width && plan->reload_lag < 4 * e->width;
     return cost + (stalls ? STALL_COST : 0);
 }

@@ -55,3 +55,6 @@ define void @sorted() {
 }
 IR
 assay validate narrow.ll narrow.ll --cross-check
+
+printf 'define void @f(ptr %%p) {\ncall void @llvm.va_end.p0(ptr %%p)\nret void\n}\n' >end.ll
+exits 1 assay validate end.ll --optimizer "sed 's/p0(ptr %p/p0(ptr poison/'"
