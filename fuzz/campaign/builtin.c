@@ -149,7 +149,7 @@ static void clear_suspect(Worker *w)
     w->shared->open_failures--;
 }
 
-/* Halving a batch that hangs takes a minute, so the batch is saved in case the campaign ends. */
+/* Halving a batch that hangs is slow, so the batch is saved in case the campaign ends. */
 static void suspect_batch(void *context, const Module *joined, const Failure *failure)
 {
     Worker *w = context;

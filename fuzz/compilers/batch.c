@@ -7,6 +7,15 @@
 #include <string.h>
 
 #define SECONDS_PER_JOINED_MODULE 0.05
+/* For the parts of a batch that hung. One that is only slow is split again. */
+#define HASTY_SECONDS 0.5
+#define HASTY_SECONDS_PER_MODULE 0.02
+
+typedef struct Splitting {
+    const Compiler *compiler;
+    BatchWatcher watcher;
+    bool has_hung;
+} Splitting;
 
 static bool same_text(const char *a, const char *b)
 {
@@ -67,39 +76,48 @@ static uint32_t find_suspect(const Text *messages, Module *const *modules, uint3
     return i;
 }
 
-static bool build_joined(const Compiler *compiler, Module *const *modules, uint32_t count,
-                         BatchWatcher watcher, Build *builds, uint32_t *suspect)
+static bool build_joined(Splitting *s, Module *const *modules, uint32_t count, Build *builds,
+                         uint32_t *suspect)
 {
     Module *joined = module_new_like(modules[0]);
     for (uint32_t i = 0; i < count; i++)
         module_import(joined, modules[i], modules[i]);
-    Compiler patient = *compiler;
-    for (Stage stage = 0; stage < COMPILER_STAGES; stage++)
-        patient.tools[stage].seconds += count * SECONDS_PER_JOINED_MODULE;
-    Build batch = {&patient, {joined}};
+    Compiler compiler = *s->compiler;
+    for (Tool *tool = compiler.tools; tool < compiler.tools + COMPILER_STAGES; tool++) {
+        tool->is_hasty = s->has_hung;
+        tool->seconds = s->has_hung ? HASTY_SECONDS + count * HASTY_SECONDS_PER_MODULE
+                                    : tool->seconds + count * SECONDS_PER_JOINED_MODULE;
+    }
+    Build batch = {&compiler, {joined}};
     bool built = build_finish(&batch);
     for (uint32_t i = 0; built && i < count; i++)
         take_part(&batch, &builds[i]);
     if (!built)
         *suspect = find_suspect(&batch.messages, modules, count);
-    if (batch.failure.kind && watcher.failed)
-        watcher.failed(watcher.context, joined, &batch.failure);
+    bool hangs = batch.failure.kind == FAILURE_HANG;
+    if (batch.failure.kind && s->watcher.failed && !(hangs && s->has_hung))
+        s->watcher.failed(s->watcher.context, joined, &batch.failure);
+    s->has_hung |= hangs;
     build_free(&batch);
     module_free(joined);
     return built;
 }
 
+static void build_or_split(Splitting *s, Module *const *modules, uint32_t count, Build *builds)
+{
+    for (uint32_t i = 0; i < count; i++)
+        builds[i] = (Build){s->compiler, {modules[i]}};
+    uint32_t suspect = count;
+    if (count < 2 || !s->compiler->traits.starts_process ||
+        (can_join(modules, count) && build_joined(s, modules, count, builds, &suspect)))
+        return;
+    uint32_t end = suspect < count ? suspect : count / 2, next = end + (suspect < count);
+    build_or_split(s, modules, end, builds);
+    build_or_split(s, modules + next, count - next, builds + next);
+}
+
 void build_batch(const Compiler *compiler, Module *const *modules, uint32_t count,
                  BatchWatcher watcher, Build *builds)
 {
-    for (uint32_t i = 0; i < count; i++)
-        builds[i] = (Build){compiler, {modules[i]}};
-    uint32_t suspect = count;
-    if (count < 2 || !compiler->traits.starts_process ||
-        (can_join(modules, count) &&
-         build_joined(compiler, modules, count, watcher, builds, &suspect)))
-        return;
-    uint32_t end = suspect < count ? suspect : count / 2, next = end + (suspect < count);
-    build_batch(compiler, modules, end, watcher, builds);
-    build_batch(compiler, modules + next, count - next, watcher, builds + next);
+    build_or_split(&(Splitting){compiler, watcher}, modules, count, builds);
 }

@@ -90,7 +90,7 @@ bool tool_accepts(const Tool *tool, const char *source)
 static ToolRun run_patiently(const Tool *tool, const char *command, const Text *input)
 {
     ToolRun run = run_once(tool, command, input, tool->seconds);
-    if (run.end != TOOL_HUNG || tool->always_hangs)
+    if (run.end != TOOL_HUNG || tool->always_hangs || tool->is_hasty)
         return run;
     double start = wall_seconds();
     tool_accepts(tool, PLAIN_MODULE);

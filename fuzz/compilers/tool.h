@@ -13,6 +13,7 @@ typedef struct Tool {
     bool typed_pointers;
     double seconds; /* for one run */
     bool always_hangs;
+    bool is_hasty; /* a timeout accuses nobody, so it is believed at once */
 } Tool;
 
 typedef enum ToolEnd {

@@ -26,10 +26,19 @@ typedef struct Conversion {
     char letter;
 } Conversion;
 
+/* Into a va_list or through %n, which may lie right after a fortified function's buffer. */
+static void store_aside(LibraryCall *call, uint64_t address, uint64_t bits, uint32_t size)
+{
+    bool is_fortified = call->is_fortified;
+    call->is_fortified = false;
+    call_store(call, address, bits, size);
+    call->is_fortified = is_fortified;
+}
+
 static uint64_t take_from_stack(LibraryCall *call, uint64_t field)
 {
     uint64_t address = call_load(call, field, SLOT);
-    call_store(call, field, address + SLOT, SLOT);
+    store_aside(call, field, address + SLOT, SLOT);
     return address;
 }
 
@@ -40,7 +49,7 @@ static uint64_t next_system_v(LibraryCall *call, uint64_t list, bool floating)
     uint64_t field = list + (floating ? 4 : 0), offset = call_load(call, field, 4);
     if (offset >= (floating ? floats_end : integers_end))
         return take_from_stack(call, list + 8);
-    call_store(call, field, offset + (floating ? VECTOR_SLOT : SLOT), 4);
+    store_aside(call, field, offset + (floating ? VECTOR_SLOT : SLOT), 4);
     return call_load(call, list + 16, SLOT) + offset;
 }
 
@@ -51,7 +60,7 @@ static uint64_t next_aapcs(LibraryCall *call, uint64_t list, bool floating)
     int64_t offset = sign_extend(call_load(call, field, 4), 32);
     if (offset >= 0)
         return take_from_stack(call, list);
-    call_store(call, field, (uint64_t)offset + (floating ? VECTOR_SLOT : SLOT), 4);
+    store_aside(call, field, (uint64_t)offset + (floating ? VECTOR_SLOT : SLOT), 4);
     return call_load(call, list + (floating ? 16 : 8), SLOT) + (uint64_t)offset;
 }
 
@@ -76,7 +85,7 @@ static uint64_t next_long_slot(Formatter *f)
         return next_aapcs(f->call, f->list, true);
     uint64_t field = f->list + (follows_aapcs(f) ? 0 : 8);
     uint64_t address = align_up(call_load(f->call, field, SLOT), VECTOR_SLOT);
-    call_store(f->call, field, address + VECTOR_SLOT, SLOT);
+    store_aside(f->call, field, address + VECTOR_SLOT, SLOT);
     return address;
 }
 
@@ -239,7 +248,7 @@ static void add_conversion(Formatter *f)
     } else if (c.letter == 'p') {
         add_pointer(f, &c);
     } else if (known && c.letter == 'n') {
-        call_store(f->call, next_value(f, TYPE_PTR), f->out->length, c.type / 8);
+        store_aside(f->call, next_value(f, TYPE_PTR), f->out->length, c.type / 8);
     } else if (c.letter == '%') {
         text_add_char(f->out, '%');
     } else {

@@ -86,3 +86,16 @@ printf '@g = dso_local global i8 0\ndefine void @f() {\nstore i8 1, ptr @g\nret 
 far='s/movb.*/mov $-0x7ff00000, %rax; movb $1, g+0x7ff00000(%rax)/'
 exits 2 assay diff far.ll --backend "llc-22 -mtriple=x86_64 -o - | sed '$far' | llvm-mc-22 -triple=x86_64 -filetype=obj" >out 2>&1
 grep -q 'cannot reach' out || fail "$(<out)"
+
+# What printf stores beside a fortified buffer is no overflow of it.
+cat >fortified.ll <<'END'
+@format = constant [3 x i8] c"%n\00"
+@room = global {[8 x i8], i32} zeroinitializer
+declare i32 @__sprintf_chk(ptr, i32, i64, ptr, ...)
+define i32 @main() {
+  %count = getelementptr i8, ptr @room, i64 8
+  %n = call i32 (ptr, i32, i64, ptr, ...) @__sprintf_chk(ptr @room, i32 0, i64 8, ptr @format, ptr %count)
+  ret i32 %n
+}
+END
+assay run fortified.ll --engine interp
