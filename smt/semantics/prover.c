@@ -82,6 +82,7 @@ typedef struct ObligationCheck {
     IdMap is_used;
     double deadline;
     const IdMap *hidden;
+    bool is_hasty; /* one round of premises is all that it is worth */
 } ObligationCheck;
 
 static void use_premise(ObligationCheck *a, Term premise)
@@ -169,7 +170,8 @@ static Answer solve_in(ObligationCheck *a, Encoding encoding, double deadline)
 {
     for (uint32_t round = 0;; round++) {
         Answer answer = ask(a, encoding, deadline, round);
-        if (answer != ANSWER_SATISFIABLE || !use_broken(a, MIN(round, PATIENT_ROUNDS)))
+        if (answer != ANSWER_SATISFIABLE || (a->is_hasty && round) ||
+            !use_broken(a, MIN(round, PATIENT_ROUNDS)))
             return answer;
     }
 }
@@ -203,7 +205,11 @@ static bool is_settled_by_integers(ObligationCheck *a)
 static Answer solve(ObligationCheck *a, const Obligation *obligation)
 {
     bool is_lemma = !obligation->failure;
+    /* Machine code seldom rests on what the source assumes, and its loads are long choices. */
+    a->is_hasty = obligation->is_swept && a->prover->w->is_flat && !a->prover->patience;
     use_nearest(a);
+    if (a->is_hasty && !a->prover->w->t->is_unsimplified)
+        return solve_in(a, ENCODING_CIRCUIT, a->deadline);
     if (a->prover->w->t->is_unsimplified)
         return solve_in(a, ENCODING_ANY, a->deadline);
     if (!is_lemma && is_settled_by_integers(a))

@@ -37,6 +37,7 @@ typedef struct Obligation {
     struct CarriedScalar *scalar; /* if the obligation is a guess about this state of that loop */
     Term easier;                  /* implies `holds`, and is tried first; or NO_TERM */
     bool is_shallow;              /* a candidate lemma that is not worth following through memory */
+    bool is_swept;                /* one of sweep.h */
 } Obligation;
 
 typedef enum Choosing {

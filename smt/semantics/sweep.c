@@ -99,7 +99,7 @@ static uint32_t resemblance(SymbolicRun *run, const SweepCandidate *own, uint32_
 
 static bool is_proved(SymbolicRun *run, Term holds)
 {
-    Obligation obligation = {run->state.path, holds, ALL_ASSUMPTIONS};
+    Obligation obligation = {run->state.path, holds, ALL_ASSUMPTIONS, .is_swept = true};
     return prover_check(run->simulation->sweep->prover, run->simulation, &obligation,
                         QUERY_SECONDS) == ANSWER_UNSATISFIABLE;
 }
