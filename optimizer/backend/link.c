@@ -162,6 +162,11 @@ static bool fits_signed(uint64_t value, uint32_t bits)
     return sign_extend(value, bits) == (int64_t)value;
 }
 
+static void set_word(uint8_t *field, uint64_t value)
+{
+    memcpy(field, &(uint32_t){(uint32_t)value}, sizeof(uint32_t));
+}
+
 static void set_bits(uint8_t *instruction, uint64_t bits)
 {
     uint32_t word;
@@ -176,11 +181,11 @@ static bool patch(uint8_t *field, RelocationKind kind, uint64_t place, uint64_t 
     uint64_t distance = target - place, low = target & low_mask(A64_PAGE_BITS);
     switch (kind) {
     case RELOCATE_ABSOLUTE_64: memcpy(field, &target, sizeof target); return true;
-    case RELOCATE_ABSOLUTE_32: set_bits(field, target); return true;
+    case RELOCATE_ABSOLUTE_32: set_word(field, target); return true;
     case RELOCATE_RELATIVE_64: memcpy(field, &distance, sizeof distance); return true;
     case RELOCATE_RELATIVE_32:
     case RELOCATE_X86_CALL:
-    case RELOCATE_X86_SLOT: set_bits(field, distance); return fits_signed(distance, 32);
+    case RELOCATE_X86_SLOT: set_word(field, distance); return fits_signed(distance, 32);
     case RELOCATE_A64_CALL:
     case RELOCATE_A64_JUMP:
         set_bits(field, distance >> 2 & low_mask(26));

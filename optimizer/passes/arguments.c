@@ -61,6 +61,16 @@ static bool is_exclusive(Alias *alias, Value call, uint32_t index)
     return true;
 }
 
+/* A store by the object's name would not live up to `initializes`. */
+static bool must_be_written_through(const Func *f, Value call, uint32_t index)
+{
+    const Module *m = f->module;
+    const AttrList *site = attrs_get(m, inst_at(f, call)->attrs),
+                   *declared = attrs_get(m, module_symbol(m, call_callee(f, call))->attrs);
+    return attrs_find(attrs_parameter(site, index), ATTRIBUTE_INITIALIZES) ||
+           attrs_find(attrs_parameter(declared, index), ATTRIBUTE_INITIALIZES);
+}
+
 static void note_call(Callee *callee, Alias *alias, Value call, Arena *arena)
 {
     const Func *f = alias_func(alias);
@@ -72,6 +82,8 @@ static void note_call(Callee *callee, Alias *alias, Value call, Arena *arena)
         Passed *passed = &callee->passed[i];
         if (call_callee(f, call) != f->symbol || operand(f, call, i + 1) != func_arg(i))
             note_constant(passed, f, operand(f, call, i + 1));
+        if (must_be_written_through(f, call, i))
+            *passed = (Passed){f, NO_VALUE, passed->shared};
         passed->shared = passed->shared || !is_exclusive(alias, call, i + 1);
     }
 }

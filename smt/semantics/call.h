@@ -30,6 +30,8 @@ static inline uint32_t new_object_kind(const Call *call)
 
 /* Those of the call and of the callee, and what follows from them. */
 AttrBits parameter_bits(const Call *call, uint32_t index);
+/* Some argument may point to `object`. */
+bool may_be_handed(const SymbolicRun *run, const Call *call, Term object);
 /* Sets the signature, the arguments and the attributes of the call's event. */
 void describe_call(SymbolicRun *run, Call *call);
 /* The last of those alone. */

@@ -75,6 +75,19 @@ static void stop_unless(SymbolicRun *run, const Call *call, Term returns, Term t
         run->state.path = NULL;
 }
 
+/* A call that reaches a local of the source alone matches none of the target's. But if it must
+ * return, a later read of that local must not seem undefined, since that would excuse it. */
+static void write_unshared_locals(SymbolicRun *run, const Call *call)
+{
+    for (uint32_t i = 0; i < run->program->locals.count; i++) {
+        const Local *local = run->program->locals.items[i];
+        if (object_known(run->w, local->object)->kind & OBJECT_UNSHARED &&
+            (!local->is_contained || (local->is_lent && may_be_handed(run, call, local->object))))
+            run_write(run, (Memory){MEMORY_CALL, .pointer = pointer_to(run->w, local->object),
+                                    .epoch = run->state.epoch});
+    }
+}
+
 static Lanes call_as_event(SymbolicRun *run, Call *call)
 {
     const Func *f = call->frame->f;
@@ -97,6 +110,8 @@ static Lanes call_as_event(SymbolicRun *run, Call *call)
                                 .frees = !(call->bits & ATTR_NOFREE),
                                 .only_errno = call->denied & MEMORY_WRITE_OTHER &&
                                               !region_handed(run, call, ATTR_READONLY).count});
+    if (run->side == SOURCE && written->count && call->bits & ATTR_WILLRETURN)
+        write_unshared_locals(run, call);
     if (allocates && region_holds(run->t, written, event->result.items->object) != TERM_TRUE)
         run_write(run,
                   (Memory){MEMORY_CALL, .pointer = pointer_to(run->w, event->result.items->object),

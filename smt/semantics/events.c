@@ -104,7 +104,7 @@ static uint64_t hash_string(uint64_t hash, const char *text)
     return hash_mix(hash, text ? hash_bytes(text, strlen(text)) : 0);
 }
 
-static bool may_be_handed(const SymbolicRun *run, const Call *call, Term object)
+bool may_be_handed(const SymbolicRun *run, const Call *call, Term object)
 {
     for (uint32_t i = 0; i < call->argument_count; i++) {
         Lanes argument = call->arguments[i];

@@ -92,11 +92,30 @@ static bool stores_padding(const Func *f)
     return is_padded;
 }
 
+/* The interpreter gives each side's outside variables only the alignment that it states. */
+static bool declares_less_alignment(const Module *source, const Module *target)
+{
+    EACH_SYMBOL (id, target) {
+        const Symbol *symbol = module_symbol(target, id);
+        SymbolId twin =
+            symbol->kind == SYMBOL_VARIABLE && !symbol->data && type_is_sized(target, symbol->type)
+                ? module_find(source, symbol->name)
+                : NO_SYMBOL;
+        if (twin && type_is_sized(source, module_symbol(source, twin)->type) &&
+            symbol_align(target, symbol) < symbol_align(source, module_symbol(source, twin)))
+            return true;
+    }
+    return false;
+}
+
 /* Why the difference that was found may be no fault, or NULL. */
 static const char *excuse(const Tester *tester)
 {
     if (tester->options->knows_callers)
         return "the two differ, but perhaps not as the module calls them";
+    if (declares_less_alignment(tester->functions[0]->module, tester->functions[1]->module))
+        return "the two differ if an outside variable has only the alignment that the target "
+               "states";
     if (tester->search.comparison.difference == DIFFERENCE_POISON &&
         stores_padding(tester->functions[0]))
         return "the two differ if a store leaves padding undef, but some tools take it for poison";

@@ -373,6 +373,16 @@ define void @doubtful_tail_after_a_local_escapes() {
   ret void
 }
 
+declare void @set(ptr captures(none)) nounwind willreturn
+
+define i1 @wrong_call_dropped_with_the_local_that_it_sets() {
+  %cell = alloca i8 ;<
+  call void @set(ptr %cell) ;<
+  %x = load i8, ptr %cell, !noundef !{} ;<
+  ret i1 true ;<
+;>ret i1 false
+}
+
 define ptr @wrong_provenance_returned(ptr %p) { ;<
 ;>define ptr @wrong_provenance_returned(ptr captures(address) %p) {
   ret ptr %p

@@ -32,8 +32,15 @@ for pattern in 'vpmaddwd ymm' 'vpsadbw ymm' 'vaddps ymm' 'vpsrlvd ymm' 'vpmovsxw
     tr -s ' \t' ' ' <avx.s | grep "$pattern" >/dev/null || fail "no $pattern"
 done
 
+# Only the longest vectors are narrowed in 256-bit registers.
+assay opt --vector-width 32 avx.ll -o long.ll
+
+echo 'double fused(double x, double y, double z) { return x * y + z; }' >fused.c
+assay compile -S -march=x86-64-v3 -ffp-contract=on fused.c | grep -w vfmadd231sd >/dev/null || fail "no FMA"
+assay compile -S -march=x86-64-v3 -ffp-contract=off fused.c | exits 1 grep vfmadd
+
 inputs=(sse.ll)
-! grep -qw avx2 /proc/cpuinfo || inputs+=(avx.ll)
+! grep -qw avx2 /proc/cpuinfo || inputs+=(avx.ll long.ll)
 for input in "${inputs[@]}"; do
     for stress in 0 1 2 3; do
         assay compile --verify --stress $stress "$input" -o ours.o

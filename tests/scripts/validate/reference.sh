@@ -183,3 +183,6 @@ printf 'declare range(i8 0, 3) i8 @g(i8 returned)\ndefine i8 @f() {\n%%x = call 
 for promise in returned 'returned//; s/range(i8 0, 3)'; do
     assay validate less.ll --optimizer "sed 's/$promise//'"
 done
+printf '@g = external global i64, align 8\ndefine i64 @f() {\n%%x = load i64, ptr @g, align 8\nret i64 %%x\n}\n' >less.ll
+assay validate less.ll --optimizer "sed '1s/align 8/align 1/'" --json >out.json || true
+has '.verdict == "proved" or .verdict == "unknown"'
