@@ -422,6 +422,8 @@ static bool load_relative(Interp *interp, Value v)
     if (!operand_word(interp, v, 1, "the offset of a relative load is", &offset))
         return false;
     Type t = lane_type(interp, operand(current_func(interp), v, 1));
+    offset =
+        operand_cells(interp, v, 1)->bits; /* a wide one is cut, where a length would saturate */
     if (pointer_is_defined(entry))
         entry.bits += (uint64_t)sign_extend(offset, MIN(scalar_bits(t), 64));
     if (!memory_load(interp, entry, machine_form(interp, TYPE_I32), 1, &distance))

@@ -58,3 +58,6 @@ assay validate narrow.ll narrow.ll --cross-check
 
 printf 'define void @f(ptr %%p) {\ncall void @llvm.va_end.p0(ptr %%p)\nret void\n}\n' >end.ll
 exits 1 assay validate end.ll --optimizer "sed 's/p0(ptr %p/p0(ptr poison/'"
+
+printf 'define ptr @f(ptr %%p) {\n%%q = call ptr @llvm.load.relative.i128(ptr %%p, i128 -128)\nret ptr %%q\n}\n' >wide.ll
+assay validate wide.ll wide.ll --cross-check
