@@ -13,6 +13,7 @@
 
 typedef enum Audience {
     FOR_ALL,
+    NOT_FOR_LLC,   /* we cannot load what an outside back end makes of it */
     FOR_CAMPAIGNS, /* a whole program would print something else with the real library */
     FOR_OPT,       /* our own passes and back ends leave such a function alone */
 } Audience;
@@ -48,7 +49,7 @@ static const struct {
     uint8_t since; /* the first LLVM that reads it */
     const char *text;
 } templates[] = {
-    {FOR_ALL, 16,
+    {NOT_FOR_LLC, 16,
      "@$.v = [[internal|]] thread_local global i64 ^\n" BEGIN
      "%p = call ptr @llvm.threadlocal.address.p0(ptr @$.v)  %old = load i64, ptr %p\n"
      "%new = " OPERATION " i64 %old, %x  store i64 %new, ptr %p  ret i64 %old }"},
@@ -209,6 +210,8 @@ static bool suits(const Generator *g, Audience audience, uint32_t since)
     const GenerateOptions *options = g->options;
     if (options->dialect && options->dialect < since)
         return false;
+    if (audience == NOT_FOR_LLC)
+        return !(options->dialect && options->for_backend);
     return audience == FOR_ALL ||
            (!options->with_main &&
             (audience == FOR_CAMPAIGNS || (options->dialect && !options->for_backend)));

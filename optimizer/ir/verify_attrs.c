@@ -3,6 +3,17 @@
 #include "optimizer/ir/inst.h"
 #include "optimizer/ir/verify.h"
 
+static bool holds_only_floats(const Module *m, Type type)
+{
+    if (!type_is_aggregate(m, type))
+        return type_is_float(type_scalar(m, type));
+    const TypeInfo *info = type_info(m, type);
+    for (uint64_t i = 1; info->kind == KIND_STRUCT && i < info->count; i++)
+        if (!holds_only_floats(m, info->members[i]))
+            return false;
+    return info->count && holds_only_floats(m, type_member(m, type, 0));
+}
+
 /* The name of one that does not suit, or NULL. */
 static const char *misfit(const Module *m, const Attrs *attrs, Type type)
 {
@@ -11,10 +22,7 @@ static const char *misfit(const Module *m, const Attrs *attrs, Type type)
         return attrs->bits & ATTR_BYVAL ? "byval" : "sret";
     if (attrs->range_count && lanes != KIND_INT)
         return "range";
-    while (attrs->nofpclass && type_is_aggregate(m, type) && type_info(m, type)->count)
-        type = type_member(m, type, 0);
-    return attrs->nofpclass && type_kind(m, type_scalar(m, type)) != KIND_FLOAT ? "nofpclass"
-                                                                                : NULL;
+    return attrs->nofpclass && !holds_only_floats(m, type) ? "nofpclass" : NULL;
 }
 
 static const char *misfit_in_signature(const Module *m, const Symbol *symbol)

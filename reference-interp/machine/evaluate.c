@@ -433,6 +433,19 @@ static bool load_relative(Interp *interp, Value v)
     return true;
 }
 
+/* It is opaque, and here no address at all. */
+static bool saved_stack_is_shown(const Func *f, Value saved)
+{
+    EACH_USE (use, f, saved) {
+        Value user = use_user(f, use);
+        Op op = value_op(f, user);
+        bool is_kept = op == OP_STORE && value_op(f, operand(f, user, 0)) == OP_ALLOCA;
+        if (op != OP_STACKRESTORE && op != OP_PHI && op != OP_SELECT && !is_kept)
+            return true;
+    }
+    return false;
+}
+
 static bool ranges_overlap(Cell a, Cell b, uint64_t size)
 {
     return a.bits != b.bits && (a.bits - b.bits < size || b.bits - a.bits < size);
@@ -541,6 +554,8 @@ static bool evaluate_op(Interp *interp, Value v)
     case OP_LIFETIME_END:
         return memory_set_lifetime(interp, *operand_cells(interp, v, 0), op == OP_LIFETIME_START);
     case OP_STACKSAVE:
+        if (saved_stack_is_shown(current_func(interp), v))
+            machine_doubt(interp, "the value of llvm.stacksave");
         *value_cells(interp, v) = (Cell){interp->memory.stack.residents.count + 1, NO_OBJECT};
         return true;
     case OP_STACKRESTORE: return restore_stack(interp, *operand_cells(interp, v, 0));

@@ -12,7 +12,8 @@ exits 2 assay fuzz --target checker --driver afl
 exits 2 assay fuzz --target checker --optimizer cat
 
 # Such an attribute once reached the formulas.
-for signature in 'i32 @f(i32 nofpclass(nan) %x)' 'i32 @f(i32 byval(i32) %x)' 'nofpclass(inf) i32 @f(i32 %x)'; do
+for signature in 'i32 @f(i32 nofpclass(nan) %x)' 'i32 @f(i32 byval(i32) %x)' 'nofpclass(inf) i32 @f(i32 %x)' \
+    'i32 @f(i32 %x, {float, i1} nofpclass(nan) %pair)'; do
     printf 'define %s {\n  ret i32 %%x\n}\n' "$signature" >misfit.ll
     exits 2 assay validate misfit.ll 2>errors
     grep -q 'does not suit the type' errors
