@@ -37,8 +37,8 @@ Lanes run_masked(SymbolicRun *run, Frame *frame, Value v)
     const Path *whole = run->state.path;
     for (uint32_t i = 0; i < data.count; i++) {
         Term on = mask.items[i].bits;
-        run_undefined_if(run, lane_is_unspecified(t, mask.items[i]),
-                         "may use a mask that is poison or undef");
+        run_require_defined(run, mask.items[i], TERM_TRUE,
+                            "may use a mask that is poison or undef");
         result.items[i] = data.items[i];
         run->state.path = path_if(&run->simulation->paths, whole, on);
         if (run->state.path) {

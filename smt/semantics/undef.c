@@ -432,5 +432,6 @@ void undef_check_load(SymbolicRun *run, Lane loaded, uint32_t size, bool is_alig
     if (!state || run->side == SOURCE || state->store_count < 2 ||
         idmap_get(&state->stored, loaded.bits) || (is_aligned && size <= state->least_store_size))
         return;
+    run->simulation->is_cautious = true;
     undef_forbid(run, loaded, TERM_TRUE, "may load undef from several stores");
 }

@@ -171,7 +171,7 @@ static Ternary about_local(Formulas *s, Unknown kind, uint64_t number)
                          << MIN(LOCAL_SHIFT, index_bits - LOCAL_NUMBER_BITS)};
     if (known && kind == UNKNOWN_BASE)
         return (Ternary){(hash_mix(s->scattering, number) >> 8) * MAX(known->align, 1) %
-                         (UINT64_C(1) << (index_bits - 2))};
+                         (UINT64_C(15) << (index_bits - 4))};
     if (known && known->has_size && (kind == UNKNOWN_SIZE || kind == UNKNOWN_READ_ONLY))
         return (Ternary){kind == UNKNOWN_SIZE ? known->size : known->read_only};
     return open_value;

@@ -114,3 +114,10 @@ define void @right_masked_store_is_a_select(ptr %p, <2 x i8> %x, <2 x i1> %on) {
 ;> store <2 x i8> %kept, ptr %p, align 1
   ret void
 }
+
+define void @wrong_mask_computed_from_undef(ptr noundef dereferenceable(1) %p) {
+  %old = load <1 x i8>, ptr %p
+;>%mask = icmp eq <1 x i8> undef, splat (i8 77)
+;>%new = call <1 x i8> @llvm.masked.load.v1i8.p0(ptr %p, <1 x i1> %mask, <1 x i8> %old)
+  ret void
+}
