@@ -263,7 +263,9 @@ bool lift_x86_64(Lifter *l, const cs_insn *instruction)
     const cs_x86 *detail = &instruction->detail->x86;
     X86Instruction x = {l, instruction, detail->operands, detail->op_count,
                         find_form(instruction->id)};
-    if (detail->prefix[0] == X86_PREFIX_LOCK)
+    /* Without REX.W it extends nothing, but Capstone still names a 64-bit register. */
+    bool is_misread = instruction->id == X86_INS_MOVSXD && !(detail->rex & 8);
+    if (detail->prefix[0] == X86_PREFIX_LOCK || is_misread)
         return false;
     if (x.form)
         x.form->lift(&x);

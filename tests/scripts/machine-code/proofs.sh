@@ -72,3 +72,6 @@ for script in 's/^f:/nop; f:/' /globl/d s/globl/weak/; do
     verdicts 3 placed.ll --backend "$(edited "$script")"
     has '.detail | test("definition of @f")'
 done
+
+printf 'define i64 @f(i32 %%x) {\n%%y = sext i32 %%x to i64\nret i64 %%y\n}\n' >extends.ll
+verdicts 2 extends.ll --backend "$(edited 's/movslq.*/.byte 0x40, 0x63, 0xc7/')" --no-search
