@@ -67,6 +67,7 @@ static const struct {
     {"strto", "spr"},
     {"bcopy", "sbn"},
     {"frexp", "xb"},
+    {"fmod", "xx"},
     {"modf", "xb"},
     {"clock_gettime", "0b"},
     {"time", "0"},
