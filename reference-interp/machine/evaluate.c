@@ -428,6 +428,8 @@ static bool load_relative(Interp *interp, Value v)
         entry.bits += (uint64_t)sign_extend(offset, MIN(scalar_bits(t), 64));
     if (!memory_load(interp, entry, machine_form(interp, TYPE_I32), 1, &distance))
         return false;
+    if (module_is_narrow(interp->module))
+        return machine_stop(interp, END_UNSUPPORTED, "a relative load, with " NARROW_POINTERS);
     uint64_t address = table.bits + (uint64_t)sign_extend(distance.bits, 32);
     *value_cells(interp, v) = distance.shadow ? POISON_CELL : pointer_from_address(interp, address);
     return true;
