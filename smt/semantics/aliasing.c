@@ -142,7 +142,7 @@ bool program_writes_untagged(const Program *program)
                     (op == OP_CALL && !libfunc_called(f, v)))
                     continue;
                 if (!operand_count(f, v) ||
-                    value_op(f, gep_root(f, operand(f, v, op == OP_STORE))) != OP_ALLOCA)
+                    value_op(f, gep_root(f, operand(f, v, 0))) != OP_ALLOCA)
                     return true;
             }
     }

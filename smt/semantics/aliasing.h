@@ -21,8 +21,7 @@ typedef struct AnnotatedAccess {
     AliasMetadata outermost; /* of the instruction, or of the call around it, in the root frame */
 } AnnotatedAccess;
 
-/* Such a write takes its type from memory, so that accesses with conflicting tags may meet there.
- */
+/* Such a write erases the type of memory, so accesses with conflicting tags may meet there. */
 bool program_writes_untagged(const Program *program);
 /* That of a load or store of this object, if other accesses may be told apart by it; or NULL. */
 const TypeTag *run_access_tag(SymbolicRun *run, const Frame *frame, Value v, Term object);
