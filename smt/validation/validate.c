@@ -232,8 +232,10 @@ static void attempt_whole(Validator *v)
 static bool prove_segment(void *user, const SegmentPair *pair, Text *why)
 {
     const Validator *whole = user;
-    ValidateOptions options = {
-        .megabytes = whole->options->megabytes, whole->options->dialect, .skip_testing = true};
+    ValidateOptions options = {.megabytes = whole->options->megabytes,
+                               whole->options->dialect,
+                               .skip_testing = true,
+                               .machine = whole->options->machine};
     Validator v = {pair->source,
                    pair->target,
                    &options,
@@ -262,11 +264,14 @@ static void attempt_in_lockstep(Validator *v, double share, Text *why)
     World w;
     Terms *t = solver_terms_new(v->session);
     world_start(&w, t, v->source, v->target);
-    bool is_identical = functions_are_identical(&w);
-    check_function_attributes(&w);
+    w.is_flat = v->options->machine != NULL;
+    bool is_identical = !w.is_flat && functions_are_identical(&w);
+    if (!w.is_flat)
+        check_function_attributes(&w);
     v->forbids_new_writes = w.forbids_new_writes || has_noalias_parameter(v->source);
-    SegmentProver prover = {prove_segment, v, share_of_time(v, share), v->options->no_undef,
-                            v->options->lockstep_only};
+    SegmentProver prover = {
+        prove_segment, v, share_of_time(v, share), v->options->no_undef, v->options->lockstep_only,
+        w.is_flat};
     if (is_identical || (!w.trouble && prove_in_lockstep(v->source, v->target, prover, why)))
         settle_as_proved(v);
     world_free(&w);
@@ -309,7 +314,7 @@ static void decide(Validator *v)
         !v->options->skip_testing && !v->options->knows_callers && !v->options->machine;
     v->is_settled = searches_first && tester_quick_search(&v->tester);
     if (!v->is_settled)
-        (v->options->machine ? attempt_whole : attempt_proofs)(v);
+        attempt_proofs(v);
     search_once(v);
     if (!v->is_settled && !v->tester.tries_undef && !v->options->skip_testing &&
         target_reads_possible_undef(v)) {

@@ -119,7 +119,7 @@ static Anchors list_anchors(const Body *body, const Fingerprint *prints, bool by
                             Arena *arena)
 {
     const Func *f = body->f;
-    IdList order = body->dom->order;
+    IdList order = body->is_flat ? blocks_in_test_order(body, prints) : body->dom->order;
     uint64_t *keys = ARENA_ARRAY(arena, uint64_t, order.count);
     for (uint32_t i = 0; i < order.count; i++)
         keys[i] = (uint64_t)(by_layout && i ? first_line(f, order.items[i]) : 0) << 32 | i;

@@ -30,6 +30,11 @@ static inline bool is_anchor(const Func *f, Value v)
 uint64_t anchor_kind(const Func *f, Value v);
 Fingerprint *fingerprints(const Body *body, Arena *arena);
 
+/* block_order.c */
+
+/* A reverse postorder. */
+IdList blocks_in_test_order(const Body *body, const Fingerprint *prints);
+
 /* alignment.c */
 
 /* `by_layout`: the lines of each side give the order of its blocks. */

@@ -13,8 +13,10 @@ typedef struct Body {
     Arena *arena;
     uint32_t value_count; /* in normal form; constants may be added later */
     bool has_undef_arguments;
+    bool is_flat; /* the target is machine code, all of whose values are integers */
 
     /* Worked out on demand. */
+    struct FactCache *facts;       /* for guesses alone */
     struct PointerUses **pointers; /* by Value */
     const bool **clobbered;        /* by Value, then by Block */
     const bool *after_free;        /* by Block */
@@ -24,7 +26,7 @@ typedef struct Body {
 /* normalize.c */
 
 /* The target keeps its meaning exactly. The source may become more defined. */
-void bodies_normalize(const Func *const *functions, Body *bodies, Arena *arena);
+void bodies_normalize(const Func *const *functions, bool is_flat, Body *bodies, Arena *arena);
 void body_free(Body *body);
 
 /* It has no effect, and its result follows from its operands but for a float's open choices. */

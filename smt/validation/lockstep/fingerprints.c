@@ -8,9 +8,12 @@ static uint64_t leaf(uint64_t hash)
     return hash_mix(hash, 1) >> (64 - LEAF_BITS);
 }
 
+/* Machine code tells no pointer or float from an integer. */
 static uint64_t hash_type(const Func *f, Type type)
 {
-    return type_is_derived(type) ? (uint64_t)type_kind(f->module, type) << 32 : type;
+    return type_is_derived(type)  ? (uint64_t)type_kind(f->module, type) << 32
+           : type_is_scalar(type) ? scalar_bits(type)
+                                  : type;
 }
 
 uint64_t anchor_kind(const Func *f, Value v)
@@ -84,7 +87,7 @@ static uint64_t print_of_phi(const Func *f, Value phi, const uint64_t *coarse)
         least = MIN(least, coarse[operand(f, phi, i)]);
         greatest = MAX(greatest, coarse[operand(f, phi, i)]);
     }
-    Type type = type_is_word(value_type(f, phi)) && value_type(f, phi) != TYPE_I1
+    Type type = type_is_scalar(value_type(f, phi)) && value_type(f, phi) != TYPE_I1
                     ? TYPE_I64
                     : value_type(f, phi);
     return leaf(hash_mix(hash_mix(hash_type(f, type), least << 12), greatest));

@@ -10,7 +10,8 @@ Op binding_extension(const Body *bodies, Binding binding)
 {
     const Func *f = bodies[SOURCE].f, *g = bodies[TARGET].f;
     Value narrow = binding.values[SOURCE], wide = binding.values[TARGET];
-    if (!type_is_word(value_type(f, narrow)) || value_type(f, narrow) == value_type(g, wide))
+    if (bodies->is_flat || !type_is_word(value_type(f, narrow)) ||
+        value_type(f, narrow) == value_type(g, wide))
         return OP_DELETED;
     for (uint32_t i = 0; i < operand_count(g, wide); i++) {
         const Inst *start = inst_at(g, operand(g, wide, i));
@@ -44,6 +45,16 @@ bool binding_is_exact(const Body *bodies, Binding binding)
         is_tested |=
             value_op(f, operand(f, phi, i)) == OP_ADD && is_compared(f, operand(f, phi, i));
     return is_tested;
+}
+
+uint32_t binding_partial_bits(const Body *bodies, Binding binding)
+{
+    Type whole = value_type(bodies[SOURCE].f, binding.values[SOURCE]);
+    Type kept = value_type(bodies[TARGET].f, binding.values[TARGET]);
+    if (!bodies->is_flat || !type_is_word(whole) || scalar_bits(kept) >= scalar_bits(whole))
+        return 0;
+    Facts facts = facts_get(bodies[SOURCE].facts, binding.values[SOURCE]);
+    return facts.unsigned_max >> scalar_bits(kept) ? scalar_bits(kept) : 0;
 }
 
 /* Limits */
@@ -171,10 +182,10 @@ static void limit_by_facts(Body *bodies, Limits *limits, Binding binding)
     Func *f = bodies[TARGET].f;
     Value phi = binding.values[TARGET];
     Type type = value_type(f, phi);
-    if (!type_is_word(type) || binding_extension(bodies, binding) != OP_DELETED)
+    if (!type_is_word(type) || type != value_type(bodies[SOURCE].f, binding.values[SOURCE]))
         return;
-    FactCache cache = {bodies[SOURCE].f, bodies[SOURCE].arena};
-    Facts facts = facts_get(&cache, binding.values[SOURCE]), any = facts_unknown(scalar_bits(type));
+    Facts facts = facts_get(bodies[SOURCE].facts, binding.values[SOURCE]),
+          any = facts_unknown(scalar_bits(type));
     if (facts.unsigned_max < any.unsigned_max)
         add_limit(&bodies[TARGET], limits, phi,
                   (Limit){PRED_ULE, const_bits(f, type, facts.unsigned_max)});
@@ -190,7 +201,7 @@ Limits guess_limits(Body *bodies, const Alignment *alignment, Binding binding)
 {
     Limits limits = {.were_guessed = true};
     Counter counter;
-    if (may_be_undef(&bodies[TARGET], binding.values[TARGET]))
+    if (bodies->is_flat || may_be_undef(&bodies[TARGET], binding.values[TARGET]))
         return limits;
     if (read_counter(&bodies[TARGET], binding.values[TARGET], &counter)) {
         const Func *f = bodies[SOURCE].f;

@@ -6,7 +6,7 @@
 #include "smt/validation/lockstep/alignment.h"
 
 /* The target's value refines the source's. If it is a wider integer, it refines the source's
- * extended. */
+ * extended. Machine code's value is first converted to the source's type. */
 typedef struct Binding {
     Value values[SIDE_COUNT];
 } Binding;
@@ -17,6 +17,10 @@ Op binding_extension(const Body *bodies, Binding binding);
 /* Such a target is an extension even where the source's value is poison, which spares the solver
  * much arithmetic. */
 bool binding_is_exact(const Body *bodies, Binding binding);
+
+/* Machine code keeps only as many low bits of the source's value, and the rest may be anything.
+ * Otherwise 0, and any bits that it lacks are zero. */
+uint32_t binding_partial_bits(const Body *bodies, Binding binding);
 
 /* A phi of the target stands in this relation to `bound`, unless whatever is bound to it is poison.
  */

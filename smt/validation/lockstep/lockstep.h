@@ -31,6 +31,7 @@ typedef struct SegmentProver {
     double deadline;      /* in thread_seconds */
     bool no_undef;        /* in the arguments */
     bool cuts_everywhere; /* even where that is slower */
+    bool is_flat;         /* the target is machine code: see flat.h */
 } SegmentProver;
 
 /* The static checks must have passed on the whole pair. `why` gains the first segment that failed

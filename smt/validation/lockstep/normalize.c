@@ -2,6 +2,7 @@
  * into blocks, phis of one value, unused results, and locals that the target keeps in values. */
 #include "smt/validation/lockstep/body.h"
 
+#include "optimizer/analysis/facts.h"
 #include "optimizer/ir/builder.h"
 #include "optimizer/ir/cfg.h"
 #include "optimizer/ir/exceptions.h"
@@ -80,6 +81,8 @@ static bool brings_undef(const Func *f, Value v, bool in_arguments)
 bool may_be_undef(Body *body, Value v)
 {
     const Func *f = body->f;
+    if (body->is_flat)
+        return false;
     if (body->may_be_undef)
         return body->may_be_undef[v];
     bool *is_open = ARENA_ARRAY(body->arena, bool, f->insts.count);
@@ -345,10 +348,12 @@ static Func *working_copy(const Func *original)
     return f;
 }
 
-void bodies_normalize(const Func *const *functions, Body *bodies, Arena *arena)
+void bodies_normalize(const Func *const *functions, bool is_flat, Body *bodies, Arena *arena)
 {
     for (Side side = SOURCE; side < SIDE_COUNT; side++)
-        bodies[side] = (Body){working_copy(functions[side]), .arena = arena};
+        bodies[side] = (Body){working_copy(functions[side]), .arena = arena, .is_flat = is_flat};
+    if (is_flat)
+        split_vector_phis(bodies[SOURCE].f);
     promote_like_target(bodies[SOURCE].f, bodies[TARGET].f, arena);
     for (Side side = SOURCE; side < SIDE_COUNT; side++) {
         remove_trivial_phis(bodies[side].f);
@@ -362,6 +367,7 @@ void bodies_normalize(const Func *const *functions, Body *bodies, Arena *arena)
         body->value_count = body->f->insts.count;
         body->dom = dom_compute(body->f, arena);
         body->loops = loops_compute(body->f, body->dom, arena);
+        body->facts = arena_copy(arena, &(FactCache){body->f, arena}, sizeof(FactCache));
         body->pointers = ARENA_ARRAY(arena, PointerUses *, body->f->insts.count);
         body->clobbered = ARENA_ARRAY(arena, const bool *, body->f->insts.count);
     }

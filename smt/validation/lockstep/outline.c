@@ -6,6 +6,7 @@
 
 #include "optimizer/ir/cfg.h"
 #include "optimizer/ir/import.h"
+#include "optimizer/support/bits.h"
 
 #include "smt/validation/lockstep/scopes.h"
 #include "smt/validation/lockstep/ssa.h"
@@ -154,13 +155,26 @@ static Value build_extension(const Outliner *o, Builder *at, Binding binding, Va
                       value_type(o->to, partner), build_truncation(o, at, binding, partner));
 }
 
+/* From the integer that machine code holds it in. */
+static Value build_conversion(const Outliner *o, Builder *at, Binding binding, Value partner)
+{
+    Type type = value_type(o->s->lockstep->bodies[SOURCE].f, binding.values[SOURCE]);
+    if (!type_is_scalar(type) || type == value_type(o->to, partner))
+        return partner;
+    Value bits = build_resize(at, scalar_bits(type), partner, false);
+    return type_is_int(type)
+               ? bits
+               : build_cast(at, type_is_pointer(type) ? OP_INTTOPTR : OP_BITCAST, type, bits);
+}
+
 /* What stands for the source's value: the target's `partner`, or poison if that breaks the
  * `limits`, whose bounds are values of the new function, or is no extension where it should be. */
 static Value build_bound_value(const Outliner *o, Builder *at, Binding binding, Value partner,
                                Limits limits)
 {
     const Body *bodies = o->s->lockstep->bodies;
-    Value result = partner, tests[MAX_LIMITS + 1];
+    Value result = bodies->is_flat ? build_conversion(o, at, binding, partner) : partner,
+          tests[MAX_LIMITS + 1];
     uint32_t count = 0;
     if (binding_extension(bodies, binding) != OP_DELETED) {
         result = build_truncation(o, at, binding, partner);
@@ -193,8 +207,15 @@ static void add_bound(Outliner *o, Builder *at, PreludeStep step)
     for (uint32_t i = 0; i < limits.count; i++)
         limits.items[i].bound = cloned_value(&o->inputs[TARGET], limits.items[i].bound);
     Value partner = cloned_value(&o->inputs[TARGET], step.other);
-    idmap_put(&o->inputs[SOURCE].values, step.value,
-              build_bound_value(o, at, (Binding){{step.value, step.other}}, partner, limits));
+    Binding binding = {{step.value, step.other}};
+    Value value = build_bound_value(o, at, binding, partner, limits);
+    uint32_t bits = binding_partial_bits(o->s->lockstep->bodies, binding);
+    if (bits) { /* a parameter gives the rest */
+        Value rest = build_binary(at, OP_AND, 0, cloned_value(&o->inputs[SOURCE], step.value),
+                                  const_bits(o->to, value_type(o->to, value), ~low_mask(bits)));
+        value = build_binary(at, OP_OR, 0, rest, value);
+    }
+    idmap_put(&o->inputs[SOURCE].values, step.value, value);
 }
 
 static Value build_held_value(const Outliner *o, Builder *at, HeldValue held, Value base)
@@ -401,6 +422,9 @@ static void add_lookahead(Outliner *o, const SegmentExit *exit, Builder *at)
 static Value shown_value(Outliner *o, Builder *at, Binding binding, Block b)
 {
     Value value = value_at_exit(o, binding.values[o->side], b);
+    uint32_t bits = binding_partial_bits(o->s->lockstep->bodies, binding);
+    if (bits)
+        return build_resize(at, bits, value, false);
     if (o->side == SOURCE)
         return value;
     if (binding_is_exact(o->s->lockstep->bodies, binding)) {

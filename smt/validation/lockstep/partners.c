@@ -176,14 +176,25 @@ static bool may_be_widened(const Segment *s, Value source, Value target)
            !may_be_undef(&bodies[TARGET], target);
 }
 
+static bool may_be_converted(Type source, Type target)
+{
+    return type_is_word(target) &&
+           (type_is_word(source) ||
+            (type_is_scalar(source) && scalar_bits(source) == scalar_bits(target)));
+}
+
 /* A pure value is computed again if it can be, and a local only ever stands for another. */
 static bool may_pair(const Segment *s, Value source, Value target)
 {
     const Func *f = s->lockstep->bodies[SOURCE].f, *h = s->lockstep->bodies[TARGET].f;
     if (!target || !is_available(&s->lockstep->bodies[TARGET], target, s->start->blocks[TARGET]))
         return false;
-    if (!types_equal(f->module, value_type(f, source), h->module, value_type(h, target)))
-        return may_be_widened(s, source, target);
+    if (!types_equal(f->module, value_type(f, source), h->module, value_type(h, target))) {
+        if (!s->lockstep->bodies->is_flat)
+            return may_be_widened(s, source, target);
+        if (!may_be_converted(value_type(f, source), value_type(h, target)))
+            return false;
+    }
     if (is_repeatable(f, source))
         return value_is_inst_or_arg(h, target) && !is_repeatable(h, target) &&
                !derives_from_local(f, source, 0);

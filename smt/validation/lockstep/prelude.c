@@ -120,7 +120,8 @@ static void plan_target(Planner *p, Value v)
         segment_hold(p->s, guess_held_value(&p->bodies[TARGET], v));
         if (plan_held(p, v))
             return;
-        p->prelude.is_hopeless |= value_op(f, v) != OP_ARG;
+        bool is_junk = p->bodies->is_flat && value_op(f, v) == OP_FREEZE;
+        p->prelude.is_hopeless |= value_op(f, v) != OP_ARG && !is_junk;
         add_step(p, (PreludeStep){INPUT_PARAMETER, TARGET, v});
     }
 }
@@ -203,6 +204,8 @@ static void plan_source(Planner *p, Value v)
     if (partner) {
         Limits limits = limits_of(p->s->lockstep, partner);
         plan_shared(p, partner);
+        if (binding_partial_bits(p->bodies, (Binding){{v, partner}}))
+            add_step(p, (PreludeStep){INPUT_PARAMETER, SOURCE, v});
         for (uint32_t i = 0; i < limits.count; i++)
             plan_shared(p, limits.items[i].bound);
         add_step(p, (PreludeStep){limits.count && p->with_facts ? INPUT_LIMITED : INPUT_BOUND,

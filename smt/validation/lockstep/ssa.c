@@ -88,3 +88,27 @@ void remove_trivial_phis(Func *f)
             inst_replace(f, phis.items[i], same[phis.items[i]]);
     arena_free(&arena);
 }
+
+static void split_vector_phi(Func *f, Value phi)
+{
+    Block b = value_block(f, phi);
+    Type type = value_type(f, phi);
+    Value whole = const_poison(f, type);
+    Builder top = builder_after(f, phi);
+    for (uint32_t lane = 0; lane < type_lanes(f->module, type); lane++) {
+        Value part = build_phi(f, b, type_scalar(f->module, type));
+        for (uint32_t i = 0; i < pred_count(f, b); i++) {
+            Builder end = builder_before(f, block_terminator(f, block_pred(f, b, i)));
+            operand_set(f, part, i, build_extract_lane(&end, operand(f, phi, i), lane));
+        }
+        whole = build_insert_lane(&top, whole, part, lane);
+    }
+    inst_replace(f, phi, whole);
+}
+
+void split_vector_phis(Func *f)
+{
+    for (Value v = 1, count = f->insts.count; v < count; v++)
+        if (value_op(f, v) == OP_PHI && type_is_vector(f->module, value_type(f, v)))
+            split_vector_phi(f, v);
+}

@@ -20,5 +20,7 @@ Value variable_at_end(PromotedVariable *variable, Block b);
 
 /* Those that merge only one value, also around cycles. */
 void remove_trivial_phis(Func *f);
+/* Gives each lane a phi of its own. */
+void split_vector_phis(Func *f);
 
 #endif
