@@ -183,17 +183,29 @@ static void cut_phi(Lifter *l, Value phi, Demand d)
     inst_replace(f, phi, whole);
 }
 
+static bool has_vector_phi(const Func *f)
+{
+    EACH_BLOCK (b, f)
+        EACH_PHI (phi, f, b)
+            if (type_is_vector(f->module, value_type(f, phi)))
+                return true;
+    return false;
+}
+
 static void cut_phis(Lifter *l)
 {
     Func *f = lifted_func(l);
     uint32_t count = f->insts.count;
     const Demand *demands = delete_dead(l);
     const uint8_t *significant = find_significant_bits(l);
+    bool has_lanes = has_vector_phi(l->source->f);
     for (Value v = 1; v < count; v++) {
         if (value_op(f, v) != OP_PHI)
             continue;
         Demand d = demands[v];
         d.used &= significant[v] <= 1 ? 1 : significant[v] <= TYPE_I32 ? UINT32_MAX : UINT64_MAX;
+        if (d.used > 1 && (!has_lanes || idmap_get(&l->scalar_phis, v)))
+            d = (Demand){low_mask(floor_log2(d.used) + 1), UINT64_MAX};
         cut_phi(l, v, d);
     }
 }

@@ -301,6 +301,8 @@ static void merge_entrances(Lifter *l, Node *node)
         for (uint32_t i = 0; i < count; i++)
             values[i] = entrances[i].state.locations[k];
         node->header.locations[k] = merge(l, node, values, node->varies[k]);
+        if (k < MAX_REGISTERS && is_phi_of(l, node, node->header.locations[k]))
+            idmap_put(&l->scalar_phis, node->header.locations[k], true);
     }
     node->header.slots = (StackSlots){0};
     for (uint32_t i = 0; i < count; i++)
@@ -420,7 +422,7 @@ static void start_round(Lifter *l, bool is_scouting)
     l->state = (MachineState){0};
     l->places.items = NULL;
     l->places.count = l->places.capacity = 0;
-    l->place_of = l->place_values = l->site_uses = (IdMap){&l->arena};
+    l->place_of = l->place_values = l->site_uses = l->scalar_phis = (IdMap){&l->arena};
     l->frame = (FrameUse){.lowest_realigned = REALIGNED_FRAME};
     l->trouble = NULL;
     l->is_scouting = is_scouting;

@@ -111,6 +111,7 @@ struct Lifter {
     IdMap place_values;
     FrameUse frame;
     IdMap site_uses;
+    IdMap scalar_phis; /* of the general registers, which hold no lanes */
     const char *trouble;
     bool is_scouting;
 

@@ -29,6 +29,9 @@ typedef struct Body {
 void bodies_normalize(const Func *const *functions, bool is_flat, Body *bodies, Arena *arena);
 void body_free(Body *body);
 
+/* Deletes the phis, locals and pure values that cannot trap and that nothing needs. */
+void remove_unused(Func *f, Arena *arena);
+
 /* It has no effect, and its result follows from its operands but for a float's open choices. */
 bool is_pure(const Func *f, Value v);
 /* It is pure and makes no such choice, so computing it again gives the same. */

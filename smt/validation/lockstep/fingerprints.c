@@ -8,12 +8,12 @@ static uint64_t leaf(uint64_t hash)
     return hash_mix(hash, 1) >> (64 - LEAF_BITS);
 }
 
-/* Machine code tells no pointer or float from an integer. */
+/* Machine code tells no pointer or float from an integer, and moves a vector word by word. */
 static uint64_t hash_type(const Func *f, Type type)
 {
-    return type_is_derived(type)  ? (uint64_t)type_kind(f->module, type) << 32
-           : type_is_scalar(type) ? scalar_bits(type)
-                                  : type;
+    if (type_is_scalar(type) || type_is_vector(f->module, type))
+        return MIN(type_bits(f->module, type), 64);
+    return type_is_derived(type) ? (uint64_t)type_kind(f->module, type) << 32 : type;
 }
 
 uint64_t anchor_kind(const Func *f, Value v)

@@ -6,12 +6,28 @@ enum { MAX_DEPTH = 3 };
 
 /* Wider counters */
 
+/* Machine code may count on the spare bits of a register. */
+static Op extension_in_register(const Body *bodies, Binding binding)
+{
+    Type narrow = value_type(bodies[SOURCE].f, binding.values[SOURCE]);
+    Value wide = binding.values[TARGET];
+    if (!type_is_word(narrow) || value_op(bodies[TARGET].f, wide) != OP_PHI ||
+        scalar_bits(value_type(bodies[TARGET].f, wide)) <= scalar_bits(narrow))
+        return OP_DELETED;
+    Facts facts = facts_get(bodies[TARGET].facts, wide), room = facts_unknown(scalar_bits(narrow));
+    if (facts.unsigned_max <= room.unsigned_max)
+        return OP_ZEXT;
+    return facts.signed_min >= room.signed_min && facts.signed_max <= room.signed_max ? OP_SEXT
+                                                                                      : OP_DELETED;
+}
+
 Op binding_extension(const Body *bodies, Binding binding)
 {
+    if (bodies->is_flat)
+        return extension_in_register(bodies, binding);
     const Func *f = bodies[SOURCE].f, *g = bodies[TARGET].f;
     Value narrow = binding.values[SOURCE], wide = binding.values[TARGET];
-    if (bodies->is_flat || !type_is_word(value_type(f, narrow)) ||
-        value_type(f, narrow) == value_type(g, wide))
+    if (!type_is_word(value_type(f, narrow)) || value_type(f, narrow) == value_type(g, wide))
         return OP_DELETED;
     for (uint32_t i = 0; i < operand_count(g, wide); i++) {
         const Inst *start = inst_at(g, operand(g, wide, i));
@@ -40,6 +56,8 @@ bool binding_is_exact(const Body *bodies, Binding binding)
     Value phi = binding.values[SOURCE];
     if (binding_extension(bodies, binding) == OP_DELETED)
         return false;
+    if (bodies->is_flat)
+        return true;
     bool is_tested = is_compared(f, phi);
     for (uint32_t i = 0; i < operand_count(f, phi); i++)
         is_tested |=

@@ -93,6 +93,14 @@ static uint32_t block_size(const Func *f, Block b)
     return size;
 }
 
+/* A back end has copied the block into some of its predecessors, or merged it with its like. */
+static bool is_lopsided(const Body *bodies, Block b, Block other)
+{
+    const Loops *loops = bodies[TARGET].loops;
+    return bodies->is_flat && loops->items[loops->innermost[other]].header != other &&
+           (pred_count(bodies[SOURCE].f, b) > 1) != (pred_count(bodies[TARGET].f, other) > 1);
+}
+
 /* Where paths meet, and otherwise only to keep segments short: what a segment holds need not be
  * brought in as facts. */
 static void place_cutpoints(CutpointSearch *search)
@@ -109,6 +117,7 @@ static void place_cutpoints(CutpointSearch *search)
         Block b = order.items[i], other = lockstep->alignment.blocks[SOURCE][b];
         Block pred = pred_count(f, b) == 1 ? block_pred(f, b, 0) : NO_BLOCK;
         distance[b] = pred && succ_count(f, pred) <= WIDE_BRANCH ? distance[pred] : LONG_SEGMENT;
+        other = other && is_lopsided(lockstep->bodies, b, other) ? NO_BLOCK : other;
         if (other) {
             search->spares[b] =
                 arena_copy(&search->arena, &(Cutpoint){{b, other}}, sizeof(Cutpoint));
@@ -179,6 +188,8 @@ static bool settle_extent(CutpointSearch *search, Cutpoint *cutpoint)
                 passed = cutpoint_to_pass(search, &s, exit->cutpoint);
             else if (exit->is_reached[TARGET])
                 ARENA_PUSH(&search->arena, &cutpoint->successors, exit->cutpoint->blocks[SOURCE]);
+            else if (search->prover.is_flat && exit->cutpoint != cutpoint)
+                passed = exit->cutpoint; /* a back end drops no path, so it has copied that block */
         if (!passed || passed == cutpoint || is_late(search))
             return !passed;
         pass_through(search, cutpoint, passed);

@@ -281,7 +281,7 @@ static bool is_removable(const Func *f, Value v)
            (is_pure(f, v) && !(inst_traits(f, v) & TRAIT_MAY_TRAP));
 }
 
-static void remove_unused(Func *f, Arena *arena)
+void remove_unused(Func *f, Arena *arena)
 {
     bool *is_used = ARENA_ARRAY(arena, bool, f->insts.count);
     IdList waiting = {0};

@@ -551,6 +551,7 @@ const Func *outline_segment(const Segment *s, const Prelude *prelude, Side side)
             fill_exit(&o, &s->exits.items[i]);
     clear_forward_progress(o.to, s->arena);
     remove_trivial_phis(o.to);
+    remove_unused(o.to, s->arena);
     func_compact(o.to);
     return o.to;
 }
