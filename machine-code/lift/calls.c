@@ -126,9 +126,32 @@ Place callee_of(Lifter *l, Value target)
     return is_function && !place.offset ? place : (Place){PLACE_NONE};
 }
 
+enum { SAME = 4, DIFFERENT = -8, UNSET = -6, JUST_SET = 1, LEFT_OVER = -1 };
+
+/* The constant that was last added to the address of a load, in the source or in lifted code. */
+static bool is_field_load(const Func *f, Value load, int64_t *offset)
+{
+    *offset = 0;
+    if (value_op(f, load) != OP_LOAD)
+        return false;
+    Value address = operand(f, load, 0);
+    address = value_op(f, address) == OP_INTTOPTR ? operand(f, address, 0) : address;
+    if (value_op(f, address) == OP_ADD && value_is_word_const(f, operand(f, address, 1)))
+        *offset = const_signed(f, operand(f, address, 1));
+    return value_op(f, address) != OP_GEP || gep_constant_offset(f, address, offset);
+}
+
+static int field_likeness(const Lifter *l, Value wanted, Value x)
+{
+    int64_t offsets[2];
+    if (!is_field_load(l->source->f, wanted, &offsets[0]) ||
+        !is_field_load(lifted_func(l), x, &offsets[1]))
+        return 0;
+    return offsets[0] == offsets[1] ? SAME : -SAME;
+}
+
 static int argument_likeness(Lifter *l, const CallSite *site, const AbiPart *part, int64_t base)
 {
-    enum { SAME = 4, DIFFERENT = -8, UNSET = -6 };
     const Func *f = l->source->f;
     Value wanted = operand(f, site->call, part->argument + 1);
     Value x = part->home == HOME_INTEGER ? l->state.integers[part->at]
@@ -144,10 +167,17 @@ static int argument_likeness(Lifter *l, const CallSite *site, const AbiPart *par
         return (bits ^ const_unsigned(f, wanted)) & low_mask(MIN(part->bits, lift_width(l, x)))
                    ? DIFFERENT
                    : SAME;
-    return value_is_junk(l, x) ? UNSET : place.kind && part->type != TYPE_PTR ? DIFFERENT : 0;
+    if (value_is_junk(l, x))
+        return UNSET;
+    if (place.kind && part->type != TYPE_PTR)
+        return DIFFERENT;
+    bool is_left_over = part->home == HOME_INTEGER && x == l->block_start->integers[part->at];
+    return value_is_word_const(f, wanted) ? -SAME
+           : is_left_over                 ? LEFT_OVER
+                                          : JUST_SET + field_likeness(l, wanted, x);
 }
 
-static const CallSite *choose_site(Lifter *l, Place callee, int64_t base)
+static const CallSite *choose_site(Lifter *l, Value target, Place callee, int64_t base)
 {
     const CallSite *best = NULL;
     int best_score = INT32_MIN;
@@ -155,7 +185,8 @@ static const CallSite *choose_site(Lifter *l, Place callee, int64_t base)
         const CallSite *site = &l->source->sites.items[i];
         if (site->callee != callee.base)
             continue;
-        int score = -(int)idmap_get(&l->site_uses, site->call);
+        int score = 2 * field_likeness(l, operand(l->source->f, site->call, 0), target) -
+                    (int)idmap_get(&l->site_uses, site->call);
         for (uint32_t k = 0;
              !l->is_scouting && !site->undefined && k < site->layout.arguments.count; k++)
             score += argument_likeness(l, site, &site->layout.arguments.items[k], base);
@@ -291,7 +322,7 @@ static void make_call(Lifter *l, Value target, int64_t base, bool is_tail)
         return;
     lift_require(l, lift_constant(l, TYPE_I1, base % ABI_STACK_ALIGN == 0),
                  "may call with a misaligned stack");
-    const CallSite *site = choose_site(l, callee, base);
+    const CallSite *site = choose_site(l, target, callee, base);
     if (!call_library(l, callee, site, base, is_tail))
         call_function(l, target, site, base, is_tail);
     if (l->has_left)

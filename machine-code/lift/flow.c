@@ -393,6 +393,7 @@ static void lift_block(Lifter *l, Node *leader)
     l->at.block = leader->block;
     merge_entrances(l, leader);
     leader->is_lifted = true;
+    l->block_start = &leader->header;
     l->state = copy_of_state(l, &leader->header);
     frame_follow_stack_pointer(l);
     for (Node *node = leader;;) {

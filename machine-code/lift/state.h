@@ -105,6 +105,7 @@ struct Lifter {
     Builder at;
     MachineState state;
     MachineState entry;
+    const MachineState *block_start;
     Value return_address;
     VEC(Place) places;
     IdMap place_of; /* by Value: the index plus one */

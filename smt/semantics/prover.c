@@ -200,6 +200,13 @@ static bool is_settled_by_integers(ObligationCheck *a)
     return answer == ANSWER_UNSATISFIABLE;
 }
 
+/* Machine code divides by a constant with a wide product, which no circuit sees through. */
+static bool is_settled_as_quotient(ObligationCheck *a)
+{
+    return a->prover->w->is_flat && has_quotient(a) &&
+           solve_in(a, ENCODING_INTEGERS, share(a, INTEGERS_SHARE)) == ANSWER_UNSATISFIABLE;
+}
+
 /* First without asking where loaded values came from. A candidate lemma goes to Z3 only if it is
  * about a quotient, for which integers do better than bits. */
 static Answer solve(ObligationCheck *a, const Obligation *obligation)
@@ -208,10 +215,12 @@ static Answer solve(ObligationCheck *a, const Obligation *obligation)
     /* Machine code seldom rests on what the source assumes, and its loads are long choices. */
     a->is_hasty = obligation->is_swept && a->prover->w->is_flat && !a->prover->patience;
     use_nearest(a);
-    if (a->is_hasty && !a->prover->w->t->is_unsimplified)
-        return solve_in(a, ENCODING_CIRCUIT, a->deadline);
     if (a->prover->w->t->is_unsimplified)
         return solve_in(a, ENCODING_ANY, a->deadline);
+    if (obligation->is_swept && is_settled_as_quotient(a))
+        return ANSWER_UNSATISFIABLE;
+    if (a->is_hasty)
+        return solve_in(a, ENCODING_CIRCUIT, a->deadline);
     if (!is_lemma && is_settled_by_integers(a))
         return ANSWER_UNSATISFIABLE;
     Answer answer = solve_in(a, ENCODING_CIRCUIT, share(a, is_lemma ? 1 : CIRCUIT_SHARE));

@@ -148,6 +148,24 @@ static Term counterpart(SymbolicRun *run, Lane lane)
     return width > 1 && is_constant(&own) && is_equal(run, lane, constant) ? constant : lane.bits;
 }
 
+/* A target may work a remainder out from the quotient. */
+static Term remainder_counterpart(SymbolicRun *run, Lane lane)
+{
+    Terms *t = run->t;
+    TermNode node = term_node(t, lane.bits);
+    Term x = node.operands[0], divisor = node.operands[1];
+    Term own = lane.bits = term_binary(t, node.op == T_UREM ? T_UDIV : T_SDIV, x, divisor);
+    Term quotient = target_has(run, own) ? own : counterpart(run, lane);
+    return quotient == own ? NO_TERM : term_sub(t, x, term_mul(t, quotient, divisor));
+}
+
+static bool is_remainder_by_constant(Terms *t, Term x)
+{
+    TermNode node = term_node(t, x);
+    return (node.op == T_UREM || node.op == T_SREM) &&
+           term_is(t, node.operands[1], 0) == TERM_FALSE && term_is_const(t, node.operands[1]);
+}
+
 static Term swept(SymbolicRun *run, Lane lane)
 {
     Term suggested = idmap_get(&run->simulation->sweep->suggested, lane.bits);
@@ -155,6 +173,10 @@ static Term swept(SymbolicRun *run, Lane lane)
         return lane.bits;
     if (target_has(run, lane.bits))
         return lane.bits;
+    Term remainder =
+        is_remainder_by_constant(run->t, lane.bits) ? remainder_counterpart(run, lane) : NO_TERM;
+    if (remainder)
+        return remainder;
     return suggested && is_equal(run, lane, suggested) ? suggested : counterpart(run, lane);
 }
 

@@ -29,6 +29,8 @@ static inline bool is_anchor(const Func *f, Value v)
 /* Equal for anchors that could be the same. */
 uint64_t anchor_kind(const Func *f, Value v);
 Fingerprint *fingerprints(const Body *body, Arena *arena);
+/* The coarse print of `v` if that of `input` were a little greater. */
+uint64_t nudged_print(const Func *f, const Fingerprint *prints, Value v, Value input);
 
 /* block_order.c */
 

@@ -6,6 +6,28 @@ enum { MAX_DEPTH = 3 };
 
 /* Wider counters */
 
+/* Of all that may flow into it through phis, which sees round cycles. */
+static Facts facts_of_origins(const Body *body, Value v)
+{
+    const Func *f = body->f;
+    IdMap seen = {0};
+    IdList waiting = {0};
+    Facts facts = facts_constant(0, scalar_bits(value_type(f, v)));
+    VEC_PUSH(&waiting, v);
+    while (waiting.count) {
+        v = VEC_POP(&waiting);
+        if (value_op(f, v) != OP_PHI)
+            facts = facts_union(facts, facts_get(body->facts, v));
+        for (uint32_t i = 0;
+             value_op(f, v) == OP_PHI && !idmap_get(&seen, v) && i < operand_count(f, v); i++)
+            VEC_PUSH(&waiting, operand(f, v, i));
+        idmap_put(&seen, v, v);
+    }
+    idmap_free(&seen);
+    VEC_FREE(&waiting);
+    return facts;
+}
+
 /* Machine code may count on the spare bits of a register. */
 static Op extension_in_register(const Body *bodies, Binding binding)
 {
@@ -14,7 +36,8 @@ static Op extension_in_register(const Body *bodies, Binding binding)
     if (!type_is_word(narrow) || value_op(bodies[TARGET].f, wide) != OP_PHI ||
         scalar_bits(value_type(bodies[TARGET].f, wide)) <= scalar_bits(narrow))
         return OP_DELETED;
-    Facts facts = facts_get(bodies[TARGET].facts, wide), room = facts_unknown(scalar_bits(narrow));
+    Facts facts = facts_of_origins(&bodies[TARGET], wide),
+          room = facts_unknown(scalar_bits(narrow));
     if (facts.unsigned_max <= room.unsigned_max)
         return OP_ZEXT;
     return facts.signed_min >= room.signed_min && facts.signed_max <= room.signed_max ? OP_SEXT
@@ -71,7 +94,7 @@ uint32_t binding_partial_bits(const Body *bodies, Binding binding)
     Type kept = value_type(bodies[TARGET].f, binding.values[TARGET]);
     if (!bodies->is_flat || !type_is_word(whole) || scalar_bits(kept) >= scalar_bits(whole))
         return 0;
-    Facts facts = facts_get(bodies[SOURCE].facts, binding.values[SOURCE]);
+    Facts facts = facts_of_origins(&bodies[SOURCE], binding.values[SOURCE]);
     return facts.unsigned_max >> scalar_bits(kept) ? scalar_bits(kept) : 0;
 }
 

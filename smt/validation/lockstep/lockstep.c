@@ -93,12 +93,27 @@ static uint32_t block_size(const Func *f, Block b)
     return size;
 }
 
-/* A back end has copied the block into some of its predecessors, or merged it with its like. */
-static bool is_lopsided(const Body *bodies, Block b, Block other)
+static bool follows_merge(const Func *f, Block b)
 {
+    while (pred_count(f, b) == 1 && succ_count(f, block_pred(f, b, 0)) == 1)
+        b = block_pred(f, b, 0);
+    return pred_count(f, b) > 1;
+}
+
+/* A back end has copied the block into some of its predecessors, or merged it with its like. Paths
+ * also meet anew after a block that was copied, and that is no reason against a cutpoint. */
+static bool is_lopsided(const CutpointSearch *search, Block b, Block other)
+{
+    const Body *bodies = search->lockstep.bodies;
+    const Func *f = bodies[SOURCE].f, *g = bodies[TARGET].f;
     const Loops *loops = bodies[TARGET].loops;
-    return bodies->is_flat && loops->items[loops->innermost[other]].header != other &&
-           (pred_count(bodies[SOURCE].f, b) > 1) != (pred_count(bodies[TARGET].f, other) > 1);
+    if (!bodies->is_flat || loops->items[loops->innermost[other]].header == other)
+        return false;
+    if (pred_count(f, b) != 1)
+        return pred_count(f, b) > 1 && !follows_merge(g, other);
+    Block pred = block_pred(f, b, 0);
+    bool was_copied = pred_count(f, pred) > 1 && !search->lockstep.cutpoints[SOURCE][pred];
+    return pred_count(g, other) > 1 && !was_copied;
 }
 
 /* Where paths meet, and otherwise only to keep segments short: what a segment holds need not be
@@ -117,7 +132,7 @@ static void place_cutpoints(CutpointSearch *search)
         Block b = order.items[i], other = lockstep->alignment.blocks[SOURCE][b];
         Block pred = pred_count(f, b) == 1 ? block_pred(f, b, 0) : NO_BLOCK;
         distance[b] = pred && succ_count(f, pred) <= WIDE_BRANCH ? distance[pred] : LONG_SEGMENT;
-        other = other && is_lopsided(lockstep->bodies, b, other) ? NO_BLOCK : other;
+        other = other && is_lopsided(search, b, other) ? NO_BLOCK : other;
         if (other) {
             search->spares[b] =
                 arena_copy(&search->arena, &(Cutpoint){{b, other}}, sizeof(Cutpoint));

@@ -13,6 +13,7 @@ enum {
     SAME_BLOCK = 8,
     SAME_NAME = 20,
     SAME_USE = 24,
+    SAME_EFFECT = 14,
     MOST_FOR_USES = 72,
     BOTH_INPUTS = 4,
     ENOUGH = 12,
@@ -64,13 +65,29 @@ static IdList inputs_below(const Guesser *g, Side side, Value v)
     return inputs;
 }
 
+/* How `v` moves when its input does, however it is written. 0 for an input that is computed. */
+static uint64_t effect_on(const Guesser *g, Side side, Value v, Value input)
+{
+    const Fingerprint *prints = g->alignment->prints[side];
+    return is_pure(g->f[side], input)
+               ? 0
+               : nudged_print(g->f[side], prints, v, input) - prints[v].coarse;
+}
+
 static void vote_loosely(Guesser *g, Value source, Value target)
 {
     IdList sources = inputs_below(g, SOURCE, source), targets = inputs_below(g, TARGET, target);
-    for (uint32_t i = 0; i < sources.count; i++)
+    uint64_t effects[MAX_LEAVES];
+    for (uint32_t j = 0; j < targets.count; j++)
+        effects[j] = effect_on(g, TARGET, target, targets.items[j]);
+    for (uint32_t i = 0; i < sources.count; i++) {
+        uint64_t effect = effect_on(g, SOURCE, source, sources.items[i]);
         for (uint32_t j = 0; j < targets.count; j++)
             vote(g, sources.items[i], targets.items[j],
-                 MAX(SAME_USE / (sources.count + targets.count), 1));
+                 effect && effect == effects[j]
+                     ? SAME_EFFECT
+                     : MAX(SAME_USE / (sources.count + targets.count), 1));
+    }
 }
 
 static bool same_print(const Guesser *g, Value source, Value target)
@@ -176,11 +193,11 @@ static bool may_be_widened(const Segment *s, Value source, Value target)
            !may_be_undef(&bodies[TARGET], target);
 }
 
-static bool may_be_converted(Type source, Type target)
+static bool may_be_converted(Type source, Type target, bool needs_same_width)
 {
-    return type_is_word(target) &&
-           (type_is_word(source) ||
-            (type_is_scalar(source) && scalar_bits(source) == scalar_bits(target)));
+    return type_is_word(target) && type_is_scalar(source) &&
+           (scalar_bits(source) == scalar_bits(target) ||
+            (type_is_word(source) && !needs_same_width));
 }
 
 /* A pure value is computed again if it can be, and a local only ever stands for another. */
@@ -192,7 +209,8 @@ static bool may_pair(const Segment *s, Value source, Value target)
     if (!types_equal(f->module, value_type(f, source), h->module, value_type(h, target))) {
         if (!s->lockstep->bodies->is_flat)
             return may_be_widened(s, source, target);
-        if (!may_be_converted(value_type(f, source), value_type(h, target)))
+        if (!may_be_converted(value_type(f, source), value_type(h, target),
+                              is_repeatable(f, source)))
             return false;
     }
     if (is_repeatable(f, source))
