@@ -10,7 +10,6 @@ typedef struct Proof {
     json_t *record;
     json_t *evidence;
     bool keeps_undecided;
-    const char *doubt;
     const char *cache;
     CacheKey key;
     bool is_running;
@@ -55,7 +54,7 @@ static json_t *result_fields(const Validation *validation)
 {
     static const char *const deciders[] = {
         [DECIDER_TERMS] = "none", [DECIDER_CADICAL] = "cadical", [DECIDER_Z3] = "z3"};
-    static const char *const sides[] = {"source", "target"};
+    static const char *const sides[] = {"source", "target"}, *const moments[] = {"before", "after"};
     json_t *fields = json_pack("{s:s, s:f}", "verdict", proof_verdict_text(validation->verdict),
                                "seconds", validation->seconds);
     size_t length = validation->detail.length;
@@ -69,6 +68,8 @@ static json_t *result_fields(const Validation *validation)
         json_object_set_new(fields, "bound", json_integer(validation->bound));
     for (size_t i = 0; i < COUNT_OF(sides) && validation->reproducers[i].length; i++)
         record_attach(fields, sides[i], json_c_string(validation->reproducers[i].bytes));
+    for (size_t i = 0; i < COUNT_OF(moments) && validation->modules[i].length; i++)
+        record_attach(fields, moments[i], json_c_string(validation->modules[i].bytes));
     return fields;
 }
 
@@ -76,12 +77,6 @@ static void settle(Proof *proof, json_t *fields)
 {
     json_object_update_recursive(proof->record, fields);
     json_decref(fields);
-    if (proof->doubt && record_verdict(proof->record) == PROOF_REFUTED) {
-        json_object_del(proof->record, "attached");
-        json_object_update_new(proof->record,
-                               json_pack("{s:s, s:s}", "verdict", proof_verdict_text(PROOF_UNKNOWN),
-                                         "detail", proof->doubt));
-    }
     const char *key;
     json_t *value;
     ProofVerdict verdict = record_verdict(proof->record);
@@ -176,6 +171,8 @@ static void launch(ProofQueue *queue, FunctionPair pair, Proof *proof)
     options.dialect = pair.dialect;
     options.machine = pair.machine;
     options.knows_callers = pair.knows_callers;
+    options.is_own_step = pair.is_own_step;
+    options.wants_modules = pair.wants_modules;
     proof->job = start_on_slices(pair, &options);
     proof->is_running = proof->job.pipe >= 0;
     if (!proof->is_running)
@@ -184,10 +181,7 @@ static void launch(ProofQueue *queue, FunctionPair pair, Proof *proof)
 
 void proof_queue_add_pair(ProofQueue *queue, FunctionPair pair, json_t *record, json_t *evidence)
 {
-    Proof proof = {record,
-                   evidence,
-                   queue->budget.options.wants_reproducers,
-                   pair.doubt,
+    Proof proof = {record, evidence, queue->budget.options.wants_reproducers,
                    pair.modules.words[0] ? queue->budget.cache : NULL,
                    key_of_pair(&queue->budget, pair)};
     json_t *cached = cache_get(proof.cache, proof.key);

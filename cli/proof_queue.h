@@ -53,7 +53,8 @@ typedef struct FunctionPair {
     CacheKey modules; /* of all the text that the two were read from; zero to bypass the cache */
     Slicer *slicer;   /* of their modules, or NULL */
     const MachineRunner *machine; /* in place of `target`: see machine_code.h */
-    const char *doubt;            /* if not NULL, why a counterexample would show nothing */
+    bool is_own_step;             /* see ValidateOptions */
+    bool wants_modules;           /* likewise */
 } FunctionPair;
 
 /* The verdict joins `record`, which is taken over. Unless it is a proof, `evidence` may join it

@@ -306,12 +306,9 @@ void proofs_add_error(Proofs *proofs, json_t *record)
 
 FunctionPair pair_of_change(const PassChange *change)
 {
-    return (FunctionPair){
-        change->before, change->after,
-        .knows_callers = change->whole_module && change->pass == PASS_ARGUMENTS,
-        .doubt = change->used_type_tags
-                     ? "the step rests on type tags, which our passes hide from the checker"
-                     : NULL};
+    return (FunctionPair){change->before, change->after,
+                          .knows_callers = change->whole_module && change->pass == PASS_ARGUMENTS,
+                          .is_own_step = true};
 }
 
 json_t *record_of_step(const char *name, const char *pass, uint32_t step)

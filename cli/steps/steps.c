@@ -426,6 +426,7 @@ static bool take_own_change(void *user, const PassChange *change)
         attach_difference(record, listing(change->before), listing(change->after));
     FunctionPair pair = pair_of_change(change);
     pair.modules = steps->input;
+    pair.wants_modules = true;
     proof_queue_add_pair(&steps->queue, pair, record, NULL);
     return true;
 }

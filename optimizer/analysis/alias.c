@@ -298,9 +298,7 @@ static bool tags_conflict(Alias *alias, AttrsId a, AttrsId b)
         return false;
     uint32_t i = tag_index(alias, a), j = tag_index(alias, b);
     const TypeTag *tags = alias->usage->tags.items;
-    bool conflict = tags[i].count && tags[j].count && type_tags_conflict(&tags[i], &tags[j]);
-    alias->usage->relied_on_tags |= conflict;
-    return conflict;
+    return tags[i].count && tags[j].count && type_tags_conflict(&tags[i], &tags[j]);
 }
 
 /* Programs pun types through casts of one pointer, so tags do not count against a sure overlap. */

@@ -41,8 +41,7 @@ typedef struct GlobalUsage {
     VEC(SymbolUsage) symbols;
     VEC(TypeTag) tags; /* those that have been asked about; an unreadable one has no steps */
     IdMap tag_numbers;
-    bool relied_on;      /* set by whoever draws a conclusion that one function does not support */
-    bool relied_on_tags; /* which the checker no longer sees: see strip.h */
+    bool relied_on; /* set by whoever draws a conclusion that one function does not support */
 } GlobalUsage;
 
 /* Fills in `usage` and `calls` for each symbol. It empties the sets, which say nothing of a

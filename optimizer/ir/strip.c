@@ -24,6 +24,22 @@ AttrsId remembered_tag(Module *m, const Metadata *tag)
     return id;
 }
 
+void func_restore_tags(Func *f)
+{
+    Module *m = f->module;
+    EACH_BLOCK (b, f)
+        EACH_INST (v, f, b) {
+            Inst *inst = inst_at(f, v);
+            if ((inst->op != OP_LOAD && inst->op != OP_STORE) || !inst->aux)
+                continue;
+            AttrList list = *attrs_get(m, inst->attrs);
+            attrs_add_listed(&list.metadata, *attrs_get(m, inst->aux)->metadata.listed, &m->arena);
+            inst->attrs = attrs_intern(m, &list);
+            inst->aux = NO_ATTRS;
+            m->has_attachments = m->has_alias_metadata = true;
+        }
+}
+
 static void strip_body(Func *f, Arena *arena)
 {
     EACH_BLOCK (b, f)

@@ -1,5 +1,5 @@
 /* Passes merge, move and retype accesses without regard to their metadata, so it goes first. Only a
- * type tag is remembered, out of sight of the printer and the checker. */
+ * type tag is remembered, out of their sight. */
 #ifndef ASSAY_IR_STRIP_H
 #define ASSAY_IR_STRIP_H
 
@@ -13,5 +13,7 @@ void module_strip(Module *m);
 
 /* What the `aux` of a load or store holds to remember this !tbaa. */
 AttrsId remembered_tag(Module *m, const Metadata *tag);
+/* Makes those attachments again, for a checker. No pass may run on the module afterwards. */
+void func_restore_tags(Func *f);
 
 #endif

@@ -217,8 +217,7 @@ static void report_change(Driver *driver, const Func *before)
 {
     const PipelineOptions *options = driver->context.options;
     const Func *f = driver->context.f;
-    PassChange change = {driver->pass, before, f, driver->usage.relied_on,
-                         driver->usage.relied_on_tags};
+    PassChange change = {driver->pass, before, f, driver->usage.relied_on};
     if (options->verify && !verify_func(f, &driver->result.error))
         reject(driver);
     else if (before && !options->on_change(options->user, &change))
@@ -239,7 +238,7 @@ static bool edit_func(Driver *driver, bool (*edit)(PassContext *, void *), void 
     Func *f = driver->context.f;
     Func *before = driver->context.options->on_change ? func_clone(f) : NULL;
     uint32_t version = f->cfg_version;
-    driver->usage.relied_on = driver->usage.relied_on_tags = false;
+    driver->usage.relied_on = false;
     bool changed = edit(&driver->context, user);
     if (f->cfg_version != version) {
         remove_unreachable(driver);

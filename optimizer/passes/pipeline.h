@@ -27,7 +27,6 @@ typedef struct PassChange {
     /* The change rests on the rest of the module (what all callers pass, that a global is never
      * written), so the two bodies alone may not show that it is right. */
     bool whole_module;
-    bool used_type_tags; /* which neither body shows */
 } PassChange;
 
 /* Zeroed options do nothing: level 0 has no passes. */

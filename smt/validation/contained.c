@@ -3,6 +3,7 @@
 #include "smt/validation/contained.h"
 
 #include "host/file.h"
+#include "optimizer/ir/strip.h"
 #include "smt/validation/cross_check.h"
 #include "smt/validation/machine_code.h"
 
@@ -15,7 +16,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { SPARE_SECONDS = 3, MAX_REPORT_BYTES = 1 << 30, TEXT_COUNT = 4 };
+enum { SPARE_SECONDS = 3, MAX_REPORT_BYTES = 1 << 30, TEXT_COUNT = 6 };
 
 #define LONGEST_LIMIT 1e9
 
@@ -27,9 +28,38 @@ typedef struct Report {
 
 static Text *text_of(Validation *validation, size_t index)
 {
-    Text *texts[TEXT_COUNT] = {&validation->detail, &validation->reproducers[0],
-                               &validation->reproducers[1], &validation->witness};
+    Text *texts[TEXT_COUNT] = {&validation->detail,         &validation->reproducers[0],
+                               &validation->reproducers[1], &validation->witness,
+                               &validation->modules[0],     &validation->modules[1]};
     return texts[index];
+}
+
+static Validation validate_functions(const Func *source, const Func *target,
+                                     const ValidateOptions *options)
+{
+    return options->wants_cross_check ? cross_check(source, target, options).validation
+                                      : validate_pair(source, target, options);
+}
+
+/* It changes the module, of which this process has its own copy. */
+static Validation validate_own_step(const Func *before, const Func *after,
+                                    const ValidateOptions *options)
+{
+    Module *m = after->module;
+    Func *source = func_clone(before);
+    func_restore_tags(source);
+    EACH_SYMBOL (id, m)
+        if (module_symbol(m, id)->body)
+            func_restore_tags(module_symbol(m, id)->body);
+    Validation validation = validate_functions(source, after, options);
+    if (options->wants_modules &&
+        (validation.verdict == PROOF_REFUTED ||
+         (validation.verdict != PROOF_PROVED && options->wants_reproducers))) {
+        print_module(&validation.modules[1], m);
+        module_symbol(m, after->symbol)->body = source;
+        print_module(&validation.modules[0], m);
+    }
+    return validation;
 }
 
 static _Noreturn void work(const Func *source, const Func *target, const ValidateOptions *options,
@@ -39,10 +69,9 @@ static _Noreturn void work(const Func *source, const Func *target, const Validat
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     setrlimit(RLIMIT_CPU, &(struct rlimit){seconds, seconds});
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
-    Validation validation = options->machine ? validate_machine_code(source, options)
-                            : options->wants_cross_check
-                                ? cross_check(source, target, options).validation
-                                : validate_pair(source, target, options);
+    Validation validation = options->machine       ? validate_machine_code(source, options)
+                            : options->is_own_step ? validate_own_step(source, target, options)
+                                                   : validate_functions(source, target, options);
     Report report = {
         {validation.verdict, validation.bound, validation.seconds, validation.decider}};
     for (size_t i = 0; i < TEXT_COUNT; i++)

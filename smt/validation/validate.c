@@ -384,6 +384,8 @@ void validation_free(Validation *validation)
 {
     text_free(&validation->detail);
     text_free(&validation->witness);
-    for (size_t i = 0; i < COUNT_OF(validation->reproducers); i++)
+    for (size_t i = 0; i < COUNT_OF(validation->reproducers); i++) {
         text_free(&validation->reproducers[i]);
+        text_free(&validation->modules[i]);
+    }
 }

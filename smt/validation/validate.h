@@ -40,6 +40,11 @@ typedef struct ValidateOptions {
     bool lockstep_only; /* for testing: no other method, and a cutpoint wherever one can be */
     bool wants_reproducers;
     bool wants_cross_check; /* of a contained validation: see cross_check.h */
+    /* Of a contained validation too. The source is an earlier body of the target, whose module our
+     * optimizer is working on, and the type tags that it remembers count (strip.h). */
+    bool is_own_step;
+    bool wants_modules; /* of such a step that is refuted; with `wants_reproducers`, that is not
+                           proved */
     SolverOptions solver;
     const MachineRunner *machine; /* or NULL */
 } ValidateOptions;
@@ -59,6 +64,7 @@ typedef struct Validation {
     Text detail;
     /* If wanted: modules whose @main calls the source, and the target, on the counterexample. */
     Text reproducers[2];
+    Text modules[2];     /* if wanted: the module before and after an own step */
     uint32_t wrong_line; /* of a lifted target that is refuted, or 0 */
     Text witness;        /* the counterexample, as input_print writes it */
 } Validation;

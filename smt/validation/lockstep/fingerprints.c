@@ -78,7 +78,12 @@ static uint64_t print_of_operation(Printer *p, Value v)
     case OP_OR: return inst_at(f, v)->flags & FLAG_DISJOINT ? x + y : x | y;
     case OP_XOR: return type == TYPE_I1 && y == UINT64_MAX ? x : x ^ y;
     case OP_LSHR:
-    case OP_ASHR: return x >> y % 64;
+    case OP_ASHR: return (type_is_word(type) ? x & low_mask(type) : x) >> y % 64;
+    case OP_SELECT: return leaf(y + print_of(p, operand(f, v, 2)));
+    case OP_SMIN:
+    case OP_SMAX:
+    case OP_UMIN:
+    case OP_UMAX: return leaf(x + y);
     case OP_ICMP:
     case OP_FCMP: return leaf(value_is_constant(f, operand(f, v, 1)) ? x : x + y);
     case OP_BRANCH:
