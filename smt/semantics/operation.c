@@ -72,6 +72,8 @@ static Term saturating(Terms *t, Op op, bool is_signed, Term x, Term y)
     return term_ite(t, wraps(t, op, is_signed, x, y), limit, wrapping(t, op, x, y));
 }
 
+static Term flagged_shift(Encoder *e, TermOp op, Term x, Term amount);
+
 static Term divide(Encoder *e, TermOp op, Term x, Term y)
 {
     Terms *t = e->t;
@@ -84,6 +86,12 @@ static Term divide(Encoder *e, TermOp op, Term x, Term y)
         undefined = term_or(t, undefined, term_and(t, may_be_least, term_is(t, y, -1)));
     }
     e->meaning.undefined = undefined;
+    TermNode divisor = term_node(t, y);
+    /* Where it differs from the shift that optimizers make of it, it is poison. */
+    if (op == T_SDIV && operation_flag(e->operation, FLAG_EXACT) == TERM_TRUE &&
+        divisor.op == T_CONST && is_power_of_two(divisor.aux) &&
+        floor_log2(divisor.aux) + 1 < divisor.width)
+        return flagged_shift(e, T_ASHR, x, term_const(t, divisor.width, floor_log2(divisor.aux)));
     if (may_have(e, FLAG_EXACT))
         encoding_poison_if(
             e, FLAG_EXACT,

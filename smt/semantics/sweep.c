@@ -27,6 +27,7 @@ void sweep_free(Sweep *sweep)
     for (uint32_t i = 0; i < SAMPLE_COUNT; i++)
         valuation_free(&sweep->samples[i].valuation);
     idmap_free(&sweep->known);
+    idmap_free(&sweep->computed);
     idmap_free(&sweep->suggested);
     VEC_FREE(&sweep->candidates);
     VEC_FREE(&sweep->missed);
@@ -52,6 +53,7 @@ static bool target_has(SymbolicRun *run, Term bits)
     for (uint32_t i = 0; !sweep->is_indexed && i < target->computed.count; i++) {
         const Computed *computed = &target->computed.items[i];
         add_candidate(sweep, computed, computed->lane.bits);
+        idmap_add(&sweep->computed, computed->lane.bits, i + 1);
         if (term_width(run->t, computed->lane.bits) == 1)
             add_candidate(sweep, computed, term_not(run->t, computed->lane.bits));
     }
@@ -180,12 +182,49 @@ static Term swept(SymbolicRun *run, Lane lane)
     return suggested && is_equal(run, lane, suggested) ? suggested : counterpart(run, lane);
 }
 
+static bool may_be_equivalent(Sweep *sweep, Term x, Term y)
+{
+    for (uint32_t i = 0; i < SAMPLE_COUNT; i++)
+        if (sample_value(&sweep->samples[i], x) != sample_value(&sweep->samples[i], y))
+            return false;
+    return true;
+}
+
+/* The target's value with these bits, if it is poison just as often and has the same object. Then
+ * the hazards of its uses are the source's very terms. */
+static Lane with_rest_swept(SymbolicRun *run, Lane lane)
+{
+    Sweep *sweep = run->simulation->sweep;
+    const Computed *other = NULL;
+    if (run->w->is_flat || term_is_const(run->t, lane.bits))
+        return lane;
+    IDMAP_EACH (position, &sweep->computed, lane.bits) {
+        const Computed *computed = &run->simulation->runs[TARGET].computed.items[position - 1];
+        if (lane_equal(computed->lane, lane))
+            return lane;
+        if (computed->lane.undef == lane.undef && !computed->lane.object == !lane.object &&
+            run_has_entered(run, computed->scope) && (!other || computed->path == run->state.path))
+            other = computed;
+    }
+    if (!other || lane_has_undef(run->t, lane) != TERM_FALSE)
+        return lane;
+    Term same_poison = term_eq(run->t, lane.poison, other->lane.poison);
+    if (same_poison != TERM_TRUE && may_be_equivalent(sweep, lane.poison, other->lane.poison) &&
+        is_proved(run, same_poison))
+        lane.poison = other->lane.poison;
+    if (lane.object != other->lane.object &&
+        is_equal(run, (Lane){lane.object, lane.poison}, other->lane.object))
+        lane.object = other->lane.object;
+    return lane;
+}
+
 Lanes sweep_value(SymbolicRun *run, Lanes value)
 {
     Lanes result = lanes_new(run->arena, value.count);
     for (uint32_t i = 0; i < value.count; i++) {
         result.items[i] = value.items[i];
         result.items[i].bits = swept(run, value.items[i]);
+        result.items[i] = with_rest_swept(run, result.items[i]);
     }
     return result;
 }

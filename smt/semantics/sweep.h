@@ -14,6 +14,7 @@ typedef struct Sweep {
     Sample samples[SAMPLE_COUNT];
     bool is_indexed;
     IdMap known;                           /* the target's terms */
+    IdMap computed;                        /* by bits: positions in the target's list, plus one */
     IdMap suggested;                       /* see sweep_suggest */
     VEC(struct SweepCandidate) candidates; /* the same terms, with their values */
     IdList missed;                         /* equations that seemed true and could not be proved */

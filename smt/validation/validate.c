@@ -4,6 +4,7 @@
 #include "smt/validation/validate.h"
 
 #include "host/clock.h"
+#include "optimizer/ir/inst.h"
 #include "smt/semantics/allocation.h"
 #include "smt/semantics/models.h"
 #include "smt/validation/callers.h"
@@ -20,6 +21,9 @@ enum { FIRST_BOUND = 2, LAST_BOUND = 32, LARGE_FUNCTION = 50, HUGE_FUNCTION = 60
 #define INDUCTION_SHARE 0.75
 #define SEARCH_SHARE 0.2
 #define DEEPER_SHARE 0.15
+#define BRIEF_SHARE 0.1
+
+#define BRIEF_SECONDS 0.05
 
 typedef struct Validator {
     const Func *source;
@@ -287,19 +291,45 @@ static bool is_small_and_acyclic(const Func *f)
     return is_acyclic && func_size(f) < LARGE_FUNCTION;
 }
 
+/* Lockstep could cut it somewhere. */
+static bool has_several_parts(const Func *f)
+{
+    uint32_t count = 0;
+    EACH_BLOCK (b, f)
+        EACH_INST (v, f, b)
+            count += inst_has_effects(f, v) || v == block_terminator(f, b);
+    return count > 2;
+}
+
+static void attempt_whole_briefly(Validator *v)
+{
+    double deadline = v->deadline;
+    v->deadline = MIN(share_of_time(v, BRIEF_SHARE), thread_seconds() + BRIEF_SECONDS);
+    attempt_whole(v);
+    v->deadline = deadline;
+    if (v->is_settled)
+        return;
+    /* The longer attempt will say why. */
+    text_truncate(&v->result.detail, 0);
+    v->holds_without_undef = v->tester.tries_undef = false;
+}
+
+/* Most small functions are quickest to prove whole. */
 static void attempt_proofs(Validator *v)
 {
     Text why = {0};
-    bool is_whole_first = !v->options->lockstep_only && is_small_and_acyclic(v->source);
-    if (is_whole_first)
-        attempt_whole(v);
+    bool may_try_whole = !v->options->lockstep_only;
+    if (may_try_whole && is_small_and_acyclic(v->source)) {
+        may_try_whole = has_several_parts(v->source);
+        (may_try_whole ? attempt_whole_briefly : attempt_whole)(v);
+    }
     if (!v->is_settled)
         attempt_in_lockstep(v,
-                            is_whole_first                         ? 1
+                            !may_try_whole                         ? 1
                             : func_size(v->source) > HUGE_FUNCTION ? HUGE_LOCKSTEP_SHARE
                                                                    : LOCKSTEP_SHARE,
                             &why);
-    if (!v->is_settled && !is_whole_first && !v->options->lockstep_only)
+    if (!v->is_settled && may_try_whole)
         attempt_whole(v);
     if (!v->is_settled && why.length)
         text_format(&v->result.detail, "%sin lockstep: %s", v->result.detail.length ? "\n" : "",
