@@ -288,6 +288,9 @@ static void add_offers(Guesser *g, Value source, Offers *offers)
             continue;
         uint32_t points =
             likeness(s, source, target) + idmap_get(&g->votes, key_of(source, target));
+        /* A load that left its loop looks the same, but a phi now stands for it. */
+        if (!value_set_has(&s->inputs[TARGET], target) && !value_is_constant(g->f[TARGET], target))
+            points = MIN(points, SAME_USE - 1);
         if (!is_repeatable(g->f[SOURCE], source) && !is_repeatable(g->f[TARGET], target) &&
             value_set_has(&s->inputs[TARGET], target))
             points += BOTH_INPUTS;
