@@ -200,6 +200,8 @@ static void logic(X86Instruction *x)
     }
     Value result = lift_binary(l, x->form->how, a, b);
     x86_set_conditions(l, conditions_of_logic(l, result, false), result);
+    if (x->form->variant == INVERTS)
+        lift_conditions(l)->of[IS_PARITY_EVEN] = lift_junk(l, TYPE_I1);
     if (x->form->variant != WRITES_NOTHING)
         x86_write(x, 0, result);
 }

@@ -31,8 +31,7 @@ Tester tester_new(const Func *source, const Func *target, const ValidateOptions 
         symbol->body->module = tester.copy;
         tester.functions[0] = symbol->body;
     }
-    bool checks_aliasing =
-        !tester.copy && (source->module->has_alias_metadata || target->module->has_alias_metadata);
+    bool checks_aliasing = source->module->has_alias_metadata || target->module->has_alias_metadata;
     tester.interp_options = (InterpOptions){.memory_limit = MEMORY_LIMIT,
                                             .checks_aliasing = checks_aliasing,
                                             .has_devices = true,

@@ -49,7 +49,7 @@ exits 2 assay opt before.ll --json
 
 # Our optimizer uses type tags, and is not accused on an input that breaks them.
 echo 'int f(int *p, float *q) { *p = 1; *q = 2; return *p; }' >tags.c
-exits 3 assay validate tags.c
+exits 0 assay validate tags.c
 exits 0 assay diff tags.c
 exits 0 assay validate tags.c -fno-strict-aliasing
 
