@@ -37,6 +37,15 @@ define i32 @doubtful_load_past_store_that_takes_the_type_away(ptr %p, ptr %q) {
   ret i32 %v
 }
 
+define i32 @doubtful_load_past_untagged_store_of_a_local(ptr %p, ptr %q) {
+  %local = alloca i8
+  store i64 1, ptr %q, !tbaa !11
+;>%v = load i32, ptr %p, !tbaa !10
+  store ptr %local, ptr %q
+  %v = load i32, ptr %p, !tbaa !10 ;<
+  ret i32 %v
+}
+
 define i32 @wrong_load_past_char(ptr %p, ptr %q) {
   store i32 1, ptr %p, !tbaa !10
   store i8 2, ptr %q, !tbaa !12

@@ -15,10 +15,12 @@ for target in x86_64 aarch64; do
     has '.name == "wrong_clobbers_register" and (.detail | test("first instruction to go wrong.*restore"))'
     has '.name == "wrong_on_one_input" and (.detail | test("mul "))'
 
-    verdicts 0 "$data/shapes.c" --target "$target" --timeout 20
-    has ".name == \"jump_table\" and .target == \"$target\""
-    clang-22 --target="$target-linux-gnu" -O2 -S -emit-llvm "$data/shapes.c" -o shapes.ll
-    verdicts 0 shapes.ll --backend 'llc-22 -O2' --timeout 20
+    for name in shapes loops; do
+        verdicts 0 "$data/$name.c" --target "$target" --timeout 20
+        has ".target == \"$target\""
+        clang-22 --target="$target-linux-gnu" -O2 -S -emit-llvm "$data/$name.c" -o "$name-$target.ll"
+        verdicts 0 "$name-$target.ll" --backend 'llc-22 -O2' --timeout 20
+    done
 done
 
 for name in aarch64-gisel-mask-after-or aarch64-sdag-two-compares-signalling-nan; do
@@ -48,6 +50,21 @@ grep -q 'x86_64 or aarch64' out || fail "$(<out)"
 edited() {
     echo "llc-22 -O2 -mtriple=x86_64-linux-gnu -o - | sed '$1' | llvm-mc-22 -triple=x86_64-linux-gnu -filetype=obj"
 }
+
+# A fault within one segment of a loop, or in what a register carries between two, is never proved.
+while read -r name script; do
+    assay validate loops-x86_64.ll --function "$name" --backend "$(edited "$script")" \
+        --no-search --timeout 1 --json >out || true
+    jq -e '.verdict | IN("refuted", "unknown", "bounded")' out || fail "$script: $(<out)"
+done <<'END'
+nested s/$85,/$84,/
+nested s/%r15d/%r11d/g
+nested s/incq.%rbx/incb %bl/
+spilled s/addsd/mulsd/
+spilled s/decb.%bl/decl %ebx/;s/movl.%edi, %ebx/movb %dil, %bl/
+digit_sum s/$35,/$34,/
+digit_sum s/$3435973837,/$3435973836,/
+END
 
 # A wrapper for @h makes the tool read a reprint, whose symbols have other numbers.
 cat >reordered.ll <<'END'

@@ -127,6 +127,17 @@ head -7 in.ll >own.ll
 steps 0 own.ll
 has '.name == "twice" and .pass == "sroa" and .verdict == "proved"'
 
+# It keeps a load's value across a store of another type, and the checker sees the tags.
+echo 'int f(int *p, float *q) { *p = 1; *q = 2; return *p; }' >tags.c
+steps 0 tags.c
+has '.pass == "loads" and .verdict == "proved"'
+
+# A step of ours that stays undecided is saved as a pair that can be tried again.
+printf '#include <setjmp.h>\nint f(jmp_buf b, int x) { return setjmp(b) + x; }\n' >twice.c
+steps 3 twice.c --save undecided
+verdicts 3 undecided/f.1.{before,after}.ll
+has '.detail | test("twice")'
+
 # The callers of an internal function show that clang-22 miscompiles this.
 steps 1 "$ASSAY_ROOT/corpus/found/llvm-22/ipsccp-misses-rotated-arguments.c" --optimizer 'clang-22 -O2' --function f
 grep -q 'the first wrong pass is IPSCCPPass' messages
