@@ -66,11 +66,16 @@ static void assume_apart(SymbolicRun *run, const AnnotatedAccess *now)
     for (uint32_t i = run->annotated.count; i-- > 0 && seen.count < MOST_PARTNERS &&
                                             simulation->aliasing_assumptions < MOST_ASSUMPTIONS;) {
         const AnnotatedAccess *earlier = &run->annotated.items[i];
+        /* Induction sees only one iteration's writes. */
+        if (earlier->scope != now->scope && simulation->retyping.in_loop)
+            untyped = TERM_TRUE;
+        if (earlier->writes && !earlier->tag && now->tag)
+            untyped = term_or(
+                t, untyped,
+                term_and(t, earlier->path->taken,
+                         earlier->pointer.object ? accesses_overlap(t, earlier, now) : TERM_TRUE));
         if (!earlier->pointer.object || !(earlier->writes || now->writes))
             continue;
-        if (earlier->writes && !earlier->tag && now->tag)
-            untyped = term_or(t, untyped,
-                              term_and(t, earlier->path->taken, accesses_overlap(t, earlier, now)));
         bool is_excluded = scopes_exclude(earlier, now);
         if (!is_excluded && !tags_conflict(earlier, now))
             continue;
@@ -129,30 +134,44 @@ static AliasMetadata metadata_of(const Frame *frame, Value v)
     return alias_metadata_of(attrs_get(frame->f->module, inst_at(frame->f, v)->attrs));
 }
 
-bool program_writes_untagged(const Program *program)
+bool writes_untagged(const Func *f, Value v)
 {
+    Op op = value_op(f, v);
+    return inst_traits(f, v) & TRAIT_WRITES && op != OP_LIFETIME_START && op != OP_LIFETIME_END &&
+           op != OP_ASSUME &&
+           !attrs_node(attrs_get(f->module, inst_at(f, v)->attrs), METADATA_TBAA);
+}
+
+static bool writes_contained_local(World *w, const Frame *frame, Value v)
+{
+    const Local *local = operand_count(frame->f, v)
+                             ? frame->locals[gep_root(frame->f, operand(frame->f, v, 0))]
+                             : NULL;
+    return local && local->object && object_is(w, local->object, OBJECT_CONTAINED) == TERM_TRUE;
+}
+
+Retyping program_retyping(World *w, const Program *program)
+{
+    Retyping retyping = {0};
     for (uint32_t i = 0; i < program->frames.count; i++) {
         const Frame *frame = program->frames.items[i];
         const Func *f = frame->f;
         EACH_BLOCK (b, f)
             EACH_INST (v, f, b) {
-                Op op = value_op(f, v);
-                if (!(inst_traits(f, v) & TRAIT_WRITES) || metadata_of(frame, v).tag ||
-                    op == OP_LIFETIME_START || op == OP_LIFETIME_END || op == OP_ASSUME ||
-                    (op == OP_CALL && !libfunc_called(f, v)))
+                if (!writes_untagged(f, v) || frame->callees[v] ||
+                    writes_contained_local(w, frame, v))
                     continue;
-                if (!operand_count(f, v) ||
-                    value_op(f, gep_root(f, operand(f, v, 0))) != OP_ALLOCA)
-                    return true;
+                retyping.by_write |= value_op(f, v) != OP_CALL || libfunc_called(f, v);
+                retyping.in_loop |= frame->site || frame->loops->innermost[b];
             }
     }
-    return false;
+    return retyping;
 }
 
 const TypeTag *run_access_tag(SymbolicRun *run, const Frame *frame, Value v, Term object)
 {
     Op op = value_op(frame->f, v);
-    bool is_checked = run->simulation->tags_tell_apart && !run->peeking && !run->w->is_flat &&
+    bool is_checked = !run->simulation->retyping.by_write && !run->peeking && !run->w->is_flat &&
                       v == run->instruction;
     if (!is_checked || (op != OP_LOAD && op != OP_STORE) || !inst_is_simple(frame->f, v) ||
         object_is(run->w, object, OBJECT_CONTAINED) != TERM_FALSE)
@@ -261,6 +280,8 @@ void run_note_access(SymbolicRun *run, Lane pointer, Term size, uint64_t align, 
                               run->scope,
                               run->line,
                               align};
+    access.epoch = run->state.epoch;
+    access.memory = run->state.memory;
     access.outermost = own;
     for (const Frame *frame = run->frame; frame->parent; frame = frame->parent)
         access.outermost = metadata_of(frame->parent, frame->call);

@@ -19,10 +19,13 @@ typedef struct AnnotatedAccess {
     uint32_t line;
     uint64_t align;
     AliasMetadata outermost; /* of the instruction, or of the call around it, in the root frame */
+    Term epoch;
+    const Memory *memory;
 } AnnotatedAccess;
 
-/* Such a write erases the type of memory, so accesses with conflicting tags may meet there. */
-bool program_writes_untagged(const Program *program);
+Retyping program_retyping(World *w, const Program *program);
+/* It is a store, a copy or a call that may erase a type. */
+bool writes_untagged(const Func *f, Value v);
 /* That of a load or store of this object, if other accesses may be told apart by it; or NULL. */
 const TypeTag *run_access_tag(SymbolicRun *run, const Frame *frame, Value v, Term object);
 /* The run's instruction accesses these bytes. */

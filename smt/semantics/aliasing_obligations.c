@@ -65,6 +65,21 @@ static Term is_made_too(const AnnotatedAccess *source, const AnnotatedAccess *ta
     return path_implies(target->path, source->path) ? TERM_TRUE : source->path->taken;
 }
 
+/* A call may change the type of what it writes, so a tag says nothing of the call's other side. */
+static Term is_made_in_time(const Coverage *c, AliasFact fact, const AnnotatedAccess *source,
+                            const AnnotatedAccess *target)
+{
+    Term is_made = is_made_too(source, target);
+    if (fact != ALIAS_FACT_TAG || !target->pointer.object || source->epoch == target->epoch)
+        return is_made;
+    Memories *memories = &c->simulation->memories;
+    Spot spot = {target->pointer.object, target->pointer.bits, 1};
+    Term is_unwritten = term_eq(c->t, memory_byte(memories, source->memory, spot).bits,
+                                memory_byte(memories, target->memory, spot).bits);
+    return term_and(c->t, is_made,
+                    term_or(c->t, term_eq(c->t, source->epoch, target->epoch), is_unwritten));
+}
+
 /* It makes no terms unless the two addresses have a common base. */
 static bool plainly_holds(Terms *t, const AnnotatedAccess *source, const AnnotatedAccess *target)
 {
@@ -123,7 +138,9 @@ static Term each_byte_is_covered(const Coverage *c, AliasFact fact, const Annota
         const AnnotatedAccess *source = &c->source->annotated.items[i];
         if (!says_as_much(c, fact, source, target, twin))
             continue;
-        Term there = term_and(t, is_made_too(source, target), in_same_object(t, source, target));
+        Term there = in_same_object(t, source, target);
+        if (there != TERM_FALSE)
+            there = term_and(t, there, is_made_in_time(c, fact, source, target));
         if (there != TERM_FALSE)
             covered = term_or(
                 t, covered,
@@ -141,15 +158,16 @@ static void require_cover(const Coverage *c, AliasFact fact, const AnnotatedAcce
     for (uint32_t i = 0; i < c->source->annotated.count && easier != TERM_TRUE; i++) {
         const AnnotatedAccess *source = &c->source->annotated.items[i];
         if (says_as_much(c, fact, source, target, twin) && plainly_holds(t, source, target))
-            easier = term_or(t, easier, is_made_too(source, target));
+            easier = term_or(t, easier, is_made_in_time(c, fact, source, target));
     }
     if (easier == TERM_TRUE)
         return;
     const AnnotatedAccess *guess = twin ? twin : likeliest(c, fact, target);
     if (easier == TERM_FALSE && guess && guess->size == target->size)
-        easier =
-            term_and(t, term_and(t, is_made_too(guess, target), in_same_object(t, guess, target)),
-                     term_eq(t, guess->pointer.bits, target->pointer.bits));
+        easier = term_and(
+            t,
+            term_and(t, is_made_in_time(c, fact, guess, target), in_same_object(t, guess, target)),
+            term_eq(t, guess->pointer.bits, target->pointer.bits));
     simulation_require(c->simulation,
                        (Obligation){target->path, each_byte_is_covered(c, fact, target, twin),
                                     ALL_ASSUMPTIONS, failures[fact], target->line, target->scope,

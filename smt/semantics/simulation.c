@@ -347,8 +347,8 @@ bool simulation_run(Simulation *simulation)
     simulation->notes_accesses = w->modules[SOURCE]->has_alias_metadata ||
                                  w->modules[TARGET]->has_alias_metadata ||
                                  has_dead_pointee(w->functions[SOURCE]);
-    simulation->tags_tell_apart =
-        simulation->notes_accesses && !program_writes_untagged(&simulation->programs[SOURCE]);
+    if (simulation->notes_accesses)
+        simulation->retyping = program_retyping(w, &simulation->programs[SOURCE]);
     make_arguments(simulation, &simulation->runs[SOURCE]);
     for (Side side = SIDE_COUNT; side-- > SOURCE;) {
         SymbolicRun *run = &simulation->runs[side];

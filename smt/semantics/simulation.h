@@ -49,6 +49,12 @@ typedef enum Choosing {
     CHOOSE_ANY, /* the source's choices are left for the solver to quantify */
 } Choosing;
 
+/* A write without a tag erases the type of memory, so that conflicting tags may meet there. */
+typedef struct Retyping {
+    bool by_write; /* to anything but a contained local */
+    bool in_loop;  /* by such a write, or by a call that is not seen through */
+} Retyping;
+
 struct Simulation {
     World *w;
     Program *programs;
@@ -79,9 +85,9 @@ struct Simulation {
     IdMap loaded; /* the terms that loads gave, as Side plus one */
     IdMap loaded_by_both;
     const Memory *entry_memory;
-    bool is_cautious;     /* an obligation forbids what is only too hard to encode */
-    bool notes_accesses;  /* see aliasing.h */
-    bool tags_tell_apart; /* a load may skip the stores whose tags conflict with its own */
+    bool is_cautious;    /* an obligation forbids what is only too hard to encode */
+    bool notes_accesses; /* see aliasing.h */
+    Retyping retyping;   /* of the source */
     uint32_t aliasing_assumptions;
     bool is_approximate;
     bool is_exhausted; /* of time or steps */

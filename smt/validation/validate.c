@@ -311,7 +311,7 @@ static void attempt_whole_briefly(Validator *v)
         return;
     /* The longer attempt will say why. */
     text_truncate(&v->result.detail, 0);
-    v->holds_without_undef = v->tester.tries_undef = false;
+    v->holds_without_undef = v->tester.tries_undef = v->has_searched = false;
 }
 
 /* Most small functions are quickest to prove whole. */

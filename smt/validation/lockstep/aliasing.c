@@ -3,6 +3,7 @@
 #include "smt/validation/lockstep/body.h"
 
 #include "optimizer/ir/alias_metadata.h"
+#include "smt/semantics/aliasing.h"
 #include "smt/semantics/callees.h"
 
 /* A forward analysis of one bit */
@@ -230,6 +231,52 @@ static bool tags_conflict(const Func *f, Value a, Value b)
            type_tags_conflict(&first, &second);
 }
 
+static const char *callee_name(const Func *f, Value call)
+{
+    return call_callee(f, call) ? module_symbol(f->module, call_callee(f, call))->name : "";
+}
+
+static uint32_t count_calls(const Func *f, const char *name)
+{
+    uint32_t count = 0;
+    EACH_BLOCK (b, f)
+        EACH_INST (v, f, b)
+            count += value_op(f, v) == OP_CALL && !strcmp(callee_name(f, v), name);
+    return count;
+}
+
+/* A call that both sides make clobbers the target's accesses by itself. */
+static bool may_lose_call(const Body *bodies, Value call)
+{
+    const char *name = callee_name(bodies[SOURCE].f, call);
+    return count_calls(bodies[SOURCE].f, name) > count_calls(bodies[TARGET].f, name);
+}
+
+void note_retyping(Body *bodies)
+{
+    const Func *f = bodies[SOURCE].f;
+    Body *target = &bodies[TARGET];
+    if (!target->f->module->has_alias_metadata)
+        return;
+    EACH_BLOCK (b, f)
+        EACH_INST (v, f, b) {
+            if (target->retypes_anything || !writes_untagged(f, v) ||
+                (value_op(f, v) == OP_CALL && !may_lose_call(bodies, v)))
+                continue;
+            bool is_to_local = operand_count(f, v) && is_local(f, gep_root(f, operand(f, v, 0)));
+            target->retypes_locals |= is_to_local;
+            target->retypes_anything |= !is_to_local;
+        }
+}
+
+bool tag_still_holds(const Body *body, Value access)
+{
+    Value object = gep_root(body->f, operand(body->f, access, 0));
+    return !body->retypes_anything &&
+           (!body->retypes_locals || value_op(body->f, object) == OP_ARG ||
+            variable_named(body->f, object));
+}
+
 static bool may_write(const Watch *watch, Value v)
 {
     const Func *f = watch->body->f;
@@ -238,7 +285,7 @@ static bool may_write(const Watch *watch, Value v)
     switch (value_op(f, v)) {
     case OP_STORE:
         return may_overlap(watch->body, watch->location, location_of(f, v)) &&
-               !tags_conflict(f, watch->access, v);
+               !(tag_still_holds(watch->body, watch->access) && tags_conflict(f, watch->access, v));
     case OP_MEMCPY:
     case OP_MEMMOVE:
     case OP_MEMSET:

@@ -14,6 +14,9 @@ typedef struct Body {
     uint32_t value_count; /* in normal form; constants may be added later */
     bool has_undef_arguments;
     bool is_flat; /* the target is machine code, all of whose values are integers */
+    /* The source erases types there, so the target's tags tell nothing apart: see note_retyping. */
+    bool retypes_locals;
+    bool retypes_anything;
 
     /* Worked out on demand. */
     struct FactCache *facts;       /* for guesses alone */
@@ -68,6 +71,10 @@ typedef struct PointerUses {
     const bool *may_be_dead;
 } PointerUses;
 
+/* The target may have dropped a write that let the source use one address under two tags. */
+void note_retyping(Body *bodies);
+/* What the tag of a load or store says of its bytes holds for as long as they are unchanged. */
+bool tag_still_holds(const Body *body, Value access);
 const PointerUses *pointer_uses(Body *body, Value pointer);
 /* `access` is a load or store that dominates `b`. When `b` starts, its bytes are still as it left
  * them. */

@@ -602,6 +602,7 @@ bool prove_in_lockstep(const Func *source, const Func *target, SegmentProver pro
     Lockstep *lockstep = &search.lockstep;
     bodies_normalize((const Func *[]){source, target}, prover.is_flat, lockstep->bodies,
                      &search.arena);
+    note_retyping(lockstep->bodies);
     lockstep->bodies[SOURCE].has_undef_arguments = lockstep->bodies[TARGET].has_undef_arguments =
         !prover.no_undef;
     bool is_step = source->module == target->module && source->symbol == target->symbol;

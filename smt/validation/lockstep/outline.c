@@ -127,11 +127,13 @@ static void add_local(Outliner *o, Builder *at, PreludeStep step)
 
 /* Its scopes spoke of the place where it first ran. Its type tag has been justified there, and is a
  * fact for the source. */
-static void keep_only_tag(const Outliner *o, Value copy)
+static void keep_only_tag(const Outliner *o, Side from, Value original, Value copy)
 {
     AttrList list = *attrs_get(o->to->module, inst_at(o->to, copy)->attrs);
     const Attribute *tag = attrs_find(&list.metadata, METADATA_TBAA);
-    list.metadata = (Attrs){.listed_count = tag && o->side == SOURCE, .listed = tag};
+    bool is_kept =
+        tag && o->side == SOURCE && tag_still_holds(&o->s->lockstep->bodies[from], original);
+    list.metadata = (Attrs){.listed_count = is_kept, .listed = tag};
     inst_at(o->to, copy)->attrs = attrs_intern(o->to->module, &list);
 }
 
@@ -236,7 +238,9 @@ static void add_input(Outliner *o, Builder *at, PreludeStep step)
                   build_held_value(o, at, segment_held_value(o->s, step.value),
                                    cloned_value(&o->inputs[TARGET], step.other)));
         break;
-    case INPUT_REPEATED: keep_only_tag(o, clone_inst(&o->inputs[step.side], at, step.value)); break;
+    case INPUT_REPEATED:
+        keep_only_tag(o, step.side, step.value, clone_inst(&o->inputs[step.side], at, step.value));
+        break;
     case INPUT_FRESH_LOCAL:
     case INPUT_FILLED_LOCAL: add_local(o, at, step); break;
     case INPUT_EQUAL:
@@ -414,7 +418,7 @@ static void add_lookahead(Outliner *o, const SegmentExit *exit, Builder *at)
                             ? earlier
                             : value_at_exit(o, operand(f, v, j), exit->cutpoint->blocks[SOURCE]));
         }
-        keep_only_tag(o, copy);
+        keep_only_tag(o, SOURCE, v, copy);
         idmap_put(&copies, v, copy);
     }
 }

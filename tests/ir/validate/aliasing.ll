@@ -5,6 +5,7 @@
 @kept = global ptr null
 
 declare void @work() nounwind
+declare ptr @pass(ptr) nounwind
 declare void @look(ptr captures(address)) nounwind
 declare void @fill(ptr writeonly captures(none) initializes((0, 4))) nounwind
 declare void @update(ptr captures(none)) nounwind
@@ -44,6 +45,68 @@ define i32 @doubtful_load_past_untagged_store_of_a_local(ptr %p, ptr %q) {
   store ptr %local, ptr %q
   %v = load i32, ptr %p, !tbaa !10 ;<
   ret i32 %v
+}
+
+define i32 @doubtful_load_past_untagged_store_to_an_escaped_local() {
+  %local = alloca i64
+  %p = call ptr @pass(ptr %local)
+  %old = load i32, ptr %local
+  store i64 1, ptr %p, !tbaa !11
+;>%v = load i32, ptr %local, !tbaa !10
+  store i32 %old, ptr %local
+  %v = load i32, ptr %local, !tbaa !10 ;<
+  ret i32 %v
+}
+
+define i32 @doubtful_type_kept_across_a_call(ptr %p, ptr %q) {
+  %first = load i32, ptr %p, !tbaa !10
+  call void @work()
+  %v = load i32, ptr %p ;<
+;>%w = load i32, ptr %p
+  store i64 1, ptr %q, !tbaa !11
+  %w = load i32, ptr %p ;<
+  ret i32 %w
+}
+
+define i32 @doubtful_tag_from_before_a_call(ptr %p) {
+  %first = load i32, ptr %p, !tbaa !10
+  call void @work()
+  %v = load i32, ptr %p ;<
+;>%v = load i32, ptr %p, !tbaa !10
+  ret i32 %v
+}
+
+define i32 @doubtful_load_past_loop_once_the_untagged_store_is_gone(ptr %p, ptr %q, i32 noundef %n) {
+entry:
+  %v = load i32, ptr %p, !tbaa !10
+  store i32 %v, ptr %p ;<
+  br label %loop
+loop:
+  %i = phi i32 [0, %entry], [%j, %loop]
+  store i64 1, ptr %q, !tbaa !11
+  %j = add i32 %i, 1
+  %more = icmp ult i32 %j, %n
+  br i1 %more, label %loop, label %done
+done:
+  %w = load i32, ptr %p ;<
+  ret i32 %w ;<
+;>ret i32 %v
+}
+
+define void @doubtful_untagged_stores_dropped_around_a_loop(ptr %p, ptr %q, i32 noundef %n) {
+entry:
+  store i32 5, ptr %p, !tbaa !10
+  store i32 5, ptr %p ;<
+  br label %loop
+loop:
+  %i = phi i32 [0, %entry], [%j, %loop]
+  store i64 1, ptr %q, !tbaa !11
+  store i32 5, ptr %p ;<
+  %j = add i32 %i, 1
+  %more = icmp ult i32 %j, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
 }
 
 define i32 @wrong_load_past_char(ptr %p, ptr %q) {
