@@ -111,7 +111,8 @@ bool access_check(Interp *interp, Cell pointer, uint64_t size, uint64_t align, b
         return machine_undefined(interp, "write to a stack object outside its lifetime");
     if (interp->watchers && !attributes_check_access(interp, pointer, id, size, writes))
         return false;
-    if (interp->aliasing.is_on && !aliasing_check_access(interp, id, pointer.bits, size, writes))
+    if (interp->aliasing.is_on &&
+        !aliasing_check_access(interp, object, pointer.bits, size, writes))
         return false;
     if (writes && object->shared && !object_make_private(interp, id))
         return false;

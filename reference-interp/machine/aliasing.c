@@ -295,7 +295,7 @@ static bool check_scopes(Interp *interp, const Frame *frame, uint64_t address, u
     return true;
 }
 
-bool aliasing_check_access(Interp *interp, ObjectId id, uint64_t address, uint64_t size,
+bool aliasing_check_access(Interp *interp, const Object *object, uint64_t address, uint64_t size,
                            bool writes)
 {
     Aliasing *a = &interp->aliasing;
@@ -305,14 +305,14 @@ bool aliasing_check_access(Interp *interp, ObjectId id, uint64_t address, uint64
         interp->watchers -= interp->watchers != 0;
         machine_unmodelled(interp, "alias metadata in so long a run");
     }
-    if (!a->is_on || !interp->frames.count || object_at(interp, id)->read_only)
+    if (!a->is_on || !interp->frames.count || object->read_only)
         return true;
     uint32_t depth = MIN(interp->frames.count, MOST_FRAMES_CHECKED);
     for (const Frame *frame = top_frame(interp); depth--; frame -= depth != 0)
         if (!check_scopes(interp, frame, address, size, writes))
             return false;
     if (writes)
-        check_padding(interp, object_at(interp, id), address, size);
+        check_padding(interp, object, address, size);
     return check_types(interp, address, size, writes);
 }
 

@@ -20,7 +20,7 @@ typedef struct Aliasing {
 
 void aliasing_start(Interp *interp);
 /* The top frame's instruction makes an access that is valid otherwise. */
-bool aliasing_check_access(Interp *interp, ObjectId id, uint64_t address, uint64_t size,
+bool aliasing_check_access(Interp *interp, const Object *object, uint64_t address, uint64_t size,
                            bool writes);
 /* The same instruction has copied `size` bytes. */
 void aliasing_note_copy(Interp *interp, Access to, Access from, uint64_t size);

@@ -109,6 +109,13 @@ done:
   ret void
 }
 
+define i32 @wrong_beside_padding_in_a_huge_object(ptr noundef %p) {
+  %far = getelementptr inbounds i8, ptr %p, i64 8589934592
+  store i64 1, ptr %far, !tbaa.struct !15
+  ret i32 1 ;<
+;>ret i32 2
+}
+
 define i32 @wrong_load_past_char(ptr %p, ptr %q) {
   store i32 1, ptr %p, !tbaa !10
   store i8 2, ptr %q, !tbaa !12
