@@ -9,9 +9,9 @@ bool pass_changes_meaning(const char *pass)
         "Sanitizer", "BoundsChecking", "CFGuard", "CrossDSOCFI", "EntryExit", "GCOV",
         "InstrProfiling", "KCFI", "MemProfiler", "PGOInstrumentationGen", "SafeStack",
         /* lowering to a runtime, or under its rules */
-        "Coro", "HipStdPar", "LowerAtomic", "LowerEmuTLS", "LowerGlobalDtors", "LowerIFunc",
-        "LowerInvoke", "LowerTypeTests", "ObjCARC", "OpenMP", "PlaceSafepoints",
-        "RewriteStatepoints",
+        "Coro", "ExpandVariadics", "HipStdPar", "LowerAtomic", "LowerEmuTLS", "LowerGlobalDtors",
+        "LowerIFunc", "LowerInvoke", "LowerTypeTests", "ObjCARC", "OpenMP", "PlaceSafepoints",
+        "ReplaceWithVeclib", "RewriteStatepoints",
         /* told what other modules do, or what to assume */
         "ExtractGV", "ForceFunctionAttrs", "FunctionImport", "Internalize", "MetaRenamer",
         "RewriteSymbol", "WholeProgramDevirt"};
@@ -23,6 +23,20 @@ bool pass_changes_meaning(const char *pass)
         changes = strcasestr(text_string(&letters), stems[i]);
     text_free(&letters);
     return changes;
+}
+
+static bool has(const char *text, const char *part)
+{
+    return strstr(text, part) != NULL;
+}
+
+bool pass_was_told_to_reorder(const char *pass, bool is_forced, const char *before,
+                              const char *after)
+{
+    bool has_hint = has(before, "\"llvm.loop.vectorize.enable\", i1 true") ||
+                    has(before, "\"llvm.loop.vectorize.width\"");
+    return has(pass, "LoopVectorize") && (is_forced || has_hint) &&
+           (has(after, "@llvm.vector.reduce.fadd") || has(after, "@llvm.vector.reduce.fmul"));
 }
 
 bool pass_is_deleting(const char *pass, const Symbol *after)

@@ -7,6 +7,10 @@
 /* The pass instruments, renames, or lowers to a runtime, so it changes the meaning on purpose.
  * It is named by its class or its option. */
 bool pass_changes_meaning(const char *pass);
+/* A loop's hint, or an option that forces the vectorizer, lets it reorder sums and products of
+ * floats. The texts are those of one function and what it needs. */
+bool pass_was_told_to_reorder(const char *pass, bool is_forced, const char *before,
+                              const char *after);
 /* The inliner empties a discardable function some steps before it deletes it. */
 bool pass_is_deleting(const char *pass, const Symbol *after);
 

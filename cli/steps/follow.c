@@ -21,6 +21,8 @@ enum {
     BATCH_DUMPS = 4000,
 };
 
+#define LAYOUT_START "\ntarget datalayout = \""
+
 /* A run of a pass that changed something. */
 typedef struct NumberedPass {
     uint64_t number;
@@ -308,16 +310,27 @@ static bool take_dumps_by_number(Follower *f)
 
 /* The whole */
 
-/* For a command that shows no dump of what it was given: the input as LLVM prints it. */
+/* For a command that shows no dump of what it was given: the input as LLVM prints it, under
+ * the layout that the command chose if the input states none. */
 static bool take_input(Follower *f)
 {
     const Tracer *tracer = f->invocation.tracer;
-    const char *argv[] = {
-        tracer->program, "-S",
-        words_contain(f->invocation.options, "-opaque-pointers") ? "-opaque-pointers" : NULL, NULL};
+    Words argv = {0};
+    ARENA_PUSH(&f->arena, &argv, tracer->program);
+    ARENA_PUSH(&f->arena, &argv, "-S");
+    if (words_contain(f->invocation.options, "-opaque-pointers"))
+        ARENA_PUSH(&f->arena, &argv, "-opaque-pointers");
+    const char *layout = strstr(text_string(&f->result.output), LAYOUT_START);
+    if (layout && f->invocation.input && !strstr(text_string(f->invocation.input), "datalayout")) {
+        layout += strlen(LAYOUT_START);
+        ARENA_PUSH(
+            &f->arena, &argv,
+            arena_format(&f->arena, "-data-layout=%.*s", (int)strcspn(layout, "\""), layout));
+    }
+    ARENA_PUSH(&f->arena, &argv, NULL);
     ProcessResult result = {0};
     bool is_printed = tracer->kind == TRACER_OPT &&
-                      process_run(argv, f->invocation.input, f->invocation.seconds, &result);
+                      process_run(argv.items, f->invocation.input, f->invocation.seconds, &result);
     if (is_printed)
         steps_take_dump(&f->steps, &(Dump){result.output, .is_module = true});
     f->steps.awaits_start = is_printed && f->start_count;
@@ -410,6 +423,7 @@ static void replay_or_take_steps(Follower *f)
     for (uint32_t i = 0; i < f->invocation.options.count; i++) {
         const char *word = f->invocation.options.items[i];
         f->steps.output_may_differ |= *word == '-' && pass_changes_meaning(word);
+        f->steps.forces_vectors |= strstr(word, "-force-vector-") != NULL;
     }
     bool is_new = !known && succeeded(&f->result) && take_steps(f);
     if (!succeeded(&f->result))

@@ -98,13 +98,23 @@ static void cut_down(json_t *record, const char *side)
     text_free(&text);
 }
 
-static void excuse_deliberate_change(const Steps *steps, json_t *record)
+static bool is_deliberate(const Steps *steps, const json_t *record)
 {
     const char *pass = json_string_at(record, "pass");
+    if (!strcmp(pass, OUTPUT_STEP))
+        return steps->output_may_differ;
+    return pass_changes_meaning(pass) ||
+           pass_was_told_to_reorder(pass, steps->forces_vectors,
+                                    record_attachment(record, "before"),
+                                    record_attachment(record, "after"));
+}
+
+static void excuse_deliberate_change(const Steps *steps, json_t *record)
+{
     const char *failure = json_string_at(record, "failure");
     if (record_verdict(record) != PROOF_REFUTED ||
         (*failure && strcmp(failure, failure_kind_name(FAILURE_WRONG_SYMBOL)) != 0) ||
-        !(strcmp(pass, OUTPUT_STEP) ? pass_changes_meaning(pass) : steps->output_may_differ))
+        !is_deliberate(steps, record))
         return;
     Text detail = {0};
     text_format(&detail, "the two differ, but this pass changes the meaning on purpose:\n%s",
@@ -117,6 +127,8 @@ static void excuse_deliberate_change(const Steps *steps, json_t *record)
 static void deliver(void *user, json_t *record)
 {
     Steps *steps = user;
+    cut_down(record, "before");
+    cut_down(record, "after");
     excuse_deliberate_change(steps, record);
     ProofVerdict verdict = record_verdict(record);
     const char *only_if = record_attachment(record, "only if");
@@ -124,8 +136,6 @@ static void deliver(void *user, json_t *record)
                   (verdict != PROOF_PROVED && !strcmp(only_if, "not proved"));
     if (counts) {
         json_object_set_new(record, "step", json_integer(++steps->count));
-        cut_down(record, "before");
-        cut_down(record, "after");
         add_to_total(steps, record);
     }
     if (verdict != PROOF_PROVED && verdict != PROOF_REFUTED)

@@ -29,7 +29,8 @@ typedef struct Steps {
     json_t *doubted;      /* names of the functions whose step in this pass is not proved */
     json_t *incomplete;   /* by name: a hash of the last dump, where that could not be understood */
     Revision current;
-    bool awaits_start; /* `current` is the input, and the pipeline's first dump follows from it */
+    bool awaits_start;   /* `current` is the input, and the pipeline's first dump follows from it */
+    bool forces_vectors; /* the command has an option that does */
     bool output_may_differ; /* a pass that prints no dump changes the meaning on purpose */
     CacheKey input;         /* under our own optimizer, of the module that it began with */
 } Steps;

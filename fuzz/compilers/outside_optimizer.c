@@ -46,6 +46,24 @@ static bool rejects_own_output(const Build *build)
     return run.end == TOOL_CANNOT_READ && !build->compiler->tools[STAGE_OPTIMIZER].typed_pointers;
 }
 
+/* A tool takes the layout of its target for a module that states none, and sizes and alignments
+ * follow from that. */
+static void adopt_layout(Build *build)
+{
+    const Module *source = build->reprinted ? build->reprinted : build->unit.module;
+    if (source->layout_text || !build->optimized->layout_text)
+        return;
+    Text text = {0};
+    if (build->unit.text && !build->reprinted)
+        text_append(&text, build->unit.text->bytes, build->unit.text->length);
+    else
+        print_module(&text, source);
+    text_format(&text, "\ntarget datalayout = \"%s\"\n", build->optimized->layout_text);
+    module_free(build->reprinted);
+    build->reprinted = read_module(text.bytes, text.length, &(Diagnostic){0});
+    text_free(&text);
+}
+
 static void optimize(Build *build)
 {
     if (!build_run_tool(build, STAGE_OPTIMIZER, ENGINE_INTERP, &build->optimized_text))
@@ -53,6 +71,8 @@ static void optimize(Build *build)
     Text detail = {0};
     bool ill_formed;
     build->optimized = read_output(&build->optimized_text, &detail, &ill_formed);
+    if (build->optimized)
+        adopt_layout(build);
     const Module *source = build->reprinted ? build->reprinted : build->unit.module;
     const char *lost = build->optimized ? find_lost_function(source, build->optimized) : NULL;
     if (lost) {

@@ -186,3 +186,47 @@ done
 printf '@g = external global i64, align 8\ndefine i64 @f() {\n%%x = load i64, ptr @g, align 8\nret i64 %%x\n}\n' >less.ll
 assay validate less.ll --optimizer "sed '1s/align 8/align 1/'" --json >out.json || true
 has '.verdict == "proved" or .verdict == "unknown"'
+
+# A module without a layout is read under the one that the tool takes from its target.
+printf '; RUN: opt -mtriple=x86_64-- -loop-reduce %%s\ndefine void @f(ptr %%p) {\nstore i64 1, ptr %%p\nret void\n}\n' >bare.ll
+assay validate bare.ll --optimizer 'opt-19 -S -mtriple=x86_64--'
+assay validate bare.ll --run-lines --optimizer opt-19 --no-cache
+exits 1 assay validate bare.ll --optimizer "opt-19 -S -mtriple=x86_64-- | sed 's/align 8/align 16/'"
+
+# The vectorizer may call a vector variant, and may reorder a sum when it is forced.
+cat >permitted.ll <<'IR'
+; RUN: opt -passes=loop-vectorize -force-vector-width=4 -force-vector-interleave=1 %s
+declare i64 @scalar(i64) nounwind
+declare <4 x i64> @vector(<4 x i64>)
+define void @variant(ptr noalias %p) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [0, %entry], [%j, %loop]
+  %x = call i64 @scalar(i64 %i) "vector-function-abi-variant"="_ZGV_LLVM_N4v_scalar(vector)"
+  %at = getelementptr i64, ptr %p, i64 %i
+  store i64 %x, ptr %at
+  %j = add i64 %i, 1
+  %more = icmp ult i64 %j, 8
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+define float @sum(ptr %p) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [0, %entry], [%j, %loop]
+  %sum = phi float [0.0, %entry], [%next, %loop]
+  %at = getelementptr float, ptr %p, i64 %i
+  %x = load float, ptr %at
+  %next = fadd float %sum, %x
+  %j = add i64 %i, 1
+  %more = icmp ult i64 %j, 8
+  br i1 %more, label %loop, label %done
+done:
+  ret float %next
+}
+IR
+verdicts 3 permitted.ll --run-lines --optimizer opt-19 --timeout 0.5
+lacks '.verdict == "proved"'
