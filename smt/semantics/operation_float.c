@@ -228,6 +228,26 @@ static Term payload_in(Terms *t, Term nan, uint32_t width)
     return term_concat(t, term_extract(t, nan, 0, from), term_const(t, to - from, 0));
 }
 
+/* The choice that passes on a NaN operand as a fold such as x - 0 or x * -1 does. Choices are made
+ * relative to it, because a source with nothing to copy from the target chooses zero. */
+static Term passing_choice(Encoder *e, const Term *x, bool swaps)
+{
+    Terms *t = e->t;
+    Op op = e->operation->op;
+    Term choice = term_const(t, NAN_CHOICE_BITS, 0);
+    for (uint32_t i = 0; i < float_operand_count(e->operation); i++) {
+        uint32_t index = swaps ? 1 - i : i;
+        Term sign = term_sign(t, x[index]);
+        if (op == OP_FSUB && index == 1)
+            sign = term_not(t, sign);
+        else if ((op == OP_FMUL || op == OP_FDIV) && term_is_const(t, x[1 - index]))
+            sign = term_xor(t, sign, term_sign(t, x[1 - index]));
+        Term own = term_concat(t, term_concat(t, sign, TERM_TRUE), term_const(t, 2, i + 1));
+        choice = term_ite(t, float_is_nan(t, x[index]), own, choice);
+    }
+    return choice;
+}
+
 /* A NaN result has either sign, and the preferred payload or that of an operand, quieted or not. */
 static Term with_chosen_nan(Encoder *e, Term result, const Term *x)
 {
@@ -235,12 +255,13 @@ static Term with_chosen_nan(Encoder *e, Term result, const Term *x)
     if (float_is_nan(t, result) == TERM_FALSE)
         return result;
     uint32_t width = term_width(t, result), fraction = float_fraction_bits(width);
-    Term choice = chooser_choose(e->chooser, result, NAN_CHOICE_BITS);
+    /* So that both orders of the operands give one term. */
+    bool swaps = op_has(e->operation->op, TRAIT_COMMUTES) && x[0] > x[1];
+    Term choice = term_xor(t, chooser_choose(e->chooser, result, NAN_CHOICE_BITS),
+                           passing_choice(e, x, swaps));
     Term which = term_extract(t, choice, 0, 2), keeps = term_extract(t, choice, 2, 1);
     Term quiet = term_signed_min(t, fraction), payload = quiet;
     uint32_t count = float_operand_count(e->operation);
-    /* So that both orders of the operands give one term. */
-    bool swaps = op_has(e->operation->op, TRAIT_COMMUTES) && x[0] > x[1];
     for (uint32_t i = 0; i < count; i++) {
         Term operand = x[swaps ? 1 - i : i], own = payload_in(t, operand, width);
         own = term_ite(t, term_and(t, keeps, term_not(t, term_is(t, own, 0))), own,

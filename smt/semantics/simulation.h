@@ -49,6 +49,14 @@ typedef enum Choosing {
     CHOOSE_ANY, /* the source's choices are left for the solver to quantify */
 } Choosing;
 
+/* What the source sees where it uses a value twice that may be undef. */
+typedef enum Rereading {
+    REREAD_SAME,     /* unless the target has the very same operation */
+    REREAD_FORWARD,  /* the target's reads, from the first operand to the last */
+    REREAD_BACKWARD, /* or from the last to the first */
+    REREADING_COUNT
+} Rereading;
+
 /* A write without a tag erases the type of memory, so that conflicting tags may meet there. */
 typedef struct Retyping {
     bool by_write; /* to anything but a contained local */
@@ -60,6 +68,7 @@ struct Simulation {
     Program *programs;
     Dialect dialect;
     Choosing choosing;
+    Rereading rereading;
     uint32_t bound; /* on the iterations of a loop that is unrolled */
     double deadline;
     bool has_undef_arguments;

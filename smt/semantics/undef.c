@@ -11,7 +11,8 @@ typedef struct UndefValue {
     Term first;
     Term flag;
     UndefKind kind;
-    bool is_chosen; /* by the source, under CHOOSE_ANY */
+    bool is_chosen;        /* by the source, under CHOOSE_ANY */
+    uint32_t target_reads; /* the most in one of its operations */
 } UndefValue;
 
 typedef struct UndefState {
@@ -219,14 +220,17 @@ static uint64_t operands_key(const Lane *lanes, uint32_t count)
     return key;
 }
 
-/* `taken` gains the reads of the result. */
-static Lane read_after(SymbolicRun *run, Lane lane, ReadCounts *taken)
+/* `taken` gains the reads of the result. With `follows_target`, it keeps to reads that that has. */
+static Lane read_after(SymbolicRun *run, Lane lane, ReadCounts *taken, bool follows_target)
 {
     ReadCounts own = reads_in(run, lane);
     Rewriting r = {run, shift_read};
     for (uint32_t i = 0; i < own.count; i++) {
         uint32_t index = own.items[i].index, before = count_in(taken, index);
-        bool fits = before + own.items[i].count <= MAX_READS;
+        uint32_t *target_reads = &state_of(run)->values.items[index].target_reads;
+        bool fits = before + own.items[i].count <= (follows_target ? *target_reads : MAX_READS);
+        if (fits && run->side == TARGET)
+            *target_reads = MAX(*target_reads, before + own.items[i].count);
         if (!fits && run->side == TARGET) {
             run->simulation->is_cautious = true;
             run_undefined_if(run, flag_of(run, index), "reads too often what may be undef");
@@ -249,11 +253,22 @@ void undef_separate(SymbolicRun *run, Lane *lanes, uint32_t count)
     uint64_t key = operands_key(lanes, count);
     if (run->side == TARGET)
         idmap_put(&state_of(run)->separated, key, true);
-    else if (run->simulation->choosing != CHOOSE_ANY && !idmap_get(&state_of(run)->separated, key))
-        return;
+    bool follows_target =
+        run->simulation->choosing != CHOOSE_ANY && !idmap_get(&state_of(run)->separated, key);
+    Rereading order = follows_target ? run->simulation->rereading : REREAD_FORWARD;
     ReadCounts taken = {0};
-    for (uint32_t i = 0; i < count; i++)
-        lanes[i] = read_after(run, lanes[i], &taken);
+    for (uint32_t i = 0; order != REREAD_SAME && i < count; i++) {
+        Lane *lane = &lanes[order == REREAD_FORWARD ? i : count - 1 - i];
+        *lane = read_after(run, *lane, &taken, follows_target);
+    }
+}
+
+bool undef_is_read_twice(const Simulation *simulation)
+{
+    for (uint32_t i = 0; simulation->undef && i < simulation->undef->values.count; i++)
+        if (simulation->undef->values.items[i].target_reads > 1)
+            return true;
+    return false;
 }
 
 static Term choose_read(Rewriting *r, uint32_t index, uint32_t number)

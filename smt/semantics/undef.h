@@ -5,8 +5,8 @@
  * something undef. Every value numbers its reads from 0, so what a pass left alone has equal terms
  * on both sides. Results are compared one by one, which is why they can share those names.
  *
- * The target's reads are all independent. The source may always read the same twice, and does
- * unless the target has the very same operation. */
+ * The target's reads are all independent. The source may see any of them at any use: see
+ * Rereading. */
 #ifndef ASSAY_SMT_SEMANTICS_UNDEF_H
 #define ASSAY_SMT_SEMANTICS_UNDEF_H
 
@@ -25,6 +25,8 @@ Lane undef_reread(SymbolicRun *run, Lane lane);
 
 /* For the operands of one operation: renames reads until no two lanes have one in common. */
 void undef_separate(SymbolicRun *run, Lane *lanes, uint32_t count);
+/* The target has such an operation. */
+bool undef_is_read_twice(const Simulation *simulation);
 /* One member, the same from now on. */
 Lane undef_freeze(SymbolicRun *run, Lane lane);
 

@@ -2,6 +2,7 @@
 
 #include "host/clock.h"
 #include "smt/semantics/sweep.h"
+#include "smt/semantics/undef.h"
 #include "smt/validation/counterexample.h"
 
 /* Below this many instructions, one query for the whole costs less than sweeping. */
@@ -177,6 +178,22 @@ static UnrolledResult check_simulation(Check *c)
     return UNROLLED_BOUNDED;
 }
 
+/* These need no quantifier. A model shows only that the guess was wrong. */
+static UnrolledResult check_other_rereadings(const Simulation *settings, Prover *prover)
+{
+    UnrolledResult result = UNROLLED_UNREPLAYED;
+    Text why = {0};
+    for (Rereading order = REREAD_FORWARD; result == UNROLLED_UNREPLAYED && order < REREADING_COUNT;
+         order++) {
+        Check c = {*settings, prover, NULL, &why};
+        c.simulation.rereading = order;
+        result = check_simulation(&c);
+        simulation_free(&c.simulation);
+    }
+    text_free(&why);
+    return result;
+}
+
 UnrolledResult check_unrolled(const Simulation *settings, Prover *prover, Tester *tester, Text *why)
 {
     Check c = {*settings, prover, tester, why};
@@ -186,9 +203,13 @@ UnrolledResult check_unrolled(const Simulation *settings, Prover *prover, Tester
         c.simulation.sweep = &sweep;
     UnrolledResult result = check_simulation(&c);
     bool has_choices = c.simulation.runs[SOURCE].choice_count || c.simulation.undef;
+    bool reads_twice = undef_is_read_twice(&c.simulation);
     simulation_free(&c.simulation);
     sweep_free(&sweep);
     if (result != UNROLLED_UNREPLAYED || !has_choices)
+        return result;
+    result = reads_twice ? check_other_rereadings(settings, prover) : result;
+    if (result == UNROLLED_PROVED || result == UNROLLED_BOUNDED)
         return result;
     c.simulation = *settings;
     c.simulation.choosing = CHOOSE_ANY;
