@@ -39,6 +39,11 @@ bool pass_was_told_to_reorder(const char *pass, bool is_forced, const char *befo
            (has(after, "@llvm.vector.reduce.fadd") || has(after, "@llvm.vector.reduce.fmul"));
 }
 
+bool module_is_being_lowered(const char *text)
+{
+    return has(text, "@llvm.coro.");
+}
+
 bool pass_is_deleting(const char *pass, const Symbol *after)
 {
     const Func *f = after->body;

@@ -11,6 +11,9 @@ bool pass_changes_meaning(const char *pass);
  * floats. The texts are those of one function and what it needs. */
 bool pass_was_told_to_reorder(const char *pass, bool is_forced, const char *before,
                               const char *after);
+/* The lowering of coroutines runs other passes within itself, and its own changes to variables then
+ * show in their steps. */
+bool module_is_being_lowered(const char *text);
 /* The inliner empties a discardable function some steps before it deletes it. */
 bool pass_is_deleting(const char *pass, const Symbol *after);
 

@@ -103,9 +103,10 @@ static bool is_deliberate(const Steps *steps, const json_t *record)
     const char *pass = json_string_at(record, "pass");
     if (!strcmp(pass, OUTPUT_STEP))
         return steps->output_may_differ;
+    const char *before = record_attachment(record, "before");
     return pass_changes_meaning(pass) ||
-           pass_was_told_to_reorder(pass, steps->forces_vectors,
-                                    record_attachment(record, "before"),
+           (*json_string_at(record, "failure") && module_is_being_lowered(before)) ||
+           pass_was_told_to_reorder(pass, steps->forces_vectors, before,
                                     record_attachment(record, "after"));
 }
 

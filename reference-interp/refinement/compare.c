@@ -52,11 +52,6 @@ static bool spans(const OutcomeObject *object, uint64_t address)
     return address - object->address <= object->size;
 }
 
-static bool is_label(uint64_t address)
-{
-    return address - FIRST_LABEL_ADDRESS < LABEL_ADDRESS_COUNT;
-}
-
 /* `number` is the input's object that the source's pointer is based on, or 0 if that is unknown. */
 static bool addresses_correspond(Comparer *c, uint64_t source, uint32_t number, uint64_t target)
 {
@@ -66,7 +61,7 @@ static bool addresses_correspond(Comparer *c, uint64_t source, uint32_t number, 
     for (uint32_t i = 0; i < inputs; i++)
         if (number ? number == i + 1 : spans(&from->objects.items[i], source))
             return source - from->objects.items[i].address == target - to->objects.items[i].address;
-    if (address_is_local(c->pair.module, source) || is_label(source))
+    if (address_is_local(c->pair.module, source) || address_is_label(source))
         return target != 0;
     for (SymbolId id = 1; id < from->symbol_count; id++) {
         if (!from->symbols[id].address || !spans(&from->symbols[id], source))
@@ -137,7 +132,7 @@ static uint64_t skip_pointer(Comparer *c, const OutcomeObject *source, const Out
         uint64_t from = 0, to = 0;
         if (read_address(source, offset - back, size, &from) &&
             read_address(target, offset - back, size, &to) &&
-            (address_is_placed(c->pair.module, from) || is_label(from)) &&
+            (address_is_placed(c->pair.module, from) || address_is_label(from)) &&
             addresses_correspond(c, from, 0, to))
             return offset - back + size;
     }

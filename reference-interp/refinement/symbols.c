@@ -6,6 +6,7 @@
 #include "optimizer/ir/attrs_compare.h"
 #include "optimizer/ir/libfunc.h"
 #include "optimizer/ir/text/attribute_words.h"
+#include "optimizer/ir/text/read.h"
 
 #include <inttypes.h>
 
@@ -317,14 +318,26 @@ static bool byte_refines(const Data *a, const Data *b, uint64_t offset)
            (a->bytes ? a->bytes[offset] : 0) == (b->bytes ? b->bytes[offset] : 0);
 }
 
+/* Labels are numbered as they occur, and one whose block is deleted may become any number. */
+static bool lies_in_label(const Data *data, uint64_t size, uint64_t offset)
+{
+    uint64_t address, start = offset - offset % sizeof address;
+    if (!data->bytes || size - start < sizeof address)
+        return false;
+    memcpy(&address, data->bytes + start, sizeof address);
+    return address_is_label(address);
+}
+
 static void compare_data(SymbolWalk *walk, uint64_t size)
 {
     const Data *a = walk->source->data, *b = walk->target->data;
     bool is_uniform = !a->bytes && !b->bytes && !a->states && !b->states;
     for (uint64_t i = 0; i < (is_uniform ? MIN(size, 1) : size); i++)
         if (!byte_refines(a, b, i)) {
-            note(walk, RUN_MISMATCH, "starts with other contents at byte %" PRIu64, i);
-            return;
+            RunVerdict verdict = lies_in_label(a, size, i) ? RUN_INCONCLUSIVE : RUN_MISMATCH;
+            note(walk, verdict, "starts with other contents at byte %" PRIu64, i);
+            if (verdict == RUN_MISMATCH)
+                return;
         }
     for (uint32_t i = 0; i < a->relocation_count; i++)
         compare_relocation(walk, &a->relocations[i],

@@ -9,6 +9,11 @@ enum { MAX_SOURCE_BYTES = 1 << 30, MAX_NESTING = 256 };
 /* For the checker, the addresses of labels lie here, where no constant is likely to. */
 enum { FIRST_LABEL_ADDRESS = 0x6c610000, LABEL_ADDRESS_COUNT = 1 << 20 };
 
+static inline bool address_is_label(uint64_t address)
+{
+    return address - FIRST_LABEL_ADDRESS < LABEL_ADDRESS_COUNT;
+}
+
 typedef enum ReadPurpose {
     READ_TO_CHECK,   /* keeps all that could change a meaning or an optimizer's behaviour */
     READ_TO_COMPILE, /* faster: skips what module_strip would remove */

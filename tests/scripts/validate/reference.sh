@@ -230,3 +230,15 @@ done:
 IR
 verdicts 3 permitted.ll --run-lines --optimizer opt-19 --timeout 0.5
 lacks '.verdict == "proved"'
+
+# A label that no branch reaches may lose its address, but the rest of its table must stay.
+cat >labels.ll <<'IR'
+@table = constant {ptr, i64} {ptr blockaddress(@f, %unused), i64 77}
+define void @f() {
+  ret void
+unused:
+  ret void
+}
+IR
+exits 3 assay validate labels.ll --optimizer 'opt-22 -S -passes=simplifycfg'
+exits 1 assay validate labels.ll --optimizer 'opt-22 -S -passes=simplifycfg | sed s/77/78/'
