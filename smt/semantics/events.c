@@ -159,18 +159,39 @@ static bool lends_variadic_arguments(const Func *f)
     return false;
 }
 
-static bool may_reach_local(SymbolicRun *run, const Call *call)
+/* The call of `frame` under which this one is made, or NO_VALUE if that frame is not running. */
+static Value call_in(const Call *call, const Frame *frame)
 {
-    if (lends_variadic_arguments(call->frame->f))
-        return true;
+    Value v = call->value;
+    const Frame *inner = call->frame;
+    for (; inner && inner != frame; inner = inner->parent)
+        v = inner->call;
+    return inner ? v : NO_VALUE;
+}
+
+/* `tail` keeps a callee from the locals of the frame that says so, and from no others. */
+static bool may_reach_local(SymbolicRun *run, const Call *call, bool under_tail)
+{
     for (uint32_t i = 0; i < run->program->locals.count; i++) {
         const Local *local = run->program->locals.items[i];
+        Value v = call_in(call, local->frame);
+        if (!v || !(inst_at(local->frame->f, v)->flags & FLAG_TAIL) == under_tail)
+            continue;
         if (local->is_contained ? local->is_lent && may_be_handed(run, call, local->object)
                                 : local->frame != call->frame || call->frame->site ||
                                       may_escape_before(run, local, call->value))
             return true;
     }
     return false;
+}
+
+/* The source's `tail` vouches for the target's only if it holds of every local. */
+static bool asserts_tail(SymbolicRun *run, const Call *call, Flags flags)
+{
+    if (run->side == SOURCE)
+        return flags & FLAG_TAIL && !may_reach_local(run, call, false);
+    return (flags & FLAG_TAIL && lends_variadic_arguments(call->frame->f)) ||
+           may_reach_local(run, call, true);
 }
 
 /* An attribute that the target may drop goes in the event's list, and any other in its signature.
@@ -206,9 +227,7 @@ void describe_attributes(SymbolicRun *run, Call *call, Flags flags)
     SymbolicEvent *event = &call->event;
     ARENA_PUSH(run->arena, &event->asserted, call->bits & ASSERTED_FUNCTION_BITS);
     ARENA_PUSH(run->arena, &event->asserted, call->denied);
-    ARENA_PUSH(run->arena, &event->asserted,
-               flags & FLAG_TAIL && (run->side == SOURCE || may_reach_local(run, call)) ? FLAG_TAIL
-                                                                                        : 0);
+    ARENA_PUSH(run->arena, &event->asserted, flags & FLAG_TAIL);
     ARENA_PUSH(run->arena, &event->asserted, flags & FLAG_FAST & ~(Flags)FLAG_POISONING);
     ARENA_PUSH(run->arena, &event->asserted,
                (own->result.bits | declared->result.bits) & ATTR_NOALIAS);
@@ -254,5 +273,7 @@ void describe_call(SymbolicRun *run, Call *call)
                              .f = f,
                              .value = call->value,
                              .returns = TERM_TRUE};
-    describe_attributes(run, call, inst_at(f, call->value)->flags);
+    Flags flags = inst_at(f, call->value)->flags;
+    describe_attributes(
+        run, call, (flags & ~(Flags)FLAG_TAIL) | (asserts_tail(run, call, flags) ? FLAG_TAIL : 0));
 }

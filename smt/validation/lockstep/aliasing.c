@@ -236,7 +236,7 @@ static const char *callee_name(const Func *f, Value call)
     return call_callee(f, call) ? module_symbol(f->module, call_callee(f, call))->name : "";
 }
 
-static uint32_t count_calls(const Func *f, const char *name)
+uint32_t count_calls(const Func *f, const char *name)
 {
     uint32_t count = 0;
     EACH_BLOCK (b, f)

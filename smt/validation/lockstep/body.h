@@ -29,7 +29,8 @@ typedef struct Body {
 /* normalize.c */
 
 /* The target keeps its meaning exactly. The source may become more defined. */
-void bodies_normalize(const Func *const *functions, bool is_flat, Body *bodies, Arena *arena);
+void bodies_normalize(const Func *const *functions, bool is_step, bool is_flat, Body *bodies,
+                      Arena *arena);
 void body_free(Body *body);
 
 /* Deletes the phis, locals and pure values that cannot trap and that nothing needs. */
@@ -59,7 +60,15 @@ static inline bool is_available(const Body *body, Value v, Block b)
 /* What an argument or a loaded pointer points to is taken not to hold undef. */
 bool may_be_undef(Body *body, Value v);
 
+/* inlining.c */
+
+/* `is_step`: the target was made from the source in place, so they number their values alike. */
+void inline_like_target(Func *source, const Func *target, bool is_step, Arena *arena);
+
 /* aliasing.c */
+
+/* Of the function with that name, or with "" through a pointer. */
+uint32_t count_calls(const Func *f, const char *name);
 
 /* What becomes of a local or a parameter. */
 typedef struct PointerUses {

@@ -600,12 +600,12 @@ bool prove_in_lockstep(const Func *source, const Func *target, SegmentProver pro
 {
     CutpointSearch search = {.prover = prover, .why = why};
     Lockstep *lockstep = &search.lockstep;
-    bodies_normalize((const Func *[]){source, target}, prover.is_flat, lockstep->bodies,
+    bool is_step = source->module == target->module && source->symbol == target->symbol;
+    bodies_normalize((const Func *[]){source, target}, is_step, prover.is_flat, lockstep->bodies,
                      &search.arena);
     note_retyping(lockstep->bodies);
     lockstep->bodies[SOURCE].has_undef_arguments = lockstep->bodies[TARGET].has_undef_arguments =
         !prover.no_undef;
-    bool is_step = source->module == target->module && source->symbol == target->symbol;
     bool is_proved = run_search(&search, !is_step && !prover.is_flat);
     for (Side side = SOURCE; side < SIDE_COUNT; side++)
         body_free(&lockstep->bodies[side]);

@@ -348,12 +348,15 @@ static Func *working_copy(const Func *original)
     return f;
 }
 
-void bodies_normalize(const Func *const *functions, bool is_flat, Body *bodies, Arena *arena)
+void bodies_normalize(const Func *const *functions, bool is_step, bool is_flat, Body *bodies,
+                      Arena *arena)
 {
     for (Side side = SOURCE; side < SIDE_COUNT; side++)
         bodies[side] = (Body){working_copy(functions[side]), .arena = arena, .is_flat = is_flat};
     if (is_flat)
         split_vector_phis(bodies[SOURCE].f);
+    else
+        inline_like_target(bodies[SOURCE].f, bodies[TARGET].f, is_step, arena);
     promote_like_target(bodies[SOURCE].f, bodies[TARGET].f, arena);
     for (Side side = SOURCE; side < SIDE_COUNT; side++) {
         remove_trivial_phis(bodies[side].f);
