@@ -61,12 +61,14 @@ static void mark_written(Pointee *p, int64_t offset)
     idmap_put(&p->written, (uint64_t)word, bits | bit_of(offset));
 }
 
+/* Undef leaves poison alone, or else dropping the attribute would be wrong. */
 static void overwrite(Interp *interp, const Pointee *p, int64_t offset, Cell byte)
 {
     ObjectId id = pointer_object(p->pointer);
     Object *object = object_at(interp, id);
     uint64_t at = p->pointer.bits + (uint64_t)offset - object->base;
     if (object->contents.bytes && !object->freed && !object->read_only && at < object->size &&
+        !byte_is_poison(object->contents.bytes[at], object->contents.undef[at]) &&
         (!object->shared || object_make_private(interp, id)))
         object_fill(object, at, byte, 1);
 }

@@ -116,6 +116,12 @@ define i32 @wrong_beside_padding_in_a_huge_object(ptr noundef %p) {
 ;>ret i32 2
 }
 
+define void @right_initializes_dropped_over_poison(ptr noundef initializes((0, 1)) %p, ptr noundef %q) { ;<
+;>define void @right_initializes_dropped_over_poison(ptr noundef %p, ptr noundef %q) {
+  store i8 poison, ptr %q
+  ret void
+}
+
 define i32 @wrong_load_past_char(ptr %p, ptr %q) {
   store i32 1, ptr %p, !tbaa !10
   store i8 2, ptr %q, !tbaa !12
