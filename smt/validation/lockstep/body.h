@@ -47,6 +47,13 @@ static inline bool is_local(const Func *f, Value v)
     return value_op(f, v) == OP_ALLOCA && alloca_is_static(f, v);
 }
 
+/* `v` is computed on every path to `b`, in another block. */
+static inline bool precedes_block(const Body *body, Value v, Block b)
+{
+    return !value_is_inst(body->f, v) ||
+           (value_block(body->f, v) != b && dom_dominates(body->dom, value_block(body->f, v), b));
+}
+
 /* `v` has a value when `b` starts. Its phis count as before that. */
 static inline bool is_available(const Body *body, Value v, Block b)
 {

@@ -127,12 +127,6 @@ static bool read_counter(const Body *body, Value phi, Counter *counter)
     return false;
 }
 
-static bool precedes_block(const Body *body, Value v, Block b)
-{
-    return !value_is_inst(body->f, v) ||
-           (value_block(body->f, v) != b && dom_dominates(body->dom, value_block(body->f, v), b));
-}
-
 static void add_limit(Body *target, Limits *limits, Value phi, Limit limit)
 {
     bool is_constant = value_is_word_const(target->f, limit.bound);

@@ -17,11 +17,6 @@ static void add_value_attrs(Attrs *to, const Attrs *from)
     }
 }
 
-static bool precedes(const Body *body, Value v, Block b)
-{
-    return value_block(body->f, v) != b && dom_dominates(body->dom, value_block(body->f, v), b);
-}
-
 /* What an earlier access through the pointer shows of it: the run would have ended otherwise. */
 static AttrBits bits_shown_by_access(const Body *body, Value pointer, Block start, uint32_t depth)
 {
@@ -29,7 +24,7 @@ static AttrBits bits_shown_by_access(const Body *body, Value pointer, Block star
     EACH_USE (use, f, pointer) {
         Value user = use_user(f, use);
         Op op = value_op(f, user);
-        if (use_index(f, use) || !precedes(body, user, start))
+        if (use_index(f, use) || !precedes_block(body, user, start))
             continue;
         Type accessed = value_type(f, op == OP_STORE ? operand(f, user, 1) : user);
         if ((op == OP_LOAD || op == OP_STORE) && inst_is_simple(f, user) &&
