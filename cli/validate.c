@@ -7,6 +7,7 @@
 #include "cli/steps/compilation.h"
 #include "cli/steps/each_pass.h"
 #include "fuzz/compilers/build.h"
+#include "optimizer/ir/text/read.h"
 
 #include <string.h>
 
@@ -101,11 +102,22 @@ static void validate_file(Session *session, const char *path)
     input_free(&input);
 }
 
+static void adopt_layout(Input *source, const Module *target)
+{
+    Module *m = !source->module->layout_text && target->layout_text
+                    ? read_module_under(&source->source, target->layout_text, &(Diagnostic){0})
+                    : NULL;
+    if (m)
+        SWAP(source->module, m);
+    module_free(m);
+}
+
 static void validate_two_files(Session *session, Words paths)
 {
     Input source = {0}, target = {0};
     if (load(session, &source, paths.items[0], false) &&
         load(session, &target, paths.items[1], false)) {
+        adopt_layout(&source, target.module);
         ModulePair modules = {source.module, target.module, &source.source, &target.source};
         proofs_describe(&session->proofs, "%s with %s", source.path, target.path);
         if (!pair_modules(&session->proofs, modules, &session->selection) &&

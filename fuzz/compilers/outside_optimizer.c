@@ -46,22 +46,18 @@ static bool rejects_own_output(const Build *build)
     return run.end == TOOL_CANNOT_READ && !build->compiler->tools[STAGE_OPTIMIZER].typed_pointers;
 }
 
-/* A tool takes the layout of its target for a module that states none, and sizes and alignments
- * follow from that. */
 static void adopt_layout(Build *build)
 {
     const Module *source = build->reprinted ? build->reprinted : build->unit.module;
     if (source->layout_text || !build->optimized->layout_text)
         return;
-    Text text = {0};
-    if (build->unit.text && !build->reprinted)
-        text_append(&text, build->unit.text->bytes, build->unit.text->length);
-    else
-        print_module(&text, source);
-    text_format(&text, "\ntarget datalayout = \"%s\"\n", build->optimized->layout_text);
+    Text printed = {0};
+    const Text *text = build->unit.text && !build->reprinted ? build->unit.text : &printed;
+    if (text == &printed)
+        print_module(&printed, source);
     module_free(build->reprinted);
-    build->reprinted = read_module(text.bytes, text.length, &(Diagnostic){0});
-    text_free(&text);
+    build->reprinted = read_module_under(text, build->optimized->layout_text, &(Diagnostic){0});
+    text_free(&printed);
 }
 
 static void optimize(Build *build)

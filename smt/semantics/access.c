@@ -161,6 +161,8 @@ void run_write(SymbolicRun *run, Memory step)
     else if (run->written && step.kind != MEMORY_LIFETIME)
         region_add(run->t, run->written, step.pointer.object);
     run->state.memory = memory_add(&run->simulation->memories, step);
+    if (step.kind == MEMORY_CALL)
+        ARENA_PUSH(run->arena, &run->call_writes, run->state.memory);
 }
 
 static void write_as_instruction(SymbolicRun *run, Memory step)
@@ -466,6 +468,7 @@ static void make_undef(SymbolicRun *run, Term object)
 {
     if (pointer_to(run->w, object).object != object) /* it has what flat memory had there */
         return;
+    run_note_birth(run, object);
     run_write(run, (Memory){MEMORY_FILL, .pointer = pointer_to(run->w, object),
                             .bytes = undef_byte(run)});
 }

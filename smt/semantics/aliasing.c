@@ -57,6 +57,15 @@ static bool scopes_exclude(const AnnotatedAccess *a, const AnnotatedAccess *b)
            memberships_exclude(&a->membership, &b->membership).is_certain;
 }
 
+/* Induction sees only one iteration's writes. */
+static Term may_be_retyped_in_loop(SymbolicRun *run, const AnnotatedAccess *access)
+{
+    Retyping retyping = run->simulation->retyping;
+    if (retyping.others_in_loop || !retyping.locals_in_loop)
+        return term_truth(retyping.others_in_loop);
+    return object_is(run->w, access->pointer.object, OBJECT_STACK);
+}
+
 static void assume_apart(SymbolicRun *run, const AnnotatedAccess *now)
 {
     Terms *t = run->t;
@@ -66,9 +75,8 @@ static void assume_apart(SymbolicRun *run, const AnnotatedAccess *now)
     for (uint32_t i = run->annotated.count; i-- > 0 && seen.count < MOST_PARTNERS &&
                                             simulation->aliasing_assumptions < MOST_ASSUMPTIONS;) {
         const AnnotatedAccess *earlier = &run->annotated.items[i];
-        /* Induction sees only one iteration's writes. */
-        if (earlier->scope != now->scope && simulation->retyping.in_loop)
-            untyped = TERM_TRUE;
+        if (earlier->scope != now->scope)
+            untyped = term_or(t, untyped, may_be_retyped_in_loop(run, now));
         if (earlier->writes && !earlier->tag && now->tag)
             untyped = term_or(
                 t, untyped,
@@ -142,12 +150,32 @@ bool writes_untagged(const Func *f, Value v)
            !attrs_node(attrs_get(f->module, inst_at(f, v)->attrs), METADATA_TBAA);
 }
 
-static bool writes_contained_local(World *w, const Frame *frame, Value v)
+static bool is_born_again(const Frame *frame, Value v, bool is_in_loop)
 {
-    const Local *local = operand_count(frame->f, v)
-                             ? frame->locals[gep_root(frame->f, operand(frame->f, v, 0))]
-                             : NULL;
-    return local && local->object && object_is(w, local->object, OBJECT_CONTAINED) == TERM_TRUE;
+    const Func *f = frame->f;
+    if (value_op(f, v) != OP_LIFETIME_START)
+        return value_op(f, v) == OP_ALLOCA && is_in_loop;
+    uint32_t starts = 0;
+    if (value_op(f, operand(f, v, 0)) == OP_ALLOCA)
+        EACH_USE (use, f, operand(f, v, 0))
+            starts += value_op(f, use_user(f, use)) == OP_LIFETIME_START;
+    return is_in_loop || starts > 1;
+}
+
+static void add_retyping(World *w, const Frame *frame, Value v, Retyping *retyping)
+{
+    const Func *f = frame->f;
+    Op op = value_op(f, v);
+    bool is_in_loop = frame->site || frame->loops->innermost[value_block(f, v)];
+    if (frame->callees[v] || !(writes_untagged(f, v) || is_born_again(frame, v, is_in_loop)))
+        return;
+    Value address = op == OP_ALLOCA || !operand_count(f, v) ? v : operand(f, v, 0);
+    const Local *local = frame->locals[gep_root(f, address)];
+    bool is_contained =
+        local && local->object && object_is(w, local->object, OBJECT_CONTAINED) == TERM_TRUE;
+    retyping->by_write |= !is_contained && (op != OP_CALL || libfunc_called(f, v));
+    retyping->locals_in_loop |= is_in_loop && local;
+    retyping->others_in_loop |= is_in_loop && !local;
 }
 
 Retyping program_retyping(World *w, const Program *program)
@@ -155,15 +183,9 @@ Retyping program_retyping(World *w, const Program *program)
     Retyping retyping = {0};
     for (uint32_t i = 0; i < program->frames.count; i++) {
         const Frame *frame = program->frames.items[i];
-        const Func *f = frame->f;
-        EACH_BLOCK (b, f)
-            EACH_INST (v, f, b) {
-                if (!writes_untagged(f, v) || frame->callees[v] ||
-                    writes_contained_local(w, frame, v))
-                    continue;
-                retyping.by_write |= value_op(f, v) != OP_CALL || libfunc_called(f, v);
-                retyping.in_loop |= frame->site || frame->loops->innermost[b];
-            }
+        EACH_BLOCK (b, frame->f)
+            EACH_INST (v, frame->f, b)
+                add_retyping(w, frame, v, &retyping);
     }
     return retyping;
 }
@@ -281,13 +303,21 @@ void run_note_access(SymbolicRun *run, Lane pointer, Term size, uint64_t align, 
                               run->line,
                               align};
     access.epoch = run->state.epoch;
-    access.memory = run->state.memory;
     access.outermost = own;
     for (const Frame *frame = run->frame; frame->parent; frame = frame->parent)
         access.outermost = metadata_of(frame->parent, frame->call);
     record(run, access, own.tag);
     if (pointer.object)
         record_fields(run, access, own.fields);
+}
+
+void run_note_birth(SymbolicRun *run, Term object)
+{
+    if (run->simulation->notes_accesses && run->state.path && run->side == SOURCE)
+        ARENA_PUSH(run->arena, &run->annotated,
+                   (AnnotatedAccess){run->state.path, pointer_to(run->w, object),
+                                     object_size(run->w, object), true, .scope = run->scope,
+                                     .align = 1});
 }
 
 void run_note_call(SymbolicRun *run, Lanes arguments, bool writes)

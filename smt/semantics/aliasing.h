@@ -20,7 +20,6 @@ typedef struct AnnotatedAccess {
     uint64_t align;
     AliasMetadata outermost; /* of the instruction, or of the call around it, in the root frame */
     Term epoch;
-    const Memory *memory;
 } AnnotatedAccess;
 
 Retyping program_retyping(World *w, const Program *program);
@@ -30,6 +29,8 @@ bool writes_untagged(const Func *f, Value v);
 const TypeTag *run_access_tag(SymbolicRun *run, const Frame *frame, Value v, Term object);
 /* The run's instruction accesses these bytes. */
 void run_note_access(SymbolicRun *run, Lane pointer, Term size, uint64_t align, bool writes);
+/* Or it begins a lifetime of the object, which then has no type. */
+void run_note_birth(SymbolicRun *run, Term object);
 /* Or it is a call that is not seen through, with these arguments. */
 void run_note_call(SymbolicRun *run, Lanes arguments, bool writes);
 /* Or it has copied to `to`, but need not have copied the padding. */

@@ -72,12 +72,19 @@ static Term is_made_in_time(const Coverage *c, AliasFact fact, const AnnotatedAc
     Term is_made = is_made_too(source, target);
     if (fact != ALIAS_FACT_TAG || !target->pointer.object || source->epoch == target->epoch)
         return is_made;
-    Memories *memories = &c->simulation->memories;
+    Terms *t = c->t;
     Spot spot = {target->pointer.object, target->pointer.bits, 1};
-    Term is_unwritten = term_eq(c->t, memory_byte(memories, source->memory, spot).bits,
-                                memory_byte(memories, target->memory, spot).bits);
-    return term_and(c->t, is_made,
-                    term_or(c->t, term_eq(c->t, source->epoch, target->epoch), is_unwritten));
+    Term is_parted = TERM_FALSE;
+    for (uint32_t i = 0; i < c->source->call_writes.count; i++) {
+        const Memory *write = c->source->call_writes.items[i];
+        Term is_between = term_xor(t, term_ule(t, write->epoch, source->epoch),
+                                   term_ule(t, write->epoch, target->epoch));
+        if (is_between != TERM_FALSE)
+            is_parted = term_or(t, is_parted,
+                                term_and(t, term_and(t, write->condition, is_between),
+                                         memory_step_reaches(t, write, spot)));
+    }
+    return term_and(t, is_made, term_not(t, is_parted));
 }
 
 /* It makes no terms unless the two addresses have a common base. */

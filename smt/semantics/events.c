@@ -151,6 +151,8 @@ static bool may_escape_before(SymbolicRun *run, const Local *local, Value call)
 
 static bool lends_variadic_arguments(const Func *f)
 {
+    if (!type_info(f->module, func_symbol(f)->type)->variadic)
+        return false;
     EACH_BLOCK (b, f)
         EACH_INST (v, f, b)
             if (value_op(f, v) == OP_VA_START &&
@@ -169,17 +171,28 @@ static Value call_in(const Call *call, const Frame *frame)
     return inner ? v : NO_VALUE;
 }
 
+static bool has_tail(const Frame *frame, Value call)
+{
+    return inst_at(frame->f, call)->flags & FLAG_TAIL;
+}
+
 /* `tail` keeps a callee from the locals of the frame that says so, and from no others. */
 static bool may_reach_local(SymbolicRun *run, const Call *call, bool under_tail)
 {
+    for (const Frame *frame = call->frame; frame; frame = frame->parent)
+        if (has_tail(frame, call_in(call, frame)) == under_tail &&
+            lends_variadic_arguments(frame->f))
+            return true;
+    bool is_seen_through = call->frame->callees[call->value] != NULL;
     for (uint32_t i = 0; i < run->program->locals.count; i++) {
         const Local *local = run->program->locals.items[i];
         Value v = call_in(call, local->frame);
-        if (!v || !(inst_at(local->frame->f, v)->flags & FLAG_TAIL) == under_tail)
+        if (!v || has_tail(local->frame, v) != under_tail)
             continue;
-        if (local->is_contained ? local->is_lent && may_be_handed(run, call, local->object)
-                                : local->frame != call->frame || call->frame->site ||
-                                      may_escape_before(run, local, call->value))
+        if (local->is_contained
+                ? (local->is_lent || is_seen_through) && may_be_handed(run, call, local->object)
+                : local->frame != call->frame || call->frame->site ||
+                      may_escape_before(run, local, call->value))
             return true;
     }
     return false;
@@ -190,8 +203,7 @@ static bool asserts_tail(SymbolicRun *run, const Call *call, Flags flags)
 {
     if (run->side == SOURCE)
         return flags & FLAG_TAIL && !may_reach_local(run, call, false);
-    return (flags & FLAG_TAIL && lends_variadic_arguments(call->frame->f)) ||
-           may_reach_local(run, call, true);
+    return may_reach_local(run, call, true);
 }
 
 /* An attribute that the target may drop goes in the event's list, and any other in its signature.

@@ -83,6 +83,7 @@ typedef struct SymbolicRun {
     SymbolicEvents queries;     /* the calls that are no events */
     SymbolicEvents entries;     /* the calls that are seen through */
     VEC(const Memory *) writes; /* those of the program's own instructions */
+    VEC(const Memory *) call_writes;
     VEC(Access) accesses;
     VEC(Computed) computed;
     Term beyond_bound;       /* some loop went on past the simulation's bound */

@@ -59,8 +59,9 @@ typedef enum Rereading {
 
 /* A write without a tag erases the type of memory, so that conflicting tags may meet there. */
 typedef struct Retyping {
-    bool by_write; /* to anything but a contained local */
-    bool in_loop;  /* by such a write, or by a call that is not seen through */
+    bool by_write;       /* to anything but a contained local */
+    bool locals_in_loop; /* by such a write, or a new lifetime */
+    bool others_in_loop; /* by such a write, or a call that is not seen through */
 } Retyping;
 
 struct Simulation {

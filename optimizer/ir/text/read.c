@@ -174,6 +174,16 @@ Module *read_module(const char *source, size_t length, Diagnostic *error)
     return read_copy(source, length, READ_TO_CHECK, error, &(bool){false});
 }
 
+Module *read_module_under(const Text *source, const char *layout, Diagnostic *error)
+{
+    Text text = {0};
+    text_append(&text, text_string(source), source->length);
+    text_format(&text, "\ntarget datalayout = \"%s\"\n", layout);
+    Module *m = read_module_in_place(&text, READ_TO_CHECK, error);
+    text_free(&text);
+    return m;
+}
+
 Module *read_module_to_compile(const char *source, size_t length, Diagnostic *error)
 {
     return read_copy(source, length, READ_TO_COMPILE, error, &(bool){false});

@@ -23,7 +23,10 @@ typedef enum ReadPurpose {
  * is no error: see Symbol.unsupported. `source` need not end in NUL and is not kept. */
 Module *read_module(const char *source, size_t length, Diagnostic *error);
 Module *read_module_to_compile(const char *source, size_t length, Diagnostic *error);
-/* The same without copying the text. It only gains capacity, so its bytes may move. */
+/* As read_module, for a text that states no data layout and is to have this one. LLVM takes that of
+ * the target, and sizes and alignments follow from it. */
+Module *read_module_under(const Text *source, const char *layout, Diagnostic *error);
+/* As read_module, without copying the text. It only gains capacity, so its bytes may move. */
 Module *read_module_in_place(Text *source, ReadPurpose purpose, Diagnostic *error);
 /* As read_module, and tells whether the error is in text that was understood and breaks the IR's
  * rules.

@@ -362,16 +362,12 @@ static Value finish_target_intrinsic(Reader *r, CallSite *call, const SimdIntrin
     return v;
 }
 
-/* A `tail` call cannot reach the caller's stack. An operation has no such flag, but a poison
- * pointer means the same. */
-static Value hide_stack_from(Reader *r, const CallSite *call, Value v)
+static Value finish_bulk(Reader *r, CallSite *call, Op op)
 {
-    Func *f = r->body.f;
-    if (!(call->flags & FLAG_TAIL) || r->purpose != READ_TO_CHECK)
-        return v;
-    for (uint32_t i = 0; i < operand_count(f, v); i++)
-        if (value_op(f, operand(f, v, i)) == OP_ALLOCA)
-            operand_set(f, v, i, const_poison(f, value_type(f, operand(f, v, i))));
+    bool is_tail = call->flags & FLAG_TAIL;
+    Value v = finish_operation(r, call, op);
+    if (is_tail && r->purpose == READ_TO_CHECK)
+        ARENA_PUSH(&r->body_arena, &r->body.tail_operations, v);
     return v;
 }
 
@@ -390,8 +386,8 @@ static Value finish_intrinsic(Reader *r, CallSite *call, Intrinsic intrinsic)
     case OP_MEMCPY:
     case OP_MEMSET:
         call->flags |= stem.length > strlen(op_table[op].text) ? FLAG_INLINE : 0;
-        return hide_stack_from(r, call, finish_operation(r, call, op));
-    case OP_MEMMOVE: return hide_stack_from(r, call, finish_operation(r, call, op));
+        return finish_bulk(r, call, op);
+    case OP_MEMMOVE: return finish_bulk(r, call, op);
     case OP_TYPEID:
         if (!func_symbol(r->body.f)->personality)
             read_refuse(r, "llvm.eh.typeid.for in a function without a personality");

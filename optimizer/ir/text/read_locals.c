@@ -312,10 +312,56 @@ static void settle_lifetime_markers(Reader *r)
         inst_delete(f, markers->items[i]);
 }
 
+typedef enum Origins { FROM_STACK = 1, FROM_ELSEWHERE = 2 } Origins;
+
+static Origins origins_of(Reader *r, Value pointer)
+{
+    const Func *f = r->body.f;
+    IdMap seen = {&r->body_arena};
+    IdList waiting = {0};
+    Origins origins = 0;
+    ARENA_PUSH(&r->body_arena, &waiting, pointer);
+    while (waiting.count) {
+        Value v = VEC_POP(&waiting);
+        Op op = value_op(f, v);
+        if (idmap_get(&seen, v))
+            continue;
+        idmap_put(&seen, v, v);
+        if (op == OP_GEP || op == OP_BITCAST || op == OP_FREEZE || op == OP_PTRMASK)
+            ARENA_PUSH(&r->body_arena, &waiting, operand(f, v, 0));
+        else if (op == OP_PHI || op == OP_SELECT)
+            for (uint32_t i = op == OP_SELECT; i < operand_count(f, v); i++)
+                ARENA_PUSH(&r->body_arena, &waiting, operand(f, v, i));
+        else if (op == OP_ARG &&
+                 attrs_parameter(func_attrs(f), inst_at(f, v)->aux)->bits & ATTR_BYVAL)
+            origins |= FROM_STACK;
+        else
+            origins |= op == OP_ALLOCA ? FROM_STACK : FROM_ELSEWHERE;
+    }
+    return origins;
+}
+
+/* A `tail` call cannot reach the caller's stack. An operation has no such flag, but a poison
+ * pointer means the same. */
+static void hide_stack_from(Reader *r, Value v)
+{
+    Func *f = r->body.f;
+    for (uint32_t i = 0; i < operand_count(f, v); i++) {
+        Type type = value_type(f, operand(f, v, i));
+        Origins origins = type_is_pointer(type) ? origins_of(r, operand(f, v, i)) : FROM_ELSEWHERE;
+        if (origins == FROM_STACK)
+            operand_set(f, v, i, const_poison(f, type));
+        else if (origins & FROM_STACK)
+            note_unmodelled(r, "`tail` on an intrinsic that may reach a local");
+    }
+}
+
 void body_finish(Reader *r)
 {
     require_definitions(r);
     fill_phis(r);
     renumber_blocks(r);
     settle_lifetime_markers(r);
+    for (uint32_t i = 0; i < r->body.tail_operations.count; i++)
+        hide_stack_from(r, r->body.tail_operations.items[i]);
 }

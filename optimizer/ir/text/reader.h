@@ -122,6 +122,7 @@ typedef struct Body {
     IdList block_order;
     VEC(Incoming) incomings;
     IdList lifetime_markers;
+    IdList tail_operations; /* memory intrinsics that are marked `tail` */
 } Body;
 
 typedef struct SpelledType {

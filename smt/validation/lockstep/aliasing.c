@@ -252,12 +252,22 @@ static bool may_lose_call(const Body *bodies, Value call)
     return count_calls(bodies[SOURCE].f, name) > count_calls(bodies[TARGET].f, name);
 }
 
+static uint32_t count_births(const Func *f)
+{
+    uint32_t count = 0;
+    EACH_BLOCK (b, f)
+        EACH_INST (v, f, b)
+            count += value_op(f, v) == OP_LIFETIME_START;
+    return count;
+}
+
 void note_retyping(Body *bodies)
 {
     const Func *f = bodies[SOURCE].f;
     Body *target = &bodies[TARGET];
     if (!target->f->module->has_alias_metadata)
         return;
+    target->retypes_locals = count_births(f) > count_births(target->f);
     EACH_BLOCK (b, f)
         EACH_INST (v, f, b) {
             if (target->retypes_anything || !writes_untagged(f, v) ||

@@ -42,24 +42,28 @@ static bool needs_own_frame(const Func *callee)
     return callee->unmodelled || func_rigid_control(callee);
 }
 
-static bool must_progress(const Func *f, Block b)
+static bool is_marked_to_progress(const Func *f, Block latch)
 {
-    return func_attrs(f)->function.bits & (ATTR_MUSTPROGRESS | ATTR_WILLRETURN) ||
-           inst_at(f, block_terminator(f, b))->flags & FLAG_MUST_PROGRESS;
+    return inst_at(f, block_terminator(f, latch))->flags & FLAG_MUST_PROGRESS;
 }
 
 /* A cycle of the callee that may be endless could come under the caller's promise to progress. */
 static bool may_gain_progress(const Func *f, const Func *callee, Arena *arena)
 {
-    bool is_promised = false;
+    enum { PROGRESSES = ATTR_MUSTPROGRESS | ATTR_WILLRETURN };
+    bool is_promised = func_attrs(f)->function.bits & PROGRESSES;
     EACH_BLOCK (b, f)
-        is_promised |= must_progress(f, b);
+        is_promised |= is_marked_to_progress(f, b);
+    if (!is_promised || func_attrs(callee)->function.bits & PROGRESSES)
+        return false;
     const Dominators *dom = dom_compute(callee, arena);
     EACH_BLOCK (b, callee)
-        for (uint32_t i = 0; is_promised && i < succ_count(callee, b); i++)
-            if (dom->position[block_succ(callee, b, i)] <= dom->position[b] &&
-                !must_progress(callee, b))
+        for (uint32_t i = 0; i < succ_count(callee, b); i++) {
+            Block next = block_succ(callee, b, i);
+            if (dom->position[next] <= dom->position[b] &&
+                !(is_marked_to_progress(callee, b) && dom_dominates(dom, next, b)))
                 return true;
+        }
     return false;
 }
 

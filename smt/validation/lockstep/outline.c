@@ -116,8 +116,9 @@ static void add_undef_bytes(Outliner *o, Builder *at, PreludeStep step)
 static void add_local(Outliner *o, Builder *at, PreludeStep step)
 {
     Value local = clone_inst(&o->inputs[step.side], at, step.value);
-    bool starts_dead = pointer_uses(&o->s->lockstep->bodies[step.side], step.value)->starts_dead;
-    if (starts_dead)
+    /* A filled one stands for the source's too, which may have markers that the target lacks. */
+    if (step.kind == INPUT_FILLED_LOCAL ||
+        pointer_uses(&o->s->lockstep->bodies[step.side], step.value)->starts_dead)
         build(at, OP_LIFETIME_START, TYPE_VOID, &local, 1);
     if (step.kind == INPUT_FILLED_LOCAL)
         call_helper(o, at, HELPER_FILL, (IdList){&local, 1}, &(bool){true});
@@ -261,6 +262,8 @@ static bool has_outside_stack(const Outliner *o)
     if (segment_is_first(o->s))
         return false;
     for (Value v = 1; v < f->insts.count; v++) {
+        if (value_op(f, v) == OP_VA_START)
+            return true;
         bool is_copy = value_op(f, v) == OP_ARG &&
                        attrs_parameter(func_attrs(f), inst_at(f, v)->aux)->bits & ATTR_BYVAL;
         if (value_op(f, v) != OP_ALLOCA && !is_copy)

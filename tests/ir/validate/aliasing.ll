@@ -6,6 +6,8 @@
 
 declare void @work() nounwind
 declare ptr @pass(ptr) nounwind
+declare void @llvm.lifetime.start.p0(ptr)
+declare void @llvm.lifetime.end.p0(ptr)
 declare void @look(ptr captures(address)) nounwind
 declare void @fill(ptr writeonly captures(none) initializes((0, 4))) nounwind
 declare void @update(ptr captures(none)) nounwind
@@ -119,6 +121,27 @@ define i32 @wrong_beside_padding_in_a_huge_object(ptr noundef %p) {
 define void @right_initializes_dropped_over_poison(ptr noundef initializes((0, 1)) %p, ptr noundef %q) { ;<
 ;>define void @right_initializes_dropped_over_poison(ptr noundef %p, ptr noundef %q) {
   store i8 poison, ptr %q
+  ret void
+}
+
+define i32 @doubtful_type_kept_into_a_new_lifetime() {
+  %local = alloca i64
+  call void @llvm.lifetime.start.p0(ptr %local)
+  store i64 1, ptr %local, !tbaa !11
+  call void @llvm.lifetime.end.p0(ptr %local)
+  call void @llvm.lifetime.start.p0(ptr %local)
+  store i32 2, ptr %local, !tbaa !10
+  ret i32 2 ;<
+;>ret i32 99
+}
+
+define void @doubtful_tag_from_before_a_call_with_the_same_bytes(ptr %p) {
+  store i32 0, ptr %p, !tbaa !10
+  store i32 0, ptr %p, !tbaa !10
+  call void @work()
+  store i32 0, ptr %p, !tbaa !11
+  store i32 7, ptr %p, !tbaa !11 ;<
+;>store i32 7, ptr %p, !tbaa !10
   ret void
 }
 

@@ -5,6 +5,8 @@
 declare void @use(i32)
 declare void @look(ptr)
 declare i1 @again()
+declare void @llvm.memset.p0.i64(ptr, i8, i64, i1)
+declare void @llvm.va_start.p0(ptr)
 
 ; Its loop has two entries, which induction cannot follow.
 define i32 @helper_counts(i1 noundef %c) {
@@ -120,6 +122,61 @@ loop:
 ;>%bit = and i32 %v, 0
 ;>call void @use(i32 %bit)
 ;>store i32 poison, ptr %local
+  %more = call i1 @again()
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+
+define i32 @helper_reads(ptr %p) {
+  %v = load i32, ptr %p
+  ret i32 %v
+}
+
+define i32 @helper_reads_by_tail_call(ptr %p) {
+  %v = tail call i32 @helper_reads(ptr %p)
+  ret i32 %v
+}
+
+define i32 @wrong_tail_call_of_a_defined_function_kept() {
+  %local = alloca i32
+  store i32 7, ptr %local
+  %v = call i32 @helper_reads_by_tail_call(ptr %local) ;<
+;>%v = tail call i32 @helper_reads(ptr %local)
+  ret i32 %v
+}
+
+define i8 @wrong_tail_fill_of_part_of_a_local() {
+  %local = alloca [2 x i8]
+  %second = getelementptr i8, ptr %local, i64 1
+  call void @llvm.memset.p0.i64(ptr %second, i8 1, i64 1, i1 false) ;<
+;>tail call void @llvm.memset.p0.i64(ptr %second, i8 1, i64 1, i1 false)
+  %v = load i8, ptr %second
+  ret i8 %v
+}
+
+define void @doubtful_tail_fill_of_what_may_be_a_local(ptr %p, i1 noundef %c) {
+  %local = alloca i8
+  %either = select i1 %c, ptr %p, ptr %local
+  call void @llvm.memset.p0.i64(ptr %either, i8 1, i64 1, i1 false) ;<
+;>tail call void @llvm.memset.p0.i64(ptr %either, i8 1, i64 1, i1 false)
+  ret void
+}
+
+define void @doubtful_tail_call_with_variadic_arguments(ptr noundef %list, ...) {
+  call void @llvm.va_start.p0(ptr %list)
+  call void @helper_passes_on(ptr %list) ;<
+;>tail call void @look(ptr %list)
+  ret void
+}
+
+define void @doubtful_tail_call_with_variadic_arguments_in_a_loop(ptr %list, ...) {
+entry:
+  call void @llvm.va_start.p0(ptr %list)
+  br label %loop
+loop:
+  call void @look(ptr %list) ;<
+;>tail call void @look(ptr %list)
   %more = call i1 @again()
   br i1 %more, label %loop, label %done
 done:

@@ -173,6 +173,26 @@ done:
   ret i32 %r
 }
 
+define void @wrong_with_markers_dropped(i32 noundef %n) {
+entry:
+  %local = alloca i32
+  call void @llvm.lifetime.start.p0(ptr %local) ;<
+  store i32 0, ptr %local
+  br label %loop
+loop:
+  %i = load i32, ptr %local
+  %j = add i32 %i, 1 ;<
+;>%j = add i32 %i, 2
+  call void @llvm.lifetime.end.p0(ptr %local) ;<
+  call void @llvm.lifetime.start.p0(ptr %local) ;<
+  store i32 %j, ptr %local
+  call void @use(i32 %j)
+  %more = icmp ult i32 %i, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+
 define i32 @wrong_lifetime_ended_early(i32 noundef %n) {
 entry:
   %cell = alloca i32

@@ -190,6 +190,8 @@ has '.verdict == "proved" or .verdict == "unknown"'
 # A module without a layout is read under the one that the tool takes from its target.
 printf '; RUN: opt -mtriple=x86_64-- -loop-reduce %%s\ndefine void @f(ptr %%p) {\nstore i64 1, ptr %%p\nret void\n}\n' >bare.ll
 assay validate bare.ll --optimizer 'opt-19 -S -mtriple=x86_64--'
+opt-19 -S -mtriple=x86_64-- bare.ll -o laid-out.ll
+assay validate bare.ll laid-out.ll
 assay validate bare.ll --run-lines --optimizer opt-19 --no-cache
 exits 1 assay validate bare.ll --optimizer "opt-19 -S -mtriple=x86_64-- | sed 's/align 8/align 16/'"
 
