@@ -18,7 +18,8 @@ enum {
     OPTIMIZED = 65,
     ATTRIBUTES = 30,
     OF_TARGET = 70,
-    OTHER_POINTERS = 18
+    OTHER_POINTERS = 18,
+    WITHOUT_MARKERS = 25
 };
 
 /* Small pairs that take longer are seldom proved at all. Z3 needs more than that to start, so only
@@ -97,16 +98,36 @@ static void add_statements(Text *text, Random *random, char block)
         const char *other = PICK(random, "%x", "2", "0");
         text_format(text, "  %%%c%u = load i32, ptr %s\n  %%%c%u.1 = %s i32 %%%c%u, %s\n", block, i,
                     from, block, i, operation, block, i, other);
-        if (random_percent(random, 80))
+        if (random_percent(random, 12))
+            text_format(
+                text,
+                "  %s  call void @llvm.lifetime.start.p0(ptr %%b)\n  store i32 %%%c%u.1, ptr %%b\n",
+                PICK(random, "", "call void @llvm.lifetime.end.p0(ptr %b)\n"), block, i);
+        else if (random_percent(random, 72))
             text_format(text, "  store i32 %%%c%u.1, ptr %s\n", block, i, to);
-        else if (random_percent(random, 75))
-            text_format(text, "  call i32 @inspect(ptr %s)\n", to);
+        else if (random_percent(random, 85))
+            text_format(text, "  call i32 @%s(ptr %s)\n", PICK(random, "inspect", "helper"), to);
         else
             text_format(
                 text,
                 "  invoke i32 @inspect(ptr %s) to label %%%c%u.2 unwind label %%pad\n%c%u.2:\n", to,
                 block, i, block, i);
     }
+}
+
+/* Something to inline, with a local of its own and perhaps a loop. */
+static void add_helper(Text *text, Random *random)
+{
+    const char *use = PICK(random, "store i32 %v, ptr %p", "call i32 @inspect(ptr %own)",
+                           "tail call i32 @inspect(ptr %p)", "store i32 %v, ptr @cell");
+    text_format(
+        text,
+        "define i32 @helper(ptr %%p) {\n  %%own = alloca i32\n  %%first = load i32, ptr %%p\n"
+        "  store i32 %%first, ptr %%own\n  br label %%again\n"
+        "again:\n  %%v = load i32, ptr %%own\n  %s\n  %%w = add i32 %%v, 1\n"
+        "  store i32 %%w, ptr %%own\n  %%more = icmp ult i32 %%v, 2\n"
+        "  br i1 %s, label %%again, label %%done\ndone:\n  ret i32 %%v\n}\n",
+        use, PICK(random, "%more", "false"));
 }
 
 /* Loads, stores and calls around a branch, which may lie in a loop. */
@@ -118,7 +139,8 @@ static Module *memory_program(Random *random)
         &text,
         "@cell = global i32 0\ndeclare i32 @inspect(ptr)\ndeclare i32 @unwinder(...)\n"
         "define i32 @f(i32 noundef %%x, ptr noundef %%p, ptr %%q) personality ptr @unwinder {\n"
-        "  %%a = alloca i32\n  %%b = alloca i32\n  store i32 %%x, ptr %%a\n  %s\n"
+        "  %%a = alloca i32\n  %%b = alloca i32\n  call void @llvm.lifetime.start.p0(ptr %%b)\n"
+        "  store i32 %%x, ptr %%a\n  %s\n"
         "  %%next = getelementptr inbounds i32, ptr %%p, i64 1\n",
         start);
     add_statements(&text, random, 'e');
@@ -135,7 +157,10 @@ static Module *memory_program(Random *random)
                         "  %last = load i32, ptr %a\n  store i32 %last, ptr @cell\n"
                         "  resume {ptr, i32} %thrown\n");
     }
-    text_add(&text, "}\n");
+    text_add(&text, "}\ndeclare void @llvm.lifetime.start.p0(ptr)\n"
+                    "declare void @llvm.lifetime.end.p0(ptr)\n");
+    if (strstr(text.bytes, "@helper"))
+        add_helper(&text, random);
     Module *m = read_or_abort(&text);
     text_free(&text);
     return m;
@@ -201,6 +226,21 @@ static void take_step(CheckerPair *pair, Random *random)
     module_free(m);
 }
 
+static void drop_lifetime_markers(Text *text)
+{
+    if (!strstr(text->bytes, "@llvm.lifetime."))
+        return;
+    Module *m = read_or_abort(text);
+    EACH_SYMBOL (id, m) {
+        Func *f = module_symbol(m, id)->body;
+        for (Value v = 1; f && v < f->insts.count; v++)
+            if (value_op(f, v) == OP_LIFETIME_START || value_op(f, v) == OP_LIFETIME_END)
+                inst_delete(f, v);
+    }
+    print_over(text, m);
+    module_free(m);
+}
+
 /* Prints the module with `kept` called @src, and without `dropped`. */
 static void print_side(Text *out, const Module *parent, SymbolId kept, SymbolId dropped)
 {
@@ -238,6 +278,8 @@ CheckerPair pair_make(Random *random, const Module *parent)
         text_add(&pair.target, pair.source.bytes);
         if (random_percent(random, OPTIMIZED))
             take_step(&pair, random);
+        if (random_percent(random, WITHOUT_MARKERS))
+            drop_lifetime_markers(&pair.target);
         /* After the step, which our optimizer would not take in such a module. */
         if (random_percent(random, OTHER_POINTERS))
             mutate_pointers(&pair.source, &pair.target, random);

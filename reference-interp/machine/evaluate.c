@@ -369,13 +369,19 @@ static bool allocate(Interp *interp, Value v)
 }
 
 /* A volatile access may reach an address that is in no object. */
-static bool reaches_device(const Interp *interp, Value v, Cell pointer)
+static bool reaches_device(Interp *interp, Value v, Cell pointer)
 {
     const Func *f = current_func(interp);
-    return interp->options.has_devices && inst_at(f, v)->flags & FLAG_VOLATILE &&
-           pointer_is_defined(pointer) && !pointer_resolve(interp, pointer) &&
-           !address_is_placed(interp->module, pointer.bits) &&
-           !(pointer.bits & (inst_align(f, v) - 1)) && !top_frame(interp)->all_denied;
+    if (!interp->options.has_devices || !(inst_at(f, v)->flags & FLAG_VOLATILE) ||
+        !pointer_is_defined(pointer) || pointer_resolve(interp, pointer) ||
+        address_is_placed(interp->module, pointer.bits) || pointer.bits & (inst_align(f, v) - 1))
+        return false;
+    /* Such a pointer does not show whether it came from an argument. */
+    unsigned ways = value_op(f, v) == OP_STORE ? MEMORY_WRITE_ARGUMENT | MEMORY_WRITE_OTHER
+                                               : MEMORY_READ_ARGUMENT | MEMORY_READ_OTHER;
+    if (top_frame(interp)->all_denied)
+        machine_doubt(interp, "`memory` around a volatile access to no object");
+    return ways & ~(unsigned)top_frame(interp)->all_denied;
 }
 
 static bool load(Interp *interp, Value v)

@@ -302,6 +302,12 @@ define i32 @right_noreturn_forgotten() {
   ret i32 0
 }
 
+define void @right_memory_inferred_around_a_device(ptr noundef %p) { ;<
+;>define void @right_memory_inferred_around_a_device(ptr noundef %p) memory(argmem: readwrite, inaccessiblemem: readwrite) {
+  store volatile i8 1, ptr %p
+  ret void
+}
+
 declare i32 @reader(i32) memory(read) ;<
 ;>declare i32 @reader(i32)
 
