@@ -112,12 +112,33 @@ static void apply_float_flags(Interp *interp, Flags flags, Leaf leaf, Cell *cell
     cells_write(&cells[leaf.cell], &value);
 }
 
+static bool argument_breaks_flags(Interp *interp, Value call, Flags flags)
+{
+    const Func *f = current_func(interp);
+    for (uint32_t i = 1; flags && i < operand_count(f, call); i++) {
+        const Form *form = form_of(interp, operand(f, call, i));
+        for (const Leaf *leaf = form->leaves; leaf < form->leaves + form->leaf_count; leaf++) {
+            Scalar argument = cells_read(&operand_cells(interp, call, i)[leaf->cell], leaf->type);
+            if (type_is_float(leaf->type) && !argument.poison &&
+                float_apply_flags(interp, flags, argument).poison)
+                return true;
+        }
+    }
+    return false;
+}
+
 void values_apply_float_flags(Interp *interp, Value v)
 {
     const Form *form = form_of(interp, v);
-    Flags flags = inst_at(current_func(interp), v)->flags;
-    for (uint32_t i = 0; i < form->leaf_count; i++)
-        apply_float_flags(interp, flags, form->leaves[i], value_cells(interp, v));
+    const Inst *inst = inst_at(current_func(interp), v);
+    bool is_poison = inst->op == OP_CALL &&
+                     argument_breaks_flags(interp, v, inst->flags & (FLAG_NNAN | FLAG_NINF));
+    for (const Leaf *leaf = form->leaves; leaf < form->leaves + form->leaf_count; leaf++) {
+        Scalar poison = scalar_poison(leaf->type);
+        if (is_poison)
+            cells_write(&value_cells(interp, v)[leaf->cell], &poison);
+        apply_float_flags(interp, inst->flags, *leaf, value_cells(interp, v));
+    }
 }
 
 /* A value that covers both `a` and `b`. */

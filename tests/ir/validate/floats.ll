@@ -2,7 +2,7 @@
 ; that end in `;<` the source's.
 ; RUN: sed '/;<$/d; s/^;>//' %s >target.ll
 ; RUN: exits 1 assay validate %s target.ll --timeout 60 --json >out
-; RUN: jq -r '.name + " " + .verdict' out | tee /dev/stderr | exits 1 grep -vE '^(right.* proved|wrong.* refuted|unproved.* (refuted|unknown)|unrefuted.* (proved|unknown))$'
+; RUN: jq -r '.name + " " + .verdict' out | tee /dev/stderr | exits 1 grep -vE '^(right.* proved|wrong.* refuted|unrefuted.* (proved|unknown))$'
 ; RUN: assay opt -O0 %s | tee printed.ll | FileCheck %s
 ; RUN: llvm-as-22 printed.ll -o /dev/null
 
@@ -113,7 +113,7 @@ define float @unrefuted_flushing_dropped(float %x) "denormal-fp-math"="preserve-
 
 declare nofpclass(nan) float @sum_of_lanes(<2 x float>)
 
-define float @unproved_nnan_on_a_call_with_a_vector(<2 x float> noundef %v) {
+define float @wrong_nnan_on_a_call_with_a_vector(<2 x float> noundef %v) {
   %r = call float @sum_of_lanes(<2 x float> %v) ;<
 ;> %r = call nnan float @sum_of_lanes(<2 x float> %v)
   ret float %r
