@@ -446,6 +446,8 @@ static bool load_relative(Interp *interp, Value v)
 {
     Cell table = *operand_cells(interp, v, 0), entry = table, distance;
     uint64_t offset;
+    if (module_is_narrow(interp->module))
+        return machine_stop(interp, END_UNSUPPORTED, "a relative load, with " NARROW_POINTERS);
     if (!operand_word(interp, v, 1, "the offset of a relative load is", &offset))
         return false;
     Type t = lane_type(interp, operand(current_func(interp), v, 1));
@@ -455,8 +457,6 @@ static bool load_relative(Interp *interp, Value v)
         entry.bits += (uint64_t)sign_extend(offset, MIN(scalar_bits(t), 64));
     if (!memory_load(interp, entry, machine_form(interp, TYPE_I32), 1, &distance))
         return false;
-    if (module_is_narrow(interp->module))
-        return machine_stop(interp, END_UNSUPPORTED, "a relative load, with " NARROW_POINTERS);
     uint64_t address = table.bits + (uint64_t)sign_extend(distance.bits, 32);
     *value_cells(interp, v) = distance.shadow ? POISON_CELL : pointer_from_address(interp, address);
     return true;

@@ -502,6 +502,8 @@ bool outside_call(Interp *interp, SymbolId symbol, const Signature *site)
                     : modelled ? call_library(interp, callee, site)
                                : event_call(interp, symbol, site, declared);
     interp->outside = NULL;
+    if (returned && declared->attrs->function.bits & ATTR_NORETURN && !interp->jump_value)
+        return machine_undefined(interp, "@%s returns, though it is declared noreturn", name);
     if (returned)
         return port_check(interp, &declared->result, interp->passing.items, "the result");
     AttrBits bits = site->attrs->function.bits | declared->attrs->function.bits;

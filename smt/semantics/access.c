@@ -360,6 +360,11 @@ static Lanes run_load_or_store(SymbolicRun *run, Frame *frame, Value v)
     Term size = term_const(run->t, 64, type_store_size(f->module, type));
     if (inst_at(f, v)->flags & FLAG_VOLATILE) {
         check_address(run, pointer, TERM_TRUE, inst_align(f, v));
+        if (writes)
+            run_undefined_if(run,
+                             term_and(run->t, object_is(run->w, pointer.object, OBJECT_STACK),
+                                      term_not(run->t, is_alive(run, pointer.object))),
+                             "may access a dead object");
         run_note_access(run, pointer, size, 1, writes);
     } else {
         run_check_access(run, pointer, size, inst_align(f, v), writes);

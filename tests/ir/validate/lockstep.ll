@@ -193,6 +193,15 @@ done:
   ret void
 }
 
+define void @wrong_volatile_store_after_lifetime() {
+  %local = alloca i32
+  call void @llvm.lifetime.start.p0(ptr %local)
+;>call void @llvm.lifetime.end.p0(ptr %local)
+  store volatile i32 1, ptr %local
+  call void @llvm.lifetime.end.p0(ptr %local) ;<
+  ret void
+}
+
 define i32 @wrong_lifetime_ended_early(i32 noundef %n) {
 entry:
   %cell = alloca i32

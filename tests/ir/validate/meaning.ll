@@ -308,6 +308,14 @@ define void @right_memory_inferred_around_a_device(ptr noundef %p) { ;<
   ret void
 }
 
+declare i64 @random() noreturn
+
+define i64 @right_after_a_library_call_declared_noreturn() {
+  %r = call i64 @random()
+  ret i64 1 ;<
+;>ret i64 2
+}
+
 declare i32 @reader(i32) memory(read) ;<
 ;>declare i32 @reader(i32)
 
