@@ -104,8 +104,10 @@ static bool is_deliberate(const Steps *steps, const json_t *record)
     if (!strcmp(pass, OUTPUT_STEP))
         return steps->output_may_differ;
     const char *before = record_attachment(record, "before");
+    bool is_of_symbol = *json_string_at(record, "failure");
     return pass_changes_meaning(pass) ||
-           (*json_string_at(record, "failure") && module_is_being_lowered(before)) ||
+           (is_of_symbol &&
+            (module_is_being_lowered(before) || pass_prunes_vtable(pass, before))) ||
            pass_was_told_to_reorder(pass, steps->forces_vectors, before,
                                     record_attachment(record, "after"));
 }

@@ -65,6 +65,11 @@ fuzz_target(allocator BYTE_PERCENT 0)
 fuzz_target(reader BYTE_PERCENT 95)
 fuzz_target(rules)
 
+# For `ci/bench drivers`: the edges that the builtin driver's programs cover.
+add_executable(blind-differential EXCLUDE_FROM_ALL differential.c blind_mutator.c)
+target_link_libraries(blind-differential PRIVATE shared ${harness} libassay-fast)
+target_link_options(blind-differential PRIVATE -fsanitize=fuzzer)
+
 # The reader of ELF files is no part of libassay, so it is compiled again here.
 fuzz_target(object)
 add_library(elf-reader OBJECT ${root}/machine-code/elf_reader.c)

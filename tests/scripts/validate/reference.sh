@@ -244,3 +244,17 @@ unused:
 IR
 exits 3 assay validate labels.ll --optimizer 'opt-22 -S -passes=simplifycfg'
 exits 1 assay validate labels.ll --optimizer 'opt-22 -S -passes=simplifycfg | sed s/77/78/'
+
+# A vtable whose calls are all in sight may lose a slot that none of them loads.
+cat >vtable.ll <<'IR'
+@vtable = hidden constant [1 x ptr] [ptr @method], !type !0, !vcall_visibility !1
+define internal void @method() {
+  ret void
+}
+!llvm.module.flags = !{!2}
+!0 = !{i64 0, !"Shape"}
+!1 = !{i64 2}
+!2 = !{i32 1, !"Virtual Function Elim", i32 1}
+IR
+verdicts 3 vtable.ll --each-pass --no-cache --optimizer 'opt-22 -S -passes=globaldce'
+lacks '.verdict == "refuted"'
