@@ -19,6 +19,7 @@ void pointees_drop(Interp *interp, uint32_t depth)
     while (interp->pointees.count && VEC_LAST(&interp->pointees).depth > depth) {
         Pointee *last = &interp->pointees.items[--interp->pointees.count];
         idmap_free(&last->written);
+        idmap_free(&last->spoiled);
         VEC_FREE(&last->words);
         VEC_FREE(&last->holders);
     }
@@ -61,21 +62,23 @@ static void mark_written(Pointee *p, int64_t offset)
     idmap_put(&p->written, (uint64_t)word, bits | bit_of(offset));
 }
 
-/* Undef leaves poison alone, or else dropping the attribute would be wrong. */
-static void overwrite(Interp *interp, const Pointee *p, int64_t offset, Cell byte)
+/* Undef leaves the program's own poison alone, or else dropping the attribute would be wrong. */
+static bool overwrite(Interp *interp, const Pointee *p, int64_t offset, Cell byte)
 {
     ObjectId id = pointer_object(p->pointer);
     Object *object = object_at(interp, id);
     uint64_t at = p->pointer.bits + (uint64_t)offset - object->base;
-    if (object->contents.bytes && !object->freed && !object->read_only && at < object->size &&
-        !byte_is_poison(object->contents.bytes[at], object->contents.undef[at]) &&
-        (!object->shared || object_make_private(interp, id)))
-        object_fill(object, at, byte, 1);
+    if (!object->contents.bytes || object->freed || object->read_only || at >= object->size ||
+        (byte_is_poison(object->contents.bytes[at], object->contents.undef[at]) &&
+         !idmap_get(&p->spoiled, (uint64_t)offset)) ||
+        (object->shared && !object_make_private(interp, id)))
+        return false;
+    object_fill(object, at, byte, 1);
+    return true;
 }
 
 /* Whether `wanted` has bytes that are still to be initialized. Overwrites them, given a `byte`. */
-static bool spoil_uninitialized(Interp *interp, const Pointee *p, ByteRange wanted,
-                                const Cell *byte)
+static bool spoil_uninitialized(Interp *interp, Pointee *p, ByteRange wanted, const Cell *byte)
 {
     const Attrs *both[] = {p->own, p->at_site};
     bool found = false;
@@ -86,8 +89,8 @@ static bool spoil_uninitialized(Interp *interp, const Pointee *p, ByteRange want
             int64_t high = MIN(MIN(range.high, wanted.high), low + MOST_BYTES_FOLLOWED);
             for (int64_t offset = low; offset < high; offset++) {
                 found |= !is_written(p, offset);
-                if (byte && !is_written(p, offset))
-                    overwrite(interp, p, offset, *byte);
+                if (byte && !is_written(p, offset) && overwrite(interp, p, offset, *byte))
+                    idmap_put(&p->spoiled, (uint64_t)offset, 1);
             }
         }
     }
@@ -130,6 +133,26 @@ static bool is_based_on(const Interp *interp, Cell pointer, const Pointee *p)
     while (tag > p->tag && tag != WILD_TAG)
         tag = interp->tags.items[tag].parent;
     return tag == p->tag;
+}
+
+static bool stop_at_spoiled_bytes(Interp *interp)
+{
+    return machine_stop(interp, END_LIMIT,
+                        "what `initializes` lists is read early, and seen again");
+}
+
+bool pointees_check_read(Interp *interp, Cell pointer, uint64_t size)
+{
+    for (uint32_t j = 0; j < interp->pointees.count; j++) {
+        const Pointee *p = &interp->pointees.items[j];
+        if (!p->spoiled.count || is_based_on(interp, pointer, p))
+            continue;
+        uint64_t low = pointer.bits - p->pointer.bits;
+        for (uint64_t i = 0; i < MIN(size, MOST_BYTES_FOLLOWED); i++)
+            if (idmap_get(&p->spoiled, low + i) && !is_written(p, (int64_t)(low + i)))
+                return stop_at_spoiled_bytes(interp);
+    }
+    return true;
 }
 
 static bool is_still_held(const Interp *interp, const Pointee *p, Cell holder)
@@ -178,7 +201,7 @@ static void kill_written(Interp *interp, const Pointee *p)
 }
 
 /* A source may count on less than a leak being undefined: only on what the caller does with it. */
-static bool leave(Interp *interp, const Pointee *p, const Form *result)
+static bool leave(Interp *interp, Pointee *p, const Form *result)
 {
     bool unwinds = interp->exceptions.in_flight;
     if (p->captures != CAPTURES_ALL && leaked(interp, p, result)) {
@@ -189,8 +212,11 @@ static bool leave(Interp *interp, const Pointee *p, const Form *result)
     }
     if (p->captures != CAPTURES_ALL && returns_undefined_pointer(interp, result))
         machine_doubt(interp, "captures(...)");
+    ByteRange all = {INT64_MIN, INT64_MAX};
     if (!unwinds)
-        spoil_uninitialized(interp, p, (ByteRange){INT64_MIN, INT64_MAX}, &(Cell){0, 0xff});
+        spoil_uninitialized(interp, p, all, &(Cell){0, 0xff});
+    else if (p->spoiled.count && spoil_uninitialized(interp, p, all, NULL))
+        return stop_at_spoiled_bytes(interp);
     if (has(p, ATTRIBUTE_DEAD_ON_RETURN) || (unwinds && has(p, ATTRIBUTE_DEAD_ON_UNWIND)))
         kill_written(interp, p);
     return true;

@@ -220,6 +220,17 @@ static RunVerdict try_choices(Judge *j, RunPlan plan)
         "the results differ, but the source leaves too much to choice to rule that out");
 }
 
+/* A source's run only approximates what comes of undef. Run as a target, it shows what it can do.
+ */
+static RunVerdict try_settled_undef(Judge *j)
+{
+    Outcome *settled = &j->comparison->scratch;
+    refine_rerun_target(j->source, j->input, j->comparison, settled);
+    return is_comparable(settled) && !outcomes_compare(pair_of(j, settled, j->target))
+               ? acquit(j->comparison)
+               : RUN_MISMATCH;
+}
+
 static RunVerdict try_plan_and_choices(Judge *j, const RunPlan *plan)
 {
     RunVerdict verdict = try_plan(j, plan);
@@ -418,6 +429,8 @@ static RunVerdict confirm(Judge *j)
         verdict = try_machine_addresses(j);
     if (verdict == RUN_MISMATCH && source->choice_count && !result_gains_undef(j))
         verdict = try_choices(j, source_plan(j, STANCE_SOURCE));
+    if (verdict == RUN_MISMATCH && log.approximated && !j->target->concrete)
+        verdict = try_settled_undef(j);
     if (verdict == RUN_MISMATCH && j->options.early_exits && log.guards_passed &&
         outcome_side_exit(j->target))
         verdict = try_guards(j, log.guards_passed);

@@ -83,6 +83,13 @@ static uint32_t number_module_flag(Printer *p, const Metadata *flag)
     return collect_node(p, &(Metadata){COUNT_OF(operands), operands});
 }
 
+/* None is printed. With this flag LLVM aborts on a module that its verifier would merely refuse. */
+static bool announces_debug_info(const Module *m, uint32_t index)
+{
+    ModuleFlag flag;
+    return module_flag_at(m, index, &flag) && flag.kind == MODULE_FLAG_DEBUG_INFO_VERSION;
+}
+
 void put_named_metadata(Printer *p)
 {
     for (uint32_t i = 0; i < p->module->named_metadata.count; i++) {
@@ -92,7 +99,7 @@ void put_named_metadata(Printer *p)
         text_format(p->out, "%s!%s = !{", i ? "" : "\n", named.name);
         for (uint32_t j = 0; j < named.tuple->count; j++) {
             const Metadata *node = metadata_node(named.tuple, j);
-            if (!node || node->incomplete)
+            if (!node || node->incomplete || (is_flags && announces_debug_info(p->module, j)))
                 continue;
             uint32_t number = (is_flags ? number_module_flag : number_node)(p, node);
             text_format(p->out, "%s!%u", separator, number);

@@ -118,6 +118,11 @@ define i32 @wrong_beside_padding_in_a_huge_object(ptr noundef %p) {
 ;>ret i32 2
 }
 
+define void @unrefuted_initializes_with_a_speculated_load(ptr noundef dereferenceable(1) initializes((0, 1)) %p) {
+;>%unused = load i8, ptr %p
+  ret void
+}
+
 define void @right_initializes_dropped_over_poison(ptr noundef initializes((0, 1)) %p, ptr noundef %q) { ;<
 ;>define void @right_initializes_dropped_over_poison(ptr noundef %p, ptr noundef %q) {
   store i8 poison, ptr %q

@@ -61,3 +61,14 @@ define float @wrong_negation_may_change_a_nan(float noundef %x) {
 ;>%r = fsub float -0.0, %x
   ret float %r
 }
+
+define void @right_padding_of_a_bit_read_again(ptr noundef %p, ptr noundef %q) {
+  store i1 false, ptr %q
+  %byte = load i8, ptr %q
+  %sum = add i8 %byte, 0 ;<
+;>%sum = add i8 0, %byte
+  store i8 %sum, ptr %p
+  %bit = load i1, ptr %p
+  store i1 %bit, ptr %q
+  ret void
+}
