@@ -30,6 +30,8 @@ enum {
     OWN_PASSES = 85, /* of the tests that name some */
     OWN_ANNOTATED = 12,
     OUTSIDE_ANNOTATED = 35,
+    SEEDS_EDITED = 25,
+    SEEDS_VARIED = 60,
     MUTATED = 15,
     SPLICED = 40,
     DECORATED = 40,   /* for an outside optimizer */
@@ -242,10 +244,13 @@ static Module *mutate_seed(Random *random, const Seeds *seeds, GenerateOptions o
     for (uint32_t n = random_percent(random, 10) ? 0
                                                  : 1 + random_below(random, MOST_SEED_MUTATIONS);
          n > 0; n--) {
-        bool is_slight = random_percent(random, 60);
+        uint32_t kind = random_below(random, 100);
+        bool is_slight = kind < SEEDS_EDITED;
         Module *mutant = is_slight ? edit_slightly(m, random) : module_clone(m);
         options.seed = random_next(random);
-        if (!is_slight)
+        if (kind >= 100 - SEEDS_VARIED)
+            vary_module(mutant, &options);
+        else if (!is_slight)
             mutate_module(mutant, random_percent(random, SPLICED) ? some_seed(random, seeds) : NULL,
                           &options);
         if (mutant && verify_module(mutant, &(Diagnostic){0}) &&
@@ -330,6 +335,7 @@ Oracle *program_oracle(const Compiler *compiler)
                                                  .inputs = dear ? 256 : 48,
                                                  .machine_inputs = dear ? 16 : 3,
                                                  .steps = dear ? 20000 : 1500,
+                                                 .charges_reruns = true,
                                                  .proof_seconds = 0.03,
                                                  .quick_proofs = true});
 }

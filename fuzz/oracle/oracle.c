@@ -286,9 +286,12 @@ static bool try_input(EntryCheck *check, ReferenceRun *reference)
     }
     if (!outcome_finished(source))
         note_wasted_source(check->report, WASTE_LIMIT, source);
+    uint64_t before = interp_total_steps(check->exam->interp);
     EACH_BUILD(build, check)
     if (is_optimized(build))
         compare_optimized(check->exam, build, reference, check->report);
+    if (check->exam->oracle->options.charges_reruns)
+        check->steps += interp_total_steps(check->exam->interp) - before;
     return outcome_finished(source);
 }
 

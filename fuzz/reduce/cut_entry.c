@@ -3,6 +3,7 @@
  * would give away. */
 #include "fuzz/reduce/edit.h"
 
+#include "fuzz/generate/rebuild.h"
 #include "optimizer/ir/cfg.h"
 #include "optimizer/ir/inst.h"
 
@@ -141,8 +142,9 @@ static void remove_parameters(Edit *e, const Func *f)
         return;
     SymbolId id = f->symbol;
     Type old_type = func_symbol(f)->type;
-    CloneMap r =
-        rebuild_with_signature(e, f, func_result_type(f), parameters.types, parameters.kept);
+    edit_free_signature(e, f);
+    CloneMap r = rebuild_with_signature(f, func_result_type(f), parameters.types, parameters.kept,
+                                        &e->arena);
     for (uint32_t i = 0; i < f->parameter_count; i++)
         if (!idmap_get(&r.values, func_arg(i)))
             idmap_put(&r.values, func_arg(i), constant_for(e, f, func_arg(i), r.to));
@@ -163,7 +165,8 @@ void cut_parameters(Edit *e)
 static CloneMap change_result(Edit *e, const Func *f, Type t)
 {
     Parameters parameters = all_parameters(e, f);
-    CloneMap r = rebuild_with_signature(e, f, t, parameters.types, parameters.kept);
+    edit_free_signature(e, f);
+    CloneMap r = rebuild_with_signature(f, t, parameters.types, parameters.kept, &e->arena);
     rebuild_finish(&r);
     EACH_BLOCK (b, r.to) {
         if (value_op(r.to, block_terminator(r.to, b)) != OP_RET)
@@ -273,8 +276,9 @@ static void add_arguments(Edit *e, const Func *f)
             ARENA_PUSH(&witness->arena, &witness->arguments,
                        as_argument(e, observed(e, f, picked.items[i]), &stand_ins));
     }
-    CloneMap r =
-        rebuild_with_signature(e, f, func_result_type(f), parameters.types, parameters.kept);
+    edit_free_signature(e, f);
+    CloneMap r = rebuild_with_signature(f, func_result_type(f), parameters.types, parameters.kept,
+                                        &e->arena);
     for (uint32_t i = 0; i < picked.count; i++)
         idmap_put(&r.values, picked.items[i], func_arg(f->parameter_count + i));
     rebuild_finish(&r);

@@ -72,3 +72,9 @@ Value edit_constant(const Edit *e, Func *f, Type t, Datum datum)
     }
     return input_build_datum(&(Builder){f}, t, datum, NULL);
 }
+
+void edit_free_signature(Edit *e, const Func *f)
+{
+    if (strcmp(func_symbol(f)->name, "main") == 0)
+        edit_rename(e, f->symbol, "f");
+}

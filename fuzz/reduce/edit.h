@@ -39,6 +39,8 @@ uint32_t module_size(const Module *m);
 /* Whether any function or variable names it. */
 bool symbol_is_named(const Module *m, SymbolId id);
 void edit_rename(Edit *e, SymbolId id, const char *stem);
+/* Renames `f` if it is @main, whose signature is fixed. */
+void edit_free_signature(Edit *e, const Func *f);
 /* The constant that equals `datum`, or NO_VALUE if it holds a pointer that has no name. */
 Value edit_constant(const Edit *e, Func *f, Type t, Datum datum);
 
@@ -47,15 +49,6 @@ Value edit_constant(const Edit *e, Func *f, Type t, Datum datum);
 void edit_sweep(Edit *e, bool thorough);
 /* Pointers to the object become null. */
 void witness_remove_object(RunInput *witness, uint32_t index);
-
-/* rebuild.c */
-/* Gives the function of `from` this signature and an empty body to be rebuilt into. It loses the
- * attributes of its parameters and result, apart from those of the parameters whose old indices
- * `kept` lists first. A @main gets another name. */
-CloneMap rebuild_with_signature(Edit *e, const Func *from, Type result, IdList parameters,
-                                IdList kept);
-/* Copies, then makes the copy the function's body. */
-void rebuild_finish(CloneMap *rebuild);
 
 /* cut_control.c */
 void cut_untaken_edges(Edit *e);

@@ -56,6 +56,11 @@ const Module *interp_module(const Interp *interp)
     return interp->module;
 }
 
+uint64_t interp_total_steps(const Interp *interp)
+{
+    return interp->total_steps;
+}
+
 void interp_set_fuel(Interp *interp, uint64_t fuel)
 {
     interp->options.fuel = fuel ? MIN(fuel, INT64_MAX) : DEFAULT_FUEL;
@@ -287,6 +292,7 @@ void interp_run_plan(Interp *interp, SymbolId entry, const RunInput *input, cons
         aliasing_finish(interp);
     }
     outcome->steps = interp->options.fuel - (uint64_t)interp->fuel;
+    interp->total_steps += outcome->steps;
     outcome->symbol_count = interp->module->symbols.count;
     outcome->symbols = interp->memory.placement->symbols;
     outcome->choice_count = MAX(interp->choices.count, interp->choices.incomplete);

@@ -55,6 +55,8 @@ Interp *interp_new(const Module *m, const InterpOptions *options);
 void interp_free(Interp *interp);
 const Module *interp_module(const Interp *interp);
 void interp_set_fuel(Interp *interp, uint64_t fuel);
+/* Of all its runs so far. */
+uint64_t interp_total_steps(const Interp *interp);
 
 /* Runs `entry` from fresh memory, replacing what `outcome` held. Every choice gets its plainest
  * value: freeze gives 0, and float operations round as written. NO_SYMBOL runs the constructors

@@ -101,6 +101,7 @@ struct Interp {
     Outcome *outcome;
     bool stopped;
     int64_t fuel;
+    uint64_t total_steps;
     uint64_t changes; /* counts whatever alters state outside the frame, off the quick paths */
     Probe probe;
     ChoiceLog choices;

@@ -91,12 +91,40 @@ TEST(mutants_verify_and_differ)
     assert_true(changed > seed_count() * ROUNDS * 9 / 10);
 }
 
+TEST(variations_keep_the_shape_and_reach_each_kind)
+{
+    static const char source[] = "define i1 @f(i32 %x, float %y) {\n"
+                                 "  %a = shl i32 %x, 31\n"
+                                 "  %b = icmp ult i32 %a, %x\n"
+                                 "  %c = fcmp olt float %y, 0.0\n"
+                                 "  %d = and i1 %b, %c\n"
+                                 "  ret i1 %d\n"
+                                 "}\n";
+    static const char *const wanted[] = {"shl nsw", "fcmp nsz", "fcmp ole",  "icmp sgt",
+                                         "-0.0",    "select",   "i16 %0, 15"};
+    Text all = {0};
+    for (uint64_t seed = 0; seed < 10 * seed_count(); seed++) {
+        Module *m = read_or_fail(source);
+        const Symbol *symbol = module_symbol(m, module_find(m, "f"));
+        uint32_t size = func_size(symbol->body);
+        vary_module(m, &(GenerateOptions){.seed = seed, .style = STYLE_IDIOMS});
+        assert_int_equal(func_size(symbol->body), size);
+        print_module(&all, m);
+        module_free(m);
+    }
+    for (size_t i = 0; i < COUNT_OF(wanted); i++)
+        if (!strstr(all.bytes, wanted[i]))
+            fail_msg("no variation has `%s`", wanted[i]);
+    text_free(&all);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(modules_verify_and_survive_printing),
         cmocka_unit_test(programs_with_a_main_are_defined),
         cmocka_unit_test(mutants_verify_and_differ),
+        cmocka_unit_test(variations_keep_the_shape_and_reach_each_kind),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

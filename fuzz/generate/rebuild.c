@@ -1,15 +1,13 @@
 /* Gives a function another signature, by copying its body into a new one. */
-#include "fuzz/reduce/edit.h"
+#include "fuzz/generate/rebuild.h"
 
-#include <string.h>
-
-CloneMap rebuild_with_signature(Edit *e, const Func *from, Type result, IdList parameters,
-                                IdList kept)
+CloneMap rebuild_with_signature(const Func *from, Type result, IdList parameters, IdList kept,
+                                Arena *arena)
 {
-    Module *m = e->module;
+    Module *m = from->module;
     Symbol *symbol = func_symbol(from);
     AttrList attrs = *func_attrs(from);
-    Attrs *kept_attrs = ARENA_ARRAY(&e->arena, Attrs, kept.count);
+    Attrs *kept_attrs = ARENA_ARRAY(arena, Attrs, kept.count);
     for (uint32_t i = 0; i < kept.count; i++) {
         kept_attrs[i] = *attrs_parameter(&attrs, kept.items[i]);
         kept_attrs[i].bits &= ~(AttrBits)ATTR_RETURNED;
@@ -21,9 +19,7 @@ CloneMap rebuild_with_signature(Edit *e, const Func *from, Type result, IdList p
     symbol->attrs = attrs_intern(m, &attrs);
     symbol->type = type_function(m, result, parameters.items, parameters.count,
                                  type_info(m, symbol->type)->variadic);
-    if (strcmp(symbol->name, "main") == 0)
-        edit_rename(e, from->symbol, "f");
-    CloneMap r = clone_map_new(from, func_new(m, from->symbol), &e->arena);
+    CloneMap r = clone_map_new(from, func_new(m, from->symbol), arena);
     idmap_put(&r.blocks, ENTRY_BLOCK, ENTRY_BLOCK);
     for (uint32_t i = 0; i < kept.count; i++)
         idmap_put(&r.values, func_arg(kept.items[i]), func_arg(i));
