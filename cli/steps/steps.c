@@ -178,12 +178,23 @@ static json_t *both_modules(const Change *change)
     return json_pack("{s:O, s:O}", "before", change->before->text, "after", change->after->text);
 }
 
+static bool is_in_debug_record(Span text, Span reference)
+{
+    const char *line = reference.start;
+    while (line > text.start && line[-1] != '\n')
+        line--;
+    size_t length = (size_t)(reference.start - line);
+    return memmem(line, length, "#dbg_", strlen("#dbg_")) ||
+           memmem(line, length, "@llvm.dbg.", strlen("@llvm.dbg."));
+}
+
 static bool refers_to_marked(const Outline *outline, const Entry *entry, const bool *marked)
 {
     Span rest = entry->text;
     for (Span reference; span_next_reference(&rest, &reference);) {
         const Entry *used = reference.start[0] == '@' ? outline_find(outline, reference) : NULL;
-        if (used && marked[used - outline->entries.items])
+        if (used && marked[used - outline->entries.items] &&
+            !is_in_debug_record(entry->text, reference))
             return true;
     }
     return false;
@@ -195,7 +206,8 @@ static bool has_users(Change *change, const Entry *entry)
     bool *marked = ARENA_ARRAY(&change->arena, bool, outline->entries.count);
     marked[entry - outline->entries.items] = true;
     for (uint32_t i = 0; i < outline->entries.count; i++)
-        if (!marked[i] && refers_to_marked(outline, &outline->entries.items[i], marked))
+        if (!marked[i] && outline->entries.items[i].kind != ENTRY_METADATA &&
+            refers_to_marked(outline, &outline->entries.items[i], marked))
             return true;
     return false;
 }

@@ -65,11 +65,12 @@ bool signatures_match(const Interp *interp, const Signature *site, const Signatu
     if (site->type == own->type)
         return true;
     bool variadic = type_info(interp->module, own->type)->variadic;
-    if (site->result.type != own->result.type || site->count < own->count ||
+    const Module *m = interp->module;
+    if (!types_equal(m, site->result.type, m, own->result.type) || site->count < own->count ||
         (site->count > own->count && !variadic))
         return false;
     for (uint32_t i = 0; i < own->count; i++)
-        if (site->ports[i].type != own->ports[i].type)
+        if (!types_equal(m, site->ports[i].type, m, own->ports[i].type))
             return false;
     return true;
 }

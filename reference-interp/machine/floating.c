@@ -328,8 +328,11 @@ static Scalar arithmetic(Interp *interp, const Operation *operation, bool may_si
             result = either_of(interp, result, wideint_equal(result.bits, x[0].bits) ? x[1] : x[0],
                                true);
     }
-    result =
-        either_of(interp, result, flushed(interp, denormals_of(interp, t).output, result), false);
+    Scalar zero = flushed(interp, denormals_of(interp, t).output, result);
+    /* The reference lets any result keep its bits, but LLVM counts on this one being flushed. */
+    if (op == OP_CANONICALIZE && !wideint_equal(zero.bits, result.bits))
+        machine_doubt(interp, "whether llvm.canonicalize flushes its result");
+    result = either_of(interp, result, zero, false);
     bool by_library = op_has(op, TRAIT_APPROXIMATE) &&
                       (!interp->plan->exact_library || op == OP_POWI || may_signal);
     if (flags & REWRITING_FLAGS || by_library)

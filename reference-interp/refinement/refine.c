@@ -226,6 +226,8 @@ static RunVerdict try_settled_undef(Judge *j)
 {
     Outcome *settled = &j->comparison->scratch;
     refine_rerun_target(j->source, j->input, j->comparison, settled);
+    if (settled->doubt)
+        return conclude_from_unchecked(j->comparison, settled->doubt);
     return is_comparable(settled) && !outcomes_compare(pair_of(j, settled, j->target))
                ? acquit(j->comparison)
                : RUN_MISMATCH;

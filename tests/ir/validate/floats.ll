@@ -111,6 +111,14 @@ define float @unrefuted_flushing_dropped(float %x) "denormal-fp-math"="preserve-
   ret float %r
 }
 
+declare float @llvm.canonicalize.f32(float)
+
+define float @unrefuted_canonical_result_is_flushed(float %x) "denormal-fp-math"="preserve-sign,ieee" {
+  %r = call float @llvm.canonicalize.f32(float %x) ;<
+;> %r = call nofpclass(sub) float @llvm.canonicalize.f32(float %x)
+  ret float %r
+}
+
 declare nofpclass(nan) float @sum_of_lanes(<2 x float>)
 
 define float @wrong_nnan_on_a_call_with_a_vector(<2 x float> noundef %v) {

@@ -323,3 +323,18 @@ define i32 @right_memory_attribute_forgotten(i32 noundef %x) {
   %r = call i32 @reader(i32 %x)
   ret i32 %r
 }
+
+%Apple = type { i32 }
+%Pear = type { i32 }
+
+define internal i32 @right_peel(%Apple %fruit) {
+  %core = extractvalue %Apple %fruit, 0
+  ret i32 %core
+}
+
+define i32 @wrong_call_with_a_like_structure(i32 noundef %x) {
+  %fruit = insertvalue %Pear poison, i32 %x, 0
+  %r = call i32 @right_peel(%Pear %fruit)
+  ret i32 %r ;<
+;>ret i32 7
+}

@@ -258,3 +258,27 @@ define internal void @method() {
 IR
 verdicts 3 vtable.ll --each-pass --no-cache --optimizer 'opt-22 -S -passes=globaldce'
 lacks '.verdict == "refuted"'
+
+# The inliner empties a function that only debug information still names.
+cat >described.ll <<'IR'
+define void @caller() {
+  call void @apply(ptr @dead)
+  ret void
+}
+define linkonce_odr void @apply(ptr %f) {
+    #dbg_value(ptr %f, !1, !DIExpression(), !DILocation(scope: !2))
+  call void %f()
+  ret void
+}
+define linkonce_odr void @dead() {
+  ret void
+}
+!llvm.module.flags = !{!0}
+!llvm.dbg.cu = !{!3}
+!0 = !{i32 2, !"Debug Info Version", i32 3}
+!1 = !DILocalVariable(name: "f", scope: !2)
+!2 = distinct !DISubprogram(spFlags: DISPFlagDefinition, unit: !3)
+!3 = distinct !DICompileUnit(language: DW_LANG_C, file: !DIFile(filename: "a.c", directory: ""))
+IR
+verdicts 3 described.ll --each-pass --no-cache --optimizer 'opt-19 -S -passes=inline'
+lacks '.name == "dead"'
