@@ -30,12 +30,9 @@ static bool has(const char *text, const char *part)
     return strstr(text, part) != NULL;
 }
 
-bool pass_was_told_to_reorder(const char *pass, bool is_forced, const char *before,
-                              const char *after)
+bool pass_reorders_floats(const char *pass, const char *after)
 {
-    bool has_hint = has(before, "\"llvm.loop.vectorize.enable\", i1 true") ||
-                    has(before, "\"llvm.loop.vectorize.width\"");
-    return has(pass, "LoopVectorize") && (is_forced || has_hint) &&
+    return has(pass, "LoopVectorize") &&
            (has(after, "@llvm.vector.reduce.fadd") || has(after, "@llvm.vector.reduce.fmul"));
 }
 

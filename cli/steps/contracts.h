@@ -7,10 +7,9 @@
 /* The pass instruments, renames, or lowers to a runtime, so it changes the meaning on purpose.
  * It is named by its class or its option. */
 bool pass_changes_meaning(const char *pass);
-/* A loop's hint, or an option that forces the vectorizer, lets it reorder sums and products of
- * floats. The texts are those of one function and what it needs. */
-bool pass_was_told_to_reorder(const char *pass, bool is_forced, const char *before,
-                              const char *after);
+/* An option that forces the vectorizer lets it reorder sums and products of floats. `after` is the
+ * text of one function and what it needs. */
+bool pass_reorders_floats(const char *pass, const char *after);
 /* The lowering of coroutines runs other passes within itself, and its own changes to variables then
  * show in their steps. */
 bool module_is_being_lowered(const char *text);

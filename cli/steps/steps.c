@@ -108,8 +108,8 @@ static bool is_deliberate(const Steps *steps, const json_t *record)
     return pass_changes_meaning(pass) ||
            (is_of_symbol &&
             (module_is_being_lowered(before) || pass_prunes_vtable(pass, before))) ||
-           pass_was_told_to_reorder(pass, steps->forces_vectors, before,
-                                    record_attachment(record, "after"));
+           (steps->forces_vectors &&
+            pass_reorders_floats(pass, record_attachment(record, "after")));
 }
 
 static void excuse_deliberate_change(const Steps *steps, json_t *record)

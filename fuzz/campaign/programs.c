@@ -83,6 +83,8 @@ static bool try_run_line(Theme *theme)
     for (uint32_t i = 0; i < theme->seeds.options.count; i++)
         if (opt_option_keeps_meaning(theme->seeds.options.items[i]))
             text_format(&tuning, " %s", theme->seeds.options.items[i]);
+    if (strstr(text_string(&tuning), "-force-vector-"))
+        text_add(&tuning, " -hints-allow-reordering=false");
     const char *pipeline = opt_pipeline(arena, line.bytes);
     bool taken = pipeline && opt_pipeline_keeps_meaning(arena, pipeline) &&
                  (try_passes(theme, pipeline, text_string(&tuning)) ||

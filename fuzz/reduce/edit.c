@@ -65,7 +65,7 @@ Value edit_constant(const Edit *e, Func *f, Type t, Datum datum)
 {
     for (uint32_t i = 0; i < datum.count; i++) {
         const Scalar *scalar = &datum.scalars[i];
-        if (scalar->type != TYPE_PTR || !scalar->bits.words[0])
+        if (!type_is_pointer(scalar->type) || !scalar->bits.words[0])
             continue;
         SymbolId id = idmap_get(&e->trace->symbol_at, scalar->bits.words[0]);
         return id && t == TYPE_PTR ? const_symbol(f, id) : NO_VALUE;

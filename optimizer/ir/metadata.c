@@ -173,6 +173,19 @@ bool loop_has_property(const Metadata *loop, AttrKind kind)
     return false;
 }
 
+bool loop_demands_vectors(const Metadata *loop)
+{
+    for (uint32_t i = 1; loop && i < loop->count; i++) {
+        const char *name = metadata_string(metadata_node(loop, i), 0);
+        uint64_t value;
+        if (name && metadata_number(metadata_node(loop, i), 1, &value) &&
+            ((!strcmp(name, "llvm.loop.vectorize.enable") && value) ||
+             (!strcmp(name, "llvm.loop.vectorize.width") && value > 1)))
+            return true;
+    }
+    return false;
+}
+
 const Metadata *module_named_metadata(const Module *m, const char *name)
 {
     for (uint32_t i = 0; i < m->named_metadata.count; i++)

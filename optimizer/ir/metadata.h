@@ -65,6 +65,8 @@ bool metadata_equal(const Metadata *a, const Metadata *b, MetadataPairs *pairs);
 /* The kind of operand `index` of an !llvm.loop node, from 1. */
 AttrKind loop_property_kind(const Metadata *loop, uint32_t index);
 bool loop_has_property(const Metadata *loop, AttrKind kind);
+/* It has the hint of a pragma that asks for vectors. */
+bool loop_demands_vectors(const Metadata *loop);
 
 /* NULL if the module has none of that name. */
 const Metadata *module_named_metadata(const Module *m, const char *name);

@@ -180,6 +180,16 @@ static bool has_object_in_small_space(const Func *f)
     return false;
 }
 
+static bool demands_vectors(const Func *f)
+{
+    EACH_BLOCK (b, f)
+        EACH_ATTRIBUTE (attached,
+                        &attrs_get(f->module, inst_at(f, block_terminator(f, b))->attrs)->metadata)
+            if (attached.kind == METADATA_LOOP && loop_demands_vectors(attached.node))
+                return true;
+    return false;
+}
+
 Code *code_decode(Interp *interp, const Func *f)
 {
     Code *code = ARENA_NEW(&interp->arena, Code);
@@ -193,6 +203,7 @@ Code *code_decode(Interp *interp, const Func *f)
     const Symbol *symbol = func_symbol(f);
     code->signature = signature_decode(interp, code, NO_VALUE, symbol->type, symbol->attrs);
     code->variadic = type_info(f->module, symbol->type)->variadic;
+    code->may_reassociate = demands_vectors(f);
     Decoder d = {interp, code, f};
     ARENA_RESERVE(&interp->arena, &code->steps, f->insts.count);
     VEC_RESERVE(&d.step_of_label, f->blocks.count);

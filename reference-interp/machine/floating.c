@@ -335,7 +335,9 @@ static Scalar arithmetic(Interp *interp, const Operation *operation, bool may_si
     result = either_of(interp, result, zero, false);
     bool by_library = op_has(op, TRAIT_APPROXIMATE) &&
                       (!interp->plan->exact_library || op == OP_POWI || may_signal);
-    if (flags & REWRITING_FLAGS || by_library)
+    bool is_reordered = (op == OP_FADD || op == OP_FSUB || op == OP_FMUL || op == OP_FMULADD) &&
+                        top_frame(interp)->code->may_reassociate && !interp->plan->exact_library;
+    if (flags & REWRITING_FLAGS || by_library || is_reordered)
         result = choose_approximation(interp, result);
     if (breaks_flags(interp, flags, &result))
         return scalar_poison(t);

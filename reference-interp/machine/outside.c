@@ -368,7 +368,11 @@ static bool call_as_operation(Interp *interp, const LibraryFunction *function)
         machine_doubt(interp, "errno after a call with an undef or poison argument");
     if (sets_errno && defined && !run_model(interp, function, &(uint64_t){0}))
         return false;
-    set_result(interp, operation_result(interp, function->id, call->site, call->cells));
+    Cell result = operation_result(interp, function->id, call->site, call->cells);
+    /* Optimizers take the flags at their word, as when pow(x, 0.5) with ninf becomes sqrt(x). */
+    interp->outcome->errno_is_open |=
+        sets_errno && !cell_is_defined(result, call->site->result.type) && call_flags(interp);
+    set_result(interp, result);
     return true;
 }
 

@@ -126,3 +126,30 @@ define float @wrong_nnan_on_a_call_with_a_vector(<2 x float> noundef %v) {
 ;> %r = call nnan float @sum_of_lanes(<2 x float> %v)
   ret float %r
 }
+
+define double @unrefuted_sum_reordered_under_a_hint() {
+entry:
+  br label %loop
+loop:
+  %i = phi i8 [0, %entry], [%j, %loop]
+  %sum = phi double [0.0, %entry], [%next, %loop]
+  %next = fadd double %sum, 1.15
+  %j = add i8 %i, 1
+  %more = icmp ult i8 %j, 19
+  br i1 %more, label %loop, label %done, !llvm.loop !0
+done:
+  ret double %next ;<
+;>ret double 21.85
+}
+
+declare float @powf(float, float)
+declare float @sqrtf(float)
+
+define void @unrefuted_errno_after_broken_flags() {
+  %r = call ninf float @powf(float 0xFFF0000000000000, float 0.5) ;<
+;>%r = call ninf float @sqrtf(float 0xFFF0000000000000)
+  ret void
+}
+
+!0 = distinct !{!0, !1}
+!1 = !{!"llvm.loop.vectorize.enable", i1 true}

@@ -46,3 +46,13 @@ grep -q 'invalid IR' out.ll || fail "$(<out.ll)"
 spoil="sed 's/= shl /= lshr /'"
 reduces wrong-value 2 "opt-22 -S -passes='function(sroa,instcombine,simplifycfg),globalopt' | $spoil"
 grep -q '^; blame:    pass instcombine$' out.ll || fail "$(<out.ll)"
+
+# An argument in another address space cannot become a constant.
+cat >input.ll <<'IR'
+define i32 @f(ptr addrspace(1) %p) {
+  %x = load i32, ptr addrspace(1) %p
+  %r = udiv i32 %x, 3
+  ret i32 %r
+}
+IR
+reduces wrong-value 3 "sed 's/= udiv /= urem /'"
