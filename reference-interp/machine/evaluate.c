@@ -112,6 +112,7 @@ static void apply_float_flags(Interp *interp, Flags flags, Leaf leaf, Cell *cell
     cells_write(&cells[leaf.cell], &value);
 }
 
+/* Poison does, since it may be refined to any value. */
 static bool argument_breaks_flags(Interp *interp, Value call, Flags flags)
 {
     const Func *f = current_func(interp);
@@ -119,8 +120,7 @@ static bool argument_breaks_flags(Interp *interp, Value call, Flags flags)
         const Form *form = form_of(interp, operand(f, call, i));
         for (const Leaf *leaf = form->leaves; leaf < form->leaves + form->leaf_count; leaf++) {
             Scalar argument = cells_read(&operand_cells(interp, call, i)[leaf->cell], leaf->type);
-            if (type_is_float(leaf->type) && !argument.poison &&
-                float_apply_flags(interp, flags, argument).poison)
+            if (type_is_float(leaf->type) && float_apply_flags(interp, flags, argument).poison)
                 return true;
         }
     }

@@ -122,6 +122,7 @@ struct Interp {
     uint32_t pinned_tags; /* those below may be in memory, and are never reused */
     IdList noalias_tags;
     VEC(Pointee) pointees;
+    uint32_t first_spoiled; /* one more than the index of the first that has spoiled bytes, or 0 */
     Aliasing aliasing;
     Exceptions exceptions;
     uint64_t frames_made;

@@ -18,6 +18,8 @@ void pointees_drop(Interp *interp, uint32_t depth)
 {
     while (interp->pointees.count && VEC_LAST(&interp->pointees).depth > depth) {
         Pointee *last = &interp->pointees.items[--interp->pointees.count];
+        if (interp->first_spoiled > interp->pointees.count)
+            interp->first_spoiled = 0;
         idmap_free(&last->written);
         idmap_free(&last->spoiled);
         VEC_FREE(&last->words);
@@ -62,6 +64,13 @@ static void mark_written(Pointee *p, int64_t offset)
     idmap_put(&p->written, (uint64_t)word, bits | bit_of(offset));
 }
 
+static void mark_spoiled(Interp *interp, Pointee *p, int64_t offset)
+{
+    uint32_t number = (uint32_t)(p - interp->pointees.items) + 1;
+    interp->first_spoiled = interp->first_spoiled ? MIN(interp->first_spoiled, number) : number;
+    idmap_put(&p->spoiled, (uint64_t)offset, 1);
+}
+
 /* Undef leaves the program's own poison alone, or else dropping the attribute would be wrong. */
 static bool overwrite(Interp *interp, const Pointee *p, int64_t offset, Cell byte)
 {
@@ -90,7 +99,7 @@ static bool spoil_uninitialized(Interp *interp, Pointee *p, ByteRange wanted, co
             for (int64_t offset = low; offset < high; offset++) {
                 found |= !is_written(p, offset);
                 if (byte && !is_written(p, offset) && overwrite(interp, p, offset, *byte))
-                    idmap_put(&p->spoiled, (uint64_t)offset, 1);
+                    mark_spoiled(interp, p, offset);
             }
         }
     }
@@ -143,8 +152,9 @@ static bool stop_at_spoiled_bytes(Interp *interp)
 
 bool pointees_check_read(Interp *interp, Cell pointer, uint64_t size)
 {
-    for (uint32_t j = 0; j < interp->pointees.count; j++) {
-        const Pointee *p = &interp->pointees.items[j];
+    for (uint32_t j = interp->first_spoiled; j && j <= interp->pointees.count; j++) {
+        const Pointee *p = &interp->pointees.items[j - 1];
+        interp->fuel--;
         if (!p->spoiled.count || is_based_on(interp, pointer, p))
             continue;
         uint64_t low = pointer.bits - p->pointer.bits;

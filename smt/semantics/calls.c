@@ -274,7 +274,8 @@ static Lanes with_call_flags(SymbolicRun *run, const Call *call, Lanes result)
         const Lane *lanes = call->arguments[i].items;
         for (uint32_t j = 0; j < pieces.count; lanes += pieces.items[j++].lanes)
             if (type_is_float(pieces.items[j].type))
-                poison = term_or(run->t, poison, lane_violates(run, *lanes, &excluded));
+                poison = term_or(run->t, term_or(run->t, poison, lanes->poison),
+                                 lane_violates(run, *lanes, &excluded));
     }
     result = run_apply_attrs(run, result, &excluded);
     for (uint32_t i = 0; i < result.count; i++)

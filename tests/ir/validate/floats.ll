@@ -127,6 +127,12 @@ define float @wrong_nnan_on_a_call_with_a_vector(<2 x float> noundef %v) {
   ret float %r
 }
 
+define float @unrefuted_poison_argument_refined_against_a_flag() {
+  %r = call nnan float @sum_of_lanes(<2 x float> <float 1.0, float poison>) ;<
+;>%r = call nnan float @sum_of_lanes(<2 x float> <float 1.0, float 0x7FF8000000000000>)
+  ret float %r
+}
+
 define double @unrefuted_sum_reordered_under_a_hint() {
 entry:
   br label %loop
