@@ -120,7 +120,8 @@ static uint64_t lift_instruction(Lifter *l, Node *node)
     VEC_PUSH(&l->lifted->lines, (LiftedLine){node->offset - l->symbol->offset, node->text});
     int64_t stack = stack_offset(l);
     bool is_x86 = l->abi->architecture == ARCH_X86_64;
-    if (!(is_x86 ? lift_x86_64 : lift_aarch64)(l, l->instruction))
+    if ((is_x86 && x86_has_stray_prefix(l->capstone, l->instruction)) ||
+        !(is_x86 ? lift_x86_64 : lift_aarch64)(l, l->instruction))
         lift_give_up(l, "the instruction `%s`", node->text);
     for (uint32_t i = 0; i < l->instruction->size; i++)
         if (!(l->relocations_taken >> i & 1) && lift_take_relocation(l, i))

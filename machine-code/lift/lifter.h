@@ -20,6 +20,8 @@ typedef struct Lifter Lifter;
 
 /* One for each target. False if it does not know the instruction, which has Capstone's details. */
 bool lift_x86_64(Lifter *l, const cs_insn *instruction);
+/* Capstone skips a size or repeat prefix that it has no use for, where a processor may fault. */
+bool x86_has_stray_prefix(csh capstone, const cs_insn *instruction);
 bool lift_aarch64(Lifter *l, const cs_insn *instruction);
 
 /* Keeps the first reason. */

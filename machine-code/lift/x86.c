@@ -258,6 +258,35 @@ static const X86Form *find_form(unsigned id)
     return NULL;
 }
 
+static bool decodes_alike_without(csh capstone, const cs_insn *instruction, uint32_t position)
+{
+    uint8_t bytes[sizeof instruction->bytes];
+    memcpy(bytes, instruction->bytes, position);
+    memcpy(bytes + position, instruction->bytes + position + 1, instruction->size - position - 1U);
+    cs_insn *other;
+    if (!cs_disasm(capstone, bytes, instruction->size - 1U, instruction->address + 1, 1, &other))
+        return false;
+    bool is_alike = strcmp(other->mnemonic, instruction->mnemonic) == 0 &&
+                    strcmp(other->op_str, instruction->op_str) == 0;
+    cs_free(other, 1);
+    return is_alike;
+}
+
+bool x86_has_stray_prefix(csh capstone, const cs_insn *instruction)
+{
+    static const uint8_t selecting[] = {0x66, 0xf2, 0xf3};
+    static const uint8_t others[] = {0x26, 0x2e, 0x36, 0x3e, 0x64, 0x65, 0x67, 0xf0};
+    for (uint32_t i = 0; i < instruction->size && instruction->id != X86_INS_NOP; i++) {
+        uint8_t byte = instruction->bytes[i];
+        bool selects = memchr(selecting, byte, sizeof selecting), is_rex = byte >> 4 == 4;
+        if (selects && decodes_alike_without(capstone, instruction, i))
+            return true;
+        if (!selects && !is_rex && !memchr(others, byte, sizeof others))
+            break;
+    }
+    return false;
+}
+
 bool lift_x86_64(Lifter *l, const cs_insn *instruction)
 {
     const cs_x86 *detail = &instruction->detail->x86;

@@ -92,3 +92,5 @@ done
 
 printf 'define i64 @f(i32 %%x) {\n%%y = sext i32 %%x to i64\nret i64 %%y\n}\n' >extends.ll
 verdicts 2 extends.ll --backend "$(edited 's/movslq.*/.byte 0x40, 0x63, 0xc7/')" --no-search
+# No processor runs a comparison under this prefix, though Capstone reads one.
+verdicts 2 extends.ll --backend "$(edited 's/movslq.*/.byte 0xf2, 0x0f, 0x2e, 0xc7; &/')" --no-search
