@@ -146,6 +146,12 @@ static ReduceEnd confirm_input(Reducer *r, const Module *m, const Failure *failu
         module_symbol(copy, entry)->linkage = LINKAGE_EXTERNAL;
     double start = wall_seconds();
     bool fails = reducer_try(r, copy, failure, MAY_GROW, "start");
+    /* The compiler never saw the flags that its version lacks, and they may spoil the witness. */
+    if (!fails && !r->options.script && r->best->compiler.dialect) {
+        r->best->dialect = r->best->compiler.dialect;
+        fails = reducer_try(r, copy, failure, MAY_GROW, "start");
+        r->best->dialect = NEWEST_DIALECT;
+    }
     /* A script may run an older LLVM. Dialects that give the same text are tried only once. */
     while (!fails && r->options.script && r->best->dialect > OLDEST_DIALECT) {
         r->best->dialect--;

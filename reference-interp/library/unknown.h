@@ -5,11 +5,13 @@
 
 #include "reference-interp/library/library.h"
 
-/* A call of a function that is declared to write nothing is no event. The call's own attributes
- * have no say, since an optimizer may drop them. */
+/* A call of a function that is declared to write nothing, or to be speculatable, is no event. The
+ * call's own attributes have no say, since an optimizer may drop them. */
 static inline bool unknown_is_event(const Module *m, const Symbol *function)
 {
-    return (attrs_get(m, function->attrs)->function.memory_denied & MEMORY_WRITES) != MEMORY_WRITES;
+    const Attrs *own = &attrs_get(m, function->attrs)->function;
+    return (own->memory_denied & MEMORY_WRITES) != MEMORY_WRITES &&
+           !(own->bits & ATTR_SPECULATABLE);
 }
 
 /* Notes how much has been printed. The result is valid until the next event. */

@@ -131,7 +131,7 @@ static bool throws(const UnknownCall *call, bool is_event)
     uint32_t bit = is_event ? call->number : UNWINDING_QUERIES;
     return (!is_event || bit < UNWINDING_QUERIES) &&
            call->interp->input->unwinding_calls >> bit & 1 &&
-           !(call->declared->attrs->function.bits & ATTR_NOUNWIND);
+           !(call->declared->attrs->function.bits & (ATTR_NOUNWIND | ATTR_SPECULATABLE));
 }
 
 /* True if it may have been called before. */

@@ -338,3 +338,15 @@ define i32 @wrong_call_with_a_like_structure(i32 noundef %x) {
   ret i32 %r ;<
 ;>ret i32 7
 }
+
+declare i32 @harmless(i32) speculatable
+
+define void @unrefuted_speculated_call(i1 noundef %c) {
+;>%early = call i32 @harmless(i32 1)
+  br i1 %c, label %then, label %done
+then:
+  %late = call i32 @harmless(i32 1) ;<
+  br label %done
+done:
+  ret void
+}

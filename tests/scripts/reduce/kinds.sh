@@ -56,3 +56,15 @@ define i32 @f(ptr addrspace(1) %p) {
 }
 IR
 reduces wrong-value 3 "sed 's/= udiv /= urem /'"
+
+# LLVM 19 is given no samesign, under which this would be undefined.
+cat >input.ll <<'IR'
+define i32 @f(i32 %x) {
+  %below = icmp samesign ult i32 1, -1
+  br i1 %below, label %divide, label %divide
+divide:
+  %r = udiv i32 %x, 3
+  ret i32 %r
+}
+IR
+reduces wrong-value 2 "opt-19 -S | sed 's/= udiv /= urem /'"
