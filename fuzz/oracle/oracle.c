@@ -25,6 +25,7 @@ enum {
     STEPS_TO_START_A_RUN = 20,
     ENTRIES_PER_SLICE = 16,
     STEERING_FUEL = 2000,
+    RERUN_DISCOUNT = 16, /* so that the usual few runs of a target cost next to no input */
 };
 
 #define DEFAULT_PROOF_SECONDS 2.0
@@ -272,6 +273,15 @@ static void note_wasted_source(EntryReport *report, Waste waste, const Outcome *
     text_free(&description);
 }
 
+static uint64_t steps_so_far(const Examination *exam)
+{
+    uint64_t steps = interp_total_steps(exam->interp);
+    for (uint32_t i = 0; i < exam->builds.count; i++)
+        if (exam->builds.items[i].interp)
+            steps += interp_total_steps(exam->builds.items[i].interp);
+    return steps;
+}
+
 /* True if the source's run is one that a machine can be held against. */
 static bool try_input(EntryCheck *check, ReferenceRun *reference)
 {
@@ -286,12 +296,12 @@ static bool try_input(EntryCheck *check, ReferenceRun *reference)
     }
     if (!outcome_finished(source))
         note_wasted_source(check->report, WASTE_LIMIT, source);
-    uint64_t before = interp_total_steps(check->exam->interp);
+    uint64_t before = steps_so_far(check->exam);
     EACH_BUILD(build, check)
     if (is_optimized(build))
         compare_optimized(check->exam, build, reference, check->report);
     if (check->exam->oracle->options.charges_reruns)
-        check->steps += interp_total_steps(check->exam->interp) - before;
+        check->steps += (steps_so_far(check->exam) - before) / RERUN_DISCOUNT;
     return outcome_finished(source);
 }
 
