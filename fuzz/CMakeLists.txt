@@ -1,5 +1,20 @@
 file(GLOB sources CONFIGURE_DEPENDS engines/*.c compilers/*.c oracle/*.c generate/*.c checker/*.c reduce/*.c campaign/*.c report/*.c)
-add_library(harness STATIC ${sources})
+
+# The tests of our passes and back ends lie at the edges of what each may do, so they go into the
+# command as seeds: one string after another, and then an empty one.
+set(tests ${PROJECT_SOURCE_DIR}/tests/ir)
+file(GLOB seeds CONFIGURE_DEPENDS ${tests}/aarch64/*.ll ${tests}/backend/*.ll ${tests}/loops/*.ll
+  ${tests}/passes/*.ll ${tests}/rules/*.ll)
+list(TRANSFORM seeds REPLACE "(.+)" [[".incbin \\"\1\\"\\n.byte 0\\n"]] OUTPUT_VARIABLE included)
+list(JOIN included "\n" included)
+file(CONFIGURE OUTPUT own_seeds.c CONTENT [[
+__asm__(".pushsection .rodata\n.globl own_seed_texts\n.hidden own_seed_texts\nown_seed_texts:\n"
+${included}
+".byte 0\n.popsection");
+]])
+set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/own_seeds.c PROPERTIES OBJECT_DEPENDS "${seeds}")
+
+add_library(harness STATIC ${sources} ${CMAKE_CURRENT_BINARY_DIR}/own_seeds.c)
 target_link_libraries(harness PUBLIC smt libassay PkgConfig::CAPSTONE ${CMAKE_DL_LIBS})
 target_include_directories(harness PRIVATE ${UNICORN_INCLUDE_DIRS}) # see engines/unicorn.h
 # engines/contain.c turns a broken invariant into a finding.

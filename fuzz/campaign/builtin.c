@@ -16,7 +16,6 @@
 
 enum {
     BATCH_SIZE = 256,
-    THEME_SIZE = 128,
     PAIRS_FROM_CORPUS = 30, /* percent */
     KEPT_HEAP_BYTES = 32 << 20,
     /* Each contained crash leaks, so a worker is then replaced. */
@@ -64,7 +63,7 @@ static uint64_t group_end(uint64_t run, uint64_t largest)
 static Theme *theme_of(const WorkerPool *pool, uint64_t run)
 {
     Builtin *builtin = pool->state;
-    uint64_t end = builtin->has_themes ? group_end(run, THEME_SIZE) : 1;
+    uint64_t end = builtin->has_themes ? group_end(run, theme_size(&pool->compiler)) : 1;
     if (end != builtin->theme_end) {
         theme_free(&builtin->theme);
         builtin->theme =
@@ -85,8 +84,8 @@ static uint64_t batch_end(const WorkerPool *pool, uint64_t first)
 {
     const Builtin *builtin = pool->state;
     uint64_t end = group_end(first, !pool->compiler.traits.starts_process ? 1
-                                    : builtin->has_themes                 ? THEME_SIZE
-                                                                          : BATCH_SIZE);
+                                    : builtin->has_themes ? theme_size(&pool->compiler)
+                                                          : BATCH_SIZE);
     return pool->options->runs ? MIN(end, pool->options->runs) : end;
 }
 
@@ -427,6 +426,10 @@ bool builtin_pool_open(WorkerPool *pool, Diagnostic *error)
     pool->work = work;
     pool->ended = ended;
     pool->close = close_builtin;
-    builtin->has_themes = options->corpus || theme_draws_passes(&pool->compiler, false);
+    if (!options->corpus && !pool->compiler.traits.starts_process &&
+        options->target != TARGET_CHECKER)
+        seed_folder_open_own(&builtin->seeds);
+    builtin->has_themes =
+        options->corpus || builtin->seeds.texts.count || theme_draws_passes(&pool->compiler, false);
     return !options->corpus || seed_folder_open(&builtin->seeds, options->corpus, error);
 }

@@ -13,6 +13,8 @@
 
 enum { RULE_MODULE_SIZE = 24, MOST_SEED_MUTATIONS = 3, SMALL_FUNCTION = 24 };
 
+enum { BATCHED_THEME_SIZE = 128, OWN_THEME_SIZE = 32, MUTANTS_PER_SEED = 6 };
+
 /* llc takes time for each instruction, where opt takes it for each function. */
 enum { BACKEND_IDIOM_COUNT = 2, BACKEND_PROGRAM_SIZE = 50 };
 
@@ -27,6 +29,7 @@ enum {
     OUTSIDE_IDIOMS = 80,
     SELECTION_MODULES = 30, /* of the rest: idioms for our instruction selectors */
     SEEDED_THEMES = 50,
+    OWN_SEEDED_THEMES = 35,
     OWN_PASSES = 85, /* of the tests that name some */
     OWN_ANNOTATED = 12,
     OUTSIDE_ANNOTATED = 35,
@@ -108,14 +111,21 @@ static void draw_passes(Theme *theme, Random *random)
         try_passes(theme, "default<O2>", "");
 }
 
+uint32_t theme_size(const Compiler *compiler)
+{
+    return compiler->traits.starts_process ? BATCHED_THEME_SIZE : OWN_THEME_SIZE;
+}
+
 Theme theme_draw(uint64_t key, const SeedFolder *folder, bool seeds_only, const Compiler *compiler)
 {
     Random random = {key};
     random.state = random_next(&random);
     Theme theme = {.compiler = compiler_copy(compiler)};
     GenerateOptions options = {.dialect = compiler->dialect, .for_backend = !compiler->optimizer};
-    if (folder->paths.count && (seeds_only || random_percent(&random, SEEDED_THEMES)))
-        theme.seeds = seeds_draw(folder, &random, &options);
+    uint32_t share = folder->texts.count ? OWN_SEEDED_THEMES : SEEDED_THEMES;
+    if (folder->weights.count && (seeds_only || random_percent(&random, share)))
+        theme.seeds =
+            seeds_draw(folder, theme_size(compiler) / MUTANTS_PER_SEED, &random, &options);
     if (theme_draws_passes(compiler, folder->paths.count))
         draw_passes(&theme, &random);
     return theme;

@@ -15,6 +15,8 @@ typedef struct Theme {
 /* Whether themes choose the passes: if the command is opt and names none, or if it names only a
  * level and there are seeds. */
 bool theme_draws_passes(const Compiler *compiler, bool has_seeds);
+/* How many runs in a row share a theme. */
+uint32_t theme_size(const Compiler *compiler);
 /* `folder` may be empty. Depends on `key` alone. */
 Theme theme_draw(uint64_t key, const SeedFolder *folder, bool seeds_only, const Compiler *compiler);
 void theme_free(Theme *theme);

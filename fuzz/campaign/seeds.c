@@ -17,11 +17,19 @@ enum {
     MOST_WEIGHT = 64 << 10,
     DEEPEST_FOLDER = 16,
     FILE_TRIES = 40,
-    SEEDS_PER_FILE = 24,
+    PROBED_SEEDS = 24,
     SAMPLE_INPUTS = 6,
     SAMPLE_FUEL = 20000,
     LOOP_PERCENT = 25,
 };
+
+extern const char own_seed_texts[]; /* made by ../CMakeLists.txt */
+
+static void add_weight(SeedFolder *folder, uint64_t size)
+{
+    uint64_t before = folder->weights.count ? VEC_LAST(&folder->weights) : 0;
+    ARENA_PUSH(&folder->arena, &folder->weights, before + LEAST_WEIGHT + MIN(size, MOST_WEIGHT));
+}
 
 static void list_files(SeedFolder *folder, const char *path, uint32_t depth)
 {
@@ -36,10 +44,8 @@ static void list_files(SeedFolder *folder, const char *path, uint32_t depth)
             list_files(folder, entry, depth + 1);
         } else if (S_ISREG(status.st_mode) && suffix && strcmp(suffix, ".ll") == 0 &&
                    status.st_size <= MAX_FILE_BYTES) {
-            uint64_t before = folder->weights.count ? VEC_LAST(&folder->weights) : 0;
             ARENA_PUSH(&folder->arena, &folder->paths, entry);
-            ARENA_PUSH(&folder->arena, &folder->weights,
-                       before + LEAST_WEIGHT + (uint64_t)(MIN(status.st_size, MOST_WEIGHT)));
+            add_weight(folder, (uint64_t)status.st_size);
         }
     }
     directory_free(&entries);
@@ -127,14 +133,14 @@ static Module *read_for_target(Seeds *seeds, Text *source, Dialect dialect)
     return NULL;
 }
 
-static void extract_seeds(Seeds *seeds, const Module *m, Random *random,
+static void extract_seeds(Seeds *seeds, const Module *m, uint32_t count, Random *random,
                           const GenerateOptions *options)
 {
     IdList functions = {0};
     EACH_SYMBOL (id, m)
         if (module_symbol(m, id)->body)
             ARENA_PUSH(&seeds->arena, &functions, id);
-    for (uint32_t n = 0; functions.count && n < SEEDS_PER_FILE; n++) {
+    for (uint32_t n = 0; functions.count && n < count; n++) {
         SymbolId *chosen = &functions.items[random_below(random, functions.count)];
         const Func *f = module_symbol(m, *chosen)->body;
         *chosen = VEC_POP(&functions);
@@ -145,48 +151,58 @@ static void extract_seeds(Seeds *seeds, const Module *m, Random *random,
     }
 }
 
-static Seeds seeds_of_file(const char *path, Random *random, const GenerateOptions *options)
+static bool read_file(const SeedFolder *folder, uint32_t index, size_t most, Text *source)
+{
+    if (!folder->texts.count)
+        return file_read(folder->paths.items[index], most, source);
+    text_add(source, folder->texts.items[index]);
+    return true;
+}
+
+static Seeds seeds_of_file(const SeedFolder *folder, uint32_t index, uint32_t count, Random *random,
+                           const GenerateOptions *options)
 {
     Seeds seeds = {0};
     Text source = {0};
-    if (file_read(path, MAX_FILE_BYTES, &source)) {
+    if (read_file(folder, index, MAX_FILE_BYTES, &source)) {
         RunLines lines = run_lines_for_opt(&seeds.arena, source.bytes);
         if (lines.count)
             seeds.options = lines.items[random_below(random, lines.count)];
         Module *m = read_for_target(&seeds, &source, options->dialect);
         if (m)
-            extract_seeds(&seeds, m, random, options);
+            extract_seeds(&seeds, m, count, random, options);
         module_free(m);
     }
     text_free(&source);
     return seeds;
 }
 
-static const char *draw_file(const SeedFolder *folder, Random *random)
+static uint32_t draw_file(const SeedFolder *folder, Random *random)
 {
     uint64_t ticket = random_next(random) % VEC_LAST(&folder->weights);
     uint32_t index = 0;
     while (folder->weights.items[index] <= ticket)
         index++;
-    return folder->paths.items[index];
+    return index;
 }
 
 Module *seed_folder_draw_whole(const SeedFolder *folder, Random *random)
 {
     Text source = {0};
-    Module *m = file_read(draw_file(folder, random), MOST_WEIGHT, &source)
+    Module *m = read_file(folder, draw_file(folder, random), MOST_WEIGHT, &source)
                     ? read_module(source.bytes, source.length, &(Diagnostic){0})
                     : NULL;
     text_free(&source);
     return m;
 }
 
-Seeds seeds_draw(const SeedFolder *folder, Random *random, const GenerateOptions *options)
+Seeds seeds_draw(const SeedFolder *folder, uint32_t count, Random *random,
+                 const GenerateOptions *options)
 {
     Seeds seeds = {0};
     for (uint32_t i = 0; i < FILE_TRIES && !seeds.modules.count; i++) {
         seeds_free(&seeds);
-        seeds = seeds_of_file(draw_file(folder, random), random, options);
+        seeds = seeds_of_file(folder, draw_file(folder, random), count, random, options);
     }
     return seeds;
 }
@@ -204,7 +220,7 @@ bool seed_folder_open(SeedFolder *folder, const char *path, Diagnostic *error)
     list_files(folder, path, 0);
     bool has_seed = false;
     for (uint32_t i = 0; i < folder->paths.count && !has_seed; i++) {
-        Seeds seeds = seeds_of_file(folder->paths.items[i], &(Random){0}, &(GenerateOptions){0});
+        Seeds seeds = seeds_of_file(folder, i, PROBED_SEEDS, &(Random){0}, &(GenerateOptions){0});
         has_seed = seeds.modules.count;
         seeds_free(&seeds);
     }
@@ -212,6 +228,14 @@ bool seed_folder_open(SeedFolder *folder, const char *path, Diagnostic *error)
            diagnose(error, 0, 0,
                     "%s holds no .ll file of at most %d MB with a small function that can be run",
                     path, MAX_FILE_BYTES >> 20);
+}
+
+void seed_folder_open_own(SeedFolder *folder)
+{
+    for (const char *text = own_seed_texts; *text; text += strlen(text) + 1) {
+        ARENA_PUSH(&folder->arena, &folder->texts, text);
+        add_weight(folder, strlen(text));
+    }
 }
 
 void seed_folder_close(SeedFolder *folder)

@@ -104,6 +104,8 @@ static Value write_dispatch(Generator *g, Label *const *targets, uint32_t count)
     uint32_t offsets[MOST_CASES];
     draw_cases(g, offsets, cases);
     uint64_t first = percent(g, 60) ? 0 : (uint64_t)some_number(g, t);
+    if (percent(g, 20)) /* the last case lies at or beside a power of two */
+        first = (UINT64_C(16) << below(g, 5)) - 1 + below(g, 3) - offsets[cases - 1];
     uint64_t spacing = percent(g, 80) ? 1 : between(g, 2, 1000);
     Value selector = draw_selector(g, t, offsets, cases);
     if (spacing > 1)

@@ -144,14 +144,18 @@ static void write_body(Generator *g, uint32_t size, uint32_t variables)
 }
 
 /* The first parameter counts down, whatever it started as, and the call may be in tail position. */
-static void write_recursion(Generator *g)
+static void write_recursion(Generator *g, bool is_last)
 {
     Func *f = g->f;
     Value depth =
         build_binary(&g->at, OP_AND, 0, func_arg(0), const_int(f, TYPE_I32, DEEPEST_RECURSION - 1));
     Label *again = label_new(g);
     Label *done = label_new(g);
-    branch_to(g, build_compare(&g->at, PRED_NE, depth, const_zero(f, TYPE_I32)), again, done);
+    Value recurses = build_compare(&g->at, PRED_NE, depth, const_zero(f, TYPE_I32));
+    if (!is_last)
+        recurses =
+            build_binary(&g->at, OP_AND, 0, recurses, build_cast(&g->at, OP_TRUNC, TYPE_I1, depth));
+    branch_to(g, recurses, again, done);
     Scope scope = scope_open(g);
     label_bind(g, again, 0);
     Value arguments[MOST_PARAMETERS] = {
@@ -235,8 +239,10 @@ void write_helper(Generator *g, uint32_t size)
     multiply_iterations(g, reserved);
     write_through_pointers(g);
     write_body(g, size, between(g, 1, 3));
+    if (recurses && percent(g, 40))
+        write_recursion(g, false);
     if (recurses)
-        write_recursion(g);
+        write_recursion(g, true);
     write_return(g);
     ARENA_PUSH(&g->arena, &g->helpers,
                (Helper){id, g->w.most_iterations / (recurses ? 2 : reserved)});
@@ -333,8 +339,10 @@ void write_idiom_function(Generator *g, uint32_t number)
                               : some_type(g);
     Type result = percent(g, 12) ? type_struct(g->m, NULL, (Type[]){t, main_type}, 2, false) : t;
     start_idiom(g, number, result, &signature);
+    if (recurses && percent(g, 40))
+        write_recursion(g, false);
     if (recurses)
-        write_recursion(g);
+        write_recursion(g, true);
     Value v = idiom_result(g, t);
     build_ret(&g->at, result == t ? v : with_second_result(g, v, result));
 }

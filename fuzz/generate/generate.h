@@ -35,8 +35,8 @@ Module *generate_rule_instance(uint32_t form, uint64_t seed);
  * the changes may bring in poison. A mutant usually keeps its parent's guarantees, not always. */
 void mutate_module(Module *m, const Module *donor, const GenerateOptions *options);
 
-/* Keeps the shape of each function, and changes flags, predicates, constants or a width. The result
- * need not verify. */
+/* Keeps the shape of each function, and changes flags, predicates, signs, constants or a width. The
+ * result need not verify. */
 void vary_module(Module *m, const GenerateOptions *options);
 
 /* Adds true type tags and alias scopes, and sometimes handlers, which our back ends refuse. */

@@ -50,7 +50,27 @@ static Value bit_field(Generator *g, Value x)
     return x;
 }
 
-/* Insertions, rotations and byte swaps, and their near misses. */
+/* A narrow `y` goes where a mask has made room for it in `x`, or nearly there. */
+static Value inserted_field(Generator *g, Value x, Value y)
+{
+    Type t = type_of(g, x);
+    uint32_t width = lane_type(g, t),
+             size = percent(g, 60) ? 8U << below(g, 3) : between(g, 1, width);
+    size = MIN(size, width);
+    uint32_t from = below(g, width - size + 1);
+    Value field =
+        percent(g, 60)
+            ? build_resize(&g->at, t,
+                           build_resize(&g->at, type_with_scalar(g->m, t, size), y, false),
+                           percent(g, 40))
+            : build_binary(&g->at, OP_AND, 0, y, constant_mask(g, t, 0, size));
+    field = build_binary(&g->at, OP_SHL, 0, field, const_bits(g->f, t, from));
+    Value hole = constant_mask(g, t, from + percent(g, 10), from + size - percent(g, 10));
+    Value rest = build_binary(&g->at, OP_XOR, 0, hole, const_int(g->f, t, -1));
+    return build_binary(&g->at, OP_OR, 0, build_binary(&g->at, OP_AND, 0, x, rest), field);
+}
+
+/* Rotations and byte swaps, and their near misses. */
 static Value joined_fields(Generator *g, Value x, Value y)
 {
     Value one = bit_field(g, x);
@@ -135,7 +155,8 @@ Value make_selection_idiom(Generator *g, Type t, uint32_t depth)
     Value x = expression(g, t, depth), y = leaf(g, t);
     if (!type_is_int(lane_type(g, t)))
         return minimum_or_maximum(g, x, y);
-    switch (below(g, 8)) {
+    switch (below(g, 9)) {
+    case 5: return inserted_field(g, x, y);
     case 0: return divided(g, x);
     case 1: return with_spread_bit(g, x, y);
     case 2: return minimum_or_maximum(g, percent(g, 50) ? minimum_or_maximum(g, x, y) : x, y);

@@ -30,6 +30,29 @@ static bool vary_predicate(Generator *g, Value v)
     return inst->op == OP_FCMP || inst->op == OP_ICMP;
 }
 
+static bool vary_signedness(Generator *g, Value v)
+{
+    static const Op twins[][2] = {{OP_SEXT, OP_ZEXT},
+                                  {OP_ASHR, OP_LSHR},
+                                  {OP_SDIV, OP_UDIV},
+                                  {OP_SREM, OP_UREM},
+                                  {OP_SMIN, OP_UMIN},
+                                  {OP_SMAX, OP_UMAX},
+                                  {OP_SITOFP, OP_UITOFP},
+                                  {OP_FPTOSI, OP_FPTOUI},
+                                  {OP_SADD_OVERFLOW, OP_UADD_OVERFLOW},
+                                  {OP_SSUB_OVERFLOW, OP_USUB_OVERFLOW},
+                                  {OP_SMUL_OVERFLOW, OP_UMUL_OVERFLOW}};
+    Inst *inst = inst_at(g->f, v);
+    for (size_t i = 0; i < COUNT_OF(twins); i++)
+        if (inst->op == twins[i][0] || inst->op == twins[i][1]) {
+            inst->op = (uint8_t)twins[i][inst->op == twins[i][0]];
+            inst->flags &= op_table[inst->op].flags;
+            return true;
+        }
+    return false;
+}
+
 static Value neighbour(Generator *g, Value constant)
 {
     Func *f = g->f;
@@ -116,7 +139,8 @@ static void vary_width(Generator *g)
 static void vary_function(Generator *g, Func *f)
 {
     static bool (*const variations[])(Generator *, Value) = {
-        vary_flags, vary_flags, vary_predicate, vary_constant, make_lazy, repeat_operand};
+        vary_flags,      vary_flags,    vary_predicate, vary_signedness,
+        vary_signedness, vary_constant, make_lazy,      repeat_operand};
     start_writing(g, f);
     bool retypes = percent(g, RETYPED_PERCENT);
     uint32_t wanted = retypes ? below(g, 2) : between(g, 1, MOST_VARIATIONS);

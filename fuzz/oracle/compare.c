@@ -165,7 +165,11 @@ void compare_optimized(const Examination *exam, Build *build, ReferenceRun *refe
     if (!build->interp)
         build->interp = interp_new(f->module, &exam->interp_options);
     Comparison *comparison = &reference->comparison;
-    uint64_t fuel = limits_interp_fuel(comparison->source.steps);
+    /* A source that never ends has used all its fuel, and a right target will use all of its own.
+     */
+    uint64_t fuel = comparison->source.end == END_DIVERGED
+                        ? comparison->source.steps
+                        : limits_interp_fuel(comparison->source.steps);
     interp_set_fuel(build->interp, fuel);
     /* A long run is too dear to repeat, and seldom shows what a short one does not. */
     RefineOptions options = refine_options(exam);

@@ -14,7 +14,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { MOST_ANNOTATIONS = 200 };
+enum { MOST_TELLING_ADDITIONS = 3, MOST_ANNOTATIONS = 200 };
 
 /* Something that a module has. Two are equal if both fields are; only the words are shown. */
 typedef struct Feature {
@@ -361,7 +361,7 @@ static bool describe_edit(Text *out, const Rewrite *rewrite, Features operations
 }
 
 /* What a general pass adds only rebuilds the value that it removed, in a way that varies with the
- * types. */
+ * types. Where it adds much and removes nothing, it has rebuilt a loop, which tells nothing. */
 static Features telling_changes(const Rewrite *rewrite)
 {
     if (!rewrite->is_general)
@@ -370,7 +370,10 @@ static Features telling_changes(const Rewrite *rewrite)
     for (uint32_t i = 0; i < all.count; i++)
         if (all.items[i].words[0] == '-')
             ARENA_PUSH(rewrite->arena, &removed, all.items[i]);
-    return removed.count ? removed : all;
+    Text ignored = {0};
+    bool is_rebuilt = add_words(&ignored, all) > MOST_TELLING_ADDITIONS;
+    text_free(&ignored);
+    return removed.count || is_rebuilt ? removed : all;
 }
 
 /* Poison is the same fault whether it is returned or used. */

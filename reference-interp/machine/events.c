@@ -169,6 +169,10 @@ bool event_call(Interp *interp, SymbolId symbol, const Signature *site, const Si
     machine_unmodelled(interp, declared->unmodelled);
     if (attrs_find(&declared->attrs->metadata, METADATA_CALLBACK))
         machine_doubt(interp, "!callback");
+    for (uint32_t i = 0; i < declared->count; i++)
+        if (declared->ports[i].attrs->bits & ATTR_RETURNED &&
+            declared->ports[i].type != declared->result.type)
+            machine_doubt(interp, "`returned` on a parameter of another type");
     aliasing_note_call(interp);
     pointees_note_call(interp, site, declared);
     const CallAnswer *answer = find_answer(&call, is_event);

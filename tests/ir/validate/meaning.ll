@@ -350,3 +350,11 @@ then:
 done:
   ret void
 }
+
+declare <4 x i8> @as_bytes(<2 x i16> returned)
+
+define <4 x i8> @unrefuted_returned_in_another_type() {
+  %r = call <4 x i8> @as_bytes(<2 x i16> zeroinitializer)
+  ret <4 x i8> %r ;<
+;>ret <4 x i8> zeroinitializer
+}
