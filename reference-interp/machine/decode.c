@@ -117,7 +117,9 @@ static void add_instruction(Decoder *d, Value v)
         break;
     case OP_INVOKE:
         add_edge(d, succ_edge(f, value_block(f, v), INVOKE_NORMAL), v);
-        VEC_LAST(&d->code->sites).unwind_step = d->code->steps.count;
+        if (!call_is_assembly(f,
+                              inst_at(f, v)->prev)) /* which has no site, and never unwinds here */
+            VEC_LAST(&d->code->sites).unwind_step = d->code->steps.count;
         add_edge(d, succ_edge(f, value_block(f, v), INVOKE_UNWIND), v);
         break;
     case OP_JUMP: add_edge(d, succ_edge(f, value_block(f, v), 0), v); break;

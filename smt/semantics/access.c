@@ -144,7 +144,8 @@ static Lanes run_ptrmask(SymbolicRun *run, Frame *frame, Value v)
         result.items[i] = run_operation(
             run, (Operation){OP_AND, .operand_type = TYPE_PTR, TYPE_PTR},
             (Lane[]){pointers.items[i],
-                     mask_lengthened(run->w, value_type(frame->f, v), masks.items[i])},
+                     mask_lengthened(run->w, type_scalar(frame->f->module, value_type(frame->f, v)),
+                                     masks.items[i])},
             2, NULL);
     return result;
 }

@@ -222,3 +222,13 @@ pad:
   %thrown = landingpad {ptr, i32} cleanup
   resume {ptr, i32} %thrown
 }
+
+define i32 @wrong_after_invoked_assembly() personality ptr @unwinder {
+  invoke void asm sideeffect unwind "", ""() to label %done unwind label %pad
+pad:
+  %caught = landingpad { ptr, i32 } cleanup
+  resume { ptr, i32 } %caught
+done:
+  ret i32 1 ;<
+;>ret i32 2
+}

@@ -358,3 +358,11 @@ define <4 x i8> @unrefuted_returned_in_another_type() {
   ret <4 x i8> %r ;<
 ;>ret <4 x i8> zeroinitializer
 }
+
+declare <2 x ptr> @llvm.ptrmask.v2p0.v2i64(<2 x ptr>, <2 x i64>)
+
+define <2 x ptr> @right_vector_of_pointers_masked(<2 x ptr> noundef %p) {
+  %r = call <2 x ptr> @llvm.ptrmask.v2p0.v2i64(<2 x ptr> %p, <2 x i64> splat (i64 -2))
+;>%unused = add i8 0, 0
+  ret <2 x ptr> %r
+}
