@@ -38,6 +38,7 @@ typedef struct Worker {
     SharedState *shared;
     WorkerState *state;
     Oracle *oracle;
+    uint64_t inherited_crashes; /* the supervisor's, when it forked */
     /* The smallest batch so far that made the tool fail, until one of its programs does. */
     Module *suspect;
     Failure suspicion;
@@ -97,7 +98,8 @@ static uint32_t take_runs(Worker *w)
         w->state->end = first;
         w->state->run = first;
         end = batch_end(w->pool, first);
-        if (end <= first || w->shared->stopping || contain_crash_count() >= CRASHES_PER_WORKER) {
+        if (end <= first || w->shared->stopping ||
+            contain_crash_count() - w->inherited_crashes >= CRASHES_PER_WORKER) {
             w->state->run = NO_RUN;
             return 0;
         }
@@ -322,7 +324,8 @@ static void set_up_process(void)
 static void work(WorkerPool *pool, uint32_t job, uint32_t starts)
 {
     set_up_process();
-    Worker w = {pool, pool->shared, &pool->shared->workers[job], program_oracle(&pool->compiler)};
+    Worker w = {pool, pool->shared, &pool->shared->workers[job], program_oracle(&pool->compiler),
+                contain_crash_count()};
     pool->compiler.counters = &w.state->tally.pipeline;
     keep_if_new(&w, NULL); /* for what an earlier worker in this state reached */
     if (job == 0 && starts == 0) {

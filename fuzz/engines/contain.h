@@ -36,7 +36,7 @@ void contain_claim_signals(void);
 /* True if `body` returned. Costs no system call. */
 bool contain(Containment limits, void (*body)(void *), void *argument, Crash *crash);
 
-/* How many calls have ended in a crash or a timeout in this process. */
+/* How many calls have ended in a crash or a timeout in this process, and before it was forked. */
 uint64_t contain_crash_count(void);
 
 #endif
