@@ -178,6 +178,13 @@ static bool answer_library_call(Run *run, const LibraryFunction *function, HostC
     return true;
 }
 
+static bool was_left_out(const Execution *execution, const char *name)
+{
+    SymbolId id = execution->whole ? module_find(execution->whole, name) : NO_SYMBOL;
+    const Func *f = id ? module_symbol(execution->whole, id)->body : NULL;
+    return f && func_rigid_control(f);
+}
+
 static bool answer_call(void *context, HostCall *call)
 {
     Run *run = context;
@@ -193,7 +200,8 @@ static bool answer_call(void *context, HostCall *call)
     SymbolId id = module_find(execution->module, call->name);
     const Symbol *symbol = id ? module_symbol(execution->module, id) : NULL;
     if (!symbol || symbol->kind != SYMBOL_FUNCTION || symbol->unsupported || symbol->body ||
-        library_reserves(call->name) || execution->options.refuse_unknown_calls)
+        was_left_out(execution, call->name) || library_reserves(call->name) ||
+        execution->options.refuse_unknown_calls)
         return end_run(run, END_UNSUPPORTED, "call of @%s, which is neither defined nor modelled",
                        call->name);
     return answer_unknown_call(run, id, call);

@@ -23,7 +23,8 @@ typedef struct Execution {
     InterpOptions options;
     /* The machine uses the process's symbols. Destructors are then left to the process's exit. */
     bool real_library;
-    bool calls_helpers; /* the code may call libgcc's functions, as another compiler's does */
+    bool calls_helpers;  /* the code may call libgcc's functions, as another compiler's does */
+    const Module *whole; /* `module` before execute_declare_unsupported, or NULL */
 } Execution;
 
 /* What fills the open bits under `input`. Half of the layouts invert it, to try each bit both ways.

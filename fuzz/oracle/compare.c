@@ -281,6 +281,7 @@ static void run_on_machine(const Examination *exam, Build *build, Engine engine,
     bool is_outside = compiler_has_outside_backend(exam->compiler);
     uint64_t steps = reference->comparison.source.steps;
     execution.fuel = limits_machine_fuel(exam->limits, is_outside ? OUTSIDE_LEEWAY * steps : steps);
+    execution.whole = build_optimized(build);
     Outcome *target = &exam->oracle->outcome;
     MachineEnd end = execute_input(&execution, &reference->input, target);
     exam->oracle->execution = execution;

@@ -52,16 +52,18 @@ LANEWISE(compare)
     static const Predicate predicates[] = {PRED_OEQ,  PRED_OLT,  PRED_OLE,  PRED_UNO,
                                            PRED_FUNE, PRED_FUGE, PRED_FUGT, PRED_ORD};
     /* Capstone moves this operand into the mnemonic. */
-    Predicate predicate =
-        predicates[x->decoded->bytes[x->decoded->size - 1] % COUNT_OF(predicates)];
+    uint8_t control = x->decoded->bytes[x->decoded->size - 1];
+    x->is_refused |= control >= COUNT_OF(predicates); /* the other bits are reserved */
+    Predicate predicate = predicates[control % COUNT_OF(predicates)];
     return lift_resize(x->l, lift_compare(x->l, predicate, a, b), x->form->lane, true);
 }
 
 LANEWISE(round_off)
 {
-    enum { AS_MXCSR_SAYS = 4 };
+    enum { AS_MXCSR_SAYS = 4, FIRST_RESERVED = 16 };
     static const Op modes[] = {OP_ROUNDEVEN, OP_FLOOR, OP_CEIL, OP_FTRUNC};
     uint32_t control = x86_control_byte(x);
+    x->is_refused |= control >= FIRST_RESERVED;
     (void)a;
     return lift_as_bits(
         x->l, lift_unary(x->l, modes[control & AS_MXCSR_SAYS ? 0 : control % COUNT_OF(modes)], b));

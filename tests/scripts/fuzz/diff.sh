@@ -57,3 +57,17 @@ grep -q crash out || fail "the crash is not named"
 for version in 14 22; do
     exits 0 assay diff good.ll --optimizer "opt-$version -S -passes=instcombine"
 done
+
+# A callee that our back ends refuse gets no stand-in.
+cat >refused-callee.ll <<'IR'
+declare void @outside()
+define internal void @callee() noinline {
+  musttail call void @outside()
+  ret void
+}
+define void @f() {
+  call void @callee()
+  ret void
+}
+IR
+exits 2 assay diff refused-callee.ll >out
