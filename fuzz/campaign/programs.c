@@ -29,7 +29,7 @@ enum {
     OUTSIDE_IDIOMS = 80,
     SELECTION_MODULES = 30, /* of the rest: idioms for our instruction selectors */
     SEEDED_THEMES = 50,
-    OWN_SEEDED_THEMES = 35,
+    OWN_SEEDED_THEMES = 25,
     OWN_PASSES = 85, /* of the tests that name some */
     OWN_ANNOTATED = 12,
     OUTSIDE_ANNOTATED = 35,

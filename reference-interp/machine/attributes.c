@@ -217,9 +217,13 @@ void attributes_note_capture(Interp *interp, Cell pointer, Cell holder)
 
 bool object_is_noalias(const Interp *interp, ObjectId id)
 {
-    for (uint32_t i = 0; i < interp->noalias_tags.count; i++)
-        if (interp->tags.items[interp->noalias_tags.items[i]].object == id)
+    const Object *object = object_at(interp, id);
+    for (uint32_t i = 0; i < interp->noalias_tags.count; i++) {
+        ObjectId tagged = interp->tags.items[interp->noalias_tags.items[i]].object;
+        if (tagged == id ||
+            (object->is_window && object_spans(object_at(interp, tagged), object->base)))
             return true;
+    }
     return false;
 }
 

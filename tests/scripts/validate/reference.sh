@@ -282,3 +282,24 @@ define linkonce_odr void @dead() {
 IR
 verdicts 3 described.ll --each-pass --no-cache --optimizer 'opt-19 -S -passes=inline'
 lacks '.name == "dead"'
+
+# No unknown call sees what a noalias argument holds, in a sparse object either.
+cat >call-slot.ll <<'IR'
+; assay-replay: {"version":1,"kind":"wrong-value","engine":"interp","level":0,"backend_level":0,"function":"f","witness":"v1 memory arg=ptr:0#1 object=0,10,0 sparse=4000000000000000,0 bytes= object=8,1,0 sparse=0,1 bytes= answer=0,1 given= gives="}
+define void @f(ptr noalias writable dead_on_unwind align 8 dereferenceable(8) %a0) {
+b0:
+  %v0 = alloca i64, align 8
+  call void @callee(ptr %v0)
+  %v1 = load i64, ptr %v0, align 8
+  store i64 %v1, ptr %a0, align 8
+  ret void
+}
+define void @callee(ptr %a0) {
+b0:
+  store i64 1, ptr %a0, align 4
+  call void @j()
+  ret void
+}
+declare void @j()
+IR
+assay diff call-slot.ll --optimizer 'opt-22 -S -passes=memcpyopt'
