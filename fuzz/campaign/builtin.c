@@ -61,15 +61,23 @@ static uint64_t group_end(uint64_t run, uint64_t largest)
     return (run / size + 1) * size;
 }
 
+/* A tool's batch is a shard's own runs, which must share their passes. Otherwise themes follow the
+ * numbers across shards, so that sharding changes no program. */
+static uint64_t theme_end_of(const WorkerPool *pool, uint64_t run)
+{
+    uint32_t size = theme_size(&pool->compiler);
+    return pool->compiler.traits.starts_process ? global_run(pool, group_end(run, size))
+                                                : group_end(global_run(pool, run), size);
+}
+
 static Theme *theme_of(const WorkerPool *pool, uint64_t run)
 {
     Builtin *builtin = pool->state;
-    uint64_t end = builtin->has_themes ? group_end(run, theme_size(&pool->compiler)) : 1;
+    uint64_t end = builtin->has_themes ? theme_end_of(pool, run) : 1;
     if (end != builtin->theme_end) {
         theme_free(&builtin->theme);
-        builtin->theme =
-            theme_draw(hash_mix(hash_mix(2, pool->shared->seed), global_run(pool, end)),
-                       &builtin->seeds, pool->options->corpus_only, &pool->compiler);
+        builtin->theme = theme_draw(hash_mix(hash_mix(2, pool->shared->seed), end), &builtin->seeds,
+                                    pool->options->corpus_only, &pool->compiler);
         builtin->theme_end = end;
     }
     return &builtin->theme;
