@@ -276,7 +276,10 @@ bool x86_has_stray_prefix(csh capstone, const cs_insn *instruction)
 {
     static const uint8_t selecting[] = {0x66, 0xf2, 0xf3};
     static const uint8_t others[] = {0x26, 0x2e, 0x36, 0x3e, 0x64, 0x65, 0x67, 0xf0};
-    for (uint32_t i = 0; i < instruction->size && instruction->id != X86_INS_NOP; i++) {
+    bool is_padded = instruction->id == X86_INS_NOP ||
+                     (instruction->id == X86_INS_RET && instruction->size == 2 &&
+                      instruction->bytes[0] == X86_PREFIX_REP);
+    for (uint32_t i = 0; i < instruction->size && !is_padded; i++) {
         uint8_t byte = instruction->bytes[i];
         bool selects = memchr(selecting, byte, sizeof selecting), is_rex = byte >> 4 == 4;
         if (selects && decodes_alike_without(capstone, instruction, i))

@@ -299,8 +299,8 @@ bool attributes_check_access(Interp *interp, Cell pointer, ObjectId id, uint64_t
                                  ancestry.bits & ATTR_READNONE ? "readnone" : "readonly");
     if (ancestry.bits & ATTR_WRITEONLY && !writes)
         machine_doubt(interp, "writeonly");
-    if (!writes && !pointees_check_read(interp, pointer, size))
-        return false;
+    if (!writes)
+        pointees_prepare_read(interp, pointer, size);
     for (uint32_t i = 0; i < ancestry.count; i++)
         if (!pointee_check_access(interp, ancestry.tags[i], pointer.bits, size, writes))
             return false;

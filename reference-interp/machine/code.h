@@ -137,9 +137,11 @@ typedef struct SymbolCell {
 
 typedef struct Code {
     const Func *f;
-    const char *refusal;  /* what it has that cannot be run, or NULL */
-    bool may_reassociate; /* a loop's hint lets the vectorizer reorder float arithmetic */
-    bool must_progress;   /* one of its loops must */
+    const char *refusal; /* what it has that cannot be run, or NULL */
+    /* By Value: a float recurrence that a loop's hint lets the vectorizer reorder. NULL without a
+     * hint. */
+    const bool *reordered;
+    bool must_progress; /* one of its loops must */
     bool variadic;
     bool uses_inline_copy; /* of an available_externally symbol */
     bool has_alias_metadata;

@@ -192,6 +192,40 @@ static bool demands_vectors(const Func *f)
     return false;
 }
 
+static bool may_carry_a_reduction(Op op)
+{
+    return op == OP_FADD || op == OP_FSUB || op == OP_FMUL || op == OP_FMULADD || op == OP_SELECT ||
+           op == OP_PHI;
+}
+
+/* A search marks what it has seen with the value that it looks for. */
+static bool is_fed_by(const Func *f, Value v, Value wanted, Value *seen, uint32_t depth)
+{
+    for (uint32_t i = 0; depth && i < operand_count(f, v); i++) {
+        Value x = operand(f, v, i);
+        if (x == wanted)
+            return true;
+        if (seen[x] == wanted || !may_carry_a_reduction(value_op(f, x)))
+            continue;
+        seen[x] = wanted;
+        if (is_fed_by(f, x, wanted, seen, depth - 1))
+            return true;
+    }
+    return false;
+}
+
+static const bool *find_recurrences(Interp *interp, const Func *f)
+{
+    enum { LONGEST_CYCLE = 256 };
+    bool *recurs = ARENA_ARRAY(&interp->arena, bool, f->insts.count);
+    Value *seen = ARENA_ARRAY(&interp->arena, Value, f->insts.count);
+    EACH_BLOCK (b, f)
+        EACH_INST (v, f, b)
+            recurs[v] = type_is_float(value_type(f, v)) && may_carry_a_reduction(value_op(f, v)) &&
+                        is_fed_by(f, v, v, seen, LONGEST_CYCLE);
+    return recurs;
+}
+
 Code *code_decode(Interp *interp, const Func *f)
 {
     Code *code = ARENA_NEW(&interp->arena, Code);
@@ -205,7 +239,7 @@ Code *code_decode(Interp *interp, const Func *f)
     const Symbol *symbol = func_symbol(f);
     code->signature = signature_decode(interp, code, NO_VALUE, symbol->type, symbol->attrs);
     code->variadic = type_info(f->module, symbol->type)->variadic;
-    code->may_reassociate = demands_vectors(f);
+    code->reordered = demands_vectors(f) ? find_recurrences(interp, f) : NULL;
     Decoder d = {interp, code, f};
     ARENA_RESERVE(&interp->arena, &code->steps, f->insts.count);
     VEC_RESERVE(&d.step_of_label, f->blocks.count);

@@ -330,13 +330,13 @@ static Scalar arithmetic(Interp *interp, const Operation *operation, bool may_si
     }
     Scalar zero = flushed(interp, denormals_of(interp, t).output, result);
     /* The reference lets any result keep its bits, but LLVM counts on this one being flushed. */
-    if (op == OP_CANONICALIZE && !wideint_equal(zero.bits, result.bits))
-        machine_doubt(interp, "whether llvm.canonicalize flushes its result");
-    result = either_of(interp, result, zero, false);
+    result = op == OP_CANONICALIZE ? either_of(interp, zero, result, true)
+                                   : either_of(interp, result, zero, false);
     bool by_library = op_has(op, TRAIT_APPROXIMATE) &&
                       (!interp->plan->exact_library || op == OP_POWI || may_signal);
-    bool is_reordered = (op == OP_FADD || op == OP_FSUB || op == OP_FMUL || op == OP_FMULADD) &&
-                        top_frame(interp)->code->may_reassociate && !interp->plan->exact_library;
+    const Frame *frame = top_frame(interp);
+    bool is_reordered = frame->code->reordered && frame->code->reordered[frame->step->value] &&
+                        !interp->plan->exact_library;
     if (flags & REWRITING_FLAGS || by_library || is_reordered)
         result = choose_approximation(interp, result);
     if (breaks_flags(interp, flags, &result))

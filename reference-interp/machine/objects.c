@@ -160,10 +160,8 @@ ObjectId object_place(Interp *interp, ObjectKind kind, uint64_t base, uint64_t s
 {
     if (!memory_reserve(interp, MIN(size, MAX_TYPE_SIZE) + OBJECT_OVERHEAD))
         return NO_OBJECT;
-    /* Clearing a large object takes long, so the fuel for it must be there first. */
-    charge_bytes(interp, size);
-    if (!base || (interp->fuel < 0 && size > KEPT_STORAGE)) {
-        machine_stop(interp, END_LIMIT, base ? "out of fuel" : "out of addresses");
+    if (!base) {
+        machine_stop(interp, END_LIMIT, "out of addresses");
         return NO_OBJECT;
     }
     bool reused;
@@ -180,6 +178,7 @@ ObjectId object_place(Interp *interp, ObjectKind kind, uint64_t base, uint64_t s
                        .reused = reused};
     attach_storage(object);
     object_forget(object);
+    charge_bytes(interp, size);
     return id;
 }
 

@@ -1,6 +1,7 @@
 #include "reference-interp/machine/machine.h"
 
 enum { WORD_SHIFT = 5, WORD_BYTES = 1 << WORD_SHIFT, MOST_BYTES_FOLLOWED = 1 << 16 };
+enum { IS_SAVED = 1 << 16, IS_RESTORED = 1 << 17 };
 
 void pointees_add(Interp *interp, Cell pointer, const Attrs *own, const Attrs *at_site)
 {
@@ -64,26 +65,53 @@ static void mark_written(Pointee *p, int64_t offset)
     idmap_put(&p->written, (uint64_t)word, bits | bit_of(offset));
 }
 
-static void mark_spoiled(Interp *interp, Pointee *p, int64_t offset)
-{
-    uint32_t number = (uint32_t)(p - interp->pointees.items) + 1;
-    interp->first_spoiled = interp->first_spoiled ? MIN(interp->first_spoiled, number) : number;
-    idmap_put(&p->spoiled, (uint64_t)offset, 1);
-}
-
-/* Undef leaves the program's own poison alone, or else dropping the attribute would be wrong. */
-static bool overwrite(Interp *interp, const Pointee *p, int64_t offset, Cell byte)
+/* NULL if the byte cannot be written. */
+static Object *holder_of(Interp *interp, const Pointee *p, int64_t offset, uint64_t *at)
 {
     ObjectId id = pointer_object(p->pointer);
     Object *object = object_at(interp, id);
-    uint64_t at = p->pointer.bits + (uint64_t)offset - object->base;
-    if (!object->contents.bytes || object->freed || object->read_only || at >= object->size ||
-        (byte_is_poison(object->contents.bytes[at], object->contents.undef[at]) &&
-         !idmap_get(&p->spoiled, (uint64_t)offset)) ||
-        (object->shared && !object_make_private(interp, id)))
-        return false;
+    *at = p->pointer.bits + (uint64_t)offset - object->base;
+    return object->contents.bytes && !object->freed && !object->read_only && *at < object->size &&
+                   (!object->shared || object_make_private(interp, id))
+               ? object
+               : NULL;
+}
+
+static void restore(Interp *interp, Pointee *p, int64_t offset)
+{
+    uint32_t saved = idmap_get(&p->spoiled, (uint64_t)offset);
+    uint64_t at;
+    Object *object =
+        saved & IS_SAVED && !is_written(p, offset) ? holder_of(interp, p, offset, &at) : NULL;
+    if (!object)
+        return;
+    object_fill(object, at, (Cell){saved & UINT8_MAX, saved >> 8 & UINT8_MAX}, 1);
+    idmap_put(&p->spoiled, (uint64_t)offset, IS_RESTORED);
+}
+
+/* Undef leaves poison alone, or else dropping the attribute would be wrong. Returns what was there,
+ * with IS_SAVED, or 0. */
+static uint32_t overwrite(Interp *interp, const Pointee *p, int64_t offset, Cell byte)
+{
+    uint64_t at;
+    Object *object = holder_of(interp, p, offset, &at);
+    if (!object || byte_is_poison(object->contents.bytes[at], object->contents.undef[at]))
+        return 0;
+    uint32_t saved =
+        IS_SAVED | (uint32_t)object->contents.undef[at] << 8 | object->contents.bytes[at];
     object_fill(object, at, byte, 1);
-    return true;
+    return saved;
+}
+
+static void spoil(Interp *interp, Pointee *p, int64_t offset, Cell byte)
+{
+    restore(interp, p, offset);
+    uint32_t saved = overwrite(interp, p, offset, byte);
+    if (!saved)
+        return;
+    uint32_t number = (uint32_t)(p - interp->pointees.items) + 1;
+    interp->first_spoiled = interp->first_spoiled ? MIN(interp->first_spoiled, number) : number;
+    idmap_put(&p->spoiled, (uint64_t)offset, saved);
 }
 
 /* Whether `wanted` has bytes that are still to be initialized. Overwrites them, given a `byte`. */
@@ -98,8 +126,8 @@ static bool spoil_uninitialized(Interp *interp, Pointee *p, ByteRange wanted, co
             int64_t high = MIN(MIN(range.high, wanted.high), low + MOST_BYTES_FOLLOWED);
             for (int64_t offset = low; offset < high; offset++) {
                 found |= !is_written(p, offset);
-                if (byte && !is_written(p, offset) && overwrite(interp, p, offset, *byte))
-                    mark_spoiled(interp, p, offset);
+                if (byte && !is_written(p, offset))
+                    spoil(interp, p, offset, *byte);
             }
         }
     }
@@ -144,25 +172,32 @@ static bool is_based_on(const Interp *interp, Cell pointer, const Pointee *p)
     return tag == p->tag;
 }
 
-static bool stop_at_spoiled_bytes(Interp *interp)
+static void restore_range(Interp *interp, Pointee *p, ByteRange range)
 {
-    return machine_stop(interp, END_LIMIT,
-                        "what `initializes` lists is read early, and seen again");
+    for (int64_t offset = range.low;
+         p->spoiled.count && offset < MIN(range.high, range.low + MOST_BYTES_FOLLOWED); offset++)
+        restore(interp, p, offset);
 }
 
-bool pointees_check_read(Interp *interp, Cell pointer, uint64_t size)
+void pointees_prepare_read(Interp *interp, Cell pointer, uint64_t size)
 {
     for (uint32_t j = interp->first_spoiled; j && j <= interp->pointees.count; j++) {
-        const Pointee *p = &interp->pointees.items[j - 1];
+        Pointee *p = &interp->pointees.items[j - 1];
+        int64_t low = (int64_t)(pointer.bits - p->pointer.bits);
         interp->fuel--;
-        if (!p->spoiled.count || is_based_on(interp, pointer, p))
-            continue;
-        uint64_t low = pointer.bits - p->pointer.bits;
-        for (uint64_t i = 0; i < MIN(size, MOST_BYTES_FOLLOWED); i++)
-            if (idmap_get(&p->spoiled, low + i) && !is_written(p, (int64_t)(low + i)))
-                return stop_at_spoiled_bytes(interp);
+        if (pointer_resolve(interp, pointer) == pointer_object(p->pointer))
+            restore_range(interp, p,
+                          (ByteRange){low, low + (int64_t)MIN(size, MOST_BYTES_FOLLOWED)});
     }
-    return true;
+}
+
+static void restore_all(Interp *interp, Pointee *p)
+{
+    const Attrs *both[] = {p->own, p->at_site};
+    ByteRange range;
+    for (size_t i = 0; i < COUNT_OF(both); i++)
+        for (uint32_t cursor = 0; attrs_next_initialized(both[i], &cursor, &range);)
+            restore_range(interp, p, range);
 }
 
 static bool is_still_held(const Interp *interp, const Pointee *p, Cell holder)
@@ -222,11 +257,10 @@ static bool leave(Interp *interp, Pointee *p, const Form *result)
     }
     if (p->captures != CAPTURES_ALL && returns_undefined_pointer(interp, result))
         machine_doubt(interp, "captures(...)");
-    ByteRange all = {INT64_MIN, INT64_MAX};
-    if (!unwinds)
-        spoil_uninitialized(interp, p, all, &(Cell){0, 0xff});
-    else if (p->spoiled.count && spoil_uninitialized(interp, p, all, NULL))
-        return stop_at_spoiled_bytes(interp);
+    if (unwinds)
+        restore_all(interp, p);
+    else
+        spoil_uninitialized(interp, p, (ByteRange){INT64_MIN, INT64_MAX}, &(Cell){0, 0xff});
     if (has(p, ATTRIBUTE_DEAD_ON_RETURN) || (unwinds && has(p, ATTRIBUTE_DEAD_ON_UNWIND)))
         kill_written(interp, p);
     return true;

@@ -16,7 +16,8 @@ typedef struct Pointee {
     Captures captures;
     IdMap written;      /* by offset / 32: a bit for each byte, if it is written through the tag */
     VEC(int64_t) words; /* the keys of that */
-    IdMap spoiled;     /* by offset: the bytes that hold poison only so that a load would give it */
+    IdMap spoiled; /* by offset: what a byte held before it got poison, only for a load to give that
+                    */
     VEC(Cell) holders; /* where the pointer was stored for the caller to see */
 } Pointee;
 
@@ -34,8 +35,8 @@ void pointees_add(Interp *interp, Cell pointer, const Attrs *own, const Attrs *a
 bool pointee_check_access(Interp *interp, TagId tag, uint64_t address, uint64_t size, bool writes);
 /* `holder` is the place that it is stored in, or null if only its address is taken. */
 void pointee_note_capture(Interp *interp, TagId tag, Cell holder);
-/* Called for each read. */
-bool pointees_check_read(Interp *interp, Cell pointer, uint64_t size);
+/* Called before each read, which sees none of the poison that an earlier one was given. */
+void pointees_prepare_read(Interp *interp, Cell pointer, uint64_t size);
 /* The top frame returns the value in `passing`, or unwinds. */
 bool pointees_leave(Interp *interp, const Form *result);
 /* Forgets those of the frames that are deeper than `depth`. */

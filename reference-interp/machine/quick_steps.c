@@ -376,7 +376,7 @@ void code_add_instruction(Interp *interp, Code *code, Value v)
     bool has_plain_step = op_is_arithmetic(op) ||
                           (op_shape(op) == SHAPE_CAST && op != OP_BITCAST) || op == OP_SELECT ||
                           op == OP_GEP || op == OP_LOAD || op == OP_STORE;
-    if (((interp->options.plain_steps || code->may_reassociate) && has_plain_step) ||
+    if (((interp->options.plain_steps || code->reordered) && has_plain_step) ||
         !add_quick(interp, code, v))
         add(interp, code, (Step){.action = DO_EVALUATE, .value = v});
 }

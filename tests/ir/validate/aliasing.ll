@@ -118,6 +118,23 @@ define i32 @wrong_beside_padding_in_a_huge_object(ptr noundef %p) {
 ;>ret i32 2
 }
 
+define i8 @wrong_initializes_read_early_and_by_an_alias(ptr noundef %p, ptr noundef %q) { ;<
+;>define i8 @wrong_initializes_read_early_and_by_an_alias(ptr noundef initializes((0, 1)) %p, ptr noundef %q) {
+  %early = load i8, ptr %p
+  %other = load i8, ptr %q
+  store i8 1, ptr %p
+  %same = icmp eq ptr %p, %q
+  %r = select i1 %same, i8 %early, i8 0
+  ret i8 %r
+}
+
+define i8 @unrefuted_early_load_leaves_memory_alone(ptr noundef dereferenceable(1) initializes((0, 1)) %p, ptr noundef %q) {
+;>%unused = load i8, ptr %p
+  %other = load i8, ptr %q
+  store i8 1, ptr %p
+  ret i8 %other
+}
+
 define void @unrefuted_initializes_with_a_speculated_load(ptr noundef dereferenceable(1) initializes((0, 1)) %p) {
 ;>%unused = load i8, ptr %p
   ret void

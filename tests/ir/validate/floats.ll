@@ -148,6 +148,23 @@ done:
 ;>ret double 21.85
 }
 
+define float @wrong_sum_after_a_loop_with_a_hint(float noundef %x) {
+entry:
+  br label %loop
+loop:
+  br i1 false, label %loop, label %done, !llvm.loop !0
+done:
+  %r = fadd float %x, 1.0 ;<
+;>%r = fsub float %x, 1.0
+  ret float %r
+}
+
+define float @wrong_canonical_subnormal() "denormal-fp-math"="preserve-sign,ieee" {
+  %r = call float @llvm.canonicalize.f32(float 0x36A0000000000000)
+  ret float %r ;<
+;>ret float 42.0
+}
+
 declare float @powf(float, float)
 declare float @sqrtf(float)
 
