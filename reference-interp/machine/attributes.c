@@ -290,6 +290,23 @@ static bool check_denial(Interp *interp, const Ancestry *ancestry, uint32_t dept
                              func_symbol(interp->frames.items[depth - 1].code->f)->name);
 }
 
+static bool check_pointees(Interp *interp, const Ancestry *ancestry, Cell pointer, uint64_t size,
+                           bool writes)
+{
+    if (!writes)
+        pointees_prepare_read(interp, pointer, size);
+    for (uint32_t i = 0; i < ancestry->count; i++)
+        if (!pointee_check_access(interp, ancestry->tags[i], pointer.bits, size, writes))
+            return false;
+    return true;
+}
+
+bool attributes_check_copy(Interp *interp, Cell pointer, uint64_t size)
+{
+    Ancestry ancestry = ancestry_of(interp, pointer);
+    return check_pointees(interp, &ancestry, pointer, size, false);
+}
+
 bool attributes_check_access(Interp *interp, Cell pointer, ObjectId id, uint64_t size, bool writes)
 {
     const Object *object = object_at(interp, id);
@@ -299,11 +316,8 @@ bool attributes_check_access(Interp *interp, Cell pointer, ObjectId id, uint64_t
                                  ancestry.bits & ATTR_READNONE ? "readnone" : "readonly");
     if (ancestry.bits & ATTR_WRITEONLY && !writes)
         machine_doubt(interp, "writeonly");
-    if (!writes)
-        pointees_prepare_read(interp, pointer, size);
-    for (uint32_t i = 0; i < ancestry.count; i++)
-        if (!pointee_check_access(interp, ancestry.tags[i], pointer.bits, size, writes))
-            return false;
+    if (!check_pointees(interp, &ancestry, pointer, size, writes))
+        return false;
     if (!interp->frames.count || (object->kind == OBJECT_GLOBAL && object->read_only))
         return true;
     bool is_errno = object_is_errno(interp, object);

@@ -133,6 +133,9 @@ static bool copy_by_value(Interp *interp, const Attrs *attrs, Cell *pointer)
         return false;
     Cell original = *pointer;
     *pointer = pointer_cell(object_at(interp, id)->base, id, NO_TAG);
+    if (interp->watchers && pointer_is_defined(original) &&
+        !attributes_check_copy(interp, original, size))
+        return false;
     /* LLVM infers memory(none) for a caller whose callee never looks at the copy. */
     uint32_t watchers = interp->watchers;
     interp->watchers = 0;

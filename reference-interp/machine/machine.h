@@ -311,6 +311,8 @@ bool attributes_check_access(Interp *interp, Cell pointer, ObjectId id, uint64_t
 void attributes_note_capture(Interp *interp, Cell pointer, Cell holder);
 /* The attributes of all the arguments that the pointer is based on. */
 AttrBits pointer_attributes(const Interp *interp, Cell pointer);
+/* The copy for a `byval` argument answers only to `initializes`. */
+bool attributes_check_copy(Interp *interp, Cell pointer, uint64_t size);
 bool object_is_noalias(const Interp *interp, ObjectId id);
 void attributes_reset(Interp *interp);
 
