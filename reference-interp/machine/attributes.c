@@ -293,8 +293,7 @@ static bool check_denial(Interp *interp, const Ancestry *ancestry, uint32_t dept
 static bool check_pointees(Interp *interp, const Ancestry *ancestry, Cell pointer, uint64_t size,
                            bool writes)
 {
-    if (!writes)
-        pointees_prepare_read(interp, pointer, size);
+    pointees_prepare_access(interp, pointer, size);
     for (uint32_t i = 0; i < ancestry->count; i++)
         if (!pointee_check_access(interp, ancestry->tags[i], pointer.bits, size, writes))
             return false;

@@ -83,7 +83,8 @@ static void restore(Interp *interp, Pointee *p, int64_t offset)
     uint64_t at;
     Object *object =
         saved & IS_SAVED && !is_written(p, offset) ? holder_of(interp, p, offset, &at) : NULL;
-    if (!object)
+    /* An unknown call may have written it since. */
+    if (!object || !byte_is_poison(object->contents.bytes[at], object->contents.undef[at]))
         return;
     object_fill(object, at, (Cell){saved & UINT8_MAX, saved >> 8 & UINT8_MAX}, 1);
     idmap_put(&p->spoiled, (uint64_t)offset, IS_RESTORED);
@@ -179,7 +180,7 @@ static void restore_range(Interp *interp, Pointee *p, ByteRange range)
         restore(interp, p, offset);
 }
 
-void pointees_prepare_read(Interp *interp, Cell pointer, uint64_t size)
+void pointees_prepare_access(Interp *interp, Cell pointer, uint64_t size)
 {
     for (uint32_t j = interp->first_spoiled; j && j <= interp->pointees.count; j++) {
         Pointee *p = &interp->pointees.items[j - 1];

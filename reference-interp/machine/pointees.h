@@ -35,8 +35,8 @@ void pointees_add(Interp *interp, Cell pointer, const Attrs *own, const Attrs *a
 bool pointee_check_access(Interp *interp, TagId tag, uint64_t address, uint64_t size, bool writes);
 /* `holder` is the place that it is stored in, or null if only its address is taken. */
 void pointee_note_capture(Interp *interp, TagId tag, Cell holder);
-/* Called before each read, which sees none of the poison that an earlier one was given. */
-void pointees_prepare_read(Interp *interp, Cell pointer, uint64_t size);
+/* Called before each access, which sees none of the poison that an earlier read was given. */
+void pointees_prepare_access(Interp *interp, Cell pointer, uint64_t size);
 /* The top frame returns the value in `passing`, or unwinds. */
 bool pointees_leave(Interp *interp, const Form *result);
 /* Forgets those of the frames that are deeper than `depth`. */
