@@ -144,7 +144,7 @@ static void write_body(Generator *g, uint32_t size, uint32_t variables)
 }
 
 /* The first parameter counts down, whatever it started as, and the call may be in tail position. */
-static void write_recursion(Generator *g, bool is_last)
+static void write_recursive_call(Generator *g, bool is_last)
 {
     Func *f = g->f;
     Value depth =
@@ -179,6 +179,13 @@ static void write_recursion(Generator *g, bool is_last)
     build_ret(&g->at, call);
     scope_close(g, scope);
     label_bind(g, done, 0);
+}
+
+static void write_recursion(Generator *g)
+{
+    if (percent(g, 40))
+        write_recursive_call(g, false);
+    write_recursive_call(g, true);
 }
 
 static Type helper_result(Generator *g)
@@ -239,10 +246,8 @@ void write_helper(Generator *g, uint32_t size)
     multiply_iterations(g, reserved);
     write_through_pointers(g);
     write_body(g, size, between(g, 1, 3));
-    if (recurses && percent(g, 40))
-        write_recursion(g, false);
     if (recurses)
-        write_recursion(g, true);
+        write_recursion(g);
     write_return(g);
     ARENA_PUSH(&g->arena, &g->helpers,
                (Helper){id, g->w.most_iterations / (recurses ? 2 : reserved)});
@@ -339,10 +344,8 @@ void write_idiom_function(Generator *g, uint32_t number)
                               : some_type(g);
     Type result = percent(g, 12) ? type_struct(g->m, NULL, (Type[]){t, main_type}, 2, false) : t;
     start_idiom(g, number, result, &signature);
-    if (recurses && percent(g, 40))
-        write_recursion(g, false);
     if (recurses)
-        write_recursion(g, true);
+        write_recursion(g);
     Value v = idiom_result(g, t);
     build_ret(&g->at, result == t ? v : with_second_result(g, v, result));
 }

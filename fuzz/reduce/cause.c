@@ -336,13 +336,17 @@ static void add_complaint(Text *out, const Failure *failure)
     failure_detail_shape(out, failure);
 }
 
-static bool is_substitution(const Features *changed)
+static uint32_t count_words(Features features)
 {
     Text ignored = {0};
-    bool is_one_for_one = add_words(&ignored, *changed) == 2 &&
-                          changed->items[0].words[0] != VEC_LAST(changed).words[0];
+    uint32_t count = add_words(&ignored, features);
     text_free(&ignored);
-    return is_one_for_one;
+    return count;
+}
+
+static bool is_substitution(const Features *changed)
+{
+    return count_words(*changed) == 2 && changed->items[0].words[0] != VEC_LAST(changed).words[0];
 }
 
 /* An edit in place is its own cause, whatever comes of it. A pass may remove one operation and add
@@ -370,10 +374,7 @@ static Features telling_changes(const Rewrite *rewrite)
     for (uint32_t i = 0; i < all.count; i++)
         if (all.items[i].words[0] == '-')
             ARENA_PUSH(rewrite->arena, &removed, all.items[i]);
-    Text ignored = {0};
-    bool is_rebuilt = add_words(&ignored, all) > MOST_TELLING_ADDITIONS;
-    text_free(&ignored);
-    return removed.count || is_rebuilt ? removed : all;
+    return removed.count || count_words(all) > MOST_TELLING_ADDITIONS ? removed : all;
 }
 
 /* Poison is the same fault whether it is returned or used. */

@@ -117,8 +117,8 @@ static void add_instruction(Decoder *d, Value v)
         break;
     case OP_INVOKE:
         add_edge(d, succ_edge(f, value_block(f, v), INVOKE_NORMAL), v);
-        if (!call_is_assembly(f,
-                              inst_at(f, v)->prev)) /* which has no site, and never unwinds here */
+        /* Assembly has no site, and never unwinds here. */
+        if (!call_is_assembly(f, inst_at(f, v)->prev))
             VEC_LAST(&d->code->sites).unwind_step = d->code->steps.count;
         add_edge(d, succ_edge(f, value_block(f, v), INVOKE_UNWIND), v);
         break;

@@ -16,9 +16,8 @@ typedef struct Pointee {
     Captures captures;
     IdMap written;      /* by offset / 32: a bit for each byte, if it is written through the tag */
     VEC(int64_t) words; /* the keys of that */
-    IdMap spoiled; /* by offset: what a byte held before it got poison, only for a load to give that
-                    */
-    VEC(Cell) holders; /* where the pointer was stored for the caller to see */
+    IdMap spoiled;      /* by offset: what a byte held before it was poisoned for an early load */
+    VEC(Cell) holders;  /* where the pointer was stored for the caller to see */
 } Pointee;
 
 static inline bool attrs_concern_pointee(const Attrs *attrs)
