@@ -118,6 +118,8 @@ static void note_inst(Effects *e, Value v)
     const Func *f = e->f;
     Op op = value_op(f, v);
     e->may_return |= op == OP_RET || op == OP_GUARD || op == OP_DEOPTIMIZE;
+    /* A call that only prefetches would be deleted, were it known to return. */
+    e->may_leave |= op == OP_PREFETCH;
     if (!op_has(op, TRAIT_READS | TRAIT_WRITES | TRAIT_MAY_LEAVE))
         return;
     e->may_leave |= (inst_traits(f, v) & TRAIT_MAY_LEAVE) != 0;

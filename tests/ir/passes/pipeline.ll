@@ -2,6 +2,22 @@
 ; RUN: assay opt %s --verify -O1 | FileCheck %s
 ; RUN: assay opt %s --verify -O2 | FileCheck %s --check-prefixes=CHECK,O2
 
+; A function that only prefetches is not taken for one that does nothing.
+; RUN: assay compile %s --target x86_64 -S | FileCheck %s --check-prefix=CODE
+; CODE-LABEL: looks_ahead:
+; CODE: prefetcht0
+define void @looks_ahead(ptr %p) {
+  call void @prefetch_row(ptr %p)
+  ret void
+}
+
+define internal void @prefetch_row(ptr %p) {
+  call void @llvm.prefetch.p0(ptr %p, i32 0, i32 3, i32 1)
+  ret void
+}
+
+declare void @llvm.prefetch.p0(ptr, i32, i32, i32)
+
 define internal i32 @twice(i32 %x) {
   %r = add i32 %x, %x
   ret i32 %r
