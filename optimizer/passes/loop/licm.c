@@ -6,6 +6,10 @@
 
 enum { MAX_NEST_HEIGHT = 6, MAX_WRITERS = 64, MAX_PROMOTION_ATTEMPTS = 24 };
 
+/* What is hoisted runs on every entry and holds a register throughout, which rarer code does not
+ * repay. */
+#define LEAST_SHARE 0.3f
+
 typedef struct Motion {
     LoopPass *pass;
     Func *f;
@@ -16,6 +20,7 @@ typedef struct Motion {
     IdList exits;     /* blocks */
     IdList certain;   /* the stores that run whenever the loop is entered */
     IdList promoting; /* the accesses to one address */
+    float *share;     /* by Block: a guess at how many of the iterations pass it */
     bool may_leave;
 } Motion;
 
@@ -73,18 +78,40 @@ static void try_hoist(Motion *m, Value v, bool is_certain)
     m->pass->changed = true;
 }
 
+static void guess_shares(Motion *m)
+{
+    const Func *f = m->f;
+    const Loops *loops = m->pass->loops;
+    EACH_LOOP_BLOCK (b, loops, m->shape.id)
+        m->share[b] = b == m->shape.header;
+    EACH_LOOP_BLOCK (b, loops, m->shape.id) {
+        uint32_t staying = 0;
+        for (uint32_t i = 0; i < succ_count(f, b); i++)
+            staying += loop_contains(loops, loops->innermost[b], block_succ(f, b, i));
+        for (uint32_t i = 0; i < succ_count(f, b); i++) {
+            Block to = block_succ(f, b, i);
+            bool stays = loop_contains(loops, loops->innermost[b], to);
+            if (!dom_dominates(m->pass->dom, to, b))
+                m->share[to] += stays ? m->share[b] / (float)staying : m->share[b];
+        }
+    }
+}
+
 /* A block is certain to run if every iteration passes it and nothing before it can leave or, as
  * an inner loop might, never end. A run may end at a volatile access. */
 static void hoist(Motion *m)
 {
     const LoopPass *pass = m->pass;
     bool reached = true;
+    guess_shares(m);
     EACH_OWN_BLOCK (b, pass->loops, m->shape.id) {
         bool always = loop_always_runs(pass, &m->shape, b);
+        bool pays = always || pass_heuristic(pass->context, m->share[b] >= LEAST_SHARE);
         EACH_INST (v, m->f, b) {
             if (value_op(m->f, v) == OP_STORE && reached && always)
                 ARENA_PUSH(pass->arena, &m->certain, v);
-            try_hoist(m, v, reached && always);
+            if (pays)
+                try_hoist(m, v, reached && always);
             reached =
                 reached && inst_is_simple(m->f, v) && !(inst_traits(m->f, v) & TRAIT_MAY_LEAVE);
         }
@@ -208,6 +235,7 @@ bool run_licm(PassContext *context)
     if (!loop_pass_begin(&pass, context))
         return false;
     Motion motion = {&pass, pass.f, pass_alias(context)};
+    motion.share = ARENA_ARRAY(pass.arena, float, pass.f->blocks.count);
     uint32_t *height = ARENA_ARRAY(pass.arena, uint32_t, pass.loops->count);
     for (LoopId loop = pass.loops->count - 1; loop != NO_LOOP; loop--) {
         LoopId parent = pass.loops->items[loop].parent;

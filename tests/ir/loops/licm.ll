@@ -438,3 +438,31 @@ loop:
 exit:
   ret void
 }
+
+; What an eighth of the iterations need stays where it is.
+; CHECK-LABEL: @seldom_needed(
+; CHECK: rare:
+; CHECK-NEXT: mul
+define void @seldom_needed(i32 %x, i32 %y) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %latch ]
+  switch i32 %i, label %latch [ i32 3, label %rare
+                                i32 4, label %latch
+                                i32 5, label %latch
+                                i32 6, label %latch
+                                i32 7, label %latch
+                                i32 8, label %latch
+                                i32 9, label %latch ]
+rare:
+  %product = mul i32 %x, %y
+  store volatile i32 %product, ptr @total
+  br label %latch
+latch:
+  %next = add i32 %i, 1
+  %more = icmp ult i32 %next, 12
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
