@@ -200,6 +200,23 @@ static Value rewrite_extract_lane(Match *m, Value v)
     return if_allowed(m, BUILTIN_LANE_INSERTED, find_lane(f, vector, const_unsigned(f, index)));
 }
 
+/* One scalar that is put in every lane, from the first to the last, as _mm_set1_epi8 does. */
+static Value rewrite_insert_lane(Match *m, Value v)
+{
+    Func *f = m->f;
+    Value element = operand(f, v, 1), vector = v;
+    uint32_t lanes = type_lanes(f->module, value_type(f, v));
+    for (uint32_t lane = lanes; lane-- > 0; vector = operand(f, vector, 0))
+        if (value_op(f, vector) != OP_INSERTELEMENT || operand(f, vector, 1) != element ||
+            !value_is_word_const(f, operand(f, vector, 2)) ||
+            const_unsigned(f, operand(f, vector, 2)) != lane)
+            return NO_VALUE;
+    if (lanes == 1 || !builtin_allowed(m, BUILTIN_LANES_ALIKE))
+        return NO_VALUE;
+    Builder b = builder_before(f, v);
+    return build_splat(&b, value_type(f, v), element);
+}
+
 Value rewrite_builtin(Match *m, Value v)
 {
     Func *f = m->f;
@@ -243,6 +260,7 @@ Value rewrite_builtin(Match *m, Value v)
     case OP_GUARD: return m->facts->skips_phis ? NO_VALUE : rewrite_check(m, v);
     case OP_EXTRACTVALUE: return rewrite_extract_field(m, v);
     case OP_EXTRACTELEMENT: return rewrite_extract_lane(m, v);
+    case OP_INSERTELEMENT: return rewrite_insert_lane(m, v);
     case OP_GEP: return rewrite_address(m, v);
     case OP_LOAD: return rewrite_constant_load(m, v);
     default:

@@ -19,6 +19,7 @@
     X(CHECKED_ARITHMETIC, "checked_arithmetic") \
     X(FIELD_INSERTED, "field_inserted") \
     X(LANE_INSERTED, "lane_inserted") \
+    X(LANES_ALIKE, "lanes_alike") \
     X(LOAD_CONSTANT, "load_constant") \
     X(ADDRESS_STEPS, "address_steps") \
     X(ADDRESSES_DIFFER, "addresses_differ") \

@@ -140,6 +140,23 @@ static void select_add(Selector *s, Binary b)
     }
 }
 
+/* `count` is of leading zeros, and would be made from the position that bsr gives. */
+static bool is_scanned(const Selector *s, Value count)
+{
+    return !has_bmi(s) && select_can_fold(s, count, OP_CTLZ) &&
+           (inst_at(s->f, count)->flags & FLAG_EDGE_POISON);
+}
+
+/* The position of the highest bit, plus `offset`. */
+static void emit_highest_bit(Selector *s, Binary b, Value count, int64_t offset)
+{
+    Vreg position = offset ? new_integer(s) : b.result;
+    emit_unary(s, x86_inst(X86_REG_RM, BSR, b.size), position, operand(s->f, count, 0), b.size);
+    if (offset)
+        select_emit(s, x86_inst_with(X86_ADD, 0, b.size, offset),
+                    OPERANDS(mir_operand(ROLE_DEF_NEAR, b.result), mir_use(position)));
+}
+
 static void select_subtract(Selector *s, Binary b)
 {
     int64_t left;
@@ -148,6 +165,8 @@ static void select_subtract(Selector *s, Binary b)
         select_add(s, b);
     } else if (select_immediate(s, b.x, &left) && left == 0) {
         emit_in_place(s, NEG, b.size, b.result, select_reg(s, b.y), 0);
+    } else if (is_scanned(s, b.y) && x86_immediate(s, b.x, &left) && left > 0) {
+        emit_highest_bit(s, b, b.y, left - (8 * b.size - 1));
     } else if (!select_with_carry(s, ALU_SBB, b, b.x, b.y)) {
         emit_alu(s, ALU_SUB, b);
     }
@@ -455,6 +474,8 @@ static void select_binary(Selector *s, Value v)
     case OP_XOR:
         if (b.is_immediate && b.immediate == -1)
             emit_in_place(s, NOT, b.size, b.result, select_reg(s, b.x), 0);
+        else if (b.is_immediate && b.immediate == 8 * b.size - 1 && is_scanned(s, b.x))
+            emit_highest_bit(s, b, b.x, 0);
         else
             emit_alu(s, ALU_XOR, b);
         break;

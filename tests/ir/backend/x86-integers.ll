@@ -58,3 +58,25 @@ define i64 @bits(i64 %x, i64 %m, i64 %n) {
   %cleared = and i64 %set, %others
   ret i64 %cleared
 }
+
+; CHECK-LABEL: highest_bit:
+; CHECK-NEXT: bsr
+; CHECK-NEXT: ret
+define i32 @highest_bit(i32 %x) {
+  %zeros = call i32 @llvm.ctlz.i32(i32 %x, i1 true)
+  %r = xor i32 %zeros, 31
+  ret i32 %r
+}
+
+; CHECK-LABEL: bit_length:
+; CHECK-NEXT: bsr
+; CHECK-NOT: xor
+; CHECK: ret
+define i64 @bit_length(i64 %x) {
+  %zeros = call i64 @llvm.ctlz.i64(i64 %x, i1 true)
+  %r = sub i64 64, %zeros
+  ret i64 %r
+}
+
+declare i32 @llvm.ctlz.i32(i32, i1)
+declare i64 @llvm.ctlz.i64(i64, i1)

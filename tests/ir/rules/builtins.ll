@@ -94,3 +94,23 @@ define i1 @maybe_undef_twice(ptr %p) {
   %r = select i1 %low, i1 %high, i1 false
   ret i1 %r
 }
+
+; CHECK-LABEL: @same_in_each_lane(
+; CHECK-NEXT: insertelement <3 x i8> poison, i8 %x, i{{32|64}} 0
+; CHECK-NEXT: shufflevector {{.*}} zeroinitializer
+; CHECK-NEXT: ret
+define <3 x i8> @same_in_each_lane(<3 x i8> %old, i8 %x) {
+  %a = insertelement <3 x i8> %old, i8 %x, i32 0
+  %b = insertelement <3 x i8> %a, i8 %x, i32 1
+  %c = insertelement <3 x i8> %b, i8 %x, i32 2
+  ret <3 x i8> %c
+}
+
+; CHECK-LABEL: @one_lane_is_left(
+; CHECK-NOT: shufflevector
+; CHECK: ret
+define <3 x i8> @one_lane_is_left(<3 x i8> %old, i8 %x) {
+  %b = insertelement <3 x i8> %old, i8 %x, i32 1
+  %c = insertelement <3 x i8> %b, i8 %x, i32 2
+  ret <3 x i8> %c
+}
