@@ -24,6 +24,12 @@ add_compile_definitions(_GNU_SOURCE ASSAY_VERSION="${PROJECT_VERSION}")
 add_compile_options(-ffp-contract=off)
 # The static libraries also go into shared ones: a host's extension, or AFL++'s mutator.
 add_compile_options(-fPIC -fno-semantic-interposition)
+# The interpreter copies records of a few hundred bytes, for which gcc's `rep movs` is slow to start.
+include(CheckCCompilerFlag)
+check_c_compiler_flag(-mstringop-strategy=libcall HAS_STRINGOP_STRATEGY)
+if(HAS_STRINGOP_STRATEGY)
+  add_compile_options(-mstringop-strategy=libcall)
+endif()
 add_compile_options(-Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes
   -Wformat=2 -Wundef -Wvla -Wwrite-strings -Wno-missing-field-initializers)
 if(ASSAY_WERROR)

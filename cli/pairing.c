@@ -93,23 +93,12 @@ static bool has_same_text(Pairing *pairing, const char *name)
     return outlines_agree_on(&pairing->outlines[0], &pairing->outlines[1], name);
 }
 
-static bool print_alike(const Func *source, const Func *target)
-{
-    Text a = {0}, b = {0};
-    print_func(&a, source);
-    print_func(&b, target);
-    bool alike = !strcmp(a.bytes, b.bytes);
-    text_free(&a);
-    text_free(&b);
-    return alike;
-}
-
 static void add_pair(Pairing *pairing, const Symbol *source, const Symbol *target,
                      bool knows_callers)
 {
     bool is_readable = source->body && target->body;
     bool is_unchanged =
-        is_readable ? print_alike(source->body, target->body)
+        is_readable ? funcs_print_alike(source->body, target->body)
                     : !strcmp(source->name, target->name) && has_same_text(pairing, source->name);
     json_t *record = is_readable || is_unchanged ? record_new(source->name, PROOF_PROVED, NULL)
                                                  : record_new(source->name, PROOF_UNSUPPORTED,

@@ -65,6 +65,7 @@ static Func *compacted(const Func *f, IdList order, Arena *arena)
     VEC_RESERVE(&c.to->insts, f->insts.count - f->deleted_count / 2);
     VEC_RESERVE(&c.to->uses, 2 * (f->insts.count - f->deleted_count / 2));
     VEC_RESERVE(&c.to->blocks, order.count);
+    idmap_reserve(&c.to->constants, f->constants.count);
     for (uint32_t i = 0; i < f->parameter_count; i++) {
         c.new_value[func_arg(i)] = func_arg(i);
         inst_at(c.to, func_arg(i))->name = inst_at(f, func_arg(i))->name;

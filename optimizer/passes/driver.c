@@ -38,6 +38,7 @@ typedef struct History {
     uint8_t ran[PASS_COUNT];
     uint8_t changed[PASS_REQUEST + 1];
     bool visited;
+    bool is_rigid; /* known once it is visited */
     IdList simplified;
 } History;
 
@@ -325,13 +326,15 @@ static bool is_due(const Driver *driver, const History *history, Scheduled next)
 
 static void run_on_func(Driver *driver, Func *f, uint32_t start, uint32_t end, bool may_defer)
 {
-    if (func_rigid_control(f))
+    History *history = history_of(driver, f->symbol);
+    bool is_new = !history->visited;
+    history->visited = true;
+    history->is_rigid |= is_new && func_rigid_control(f);
+    if (history->is_rigid)
         return;
     select_func(driver, f);
-    History *history = history_of(driver, f->symbol);
-    if (!history->visited)
+    if (is_new)
         remove_unreachable(driver);
-    history->visited = true;
     for (driver->place = start; driver->place < end; driver->place++) {
         Scheduled next = driver->schedule.items[driver->place];
         if (!is_function_pass(driver, driver->place) || !is_due(driver, history, next) ||

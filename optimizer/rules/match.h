@@ -51,8 +51,8 @@ struct Match {
      * that is the same in all of them is then loaded as that scalar. */
     uint32_t lanes;
     Key root_keys[3]; /* of its operands */
-    /* For a phi: its first two inputs, and what ends the block above. */
-    Value first_inputs[2];
+    /* For a phi: two of its inputs, and what ends the block above. */
+    Value sampled_inputs[2];
     Op decider;
     Key selector_key;
     Value result; /* of the rewrite that was made */

@@ -21,18 +21,33 @@ static bool available_on_entry(const Match *m, Value v)
     return home != m->block && dom_dominates(m->dom, home, m->block);
 }
 
+/* Any two inputs would do for the quick tests, but most rules are ruled out by two that differ from
+ * each other and from the phi. */
+static void sample_inputs(Match *m)
+{
+    const Func *f = m->f;
+    Value first = m->root, second = m->root;
+    for (uint32_t i = 0; i < operand_count(f, m->root) && second == m->root; i++) {
+        Value input = operand(f, m->root, i);
+        if (first == m->root)
+            first = input;
+        else if (input != first)
+            second = input;
+    }
+    m->sampled_inputs[0] = first;
+    m->sampled_inputs[1] = second == m->root ? first : second;
+    for (uint32_t i = 0; i < COUNT_OF(m->sampled_inputs); i++)
+        m->root_keys[i] = value_key(f, m->sampled_inputs[i]);
+}
+
 bool match_phi_root(Match *m)
 {
     const Func *f = m->f;
-    uint32_t count = operand_count(f, m->root);
-    if (!m->dom || count == 0)
+    if (!m->dom || operand_count(f, m->root) == 0)
         return false;
     m->lanes = 0;
     m->block = value_block(f, m->root);
-    for (uint32_t i = 0; i < COUNT_OF(m->first_inputs); i++) {
-        m->first_inputs[i] = operand(f, m->root, MIN(i, count - 1));
-        m->root_keys[i] = value_key(f, m->first_inputs[i]);
-    }
+    sample_inputs(m);
     Value choice = block_terminator(f, m->dom->parent[m->block]);
     m->decider = value_op(f, choice);
     m->selector_key = operand_count(f, choice) ? value_key(f, operand(f, choice, 0)) : 0;

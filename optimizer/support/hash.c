@@ -1,5 +1,7 @@
 #include "optimizer/support/hash.h"
 
+#include "optimizer/support/bits.h"
+
 #include <string.h>
 
 enum { FIRST_CAPACITY = 32 };
@@ -27,16 +29,22 @@ static IdMapSlot *free_slot(const IdMap *map, uint64_t key)
     return &map->slots[at];
 }
 
-static void grow(IdMap *map)
+static void resize(IdMap *map, uint32_t capacity)
 {
     IdMap old = *map;
-    map->capacity = old.capacity ? old.capacity * 2 : FIRST_CAPACITY;
+    map->capacity = capacity;
     size_t size = map->capacity * sizeof *map->slots;
     map->slots = map->arena ? arena_alloc(map->arena, size) : heap_alloc(size);
     for (uint32_t i = 0; i < old.capacity; i++)
         if (old.slots[i].id)
             *free_slot(map, old.slots[i].key) = old.slots[i];
     idmap_free(&old);
+}
+
+void idmap_reserve(IdMap *map, uint32_t count)
+{
+    if (count > map->capacity / 2)
+        resize(map, 2U << ceil_log2(count));
 }
 
 void idmap_put(IdMap *map, uint64_t key, uint32_t id)
@@ -51,7 +59,7 @@ void idmap_put(IdMap *map, uint64_t key, uint32_t id)
 void idmap_add(IdMap *map, uint64_t key, uint32_t id)
 {
     if (map->count >= map->capacity / 2)
-        grow(map);
+        resize(map, MAX(2 * map->capacity, FIRST_CAPACITY));
     *free_slot(map, key) = (IdMapSlot){key, id};
     map->count++;
 }

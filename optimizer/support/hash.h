@@ -35,6 +35,8 @@ typedef struct IdMap {
     uint32_t capacity; /* zero or a power of two */
 } IdMap;
 
+/* Makes room for `count` ids in all, which spares a map of known size its growing. */
+void idmap_reserve(IdMap *map, uint32_t count);
 void idmap_put(IdMap *map, uint64_t key, uint32_t id);
 void idmap_add(IdMap *map, uint64_t key, uint32_t id);
 void idmap_clear(IdMap *map);

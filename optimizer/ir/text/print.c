@@ -309,3 +309,14 @@ void print_inst(Text *out, const Func *f, Value v)
 {
     print_in(out, f, put_inst, v);
 }
+
+bool funcs_print_alike(const Func *first, const Func *second)
+{
+    Text a = {0}, b = {0};
+    print_func(&a, first);
+    print_func(&b, second);
+    bool alike = !strcmp(a.bytes, b.bytes);
+    text_free(&a);
+    text_free(&b);
+    return alike;
+}

@@ -15,6 +15,7 @@ void print_module_for(Text *out, const Module *m, Dialect dialect);
 bool can_print_typed(const Module *m);
 void print_module_typed(Text *out, const Module *m);
 void print_func(Text *out, const Func *f);
+bool funcs_print_alike(const Func *first, const Func *second);
 void print_type(Text *out, const Module *m, Type t);
 /* A scalar as it stands in the text: -1, true, 1.500000e+00, null. */
 void print_scalar(Text *out, Type t, WideInt bits);

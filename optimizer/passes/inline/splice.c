@@ -84,6 +84,8 @@ void splice_call(Func *f, Value call, const Func *callee, IdList order, Arena *a
 {
     Splice s = {
         .f = f, .callee = callee, .arena = arena, .copies = clone_map_new(callee, f, arena)};
+    idmap_reserve(&s.copies.values, callee->insts.count - callee->deleted_count);
+    idmap_reserve(&s.copies.blocks, order.count);
     Builder at = builder_at_end(f, value_block(f, call));
     at.line = inst_at(f, call)->line;
     s.rest = block_split(f, inst_at(f, call)->next);

@@ -154,7 +154,7 @@ static void emit_edge_kind(Text *out, const Rule *rule, uint32_t kind)
     emit_chain(out, &chain);
 }
 
-/* Most phis match no rule, which their first two inputs and the branch above them can show long
+/* Most phis match no rule, which two of their inputs and the branch above them can show long
  * before the edges are matched. */
 
 static bool is_plain_name(const Rule *rule, NodeId id)
@@ -180,7 +180,7 @@ static void write_edge_test(Text *out, const Rule *rule, uint32_t edge, uint32_t
     const EdgeGuard *guard = &rule->guards[kind];
     write_key_test(out, rule, input, edge ? "m->root_keys[1]" : "m->root_keys[0]");
     if (is_plain_name(rule, input) && rule->nodes[input].operands[0] == rule->left)
-        text_format(out, " && m->first_inputs[%u] == m->root", edge);
+        text_format(out, " && m->sampled_inputs[%u] == m->root", edge);
     if (guard->kind == GUARD_NONE)
         return;
     text_format(out, " && m->decider == %u", guard->kind == GUARD_CASE ? OP_SWITCH : OP_BRANCH);
@@ -198,7 +198,7 @@ static void test_first_edges(Chain *chain)
             write_edge_test(&any, rule, 0, first);
             write_edge_test(&any, rule, 1, second);
             if (first == second && is_plain_name(rule, phi->operands[first]))
-                text_add(&any, " && m->first_inputs[0] == m->first_inputs[1]");
+                text_add(&any, " && m->sampled_inputs[0] == m->sampled_inputs[1]");
             text_add(&any, ")");
         }
     }
