@@ -43,6 +43,7 @@ typedef struct Draw {
     RunInput *input;
     Random random;
     bool small; /* this input prefers small numbers, which loops and indices need */
+    bool zeros; /* or floats that are zero, whose signs matter only when two of them meet */
     const Scalar *previous;
 } Draw;
 
@@ -244,6 +245,8 @@ static WideInt draw_float_magnitude(Draw *d, Type t)
     Uint128 greatest = (fields.exponent - ((Uint128)1 << format_exponent_shift(float_format(t)))) |
                        fields.fraction;
     const Scalar *constant = pool_constant(d, true);
+    if (d->zeros && chance(d, 70))
+        return wideint(0);
     switch (d->small && chance(d, 85) ? 0 : below(d, 12)) {
     case 0:
     case 1:
@@ -516,7 +519,9 @@ static void draw_input(Draw *d)
     const InputMaker *maker = d->maker;
     const Func *f = maker->f;
     RunInput *input = d->input;
-    d->small = chance(d, 30);
+    uint32_t mood = below(d, 100);
+    d->small = mood < 30;
+    d->zeros = mood >= 92;
     input->layout = chance(d, 50) ? 0 : below(d, LAYOUT_COUNT);
     if (maker->calls_unknown && !maker->options.concrete && chance(d, 20))
         input->leaving_event = chance(d, 60) ? 1 : 2 + below(d, 3);

@@ -281,6 +281,16 @@ static void note_stored_pointer(Interp *interp, const Object *holder, uint64_t o
                                              NO_TAG));
 }
 
+/* Memory holds poison by the byte, and LLVM's passes take it to do so by the bit. */
+static bool spreads_poison(const Form *form, const Cell *cells)
+{
+    for (const Leaf *leaf = form->leaves + 1; leaf < form->leaves + form->leaf_count; leaf++)
+        if (leaf->bit_offset % 8 && cells_read(&cells[leaf->cell], leaf->type).poison !=
+                                        cells_read(&cells[leaf[-1].cell], leaf[-1].type).poison)
+            return true;
+    return false;
+}
+
 bool memory_store(Interp *interp, Cell pointer, const Form *form, uint64_t align, const Cell *cells)
 {
     Access access;
@@ -288,6 +298,8 @@ bool memory_store(Interp *interp, Cell pointer, const Form *form, uint64_t align
         return true;
     if (!access_check(interp, pointer, form->store_size, align, true, &access))
         return false;
+    if (spreads_poison(form, cells))
+        return machine_stop(interp, END_UNSUPPORTED, "a poison lane that shares a byte of memory");
     Object *object = access.object;
     object_fill(object, access.offset, (Cell){0, 0xff}, form->store_size);
     for (uint32_t i = 0; i < form->leaf_count; i++) {
@@ -365,6 +377,9 @@ bool memory_move(Interp *interp, Cell to_pointer, Cell from_pointer, uint64_t si
         !access_check(interp, to_pointer, size, 1, true, &to))
         return false;
     charge_bytes(interp, size);
+    /* The write has brought back what the read was to see as poison. */
+    if (interp->first_spoiled && from.object == to.object)
+        machine_doubt(interp, "a copy within what `initializes` lists");
     if (from.object->dormant) {
         object_fill(to.object, to.offset, POISON_CELL, size);
         return true;

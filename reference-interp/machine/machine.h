@@ -167,10 +167,12 @@ static inline bool follows_old_llvm(const Interp *interp)
     return interp->options.llvm_version && interp->options.llvm_version <= 16;
 }
 
+enum { BYTES_PER_FUEL = 32 };
+
 /* Work on bytes costs fuel too, or one instruction could take any time. */
 static inline void charge_bytes(Interp *interp, uint64_t bytes)
 {
-    interp->fuel -= (int64_t)(bytes / 32);
+    interp->fuel -= (int64_t)(bytes / BYTES_PER_FUEL);
 }
 
 /* interp.c */

@@ -156,10 +156,17 @@ static ObjectId take_id(Memory *memory, bool *reused)
     return memory->objects.count++;
 }
 
+enum { ALWAYS_AFFORDED_BYTES = 8 << 20 };
+
 ObjectId object_place(Interp *interp, ObjectKind kind, uint64_t base, uint64_t size)
 {
     if (!memory_reserve(interp, MIN(size, MAX_TYPE_SIZE) + OBJECT_OVERHEAD))
         return NO_OBJECT;
+    /* The run would end at its next jump, having taken the time and the memory for nothing. */
+    if (size > ALWAYS_AFFORDED_BYTES && (int64_t)(size / BYTES_PER_FUEL) > interp->fuel) {
+        machine_stop(interp, END_LIMIT, "out of fuel");
+        return NO_OBJECT;
+    }
     if (!base) {
         machine_stop(interp, END_LIMIT, "out of addresses");
         return NO_OBJECT;
