@@ -88,10 +88,62 @@ static void write_twins(Generator *g)
         mix(g, build_load(&g->at, t, address, 1));
 }
 
+/* What was stored as one type is read as another, at any offset that overlaps it. */
+static void write_punned(Generator *g)
+{
+    Type lane = ONE_OF(g, Type, 8, 16, 32, 64);
+    Type stored = has(g, FEATURE_VECTORS) && percent(g, 70)
+                      ? type_vector(g->m, lane, MAX(ONE_OF(g, uint32_t, 64, 128, 128) / lane, 2))
+                      : lane;
+    uint32_t size = (uint32_t)type_size(g->m, stored);
+    Region region;
+    if (!some_region(g, size, true, &region))
+        return;
+    build_store(&g->at, region.base, defined_expression(g, stored, 1), region.align);
+    for (uint32_t n = between(g, 1, 3); n > 0; n--) {
+        Type loaded = percent(g, 50) ? lane : ONE_OF(g, Type, 8, 16, 32, 64);
+        uint32_t offset = below(g, size) & -(1U << below(g, 4));
+        Region part = advanced(g, region, offset);
+        if (part.size >= loaded / 8)
+            mix(g, build_load(&g->at, loaded, part.base, part.align));
+    }
+}
+
+void access_in_callee(Generator *g, Region region)
+{
+    const char *name = arena_format(&g->arena, "accessor%u", g->m->symbols.count);
+    if (module_find(g->m, name))
+        return;
+    Type signature = type_function(g->m, TYPE_I8, (Type[]){TYPE_PTR}, 1, false);
+    SymbolId id = module_add(g->m, name, SYMBOL_FUNCTION, signature);
+    module_symbol(g->m, id)->linkage = LINKAGE_INTERNAL;
+    module_symbol(g->m, id)->attrs =
+        attrs_intern(g->m, &(AttrList){.function.bits = ATTR_NOINLINE});
+    Builder body = builder_at_end(func_define(g->m, id), ENTRY_BLOCK);
+    bool writes = region.writable && percent(g, 30);
+    Value byte = writes ? const_int(body.f, TYPE_I8, some_number(g, TYPE_I8))
+                        : build_load(&body, TYPE_I8, func_arg(0), 1);
+    if (writes)
+        build_store(&body, func_arg(0), byte, 1);
+    build_ret(&body, byte);
+    mix(g, build_call(&g->at, signature, const_symbol(g->f, id), &region.base, 1));
+}
+
+/* A call between two accesses to what it is given. */
+static void write_interrupted(Generator *g)
+{
+    Region region = some_accumulator(g);
+    if (!region.base)
+        return;
+    accumulate(g, region, leaf(g, TYPE_I64));
+    access_in_callee(g, region);
+    accumulate(g, region, leaf(g, TYPE_I64));
+}
+
 void write_related_accesses(Generator *g)
 {
     static void (*const kinds[])(Generator *) = {write_assembled_load, write_neighbours,
-                                                 write_twins};
+                                                 write_twins, write_punned, write_interrupted};
     (g->options->for_backend && percent(g, 50) ? write_split_store
                                                : kinds[below(g, COUNT_OF(kinds))])(g);
 }

@@ -24,6 +24,7 @@ typedef struct ArrayLoop {
     uint32_t load_count;
     uint32_t count;
     bool is_unrolled; /* then most streams are alike */
+    bool widens;      /* it sums narrow elements, their products or their distances */
     Value i;
     Value bound; /* where a further limit is read on each trip, or NO_VALUE */
 } ArrayLoop;
@@ -83,15 +84,16 @@ static void plan_stream(Generator *g, ArrayLoop *loop, bool writable)
 static void plan_loop(Generator *g, ArrayLoop *loop)
 {
     loop->slack = ONE_OF(g, uint32_t, 2, 4, 4, 16);
-    loop->element = some_element(g);
-    loop->stride = loop->is_unrolled ? 1 : some_stride(g);
+    loop->element = loop->widens ? ONE_OF(g, Type, 8, 8, 16, 16, 32) : some_element(g);
+    loop->stride = loop->is_unrolled || (loop->widens && percent(g, 80)) ? 1 : some_stride(g);
     bool is_promoted = (loop->element == TYPE_I8 || loop->element == TYPE_I16) &&
                        !loop->is_unrolled && percent(g, 50);
     loop->computed = is_promoted ? TYPE_I32 : loop->element;
-    for (uint32_t n = ONE_OF(g, uint32_t, 0, 1, 1, 2, 3) + loop->is_unrolled; n > 0; n--)
+    for (uint32_t n = ONE_OF(g, uint32_t, 0, 1, 1, 2, 3) + loop->is_unrolled + 2U * loop->widens;
+         n > 0 && loop->count < MOST_STREAMS - 2 * MOST_FIELDS + 1; n--)
         plan_stream(g, loop, false);
     loop->load_count = loop->count;
-    if (loop->is_unrolled || percent(g, 70))
+    if (loop->is_unrolled || percent(g, loop->widens ? 15 : 70))
         plan_stream(g, loop, true);
     if (loop->count && percent(g, 15))
         loop->bound = part_of(g, loop->streams[loop->count - 1].region, 1, 0).base;
@@ -120,11 +122,17 @@ static uint32_t align_of(const Stream *stream)
 
 static Value combine(Generator *g, Value x, Value y)
 {
-    Op op = type_is_float(type_of(g, x))
-                ? ONE_OF(g, Op, OP_FADD, OP_FSUB, OP_FMUL)
-                : ONE_OF(g, Op, OP_ADD, OP_ADD, OP_SUB, OP_MUL, OP_AND, OP_OR, OP_XOR, OP_XOR,
-                         OP_SMIN, OP_SMAX, OP_UMIN, OP_UMAX);
+    Op op = type_is_float(type_of(g, x)) ? ONE_OF(g, Op, OP_FADD, OP_FSUB, OP_FMUL)
+            : percent(g, 8) ? ONE_OF(g, Op, OP_SADD_SAT, OP_UADD_SAT, OP_SSUB_SAT, OP_USUB_SAT)
+                            : ONE_OF(g, Op, OP_ADD, OP_ADD, OP_SUB, OP_MUL, OP_AND, OP_OR, OP_XOR,
+                                     OP_XOR, OP_SMIN, OP_SMAX, OP_UMIN, OP_UMAX);
     return build_binary(&g->at, op, 0, x, y);
+}
+
+static Value load_element(Generator *g, const ArrayLoop *loop, const Stream *stream)
+{
+    Value address = address_in(g, stream, loop->i);
+    return remember(g, build_load(&g->at, stream->element, address, align_of(stream)));
 }
 
 static Value combine_loads(Generator *g, const ArrayLoop *loop)
@@ -133,9 +141,7 @@ static Value combine_loads(Generator *g, const ArrayLoop *loop)
     Value v = NO_VALUE;
     for (const Stream *stream = loop->streams; stream < loop->streams + loop->load_count;
          stream++) {
-        Value address = address_in(g, stream, loop->i);
-        Value loaded = remember(g, build_load(&g->at, stream->element, address, align_of(stream)));
-        loaded = remember(g, convert(g, loaded, t));
+        Value loaded = remember(g, convert(g, load_element(g, loop, stream), t));
         v = v ? remember(g, combine(g, v, loaded)) : loaded;
     }
     if (!v)
@@ -148,6 +154,42 @@ static Value combine_loads(Generator *g, const ArrayLoop *loop)
         return v;
     Value amount = constant_between(g, t, 1, loop->element + 2);
     return build_binary(&g->at, ONE_OF(g, Op, OP_LSHR, OP_ASHR), 0, v, amount);
+}
+
+static Value extended_element(Generator *g, const ArrayLoop *loop, Type t, bool is_signed)
+{
+    Value loaded = load_element(g, loop, &loop->streams[below(g, loop->load_count)]);
+    return type_is_int(type_of(g, loaded)) ? build_resize(&g->at, t, loaded, is_signed)
+                                           : convert(g, loaded, t);
+}
+
+/* An element, a product or a distance, worked out in some wider type and then made a `t`. */
+static Value widened_term(Generator *g, const ArrayLoop *loop, Type t)
+{
+    Type working = percent(g, 70) ? t : MIN(2 * loop->element, t);
+    bool is_signed = percent(g, 40);
+    Value v = extended_element(g, loop, working, is_signed);
+    uint32_t form = below(g, 5);
+    if (form > 0) {
+        Value other =
+            percent(g, 15) ? v : extended_element(g, loop, working, is_signed != percent(g, 15));
+        v = build_binary(&g->at, form > 2 ? OP_SUB : OP_MUL, 0, v, other);
+    }
+    if (form > 2)
+        v = percent(g, 80) ? build(&g->at, OP_ABS, working, &v, 1)
+                           : build_binary(&g->at, OP_MUL, 0, v, v);
+    return build_resize(&g->at, t, v, is_signed != percent(g, 20));
+}
+
+/* Returns the total after this trip. */
+static Value widened_sum(Generator *g, const ArrayLoop *loop, Value phi)
+{
+    Value total = phi;
+    do
+        total = build_binary(&g->at, percent(g, 90) ? OP_ADD : OP_SUB, 0, total,
+                             widened_term(g, loop, type_of(g, phi)));
+    while (percent(g, 25));
+    return total;
 }
 
 static void store_element(Generator *g, const Stream *stream, Value v, Value i)
@@ -290,7 +332,9 @@ void write_array_loop(Generator *g)
         return;
     Writing outer = g->w;
     loop.is_unrolled = percent(g, 25);
+    loop.widens = !loop.is_unrolled && percent(g, 20);
     plan_loop(g, &loop);
+    loop.widens &= loop.load_count > 0;
     if (loop.is_unrolled && loop.count > loop.load_count) {
         write_unrolled(g, &loop);
         return;
@@ -298,7 +342,7 @@ void write_array_loop(Generator *g)
     uint32_t carried = some_assignable(g);
     if (!type_is_scalar(type_of(g, g->w.variables.values[carried])))
         carried = CHECKSUM;
-    bool carries = loop.count == loop.load_count || percent(g, 25);
+    bool carries = !loop.widens && (loop.count == loop.load_count || percent(g, 25));
     Type counter = ONE_OF(g, Type, TYPE_I32, TYPE_I64);
     Value zero = const_zero(g->f, counter);
     Value count = percent(g, 40) ? const_int(g->f, counter, loop.trips)
@@ -315,10 +359,15 @@ void write_array_loop(Generator *g)
     for (Stream *stream = loop.streams; stream < loop.streams + loop.count; stream++)
         if (stream->pointer)
             stream->pointer = start_phi(g, stream->pointer);
+    Type total_type = MAX(ONE_OF(g, Type, 16, 32, 32, 32, 64), 2 * loop.element);
+    Value total = loop.widens ? start_phi(g, some_constant(g, total_type)) : NO_VALUE;
     multiply_iterations(g, loop.trips);
-    write_elements(g, &loop, carries, carried);
-    Value live_out = some_live_out(g, scope);
+    if (!loop.widens || loop.count > loop.load_count)
+        write_elements(g, &loop, carries, carried);
+    Value live_out = total ? widened_sum(g, &loop, total) : some_live_out(g, scope);
     write_latch(g, &loop, last ? last : count, header, leave);
+    if (total)
+        operand_set(g->f, total, 1, live_out);
     scope_close(g, scope);
     g->w.assignable = outer.assignable;
     g->w.iterations = outer.iterations;

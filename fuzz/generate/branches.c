@@ -101,6 +101,10 @@ static Value write_dispatch(Generator *g, Label *const *targets, uint32_t count)
         long_tail(g, count - 1, MAX(percent(g, 40) ? USUAL_CASES : 0, count), MOST_CASES);
     if (g->options->for_backend && percent(g, 20))
         cases = between(g, MOST_TARGETS, 80);
+    if (percent(g, 8)) { /* they take up much of a narrow type */
+        t = has(g, FEATURE_ODD_WIDTHS) ? between(g, 3, 8) : TYPE_I8;
+        cases = MAX(between(g, 1U << (t - 2), 1U << t), count);
+    }
     uint32_t offsets[MOST_CASES];
     draw_cases(g, offsets, cases);
     uint64_t first = percent(g, 60) ? 0 : (uint64_t)some_number(g, t);
@@ -292,11 +296,12 @@ Value make_phi(Generator *g, Type t, uint32_t depth)
     Value guarded = percent(g, 15) ? make_guarded(g, t, depth) : NO_VALUE;
     if (guarded)
         return guarded;
-    ArmKind kind = below(g, ARM_KINDS);
+    bool switches = has(g, FEATURE_SWITCHES) && !g->lanewise;
+    ArmKind kind = switches && percent(g, 25) ? ARMS_CONSTANT : below(g, ARM_KINDS);
     Op shared_op = type_is_float(lane_type(g, t)) ? OP_FMUL : some_op_like(g, OP_ADD);
     Value shared = expression_or_constant(g, t, 0);
     Label *targets[MOST_TARGETS];
-    uint32_t count = make_labels(g, targets, 2, has(g, FEATURE_SWITCHES) && !g->lanewise ? 4 : 2);
+    uint32_t count = make_labels(g, targets, 2, !switches ? 2 : kind == ARMS_CONSTANT ? 8 : 4);
     if (count > 2)
         write_dispatch(g, targets, count);
     else {

@@ -88,7 +88,8 @@ static bool is_lanewise(Op op)
 {
     Shape shape = op_shape(op);
     return shape == SHAPE_INT_BINARY || shape == SHAPE_INT_UNARY || shape == SHAPE_FLOAT_BINARY ||
-           shape == SHAPE_FLOAT_UNARY || shape == SHAPE_SELECT || shape == SHAPE_PHI ||
+           shape == SHAPE_FLOAT_UNARY || shape == SHAPE_INT_TERNARY ||
+           shape == SHAPE_FLOAT_TERNARY || shape == SHAPE_SELECT || shape == SHAPE_PHI ||
            (shape == SHAPE_CAST && op != OP_BITCAST);
 }
 

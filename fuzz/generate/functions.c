@@ -219,7 +219,9 @@ static SymbolId declare_helper(Generator *g, bool recurses)
     }
     Type result = helper_result(g);
     signature.list.result.bits = some_extension(g, result);
-    signature.list.function.bits = percent(g, 45) ? ATTR_NOINLINE : 0;
+    signature.list.function.bits =
+        percent(g, 45) ? ATTR_NOINLINE
+                       : ONE_OF(g, AttrBits, 0, 0, 0, ATTR_INLINEHINT, ATTR_ALWAYSINLINE);
     SymbolId id =
         declare(g, arena_format(&g->arena, "helper%u", g->helpers.count), result, &signature);
     module_symbol(g->m, id)->linkage = LINKAGE_INTERNAL;

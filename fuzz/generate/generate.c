@@ -12,9 +12,13 @@ static void write_program(Generator *g)
 {
     uint32_t size = g->options->size ? g->options->size : USUAL_PROGRAM_SIZE;
     draw_palette(g);
+    /* Our passes weigh costs by the triple, and the back ends go by the engine. */
+    if (!g->options->dialect && !g->options->with_main &&
+        !has(g, FEATURE_PROCESSOR | FEATURE_OTHER_FLOATS | FEATURE_LIBRARY) && percent(g, 25))
+        g->m->triple = "aarch64-unknown-linux-gnu";
     add_globals(g);
     for (uint32_t n = has(g, FEATURE_CALLS) ? long_tail(g, 1, 3, 12) : 0; n > 0; n--) {
-        if (percent(g, 15)) {
+        if (percent(g, 20)) {
             add_template_helper(g);
             continue;
         }

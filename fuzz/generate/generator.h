@@ -305,10 +305,12 @@ Region some_accumulator(Generator *g);
 void accumulate(Generator *g, Region total, Value term);
 void write_block_operation(Generator *g);
 void write_risky_result(Generator *g);
-void write_atomic(Generator *g);            /* atomics.c */
-void write_masked_access(Generator *g);     /* masked.c */
-void write_related_accesses(Generator *g);  /* accesses.c */
-void write_pointer_operation(Generator *g); /* pointers.c */
+void write_atomic(Generator *g);           /* atomics.c */
+void write_masked_access(Generator *g);    /* masked.c */
+void write_related_accesses(Generator *g); /* accesses.c */
+/* Calls a function that is never inlined, and only reads or only writes the first byte. */
+void access_in_callee(Generator *g, Region region); /* accesses.c */
+void write_pointer_operation(Generator *g);         /* pointers.c */
 
 /* calls.c */
 void write_call(Generator *g);

@@ -290,6 +290,8 @@ void accumulate(Generator *g, Region total, Value term)
     Value old = build_load(&g->at, t, total.base, total.align);
     Value sum = build_binary(&g->at, some_op_like(g, OP_ADD), 0, old, convert(g, term, t));
     build_store(&g->at, total.base, sum, total.align);
+    if (percent(g, 10))
+        access_in_callee(g, total);
 }
 
 /* An object that lives for a few statements, under lifetime markers or on a stack that is cut back.

@@ -47,7 +47,7 @@ static const struct {
     {write_web, FEATURE_WEBS, 40, true},
     {write_array_loop, FEATURE_ARRAY_LOOPS, 90, true},
     {write_store, FEATURE_MEMORY, 90, false},
-    {write_related_accesses, FEATURE_MEMORY, 20, false},
+    {write_related_accesses, FEATURE_MEMORY, 30, false},
     {write_atomic, FEATURE_ATOMICS, 80, false},
     {write_masked_access, FEATURE_MASKS, 70, false},
     {write_block_operation, FEATURE_MEMORY, 15, false},

@@ -44,6 +44,21 @@ typedef enum Audience {
     "%p = getelementptr " type ", ptr %table, i64 %i  %v = load " type ", ptr %p\n" \
     "%r = zext " type " %v to i64  ret i64 %r }"
 
+/* `object` makes %p, the start of %size bytes. Whatever the answers are, they must be bounds. */
+#define OBJECT_SIZE(object, release) \
+    "@$.v = internal global [5 x i64] zeroinitializer\n" \
+    "declare ptr @malloc(i64) [[|allocsize(0)]]\ndeclare ptr @calloc(i64, i64) " \
+    "[[|allocsize(0,1)]]\n" \
+    "declare ptr @realloc(ptr, i64)\ndeclare ptr @aligned_alloc(i64, i64)\n" \
+    "declare void @free(ptr)\n" BEGIN object \
+    "%i = [[and i64 %x, 15|add i64 0, 0|add i64 8, 0|add i64 24, 0]]\n" \
+    "%q = getelementptr i8, ptr %p, i64 %i  %rest = sub i64 %size, %i\n" \
+    "%most = call i64 @llvm.objectsize.i64.p0(ptr %q, i1 false, i1 [[false|true]], " \
+    "i1 [[false|true]])\n" \
+    "%least = call i64 @llvm.objectsize.i64.p0(ptr %q, i1 true, i1 true, i1 [[false|true]])\n" \
+    "%above = icmp uge i64 %most, %rest  %below = icmp ule i64 %least, %rest\n" release \
+    " %both = and i1 %above, %below  %r = select i1 %both, i64 %x, i64 %y  ret i64 %r }"
+
 static const struct {
     Audience audience;
     uint8_t since; /* the first LLVM that reads it */
@@ -115,6 +130,50 @@ static const struct {
      "%a = alloca [3 x i64], align 8\n"
      "call void @$.inner(ptr sret([3 x i64]) align 8 %a, i64 %y)  %i = and i64 %x, 2\n"
      "%p = getelementptr i64, ptr %a, i64 %i  %r = load i64, ptr %p  ret i64 %r }"},
+    /* A callback that is called in a loop, perhaps after being handed on. */
+    {FOR_ALL, 15,
+     "define internal i64 @$.one(i64 %a, i64 %b) { %r = " OPERATION " i64 %a, %b  ret i64 %r }\n"
+     "define internal i64 @$.two(i64 %a, i64 %b) { %r = " OPERATION " i64 %b, ^  ret i64 %r }\n"
+     "define [[internal|]] i64 @$.fold(ptr %f, i64 %x) noinline {\nentry: br label %loop\n"
+     "loop: %i = phi i64 [0, %entry], [%n, %loop]  %v = phi i64 [%x, %entry], [%w, %loop]\n"
+     "%w = call i64 %f(i64 %i, i64 %v)  %n = add i64 %i, 1  %c = icmp ult i64 %n, 3\n"
+     "br i1 %c, label %loop, label %done\ndone: ret i64 %w }\n"
+     "define internal i64 @$.on(ptr %f, i64 %x) [[|noinline]] {\n"
+     "%r = call i64 @$.fold(ptr %f, i64 %x)  ret i64 %r }\n"
+     "define internal i64 @$.once(ptr %f, i64 %x) [[|noinline]] {\n"
+     "%r = call i64 %f(i64 %x, i64 ^)  ret i64 %r }\n" BEGIN
+     "%a = call i64 @$.[[fold|on|once]](ptr @$.one, i64 %x)\n"
+     "%b = call i64 @$.[[fold|on|once]](ptr @$.[[one|two]], i64 %y)\n"
+     "%r = call i64 @$.[[fold|on]](ptr @$.two, i64 %a)  %s = xor i64 %r, %b  ret i64 %s }"},
+    {FOR_ALL, 15,
+     "@$.v = [[internal|]] global [2 x i64] [i64 ^, i64 ^]\n"
+     "@$.same = [[internal|]] alias i64, [[ptr @$.v|getelementptr (i64, ptr @$.v, i64 1)]]\n" BEGIN
+     "store i64 %x, ptr @$.v  store i64 %y, ptr @$.same  %r = load i64, ptr @$.v  ret i64 %r }"},
+    {FOR_CAMPAIGNS, 15,
+     OBJECT_SIZE("%a = alloca i64, i32 3  %c = icmp ult i64 %x, %y\n"
+                 "%size = select i1 %c, i64 24, i64 40  br i1 %c, label %one, label %join\n"
+                 "one: br label %join\n"
+                 "join: %p = [[phi ptr [%a, %one], [@$.v, %0] |select i1 %c, ptr %a, ptr @$.v]]\n",
+                 "")},
+    {FOR_CAMPAIGNS, 15,
+     OBJECT_SIZE("%odd = and i64 %y, [[0|1]]  %n = add i64 %odd, 3  %size = mul i64 %n, 8\n"
+                 "%p = [[alloca i64, i64 %n|alloca i8, i64 %size]]\n",
+                 "")},
+    {FOR_CAMPAIGNS, 15,
+     OBJECT_SIZE("%odd = and i64 %y, [[0|1]]  %n = add i64 %odd, 3  %size = mul i64 %n, 8\n"
+                 "%p = call ptr [[@malloc(i64 %size)|@calloc(i64 %n, i64 8)|"
+                 "@realloc(ptr null, i64 %size)|@aligned_alloc(i64 8, i64 %size)]]\n",
+                 "call void @free(ptr %p)")},
+    {FOR_CAMPAIGNS, 15,
+     "declare ptr @__memcpy_chk(ptr, ptr, i64, i64)\ndeclare ptr @__memmove_chk(ptr, ptr, i64, "
+     "i64)\ndeclare ptr @__memset_chk(ptr, i32, i64, i64)\n" BEGIN
+     "%a = alloca [2 x i64]  %b = alloca [2 x i64]  store [2 x i64] zeroinitializer, ptr %a\n"
+     "store [2 x i64] [i64 ^, i64 ^], ptr %b  %n = and i64 %x, 15  %byte = trunc i64 %y to i32\n"
+     "%room = call i64 @llvm.objectsize.i64.p0(ptr %a, i1 false, i1 true, i1 [[false|true]])\n"
+     "%p = call ptr [[@__memcpy_chk(ptr %a, ptr %b|@__memmove_chk(ptr %a, ptr %b|"
+     "@__memset_chk(ptr %a, i32 %byte]], i64 [[%n|5|16]], i64 [[%room|16|-1]])\n"
+     "%fixed = call i1 @llvm.is.constant.i64(i64 [[%n|7]])  %v = load i64, ptr %p\n"
+     "%w = load i64, ptr %a  %r = select i1 %fixed, i64 %v, i64 %w  ret i64 %r }"},
     {FOR_OPT, 15,
      "define internal i64 @$.inner(i64 %x, i64 %y) [[|noinline]] {\n"
      "%r = " OPERATION " i64 %x, %y  ret i64 %r }\n" BEGIN
