@@ -31,3 +31,10 @@ void heap_prefer_few_faults(void)
         madvise(start + skipped, end - first, MADV_HUGEPAGE);
     filler = heap_resize(start, skipped);
 }
+
+void heap_keep_freed(void)
+{
+    enum { KEPT_BYTES = 32 << 20 };
+    mallopt(M_TRIM_THRESHOLD, KEPT_BYTES);
+    mallopt(M_MMAP_THRESHOLD, KEPT_BYTES);
+}

@@ -19,7 +19,7 @@ campaign() {
 
 # edges COMMAND...: what a libFuzzer program has covered when it ends.
 edges() {
-    "$@" -detect_leaks=0 -entropic=0 -artifact_prefix="$BENCH_OUT/drivers/" 2>log || fail "$1 failed: $(grep -m 1 -A 8 "^assay: \|ERROR" log)"
+    "$@" -detect_leaks=0 -use_counters=0 -entropic=0 -artifact_prefix="$BENCH_OUT/drivers/" 2>log || fail "$1 failed: $(grep -m 1 -A 8 "^assay: \|ERROR" log)"
     awk '$2 == "DONE" { print $4 }' log
 }
 

@@ -5,10 +5,10 @@
 #include "fuzz/campaign/pool.h"
 #include "fuzz/campaign/programs.h"
 #include "fuzz/engines/contain.h"
+#include "host/heap.h"
 #include "optimizer/rules/simplify.h"
 #include "optimizer/support/bits.h"
 
-#include <malloc.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/wait.h>
@@ -17,7 +17,6 @@
 enum {
     BATCH_SIZE = 256,
     PAIRS_FROM_CORPUS = 30, /* percent */
-    KEPT_HEAP_BYTES = 32 << 20,
     /* Each contained crash leaks, so a worker is then replaced. */
     CRASHES_PER_WORKER = 64,
     TURN_NANOSECONDS = 2 * 1000 * 1000,
@@ -45,6 +44,8 @@ typedef struct Worker {
     Text suspect_folder;
     bool passes_kept[PASS_COUNT]; /* in the corpus */
     bool rules_kept[MAX_RULES];
+    Module *const *batch; /* the programs that were built with the current one */
+    uint32_t batch_size;
 } Worker;
 
 /* A shard's runs are numbered from 0; this is the number across all shards. */
@@ -132,6 +133,20 @@ static void resume_checking(Worker *w)
     w->state->activity = w->suspect ? ACTIVITY_REDUCING : ACTIVITY_CHECKING;
 }
 
+/* A pass may get a function wrong only beside another program's, and then the batch is the input.
+ */
+static Module *guilty_batch(const Worker *w, const Module *m, const Failure *failure)
+{
+    if (w->batch_size < 2 || !failure_is_wrong_code(failure) ||
+        oracle_recheck(w->oracle, (Unit){m}, failure, NULL))
+        return NULL;
+    Module *joined = batch_join(w->batch, w->batch_size);
+    if (joined && oracle_recheck(w->oracle, (Unit){joined}, failure, NULL))
+        return joined;
+    module_free(joined);
+    return NULL;
+}
+
 static void file_failure(Worker *w, const Module *m, const Failure *failure)
 {
     if (!shared_is_severe(w->shared, failure))
@@ -139,7 +154,10 @@ static void file_failure(Worker *w, const Module *m, const Failure *failure)
     w->shared->open_failures++;
     await_turn(w);
     w->state->activity = ACTIVITY_REDUCING;
-    triage_failure(&w->pool->triage, w->oracle, m, failure, global_run(w->pool, w->state->run));
+    Module *batch = guilty_batch(w, m, failure);
+    triage_failure(&w->pool->triage, w->oracle, batch ? batch : m, failure,
+                   global_run(w->pool, w->state->run));
+    module_free(batch);
     resume_checking(w);
     w->shared->open_failures--;
 }
@@ -298,6 +316,8 @@ static bool check_runs(Worker *w, uint32_t count)
     oracle_swap_compiler(w->oracle, &theme_of(w->pool, first)->compiler);
     build_batch(oracle_compiler(w->oracle), modules, count, (BatchWatcher){suspect_batch, w},
                 builds);
+    w->batch = modules;
+    w->batch_size = count;
     resume_checking(w);
     for (uint32_t i = 0; i < count; i++) {
         finished =
@@ -310,17 +330,17 @@ static bool check_runs(Worker *w, uint32_t count)
         if (finished && i == count - 1)
             settle_suspect(w);
         w->state->run += finished;
-        module_free(modules[i]);
     }
+    while (w->batch_size)
+        module_free(modules[--w->batch_size]);
+    w->batch = NULL;
     free(builds);
     return finished;
 }
 
 static void set_up_process(void)
 {
-    /* Each program frees all that it took, and the next would fault the same pages in again. */
-    mallopt(M_TRIM_THRESHOLD, KEPT_HEAP_BYTES);
-    mallopt(M_MMAP_THRESHOLD, KEPT_HEAP_BYTES);
+    heap_keep_freed();
     /* A cluster's scheduler signals every process of a job; the supervisor answers for us all. */
     sigset_t requests;
     sigemptyset(&requests);

@@ -98,7 +98,7 @@ bool corpus_minimize(const char *folder, FuzzTarget target, const char *libfuzze
     ProcessResult result = {0};
     bool minimized =
         copies && directory_create(copies) &&
-        process_run((const char *[]){libfuzzer, "-merge=1", "-detect_leaks=0",
+        process_run((const char *[]){libfuzzer, "-merge=1", "-detect_leaks=0", "-use_counters=0",
                                      arena_format(&arena, "-artifact_prefix=%s/", scratch), copies,
                                      folder, NULL},
                     NULL, 0, &result);

@@ -5,7 +5,7 @@
 
 #include "fuzz/campaign/campaign.h"
 
-enum { MAX_INPUT_BYTES = 1 << 16 };
+enum { MAX_INPUT_BYTES = 1 << 18 };
 
 const char *corpus_folder(Arena *arena, const char *out, FuzzTarget target);
 const char *corpus_suffix(FuzzTarget target);

@@ -118,19 +118,17 @@ static void exec_libfuzzer(const WorkerPool *pool, const char *folder, uint32_t 
     Arena *arena = &guided->arena;
     /* Unicorn frees its blocks late, which makes libFuzzer look for a leak after every input. */
     bool leaks = pool->options->target != TARGET_DIFFERENTIAL;
-    const char *argv[] = {guided->libfuzzer,
-                          arena_format(arena, "-seed=%u", seed),
+    const char *argv[] = {guided->libfuzzer, arena_format(arena, "-seed=%u", seed),
                           arena_format(arena, "-runs=%" PRIu64, MIN(runs_left(pool), INT32_MAX)),
                           arena_format(arena, "-max_len=%d", MAX_INPUT_BYTES),
                           arena_format(arena, "-timeout=%d", INPUT_SECONDS),
                           arena_format(arena, "-detect_leaks=%d", leaks),
                           arena_format(arena, "-artifact_prefix=%s/crashes/", folder),
                           "-len_control=0",
-                          "-entropic=0", /* which takes time in the square of the features */
-                          "-print_funcs=0",
-                          arena_format(arena, "%s/queue", folder),
-                          guided->corpus,
-                          NULL};
+                          /* How often an edge ran tells large programs apart, and little else. */
+                          "-use_counters=0", "-entropic=0",
+                          /* which takes time in the square of the features */ "-print_funcs=0",
+                          arena_format(arena, "%s/queue", folder), guided->corpus, NULL};
     directory_create(arena_format(arena, "%s/queue", folder));
     directory_create(arena_format(arena, "%s/crashes", folder));
     execv(argv[0], (char *const *)argv);

@@ -35,6 +35,7 @@ enum {
     OUTSIDE_ANNOTATED = 35,
     SEEDS_EDITED = 25,
     SEEDS_VARIED = 60,
+    PROGRAMS_VARIED = 40,
     MUTATED = 15,
     SPLICED = 40,
     DECORATED = 40,   /* for an outside optimizer */
@@ -250,9 +251,11 @@ static Module *edit_slightly(const Module *m, Random *random)
     return edited;
 }
 
-static Module *mutate_seed(Random *random, const Seeds *seeds, GenerateOptions options)
+/* Edits that keep the shape of a small function, mostly. `donor` may be NULL. */
+static Module *mutate_seed(Random *random, const Module *seed, const Module *donor,
+                           GenerateOptions options)
 {
-    Module *m = module_clone(some_seed(random, seeds));
+    Module *m = module_clone(seed);
     for (uint32_t n = random_percent(random, 10) ? 0
                                                  : 1 + random_below(random, MOST_SEED_MUTATIONS);
          n > 0; n--) {
@@ -263,8 +266,7 @@ static Module *mutate_seed(Random *random, const Seeds *seeds, GenerateOptions o
         if (kind >= 100 - SEEDS_VARIED)
             vary_module(mutant, &options);
         else if (!is_slight)
-            mutate_module(mutant, random_percent(random, SPLICED) ? some_seed(random, seeds) : NULL,
-                          &options);
+            mutate_module(mutant, random_percent(random, SPLICED) ? donor : NULL, &options);
         if (mutant && verify_module(mutant, &(Diagnostic){0}) &&
             module_suits_dialect(mutant, &options))
             SWAP(m, mutant);
@@ -273,6 +275,13 @@ static Module *mutate_seed(Random *random, const Seeds *seeds, GenerateOptions o
     return m;
 }
 
+static Module *mutate_some_seed(Random *random, const Seeds *seeds, GenerateOptions options)
+{
+    const Module *seed = some_seed(random, seeds);
+    return mutate_seed(random, seed, some_seed(random, seeds), options);
+}
+
+/* They are worth more inputs, and a proof. */
 static bool has_small_functions(const Module *m)
 {
     uint32_t functions = 0, size = 0;
@@ -282,6 +291,17 @@ static bool has_small_functions(const Module *m)
         size += f ? func_size(f) : 0;
     }
     return size <= functions * SMALL_FUNCTION;
+}
+
+Module *program_mutate(const Module *parent, const Module *donor, Random *random)
+{
+    GenerateOptions options = {random_next(random), STYLE_IDIOMS};
+    if (has_small_functions(parent) || random_percent(random, PROGRAMS_VARIED))
+        return mutate_seed(random, parent, donor, options);
+    Module *m = module_clone(parent);
+    options.style = STYLE_PROGRAM;
+    mutate_module(m, donor, &options);
+    return m;
 }
 
 Program program_make(uint64_t seed, uint64_t run, const Seeds *seeds, const Compiler *compiler)
@@ -294,8 +314,8 @@ Program program_make(uint64_t seed, uint64_t run, const Seeds *seeds, const Comp
         options = (GenerateOptions){.style = STYLE_IDIOMS,
                                     .dialect = compiler->dialect,
                                     .for_backend = !compiler->optimizer};
-    Module *m =
-        is_seeded ? mutate_seed(&random, seeds, options) : generate_or_mutate(&random, options);
+    Module *m = is_seeded ? mutate_some_seed(&random, seeds, options)
+                          : generate_or_mutate(&random, options);
     options.seed = random_next(&random);
     if (batched && !is_seeded && !compiler->backend && random_percent(&random, DECORATED))
         decorate_module(m, &options);
@@ -303,8 +323,7 @@ Program program_make(uint64_t seed, uint64_t run, const Seeds *seeds, const Comp
         annotate_module(m, &options);
     if (batched)
         mark_names(m, run);
-    bool is_small = has_small_functions(m);
-    return (Program){batched ? m : as_if_saved(m), random_next(&random), is_small};
+    return (Program){batched ? m : as_if_saved(m), random_next(&random)};
 }
 
 /* One in so many programs. A tool's output costs more, and so is worth more effort. */
@@ -312,16 +331,16 @@ CheckOptions program_check_options(const Program *program, const Compiler *compi
 {
     enum {
         PROVED_OWN = 32,
-        PROVED_OUTSIDE = 3,
+        PROVED_OUTSIDE = 2,
         PROVED_MACHINE_CODE = 12,
         PROVED_LARGE = 512,
         STEERED_OWN = 6,
         INDUCTION = 3
     };
     Random random = {~program->seed};
-    bool dear = compiler->traits.starts_process;
+    bool dear = compiler->traits.starts_process, is_small = has_small_functions(program->module);
     bool proves =
-        !random_below(&random, !program->is_small                       ? PROVED_LARGE
+        !random_below(&random, !is_small                                ? PROVED_LARGE
                                : compiler_has_outside_backend(compiler) ? PROVED_MACHINE_CODE
                                : dear                                   ? PROVED_OUTSIDE
                                                                         : PROVED_OWN);
@@ -329,8 +348,7 @@ CheckOptions program_check_options(const Program *program, const Compiler *compi
     return (CheckOptions){.seed = program->seed,
                           .prove = proves,
                           .steered_inputs = steers ? 4 : 0,
-                          .machine_rounds =
-                              program->is_small && !dear && !random_below(&random, 3) ? 8 : 0,
+                          .machine_rounds = is_small && !dear && !random_below(&random, 3) ? 8 : 0,
                           .skip_induction = random_below(&random, INDUCTION) != 0};
 }
 
@@ -344,10 +362,13 @@ Oracle *program_oracle(const Compiler *compiler)
     /* A tool takes far longer than we do, so its output is worth more inputs. */
     bool dear = compiler->traits.starts_process;
     return oracle_new(compiler, &(OracleOptions){.fuel = 200000,
-                                                 .inputs = dear ? 256 : 48,
+                                                 .inputs = !dear               ? 48
+                                                           : compiler->backend ? 256
+                                                                               : 96,
                                                  .machine_inputs = dear ? 16 : 3,
                                                  .steps = dear ? 20000 : 1500,
                                                  .charges_reruns = true,
+                                                 .spares_unchanged = true,
                                                  .proof_seconds = 0.03,
                                                  .quick_proofs = true});
 }

@@ -24,12 +24,13 @@ void theme_free(Theme *theme);
 typedef struct Program {
     Module *module; /* the caller frees it */
     uint64_t seed;  /* of its configuration and its inputs */
-    bool is_small;  /* its functions are, and so are worth more inputs and a proof */
 } Program;
 
 /* `seeds` may be NULL. A compiler that takes batches gets more of the small idioms, and names that
  * no other run has, so that its programs can be joined into one module. */
 Program program_make(uint64_t seed, uint64_t run, const Seeds *seeds, const Compiler *compiler);
+/* For the guided drivers. `donor` may be NULL. */
+Module *program_mutate(const Module *parent, const Module *donor, Random *random);
 /* How hard to try it. */
 CheckOptions program_check_options(const Program *program, const Compiler *compiler);
 

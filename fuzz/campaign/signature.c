@@ -9,6 +9,7 @@ static uint64_t hash_detail(const Failure *failure)
 {
     Text shape = {0};
     failure_detail_shape(&shape, failure);
+    text_add(&shape, failure_stack_digest(failure));
     uint64_t hash = hash_bytes(text_string(&shape), shape.length);
     text_free(&shape);
     return hash;

@@ -22,13 +22,16 @@ static bool same_text(const char *a, const char *b)
     return a && b ? strcmp(a, b) == 0 : a == b;
 }
 
-static bool can_join(Module *const *modules, uint32_t count)
+Module *batch_join(Module *const *modules, uint32_t count)
 {
     for (uint32_t i = 1; i < count; i++)
         if (!same_text(modules[i]->layout_text, modules[0]->layout_text) ||
             !same_text(modules[i]->triple, modules[0]->triple))
-            return false;
-    return true;
+            return NULL;
+    Module *joined = module_new_like(modules[0]);
+    for (uint32_t i = 0; i < count; i++)
+        module_import(joined, modules[i], modules[i]);
+    return joined;
 }
 
 static Module *part_of(const Module *joined, const Module *part)
@@ -79,9 +82,9 @@ static uint32_t find_suspect(const Text *messages, Module *const *modules, uint3
 static bool build_joined(Splitting *s, Module *const *modules, uint32_t count, Build *builds,
                          uint32_t *suspect)
 {
-    Module *joined = module_new_like(modules[0]);
-    for (uint32_t i = 0; i < count; i++)
-        module_import(joined, modules[i], modules[i]);
+    Module *joined = batch_join(modules, count);
+    if (!joined)
+        return false;
     Compiler compiler = *s->compiler;
     for (Tool *tool = compiler.tools; tool < compiler.tools + COMPILER_STAGES; tool++) {
         tool->is_hasty = s->has_hung;
@@ -109,7 +112,7 @@ static void build_or_split(Splitting *s, Module *const *modules, uint32_t count,
         builds[i] = (Build){s->compiler, {modules[i]}};
     uint32_t suspect = count;
     if (count < 2 || !s->compiler->traits.starts_process ||
-        (can_join(modules, count) && build_joined(s, modules, count, builds, &suspect)))
+        build_joined(s, modules, count, builds, &suspect))
         return;
     uint32_t end = suspect < count ? suspect : count / 2, next = end + (suspect < count);
     build_or_split(s, modules, end, builds);

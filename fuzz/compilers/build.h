@@ -89,5 +89,7 @@ bool build_contain(Build *build, Engine engine, void (*body)(void *), void *argu
 /* Runs the stage's tool on what the build has so far. False if it stopped the build, whose failure
  * is then given to `engine`. */
 bool build_run_tool(Build *build, Stage stage, Engine engine, Text *output);
+/* The one module that the tool would be given; NULL if their targets differ. */
+Module *batch_join(Module *const *modules, uint32_t count);
 
 #endif

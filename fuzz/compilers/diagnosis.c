@@ -1,12 +1,19 @@
 /* An error is the tool's fault unless its message is known to be a refusal. */
 #include "fuzz/compilers/diagnosis.h"
 
+#include "fuzz/compilers/failure.h"
+
 #include <ctype.h>
+#include <inttypes.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/resource.h>
 
 enum { MAX_DETAIL = 200, SHELL_CANNOT_EXECUTE = 126, SHELL_NOT_FOUND = 127 };
+
+/* An abort has the frames that report it above the guilty ones. A dump with very many is of a
+ * runaway recursion, which ends anywhere. */
+enum { FAULT_FRAMES = 3, ABORT_FRAMES = 7, MOST_FRAMES = 200, PAGE_BITS = 12 };
 
 typedef struct Message {
     const char *text;
@@ -105,7 +112,6 @@ static void add_telling_line(Text *out, const char *errors)
                     line + length + 1);
 }
 
-/* LLVM's stack dump names the pass, and is otherwise the same for every crash. */
 static void add_running_pass(Text *out, const char *errors)
 {
     const char *pass = NULL;
@@ -114,6 +120,38 @@ static void add_running_pass(Text *out, const char *errors)
     if (pass && *pass)
         text_format(out, " in pass %.*s", (int)MIN(strcspn(pass + 1, "\"'<(\n"), MAX_DETAIL),
                     pass + 1);
+}
+
+/* The address in a line such as "4  libLLVM.so 0x7f69a4a8da4d" or " #4 0x7f69a4a8da4d", or NULL. */
+static const char *frame_address(const char *line, size_t length)
+{
+    const char *number = line + strspn(line, " #");
+    const char *address = memmem(line, length, " 0x", strlen(" 0x"));
+    return isdigit((unsigned char)*number) && number[strspn(number, "0123456789")] == ' ' ? address
+                                                                                          : NULL;
+}
+
+/* Tells crashes apart by where in their pages the frames below the C library's signal frames are.
+ * That much of an address is the same in every run of one build. */
+static void add_stack_digest(Text *out, const char *errors, uint32_t depth)
+{
+    uint64_t digest = 1;
+    uint32_t frames = 0, digested = 0;
+    bool is_below_signal = false;
+    for (const char *line = strstr(errors, "Stack dump"); line && *line;) {
+        size_t length = strcspn(line, "\n");
+        const char *address = frame_address(line, length);
+        frames += address != NULL;
+        if (address && memmem(line, length, "libc.so", strlen("libc.so"))) {
+            is_below_signal = true;
+        } else if (address && is_below_signal && digested < depth) {
+            digest = hash_mix(digest, strtoull(address, NULL, 16) & low_mask(PAGE_BITS));
+            digested++;
+        }
+        line += length + (line[length] != '\0');
+    }
+    if (digested && frames < MOST_FRAMES)
+        text_format(out, STACK_DIGEST "%08" PRIx32 ")", (uint32_t)digest);
 }
 
 static void describe(Text *out, const char *role, const ProcessResult *result)
@@ -130,6 +168,7 @@ static void describe(Text *out, const char *role, const ProcessResult *result)
     if (*errors && strncmp(errors, "PLEASE submit", strlen("PLEASE submit")) != 0)
         add_telling_line(out, errors);
     add_running_pass(out, errors);
+    add_stack_digest(out, errors, strstr(errors, "LLVM ERROR") ? ABORT_FRAMES : FAULT_FRAMES);
 }
 
 static ToolEnd classify(const ProcessResult *result)

@@ -99,9 +99,16 @@ void failure_free(Failure *failure)
     *failure = (Failure){0};
 }
 
+const char *failure_stack_digest(const Failure *failure)
+{
+    const char *detail = text_string(&failure->detail), *digest = strstr(detail, STACK_DIGEST);
+    return digest ? digest : detail + strlen(detail);
+}
+
 void failure_detail_shape(Text *out, const Failure *failure)
 {
-    for (const char *c = text_string(&failure->detail); *c;) {
+    const char *end = failure_stack_digest(failure);
+    for (const char *c = text_string(&failure->detail); c < end;) {
         if (*c != '%' && *c != '@' && !isdigit((unsigned char)*c)) {
             text_add_char(out, *c++);
             continue;

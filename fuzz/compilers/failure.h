@@ -81,7 +81,11 @@ void failure_free(Failure *failure);
 
 /* "wrong-value", "new-poison", ... */
 const char *failure_kind_name(FailureKind kind);
-/* Appends `detail` without its numbers and the names of values, which vary for one cause. */
+/* Starts the last words of a crash's `detail`, if they stand for its stack in this build. */
+#define STACK_DIGEST " (stack "
+/* Those words, or "". */
+const char *failure_stack_digest(const Failure *failure);
+/* Appends `detail` without them, its numbers and the names of values, which vary for one cause. */
 void failure_detail_shape(Text *out, const Failure *failure);
 /* For people, on several lines. `m` is the module that failed. */
 void failure_describe(Text *out, const Failure *failure, const Module *m);

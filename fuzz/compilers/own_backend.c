@@ -1,10 +1,16 @@
 /* libassay's back ends, with the register allocator's checker. */
 #include "fuzz/compilers/build.h"
 
+#include "fuzz/compilers/build_flags.h"
 #include "fuzz/engines/foreign_variadics.h"
+#include "machine-code/elf_reader.h"
 #include "optimizer/backend/code_memory.h"
+#include "optimizer/backend/elf.h"
 
 #include <string.h>
+
+/* Of the stress seeds, one in so many takes the code through an object file. */
+enum { FILE_PERIOD = 7, FILE_REMAINDER = 5 };
 
 typedef struct OwnCode {
     Module *lowered;     /* the optimized module, with the same ids, made ready to compile */
@@ -49,6 +55,40 @@ static void run_backend(void *argument)
     c->object = backend_compile(c->module, &c->options, &c->error);
 }
 
+/* As `assay compile` does, with the options of some build, and reads the file back. */
+static void run_backend_for_file(void *argument)
+{
+    Compilation *c = argument;
+    Module *m = module_clone(c->module);
+    BackendOptions options = c->options;
+    options.for_file = options.consumes_bodies = true;
+    options.meaning_only = false;
+    build_flags_draw(m, &options, options.stress_seed);
+    Object *written = backend_compile(m, &options, &c->error);
+    if (written) {
+        Text bytes = {0};
+        elf_write(&bytes, written);
+        c->object = elf_read(bytes.bytes, bytes.length, &c->error, &(ElfError){0});
+        if (!c->object)
+            internal_error("the object file does not read back: %s", c->error.message);
+        object_bind(c->object, c->module);
+        text_free(&bytes);
+    }
+    object_free(written);
+    module_free(m);
+}
+
+/* The engines have one thread and no other objects. */
+static bool survives_file(const Module *m)
+{
+    EACH_SYMBOL (id, m) {
+        const Symbol *symbol = module_symbol(m, id);
+        if (symbol->flags & SYMBOL_THREAD_LOCAL || symbol->linkage == LINKAGE_AVAILABLE_EXTERNALLY)
+            return false;
+    }
+    return true;
+}
+
 static Module *module_for(OwnCode *code, Engine engine)
 {
     if (!variadics_are_foreign(code->lowered, engine))
@@ -66,7 +106,9 @@ static void compile_for(Build *build, OwnCode *code, Engine engine)
     c.options.level = build->configuration.backend_level;
     c.options.stress_seed = build->configuration.backend_stress;
     c.options.check = c.options.meaning_only = true;
-    if (!build_contain(build, engine, run_backend, &c))
+    bool for_file =
+        c.options.stress_seed % FILE_PERIOD == FILE_REMAINDER && survives_file(c.module);
+    if (!build_contain(build, engine, for_file ? run_backend_for_file : run_backend, &c))
         return;
     if (c.object)
         code->objects[engine] = c.object;

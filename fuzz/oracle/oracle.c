@@ -25,6 +25,7 @@ enum {
     STEPS_TO_START_A_RUN = 20,
     ENTRIES_PER_SLICE = 16,
     STEERING_FUEL = 2000,
+    UNCHANGED_RUNS = 2,
     RERUN_DISCOUNT = 16, /* so that the usual few runs of a target cost next to no input */
 };
 
@@ -250,6 +251,7 @@ typedef struct EntryCheck {
     uint32_t kept; /* references, for the machines */
     InputMaker *concrete;
     uint64_t tries; /* of its inputs */
+    bool is_spared; /* see `spares_unchanged` */
 } EntryCheck;
 
 /* The builds that are still to be tried, until something fails. */
@@ -328,6 +330,22 @@ static void try_concrete_inputs(EntryCheck *check)
     }
 }
 
+/* It is the same on both sides, and names nothing whose meaning the optimizer could change. */
+static bool is_unchanged(const Func *f, const Module *optimized)
+{
+    for (Value v = 1; v < f->insts.count; v++) {
+        if (value_op(f, v) != OP_DELETED && inst_at(f, v)->attrs) /* metadata prints as a number */
+            return false;
+        if (value_op(f, v) != OP_SYMBOL)
+            continue;
+        const Symbol *symbol = module_symbol(f->module, inst_at(f, v)->aux);
+        if (symbol->kind != SYMBOL_VARIABLE || symbol_is_local(symbol))
+            return false;
+    }
+    const Func *twin = module_symbol(optimized, module_find(optimized, func_symbol(f)->name))->body;
+    return twin && funcs_print_alike(f, twin);
+}
+
 static void try_all_kinds_of_input(EntryCheck *check)
 {
     Oracle *oracle = check->exam->oracle;
@@ -341,9 +359,12 @@ static void try_all_kinds_of_input(EntryCheck *check)
                         (InputOptions){.seed = check->seed + 1});
     uint64_t count = MIN(input_maker_total(maker), oracle->options.inputs);
     ReferenceRun *spare = &oracle->references[oracle->options.machine_inputs];
-    for (uint64_t i = 0; i < count && may_try_more(check); i++) {
+    check->is_spared = oracle->options.spares_unchanged && !check->exam->compiler->backend &&
+                       is_unchanged(check->f, optimized);
+    uint64_t runs_left = check->is_spared ? UNCHANGED_RUNS : count;
+    for (uint64_t i = 0; i < count && runs_left && may_try_more(check); i++) {
         input_make(maker, i, &spare->input);
-        try_input(check, spare);
+        runs_left -= try_input(check, spare);
     }
     input_maker_free(maker);
 }
@@ -402,7 +423,7 @@ static void try_steered_inputs(EntryCheck *check, uint32_t count)
 static void try_more_on_every_machine(EntryCheck *check, uint32_t rounds)
 {
     for (; rounds && check->kept && !has_failed(check); rounds--) {
-        check->steps = 0;
+        check->steps -= MIN(check->steps, check->exam->oracle->options.steps);
         try_concrete_inputs(check);
         try_machines(check);
     }
@@ -437,6 +458,8 @@ static void check_entry(Examination *exam, const CheckOptions *options, EntryRep
             try_concrete_inputs(&check);
         try_all_kinds_of_input(&check);
     }
+    if (check.is_spared)
+        return;
     try_machines(&check);
     if (check.concrete && compiler_has_outside_backend(exam->compiler))
         try_more_on_one_machine(&check);

@@ -18,7 +18,9 @@ typedef struct OracleOptions {
     uint32_t inputs;         /* for each function, before and after optimizing */
     uint32_t machine_inputs; /* for each function on each machine */
     uint64_t steps;          /* once a function has run this long, it gets no more inputs */
-    bool charges_reruns;  /* `steps` also counts the target's runs, and the source's further ones */
+    bool charges_reruns; /* `steps` also counts the target's runs, and the source's further ones */
+    /* With no back end, a function that the optimizer left alone is run just enough to count. */
+    bool spares_unchanged;
     double proof_seconds; /* of CPU time, for one function */
     bool quick_proofs;    /* in this process, without Z3, and for arguments that are not undef */
 } OracleOptions;

@@ -454,7 +454,9 @@ static void describe(Text *out, const Reduction *reduction, Arena *arena)
         add_complaint(out, failure);
     if (reduction->blame.is_precise || (failure->kind == FAILURE_CRASH && names_a_place(failure)))
         return;
-    if (failure_has_witness(failure) && failure->engine == ENGINE_INTERP)
+    if (failure->kind == FAILURE_CRASH && *failure_stack_digest(failure))
+        text_add(out, failure_stack_digest(failure));
+    else if (failure_has_witness(failure) && failure->engine == ENGINE_INTERP)
         describe_wrong_code(out, reduction, arena);
     else
         add_words(out, features_of(arena, reduction->module,

@@ -83,4 +83,8 @@ endforeach()
 # afl-fuzz has no sanitizer's runtime, so its mutator takes the main build's libassay.
 add_library(afl-mutator MODULE afl_mutator.c mutate_text.c)
 set_target_properties(afl-mutator PROPERTIES PREFIX "")
-target_link_libraries(afl-mutator PRIVATE ${harness} ${HARNESS_BUILD}/optimizer/libassay.a m)
+target_link_libraries(afl-mutator PRIVATE ${harness} ${HARNESS_BUILD}/optimizer/libassay.a
+  PkgConfig::LIBRARIES ${CADICAL} stdc++ m)
+# It never runs a compiler, so the bounds that contain.c takes from a program do not matter.
+target_link_options(afl-mutator PRIVATE $<TARGET_PROPERTY:shared,INTERFACE_LINK_OPTIONS>
+  LINKER:--defsym=__executable_start=0)

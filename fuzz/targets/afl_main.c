@@ -34,11 +34,12 @@ void __sanitizer_cov_pcs_init(const uintptr_t *start, const uintptr_t *end)
     (void)end;
 }
 
+/* How often an edge ran is left out: it tells large programs apart, and little else. */
 static void fold_counters(void)
 {
     for (size_t i = 0; i < counter_count; i++)
         if (counters[i])
-            __afl_area_ptr[i % __afl_map_size] |= counters[i];
+            __afl_area_ptr[i % __afl_map_size] = 1;
 }
 
 int main(void)

@@ -2,6 +2,7 @@
  * Nothing is optimized or run, so this gets through more programs than the differential target. */
 #include "fuzz/campaign/programs.h"
 #include "fuzz/compilers/build.h"
+#include "fuzz/targets/mutate_text.h"
 #include "fuzz/targets/target.h"
 #include "optimizer/ir/text/read.h"
 
@@ -16,7 +17,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         target_count(tally, false);
         return 0;
     }
-    uint64_t seed = hash_bytes(data, size);
+    uint64_t seed = text_seed((Bytes){data, size});
     Compiler compiler = compiler_own();
     compiler.seconds = COMPILE_SECONDS;
     Build build = {&compiler,

@@ -1,12 +1,18 @@
-/* Mutants alone would stay near their few ancestors, so some inputs are generated afresh. */
+/* Mutants alone would stay near their few ancestors, so some inputs are the builtin driver's. */
 #include "fuzz/targets/mutate_text.h"
 
-#include "fuzz/generate/generate.h"
+#include "fuzz/campaign/programs.h"
 #include "optimizer/ir/text/read.h"
 
+#include <inttypes.h>
 #include <string.h>
 
-enum { FRESH_PERCENT = 25, IDIOMS_PERCENT = 25, ATTEMPTS = 4 };
+enum { FRESH_PERCENT = 40, RESEEDED_PERCENT = 25, ATTEMPTS = 4 };
+/* A parent is passed over in proportion as it is larger than this, since it costs that much more.
+ */
+enum { USUAL_BYTES = 4096 };
+
+#define SEED_COMMENT "; seed "
 
 static Module *read_bytes(Bytes bytes)
 {
@@ -14,20 +20,43 @@ static Module *read_bytes(Bytes bytes)
     return bytes.size ? read_module((const char *)bytes.data, bytes.size, &ignored) : NULL;
 }
 
-static void print_mutant(Text *out, Bytes input, Bytes donor, Random *random)
+uint64_t text_seed(Bytes input)
 {
-    GenerateOptions options = {.seed = random_next(random)};
-    options.style = random_percent(random, IDIOMS_PERCENT) ? STYLE_IDIOMS : STYLE_PROGRAM;
-    Module *m = random_percent(random, FRESH_PERCENT) ? NULL : read_bytes(input);
-    if (m) {
-        Module *spliced = read_bytes(donor);
-        mutate_module(m, spliced, &options);
-        module_free(spliced);
-    } else {
-        m = generate_module(&options);
+    char line[sizeof SEED_COMMENT + 20] = {0};
+    memcpy(line, input.data, MIN(input.size, sizeof line - 1));
+    return word_starts_with(line, SEED_COMMENT) ? strtoull(line + strlen(SEED_COMMENT), NULL, 10)
+                                                : hash_bytes(input.data, input.size);
+}
+
+static Program fresh_program(uint64_t seed)
+{
+    static SeedFolder folder;
+    static Theme theme;
+    static uint64_t run;
+    Compiler compiler = compiler_own();
+    if (!folder.texts.count)
+        seed_folder_open_own(&folder);
+    if (run % theme_size(&compiler) == 0) {
+        theme_free(&theme);
+        theme = theme_draw(seed, &folder, false, &compiler);
     }
-    print_module(out, m);
-    module_free(m);
+    return program_make(seed, run++, &theme.seeds, &compiler);
+}
+
+static Program next_program(Bytes input, Bytes donor, Random *random)
+{
+    bool is_fresh = random_percent(random, FRESH_PERCENT) ||
+                    random_next(random) % (input.size + 1) > USUAL_BYTES;
+    Module *parent = is_fresh ? NULL : read_bytes(input);
+    if (!parent)
+        return fresh_program(random_next(random));
+    Module *spliced = read_bytes(donor);
+    Program mutant = {program_mutate(parent, spliced, random),
+                      random_percent(random, RESEEDED_PERCENT) ? random_next(random)
+                                                               : text_seed(input)};
+    module_free(spliced);
+    module_free(parent);
+    return mutant;
 }
 
 size_t mutate_text(Bytes input, Bytes donor, uint64_t seed, uint8_t *out, size_t most)
@@ -35,11 +64,14 @@ size_t mutate_text(Bytes input, Bytes donor, uint64_t seed, uint8_t *out, size_t
     Random random = {seed};
     size_t size = 0;
     for (uint32_t attempt = 0; !size && attempt < ATTEMPTS; attempt++) {
+        Program program = next_program(attempt ? (Bytes){0} : input, donor, &random);
         Text text = {0};
-        print_mutant(&text, attempt ? (Bytes){0} : input, donor, &random);
+        text_format(&text, SEED_COMMENT "%" PRIu64 "\n", program.seed);
+        print_module(&text, program.module);
         size = text.length <= most ? text.length : 0;
-        memcpy(out, text_string(&text), size);
+        memcpy(out, text.bytes, size);
         text_free(&text);
+        module_free(program.module);
     }
     return size;
 }

@@ -10,8 +10,12 @@ typedef struct Bytes {
     size_t size;
 } Bytes;
 
+/* Of the level, the stress and the arguments that an input is checked with. It stands in a first
+ * comment, so that a mutant can inherit what made its parent worth keeping. */
+uint64_t text_seed(Bytes input);
+
 /* Writes a valid module to `out`, which may be the input, and returns its size; 0 if none fits. It
- * is a mutant of `input`, perhaps with parts of `donor`, or now and then a new program. */
+ * is a mutant of `input`, perhaps with parts of `donor`, or else a new program. */
 size_t mutate_text(Bytes input, Bytes donor, uint64_t seed, uint8_t *out, size_t most);
 
 #endif

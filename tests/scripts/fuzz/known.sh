@@ -68,3 +68,36 @@ assay report night4 compared --out merged >/dev/null
 grep -q 'tag fixed' merged/index.html
 assay report night1 night1 --out twice >/dev/null
 [[ $(jq .hits twice/findings/*/finding.json) == "$(jq .hits "$finding/finding.json")" ]]
+
+# Crashes are told apart by their stacks, whatever operations lead there.
+cat >crashing <<'SH'
+#!/bin/sh
+text=$(cat)
+case $text in
+*' = sext '* | *' = lshr '*) place=123 ;;
+*' = udiv '*) place=456 ;;
+*) exec echo "$text" ;;
+esac
+printf 'Stack dump:\n0  libLLVM.so 0x%x786\n1  libc.so.6 0x%x050\n2  libLLVM.so 0x%x%s\n' $$ $$ $$ $place >&2
+kill -SEGV $$
+SH
+chmod +x crashing
+for operation in 'sext i8 %x to i16' 'lshr i8 %x, 1' 'udiv i8 %x, 3'; do
+    printf 'define void @f(i8 %%x) {\n  %%r = %s\n  ret void\n}\n' "$operation" >crash.ll
+    assay reduce crash.ll --optimizer ./crashing --quiet | grep '^; cause: .*(stack '
+done | uniq -c | awk '{ print $1 }' | paste -s -d ' ' >counts
+[[ $(<counts) == '2 1' ]] || fail "the causes fall into groups of $(<counts)"
+
+# Wrong code that needs two programs side by side is saved with both.
+cat >mingling <<'SH'
+#!/bin/sh
+text=$(cat)
+if [ "$(echo "$text" | sed -n 's/^define.*@[a-z0-9]*\.\([0-9]*\)(.*/\1/p' | sort -u | wc -l)" -lt 2 ]; then
+    echo "$text"
+else
+    echo "$text" | sed 's/= sext /= zext /'
+fi
+SH
+chmod +x mingling
+exits 1 fuzz --seed 1 --optimizer ./mingling --out mingled --stop-at-finding
+exits 1 assay diff mingled/findings/wrong-code-*/reduced.ll --optimizer ./mingling >/dev/null
