@@ -1,0 +1,16 @@
+; failure:  crash on x86_64: Aborted: LLVM ERROR: unsupported library call operation in pass X86 DAG->DAG Instruction Selection
+; blame:    the outside back end for x86_64, SelectionDAG; FastISel fails too, GlobalISel cannot compile it
+; cause:    crash in x86_64-selectiondag: Aborted: LLVM ERROR: unsupported library call operation in pass X DAG->DAG Instruction Selection, llvm.fptosi.sat
+; command:  assay diff FILE --backend 'llc-22 -mtriple=x86_64-linux-gnu -filetype=obj'
+; assay-replay: {"version":1,"kind":"crash","engine":"x86_64","level":0,"backend_level":0}
+
+target datalayout = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+
+define i256 @f(float %a0) {
+b0:
+  %v0 = call i256 @llvm.fptosi.sat.i256.f32(float %a0)
+  ret i256 %v0
+}
+
+declare i256 @llvm.fptosi.sat.i256.f32(float)
