@@ -18,7 +18,7 @@ static void write_program(Generator *g)
         g->m->triple = "aarch64-unknown-linux-gnu";
     add_globals(g);
     for (uint32_t n = has(g, FEATURE_CALLS) ? long_tail(g, 1, 3, 12) : 0; n > 0; n--) {
-        if (percent(g, 20)) {
+        if (percent(g, 25)) {
             add_template_helper(g);
             continue;
         }

@@ -149,10 +149,45 @@ static const struct {
      "@$.v = [[internal|]] global [2 x i64] [i64 ^, i64 ^]\n"
      "@$.same = [[internal|]] alias i64, [[ptr @$.v|getelementptr (i64, ptr @$.v, i64 1)]]\n" BEGIN
      "store i64 %x, ptr @$.v  store i64 %y, ptr @$.same  %r = load i64, ptr @$.v  ret i64 %r }"},
+    {FOR_ALL, 15,
+     "@$.labels = internal [[constant|global]] [3 x ptr] [ptr blockaddress(@$, %stop), "
+     "ptr blockaddress(@$, %again), ptr blockaddress(@$, %[[stop|again]])]\n" BEGIN
+     "entry: %code = and i64 %x, 255  %i = urem i64 %code, 3\n"
+     "%slot = getelementptr ptr, ptr @$.labels, i64 %i  %first = load ptr, ptr %slot\n"
+     "br label %jump\n"
+     "jump: %to = phi ptr [%first, %entry], [ [[%next|blockaddress(@$, %stop)]], %again]\n"
+     "%rest = phi i64 [%code, %entry], [%less, %again]  %v = phi i64 [%y, %entry], [%w, %again]\n"
+     "indirectbr ptr %to, [label %stop, label %again]\n"
+     "again: %w = " OPERATION " i64 %v, ^  %less = lshr i64 %rest, 2  %j = urem i64 %less, 3\n"
+     "%at = getelementptr ptr, ptr @$.labels, i64 %j  %next = load ptr, ptr %at  br label %jump\n"
+     "stop: ret i64 %v }"},
+    {FOR_ALL, 15,
+     BEGIN "%a = alloca i64  store i64 ^, ptr %a  %d = bitcast i64 %y to double\n"
+           "%two = call {i64, double} asm [[sideeffect|]] \"\", \"=r,=r,0,1\"(i64 %x, double %d)\n"
+           "%same = extractvalue {i64, double} %two, 1  %bits = bitcast double %same to i64\n"
+           "call void asm sideeffect \"\", \"r,~{memory}\"([[ptr %a|i64 %x|double %d]])\n"
+           "%p = call ptr asm \"\", \"=r,0\"(ptr @$)  %v = extractvalue {i64, double} %two, 0\n"
+           "%r = " OPERATION " i64 %v, %bits  ret i64 %r }"},
+    {FOR_CAMPAIGNS, 15,
+     "define internal {x86_fp80, x86_fp80} @$.inner(x86_fp80 %a, x86_fp80 %b) [[|noinline]] {\n"
+     "%c = [[fadd|fsub|fmul]] x86_fp80 %a, %b  %s = insertvalue {x86_fp80, x86_fp80} poison, "
+     "x86_fp80 %c, 0\n%t = insertvalue {x86_fp80, x86_fp80} %s, x86_fp80 %b, 1\n"
+     "ret {x86_fp80, x86_fp80} %t }\n" BEGIN
+     "%i = trunc i64 %x to i32  %w = sext i64 %y to i128  %f = sitofp i32 %i to float\n"
+     "%d = uitofp i64 %y to double\n"
+     "%a = [[fpext float %f|fpext double %d|sitofp i32 %i|uitofp i32 %i]] to x86_fp80\n"
+     "%b = [[sitofp i64 %y|uitofp i64 %y|sitofp i128 %w]] to x86_fp80\n"
+     "%two = call {x86_fp80, x86_fp80} @$.inner(x86_fp80 %a, x86_fp80 %b)\n"
+     "%c = extractvalue {x86_fp80, x86_fp80} %two, [[0|1]]\n"
+     "[[%n = fptrunc x86_fp80 %c to float  %m = fpext float %n to double|"
+     "%m = fptrunc x86_fp80 %c to double|"
+     "%q = fpext x86_fp80 %c to fp128  %m = fptrunc fp128 %q to double]]\n"
+     "%bits = bitcast double %m to i64  %less = fcmp olt x86_fp80 %a, %b\n"
+     "%r = select i1 %less, i64 %bits, i64 %x  ret i64 %r }"},
     {FOR_CAMPAIGNS, 15,
      OBJECT_SIZE("%a = alloca i64, i32 3  %c = icmp ult i64 %x, %y\n"
                  "%size = select i1 %c, i64 24, i64 40  br i1 %c, label %one, label %join\n"
-                 "one: br label %join\n"
+                 "one: [[|store volatile i64 %x, ptr %a]] br label %join\n"
                  "join: %p = [[phi ptr [%a, %one], [@$.v, %0] |select i1 %c, ptr %a, ptr @$.v]]\n",
                  "")},
     {FOR_CAMPAIGNS, 15,
@@ -164,6 +199,9 @@ static const struct {
                  "%p = call ptr [[@malloc(i64 %size)|@calloc(i64 %n, i64 8)|"
                  "@realloc(ptr null, i64 %size)|@aligned_alloc(i64 8, i64 %size)]]\n",
                  "call void @free(ptr %p)")},
+    {FOR_CAMPAIGNS, 15,
+     "define internal ptr @$.hidden(ptr %p) [[|noinline]] { ret ptr %p }\n" OBJECT_SIZE(
+         "%a = alloca [3 x i64]  %size = add i64 24, 0  %p = call ptr @$.hidden(ptr %a)\n", "")},
     {FOR_CAMPAIGNS, 15,
      "declare ptr @__memcpy_chk(ptr, ptr, i64, i64)\ndeclare ptr @__memmove_chk(ptr, ptr, i64, "
      "i64)\ndeclare ptr @__memset_chk(ptr, i32, i64, i64)\n" BEGIN

@@ -9,9 +9,11 @@ enum { RUNS = 150 };
 static Object *compile_under_stress(Module *m, uint64_t seed)
 {
     Diagnostic error;
-    BackendOptions options = {.architecture = ARCH_X86_64, .level = 2, .stress_seed = seed | 1};
+    Architecture target = module_architecture(m) == ARCH_AARCH64 ? ARCH_AARCH64 : ARCH_X86_64;
+    BackendOptions options = {.architecture = target, .level = 2, .stress_seed = seed | 1};
     Object *object = backend_compile(m, &options, &error);
-    assert_non_null(object);
+    if (!object)
+        fail_msg("%s", error.message);
     module_free(m);
     return object;
 }
