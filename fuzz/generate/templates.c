@@ -15,6 +15,7 @@ typedef enum Audience {
     FOR_ALL,
     NOT_FOR_LLC,   /* we cannot load what an outside back end makes of it */
     FOR_CAMPAIGNS, /* a whole program would print something else with the real library */
+    FOR_X87,       /* as the last, in a program that may use x86_fp80 */
     FOR_OPT,       /* our own passes and back ends leave such a function alone */
 } Audience;
 
@@ -168,7 +169,7 @@ static const struct {
            "call void asm sideeffect \"\", \"r,~{memory}\"([[ptr %a|i64 %x|double %d]])\n"
            "%p = call ptr asm \"\", \"=r,0\"(ptr @$)  %v = extractvalue {i64, double} %two, 0\n"
            "%r = " OPERATION " i64 %v, %bits  ret i64 %r }"},
-    {FOR_CAMPAIGNS, 15,
+    {FOR_X87, 15,
      "define internal {x86_fp80, x86_fp80} @$.inner(x86_fp80 %a, x86_fp80 %b) [[|noinline]] {\n"
      "%c = [[fadd|fsub|fmul]] x86_fp80 %a, %b  %s = insertvalue {x86_fp80, x86_fp80} poison, "
      "x86_fp80 %c, 0\n%t = insertvalue {x86_fp80, x86_fp80} %s, x86_fp80 %b, 1\n"
@@ -309,6 +310,8 @@ static bool suits(const Generator *g, Audience audience, uint32_t since)
         return false;
     if (audience == NOT_FOR_LLC)
         return !(options->dialect && options->for_backend);
+    if (audience == FOR_X87)
+        return has(g, FEATURE_OTHER_FLOATS) && suits(g, FOR_CAMPAIGNS, since);
     return audience == FOR_ALL ||
            (!options->with_main &&
             (audience == FOR_CAMPAIGNS || (options->dialect && !options->for_backend)));
