@@ -78,6 +78,21 @@ static void store_slots(Wrapper *w, Value v)
                                             : build_extract_field(b, v, i));
 }
 
+/* The processor that a function is for decides where its long vectors travel. */
+static AttrsId same_processor(Module *m, AttrsId given)
+{
+    static const AttrKind kinds[] = {STRING_ATTRIBUTE_TARGET_CPU, STRING_ATTRIBUTE_TARGET_FEATURES,
+                                     STRING_ATTRIBUTE_MIN_LEGAL_VECTOR_WIDTH,
+                                     STRING_ATTRIBUTE_PREFER_VECTOR_WIDTH};
+    AttrList attrs = {0};
+    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+        const Attribute *attribute = attrs_find(&attrs_get(m, given)->function, kinds[i]);
+        if (attribute)
+            attrs_add_listed(&attrs.function, *attribute, &m->arena);
+    }
+    return attrs_intern(m, &attrs);
+}
+
 static SymbolId declare_wrapper(Module *m, SymbolId entry)
 {
     const char *name = module_symbol(m, entry)->name;
@@ -98,6 +113,7 @@ SymbolId entry_prepare(Module *m, SymbolId entry)
         return entry;
 
     SymbolId id = declare_wrapper(m, entry);
+    module_symbol(m, id)->attrs = same_processor(m, symbol->attrs);
     Func *f = func_define(m, id);
     Wrapper w = {builder_at_end(f, ENTRY_BLOCK)};
     IdList arguments = {0};

@@ -120,9 +120,11 @@ void clobber_registers(Lifter *l, bool all)
 {
     const Abi *abi = l->abi;
     MachineState *state = &l->state;
-    for (uint32_t i = 0; i < abi->register_count; i++) {
+    for (uint32_t i = 0; i < abi->register_count; i++)
         if (all || !(abi->preserved_integers >> i & 1 || i == abi->stack_pointer))
             state->integers[i] = lift_junk(l, TYPE_I64);
+    /* On x86-64 the numbers past the last register hold the upper parts. */
+    for (uint32_t i = 0; i < MAX_REGISTERS; i++) {
         if (all || !(abi->preserved_vectors >> i & 1))
             state->vectors[i].halves[0] = lift_junk(l, TYPE_I64);
         state->vectors[i].halves[1] = lift_junk(l, TYPE_I64);

@@ -2,7 +2,7 @@
  * 2 of each. The direction flag is clear and the rounding mode is the default, as the ABI says. */
 #include "machine-code/lift/x86.h"
 
-enum { WORD = 8, REL32_SIZE = 4, REGISTER_COUNT = 16 };
+enum { WORD = 8, REL32_SIZE = 4 };
 
 /* Operands */
 
@@ -15,7 +15,7 @@ enum { WORD = 8, REL32_SIZE = 4, REGISTER_COUNT = 16 };
         X86_REG_R##n, X86_REG_R##n##D, X86_REG_R##n##W, X86_REG_R##n##B \
     }
 
-static const x86_reg names[REGISTER_COUNT][4] = {
+static const x86_reg names[X86_REGISTER_COUNT][4] = {
     LEGACY(AX, AL),  LEGACY(CX, CL),  LEGACY(DX, DL),  LEGACY(BX, BL),
     LEGACY(SP, SPL), LEGACY(BP, BPL), LEGACY(SI, SIL), LEGACY(DI, DIL),
     NUMBERED(8),     NUMBERED(9),     NUMBERED(10),    NUMBERED(11),
@@ -31,7 +31,7 @@ typedef struct Field {
 
 static Field field_of(X86Instruction *x, x86_reg name)
 {
-    for (uint32_t i = 0; i < REGISTER_COUNT; i++) {
+    for (uint32_t i = 0; i < X86_REGISTER_COUNT; i++) {
         for (size_t size = 0; size < COUNT_OF(names[i]); size++)
             if (names[i][size] == name)
                 return (Field){i};
@@ -113,11 +113,11 @@ Value x86_read(X86Instruction *x, uint32_t index, Type t)
     Lifter *l = x->l;
     const cs_x86_op *operand = &x->operands[index];
     if (x86_is_memory(x, index))
-        return lift_load(l, t, x86_effective_address(x, index));
+        return lift_load(l, t, x86_address_plus(x, index, x->part * t / 8));
     if (operand->type == X86_OP_IMM)
         return lift_part(l, immediate(x, index), 0, t);
     if (x86_is_vector(x, index))
-        return lift_lane(l, *lift_vector(l, operand->reg - X86_REG_XMM0), t, 0);
+        return lift_lane(l, *x86_operand_part(x, operand, 0), t, x->part);
     Field field = field_of(x, operand->reg);
     return lift_part(l, lift_integer(l, field.number), field.low, t);
 }
@@ -135,25 +135,6 @@ void x86_write(X86Instruction *x, uint32_t index, Value value)
                          lift_insert(l, lift_integer(l, field.number), field.low, value));
     else
         x86_set_register(l, field.number, value);
-}
-
-static VectorValue *vector_register(X86Instruction *x, uint32_t index)
-{
-    x->is_refused |= !x86_is_vector(x, index);
-    return lift_vector(x->l, x86_is_vector(x, index) ? x->operands[index].reg - X86_REG_XMM0 : 0);
-}
-
-VectorValue x86_read_vector(X86Instruction *x, uint32_t index)
-{
-    if (!x86_is_memory(x, index))
-        return *vector_register(x, index);
-    lift_require_aligned(x->l, x86_effective_address(x, index), 2 * WORD);
-    return lift_load_vector(x->l, x86_effective_address(x, index));
-}
-
-void x86_write_vector(X86Instruction *x, VectorValue vector)
-{
-    *vector_register(x, 0) = vector;
 }
 
 void x86_set_conditions(Lifter *l, Conditions conditions, Value result)
@@ -248,14 +229,51 @@ static bool lift_conditional(X86Instruction *x)
     return true;
 }
 
+/* Decoding */
+
+enum { VEX_3_BYTES = 0xc4, VEX_2_BYTES = 0xc5, VEX_W = 0x80, VEX_L = 4, REX_W = 8 };
+
+X86Vex x86_vex(const cs_insn *instruction)
+{
+    const uint8_t *bytes = instruction->bytes;
+    if (bytes[0] != VEX_2_BYTES && bytes[0] != VEX_3_BYTES)
+        return (X86Vex){0};
+    bool has_w = bytes[0] == VEX_3_BYTES;
+    uint8_t last = bytes[has_w ? 2 : 1];
+    return (X86Vex){true, has_w && last & VEX_W, last & VEX_L, last & 3U};
+}
+
+/* Capstone has an id for each predicate of a comparison. */
+static unsigned plain_id(const cs_insn *instruction, X86Vex vex)
+{
+    static const x86_insn compares[] = {X86_INS_VCMPPS, X86_INS_VCMPPD, X86_INS_VCMPSS,
+                                        X86_INS_VCMPSD};
+    return strncmp(instruction->mnemonic, "vcmp", 4) == 0 ? compares[vex.selector]
+                                                          : instruction->id;
+}
+
 static const X86Form *find_form(unsigned id)
 {
-    static const X86Form *const families[] = {x86_integer_forms, x86_vector_forms, x86_float_forms};
-    for (size_t i = 0; i < COUNT_OF(families); i++)
+    static const X86Form *const families[] = {x86_integer_forms, x86_vector_forms, x86_float_forms,
+                                              x86_avx_forms};
+    for (size_t i = 0; id && i < COUNT_OF(families); i++)
         for (const X86Form *form = families[i]; form->lift; form++)
-            if (form->id == id)
+            if (form->id == id || form->avx_id == id)
                 return form;
     return NULL;
+}
+
+static bool decodes_alike(csh capstone, const cs_insn *instruction, const uint8_t *bytes,
+                          uint32_t size)
+{
+    cs_insn *other;
+    if (!cs_disasm(capstone, bytes, size, instruction->address + instruction->size - size, 1,
+                   &other))
+        return false;
+    bool is_alike = strcmp(other->mnemonic, instruction->mnemonic) == 0 &&
+                    strcmp(other->op_str, instruction->op_str) == 0;
+    cs_free(other, 1);
+    return is_alike;
 }
 
 static bool decodes_alike_without(csh capstone, const cs_insn *instruction, uint32_t position)
@@ -263,13 +281,15 @@ static bool decodes_alike_without(csh capstone, const cs_insn *instruction, uint
     uint8_t bytes[sizeof instruction->bytes];
     memcpy(bytes, instruction->bytes, position);
     memcpy(bytes + position, instruction->bytes + position + 1, instruction->size - position - 1U);
-    cs_insn *other;
-    if (!cs_disasm(capstone, bytes, instruction->size - 1U, instruction->address + 1, 1, &other))
-        return false;
-    bool is_alike = strcmp(other->mnemonic, instruction->mnemonic) == 0 &&
-                    strcmp(other->op_str, instruction->op_str) == 0;
-    cs_free(other, 1);
-    return is_alike;
+    return decodes_alike(capstone, instruction, bytes, instruction->size - 1U);
+}
+
+static bool has_stray_vex_bit(csh capstone, const cs_insn *instruction, uint8_t bit)
+{
+    uint8_t bytes[sizeof instruction->bytes];
+    memcpy(bytes, instruction->bytes, sizeof bytes);
+    bytes[bytes[0] == VEX_3_BYTES ? 2 : 1] ^= bit;
+    return decodes_alike(capstone, instruction, bytes, instruction->size);
 }
 
 bool x86_has_stray_prefix(csh capstone, const cs_insn *instruction)
@@ -287,19 +307,31 @@ bool x86_has_stray_prefix(csh capstone, const cs_insn *instruction)
         if (!selects && !is_rex && !memchr(others, byte, sizeof others))
             break;
     }
-    return false;
+    X86Vex vex = x86_vex(instruction);
+    return (vex.is_wide && has_stray_vex_bit(capstone, instruction, VEX_W)) ||
+           (vex.is_long && has_stray_vex_bit(capstone, instruction, VEX_L));
 }
 
 bool lift_x86_64(Lifter *l, const cs_insn *instruction)
 {
     const cs_x86 *detail = &instruction->detail->x86;
-    X86Instruction x = {l, instruction, detail->operands, detail->op_count,
-                        find_form(instruction->id)};
+    X86Vex vex = x86_vex(instruction);
+    unsigned id = plain_id(instruction, vex);
+    X86Instruction x = {l,
+                        instruction,
+                        detail->operands,
+                        detail->op_count,
+                        find_form(id),
+                        .is_wide = vex.is_present ? vex.is_wide : detail->rex & REX_W};
+    x.is_avx = x.form && x.form->avx_id == id;
     /* Without REX.W it extends nothing, but Capstone still names a 64-bit register. */
-    bool is_misread = instruction->id == X86_INS_MOVSXD && !(detail->rex & 8);
-    if (detail->prefix[0] == X86_PREFIX_LOCK || is_misread)
+    bool is_misread = id == X86_INS_MOVSXD && !x.is_wide;
+    /* AVX-512 shares its ids with AVX. */
+    if (detail->prefix[0] == X86_PREFIX_LOCK || is_misread || (x.is_avx && !vex.is_present))
         return false;
-    if (x.form)
+    if (x.form && x.form->avx_id)
+        x86_lift_parts(&x);
+    else if (x.form)
         x.form->lift(&x);
     return (x.form || lift_control(&x) || lift_conditional(&x)) && !x.is_refused;
 }

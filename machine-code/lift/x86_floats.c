@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-enum { VECTOR_BITS = 128, MOST_LANES = 4 };
+enum { MOST_LANES = 4 };
 enum { SCALAR, PACKED };
 
 typedef Value FloatOperation(X86Instruction *x, Value a, Value b);
@@ -17,12 +17,12 @@ static void each_lane(X86Instruction *x, FloatOperation *operation)
     bool is_packed = x->form->variant == PACKED;
     VectorValue a = x86_read_vector(x, 0), b = is_packed ? x86_read_vector(x, 1) : a;
     Value lanes[MOST_LANES];
-    for (uint32_t i = 0; i < (is_packed ? VECTOR_BITS / lane : 1); i++) {
+    for (uint32_t i = 0; i < (is_packed ? X86_PART_BITS / lane : 1); i++) {
         Value second =
             lift_as_float(l, is_packed ? lift_lane(l, b, lane, i) : x86_read(x, 1, lane));
         lanes[i] = operation(x, lift_as_float(l, lift_lane(l, a, lane, i)), second);
     }
-    x86_write_vector(x, is_packed ? lift_from_lanes(l, lanes, VECTOR_BITS / lane)
+    x86_write_vector(x, is_packed ? lift_from_lanes(l, lanes, X86_PART_BITS / lane)
                                   : lift_with_lane(l, a, 0, lanes[0]));
 }
 
@@ -49,11 +49,14 @@ LANEWISE(extreme)
 
 LANEWISE(compare)
 {
-    static const Predicate predicates[] = {PRED_OEQ,  PRED_OLT,  PRED_OLE,  PRED_UNO,
-                                           PRED_FUNE, PRED_FUGE, PRED_FUGT, PRED_ORD};
+    /* AVX adds the second eight, and then all again with other exceptions. */
+    enum { IN_SSE = 8, IN_AVX = 32 };
+    static const Predicate predicates[] = {
+        PRED_OEQ,  PRED_OLT,  PRED_OLE,  PRED_UNO,   PRED_FUNE, PRED_FUGE, PRED_FUGT, PRED_ORD,
+        PRED_FUEQ, PRED_FULT, PRED_FULE, PRED_FALSE, PRED_ONE,  PRED_OGE,  PRED_OGT,  PRED_TRUE};
     /* Capstone moves this operand into the mnemonic. */
     uint8_t control = x->decoded->bytes[x->decoded->size - 1];
-    x->is_refused |= control >= COUNT_OF(predicates); /* the other bits are reserved */
+    x->is_refused |= control >= (x->is_avx ? IN_AVX : IN_SSE); /* the other bits are reserved */
     Predicate predicate = predicates[control % COUNT_OF(predicates)];
     return lift_resize(x->l, lift_compare(x->l, predicate, a, b), x->form->lane, true);
 }
@@ -67,6 +70,34 @@ LANEWISE(round_off)
     (void)a;
     return lift_as_bits(
         x->l, lift_unary(x->l, modes[control & AS_MXCSR_SAYS ? 0 : control % COUNT_OF(modes)], b));
+}
+
+/* `how` has the three digits of the mnemonic, which number the factors and the addend among the
+ * destination and the two sources; and which of them to negate. */
+enum { NEGATES_ADDEND = 1 << 12, NEGATES_PRODUCT = 1 << 13 };
+
+static void fuse(X86Instruction *x)
+{
+    Lifter *l = x->l;
+    Type lane = x->form->lane;
+    uint32_t how = x->form->how;
+    bool is_packed = x->form->variant == PACKED;
+    VectorValue vectors[] = {
+        *x86_operand_part(x, x->operands, x->part), x86_read_vector(x, 0),
+        is_packed ? x86_read_vector(x, 1)
+                  : (VectorValue){{lift_resize(l, x86_read(x, 1, lane), TYPE_I64, false)}}};
+    VectorValue result = vectors[0];
+    for (uint32_t i = 0; i < (is_packed ? X86_PART_BITS / lane : 1); i++) {
+        Value terms[COUNT_OF(vectors)];
+        for (uint32_t k = 0; k < COUNT_OF(terms); k++)
+            terms[k] =
+                lift_as_float(l, lift_lane(l, vectors[(how >> 4 * (2 - k) & 3) - 1], lane, i));
+        Value first = how & NEGATES_PRODUCT ? lift_unary(l, OP_FNEG, terms[0]) : terms[0];
+        Value addend = how & NEGATES_ADDEND ? lift_unary(l, OP_FNEG, terms[2]) : terms[2];
+        Value sum = build_ternary(lift_builder(l), OP_FMA, first, terms[1], addend);
+        result = lift_with_lane(l, result, i, lift_as_bits(l, sum));
+    }
+    x86_write_vector(x, result);
 }
 
 static void compare_into_flags(X86Instruction *x)
@@ -112,7 +143,7 @@ static Value converted(X86Instruction *x, Value bits, Type to)
 static void convert_scalar(X86Instruction *x)
 {
     Type from = x->form->lane, to = x->form->variant;
-    Type general = x->decoded->detail->x86.rex & 8 ? TYPE_I64 : TYPE_I32;
+    Type general = x->is_wide ? TYPE_I64 : TYPE_I32;
     Value result = converted(x, x86_read(x, 1, from ? from : general), to ? to : general);
     if (to)
         x86_write_vector(x, lift_with_lane(x->l, x86_read_vector(x, 0), 0, result));
@@ -123,7 +154,7 @@ static void convert_scalar(X86Instruction *x)
 static void convert_packed(X86Instruction *x)
 {
     Type from = x->form->lane, to = x->form->variant;
-    uint32_t count = VECTOR_BITS / MAX(from, to);
+    uint32_t count = X86_PART_BITS / MAX(from, to);
     VectorValue vector =
         from < to ? (VectorValue){{x86_read(x, 1, TYPE_I64)}} : x86_read_vector(x, 1);
     Value lanes[MOST_LANES];
@@ -132,13 +163,16 @@ static void convert_packed(X86Instruction *x)
     x86_write_vector(x, lift_from_lanes(x->l, lanes, count));
 }
 
-#define ROW(name, ...) \
-    { \
-        X86_INS_##name, __VA_ARGS__ \
-    }
+#define ROW X86_SSE_ROW
 #define EVERY_FORMAT(name, lift, how) \
     ROW(name##SS, lift, how, 32, SCALAR), ROW(name##SD, lift, how, 64, SCALAR), \
         ROW(name##PS, lift, how, 32, PACKED), ROW(name##PD, lift, how, 64, PACKED)
+#define FUSED(name, how) \
+    X86_AVX_ROW(name##SS, fuse, how, 32, SCALAR), X86_AVX_ROW(name##SD, fuse, how, 64, SCALAR), \
+        X86_AVX_ROW(name##PS, fuse, how, 32, PACKED), X86_AVX_ROW(name##PD, fuse, how, 64, PACKED)
+#define EVERY_ORDER(name, signs) \
+    FUSED(name##132, 0x132 | (signs)), FUSED(name##213, 0x213 | (signs)), \
+        FUSED(name##231, 0x231 | (signs))
 
 /* clang-format off */
 const X86Form x86_float_forms[] = {
@@ -152,6 +186,8 @@ const X86Form x86_float_forms[] = {
     EVERY_FORMAT(CMPLT, compare, 0), EVERY_FORMAT(CMPNLT, compare, 0),
     EVERY_FORMAT(CMPLE, compare, 0), EVERY_FORMAT(CMPNLE, compare, 0),
     EVERY_FORMAT(CMPORD, compare, 0), EVERY_FORMAT(CMPUNORD, compare, 0),
+    EVERY_ORDER(FMADD, 0), EVERY_ORDER(FMSUB, NEGATES_ADDEND),
+    EVERY_ORDER(FNMADD, NEGATES_PRODUCT), EVERY_ORDER(FNMSUB, NEGATES_PRODUCT | NEGATES_ADDEND),
     ROW(UCOMISS, compare_into_flags, .lane = 32), ROW(UCOMISD, compare_into_flags, .lane = 64),
     ROW(COMISS, compare_into_flags, .lane = 32), ROW(COMISD, compare_into_flags, .lane = 64),
 
@@ -163,6 +199,9 @@ const X86Form x86_float_forms[] = {
     ROW(CVTTPS2DQ, convert_packed, OP_FPTOSI, 32, 32), ROW(CVTTPD2DQ, convert_packed, OP_FPTOSI, 64, 32),
     ROW(CVTPS2DQ, convert_packed, OP_RINT, 32, 32), ROW(CVTPD2DQ, convert_packed, OP_RINT, 64, 32),
     ROW(CVTPS2PD, convert_packed, OP_FPEXT, 32, 64), ROW(CVTPD2PS, convert_packed, OP_FPTRUNC, 64, 32),
+    X86_AVX_ROW(CVTTPD2DQX, convert_packed, OP_FPTOSI, 64, 32),
+    X86_AVX_ROW(CVTPD2DQX, convert_packed, OP_RINT, 64, 32),
+    X86_AVX_ROW(CVTPD2PSX, convert_packed, OP_FPTRUNC, 64, 32),
     {0},
 };
 /* clang-format on */

@@ -1,7 +1,7 @@
-/* x86-64: SSE2 to SSE4.2, less what computes with floats. */
+/* x86-64: SSE2 to SSE4.2 and their kin in AVX, less what computes with floats. */
 #include "machine-code/lift/x86.h"
 
-enum { VECTOR_BITS = 128, MAX_LANES_OF_VECTOR = 16, HALF = 64 };
+enum { MAX_LANES_OF_VECTOR = 16, HALF = 64 };
 enum { UNALIGNED = 1, INVERTS = 1, SIGNED = 1, HIGH = 1 };
 
 /* The lanes of both operands, the destination's first. */
@@ -14,7 +14,7 @@ static Operands operands_of(X86Instruction *x, Type lane)
 {
     VectorValue a = x86_read_vector(x, 0), b = x86_read_vector(x, 1);
     bool are_same = memcmp(&a, &b, sizeof a) == 0;
-    Operands o = {VECTOR_BITS / lane};
+    Operands o = {X86_PART_BITS / lane};
     for (uint32_t i = 0; i < o.count; i++) {
         o.lanes[i] = lift_lane(x->l, a, lane, i);
         o.lanes[o.count + i] = are_same ? o.lanes[i] : lift_lane(x->l, b, lane, i);
@@ -31,22 +31,26 @@ static void write_lanes(X86Instruction *x, const Value *lanes, uint32_t count)
 
 static void move(X86Instruction *x)
 {
-    bool is_unaligned = x->form->variant == UNALIGNED;
-    if (!x86_is_memory(x, 0)) {
-        x86_write_vector(x, is_unaligned && x86_is_memory(x, 1)
-                                ? lift_load_vector(x->l, x86_effective_address(x, 1))
-                                : x86_read_vector(x, 1));
+    uint32_t memory = !x86_is_memory(x, 0);
+    if (!x86_is_memory(x, memory)) {
+        x86_write_vector(x, x86_read_vector(x, 1));
         return;
     }
-    lift_require_aligned(x->l, x86_effective_address(x, 0), is_unaligned ? 1 : VECTOR_BITS / 8);
-    lift_store_vector(x->l, x86_effective_address(x, 0), x86_read_vector(x, 1));
+    if (x->form->variant != UNALIGNED && !x->part)
+        lift_require_aligned(x->l, x86_effective_address(x, memory),
+                             x->part_count * X86_PART_BYTES);
+    Value address = x86_address_plus(x, memory, x->part * X86_PART_BYTES);
+    if (memory)
+        x86_write_vector(x, lift_load_vector(x->l, address));
+    else
+        lift_store_vector(x->l, address, x86_read_vector(x, 1));
 }
 
 /* movd and movq. Capstone calls some of the second by the first's name. */
 static void move_low(X86Instruction *x)
 {
     uint32_t general = x86_is_vector(x, 0);
-    bool is_wide = x->form->lane == TYPE_I64 || x->decoded->detail->x86.rex & 8;
+    bool is_wide = x->form->lane == TYPE_I64 || x->is_wide;
     x->is_refused |= !x86_is_vector(x, !general);
     Value value = x86_read(x, 1, is_wide ? TYPE_I64 : TYPE_I32);
     if (general)
@@ -85,7 +89,7 @@ static void move_half(X86Instruction *x)
 
 static void duplicate_low(X86Instruction *x)
 {
-    Value value = x86_read(x, 1, TYPE_I64);
+    Value value = x->part_count > 1 ? x86_read_vector(x, 1).halves[0] : x86_read(x, 1, TYPE_I64);
     x86_write_vector(x, (VectorValue){{value, value}});
 }
 
@@ -93,7 +97,7 @@ static void extract(X86Instruction *x)
 {
     Type lane = x->form->lane;
     Value value =
-        lift_lane(x->l, x86_read_vector(x, 1), lane, x86_control_byte(x) % (VECTOR_BITS / lane));
+        lift_lane(x->l, x86_read_vector(x, 1), lane, x86_control_byte(x) % (X86_PART_BITS / lane));
     x86_write(x, 0, x86_is_memory(x, 0) ? value : lift_resize(x->l, value, TYPE_I64, false));
 }
 
@@ -101,7 +105,7 @@ static void insert(X86Instruction *x)
 {
     Type lane = x->form->lane;
     x86_write_vector(x, lift_with_lane(x->l, x86_read_vector(x, 0),
-                                       x86_control_byte(x) % (VECTOR_BITS / lane),
+                                       x86_control_byte(x) % (X86_PART_BITS / lane),
                                        x86_read(x, 1, lane)));
 }
 
@@ -121,10 +125,11 @@ static void insert_single(X86Instruction *x)
 static void gather_signs(X86Instruction *x)
 {
     Lifter *l = x->l;
-    VectorValue vector = x86_read_vector(x, 1);
+    uint32_t count = X86_PART_BITS / x->form->lane;
     Value signs = NO_VALUE;
-    for (uint32_t i = 0; i < VECTOR_BITS / x->form->lane; i++) {
-        Value sign = lift_sign(l, lift_lane(l, vector, x->form->lane, i));
+    for (uint32_t i = 0; i < x->part_count * count; i++) {
+        Value sign =
+            lift_sign(l, lift_lane(l, x86_read_part(x, 1, i / count), x->form->lane, i % count));
         signs = signs ? lift_join(l, sign, signs) : sign;
     }
     x86_write(x, 0, lift_resize(l, signs, TYPE_I64, false));
@@ -134,7 +139,7 @@ static void gather_signs(X86Instruction *x)
 static void widen(X86Instruction *x)
 {
     Type from = x->form->lane, to = x->form->how;
-    uint32_t count = VECTOR_BITS / to;
+    uint32_t count = X86_PART_BITS / to;
     Value narrow = x86_read(x, 1, count * from), lanes[MAX_LANES_OF_VECTOR];
     for (uint32_t i = 0; i < count; i++)
         lanes[i] = lift_resize(x->l, lift_part(x->l, narrow, i * from, from), to, x->form->variant);
@@ -151,23 +156,26 @@ typedef enum Pattern {
     BY_HIGH_FIELDS, /* pshufhw */
     FROM_EACH,      /* shufps and shufpd */
     BY_BITS,        /* a blend */
+    EITHER,         /* vpermilpd */
     ALIGNED,        /* palignr */
     EVEN_TWICE,
     ODD_TWICE,
 } Pattern;
 
 /* An index among the lanes of both operands, or past them for a zero. */
-static uint32_t source_lane(Pattern pattern, uint32_t i, uint32_t count, uint32_t control)
+static uint32_t source_lane(const X86Instruction *x, uint32_t i, uint32_t count)
 {
-    uint32_t field = control >> 2 * (i % 4) & 3;
-    switch (pattern) {
+    uint32_t control = x86_control_byte(x);
+    uint32_t field = control >> 2 * (i % 4) & 3, bit = control >> (x->part * count + i) % 8 & 1;
+    switch ((Pattern)x->form->how) {
     case UNPACK_LOW: return i / 2 + i % 2 * count;
     case UNPACK_HIGH: return i / 2 + i % 2 * count + count / 2;
     case BY_FIELDS: return count + field;
     case BY_LOW_FIELDS: return count + (i < 4 ? field : i);
     case BY_HIGH_FIELDS: return count + (i < 4 ? i : 4 + field);
-    case FROM_EACH: return (i < count / 2 ? 0 : count) + (count == 4 ? field : control >> i & 1);
-    case BY_BITS: return i + (control >> i & 1) * count;
+    case FROM_EACH: return (i < count / 2 ? 0 : count) + (count == 4 ? field : bit);
+    case BY_BITS: return i + bit * count;
+    case EITHER: return count + bit;
     case ALIGNED: return i + control < 2 * count ? (i + control + count) % (2 * count) : 2 * count;
     case EVEN_TWICE: return count + (i & ~1U);
     case ODD_TWICE: return count + (i | 1);
@@ -181,10 +189,17 @@ static void shuffle(X86Instruction *x)
     Operands o = operands_of(x, x->form->lane);
     Value lanes[MAX_LANES_OF_VECTOR];
     for (uint32_t i = 0; i < o.count; i++) {
-        uint32_t from = source_lane(x->form->how, i, o.count, x86_control_byte(x));
+        uint32_t from = source_lane(x, i, o.count);
         lanes[i] = from < 2 * o.count ? o.lanes[from] : lift_constant(x->l, x->form->lane, 0);
     }
     write_lanes(x, lanes, o.count);
+}
+
+/* vpermilps and vpermilpd also have forms that take their control from a vector. */
+static void permute(X86Instruction *x)
+{
+    x->is_refused |= x->operands[x->operand_count - 1].type != X86_OP_IMM;
+    shuffle(x);
 }
 
 static void shuffle_bytes(X86Instruction *x)
@@ -207,16 +222,22 @@ static void blend_by_signs(X86Instruction *x)
 {
     Lifter *l = x->l;
     Operands o = operands_of(x, x->form->lane);
+    VectorValue mask = x->is_avx ? x86_read_vector(x, 2) : *lift_vector(l, 0);
     for (uint32_t i = 0; i < o.count; i++)
-        o.lanes[i] =
-            lift_select(l, lift_sign(l, lift_lane(l, *lift_vector(l, 0), x->form->lane, i)),
-                        o.lanes[o.count + i], o.lanes[i]);
+        o.lanes[i] = lift_select(l, lift_sign(l, lift_lane(l, mask, x->form->lane, i)),
+                                 o.lanes[o.count + i], o.lanes[i]);
     write_lanes(x, o.lanes, o.count);
+}
+
+/* It comes just before the count. */
+static VectorValue shifted_vector(X86Instruction *x)
+{
+    return x86_read_vector(x, x->operand_count - 2);
 }
 
 static void shift_bytes(X86Instruction *x)
 {
-    VectorValue vector = x86_read_vector(x, 0);
+    VectorValue vector = shifted_vector(x);
     Value lanes[MAX_LANES_OF_VECTOR];
     for (uint32_t i = 0; i < COUNT_OF(lanes); i++) {
         uint32_t from = x->form->how == OP_SHL ? i - x86_control_byte(x) : i + x86_control_byte(x);
@@ -320,52 +341,60 @@ LANEWISE(sum_differences)
 }
 
 /* A count past the lane's width shifts everything out. */
+static Value shifted_lane(Lifter *l, const X86Form *form, Value a, Value count)
+{
+    Type lane = form->lane;
+    uint64_t known;
+    if (lift_is_constant(l, count, &known))
+        return lift_shift(l, form->how, a, (uint32_t)MIN(known, lane));
+    Value fits = lift_compare(l, PRED_ULT, count, lift_constant(l, lift_width(l, count), lane));
+    Value moved = lift_binary(l, form->how, a, lift_part(l, count, 0, lane));
+    return lift_select(l, fits, moved, lift_shift(l, form->how, a, lane));
+}
+
+static void shift_each(X86Instruction *x)
+{
+    each_lane(x, shifted_lane);
+}
+
 static void shift(X86Instruction *x)
 {
     Lifter *l = x->l;
     Type lane = x->form->lane;
-    Op op = x->form->how;
-    VectorValue vector = x86_read_vector(x, 0);
-    Value count = x->operands[1].type == X86_OP_IMM
+    VectorValue vector = shifted_vector(x);
+    Value count = x->operands[x->operand_count - 1].type == X86_OP_IMM
                       ? lift_constant(l, TYPE_I64, x86_control_byte(x))
-                      : x86_read_vector(x, 1).halves[0];
-    Value fits = lift_compare(l, PRED_ULT, count, lift_constant(l, TYPE_I64, lane));
+                      : x86_read_part(x, 1, 0).halves[0];
     Value lanes[MAX_LANES_OF_VECTOR];
-    uint64_t known;
-    for (uint32_t i = 0; i < VECTOR_BITS / lane; i++) {
-        Value a = lift_lane(l, vector, lane, i);
-        if (lift_is_constant(l, count, &known)) {
-            lanes[i] = lift_shift(l, op, a, (uint32_t)MIN(known, lane));
-            continue;
-        }
-        Value moved = lift_binary(l, op, a, lift_part(l, count, 0, lane));
-        lanes[i] = lift_select(l, fits, moved, lift_shift(l, op, a, lane));
-    }
-    write_lanes(x, lanes, VECTOR_BITS / lane);
+    for (uint32_t i = 0; i < X86_PART_BITS / lane; i++)
+        lanes[i] = shifted_lane(l, x->form, lift_lane(l, vector, lane, i), count);
+    write_lanes(x, lanes, X86_PART_BITS / lane);
 }
 
+/* Of all bits, or with a `lane`, of the signs. */
 static void test(X86Instruction *x)
 {
     Lifter *l = x->l;
-    Operands o = operands_of(x, HALF);
-    Value are_apart[2], no = lift_constant(l, TYPE_I1, 0);
-    for (uint32_t inverts = 0; inverts < COUNT_OF(are_apart); inverts++) {
-        Value common = lift_constant(l, HALF, 0);
+    Type lane = x->form->lane ? x->form->lane : HALF;
+    Value zero = lift_constant(l, lane, 0), no = lift_constant(l, TYPE_I1, 0);
+    Value common[] = {zero, zero}, are_apart[COUNT_OF(common)];
+    for (x->part = 0; x->part < x->part_count; x->part++) {
+        Operands o = operands_of(x, lane);
         for (uint32_t i = 0; i < o.count; i++)
-            common =
-                lift_binary(l, OP_OR, common,
-                            lift_binary(l, OP_AND, inverts ? lift_not(l, o.lanes[i]) : o.lanes[i],
-                                        o.lanes[o.count + i]));
-        are_apart[inverts] = lift_compare(l, PRED_EQ, common, lift_constant(l, HALF, 0));
+            for (uint32_t inverts = 0; inverts < COUNT_OF(common); inverts++) {
+                Value first = inverts ? lift_not(l, o.lanes[i]) : o.lanes[i];
+                common[inverts] = lift_binary(l, OP_OR, common[inverts],
+                                              lift_binary(l, OP_AND, first, o.lanes[o.count + i]));
+            }
     }
+    for (uint32_t i = 0; i < COUNT_OF(common); i++)
+        are_apart[i] = lift_compare(l, x->form->lane ? PRED_SGE : PRED_EQ, common[i], zero);
     *lift_conditions(l) = conditions_from(l, are_apart[0], no, are_apart[1], no);
     lift_conditions(l)->of[IS_PARITY_EVEN] = no;
 }
 
-#define ROW(name, ...) \
-    { \
-        X86_INS_##name, __VA_ARGS__ \
-    }
+#define ROW X86_SSE_ROW
+#define AVX X86_AVX_ROW
 #define BYTES_AND_WORDS(name, lift, how, ...) \
     ROW(name##B, lift, how, 8, __VA_ARGS__), ROW(name##W, lift, how, 16, __VA_ARGS__)
 #define UP_TO_DWORDS(name, lift, how) \
@@ -396,8 +425,9 @@ const X86Form x86_vector_forms[] = {
     ROW(MOVDDUP, duplicate_low),
     EVERY_SIZE(PEXTR, extract, 0), ROW(EXTRACTPS, extract, .lane = 32),
     EVERY_SIZE(PINSR, insert, 0), ROW(INSERTPS, insert_single),
-    ROW(PMOVMSKB, gather_signs, .lane = 8), ROW(MOVMSKPS, gather_signs, .lane = 32),
-    ROW(MOVMSKPD, gather_signs, .lane = 64),
+    ROW(PMOVMSKB, gather_signs, .lane = 8, .crosses_parts = true),
+    ROW(MOVMSKPS, gather_signs, .lane = 32, .crosses_parts = true),
+    ROW(MOVMSKPD, gather_signs, .lane = 64, .crosses_parts = true),
     WIDENINGS(PMOVZX, 0), WIDENINGS(PMOVSX, SIGNED),
 
     UNPACKS(L, UNPACK_LOW), UNPACKS(H, UNPACK_HIGH),
@@ -405,7 +435,8 @@ const X86Form x86_vector_forms[] = {
     ROW(PSHUFLW, shuffle, BY_LOW_FIELDS, 16), ROW(PSHUFHW, shuffle, BY_HIGH_FIELDS, 16),
     ROW(SHUFPS, shuffle, FROM_EACH, 32), ROW(SHUFPD, shuffle, FROM_EACH, 64),
     ROW(PBLENDW, shuffle, BY_BITS, 16), ROW(BLENDPS, shuffle, BY_BITS, 32),
-    ROW(BLENDPD, shuffle, BY_BITS, 64),
+    ROW(BLENDPD, shuffle, BY_BITS, 64), AVX(PBLENDD, shuffle, BY_BITS, 32),
+    AVX(PERMILPS, permute, BY_FIELDS, 32), AVX(PERMILPD, permute, EITHER, 64),
     ROW(PALIGNR, shuffle, ALIGNED, 8),
     ROW(MOVSLDUP, shuffle, EVEN_TWICE, 32), ROW(MOVSHDUP, shuffle, ODD_TWICE, 32),
     ROW(PSHUFB, shuffle_bytes),
@@ -417,7 +448,8 @@ const X86Form x86_vector_forms[] = {
 
     BITWISE(AND, OP_AND, 0), BITWISE(ANDN, OP_AND, INVERTS),
     BITWISE(OR, OP_OR, 0), BITWISE(XOR, OP_XOR, 0),
-    ROW(PTEST, test),
+    ROW(PTEST, test, .crosses_parts = true), AVX(TESTPS, test, .lane = 32, .crosses_parts = true),
+    AVX(TESTPD, test, .lane = 64, .crosses_parts = true),
     EVERY_SIZE(PADD, binary, OP_ADD), EVERY_SIZE(PSUB, binary, OP_SUB),
     BYTES_AND_WORDS(PADDS, binary, OP_SADD_SAT, 0), BYTES_AND_WORDS(PADDUS, binary, OP_UADD_SAT, 0),
     BYTES_AND_WORDS(PSUBS, binary, OP_SSUB_SAT, 0), BYTES_AND_WORDS(PSUBUS, binary, OP_USUB_SAT, 0),
@@ -434,6 +466,9 @@ const X86Form x86_vector_forms[] = {
     ROW(PSLLW, shift, OP_SHL, 16), ROW(PSLLD, shift, OP_SHL, 32), ROW(PSLLQ, shift, OP_SHL, 64),
     ROW(PSRLW, shift, OP_LSHR, 16), ROW(PSRLD, shift, OP_LSHR, 32), ROW(PSRLQ, shift, OP_LSHR, 64),
     ROW(PSRAW, shift, OP_ASHR, 16), ROW(PSRAD, shift, OP_ASHR, 32),
+    AVX(PSLLVD, shift_each, OP_SHL, 32), AVX(PSLLVQ, shift_each, OP_SHL, 64),
+    AVX(PSRLVD, shift_each, OP_LSHR, 32), AVX(PSRLVQ, shift_each, OP_LSHR, 64),
+    AVX(PSRAVD, shift_each, OP_ASHR, 32),
     {0},
 };
 /* clang-format on */

@@ -99,3 +99,13 @@ define i32 @main() {
 }
 END
 assay run fortified.ll --engine interp
+
+# A function that is built for AVX takes a long vector in one register, from its wrapper too.
+cat >long.ll <<'END'
+define <8 x i32> @f(<8 x i32> %a, <8 x i32> %b) "target-features"="+avx2" {
+  %sum = add <8 x i32> %a, %b
+  ret <8 x i32> %sum
+}
+END
+assay diff long.ll --backend 'llc-22 -O2 -mtriple=x86_64-linux-gnu' --json >out.json || true
+lacks '.verdict == "mismatch"'

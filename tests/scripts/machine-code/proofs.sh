@@ -94,3 +94,25 @@ printf 'define i64 @f(i32 %%x) {\n%%y = sext i32 %%x to i64\nret i64 %%y\n}\n' >
 verdicts 2 extends.ll --backend "$(edited 's/movslq.*/.byte 0x40, 0x63, 0xc7/')" --no-search
 # No processor runs a comparison under this prefix, though Capstone reads one.
 verdicts 2 extends.ll --backend "$(edited 's/movslq.*/.byte 0xf2, 0x0f, 0x2e, 0xc7; &/')" --no-search
+
+# AVX2, from both back ends. Each edit breaks an upper part, a source or an alignment.
+cat >avx.ll <<'END'
+define void @f(ptr %p, ptr %q) "target-features"="+avx2" {
+  %a = load <8 x i32>, ptr %p, align 16
+  %b = load <8 x i32>, ptr %q, align 16
+  %difference = sub <8 x i32> %a, %b
+  %r = shufflevector <8 x i32> %difference, <8 x i32> poison, <8 x i32> <i32 6, i32 7, i32 0, i32 1, i32 2, i32 3, i32 4, i32 5>
+  store <8 x i32> %r, ptr %p, align 16
+  ret void
+}
+END
+verdicts 0 avx.ll --target x86_64
+verdicts 0 avx.ll --backend "$(edited '')"
+for script in '/vpsubd/s/ymm/xmm/g' 's/vpsubd.*/&; vzeroupper/' 's/vmovdqu/vmovdqa/' '/vpsubd/s/%ymm0,/%ymm1,/'; do
+    assay validate avx.ll --backend "$(edited "$script")" --no-search --json >out || true
+    jq -e '.verdict | IN("refuted", "unknown")' out || fail "$script: $(<out)"
+done
+# AVX-512's form of an instruction, and vpblendd with a bit that makes it fault.
+for bytes in '{evex} vpsubd %ymm1, %ymm1, %ymm1' '.byte 0xc4, 0xe3, 0xf5, 0x02, 0xc9, 0'; do
+    verdicts 2 avx.ll --backend "$(edited "s/vpsubd.*/&; $bytes/")" --no-search
+done

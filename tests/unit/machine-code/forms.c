@@ -133,7 +133,7 @@ static void compare_form(const Execution *execution, const Func *lifted, uint64_
     for (uint64_t i = 0; i < inputs && !complaint->length; i++) {
         input_reset(&input);
         Scalar *pointer = ARENA_NEW(&input.arena, Scalar);
-        *pointer = (Scalar){TYPE_PTR, .object = input_add_object(&input, NULL, BLOCK_BYTES, 16)};
+        *pointer = (Scalar){TYPE_PTR, .object = input_add_object(&input, NULL, BLOCK_BYTES, 32)};
         ARENA_PUSH(&input.arena, &input.arguments, (Datum){1, pointer});
         fill_block(input.objects.items->bytes,
                    i + 8 * execution->object->symbol_of.items[lifted->symbol] * inputs);

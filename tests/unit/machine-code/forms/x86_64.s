@@ -276,3 +276,204 @@ form two "pxor xmm1, xmm1", "psadbw xmm0, xmm1"
     form \op eax, xmm1
     form \op rax, [rdi + 96]
 .endr
+
+# AVX. The block is ymm0, ymm1, ymm2 and a memory operand, and rax and rcx overlap the last.
+
+.macro avx instruction:vararg
+.globl form\@
+.type form\@, @function
+form\@:
+    mov rax, [rdi + 112]
+    mov rcx, [rdi + 120]
+    vmovups ymm0, [rdi]
+    vmovups ymm1, [rdi + 32]
+    vmovups ymm9, [rdi + 64]
+    cmp rax, rcx
+form\@.tested:
+    \instruction
+    setc [rdi + 128]
+    setz [rdi + 129]
+    seto [rdi + 130]
+    setp [rdi + 131]
+    vmovups [rdi], ymm0
+    vmovups [rdi + 32], ymm1
+    mov [rdi + 64], rax
+    vzeroupper
+    ret
+.size form\@, . - form\@
+.endm
+
+# Both lengths, from a register and from memory.
+.macro unary op
+    avx \op xmm0, xmm9
+    avx \op ymm0, ymm9
+    avx \op ymm1, [rdi + 93]
+.endm
+
+.macro binary op
+    avx \op xmm0, xmm1, xmm9
+    avx \op ymm0, ymm1, ymm9
+    avx \op ymm0, ymm9, [rdi + 93]
+.endm
+
+.macro controlled op, control
+    avx \op xmm0, xmm1, xmm9, \control
+    avx \op ymm0, ymm9, [rdi + 93], \control
+.endm
+
+.macro scalar op
+    avx \op xmm0, xmm1, xmm9
+    avx \op xmm0, xmm9, [rdi + 97]
+.endm
+
+.irp op, vmovaps, vmovapd, vmovdqa, vmovups, vmovupd, vmovdqu
+    avx \op xmm0, xmm9
+    avx \op ymm0, ymm9
+    avx \op ymm1, [rdi + 96]
+    avx \op [rdi + 96], xmm1
+    avx \op [rdi + 96], ymm1
+.endr
+.irp op, vmovss, vmovsd
+    avx \op xmm0, xmm1, xmm9
+    avx \op\().s xmm0, xmm1, xmm9
+.endr
+.irp op, vmovss, vmovsd, vmovd, vmovq
+    avx \op xmm0, [rdi + 97]
+    avx \op [rdi + 97], xmm1
+.endr
+.irp op, vmovlps, vmovlpd, vmovhps, vmovhpd
+    avx \op xmm0, xmm1, [rdi + 97]
+    avx \op [rdi + 97], xmm1
+.endr
+avx vmovd xmm0, ecx
+avx vmovd eax, xmm1
+avx vmovq xmm0, rcx
+avx vmovq rax, xmm1
+avx vmovq xmm0, xmm1
+avx vmovhlps xmm0, xmm1, xmm9
+avx vmovlhps xmm0, xmm1, xmm9
+avx paddd xmm0, xmm1
+avx vzeroupper
+.irp op, vpextrb, vpextrw, vpextrd, vextractps
+    avx \op eax, xmm1, 19
+    avx \op [rdi + 97], xmm1, 2
+.endr
+avx vpextrq rax, xmm1, 1
+.irp op, vpinsrb, vpinsrw, vpinsrd
+    avx \op xmm0, xmm1, ecx, 19
+    avx \op xmm0, xmm1, [rdi + 97], 2
+.endr
+avx vpinsrq xmm0, xmm1, rcx, 1
+avx vinsertps xmm0, xmm1, xmm9, 0xe6
+avx vinsertps xmm0, xmm1, [rdi + 97], 0x11
+.irp op, vpmovmskb, vmovmskps, vmovmskpd
+    avx \op eax, xmm1
+    avx \op eax, ymm1
+.endr
+.irp size, bw, bd, bq, wd, wq, dq
+    avx vpmovzx\size ymm0, [rdi + 97]
+    avx vpmovsx\size ymm0, xmm0
+    avx vpmovsx\size xmm0, xmm1
+.endr
+.irp control, 0x1b, 0xe6, 0x05
+    .irp op, vpshufd, vpshuflw, vpshufhw, vpermilps, vpermilpd
+        avx \op xmm0, xmm1, \control
+        avx \op ymm0, [rdi + 93], \control
+    .endr
+    .irp op, vshufps, vshufpd, vpblendw, vpblendd, vblendps, vblendpd, vpalignr
+        controlled \op, \control
+    .endr
+    .irp op, vpermq, vpermpd
+        avx \op ymm0, ymm0, \control
+        avx \op ymm0, [rdi + 93], \control
+    .endr
+    .irp kind, f128, i128
+        avx vperm2\kind ymm0, ymm1, ymm0, \control
+        avx vperm2\kind ymm0, ymm1, [rdi + 93], \control
+        avx vinsert\kind ymm0, ymm1, xmm0, \control
+        avx vinsert\kind ymm0, ymm1, [rdi + 97], \control
+        avx vextract\kind xmm0, ymm1, \control
+        avx vextract\kind [rdi + 97], ymm1, \control
+    .endr
+.endr
+.irp op, vpermd, vpermps
+    avx \op ymm0, ymm1, ymm0
+    avx \op ymm0, ymm0, [rdi + 93]
+.endr
+.irp op, vpbroadcastb, vpbroadcastw, vpbroadcastd, vpbroadcastq, vbroadcastss
+    avx \op xmm0, xmm1
+    avx \op ymm0, [rdi + 97]
+.endr
+avx vbroadcastsd ymm0, xmm1
+avx vbroadcastf128 ymm0, [rdi + 97]
+.irp op, vpblendvb, vblendvps, vblendvpd
+    avx \op xmm0, xmm1, xmm0, xmm9
+    avx \op ymm0, ymm9, [rdi + 93], ymm1
+.endr
+.irp op, vpslldq, vpsrldq, vpsllw, vpslld, vpsllq, vpsrlw, vpsrld, vpsrlq, vpsraw, vpsrad
+    avx \op xmm0, xmm1, 3
+    avx \op ymm0, ymm9, 5
+    avx \op ymm0, ymm1, 200
+.endr
+.irp op, vpsllw, vpslld, vpsllq, vpsrlw, vpsrld, vpsrlq, vpsraw, vpsrad
+    avx \op ymm0, ymm1, xmm0
+    avx \op ymm0, ymm1, [rdi + 104]
+.endr
+.irp op, vmovddup, vmovsldup, vmovshdup, vptest, vtestps, vtestpd, vpabsb, vpabsw, vpabsd, vsqrtps, vsqrtpd, vcvtdq2ps, vcvttps2dq, vcvtps2dq
+    unary \op
+.endr
+.irp op, vptest, vtestps, vtestpd
+    avx two "vpandn ymm0, ymm1, ymm9", "\op ymm0, ymm1"
+    avx two "vpand xmm0, xmm1, xmm9", "\op ymm1, ymm0"
+.endr
+.irp op, vpshufb, vpacksswb, vpackssdw, vpackuswb, vpackusdw, vpunpcklbw, vpunpcklwd, vpunpckldq, vpunpcklqdq, vpunpckhbw, vpunpckhwd, vpunpckhdq, vpunpckhqdq, vunpcklps, vunpcklpd, vunpckhps, vunpckhpd
+    binary \op
+.endr
+.irp op, vpand, vpandn, vpor, vpxor, vandps, vandnpd, vorps, vxorpd, vpmullw, vpmulld, vpmulhw, vpmulhuw, vpmuludq, vpmuldq, vpmaddwd, vpsadbw, vpsllvd, vpsllvq, vpsrlvd, vpsrlvq, vpsravd
+    binary \op
+.endr
+.irp op, vpaddb, vpaddq, vpsubw, vpsubd, vpaddsb, vpaddusw, vpsubsw, vpsubusb, vpavgb, vpminsd, vpmaxub, vpcmpeqw, vpcmpgtq
+    binary \op
+.endr
+.irp op, add, sub, mul, div, min, max, fmadd132, fmadd213, fmadd231, fmsub132, fmsub213, fmsub231, fnmadd132, fnmadd213, fnmadd231, fnmsub132, fnmsub213, fnmsub231
+    scalar v\op\()ss
+    scalar v\op\()sd
+    binary v\op\()ps
+    avx v\op\()pd ymm0, ymm1, ymm9
+.endr
+.irp control, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 17, 30
+    controlled vcmpps, \control
+    avx vcmpsd xmm0, xmm1, xmm9, \control
+.endr
+controlled vcmppd, 13
+avx vcmpss xmm0, xmm1, [rdi + 97], 1
+.irp op, vsqrtss, vsqrtsd, vcvtss2sd, vcvtsd2ss
+    scalar \op
+.endr
+avx vroundss xmm0, xmm1, xmm9, 9
+avx vroundsd xmm0, xmm1, [rdi + 97], 10
+avx vroundps ymm0, ymm1, 11
+avx vroundpd ymm0, [rdi + 93], 8
+.irp op, vucomiss, vucomisd, vcomiss, vcomisd
+    avx \op xmm1, xmm9
+    avx \op xmm1, [rdi + 97]
+.endr
+.irp op, vcvtdq2pd, vcvtps2pd
+    avx \op xmm0, xmm1
+    avx \op ymm0, xmm0
+    avx \op ymm0, [rdi + 97]
+.endr
+.irp op, vcvttpd2dq, vcvtpd2dq, vcvtpd2ps
+    .irp x, xmm1, ymm1, "xmmword ptr [rdi + 97]", "ymmword ptr [rdi + 93]"
+        avx \op xmm0, \x
+    .endr
+.endr
+.irp op, vcvtsi2ss, vcvtsi2sd
+    .irp x, ecx, rcx, "dword ptr [rdi + 96]", "qword ptr [rdi + 96]"
+        avx \op xmm0, xmm1, \x
+    .endr
+.endr
+.irp op, vcvttss2si, vcvttsd2si, vcvtss2si, vcvtsd2si
+    avx \op eax, xmm1
+    avx \op rax, [rdi + 96]
+.endr
