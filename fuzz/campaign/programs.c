@@ -323,7 +323,7 @@ Program program_make(uint64_t seed, uint64_t run, const Seeds *seeds, const Comp
         annotate_module(m, &options);
     if (batched)
         mark_names(m, run);
-    return (Program){batched ? m : as_if_saved(m), random_next(&random)};
+    return (Program){batched ? m : as_if_saved(m), random_next(&random), options.for_backend};
 }
 
 /* One in so many programs. A tool's output costs more, and so is worth more effort. */
@@ -345,10 +345,11 @@ CheckOptions program_check_options(const Program *program, const Compiler *compi
                                : dear                                   ? PROVED_OUTSIDE
                                                                         : PROVED_OWN);
     bool steers = dear || !random_below(&random, STEERED_OWN);
+    bool favours_machines = program->is_for_backend || (is_small && !random_below(&random, 3));
     return (CheckOptions){.seed = program->seed,
                           .prove = proves,
                           .steered_inputs = steers ? 4 : 0,
-                          .machine_rounds = is_small && !dear && !random_below(&random, 3) ? 8 : 0,
+                          .machine_rounds = favours_machines && !dear ? 8 : 0,
                           .skip_induction = random_below(&random, INDUCTION) != 0};
 }
 

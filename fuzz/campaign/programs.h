@@ -24,6 +24,7 @@ void theme_free(Theme *theme);
 typedef struct Program {
     Module *module; /* the caller frees it */
     uint64_t seed;  /* of its configuration and its inputs */
+    bool is_for_backend;
 } Program;
 
 /* `seeds` may be NULL. A compiler that takes batches gets more of the small idioms, and names that

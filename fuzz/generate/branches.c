@@ -69,7 +69,7 @@ void write_if_on(Generator *g, Value test)
  * cases. */
 static void draw_cases(Generator *g, uint32_t *offsets, uint32_t count)
 {
-    bool is_scattered = count > 1 && percent(g, 35);
+    bool is_scattered = count > 1 && percent(g, g->options->for_backend ? 60 : 35);
     uint32_t span =
         percent(g, 50) ? long_tail(g, 1, 20, WIDEST_SPAN) : (8U << below(g, 5)) - 2 + below(g, 4);
     for (uint32_t i = 0, step = 0; i < count; i++, step += 1 + percent(g, 15)) {
@@ -290,18 +290,13 @@ static Value restated(Generator *g, Value v, const Label *target, Type t)
     return operand(g->f, v, index);
 }
 
-/* A conditional expression, whose arms often have the likeness that a phi rule looks for. */
-Value make_phi(Generator *g, Type t, uint32_t depth)
+static Value choice_among_arms(Generator *g, Type t, uint32_t depth, ArmKind kind, uint32_t least,
+                               uint32_t most)
 {
-    Value guarded = percent(g, 15) ? make_guarded(g, t, depth) : NO_VALUE;
-    if (guarded)
-        return guarded;
-    bool switches = has(g, FEATURE_SWITCHES) && !g->lanewise;
-    ArmKind kind = switches && percent(g, 25) ? ARMS_CONSTANT : below(g, ARM_KINDS);
     Op shared_op = type_is_float(lane_type(g, t)) ? OP_FMUL : some_op_like(g, OP_ADD);
     Value shared = expression_or_constant(g, t, 0);
     Label *targets[MOST_TARGETS];
-    uint32_t count = make_labels(g, targets, 2, !switches ? 2 : kind == ARMS_CONSTANT ? 8 : 4);
+    uint32_t count = make_labels(g, targets, least, most);
     if (count > 2)
         write_dispatch(g, targets, count);
     else {
@@ -327,4 +322,21 @@ Value make_phi(Generator *g, Type t, uint32_t depth)
     for (uint32_t i = 0; i < end->arrivals.count; i++)
         operand_set(g->f, phi, i, values[i]);
     return phi;
+}
+
+/* A conditional expression, whose arms often have the likeness that a phi rule looks for. */
+Value make_phi(Generator *g, Type t, uint32_t depth)
+{
+    Value guarded = percent(g, 15) ? make_guarded(g, t, depth) : NO_VALUE;
+    if (guarded)
+        return guarded;
+    bool switches = has(g, FEATURE_SWITCHES) && !g->lanewise;
+    ArmKind kind = switches && percent(g, 25) ? ARMS_CONSTANT : below(g, ARM_KINDS);
+    return choice_among_arms(g, t, depth, kind, 2, !switches ? 2 : kind == ARMS_CONSTANT ? 8 : 4);
+}
+
+Value make_dispatch(Generator *g, Type t)
+{
+    return choice_among_arms(g, t, 1, percent(g, 50) ? ARMS_ANY : ARMS_RESTATE, 3,
+                             percent(g, 70) ? 3 : 8);
 }

@@ -372,6 +372,14 @@ static void add_selection_parameters(Generator *g, Signature *signature, Type ma
     add_entry_pointers(g, signature, 2);
 }
 
+/* One pattern that stands alone has nothing to hide its faults, and its operands are the inputs. */
+static Value selection_result(Generator *g, Type t)
+{
+    if (percent(g, 60))
+        return idiom_result(g, t);
+    return type_is_word(t) && percent(g, 30) ? make_dispatch(g, t) : make_selection_idiom(g, t, 0);
+}
+
 void write_selection_function(Generator *g, uint32_t number)
 {
     Signature signature = {0};
@@ -393,7 +401,7 @@ void write_selection_function(Generator *g, uint32_t number)
     start_idiom(g, number, in_memory ? TYPE_VOID : result, &signature);
     if (in_memory)
         g->w.regions.count = g->globals.count;
-    Value v = as_register(g, idiom_result(g, t), result);
+    Value v = as_register(g, selection_result(g, t), result);
     if (in_memory)
         build_store(&g->at, func_arg(0), v, 1);
     build_ret(&g->at, in_memory ? NO_VALUE : v);

@@ -246,6 +246,7 @@ Value make_cast(Generator *g, Op op, Type t, uint32_t depth);              /* ca
 Value make_composite(Generator *g, Op op, Type t, uint32_t depth);         /* composites.c */
 Value make_idiom(Generator *g, Type t, uint32_t depth);                    /* idioms.c */
 Value make_phi(Generator *g, Type t, uint32_t depth);                      /* branches.c */
+Value make_dispatch(Generator *g, Type t);                                 /* branches.c */
 Value make_load(Generator *g, Type t, uint32_t depth);                     /* memory.c */
 Value make_call(Generator *g, Type t, uint32_t depth);                     /* calls.c */
 

@@ -274,6 +274,18 @@ static Value call_library(Generator *g, LibFunc function, const Value *arguments
     return build_call(&g->at, type, const_symbol(g->f, callee), arguments, count);
 }
 
+/* So that a search succeeds, at a byte whose value an optimizer knows. */
+static void plant_character(Generator *g, const LibraryCallPlan *plan)
+{
+    const char *role = strchr(plan->roles, ARGUMENT_CHARACTER);
+    if (!role || value_op(g->f, plan->arguments[0]) != OP_ALLOCA || percent(g, 30))
+        return;
+    Region buffer = {plan->arguments[0], BUFFER_BYTES, 8, true};
+    Value place = advanced(g, buffer, below(g, 2)).base;
+    build_store(&g->at, place,
+                build_resize(&g->at, TYPE_I8, plan->arguments[role - plan->roles], false), 1);
+}
+
 static Value make_planned_call(Generator *g, LibraryCallPlan *plan)
 {
     for (uint32_t i = 0; i < libfunc_parameter_count(plan->function); i++) {
@@ -284,6 +296,7 @@ static Value make_planned_call(Generator *g, LibraryCallPlan *plan)
         plan->arguments[plan->count++] = argument_in_role(
             g, plan, (ArgumentRole)plan->roles[i], libfunc_parameter_type(plan->function, i));
     }
+    plant_character(g, plan);
     return call_library(g, plan->function, plan->arguments, plan->count);
 }
 
@@ -300,7 +313,7 @@ static void use_pointer(Generator *g, Value result, Value base)
     Scope scope = scope_open(g);
     Label *end =
         open_guarded(g, build_compare(&g->at, PRED_NE, result, const_zero(g->f, TYPE_PTR)));
-    if (percent(g, 50))
+    if (percent(g, value_op(g->f, base) == OP_ALLOCA ? 25 : 100)) /* this lets a buffer escape */
         mix(g, build_binary(&g->at, OP_SUB, 0, build_cast(&g->at, OP_PTRTOINT, TYPE_I64, result),
                             build_cast(&g->at, OP_PTRTOINT, TYPE_I64, base)));
     if (value_op(g->f, base) == OP_ALLOCA)
@@ -327,8 +340,10 @@ static void use_results(Generator *g, const LibraryCallPlan *plan, Value call)
         if (plan->roles[i] == ARGUMENT_CELL || value_op(g->f, plan->arguments[i]) != OP_ALLOCA)
             continue;
         Region buffer = {plan->arguments[i], BUFFER_BYTES, 8, true};
-        for (uint32_t at = 0, end = percent(g, 50) ? 8 : 3 * 8; at < end; at += 8)
-            mix(g, build_load(&g->at, TYPE_I64, advanced(g, buffer, at).base, 8));
+        uint32_t step = percent(g, 40) ? 1 : 8;
+        for (uint32_t at = 0, end = step * (step == 1 || percent(g, 50) ? 3 : 1); at < end;
+             at += step)
+            mix(g, build_load(&g->at, type_int(8 * step), advanced(g, buffer, at).base, step));
     }
 }
 
@@ -390,13 +405,25 @@ static void write_exit(Generator *g, LibraryCallPlan *plan)
     label_bind(g, stay, 0);
 }
 
-/* Most rows are mathematics, so those that touch memory are drawn somewhat more often. */
+static LibFunc some_function_that_returns_a_pointer(Generator *g)
+{
+    LibFunc function;
+    do
+        function = between(g, NO_LIBFUNC + 1, LIBFUNC_COUNT - 1);
+    while (libfunc_table[function].result != C_PTR);
+    return function;
+}
+
+/* Most rows are mathematics, so those that touch memory are drawn more often, and most often those
+ * whose result may alias an argument. */
 static bool draw_call(Generator *g, LibraryCallPlan *plan)
 {
     for (uint32_t i = 0; i < TRIES; i++) {
         LibFunc function = between(g, NO_LIBFUNC + 1, LIBFUNC_COUNT - 1);
         if (percent(g, 5))
             function = ONE_OF(g, LibFunc, LIB_malloc, LIB_calloc, LIB_printf, LIB_memcmp);
+        else if (percent(g, 20))
+            function = some_function_that_returns_a_pointer(g);
         if ((takes_pointers(function) || allocates(function) || percent(g, 70)) &&
             !frees(function) && may_call(g, function) && plan_call(plan, function))
             return true;
