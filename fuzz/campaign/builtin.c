@@ -133,13 +133,22 @@ static void resume_checking(Worker *w)
     w->state->activity = w->suspect ? ACTIVITY_REDUCING : ACTIVITY_CHECKING;
 }
 
+/* Alone, a program has other addresses, and so may need another input to fail. */
+static void find_witness_alone(const Worker *w, const Module *m, const Failure *failure,
+                               Failure *found)
+{
+    CheckReport report = {0};
+    oracle_check(w->oracle, (Unit){m}, &(CheckOptions){&failure->configuration, 1}, &report);
+    for (uint32_t i = 0; i < report.entries.count && !found->kind; i++)
+        if (report.entries.items[i].failure.kind == failure->kind)
+            failure_copy(found, &report.entries.items[i].failure);
+    report_free(&report);
+}
+
 /* A pass may get a function wrong only beside another program's, and then the batch is the input.
  */
-static Module *guilty_batch(const Worker *w, const Module *m, const Failure *failure)
+static Module *guilty_batch(const Worker *w, const Failure *failure)
 {
-    if (w->batch_size < 2 || !failure_is_wrong_code(failure) ||
-        oracle_recheck(w->oracle, (Unit){m}, failure, NULL))
-        return NULL;
     Module *joined = batch_join(w->batch, w->batch_size);
     if (joined && oracle_recheck(w->oracle, (Unit){joined}, failure, NULL))
         return joined;
@@ -154,9 +163,16 @@ static void file_failure(Worker *w, const Module *m, const Failure *failure)
     w->shared->open_failures++;
     await_turn(w);
     w->state->activity = ACTIVITY_REDUCING;
-    Module *batch = guilty_batch(w, m, failure);
-    triage_failure(&w->pool->triage, w->oracle, batch ? batch : m, failure,
+    Module *batch = NULL;
+    Failure alone = {0};
+    if (w->batch_size > 1 && failure_is_wrong_code(failure) &&
+        !oracle_recheck(w->oracle, (Unit){m}, failure, NULL)) {
+        find_witness_alone(w, m, failure, &alone);
+        batch = alone.kind ? NULL : guilty_batch(w, failure);
+    }
+    triage_failure(&w->pool->triage, w->oracle, batch ? batch : m, alone.kind ? &alone : failure,
                    global_run(w->pool, w->state->run));
+    failure_free(&alone);
     module_free(batch);
     resume_checking(w);
     w->shared->open_failures--;

@@ -511,11 +511,16 @@ static void locate_frame(Interp *interp, Value v)
     cells_write(value_cells(interp, v), &address);
 }
 
+/* What stacksave gives counts the locals from here, so that no other pointer passes for it. */
+enum { FIRST_SAVED_STACK = 0x5a000000, SAVED_STACKS = 1 << 24 };
+
 static bool restore_stack(Interp *interp, Cell token)
 {
-    if (!pointer_is_defined(token) || token.bits <= top_frame(interp)->first_local)
+    uint64_t locals = token.bits - FIRST_SAVED_STACK;
+    if (!pointer_is_defined(token) || locals < top_frame(interp)->first_local ||
+        locals >= SAVED_STACKS)
         return machine_undefined(interp, "stackrestore of something that stacksave did not give");
-    stack_truncate(interp, (uint32_t)MIN(token.bits - 1, UINT32_MAX));
+    stack_truncate(interp, (uint32_t)locals);
     return true;
 }
 
@@ -585,7 +590,8 @@ static bool evaluate_op(Interp *interp, Value v)
     case OP_STACKSAVE:
         if (saved_stack_is_shown(current_func(interp), v))
             machine_doubt(interp, "the value of llvm.stacksave");
-        *value_cells(interp, v) = (Cell){interp->memory.stack.residents.count + 1, NO_OBJECT};
+        *value_cells(interp, v) =
+            (Cell){FIRST_SAVED_STACK + (uint64_t)interp->memory.stack.residents.count, NO_OBJECT};
         return true;
     case OP_STACKRESTORE: return restore_stack(interp, *operand_cells(interp, v, 0));
     case OP_VA_START: return variadic_start(interp, *operand_cells(interp, v, 0));

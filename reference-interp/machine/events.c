@@ -238,8 +238,10 @@ void event_volatile(Interp *interp, const char *what, Cell pointer, const Form *
     if (top_frame(interp)->all_denied & MEMORY_WRITE_INACCESSIBLE)
         interp->outcome->partial_volatiles = true;
     if (object->kind == OBJECT_STACK || object->kind == OBJECT_HEAP) {
-        /* An optimizer may hand a callee other memory in place of a temporary. */
-        interp->outcome->partial_volatiles |= object->birth < top_frame(interp)->first_birth;
+        /* An optimizer may hand a callee other memory in place of a temporary, and may turn a heap
+         * block into a global. */
+        interp->outcome->partial_volatiles |=
+            object->kind == OBJECT_HEAP || object->birth < top_frame(interp)->first_birth;
         return;
     }
     if (interp->volatile_events == MAX_VOLATILE_EVENTS)

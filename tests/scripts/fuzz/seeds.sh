@@ -45,3 +45,30 @@ chmod +x bin/opt
 exits 1 assay fuzz --runs 600 --stop-at-finding --seed 1 --out drawn --corpus seeds --corpus-only \
     --optimizer "$PWD/bin/opt -S" >/dev/null
 jq -e '.drawn_optimizer | contains("dce,adce")' drawn/findings/*/finding.json >/dev/null
+
+# In a batch a global has another address, so the program alone may need another witness.
+mkdir placed
+cat >placed/block.ll <<'END'
+@g = internal global ptr null
+define i32 @f() {
+  %block = call ptr @malloc(i64 4)
+  store ptr %block, ptr @g
+  call void @other()
+  %first = load ptr, ptr @g
+  store i32 7, ptr %first, align 4
+  call void @other()
+  %second = load ptr, ptr @g
+  store i8 9, ptr %second, align 4
+  call void @other()
+  %third = load ptr, ptr @g
+  %word = load i32, ptr %third, align 4
+  ret i32 %word
+}
+declare noalias ptr @malloc(i64) allockind("alloc,uninitialized") allocsize(0)
+declare void @other()
+END
+exits 1 assay fuzz --runs 24 --seed 1 --out moved --corpus placed --corpus-only \
+    --optimizer 'opt-22 -S -passes=globalopt' >/dev/null
+for finding in moved/findings/*; do
+    [[ -f $finding/reduced.ll ]] || fail "$finding is not reduced"
+done
