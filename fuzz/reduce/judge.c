@@ -108,18 +108,34 @@ static SymbolId witnessed_entry(const Candidate *candidate)
     return f && input_fits(&candidate->failure.witness, f) ? id : NO_SYMBOL;
 }
 
-/* Much quicker than recording a trace, and it turns most candidates away. */
-static bool runs_to_an_end(const Reducer *r, const Candidate *candidate, SymbolId entry)
+/* Its end is END_RETURNED for any way of finishing. */
+static RunEnd end_of_run(const Reducer *r, const Candidate *candidate, SymbolId entry,
+                         uint64_t fuel)
 {
-    InterpOptions options = interp_options(r, candidate, fuel_for_candidates(r));
+    InterpOptions options = interp_options(r, candidate, fuel);
     Interp *interp = interp_new(candidate->module, &options);
     Outcome outcome = {0};
     interp_run(interp, entry, &candidate->failure.witness, &outcome);
-    bool may_diverge = !r->trace.functions || r->trace.blemishes & BLEMISH_ENDLESS;
-    bool ends = outcome_finished(&outcome) || (may_diverge && outcome.end == END_DIVERGED);
+    RunEnd end = outcome_finished(&outcome) ? END_RETURNED : outcome.end;
     outcome_free(&outcome);
     interp_free(interp);
-    return ends;
+    return end;
+}
+
+/* An endless loop is noticed only once the fuel is gone, so the first run starts with little. */
+static uint64_t fuel_for_witness(const Reducer *r, const Candidate *candidate, SymbolId entry)
+{
+    return !r->trace.functions && end_of_run(r, candidate, entry, ENDLESS_FUEL) == END_DIVERGED
+               ? ENDLESS_FUEL
+               : fuel_for_candidates(r);
+}
+
+/* Much quicker than recording a trace, and it turns most candidates away. */
+static bool runs_to_an_end(const Reducer *r, const Candidate *candidate, SymbolId entry)
+{
+    RunEnd end = end_of_run(r, candidate, entry, fuel_for_witness(r, candidate, entry));
+    bool may_diverge = !r->trace.functions || r->trace.blemishes & BLEMISH_ENDLESS;
+    return end == END_RETURNED || (may_diverge && end == END_DIVERGED);
 }
 
 static bool is_clean(const Reducer *r, Candidate *candidate)
@@ -133,7 +149,7 @@ static bool is_clean(const Reducer *r, Candidate *candidate)
     return entry &&
            run_trace_record(&candidate->trace, candidate->module, entry,
                             &candidate->failure.witness,
-                            interp_options(r, candidate, fuel_for_candidates(r))) &&
+                            interp_options(r, candidate, fuel_for_witness(r, candidate, entry))) &&
            !(candidate->trace.blemishes & ~allowed);
 }
 
