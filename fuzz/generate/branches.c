@@ -65,25 +65,29 @@ void write_if_on(Generator *g, Value test)
     label_bind(g, end, 0);
 }
 
+/* A power of two, most often a register's width. */
+static uint32_t some_boundary(Generator *g)
+{
+    return ONE_OF(g, uint32_t, 8, 16, 32, 32, 64, 64, 64, 128, 256);
+}
+
 /* Offsets from the first case: a run with a few gaps, or scattered over a span whose ends are both
  * cases. */
 static void draw_cases(Generator *g, uint32_t *offsets, uint32_t count)
 {
     bool is_scattered = count > 1 && percent(g, g->options->for_backend ? 60 : 35);
     uint32_t span =
-        percent(g, 50) ? long_tail(g, 1, 20, WIDEST_SPAN) : (8U << below(g, 5)) - 2 + below(g, 4);
+        percent(g, 40) ? long_tail(g, 1, 20, WIDEST_SPAN) : some_boundary(g) - 2 + below(g, 4);
     for (uint32_t i = 0, step = 0; i < count; i++, step += 1 + percent(g, 15)) {
         step += i > USUAL_CASES && percent(g, 5) ? below(g, MOST_CASES) : 0;
         offsets[i] = !is_scattered || !i ? step : i + 1 == count ? span : below(g, span);
     }
 }
 
-/* Usually squeezed into the cases' range, or made to be one of them or its neighbour. */
+/* Squeezed into the cases' range, or made to be one of them or its neighbour. */
 static Value draw_selector(Generator *g, Type t, const uint32_t *offsets, uint32_t count)
 {
     uint32_t last = offsets[count - 1];
-    if (percent(g, 20))
-        return defined_expression(g, t, 1);
     if (last < USUAL_CASES || percent(g, 40))
         return expression_below(g, t, last + 3, 1);
     Value step = expression_below(g, t, 4, 1);
@@ -108,14 +112,18 @@ static Value write_dispatch(Generator *g, Label *const *targets, uint32_t count)
     uint32_t offsets[MOST_CASES];
     draw_cases(g, offsets, cases);
     uint64_t first = percent(g, 60) ? 0 : (uint64_t)some_number(g, t);
-    if (percent(g, 20)) /* the last case lies at or beside a power of two */
-        first = (UINT64_C(16) << below(g, 5)) - 1 + below(g, 3) - offsets[cases - 1];
+    if (percent(g, 25)) /* the last case lies at or beside a power of two */
+        first = (uint64_t)some_boundary(g) - 1 + below(g, 3) - offsets[cases - 1];
     uint64_t spacing = percent(g, 80) ? 1 : between(g, 2, 1000);
     Value selector = draw_selector(g, t, offsets, cases);
     if (spacing > 1)
         selector = build_binary(&g->at, OP_MUL, 0, selector, const_bits(g->f, t, spacing));
     if (first)
         selector = build_binary(&g->at, OP_ADD, 0, selector, const_int(g->f, t, (int64_t)first));
+    if (percent(g, 35)) { /* at times it lies anywhere, or near zero, wherever the cases are */
+        Value other = percent(g, 50) ? defined_expression(g, t, 1) : expression_below(g, t, 2, 0);
+        selector = percent(g, 50) ? other : build_select(&g->at, condition(g, 0), selector, other);
+    }
     Value v = build_switch(&g->at, selector, targets[count - 1]->block);
     for (uint32_t i = 0; i < cases; i++) {
         Value constant = const_int(g->f, t, (int64_t)(first + offsets[i] * spacing));
