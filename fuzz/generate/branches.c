@@ -75,9 +75,9 @@ static uint32_t some_boundary(Generator *g)
  * cases. */
 static void draw_cases(Generator *g, uint32_t *offsets, uint32_t count)
 {
-    bool is_scattered = count > 1 && percent(g, g->options->for_backend ? 60 : 35);
+    bool is_scattered = count > 1 && percent(g, g->options->for_backend ? 70 : 45);
     uint32_t span =
-        percent(g, 40) ? long_tail(g, 1, 20, WIDEST_SPAN) : some_boundary(g) - 2 + below(g, 4);
+        percent(g, 30) ? long_tail(g, 1, 20, WIDEST_SPAN) : some_boundary(g) - 2 + below(g, 4);
     for (uint32_t i = 0, step = 0; i < count; i++, step += 1 + percent(g, 15)) {
         step += i > USUAL_CASES && percent(g, 5) ? below(g, MOST_CASES) : 0;
         offsets[i] = !is_scattered || !i ? step : i + 1 == count ? span : below(g, span);
@@ -101,8 +101,9 @@ static Value draw_selector(Generator *g, Type t, const uint32_t *offsets, uint32
 static Value write_dispatch(Generator *g, Label *const *targets, uint32_t count)
 {
     Type t = has(g, FEATURE_ODD_WIDTHS | FEATURE_WIDE) ? some_int_type(g) : some_word_type(g);
-    uint32_t cases =
-        long_tail(g, count - 1, MAX(percent(g, 40) ? USUAL_CASES : 0, count), MOST_CASES);
+    bool shares_targets = percent(g, g->options->for_backend ? 85 : 50);
+    uint32_t cases = shares_targets ? long_tail(g, count + 1, count + USUAL_CASES / 2, MOST_CASES)
+                                    : between(g, count - 1, count);
     if (g->options->for_backend && percent(g, 20))
         cases = between(g, MOST_TARGETS, 80);
     if (percent(g, 8)) { /* they take up much of a narrow type */

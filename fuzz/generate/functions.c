@@ -377,7 +377,7 @@ static Value selection_result(Generator *g, Type t)
 {
     if (percent(g, 60))
         return idiom_result(g, t);
-    return type_is_word(t) && percent(g, 30) ? make_dispatch(g, t) : make_selection_idiom(g, t, 0);
+    return type_is_word(t) && percent(g, 40) ? make_dispatch(g, t) : make_selection_idiom(g, t, 0);
 }
 
 void write_selection_function(Generator *g, uint32_t number)
