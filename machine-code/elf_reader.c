@@ -221,6 +221,27 @@ static bool check_table(ElfReader *r, const Elf64_Shdr *header, size_t entry, co
            MALFORMED(r, "its table of %s has entries of the wrong size", what);
 }
 
+static void place_symbol(const ElfReader *r, const Placement *home, uint64_t offset,
+                         ObjectSymbol *symbol)
+{
+    const Elf64_Shdr *header = &home->header;
+    uint64_t start = 0, end = header->sh_size, unit = MIN(header->sh_entsize, end);
+    if (header->sh_flags & SHF_MERGE && header->sh_type != SHT_NOBITS && unit) {
+        start = offset - offset % unit;
+        end = MIN(start + unit, end);
+        const uint8_t *bytes = (const uint8_t *)r->bytes + header->sh_offset;
+        /* A string ends with its first unit of zeros. */
+        while (header->sh_flags & SHF_STRINGS && end + unit <= header->sh_size &&
+               (bytes[end - unit] ||
+                memcmp(bytes + end - unit, bytes + end - unit + 1, unit - 1) != 0))
+            end += unit;
+    }
+    symbol->section = home->section;
+    symbol->offset = home->offset + offset;
+    symbol->piece_start = home->offset + start;
+    symbol->piece_end = home->offset + end;
+}
+
 /* Leaves `symbol->name` NULL if it is not kept. */
 static bool locate_symbol(ElfReader *r, const Elf64_Sym *entry, ObjectSymbol *symbol)
 {
@@ -247,8 +268,7 @@ static bool locate_symbol(ElfReader *r, const Elf64_Sym *entry, ObjectSymbol *sy
     symbol->size = MIN(entry->st_size, home->header.sh_size - entry->st_value);
     if (ELF64_ST_TYPE(entry->st_info) == STT_GNU_IFUNC)
         return UNSUPPORTED(r, "it has an ifunc");
-    symbol->section = home->section;
-    symbol->offset = home->offset + entry->st_value;
+    place_symbol(r, home, entry->st_value, symbol);
     symbol->is_function =
         ELF64_ST_TYPE(entry->st_info) == STT_FUNC && home->section == SECTION_TEXT;
     if (ELF64_ST_TYPE(entry->st_info) == STT_SECTION)
@@ -305,6 +325,25 @@ static void name_function(const Object *object, Relocation *relocation)
     }
 }
 
+/* From the symbol of a section that may be merged, the addend chooses the entry. */
+static void name_entry(ElfReader *r, uint32_t index, Relocation *relocation)
+{
+    Elf64_Sym entry;
+    uint64_t table = r->sections.items[r->symbol_table].header.sh_offset;
+    memcpy(&entry, r->bytes + table + index * sizeof entry, sizeof entry);
+    if (ELF64_ST_TYPE(entry.st_info) != STT_SECTION || entry.st_shndx >= r->sections.count)
+        return;
+    const Placement *home = &r->sections.items[entry.st_shndx];
+    uint64_t offset = entry.st_value + (uint64_t)relocation->addend;
+    if (!(home->header.sh_flags & SHF_MERGE) || offset >= home->header.sh_size)
+        return;
+    ObjectSymbol symbol = r->object->symbols.items[relocation->symbol];
+    place_symbol(r, home, offset, &symbol);
+    relocation->symbol = r->object->symbols.count;
+    relocation->addend = 0;
+    VEC_PUSH(&r->object->symbols, symbol);
+}
+
 static bool add_relocation(ElfReader *r, const Placement *target, Elf64_Rela entry)
 {
     uint32_t number = ELF64_R_TYPE(entry.r_info), index = (uint32_t)ELF64_R_SYM(entry.r_info);
@@ -329,6 +368,7 @@ static bool add_relocation(ElfReader *r, const Placement *target, Elf64_Rela ent
                              r->symbol_ids.items[index], entry.r_addend};
     for (size_t i = 0; i < width; i++)
         section->bytes.items[relocation.offset + i] &= (uint8_t) ~(type->field >> 8 * i);
+    name_entry(r, index, &relocation);
     if (is_initializers(section->kind))
         name_function(r->object, &relocation);
     object_relocate(r->object, target->section, relocation);

@@ -256,6 +256,8 @@ static const char *find_obstacle(Build *build, Engine engine, Suspect suspect)
         return arena_format(&code->arena, "the instruction %s is not run", suspect.name);
     if (suspect.hazard && engine != ENGINE_NATIVE)
         return arena_format(&code->arena, "the instruction %s runs only on hardware", suspect.name);
+    if (engine_target(engine).architecture == ARCH_X86_64 && module_mixes_vector_conventions(m))
+        return "a long vector passes between functions for different processors";
     EACH_SYMBOL (id, m)
         if (module_symbol(m, id)->data &&
             module_symbol(m, id)->linkage == LINKAGE_AVAILABLE_EXTERNALLY)

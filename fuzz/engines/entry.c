@@ -28,6 +28,68 @@ static uint64_t signature_scalars(const Module *m, const TypeInfo *signature)
     return count;
 }
 
+/* On x86-64 these decide whether a long vector travels in one register or in several. */
+static const AttrKind processor_kinds[] = {
+    STRING_ATTRIBUTE_TARGET_CPU, STRING_ATTRIBUTE_TARGET_FEATURES, STRING_ATTRIBUTE_TUNE_CPU,
+    STRING_ATTRIBUTE_MIN_LEGAL_VECTOR_WIDTH, STRING_ATTRIBUTE_PREFER_VECTOR_WIDTH};
+
+static bool processors_differ(const Func *f, const Func *g)
+{
+    for (size_t i = 0; i < COUNT_OF(processor_kinds); i++) {
+        const char *a = attrs_value(&func_attrs(f)->function, processor_kinds[i]);
+        const char *b = attrs_value(&func_attrs(g)->function, processor_kinds[i]);
+        if (strcmp(a ? a : "", b ? b : "") != 0)
+            return true;
+    }
+    return false;
+}
+
+static bool holds_long_vector(const Module *m, Type t)
+{
+    enum { SSE_BITS = 128 };
+    if (t < TYPE_FIRST_DERIVED)
+        return false;
+    if (type_is_vector(m, t))
+        return type_bits(m, t) > SSE_BITS;
+    const TypeInfo *info = type_info(m, t);
+    for (uint32_t i = 0; i < (info->kind == KIND_STRUCT ? info->count : MIN(info->count, 1)); i++)
+        if (holds_long_vector(m, type_member(m, t, i)))
+            return true;
+    return false;
+}
+
+static bool passes_long_vector(const Func *f, Value call)
+{
+    for (uint32_t i = 1; i < operand_count(f, call); i++)
+        if (holds_long_vector(f->module, value_type(f, operand(f, call, i))))
+            return true;
+    return holds_long_vector(f->module, value_type(f, call));
+}
+
+static bool may_call_other_processor(const Func *f, Value call)
+{
+    Value callee = operand(f, call, 0);
+    EACH_SYMBOL (id, f->module) {
+        const Func *g = module_symbol(f->module, id)->body;
+        bool is_other = value_op(f, callee) == OP_SYMBOL && inst_at(f, callee)->aux != id;
+        if (g && !is_other && processors_differ(f, g))
+            return true;
+    }
+    return false;
+}
+
+bool module_mixes_vector_conventions(const Module *m)
+{
+    EACH_SYMBOL (id, m) {
+        const Func *f = module_symbol(m, id)->body;
+        for (Value v = 1; f && v < f->insts.count; v++)
+            if (value_op(f, v) == OP_CALL && passes_long_vector(f, v) &&
+                may_call_other_processor(f, v))
+                return true;
+    }
+    return false;
+}
+
 /* The wrapper */
 
 typedef struct Wrapper {
@@ -78,15 +140,11 @@ static void store_slots(Wrapper *w, Value v)
                                             : build_extract_field(b, v, i));
 }
 
-/* The processor that a function is for decides where its long vectors travel. */
 static AttrsId same_processor(Module *m, AttrsId given)
 {
-    static const AttrKind kinds[] = {STRING_ATTRIBUTE_TARGET_CPU, STRING_ATTRIBUTE_TARGET_FEATURES,
-                                     STRING_ATTRIBUTE_MIN_LEGAL_VECTOR_WIDTH,
-                                     STRING_ATTRIBUTE_PREFER_VECTOR_WIDTH};
     AttrList attrs = {0};
-    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
-        const Attribute *attribute = attrs_find(&attrs_get(m, given)->function, kinds[i]);
+    for (size_t i = 0; i < COUNT_OF(processor_kinds); i++) {
+        const Attribute *attribute = attrs_find(&attrs_get(m, given)->function, processor_kinds[i]);
         if (attribute)
             attrs_add_listed(&attrs.function, *attribute, &m->arena);
     }

@@ -7,6 +7,8 @@
 
 /* False if both ABIs say how to call it. */
 bool entry_needs_wrapper(const Module *m, SymbolId entry);
+/* Whether a vector of over 128 bits passes between functions that are for different processors. */
+bool module_mixes_vector_conventions(const Module *m);
 /* Call before compiling. Returns `entry` itself, or a new wrapper if it needs one. NO_SYMBOL if its
  * signature is too large. */
 SymbolId entry_prepare(Module *m, SymbolId entry);

@@ -70,6 +70,7 @@ static bool matches_within(Lifter *l, SymbolId id, Place place, uint32_t depth)
     uint64_t align = symbol->align ? symbol->align : type_align(l->m, symbol->type);
     bool is_writable = section->kind == SECTION_DATA || section->kind == SECTION_ZEROS;
     if (place.offset < 0 || start + size > section_size(section) || start % align ||
+        !place_reaches(place, (Span){place.offset, (int64_t)(start + size)}) ||
         MAX(section->align, 1) < align || !(is_writable || symbol->flags & SYMBOL_CONSTANT) ||
         !has_bytes(section, symbol->data, start, size) ||
         relocations_in(section, start, size) != symbol->data->relocation_count)
@@ -131,9 +132,8 @@ static bool is_defined_right(Lifter *l, SymbolId id)
         return false;
     if (symbol->kind == SYMBOL_FUNCTION)
         return is_aligned(l, defined, symbol->align);
-    Place place = {PLACE_SECTION, defined->section, (int64_t)defined->offset};
     return defined->binding == BINDING_COMMON ||
-           (matches_within(l, id, place, 0) && !shares_bytes(l, id));
+           (matches_within(l, id, place_of_symbol(defined), 0) && !shares_bytes(l, id));
 }
 
 void data_check(Lifter *l, SymbolId id)

@@ -10,7 +10,7 @@ enum { PAGE_BYTES = 4096, NEAR = 4096, MAX_POOL_BYTES = 1024 };
 static bool same_place(Place a, Place b)
 {
     return a.kind == b.kind && a.base == b.base && a.offset == b.offset && a.is_slot == b.is_slot &&
-           a.is_page == b.is_page;
+           a.is_page == b.is_page && a.piece.start == b.piece.start && a.piece.end == b.piece.end;
 }
 
 Value place_value(Lifter *l, Place place)
@@ -68,6 +68,12 @@ static SymbolId module_symbol_of(const Lifter *l, ObjectSymbolId id)
     return NO_SYMBOL;
 }
 
+Place place_of_symbol(const ObjectSymbol *symbol)
+{
+    return (Place){PLACE_SECTION, symbol->section, (int64_t)symbol->offset,
+                   .piece = {(int64_t)symbol->piece_start, (int64_t)symbol->piece_end}};
+}
+
 Place place_of_relocation(const Lifter *l, const Relocation *relocation)
 {
     const ObjectSymbol *symbol = &l->object->symbols.items[relocation->symbol];
@@ -76,7 +82,9 @@ Place place_of_relocation(const Lifter *l, const Relocation *relocation)
         return (Place){PLACE_GLOBAL, global, relocation->addend};
     if (symbol->section == SECTION_UNDEFINED)
         return (Place){PLACE_IMPORT, relocation->symbol, relocation->addend};
-    return (Place){PLACE_SECTION, symbol->section, (int64_t)symbol->offset + relocation->addend};
+    Place place = place_of_symbol(symbol);
+    place.offset += relocation->addend;
+    return place;
 }
 
 static Place relocated(Lifter *l, const Relocation *relocation, int64_t extra)
@@ -121,7 +129,8 @@ Value lift_within_page(Lifter *l, Value page, const Relocation *relocation)
     /* Two addresses in one aligned block are in one page. */
     uint64_t block = MIN(base_alignment(l, place), PAGE_BYTES);
     if (!known.is_page || known.kind != place.kind || known.base != place.base ||
-        known.is_slot != place.is_slot || (uint64_t)(known.offset ^ place.offset) >= block)
+        known.piece.start != place.piece.start || known.is_slot != place.is_slot ||
+        (uint64_t)(known.offset ^ place.offset) >= block)
         lift_give_up(l, "the low bits of an address, added to something other than its page");
     /* The linker refuses bits that a scaled offset cannot hold. */
     bool is_scaled = relocation->kind >= RELOCATE_A64_ACCESS_LOW1 &&
@@ -143,13 +152,15 @@ static bool is_read_only(const Section *section)
 Value load_constant(Lifter *l, Type t, Place place)
 {
     if (place.is_slot && !place.is_page && t == TYPE_I64)
-        return place_value(l, (Place){place.kind, place.base, place.offset});
+        return place_value(l, (Place){place.kind, place.base, place.offset, .piece = place.piece});
     if (place.kind != PLACE_SECTION || place.is_slot || place.is_page)
         return NO_VALUE;
     const Section *section = object_section(l->object, place.base);
     Span span = {place.offset, place.offset + t / 8};
     if (!is_read_only(section) || span.start < 0 || span.end > section->bytes.count)
         return NO_VALUE;
+    if (!place_reaches(place, span))
+        lift_give_up(l, "a load past the constant that its relocation names");
     const Relocation *relocation = section_relocation(section, span);
     if (relocation)
         return relocation->kind == RELOCATE_ABSOLUTE_64 && relocation->offset == span.start &&
@@ -177,7 +188,7 @@ static Place definition_of(const Lifter *l, SymbolId id)
                                      ? &l->object->symbols.items[symbol_of->items[id]]
                                      : NULL;
     if (symbol && symbol->section != SECTION_UNDEFINED)
-        return (Place){PLACE_SECTION, symbol->section, (int64_t)symbol->offset};
+        return place_of_symbol(symbol);
     uint32_t section = idmap_get(&l->located, 2 * id);
     return section ? (Place){PLACE_SECTION, section, idmap_get(&l->located, 2 * id + 1) - 1}
                    : (Place){PLACE_NONE};
@@ -202,6 +213,7 @@ static uint64_t distance_to(const Lifter *l, SymbolId id, Place place)
     Place start = definition_of(l, id);
     /* Only its name reaches a definition that the linker may pass over. */
     if (start.kind != place.kind || start.base != place.base ||
+        !place_reaches(place, (Span){start.offset, start.offset + (int64_t)global_size(l, id)}) ||
         symbol_is_interposable(module_symbol(l->source->original, id)))
         return UINT64_MAX;
     int64_t last = start.offset + (int64_t)MAX(global_size(l, id), 1) - 1;
@@ -241,10 +253,11 @@ static SymbolId add_pool(Lifter *l, Place place)
 {
     const Section *section = object_section(l->object, place.base);
     Span span = {place.offset, MIN(place.offset + MAX_POOL_BYTES, section->bytes.count)};
+    span.end = place.piece.end ? MIN(span.end, place.piece.end) : span.end;
     for (const Relocation *relocation;
          span.start < span.end && (relocation = section_relocation(section, span));)
         span.end = relocation->offset;
-    if (!is_read_only(section) || span.start < 0 || span.start >= span.end)
+    if (!is_read_only(section) || span.start < place.piece.start || span.start >= span.end)
         return NO_SYMBOL;
     const char *name = arena_format(&l->arena, "pool %u %" PRId64, place.base, place.offset);
     if (module_find(l->source->m, name) || module_find(l->m, name))

@@ -9,6 +9,11 @@
 /* Until finish.c, OP_PART takes the bits from `aux` up, and OP_JOIN has a high and a low operand.
  */
 
+typedef struct Span {
+    int64_t start;
+    int64_t end;
+} Span;
+
 typedef enum PlaceKind {
     PLACE_NONE,
     PLACE_FRAME,   /* from the first stack argument; see REALIGNED_FRAME */
@@ -24,16 +29,18 @@ typedef struct Place {
     int64_t offset;
     bool is_slot; /* the address of a slot that holds that address */
     bool is_page; /* without its low 12 bits */
+    Span piece;   /* of the section: see ObjectSymbol. All of it, if this is empty at 0. */
 } Place;
+
+/* Whether those bytes of its section are sure to stay at their distance from the place. */
+static inline bool place_reaches(Place place, Span span)
+{
+    return !place.piece.end || (span.start >= place.piece.start && span.end <= place.piece.end);
+}
 
 /* A stack pointer that was rounded down lies an unknown way below the rest of the frame. It is
  * given this offset, and frame_check_realignment shows that the two parts cannot meet. */
 #define REALIGNED_FRAME (-(INT64_C(1) << 40))
-
-typedef struct Span {
-    int64_t start;
-    int64_t end;
-} Span;
 
 typedef VEC(Span) Spans;
 
@@ -139,6 +146,7 @@ Value place_value(Lifter *l, Place place);
 Place place_of(const Lifter *l, Value x);
 /* The same, with slots and pages. */
 Place any_place_of(const Lifter *l, Value x);
+Place place_of_symbol(const ObjectSymbol *symbol);
 Place place_of_relocation(const Lifter *l, const Relocation *relocation);
 /* As a PLACE_GLOBAL, if one of the source's globals is there or near. */
 Place place_as_global(Lifter *l, Place place);

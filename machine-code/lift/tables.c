@@ -58,7 +58,7 @@ static bool read_entry(const Table *t, uint64_t *bits)
     const Relocation *relocation =
         section_relocation(section, (Span){t->entry, t->entry + (int64_t)t->stride});
     if (!relocation) {
-        Place entry = {PLACE_SECTION, t->start.base, t->entry};
+        Place entry = {PLACE_SECTION, t->start.base, t->entry, .piece = t->start.piece};
         Value known = load_constant(t->l, (Type)t->stride * 8, entry);
         return known && lift_is_constant(t->l, known, bits);
     }

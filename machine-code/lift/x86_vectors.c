@@ -415,6 +415,7 @@ static void test(X86Instruction *x)
 /* clang-format off */
 const X86Form x86_vector_forms[] = {
     ROW(MOVAPS, move), ROW(MOVAPD, move), ROW(MOVDQA, move),
+    ROW(MOVNTPS, move), ROW(MOVNTPD, move), ROW(MOVNTDQ, move),
     ROW(MOVUPS, move, .variant = UNALIGNED), ROW(MOVUPD, move, .variant = UNALIGNED),
     ROW(MOVDQU, move, .variant = UNALIGNED),
     ROW(MOVD, move_low, .lane = 32), ROW(MOVQ, move_low, .lane = 64),

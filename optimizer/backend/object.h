@@ -118,6 +118,9 @@ typedef struct ObjectSymbol {
     uint64_t offset;
     uint64_t size;
     uint64_t align;
+    /* In an object that was read: the bytes around it that a linker keeps together. They are its
+     * section there, or one entry of a section that may be merged. */
+    uint64_t piece_start, piece_end;
 } ObjectSymbol;
 
 typedef struct Object {

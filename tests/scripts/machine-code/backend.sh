@@ -109,3 +109,12 @@ define <8 x i32> @f(<8 x i32> %a, <8 x i32> %b) "target-features"="+avx2" {
 END
 assay diff long.ll --backend 'llc-22 -O2 -mtriple=x86_64-linux-gnu' --json >out.json || true
 lacks '.verdict == "mismatch"'
+
+# Without AVX a callee expects that vector in two registers, which is not the back end's fault.
+cat >>long.ll <<'END'
+define <8 x i32> @plain(<8 x i32> %a) {
+  %sum = call <8 x i32> @f(<8 x i32> %a, <8 x i32> %a)
+  ret <8 x i32> %sum
+}
+END
+exits 2 assay diff long.ll --backend 'llc-22 -O2 -mtriple=x86_64-linux-gnu' >out

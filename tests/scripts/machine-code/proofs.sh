@@ -116,3 +116,8 @@ done
 for bytes in '{evex} vpsubd %ymm1, %ymm1, %ymm1' '.byte 0xc4, 0xe3, 0xf5, 0x02, 0xc9, 0'; do
     verdicts 2 avx.ll --backend "$(edited "s/vpsubd.*/&; $bytes/")" --no-search
 done
+
+# A linker may merge equal entries of a section, so a load must stay within one.
+printf 'define void @f(ptr %%p) {\nstore <4 x i32> splat (i32 7), ptr %%p\nret void\n}\n' >splat.ll
+verdicts 0 splat.ll --backend "$(edited '')"
+verdicts 2 splat.ll --backend "$(edited 's/@progbits,16/@progbits,8/')" --no-search

@@ -180,6 +180,9 @@ form two "mov eax, 63", "bsr eax, ecx"
     form \op xmm1, [rdi + 96]
     form \op [rdi + 96], xmm2
 .endr
+.irp op, movntps, movntpd, movntdq
+    form \op [rdi + 96], xmm2
+.endr
 form movups xmm0, [rdi + 99]
 form movdqu [rdi + 101], xmm1
 .irp op, movlps, movlpd, movhps, movhpd, movd
@@ -354,6 +357,7 @@ avx vmovhlps xmm0, xmm1, xmm9
 avx vmovlhps xmm0, xmm1, xmm9
 avx paddd xmm0, xmm1
 avx vzeroupper
+avx vmovntdq [rdi + 96], ymm1
 .irp op, vpextrb, vpextrw, vpextrd, vextractps
     avx \op eax, xmm1, 19
     avx \op [rdi + 97], xmm1, 2
