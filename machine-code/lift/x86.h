@@ -85,8 +85,8 @@ void x86_set_conditions(Lifter *l, Conditions conditions, Value result);
 
 /* Vector operands (x86_parts.c) */
 
-/* Runs the function of `x->form`, which is of SSE or AVX. */
-void x86_lift_parts(X86Instruction *x);
+/* Runs the function of `given->form`, which is of SSE or AVX. */
+void x86_lift_parts(X86Instruction *given);
 VectorValue *x86_register_part(Lifter *l, uint32_t number, uint32_t part);
 VectorValue *x86_operand_part(X86Instruction *x, const cs_x86_op *operand, uint32_t part);
 Value x86_address_plus(X86Instruction *x, uint32_t index, uint32_t bytes);

@@ -4,8 +4,8 @@
 ; command:  assay diff FILE --optimizer 'opt-22 -passes=fix-irreducible -S'
 ; assay-replay: {"version":1,"kind":"crash","engine":"interp","level":0,"backend_level":0}
 
-define void @f() {
-  br i1 false, label %2, label %1
+define void @f(i1 %enter, i1 %again) {
+  br i1 %enter, label %2, label %1
 
 1:
   switch i8 0, label %2 [
@@ -13,5 +13,8 @@ define void @f() {
   ]
 
 2:
-  br label %1
+  br i1 %again, label %1, label %3
+
+3:
+  ret void
 }
