@@ -360,7 +360,7 @@ static ExitCode build_all(Build *build)
     if (!any_job(build, generates_code) || words_contain(build->command, "-###"))
         return run_tool(build, build->command);
     print_notes(build, verbose);
-    heap_prefer_few_faults();
+    heap_keep_freed();
     return run_jobs(build, verbose);
 }
 

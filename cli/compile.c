@@ -81,7 +81,7 @@ static int run(const void *given, const Arguments *arguments)
         return (int)report_error("an object is binary; name a file with -o, or list it with -S");
     if (output_overwrites(settings->output, arguments))
         return EXIT_BAD_INPUT;
-    heap_prefer_few_faults();
+    heap_keep_freed();
     PipelineOptions passes = {.level = (uint32_t)settings->level,
                               .verify = settings->verify,
                               .vector_width = settings->scalar};

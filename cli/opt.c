@@ -186,7 +186,7 @@ static int run(const void *given, const Arguments *arguments)
     if (suffix && strcmp(suffix, ".ll") != 0 && output_overwrites(settings->output, arguments))
         return EXIT_BAD_INPUT;
     PassList passes = {0};
-    heap_prefer_few_faults();
+    heap_keep_freed();
     Input input = {0};
     ExitCode code = EXIT_BAD_INPUT;
     if (check_settings(settings) &&
