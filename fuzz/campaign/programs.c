@@ -11,7 +11,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { RULE_MODULE_SIZE = 24, MOST_SEED_MUTATIONS = 3, SMALL_FUNCTION = 24 };
+enum { RULE_MODULE_SIZE = 24, FOCUSED_SIZE = 25, MOST_SEED_MUTATIONS = 3, SMALL_FUNCTION = 24 };
 
 enum { BATCHED_THEME_SIZE = 128, OWN_THEME_SIZE = 32, MUTANTS_PER_SEED = 6 };
 
@@ -28,6 +28,7 @@ enum {
     RULE_MODULES = 30, /* of those: there are many rules, and an instance of one is short */
     OUTSIDE_IDIOMS = 80,
     SELECTION_MODULES = 30, /* of the rest: idioms for our instruction selectors */
+    FOCUSED = 45, /* of the programs: a rare shape is likelier there, and cheaper to check */
     SEEDED_THEMES = 50,
     OWN_SEEDED_THEMES = 25,
     OWN_PASSES = 85, /* of the tests that name some */
@@ -185,7 +186,7 @@ static uint32_t draw_size(Random *random, uint32_t least, uint32_t doublings)
  * 32 KB or 1 MB, and an instruction of a long arm takes 13 to 20 bytes. */
 static void draw_long_tail(Random *random, GenerateOptions *options, bool has_backend)
 {
-    uint32_t rarity = random_below(random, 100000);
+    uint32_t rarity = random_below(random, 55000);
     if (rarity < 2000)
         options->size = draw_size(random, 100, 3);
     else if (rarity < 2050)
@@ -212,7 +213,10 @@ static GenerateOptions draw_options(Random *random, const Compiler *compiler)
     } else if (options.for_backend) {
         options.size = idioms ? BACKEND_IDIOM_COUNT : BACKEND_PROGRAM_SIZE;
     }
-    if (!idioms)
+    options.focused = !idioms && random_percent(random, FOCUSED);
+    if (options.focused)
+        options.size = draw_size(random, FOCUSED_SIZE, 1);
+    else if (!idioms)
         draw_long_tail(random, &options, compiler->backend);
     return options;
 }

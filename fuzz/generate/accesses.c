@@ -2,7 +2,7 @@
 #include "fuzz/generate/generator.h"
 
 /* p[0] | p[1] << 8 | ..., in either byte order. */
-static void write_assembled_load(Generator *g)
+void write_assembled_load(Generator *g)
 {
     uint32_t piece = ONE_OF(g, uint32_t, 1, 1, 1, 2);
     uint32_t count = ONE_OF(g, uint32_t, 2, 2, 4, 8 / piece);
@@ -12,13 +12,16 @@ static void write_assembled_load(Generator *g)
     whole = part_of(g, whole, piece * count, 0);
     Type t = type_int(8 * MAX(piece * count, ONE_OF(g, uint32_t, 1, 4)));
     bool reversed = percent(g, 40);
-    uint32_t spoiled = below(g, 2 * count);
+    enum { STORED_BETWEEN, LEFT_OUT, MISPLACED, FLAWS };
+    uint32_t spoiled = below(g, 3 * count / 2), flaw = below(g, FLAWS);
     Value v = NO_VALUE;
     for (uint32_t i = 0; i < count; i++) {
-        if (i == spoiled && whole.writable && percent(g, 60))
+        if (i == spoiled && flaw == STORED_BETWEEN && whole.writable)
             build_store(&g->at, advanced(g, whole, below(g, piece * count)).base,
                         defined_expression(g, TYPE_I8, 0), 1);
-        uint32_t index = i == spoiled && percent(g, 30) ? below(g, count) : i;
+        if (i == spoiled && flaw == LEFT_OUT && v)
+            continue;
+        uint32_t index = i == spoiled && flaw == MISPLACED ? below(g, count) : i;
         Region part = advanced(g, whole, index * piece);
         Value loaded = build_load(&g->at, type_int(8 * piece), part.base, part.align);
         Value shifted =
@@ -31,7 +34,7 @@ static void write_assembled_load(Generator *g)
 
 /* p[x + c] for one x and a few c. The sum is so narrow that it often wraps, and any value of it
  * is in bounds. */
-static void write_neighbours(Generator *g)
+void write_neighbours(Generator *g)
 {
     enum { FARTHEST = 2 };
     Type narrow = between(g, 2, 3);
@@ -60,7 +63,7 @@ static void write_neighbours(Generator *g)
 }
 
 /* Both arms of a branch use one address, and only one of them knows that it is aligned. */
-static void write_twins(Generator *g)
+void write_twins(Generator *g)
 {
     Type t = ONE_OF(g, Type, 16, 32, 64);
     Region region;
@@ -89,7 +92,7 @@ static void write_twins(Generator *g)
 }
 
 /* What was stored as one type is read as another, at any offset that overlaps it. */
-static void write_punned(Generator *g)
+void write_punned(Generator *g)
 {
     Type lane = ONE_OF(g, Type, 8, 16, 32, 64);
     Type stored = has(g, FEATURE_VECTORS) && percent(g, 70)
@@ -107,43 +110,4 @@ static void write_punned(Generator *g)
         if (part.size >= loaded / 8)
             mix(g, build_load(&g->at, loaded, part.base, part.align));
     }
-}
-
-void access_in_callee(Generator *g, Region region)
-{
-    const char *name = arena_format(&g->arena, "accessor%u", g->m->symbols.count);
-    if (module_find(g->m, name))
-        return;
-    Type signature = type_function(g->m, TYPE_I8, (Type[]){TYPE_PTR}, 1, false);
-    SymbolId id = module_add(g->m, name, SYMBOL_FUNCTION, signature);
-    module_symbol(g->m, id)->linkage = LINKAGE_INTERNAL;
-    module_symbol(g->m, id)->attrs =
-        attrs_intern(g->m, &(AttrList){.function.bits = ATTR_NOINLINE});
-    Builder body = builder_at_end(func_define(g->m, id), ENTRY_BLOCK);
-    bool writes = region.writable && percent(g, 30);
-    Value byte = writes ? const_int(body.f, TYPE_I8, some_number(g, TYPE_I8))
-                        : build_load(&body, TYPE_I8, func_arg(0), 1);
-    if (writes)
-        build_store(&body, func_arg(0), byte, 1);
-    build_ret(&body, byte);
-    mix(g, build_call(&g->at, signature, const_symbol(g->f, id), &region.base, 1));
-}
-
-/* A call between two accesses to what it is given. */
-static void write_interrupted(Generator *g)
-{
-    Region region = some_accumulator(g);
-    if (!region.base)
-        return;
-    accumulate(g, region, leaf(g, TYPE_I64));
-    access_in_callee(g, region);
-    accumulate(g, region, leaf(g, TYPE_I64));
-}
-
-void write_related_accesses(Generator *g)
-{
-    static void (*const kinds[])(Generator *) = {write_assembled_load, write_neighbours,
-                                                 write_twins, write_punned, write_interrupted};
-    (g->options->for_backend && percent(g, 50) ? write_split_store
-                                               : kinds[below(g, COUNT_OF(kinds))])(g);
 }

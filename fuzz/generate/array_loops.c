@@ -2,7 +2,7 @@
  * lane, then stored or reduced. */
 #include "fuzz/generate/generator.h"
 
-enum { MOST_FIELDS = 4, MOST_STREAMS = 5 * MOST_FIELDS };
+enum { MOST_FIELDS = 4, MOST_STREAMS = 6 * MOST_FIELDS };
 
 /* Element `first + stride * i` from `base`, where a negative stride walks down. */
 typedef struct Stream {
@@ -90,10 +90,12 @@ static void plan_loop(Generator *g, ArrayLoop *loop)
                        !loop->is_unrolled && percent(g, 50);
     loop->computed = is_promoted ? TYPE_I32 : loop->element;
     for (uint32_t n = ONE_OF(g, uint32_t, 0, 1, 1, 2, 3) + loop->is_unrolled + 2U * loop->widens;
-         n > 0 && loop->count < MOST_STREAMS - 2 * MOST_FIELDS + 1; n--)
+         n > 0 && loop->count < MOST_STREAMS - 3 * MOST_FIELDS + 1; n--)
         plan_stream(g, loop, false);
     loop->load_count = loop->count;
     if (loop->is_unrolled || percent(g, loop->widens ? 15 : 70))
+        plan_stream(g, loop, true);
+    if (loop->count > loop->load_count && !loop->is_unrolled && percent(g, 20))
         plan_stream(g, loop, true);
     if (loop->count && percent(g, 15))
         loop->bound = part_of(g, loop->streams[loop->count - 1].region, 1, 0).base;
@@ -129,6 +131,13 @@ static Value combine(Generator *g, Value x, Value y)
     return build_binary(&g->at, op, 0, x, y);
 }
 
+static Value apply_unary(Generator *g, Value x)
+{
+    Op op = type_is_float(type_of(g, x)) ? ONE_OF(g, Op, OP_FNEG, OP_FABS)
+                                         : ONE_OF(g, Op, OP_ABS, OP_ABS, OP_CTPOP, OP_CTLZ);
+    return build_unary(&g->at, op, 0, x);
+}
+
 static Value load_element(Generator *g, const ArrayLoop *loop, const Stream *stream)
 {
     Value address = address_in(g, stream, loop->i);
@@ -142,6 +151,8 @@ static Value combine_loads(Generator *g, const ArrayLoop *loop)
     for (const Stream *stream = loop->streams; stream < loop->streams + loop->load_count;
          stream++) {
         Value loaded = remember(g, convert(g, load_element(g, loop, stream), t));
+        if (percent(g, 12))
+            loaded = remember(g, apply_unary(g, loaded));
         v = v ? remember(g, combine(g, v, loaded)) : loaded;
     }
     if (!v)
@@ -245,7 +256,12 @@ static void write_elements(Generator *g, const ArrayLoop *loop, bool carries, ui
     if (carries)
         v = carry(g, carried, v);
     for (uint32_t k = loop->load_count; k < loop->count; k++) {
-        if (k > loop->load_count)
+        /* A later statement may read what an earlier one stored in this trip. */
+        if (k > loop->load_count && percent(g, 25))
+            v = combine(
+                g, v,
+                convert(g, load_element(g, loop, &loop->streams[below(g, k)]), type_of(g, v)));
+        else if (k > loop->load_count)
             v = combine(g, v, expression_or_constant(g, type_of(g, v), 0));
         store_element(g, &loop->streams[k], v, loop->i);
     }

@@ -127,6 +127,29 @@ static Value make_promising_load(Generator *g, Type t, Region region)
     return close_guarded(g, end, v, otherwise);
 }
 
+/* The product of two neighbours is even, which few analyses know. */
+static Value opaque_false(Generator *g)
+{
+    Value x = defined_expression(g, TYPE_I32, 0);
+    Value next = build_binary(&g->at, OP_ADD, 0, x, const_int(g->f, TYPE_I32, 1));
+    return build_cast(&g->at, OP_TRUNC, TYPE_I1, build_binary(&g->at, OP_MUL, 0, x, next));
+}
+
+/* What never runs may be undefined, however narrowly: this load reaches a little past an end of the
+ * region, or claims more alignment than it has. */
+static Value make_forbidden_load(Generator *g, Type t, Region region)
+{
+    uint32_t size = t / 8;
+    int64_t excess = between(g, 1, size);
+    int64_t offset = ONE_OF(g, int64_t, region.size - size + excess, region.size - size + excess,
+                            -excess, size / 2);
+    Value otherwise = expression_or_constant(g, t, 0);
+    Label *end = open_guarded(g, opaque_false(g));
+    Value address = build_gep(&g->at, 0, TYPE_I8, region.base, const_int(g->f, TYPE_I64, offset));
+    Value v = build_load(&g->at, t, address, offset == size / 2 || percent(g, 30) ? size : 1);
+    return close_guarded(g, end, v, otherwise);
+}
+
 Value make_guarded(Generator *g, Type t, uint32_t depth)
 {
     if (!type_is_int(t) || t < 4)
@@ -134,6 +157,8 @@ Value make_guarded(Generator *g, Type t, uint32_t depth)
     Region region;
     bool loads = t >= TYPE_I8 && is_power_of_two(t) && percent(g, 40) &&
                  some_region(g, 3 * t / 8, false, &region);
+    if (loads && percent(g, 35))
+        return make_forbidden_load(g, t, region);
     if (loads && type_is_word(t) && dialect_has_ranges(g) && percent(g, 40))
         return make_promising_load(g, t, region);
     Op op = loads ? OP_LOAD : some_partial_op(g);

@@ -39,7 +39,7 @@ static uint64_t fresh_number(Generator *g, uint32_t bits)
 {
     uint64_t sign = UINT64_C(1) << (bits - 1);
     uint64_t power = UINT64_C(1) << below(g, bits);
-    switch (below(g, 10)) {
+    switch (g->options->for_backend && percent(g, 15) ? 8 : below(g, 10)) {
     case 0:
     case 1: return ONE_OF(g, uint64_t, 0, 0, 1, 1, UINT64_MAX, UINT64_MAX, 2);
     case 2: return ONE_OF(g, uint64_t, sign, sign - 1, sign + 1, sign - 2, bits - 1, bits);

@@ -163,6 +163,11 @@ static void write_recursive_call(Generator *g, bool is_last)
     for (uint32_t i = 1; i < f->parameter_count; i++)
         arguments[i] =
             type_of(g, func_arg(i)) == TYPE_PTR ? func_arg(i) : leaf(g, type_of(g, func_arg(i)));
+    /* What follows the call may depend on what the deeper levels did to memory. */
+    Region shared =
+        g->w.variable_count && percent(g, 40) ? some_accumulator(g) : (Region){NO_VALUE};
+    if (shared.base)
+        accumulate(g, shared, depth);
     Value call = build_call(&g->at, func_symbol(f)->type, const_symbol(f, f->symbol), arguments,
                             f->parameter_count);
     AttrList attrs = *func_attrs(f);
@@ -171,8 +176,9 @@ static void write_recursive_call(Generator *g, bool is_last)
     mark_some_tail_call(g, call);
     if (type_is_int(type_of(g, call)) && percent(g, 60)) {
         Type t = type_of(g, call);
-        Value term =
-            g->w.variable_count ? convert(g, g->w.variables.values[CHECKSUM], t) : leaf(g, t);
+        Value term = shared.base ? convert(g, build_load(&g->at, TYPE_I8, shared.base, 1), t)
+                     : g->w.variable_count ? convert(g, g->w.variables.values[CHECKSUM], t)
+                                           : leaf(g, t);
         Op op = percent(g, 50) ? ONE_OF(g, Op, OP_ADD, OP_MUL) : some_op_like(g, OP_ADD);
         call = build_binary(&g->at, op, some_flags(g, op), call, term);
     }

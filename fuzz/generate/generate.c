@@ -12,6 +12,8 @@ static void write_program(Generator *g)
 {
     uint32_t size = g->options->size ? g->options->size : USUAL_PROGRAM_SIZE;
     draw_palette(g);
+    if (g->options->focused)
+        draw_focus(g);
     /* Our passes weigh costs by the triple, and the back ends go by the engine. */
     if (!g->options->dialect && !g->options->with_main &&
         !has(g, FEATURE_PROCESSOR | FEATURE_OTHER_FLOATS | FEATURE_LIBRARY) && percent(g, 25))

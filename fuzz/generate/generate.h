@@ -22,6 +22,7 @@ typedef struct GenerateOptions {
     uint32_t long_arm; /* for programs: this many more instructions in one arm of a few branches */
     Dialect dialect;   /* for an outside optimizer: only what it knows, no guards, and a triple */
     bool with_main;    /* for programs: a @main prints a checksum, and nothing is left undeclared */
+    bool focused;      /* for programs: most statements are of one kind */
     bool rules_only;   /* for idioms: each is, or nearly is, the left side of one of our rules */
     bool for_backend;  /* no optimizer comes first, so idioms are those of instruction selectors */
 } GenerateOptions;

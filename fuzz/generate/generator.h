@@ -124,7 +124,8 @@ typedef struct Generator {
     VEC(Helper) helpers;
     int64_t recent[RECENT_CONSTANTS];
     Risk risk;
-    bool lanewise; /* only what a loop vectorizer could widen */
+    void (*focus)(struct Generator *); /* writes most statements, if not NULL */
+    bool lanewise;                     /* only what a loop vectorizer could widen */
 
     Func *f;
     Builder at;
@@ -269,6 +270,7 @@ Label *open_guarded(Generator *g, Value test);
 Value close_guarded(Generator *g, Label *end, Value v, Value otherwise);
 
 /* statement.c */
+void draw_focus(Generator *g);
 bool has_room(const Generator *g);
 void statement(Generator *g);
 void statements(Generator *g, uint32_t most);
@@ -306,12 +308,24 @@ Region some_accumulator(Generator *g);
 void accumulate(Generator *g, Region total, Value term);
 void write_block_operation(Generator *g);
 void write_risky_result(Generator *g);
-void write_atomic(Generator *g);           /* atomics.c */
-void write_masked_access(Generator *g);    /* masked.c */
-void write_related_accesses(Generator *g); /* accesses.c */
-/* Calls a function that is never inlined, and only reads or only writes the first byte. */
-void access_in_callee(Generator *g, Region region); /* accesses.c */
-void write_pointer_operation(Generator *g);         /* pointers.c */
+void write_atomic(Generator *g);        /* atomics.c */
+void write_masked_access(Generator *g); /* masked.c */
+
+/* accesses.c */
+void write_assembled_load(Generator *g);
+void write_neighbours(Generator *g);
+void write_twins(Generator *g);
+void write_punned(Generator *g);
+
+/* relays.c */
+/* Calls functions that are seldom inlined, the last of which reads or writes the first byte. */
+void access_in_callee(Generator *g, Region region);
+void write_relay(Generator *g);
+
+/* pointers.c */
+/* By a select or a phi. */
+Value pointer_chosen_by(Generator *g, Value test, Value if_true, Value if_false);
+void write_pointer_operation(Generator *g);
 
 /* calls.c */
 void write_call(Generator *g);

@@ -29,6 +29,7 @@ Value nudged(Generator *g, Value x)
             Op op = ONE_OF(g, Op, OP_SHL, OP_LSHR, OP_ASHR);
             return idiom_binary(g, op, x, constant_between(g, t, 0, lane_type(g, t)));
         }
+        case 4: return idiom_binary(g, OP_ADD, x, some_constant(g, t));
         default: break;
         }
     }

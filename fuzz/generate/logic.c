@@ -36,11 +36,26 @@ static Value sibling_tests(Generator *g, Value x, Value y)
     return connect(g, tests[0], tests[1]);
 }
 
-/* Range checks and bit tests, joined eagerly or by a select that hides the second one's poison. */
+/* What a branch tells of `x` bears on the test behind it. */
+static Value short_circuit(Generator *g, Value x, Value y)
+{
+    Label *end = open_guarded(g, idiom_compare(g, x, some_constant(g, type_of(g, x))));
+    Scope scope = scope_open(g);
+    Value second = test_of(g, percent(g, 60) ? nudged(g, x) : x, y);
+    scope_close(g, scope);
+    return close_guarded(g, end, second, const_int(g->f, TYPE_I1, percent(g, 50)));
+}
+
+/* Range checks and bit tests, joined eagerly, by a select that hides the second one's poison, or by
+ * a branch. */
 Value two_tests(Generator *g, Value x, Value y)
 {
     if (type_is_int(lane_type(g, type_of(g, x))) && percent(g, 35))
         return sibling_tests(g, x, y);
+    bool may_branch = (has(g, FEATURE_BRANCHES) || g->options->style == STYLE_IDIOMS) &&
+                      !g->lanewise && type_is_scalar(type_of(g, x)) && g->risk != RISK_POISON;
+    if (may_branch && percent(g, 25))
+        return short_circuit(g, x, y);
     Value first = test_of(g, x, y);
     return connect(g, first, percent(g, 70) ? test_of(g, x, y) : test_of(g, y, x));
 }

@@ -2,6 +2,8 @@
  * known not to wrap, often right at the edge of its type, or else steps to an exact end. */
 #include "fuzz/generate/generator.h"
 
+#include "optimizer/ir/cfg.h"
+
 typedef struct Counter {
     Type type;
     Value start;
@@ -202,6 +204,29 @@ static void write_body(Generator *g, bool is_empty)
     label_bind(g, latch, 0);
 }
 
+/* Leaving by `broken` changes the checksum. With `restored`, all that the loop did to the variables
+ * is dropped, so only its effects and its way out are left to matter. */
+static void write_exits(Generator *g, Label *leave, Label *broken, const Variables *restored)
+{
+    label_bind(g, leave, 0);
+    if (restored)
+        g->w.variables = *restored;
+    if (broken == leave)
+        return;
+    if (!broken->arrivals.count) {
+        block_delete(g->f, broken->block);
+        return;
+    }
+    Label *end = label_new(g);
+    jump_to(g, end);
+    label_bind(g, broken, 0);
+    if (restored)
+        g->w.variables = *restored;
+    mix(g, const_int(g->f, TYPE_I8, between(g, 1, 100)));
+    jump_to(g, end);
+    label_bind(g, end, 0);
+}
+
 void write_loop(Generator *g)
 {
     uint32_t trips = trips_allowed(
@@ -219,6 +244,7 @@ void write_loop(Generator *g)
     Region total = percent(g, 25) ? some_accumulator(g) : (Region){NO_VALUE};
 
     Scope scope = scope_open(g);
+    Variables before = g->w.variables;
     Label *header = label_new(g);
     Label *leave = label_new(g);
     if (!tests_first && percent(g, 50))
@@ -236,7 +262,8 @@ void write_loop(Generator *g)
     }
     g->w.assignable = cyclic & ~inductions;
     multiply_iterations(g, trips);
-    g->w.on_break = leave;
+    Label *broken = percent(g, 35) ? label_new(g) : leave;
+    g->w.on_break = broken;
     g->w.on_continue = NULL;
     bool totals_first = percent(g, 60);
     if (total.base && totals_first)
@@ -263,7 +290,8 @@ void write_loop(Generator *g)
     g->w.iterations = outer.iterations;
     g->w.on_break = outer.on_break;
     g->w.on_continue = outer.on_continue;
-    label_bind(g, leave, 0);
-    if (tests_first && percent(g, 50))
+    bool is_idle = percent(g, 12);
+    write_exits(g, leave, broken, is_idle ? &before : NULL);
+    if (tests_first && !is_idle && percent(g, 50))
         mix(g, i);
 }

@@ -4,12 +4,16 @@
 
 enum { WORD = 8 };
 
+Value pointer_chosen_by(Generator *g, Value test, Value if_true, Value if_false)
+{
+    if (percent(g, 50))
+        return build_select(&g->at, test, if_true, if_false);
+    return close_guarded(g, open_guarded(g, test), if_true, if_false);
+}
+
 static Value either_pointer(Generator *g, Value x, Value y)
 {
-    Value test = condition(g, 1);
-    if (percent(g, 50))
-        return build_select(&g->at, test, x, y);
-    return close_guarded(g, open_guarded(g, test), y, x);
+    return pointer_chosen_by(g, condition(g, 1), x, y);
 }
 
 /* Within one object, neither the order of two addresses nor their distance depends on the layout.

@@ -30,51 +30,82 @@ static void write_rotation(Generator *g)
     }
 }
 
+static void write_merged_access(Generator *g)
+{
+    (g->options->for_backend && percent(g, 75) ? write_split_store : write_assembled_load)(g);
+}
+
 static const struct {
     void (*write)(Generator *);
     Features needs;
     uint8_t chance;
+    uint8_t focus_weight; /* by how much of a compiler works on it */
     bool nests;
 } kinds[] = {
-    {write_assignment, 0, 100, false},
-    {write_assignment, 0, 60, false},
-    {write_rotation, FEATURE_LOOPS | FEATURE_WEBS, 25, false},
-    {write_assumption, FEATURE_FLAGS, 8, false},
-    {write_if, FEATURE_BRANCHES, 50, true},
-    {write_early_exit, FEATURE_BRANCHES, 20, false},
-    {write_switch, FEATURE_SWITCHES, 35, true},
-    {write_loop, FEATURE_LOOPS, 60, true},
-    {write_web, FEATURE_WEBS, 40, true},
-    {write_array_loop, FEATURE_ARRAY_LOOPS, 90, true},
-    {write_store, FEATURE_MEMORY, 90, false},
-    {write_related_accesses, FEATURE_MEMORY, 30, false},
-    {write_atomic, FEATURE_ATOMICS, 80, false},
-    {write_masked_access, FEATURE_MASKS, 70, false},
-    {write_block_operation, FEATURE_MEMORY, 15, false},
-    {write_pointer_operation, FEATURE_POINTERS, 25, false},
-    {write_risky_result, FEATURE_POISON, 50, false},
-    {write_call, FEATURE_CALLS, 60, false},
-    {write_unknown_call, FEATURE_UNKNOWN_CALLS, 40, false},
-    {write_library_call, FEATURE_LIBRARY, 70, false},
-    {write_vector_intrinsic, FEATURE_PROCESSOR, 100, false},
-    {write_empty_assembly, FEATURE_PROCESSOR, 25, false},
-    {write_guard, FEATURE_GUARDS, 50, false},
+    {write_assignment, 0, 100, 0, false},
+    {write_assignment, 0, 60, 0, false},
+    {write_rotation, FEATURE_LOOPS | FEATURE_WEBS, 25, 0, false},
+    {write_assumption, FEATURE_FLAGS, 8, 2, false},
+    {write_if, FEATURE_BRANCHES, 50, 5, true},
+    {write_early_exit, FEATURE_BRANCHES, 20, 0, false},
+    {write_switch, FEATURE_SWITCHES, 35, 8, true},
+    {write_loop, FEATURE_LOOPS, 60, 20, true},
+    {write_web, FEATURE_WEBS, 40, 5, true},
+    {write_array_loop, FEATURE_ARRAY_LOOPS, 90, 100, true},
+    {write_store, FEATURE_MEMORY, 90, 5, false},
+    {write_merged_access, FEATURE_MEMORY, 6, 8, false},
+    {write_neighbours, FEATURE_MEMORY, 6, 4, false},
+    {write_twins, FEATURE_MEMORY, 6, 3, false},
+    {write_punned, FEATURE_MEMORY, 6, 4, false},
+    {write_relay, FEATURE_MEMORY, 6, 15, false},
+    {write_atomic, FEATURE_ATOMICS, 80, 5, false},
+    {write_masked_access, FEATURE_MASKS, 70, 5, false},
+    {write_block_operation, FEATURE_MEMORY, 15, 5, false},
+    {write_pointer_operation, FEATURE_POINTERS, 25, 5, false},
+    {write_risky_result, FEATURE_POISON, 50, 5, false},
+    {write_call, FEATURE_CALLS, 60, 5, false},
+    {write_unknown_call, FEATURE_UNKNOWN_CALLS, 40, 3, false},
+    {write_library_call, FEATURE_LIBRARY, 70, 10, false},
+    {write_vector_intrinsic, FEATURE_PROCESSOR, 100, 5, false},
+    {write_empty_assembly, FEATURE_PROCESSOR, 25, 0, false},
+    {write_guard, FEATURE_GUARDS, 50, 0, false},
 };
 
-void statement(Generator *g)
+static bool is_available(const Generator *g, uint32_t kind)
+{
+    return !kinds[kind].needs || has(g, kinds[kind].needs);
+}
+
+void draw_focus(Generator *g)
+{
+    uint32_t total = 0;
+    for (uint32_t kind = 0; kind < COUNT_OF(kinds); kind++) {
+        uint32_t weight = is_available(g, kind) ? kinds[kind].focus_weight : 0;
+        total += weight;
+        if (weight && below(g, total) < weight)
+            g->focus = kinds[kind].write;
+    }
+}
+
+static uint32_t draw_kind(Generator *g)
 {
     for (uint32_t i = 0; i < TRIES; i++) {
         uint32_t kind = below(g, COUNT_OF(kinds));
-        if ((kinds[kind].needs && !has(g, kinds[kind].needs)) || !percent(g, kinds[kind].chance) ||
-            (kinds[kind].nests &&
-             g->w.nesting >= (percent(g, 15) ? DEEPEST_NESTING : USUAL_NESTING)))
-            continue;
-        g->w.nesting++;
-        kinds[kind].write(g);
-        g->w.nesting--;
-        return;
+        if (is_available(g, kind) && percent(g, kinds[kind].chance) &&
+            (!kinds[kind].nests ||
+             g->w.nesting < (percent(g, 15) ? DEEPEST_NESTING : USUAL_NESTING)))
+            return kind;
     }
-    write_assignment(g);
+    return 0;
+}
+
+void statement(Generator *g)
+{
+    bool is_focused = g->focus && !g->w.nesting && percent(g, 85);
+    void (*write)(Generator *) = is_focused ? g->focus : kinds[draw_kind(g)].write;
+    g->w.nesting++;
+    write(g);
+    g->w.nesting--;
 }
 
 void statements(Generator *g, uint32_t most)

@@ -276,6 +276,7 @@ static void run_on_machine(const Examination *exam, Build *build, Engine engine,
                            ReferenceRun *reference, EntryReport *report)
 {
     Execution execution;
+    reference->ran_out_of_fuel = false;
     if (!prepare_execution(exam, build, engine, report, &execution))
         return;
     bool is_outside = compiler_has_outside_backend(exam->compiler);
@@ -286,6 +287,7 @@ static void run_on_machine(const Examination *exam, Build *build, Engine engine,
     MachineEnd end = execute_input(&execution, &reference->input, target);
     exam->oracle->execution = execution;
     exam->oracle->end = end;
+    reference->ran_out_of_fuel = end == MACHINE_OUT_OF_FUEL;
     if (end == MACHINE_UNKNOWN_INSTRUCTION && is_outside) {
         entry_note_waste(report, WASTE_UNSUPPORTED, "%s: %s", engine_name(engine), target->reason);
         return;

@@ -11,6 +11,7 @@
 typedef struct ReferenceRun {
     RunInput input;
     Comparison comparison;
+    bool ran_out_of_fuel; /* on the last machine that took it */
 } ReferenceRun;
 
 struct Oracle {

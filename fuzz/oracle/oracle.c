@@ -369,6 +369,13 @@ static void try_all_kinds_of_input(EntryCheck *check)
     input_maker_free(maker);
 }
 
+/* Emulators come first. A run that used up their fuel and is no failure, because a choice steers
+ * its loop, would hold the processor until its timer ends. */
+static bool would_stall(const Compiler *compiler, uint32_t engine, const ReferenceRun *reference)
+{
+    return engine > 0 && compiler->engines[engine] == ENGINE_NATIVE && reference->ran_out_of_fuel;
+}
+
 static void try_machines(EntryCheck *check)
 {
     ReferenceRun *references = check->exam->oracle->references;
@@ -376,8 +383,9 @@ static void try_machines(EntryCheck *check)
     EACH_BUILD(build, check)
     for (uint32_t i = 0; i < compiler->engine_count; i++)
         for (uint32_t k = 0; k < check->kept && !has_failed(check); k++)
-            compare_machine(check->exam, build, compiler->engines[i], &references[k],
-                            check->report);
+            if (!would_stall(compiler, i, &references[k]))
+                compare_machine(check->exam, build, compiler->engines[i], &references[k],
+                                check->report);
 }
 
 /* An outside back end is the only stage that differs from the source, so it gets every input. One
