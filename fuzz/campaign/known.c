@@ -56,7 +56,7 @@ static void find_cause(Loader *loader, Replayed *replayed, const Module *m, cons
     if (replayed->causes.count && strcmp(json_string_at(finding->record, "tool_version"),
                                          text_string(&loader->triage->version)) == 0)
         return;
-    ReduceOptions options = {loader->oracle};
+    ReduceOptions options = {loader->oracle, .hang_seconds = HANG_SHRINKING_SECONDS};
     if (finding->files[FILE_REDUCED].length)
         options.is_enough = is_still_minimal;
     const Compiler *whole = oracle_swap_compiler(loader->oracle, narrowed);

@@ -206,7 +206,8 @@ static bool reduce_and_file(Filing *filing, Finding *finding, const Module *m,
 {
     double start = cpu_seconds();
     Reduction reduction;
-    ReduceOptions options = {filing->oracle, .is_enough = is_on_file, .user = filing};
+    ReduceOptions options = {filing->oracle, .is_enough = is_on_file, .user = filing,
+                             .hang_seconds = HANG_SHRINKING_SECONDS};
     bool filed;
     if (reduce(m, failure, &options, &reduction) == REDUCED) {
         if (!is_on_file(filing, &reduction))

@@ -12,6 +12,8 @@
 #include "fuzz/checker/pairs.h"
 #include "fuzz/reduce/reduce.h"
 
+#define HANG_SHRINKING_SECONDS 60.0
+
 typedef struct FiledCause {
     const char *cause;
     const char *folder; /* in the campaign's own */

@@ -232,7 +232,10 @@ ReduceEnd reduce(const Module *m, const Failure *failure, const ReduceOptions *o
         make_script_folder(&r);
     ReduceEnd end = confirm_input(&r, m, failure);
     if (end == REDUCED) {
+        if (failure->kind == FAILURE_HANG && options->hang_seconds > 0)
+            r.deadline = wall_seconds() + options->hang_seconds;
         (options->keeps_command ? shrink_under_whole_command : shrink)(&r);
+        r.deadline = 0;
         reduction->interrupted = reducer_is_stopped(&r) && !r.has_enough;
         if (!reducer_is_stopped(&r)) {
             reducer_blame(&r);

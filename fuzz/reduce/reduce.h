@@ -51,6 +51,8 @@ typedef struct ReduceOptions {
     bool (*is_enough)(void *user, const Reduction *reduction);
     void *user;
     const volatile sig_atomic_t *stop; /* if set, ends the work early once it is not zero */
+    /* If not 0, a hang is shrunk no longer than this: each step of it takes a whole timeout. */
+    double hang_seconds;
     /* The result must also fail under the oracle's whole command, whose other passes may hide the
      * fault in a smaller module. */
     bool keeps_command;

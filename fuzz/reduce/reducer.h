@@ -4,6 +4,7 @@
 
 #include "fuzz/reduce/edit.h"
 #include "fuzz/reduce/reduce.h"
+#include "host/clock.h"
 #include "host/words.h"
 
 typedef struct Reducer {
@@ -15,6 +16,7 @@ typedef struct Reducer {
     IdMap refused;    /* by other jobs, since the best last changed */
     Text script_path; /* of the folder that holds what a script is given */
     double script_seconds;
+    double deadline;  /* for shrinking, by wall_seconds; or 0 */
     bool slow_tests;  /* so that more jobs are worth a fork */
     bool is_narrowed; /* the command has been shrunk, so the blame is worth asking for */
     bool has_enough;
@@ -41,7 +43,8 @@ typedef struct Candidate {
 
 static inline bool reducer_is_stopped(const Reducer *r)
 {
-    return r->has_enough || (r->options.stop && *r->options.stop);
+    return r->has_enough || (r->options.stop && *r->options.stop) ||
+           (r->deadline > 0 && wall_seconds() > r->deadline);
 }
 
 /* Whether `m` fails in the recorded way, which updates the recorded results. */

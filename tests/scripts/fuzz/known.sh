@@ -76,7 +76,7 @@ text=$(cat)
 case $text in
 *' = sext '* | *' = lshr '*) place=123 ;;
 *' = udiv '*) place=456 ;;
-*) exec echo "$text" ;;
+*) exec printf '%s\n' "$text" ;;
 esac
 printf 'Stack dump:\n0  libLLVM.so 0x%x786\n1  libc.so.6 0x%x050\n2  libLLVM.so 0x%x%s\n' $$ $$ $$ $place >&2
 kill -SEGV $$
@@ -92,10 +92,10 @@ done | uniq -c | awk '{ print $1 }' | paste -s -d ' ' >counts
 cat >mingling <<'SH'
 #!/bin/sh
 text=$(cat)
-if [ "$(echo "$text" | sed -n 's/^define.*@[a-z0-9]*\.\([0-9]*\)(.*/\1/p' | sort -u | wc -l)" -lt 2 ]; then
-    echo "$text"
+if [ "$(printf '%s\n' "$text" | sed -n 's/^define.*@[a-z0-9]*\.\([0-9]*\)(.*/\1/p' | sort -u | wc -l)" -lt 2 ]; then
+    printf '%s\n' "$text"
 else
-    echo "$text" | sed 's/= sext /= zext /'
+    printf '%s\n' "$text" | sed 's/= sext /= zext /'
 fi
 SH
 chmod +x mingling
