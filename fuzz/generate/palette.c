@@ -37,6 +37,8 @@ bool op_suits_dialect(const Generator *g, Op op)
     Dialect dialect = g->options->dialect ? g->options->dialect : NEWEST_DIALECT;
     bool is_lowered = g->options->for_backend;
     switch (op) {
+    /* See draw_palette. */
+    case OP_UNDEF: return !g->options->dialect;
     /* Before these versions llc reads them, and cannot select them. */
     case OP_CANONICALIZE: return !is_lowered || dialect >= 20;
     case OP_MINIMUM:

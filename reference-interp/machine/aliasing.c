@@ -244,6 +244,11 @@ static bool check_pair(Interp *interp, const Frame *frame, const ScopedAccess *e
                           overlap_of(a, frame, then.scopes, now.noalias, earlier));
     if (overlap == OVERLAP_DOUBTFUL)
         machine_doubt(interp, "a scope that is declared after an access to it");
+    /* Both may belong to one execution of the instruction, or else to two trips of a loop. */
+    if (overlap == OVERLAP_UNDEFINED && earlier->instruction == frame->step->value) {
+        machine_doubt(interp, "an access that is !noalias to its own scope");
+        return true;
+    }
     return overlap != OVERLAP_UNDEFINED ||
            machine_undefined(interp, "!noalias rules out this overlap with the access at line %u",
                              inst_at(frame->code->f, earlier->instruction)->line);
@@ -258,7 +263,7 @@ static bool check_scoped_word(Interp *interp, const Frame *frame, uint64_t word,
     for (uint32_t next = now.next; next; next = a->scoped.items[next - 1].next) {
         ScopedAccess *earlier = &a->scoped.items[next - 1];
         bool is_same = earlier->instruction == now.instruction;
-        if (!is_same && earlier->bytes & now.bytes && (earlier->writes || now.writes) &&
+        if (earlier->bytes & now.bytes && (earlier->writes || now.writes) &&
             !check_pair(interp, frame, earlier))
             return false;
         if (is_same && earlier->bytes == now.bytes && earlier->writes == now.writes) {
