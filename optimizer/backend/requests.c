@@ -200,6 +200,11 @@ static bool take_listed(Reading *r, const Symbol *symbol, const Attrs *attrs, Di
 
 static bool take_symbol(Reading *r, const Module *m, const Symbol *symbol, Diagnostic *error)
 {
+    /* Only LLVM's own arrays have a meaning in an object file. */
+    if (symbol->linkage == LINKAGE_APPENDING &&
+        strncmp(symbol->name, "llvm.", strlen("llvm.")) != 0)
+        return diagnose(error, symbol->line, 0, "@%.100s is unsupported: appending linkage",
+                        symbol->name);
     const AttrList *list = attrs_get(m, symbol->attrs);
     return take_listed(r, symbol, &list->function, error) &&
            take_listed(r, symbol, &list->metadata, error);

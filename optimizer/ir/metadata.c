@@ -25,17 +25,20 @@ static bool same_in_module(const Metadata *a, const Metadata *b)
 static uint64_t hash_node(const Metadata *node)
 {
     uint64_t hash = node->distinct;
-    for (const MetadataOperand *o = node->operands; o < node->operands + node->count; o++)
+    for (uint32_t i = 0; i < node->count; i++) {
+        const MetadataOperand *o = &node->operands[i];
         hash = hash_mix(hash + o->kind, o->node     ? o->node->id
                                         : o->string ? hash_bytes(o->string, o->number)
                                                     : o->number);
+    }
     return hash;
 }
 
 static uint64_t digest_of(const Metadata *node)
 {
     uint64_t digest = node->count + 1;
-    for (const MetadataOperand *o = node->operands; o < node->operands + node->count; o++) {
+    for (uint32_t i = 0; i < node->count; i++) {
+        const MetadataOperand *o = &node->operands[i];
         if (o->node && !o->node->digest)
             return 0;
         digest = hash_mix(hash_pair(digest, o->kind), o->node     ? o->node->digest

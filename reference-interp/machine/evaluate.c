@@ -506,7 +506,10 @@ static void locate_frame(Interp *interp, Value v)
     enum { FRAME_SIZE = 256 };
     const Func *f = current_func(interp);
     uint64_t top = value_op(f, v) == OP_FRAME_ADDRESS ? UINT64_C(1) << 47 : UINT64_C(1) << 46;
-    uint64_t depth = interp->frames.count - const_unsigned(f, operand(f, v, 0));
+    uint64_t level = const_unsigned(f, operand(f, v, 0)), depth = interp->frames.count - level;
+    /* Machine code follows frame pointers there, which a caller need not have kept. */
+    if (level)
+        machine_doubt(interp, "the frame of a caller");
     Scalar address = choose_approximation(interp, scalar_of(TYPE_PTR, top - FRAME_SIZE * depth));
     cells_write(value_cells(interp, v), &address);
 }

@@ -11,7 +11,7 @@ void loops_close_innermost(LoopPass *pass)
         if (!loop_shape(pass, loop, &shape) || !shape.innermost)
             continue;
         LoopContents contents = loop_contents(pass, loop);
-        if (contents.exit_count == 1)
+        if (contents.exit_count == 1 && contents.can_clone)
             loop_close(pass, loop, contents.exit);
     }
 }

@@ -5,8 +5,8 @@
 #include "optimizer/ir/clone.h"
 #include "optimizer/passes/loop/form.h"
 
-/* Closes each innermost loop that has one exit (see loop_close). Call it before asking about
- * inductions, so that no SCEV names a value that is about to have copies. */
+/* Closes each innermost loop that has one exit and can be copied (see loop_close). Call it before
+ * asking about inductions, so that no SCEV names a value that is about to have copies. */
 void loops_close_innermost(LoopPass *pass);
 
 /* Makes the first `count` iterations straight code, and returns a map for each. */
