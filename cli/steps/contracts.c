@@ -41,12 +41,6 @@ bool module_is_being_lowered(const char *text)
     return has(text, "@llvm.coro.");
 }
 
-bool pass_prunes_vtable(const char *pass, const char *before)
-{
-    return has(pass, "GlobalDCE") && has(before, "!vcall_visibility") &&
-           has(before, "\"Virtual Function Elim\", i32 1");
-}
-
 bool pass_is_deleting(const char *pass, const Symbol *after)
 {
     const Func *f = after->body;

@@ -13,9 +13,6 @@ bool pass_reorders_floats(const char *pass, const char *after);
 /* The lowering of coroutines runs other passes within itself, and its own changes to variables then
  * show in their steps. */
 bool module_is_being_lowered(const char *text);
-/* `!vcall_visibility` says that all calls through a vtable are in sight, so that GlobalDCE may
- * clear the slots that none of them loads. */
-bool pass_prunes_vtable(const char *pass, const char *before);
 /* The inliner empties a discardable function some steps before it deletes it. */
 bool pass_is_deleting(const char *pass, const Symbol *after);
 

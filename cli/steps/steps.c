@@ -105,9 +105,7 @@ static bool is_deliberate(const Steps *steps, const json_t *record)
         return steps->output_may_differ;
     const char *before = record_attachment(record, "before");
     bool is_of_symbol = *json_string_at(record, "failure");
-    return pass_changes_meaning(pass) ||
-           (is_of_symbol &&
-            (module_is_being_lowered(before) || pass_prunes_vtable(pass, before))) ||
+    return pass_changes_meaning(pass) || (is_of_symbol && module_is_being_lowered(before)) ||
            (steps->forces_vectors &&
             pass_reorders_floats(pass, record_attachment(record, "after")));
 }

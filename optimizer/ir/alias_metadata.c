@@ -41,7 +41,10 @@ bool type_tag_read(const Metadata *node, TypeTag *tag)
         return false;
     *tag = (TypeTag){.is_constant = constant & 1, .name = metadata_string(type, 0)};
     for (; type && tag->count < MAX_TAG_DEPTH; type = immediate_parent(type, &offset)) {
-        tag->steps[tag->count++] = hash_mix(type->digest, offset);
+        /* LLVM rewrites a bare tag on reading, to a type that lacks the flag. */
+        uint64_t digest =
+            type == node ? metadata_prefix_digest(node, MIN(node->count, 2)) : type->digest;
+        tag->steps[tag->count++] = hash_mix(digest, offset);
         if (type->count < 2)
             return !offset && tag->name;
         if (!metadata_string(type, 0))

@@ -34,10 +34,10 @@ static uint64_t hash_node(const Metadata *node)
     return hash;
 }
 
-static uint64_t digest_of(const Metadata *node)
+uint64_t metadata_prefix_digest(const Metadata *node, uint32_t count)
 {
-    uint64_t digest = node->count + 1;
-    for (uint32_t i = 0; i < node->count; i++) {
+    uint64_t digest = count + 1;
+    for (uint32_t i = 0; i < count; i++) {
         const MetadataOperand *o = &node->operands[i];
         if (o->node && !o->node->digest)
             return 0;
@@ -66,7 +66,7 @@ static const Metadata *find_or_add(Module *m, const Metadata *draft)
             o->string = arena_string(&m->arena, o->string, o->number);
         node->incomplete |= o->kind == OPERAND_LOST || (o->node && o->node->incomplete);
     }
-    node->digest = digest_of(node);
+    node->digest = metadata_prefix_digest(node, node->count);
     VEC_PUSH(&m->metadata, node);
     idmap_add(&m->metadata_index, hash, node->id);
     return node;

@@ -77,6 +77,9 @@ typedef struct ModuleFlag {
     const MetadataOperand *value;
 } ModuleFlag;
 
+/* The digest that a node of only the first `count` operands would have. */
+uint64_t metadata_prefix_digest(const Metadata *node, uint32_t count);
+
 /* for (uint32_t i = 0; module_flag_at(m, i, &flag); i++) */
 bool module_flag_at(const Module *m, uint32_t index, ModuleFlag *flag);
 /* The flag's number, or 0 if the module does not state it. */

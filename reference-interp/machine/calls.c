@@ -132,6 +132,9 @@ static bool copy_by_value(Interp *interp, const Attrs *attrs, Cell *pointer)
     if (!id)
         return false;
     Cell original = *pointer;
+    /* LLVM's passes differ on whether the alignment is also a promise about the original. */
+    if (attrs->align && original.bits % attrs->align)
+        machine_doubt(interp, "a `byval` argument that is less aligned than its copy");
     *pointer = pointer_cell(object_at(interp, id)->base, id, NO_TAG);
     if (interp->watchers && pointer_is_defined(original) &&
         !attributes_check_copy(interp, original, size))

@@ -432,8 +432,12 @@ static bool store(Interp *interp, Value v)
     Cell pointer = *operand_cells(interp, v, 0), *cells = operand_cells(interp, v, 1);
     if (reaches_device(interp, v, pointer)) {
         event_volatile(interp, "store", pointer, form, cells);
-        return !event_may_leave(interp, 0) ||
-               machine_stop(interp, END_EXITED, "a volatile store never returns");
+        if (event_may_leave(interp, 0))
+            return machine_stop(interp, END_EXITED, "a volatile store never returns");
+        /* A target may drop `willreturn`, and its run would then end here. */
+        if (interp->plan->stance != STANCE_TARGET)
+            machine_doubt(interp, "a volatile store to a device, under `willreturn`");
+        return true;
     }
     if (!memory_store(interp, pointer, form, inst_align(f, v), cells))
         return false;

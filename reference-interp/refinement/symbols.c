@@ -328,6 +328,14 @@ static bool lies_in_label(const Data *data, uint64_t size, uint64_t offset)
     return address_is_label(address);
 }
 
+/* All calls through such a vtable are in sight, so the slots that none of them loads may go. */
+static bool may_be_pruned(const SymbolWalk *walk)
+{
+    const Module *m = walk->comparer->source;
+    return attrs_find(&attrs_get(m, walk->source->attrs)->metadata, METADATA_VCALL_VISIBILITY) &&
+           module_flag_number(m, MODULE_FLAG_VIRTUAL_FUNCTION_ELIM);
+}
+
 static void compare_data(SymbolWalk *walk, uint64_t size)
 {
     const Data *a = walk->source->data, *b = walk->target->data;
@@ -339,6 +347,10 @@ static void compare_data(SymbolWalk *walk, uint64_t size)
             if (verdict == RUN_MISMATCH)
                 return;
         }
+    if (b->relocation_count < a->relocation_count && may_be_pruned(walk)) {
+        note(walk, RUN_INCONCLUSIVE, "has lost slots, as its !vcall_visibility may allow");
+        return;
+    }
     for (uint32_t i = 0; i < a->relocation_count; i++)
         compare_relocation(walk, &a->relocations[i],
                            i < b->relocation_count ? &b->relocations[i] : NULL);

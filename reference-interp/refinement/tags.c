@@ -13,6 +13,9 @@ static bool adds_tag(const UsedByte *source, const UsedByte *target)
     if (!target->tag || source->uses & BYTE_HAS_TWO_ROOTS ||
         (source->uses & BYTE_COPIED && !(target->uses & BYTE_TAGGED_BY_COPY)))
         return false;
+    /* A wide load keeps the tag of its members, and covers gaps whose values it drops. */
+    if (target->uses & ~source->uses & BYTE_READ)
+        return false;
     return !source->tag || !type_tag_covers(target->tag, source->tag);
 }
 

@@ -258,6 +258,8 @@ define internal void @method() {
 IR
 verdicts 3 vtable.ll --each-pass --no-cache --optimizer 'opt-22 -S -passes=globaldce'
 lacks '.verdict == "refuted"'
+verdicts 3 vtable.ll --optimizer 'opt-22 -S -passes=globaldce'
+lacks '.verdict == "refuted"'
 
 # The inliner empties a function that only debug information still names.
 cat >described.ll <<'IR'
