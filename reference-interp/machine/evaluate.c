@@ -163,8 +163,9 @@ static void select_leaves(Interp *interp, Value v, Scalar condition, uint32_t fi
     const Form *form = form_of(interp, v);
     Cell *to = value_cells(interp, v);
     const Cell *arms[2] = {operand_cells(interp, v, 2), operand_cells(interp, v, 1)};
-    if (!wideint_is_zero(condition.undef))
-        settle_undef(interp, &condition, 1);
+    /* A blend of both arms is more than an open NaN, even if a NaN's bits chose between them. */
+    if (!wideint_is_zero(condition.undef) && !settle_undef(interp, &condition, 1))
+        interp->choices.beyond_nans |= interp->plan->stance == STANCE_OPEN;
     for (uint32_t i = first; i < end; i++) {
         Leaf leaf = form->leaves[i];
         uint32_t at = leaf.cell;
@@ -466,13 +467,31 @@ static bool load_relative(Interp *interp, Value v)
     return true;
 }
 
+/* As clang keeps one at -O0: in a local whose bytes are only ever read for stackrestore. */
+static bool is_slot_for_saved_stack(const Func *f, Value slot)
+{
+    if (value_op(f, slot) != OP_ALLOCA)
+        return false;
+    EACH_USE (use, f, slot) {
+        Value user = use_user(f, use);
+        Op op = value_op(f, user);
+        if (op != OP_LOAD && op != OP_LIFETIME_START && op != OP_LIFETIME_END &&
+            (op != OP_STORE || use_index(f, use) != 0))
+            return false;
+        EACH_USE (loaded, f, user)
+            if (value_op(f, use_user(f, loaded)) != OP_STACKRESTORE)
+                return false;
+    }
+    return true;
+}
+
 /* It is opaque, and here no address at all. */
 static bool saved_stack_is_shown(const Func *f, Value saved)
 {
     EACH_USE (use, f, saved) {
         Value user = use_user(f, use);
         Op op = value_op(f, user);
-        bool is_kept = op == OP_STORE && value_op(f, operand(f, user, 0)) == OP_ALLOCA;
+        bool is_kept = op == OP_STORE && is_slot_for_saved_stack(f, operand(f, user, 0));
         if (op != OP_STACKRESTORE && op != OP_PHI && op != OP_SELECT && !is_kept)
             return true;
     }
