@@ -12,8 +12,10 @@ cmake --build "$targets" --target blind-differential >&2
 
 # campaign DRIVER SECONDS: prints its programs and the CPU seconds of all its processes.
 campaign() {
-    command time -f '%U %S' -o cpu assay fuzz --driver "$1" --seed "${SEED:-1}" --time "$2" --jobs 1 \
-        --out "$BENCH_OUT/drivers/$1" --json >summary 2>log || fail "the $1 campaign has findings or failed"
+    local status=0
+    command time -q -f '%U %S' -o cpu assay fuzz --driver "$1" --seed "${SEED:-1}" --time "$2" --jobs 1 \
+        --out "$BENCH_OUT/drivers/$1" --json >summary 2>log || status=$?
+    ((status <= 1)) || fail "the $1 campaign failed"
     echo "$(tail -n 1 summary | jq .programs) $(awk '{ print $1 + $2 }' cpu)"
 }
 
@@ -39,3 +41,4 @@ work=$(campaign builtin $((seconds / 10)))
 runs=$(awk -v seconds="$seconds" '{ printf "%d", $1 / $2 * seconds }' <<<"$work")
 count=$(edges "$targets/blind-differential" -seed="${SEED:-1}" -runs="$runs" -max_len=4000000 -len_control=0 -rss_limit_mb=0)
 row builtin "$runs" "$seconds" "$count"
+! compgen -G "$BENCH_OUT/drivers/*/findings/*" >&2 || fail 'the campaigns have these findings'

@@ -244,9 +244,23 @@ static const Module *some_seed(Random *random, const Seeds *seeds)
     return seeds->modules.items[random_below(random, seeds->modules.count)];
 }
 
+static bool starts_a_va_list(const Module *m)
+{
+    EACH_SYMBOL (id, m) {
+        const Func *f = module_symbol(m, id)->body;
+        for (Value v = 1; f && v < f->insts.count; v++)
+            if (value_op(f, v) == OP_VA_START)
+                return true;
+    }
+    return false;
+}
+
 /* The checker's edits are the smallest: a flag, an operation, an operand. NULL if there is none. */
 static Module *edit_slightly(const Module *m, Random *random)
 {
+    /* They might read its fields, which each engine fills in its own way. */
+    if (starts_a_va_list(m))
+        return NULL;
     Text text = {0};
     print_module(&text, m);
     Module *edited =

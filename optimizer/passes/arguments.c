@@ -71,6 +71,13 @@ static bool must_be_written_through(const Func *f, Value call, uint32_t index)
            attrs_find(attrs_parameter(declared, index), ATTRIBUTE_INITIALIZES);
 }
 
+/* Only the callee's own attribute can be widened to allow an access by name. */
+static bool site_limits_memory(const Func *f, Value call, uint32_t index)
+{
+    return value_op(f, operand(f, call, index + 1)) != OP_CONST &&
+           attrs_get(f->module, inst_at(f, call)->attrs)->function.memory_denied;
+}
+
 static void note_call(Callee *callee, Alias *alias, Value call, Arena *arena)
 {
     const Func *f = alias_func(alias);
@@ -82,7 +89,7 @@ static void note_call(Callee *callee, Alias *alias, Value call, Arena *arena)
         Passed *passed = &callee->passed[i];
         if (call_callee(f, call) != f->symbol || operand(f, call, i + 1) != func_arg(i))
             note_constant(passed, f, operand(f, call, i + 1));
-        if (must_be_written_through(f, call, i))
+        if (must_be_written_through(f, call, i) || site_limits_memory(f, call, i))
             *passed = (Passed){f, NO_VALUE, passed->shared};
         passed->shared = passed->shared || !is_exclusive(alias, call, i + 1);
     }

@@ -204,6 +204,10 @@ bool variadic_start(Interp *interp, Cell list)
         return machine_undefined(interp, "va_start in a function that is not variadic");
     if (module_is_narrow(interp->module))
         return machine_stop(interp, END_UNSUPPORTED, "va_start, with " NARROW_POINTERS);
+    ObjectId holder = pointer_is_defined(list) ? pointer_object(list) : NO_OBJECT;
+    if (holder && (object_at(interp, holder)->kind == OBJECT_INPUT ||
+                   object_at(interp, holder)->kind == OBJECT_GLOBAL))
+        machine_doubt(interp, "what a va_list holds");
     Cell area = pointer_cell(object_at(interp, id)->base, id, NO_TAG);
     VaListLayout layout = va_list_layout(interp->module);
     Cell field = {list.bits + layout.area_offset, list.shadow};

@@ -91,13 +91,17 @@ static bool evaluate_icmp(Interp *interp, Value v, uint32_t lane)
     if (!evaluate_arithmetic(interp, v, lane))
         return false;
     Predicate predicate = (Predicate)inst_at(f, v)->predicate;
-    if (!type_is_pointer(lane_type(interp, operand(f, v, 0))) || !predicate_is_equality(predicate))
+    if (!type_is_pointer(lane_type(interp, operand(f, v, 0))))
         return true;
     Cell a = *lane_cells(interp, operand(f, v, 0), lane);
     Cell b = *lane_cells(interp, operand(f, v, 1), lane);
     Scalar result = read_lane(interp, v, lane);
-    if (pointer_is_defined(a) && pointer_is_defined(b) && !result.poison &&
-        pointers_may_coincide(interp, a, b)) {
+    if (!pointer_is_defined(a) || !pointer_is_defined(b) || result.poison)
+        return true;
+    if (!predicate_is_equality(predicate)) {
+        interp->choices.ordered_objects |=
+            pointer_object(a) && pointer_object(b) && pointer_object(a) != pointer_object(b);
+    } else if (pointers_may_coincide(interp, a, b)) {
         result = choose_leniently(interp, result, wideint(1));
         cells_write(lane_cells(interp, v, lane), &result);
     }

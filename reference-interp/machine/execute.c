@@ -366,7 +366,9 @@ bool execute_frame(Interp *interp)
             a = cells[step->a];
             b = cells[step->b];
             cells[step->to] = (Cell){(step->constant & ORDER(a.bits, b.bits)) != 0, 0};
-            TRY(pointers_compare_plainly(interp, a, b));
+            TRY(pointers_compare_plainly(interp, a, b) &&
+                (step->constant == PRED_OEQ || step->constant == PRED_ONE ||
+                 pointer_object(a) == pointer_object(b)));
         case DO_SELECT:
             a = cells[step->a];
             cells[step->to] = cells[a.bits ? step->b : step->constant];

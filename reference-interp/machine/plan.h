@@ -49,12 +49,13 @@ typedef struct ChoiceLog {
     uint64_t count;
     uint64_t masks[MAX_RECORDED_CHOICES]; /* a choice is any subset of its mask */
     uint64_t values[MAX_RECORDED_CHOICES];
-    bool incomplete;   /* there were possibilities that no script reaches */
-    bool beyond_nans;  /* something was chosen other than the bits of a NaN */
-    bool approximated; /* undef bits went through an operation that blurs them */
-    bool mixed;        /* undef bits from two values met in one operation */
-    bool exposed;      /* an address became an integer */
-    bool strayed;      /* and it lay in an object other than its pointer's */
+    bool incomplete;      /* there were possibilities that no script reaches */
+    bool beyond_nans;     /* something was chosen other than the bits of a NaN */
+    bool approximated;    /* undef bits went through an operation that blurs them */
+    bool mixed;           /* undef bits from two values met in one operation */
+    bool exposed;         /* an address became an integer */
+    bool strayed;         /* and it lay in an object other than its pointer's */
+    bool ordered_objects; /* it asked which of two objects lies first */
     uint64_t guards_passed;
 } ChoiceLog;
 

@@ -427,6 +427,9 @@ static RunVerdict confirm(Judge *j)
     /* A load can turn an address into an integer unnoticed, so short runs try every layout. */
     if (verdict == RUN_MISMATCH && (log.exposed || source->steps < SHORT_RUN_STEPS))
         verdict = try_layouts(j, LAYOUT_COUNT - !log.exposed);
+    /* Every layout has the stack and the heap above the rest, which a machine need not. */
+    if (verdict == RUN_MISMATCH && j->target->concrete && log.ordered_objects)
+        verdict = blame_addresses(j);
     if (verdict == RUN_MISMATCH && j->target->concrete && j->input->objects.count)
         verdict = try_machine_addresses(j);
     if (verdict == RUN_MISMATCH && source->choice_count && !result_gains_undef(j))

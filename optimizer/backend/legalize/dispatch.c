@@ -148,6 +148,8 @@ bool legal_as_it_is(Legalizer *z, Value v)
     case OP_VA_END:
     case OP_VA_COPY:
     case OP_ASSUME:
+    case OP_ASSUME_BUNDLE:
+    case OP_SCOPE_DECL:
     case OP_GUARD:
     case OP_DEOPTIMIZE: return false;
     default:
