@@ -381,6 +381,7 @@ Oracle *program_oracle(const Compiler *compiler)
     /* A tool takes far longer than we do, so its output is worth more inputs. */
     bool dear = compiler->traits.starts_process;
     return oracle_new(compiler, &(OracleOptions){.fuel = 200000,
+                                                 .memory_limit = 64 << 20,
                                                  .inputs = !dear               ? 48
                                                            : compiler->backend ? 256
                                                                                : 96,

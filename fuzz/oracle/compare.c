@@ -104,10 +104,11 @@ static RefineOptions refine_options(const Examination *exam)
 }
 
 /* The source finishes after about as many steps whatever is chosen and wherever things lie. */
-static bool has_settled_length(const Examination *exam, SymbolId entry, ReferenceRun *reference)
+static bool has_settled_length(const Examination *exam, SymbolId entry, ReferenceRun *reference,
+                               const Outcome *target)
 {
     const Outcome *source = &reference->comparison.source;
-    bool settled = outcome_finished(source) && !source->choice_count;
+    bool settled = outcome_finished(source) && !source->choice_count && !source->doubt;
     uint32_t first_layout = reference->input.layout;
     for (uint32_t layout = 0; settled && layout < LAYOUT_COUNT; layout++) {
         reference->input.layout = layout;
@@ -115,6 +116,13 @@ static bool has_settled_length(const Examination *exam, SymbolId entry, Referenc
         settled = reference->comparison.scratch.steps == source->steps;
     }
     reference->input.layout = first_layout;
+    if (settled && target->concrete) {
+        Arena arena = {0};
+        RunInput moved = input_at_addresses_of(&reference->input, target, &arena);
+        interp_run(exam->interp, entry, &moved, &reference->comparison.scratch);
+        settled = reference->comparison.scratch.steps == source->steps;
+        arena_free(&arena);
+    }
     return settled;
 }
 
@@ -179,7 +187,7 @@ void compare_optimized(const Examination *exam, Build *build, ReferenceRun *refe
     const Outcome *target = &comparison->target;
     if (exam->compiler->traits.predictable && comparison->verdict == RUN_INCONCLUSIVE &&
         target->end == END_LIMIT && target->steps >= fuel &&
-        has_settled_length(exam, report->entry, reference))
+        has_settled_length(exam, report->entry, reference, target))
         witness(begin_failure(exam, build, FAILURE_WRONG_END, ENGINE_INTERP, report), reference,
                 target, "it runs on long after the source has finished");
     else
@@ -294,7 +302,8 @@ static void run_on_machine(const Examination *exam, Build *build, Engine engine,
     }
     refine_outcome((Subject){exam->interp, report->entry}, target, &reference->input,
                    refine_options(exam), &reference->comparison);
-    if (has_run_away(exam, end, steps) && has_settled_length(exam, report->entry, reference))
+    if (has_run_away(exam, end, steps) &&
+        has_settled_length(exam, report->entry, reference, target))
         witness(begin_failure(exam, build, FAILURE_WRONG_END, engine, report), reference, target,
                 target->reason);
     else

@@ -155,6 +155,7 @@ static void use_source(Examination *exam, const Module *source)
         interp_free(exam->interp);
     exam->source = source;
     exam->interp_options = compiler_interp_options(exam->compiler, source);
+    exam->interp_options.memory_limit = exam->oracle->options.memory_limit;
     exam->interp = interp_new(source, &exam->interp_options);
 }
 

@@ -15,6 +15,7 @@
 /* Zero gives each field its default. */
 typedef struct OracleOptions {
     uint64_t fuel;           /* instructions for one run of the source */
+    uint64_t memory_limit;   /* bytes that one run may hold */
     uint32_t inputs;         /* for each function, before and after optimizing */
     uint32_t machine_inputs; /* for each function on each machine */
     uint64_t steps;          /* once a function has run this long, it gets no more inputs */

@@ -114,6 +114,8 @@ static void own_nodes(Module *m, Attrs *metadata)
 
 AttrsId attrs_intern(Module *m, const AttrList *list)
 {
+    for (uint32_t i = 0; i < list->parameter_count; i++)
+        m->has_attachments |= attrs_find(&list->parameters[i], ATTRIBUTE_INITIALIZES) != NULL;
     AttrList trimmed = *list;
     while (trimmed.parameter_count &&
            same_attrs(&trimmed.parameters[trimmed.parameter_count - 1], &no_attrs.result))

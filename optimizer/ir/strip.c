@@ -1,7 +1,24 @@
 #include "optimizer/ir/strip.h"
 
+static AttrsId without_initializes(Module *m, AttrsId id, Arena *arena)
+{
+    AttrList list = *attrs_get(m, id);
+    Attrs *parameters = NULL;
+    for (uint32_t i = 0; i < list.parameter_count; i++) {
+        const Attribute *promise = attrs_find(&list.parameters[i], ATTRIBUTE_INITIALIZES);
+        if (!promise)
+            continue;
+        if (!parameters)
+            list.parameters = parameters =
+                arena_copy(arena, list.parameters, list.parameter_count * sizeof(Attrs));
+        attrs_remove(&parameters[i], promise, arena);
+    }
+    return parameters ? attrs_intern(m, &list) : id;
+}
+
 static AttrsId stripped(Module *m, AttrsId id, Arena *arena)
 {
+    id = without_initializes(m, id, arena);
     const Attrs *attached = &attrs_get(m, id)->metadata;
     if (!attached->listed_count)
         return id;

@@ -1,5 +1,6 @@
 /* Passes merge, move and retype accesses without regard to their metadata, so it goes first. Only a
- * type tag is remembered, out of their sight. */
+ * type tag is remembered, out of their sight. `initializes` goes too: removing a store breaks it.
+ */
 #ifndef ASSAY_IR_STRIP_H
 #define ASSAY_IR_STRIP_H
 

@@ -61,16 +61,6 @@ static bool is_exclusive(Alias *alias, Value call, uint32_t index)
     return true;
 }
 
-/* A store by the object's name would not live up to `initializes`. */
-static bool must_be_written_through(const Func *f, Value call, uint32_t index)
-{
-    const Module *m = f->module;
-    const AttrList *site = attrs_get(m, inst_at(f, call)->attrs),
-                   *declared = attrs_get(m, module_symbol(m, call_callee(f, call))->attrs);
-    return attrs_find(attrs_parameter(site, index), ATTRIBUTE_INITIALIZES) ||
-           attrs_find(attrs_parameter(declared, index), ATTRIBUTE_INITIALIZES);
-}
-
 /* Only the callee's own attribute can be widened to allow an access by name. */
 static bool site_limits_memory(const Func *f, Value call, uint32_t index)
 {
@@ -89,7 +79,7 @@ static void note_call(Callee *callee, Alias *alias, Value call, Arena *arena)
         Passed *passed = &callee->passed[i];
         if (call_callee(f, call) != f->symbol || operand(f, call, i + 1) != func_arg(i))
             note_constant(passed, f, operand(f, call, i + 1));
-        if (must_be_written_through(f, call, i) || site_limits_memory(f, call, i))
+        if (site_limits_memory(f, call, i))
             *passed = (Passed){f, NO_VALUE, passed->shared};
         passed->shared = passed->shared || !is_exclusive(alias, call, i + 1);
     }

@@ -25,6 +25,14 @@ static bool is_inline_copy(const Symbol *symbol)
            !library_find_in_program(symbol->name);
 }
 
+static bool leads_to_inline_copy(const Module *m, const Symbol *symbol)
+{
+    for (uint32_t i = 0; symbol->data && i < symbol->data->relocation_count; i++)
+        if (is_inline_copy(module_symbol(m, symbol->data->relocations[i].symbol)))
+            return true;
+    return is_inline_copy(symbol);
+}
+
 static Code *prepare_code(Interp *interp, SymbolId symbol)
 {
     Code *code = interp->codes[symbol];
@@ -36,7 +44,8 @@ static Code *prepare_code(Interp *interp, SymbolId symbol)
         for (uint32_t i = 0; i < code->addresses.count; i++) {
             SymbolCell address = code->addresses.items[i];
             code->constants.items[address.cell] = symbol_pointer(interp, address.symbol);
-            code->uses_inline_copy |= is_inline_copy(module_symbol(interp->module, address.symbol));
+            code->uses_inline_copy |=
+                leads_to_inline_copy(interp->module, module_symbol(interp->module, address.symbol));
         }
     }
     return code;

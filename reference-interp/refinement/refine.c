@@ -275,16 +275,21 @@ static RunVerdict try_layouts(Judge *j, uint32_t count)
     return RUN_MISMATCH;
 }
 
-/* No layout has a machine's own addresses, whose every bit a program may read from memory. */
+RunInput input_at_addresses_of(const RunInput *input, const Outcome *machine, Arena *arena)
+{
+    RunInput moved = *input;
+    moved.objects.items =
+        arena_copy(arena, moved.objects.items, moved.objects.count * sizeof(InputObject));
+    for (uint32_t i = 0; i < MIN(moved.objects.count, machine->objects.count); i++)
+        if (!moved.objects.items[i].global)
+            moved.objects.items[i].address = machine->objects.items[i].address;
+    return moved;
+}
+
 static RunVerdict try_machine_addresses(Judge *j)
 {
     Arena arena = {0};
-    RunInput moved = *j->input;
-    moved.objects.items =
-        arena_copy(&arena, moved.objects.items, moved.objects.count * sizeof(InputObject));
-    for (uint32_t i = 0; i < MIN(moved.objects.count, j->target->objects.count); i++)
-        if (!moved.objects.items[i].global)
-            moved.objects.items[i].address = j->target->objects.items[i].address;
+    RunInput moved = input_at_addresses_of(j->input, j->target, &arena);
     RunPlan plan = source_plan(j, STANCE_SOURCE);
     Outcome *other = &j->comparison->scratch;
     interp_run_plan(j->source.interp, j->source.entry, &moved, &plan, other);

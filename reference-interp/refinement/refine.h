@@ -55,6 +55,10 @@ const char *run_verdict_text(RunVerdict verdict);
 void comparison_describe(Text *out, const Comparison *comparison, const RunInput *input,
                          const Func *source);
 
+/* No layout has a machine's own addresses, whose every bit a program may read from memory. The
+ * result borrows from `input`. */
+RunInput input_at_addresses_of(const RunInput *input, const Outcome *machine, Arena *arena);
+
 typedef struct Subject {
     Interp *interp;
     SymbolId entry;
