@@ -37,6 +37,17 @@ static Cell pointer_to(const Interp *interp, uint64_t address, bool writes)
     return found ? (Cell){address, best.shadow} : pointer_from_address(interp, address);
 }
 
+/* pointer_to can only guess which of two such arguments an access goes through. */
+static void doubt_twin_pointers(Interp *interp, uint32_t index)
+{
+    const OutsideCall *call = interp->outside;
+    Cell cell = call->cells[index];
+    for (uint32_t i = 0; i < index; i++)
+        if (type_is_pointer(call->site->ports[i].type) && call->cells[i].shadow != cell.shadow &&
+            pointer_object(call->cells[i]) == pointer_object(cell))
+            machine_doubt(interp, "a library call on one object through two unlike pointers");
+}
+
 static bool take_argument(void *context, Type type, uint64_t *bits)
 {
     Interp *interp = context;
@@ -54,6 +65,8 @@ static bool take_argument(void *context, Type type, uint64_t *bits)
     if (!cell_is_defined(cell, given))
         return machine_undefined(interp, "argument %u of %s is %s", call->next, call->name,
                                  cell_is_poison(cell) ? "poison" : "undef");
+    if (type_is_pointer(given))
+        doubt_twin_pointers(interp, call->next - 1);
     *bits = cell.bits;
     if (type_is_long_double(type))
         bits[1] = call->cells[call->site->count + call->next - 1].bits;

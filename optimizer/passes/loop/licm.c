@@ -213,6 +213,13 @@ static void promote(Motion *m, Value store)
     m->pass->changed = true;
 }
 
+/* What is loaded before the loop may be stored again after it, and must not lose spare bits. */
+static bool survives_round_trip(const Module *m, Type t)
+{
+    Type lane = type_scalar(m, t);
+    return !type_is_aggregate(m, t) && (!type_is_int(lane) || scalar_bits(lane) % 8 == 0);
+}
+
 static void promote_memory(Motion *m)
 {
     uint32_t attempts = 0;
@@ -220,7 +227,7 @@ static void promote_memory(Motion *m)
         Value store = m->writers.items[i];
         if (value_op(m->f, store) != OP_STORE ||
             loop_defines(m->pass, m->shape.id, operand(m->f, store, 0)) ||
-            type_is_aggregate(m->f->module, accessed_type(m->f, store)))
+            !survives_round_trip(m->f->module, accessed_type(m->f, store)))
             continue;
         attempts++;
         Location location = alias_location_of(m->alias, store);
