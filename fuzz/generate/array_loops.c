@@ -319,7 +319,7 @@ static Value some_live_out(Generator *g, Scope loop)
     uint32_t count = g->w.known.count - loop.known_count;
     uint32_t age = below(g, percent(g, 50) ? MIN(count, 3) : count);
     const Known *known = &g->w.known.items[g->w.known.count - 1 - age];
-    return known->risk <= g->risk && percent(g, 30) ? known->value : NO_VALUE;
+    return known->risk <= g->risk && percent(g, 50) ? known->value : NO_VALUE;
 }
 
 /* The trips one after another, as if unrolled by hand. Each makes the same random choices. */
@@ -358,7 +358,7 @@ void write_array_loop(Generator *g)
     uint32_t carried = some_assignable(g);
     if (!type_is_scalar(type_of(g, g->w.variables.values[carried])))
         carried = CHECKSUM;
-    bool carries = !loop.widens && (loop.count == loop.load_count || percent(g, 25));
+    bool carries = !loop.widens && (loop.count == loop.load_count || percent(g, 40));
     Type counter = ONE_OF(g, Type, TYPE_I32, TYPE_I64);
     Value zero = const_zero(g->f, counter);
     Value count = percent(g, 40) ? const_int(g->f, counter, loop.trips)

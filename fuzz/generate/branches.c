@@ -71,11 +71,16 @@ static uint32_t some_boundary(Generator *g)
     return ONE_OF(g, uint32_t, 8, 16, 32, 32, 64, 64, 64, 128, 256);
 }
 
+static bool aims_at_lowering(const Generator *g)
+{
+    return g->options->for_backend || g->focus == write_switch;
+}
+
 /* Offsets from the first case: a run with a few gaps, or scattered over a span whose ends are both
  * cases. */
 static void draw_cases(Generator *g, uint32_t *offsets, uint32_t count)
 {
-    bool is_scattered = count > 1 && percent(g, g->options->for_backend ? 70 : 45);
+    bool is_scattered = count > 1 && percent(g, aims_at_lowering(g) ? 70 : 45);
     uint32_t span =
         percent(g, 30) ? long_tail(g, 1, 20, WIDEST_SPAN) : some_boundary(g) - 2 + below(g, 4);
     for (uint32_t i = 0, step = 0; i < count; i++, step += 1 + percent(g, 15)) {
@@ -101,7 +106,7 @@ static Value draw_selector(Generator *g, Type t, const uint32_t *offsets, uint32
 static Value write_dispatch(Generator *g, Label *const *targets, uint32_t count)
 {
     Type t = has(g, FEATURE_ODD_WIDTHS | FEATURE_WIDE) ? some_int_type(g) : some_word_type(g);
-    bool shares_targets = percent(g, g->options->for_backend ? 85 : 50);
+    bool shares_targets = percent(g, aims_at_lowering(g) ? 85 : 50);
     uint32_t cases = shares_targets ? long_tail(g, count + 1, count + USUAL_CASES / 2, MOST_CASES)
                                     : between(g, count - 1, count);
     if (g->options->for_backend && percent(g, 20))
@@ -160,8 +165,10 @@ static uint32_t make_labels(Generator *g, Label **labels, uint32_t least, uint32
 void write_switch(Generator *g)
 {
     Label *targets[MOST_TARGETS];
-    uint32_t count =
-        make_labels(g, targets, 2, long_tail(g, USUAL_TARGETS, USUAL_TARGETS, MOST_TARGETS));
+    uint32_t most = aims_at_lowering(g) && percent(g, 50)
+                        ? 3
+                        : long_tail(g, USUAL_TARGETS, USUAL_TARGETS, MOST_TARGETS);
+    uint32_t count = make_labels(g, targets, 2, most);
     bool has_default = percent(g, 60);
     Label *end = has_default ? label_new(g) : targets[count - 1];
     write_dispatch(g, targets, count);

@@ -318,7 +318,7 @@ void write_twins(Generator *g);
 void write_punned(Generator *g);
 
 /* relays.c */
-/* Calls functions that are seldom inlined, the last of which reads or writes the first byte. */
+/* Calls functions that are mostly not inlined, the last of which reads or writes the first byte. */
 void access_in_callee(Generator *g, Region region);
 void write_relay(Generator *g);
 

@@ -14,7 +14,7 @@ static Func *define_accessor(Generator *g, Type signature)
     SymbolId id = module_add(g->m, name, SYMBOL_FUNCTION, signature);
     module_symbol(g->m, id)->linkage = LINKAGE_INTERNAL;
     module_symbol(g->m, id)->attrs =
-        attrs_intern(g->m, &(AttrList){.function.bits = percent(g, 85) ? ATTR_NOINLINE : 0});
+        attrs_intern(g->m, &(AttrList){.function.bits = percent(g, 70) ? ATTR_NOINLINE : 0});
     return func_define(g->m, id);
 }
 
@@ -38,8 +38,10 @@ void access_in_callee(Generator *g, Region region)
         if (!caller)
             break;
         body = builder_at_end(caller, ENTRY_BLOCK);
-        build_ret(&body, build_call(&body, signature, const_symbol(caller, f->symbol),
-                                    (Value[]){func_arg(0), func_arg(1)}, 2));
+        Value call = build_call(&body, signature, const_symbol(caller, f->symbol),
+                                (Value[]){func_arg(0), func_arg(1)}, 2);
+        inst_at(caller, call)->flags = percent(g, 50) ? FLAG_TAIL : 0;
+        build_ret(&body, call);
         f = caller;
     }
     Value arguments[] = {by_name ? const_zero(g->f, TYPE_PTR) : region.base,
