@@ -80,9 +80,29 @@ static Value joined_fields(Generator *g, Value x, Value y)
     return percent(g, 50) ? v : bit_field(g, v);
 }
 
+/* Two words by one or two, which no target does in one instruction. Multiplying by an odd number
+ * spreads the bits of a plain input over the whole word. */
+static Value divided_long(Generator *g, Value x)
+{
+    Value operands[2];
+    for (uint32_t i = 0; i < COUNT_OF(operands); i++) {
+        Value word = convert(g, i ? leaf(g, TYPE_I64) : x, TYPE_I64);
+        Value odd = const_bits(g->f, TYPE_I64, random_next(&g->random) | 1);
+        word = build_binary(&g->at, OP_MUL, 0, build_binary(&g->at, OP_ADD, 0, word, odd), odd);
+        operands[i] = build_resize(&g->at, TYPE_I128, word, false);
+        if (!i || percent(g, 30))
+            operands[i] = build_binary(&g->at, OP_MUL, 0, operands[i], operands[i]);
+    }
+    Value divisor = build_binary(&g->at, OP_OR, 0, operands[1], const_int(g->f, TYPE_I128, 1));
+    Value result = build_binary(&g->at, ONE_OF(g, Op, OP_UDIV, OP_UREM), 0, operands[0], divisor);
+    return convert(g, result, type_of(g, x));
+}
+
 static Value divided(Generator *g, Value x)
 {
     Type t = type_of(g, x);
+    if (type_is_scalar(t) && percent(g, 15))
+        return divided_long(g, x);
     uint32_t width = lane_type(g, t);
     Value divisor = percent(g, 50) ? constant_between(g, t, 1, MIN(low_mask(width), 32) + 1)
                                    : some_constant(g, t);
