@@ -24,13 +24,24 @@ static bool remove_unreached(PassContext *context)
     return changed;
 }
 
+static bool mentions_writable(const Module *m)
+{
+    for (uint32_t i = 0; i < m->attr_lists.count; i++)
+        for (uint32_t k = 0; k < m->attr_lists.items[i]->parameter_count; k++)
+            if (m->attr_lists.items[i]->parameters[k].bits & ATTR_WRITABLE)
+                return true;
+    return false;
+}
+
 static bool mark_constants(Module *m, const GlobalUsage *usage)
 {
+    /* A callee that only reads may still pass the pointer on as `writable`. */
+    PointerUsage barred = USAGE_WRITTEN | (mentions_writable(m) ? USAGE_LENT : 0);
     bool changed = false;
     EACH_SYMBOL (id, m) {
         Symbol *symbol = module_symbol(m, id);
         if (symbol->kind != SYMBOL_VARIABLE || (symbol->flags & SYMBOL_CONSTANT) ||
-            (usage->symbols.items[id].usage & USAGE_WRITTEN))
+            (usage->symbols.items[id].usage & barred))
             continue;
         symbol->flags |= SYMBOL_CONSTANT;
         changed = true;
