@@ -186,7 +186,8 @@ static uint32_t draw_size(Random *random, uint32_t least, uint32_t doublings)
  * 32 KB or 1 MB, and an instruction of a long arm takes 13 to 20 bytes. */
 static void draw_long_tail(Random *random, GenerateOptions *options, bool has_backend)
 {
-    uint32_t rarity = random_below(random, 55000);
+    /* The shares are of 100,000 programs, of which the focused ones never come here. */
+    uint32_t rarity = random_below(random, 1000 * (100 - FOCUSED));
     if (rarity < 2000)
         options->size = draw_size(random, 100, 3);
     else if (rarity < 2050)

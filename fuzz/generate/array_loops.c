@@ -249,6 +249,14 @@ static Value carry(Generator *g, uint32_t variable, Value v)
     return v;
 }
 
+/* For the store to stream `k`, which may read what an earlier one stored in this trip. */
+static Value further_term(Generator *g, const ArrayLoop *loop, uint32_t k, Type t)
+{
+    if (percent(g, 25))
+        return convert(g, load_element(g, loop, &loop->streams[below(g, k)]), t);
+    return expression_or_constant(g, t, 0);
+}
+
 static void write_elements(Generator *g, const ArrayLoop *loop, bool carries, uint32_t carried)
 {
     g->lanewise = true;
@@ -256,13 +264,8 @@ static void write_elements(Generator *g, const ArrayLoop *loop, bool carries, ui
     if (carries)
         v = carry(g, carried, v);
     for (uint32_t k = loop->load_count; k < loop->count; k++) {
-        /* A later statement may read what an earlier one stored in this trip. */
-        if (k > loop->load_count && percent(g, 25))
-            v = combine(
-                g, v,
-                convert(g, load_element(g, loop, &loop->streams[below(g, k)]), type_of(g, v)));
-        else if (k > loop->load_count)
-            v = combine(g, v, expression_or_constant(g, type_of(g, v), 0));
+        if (k > loop->load_count)
+            v = combine(g, v, further_term(g, loop, k, type_of(g, v)));
         store_element(g, &loop->streams[k], v, loop->i);
     }
     g->lanewise = false;

@@ -35,11 +35,20 @@ static uint64_t patterned_number(Generator *g)
     return bits;
 }
 
+static uint64_t near_immediate_limit(Generator *g)
+{
+    uint64_t edge = UINT64_C(1) << ONE_OF(g, uint32_t, 5, 6, 7, 8, 9, 12, 15, 16, 24, 31, 32);
+    edge += (uint64_t)below(g, 3) - 1;
+    return percent(g, 50) ? edge : 0 - edge;
+}
+
 static uint64_t fresh_number(Generator *g, uint32_t bits)
 {
     uint64_t sign = UINT64_C(1) << (bits - 1);
     uint64_t power = UINT64_C(1) << below(g, bits);
-    switch (g->options->for_backend && percent(g, 15) ? 8 : below(g, 10)) {
+    if (g->options->for_backend && percent(g, 15))
+        return near_immediate_limit(g);
+    switch (below(g, 10)) {
     case 0:
     case 1: return ONE_OF(g, uint64_t, 0, 0, 1, 1, UINT64_MAX, UINT64_MAX, 2);
     case 2: return ONE_OF(g, uint64_t, sign, sign - 1, sign + 1, sign - 2, bits - 1, bits);
@@ -48,12 +57,7 @@ static uint64_t fresh_number(Generator *g, uint32_t bits)
     case 5:
     case 6: return below(g, 17);
     case 7: return (uint64_t)below(g, 300) - 150;
-    case 8: {
-        /* Around the limits of the targets' immediate fields. */
-        uint64_t edge = UINT64_C(1) << ONE_OF(g, uint32_t, 5, 6, 7, 8, 9, 12, 15, 16, 24, 31, 32);
-        edge += (uint64_t)below(g, 3) - 1;
-        return percent(g, 50) ? edge : 0 - edge;
-    }
+    case 8: return near_immediate_limit(g);
     default: return percent(g, 50) ? patterned_number(g) : random_next(&g->random);
     }
 }
